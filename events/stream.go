@@ -1,0 +1,47 @@
+package events
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/veratown-bot/veratown/bc"
+)
+
+// TownStream holds what concerns the whole town: claims and qualifications.
+const TownStream = "town"
+
+// Who an event is by, besides members and tokens.
+const (
+	BySystem = "system"
+	ByCLI    = "cli"
+)
+
+// RoomStream holds a room's roster, settings, map and positions. A room goes by
+// its key from the configuration, which has no slash.
+func RoomStream(room string) string { return "room/" + room }
+
+// ConnectionStream holds the logins and joins of a room's account.
+func ConnectionStream(room string) string { return "connection/" + room }
+
+// MemberStream holds one member's routes in one room.
+func MemberStream(room string, n bc.MemberNumber) string {
+	return "member/" + room + "/" + strconv.Itoa(int(n))
+}
+
+// FeatureStream holds one feature's commands and events in one room.
+func FeatureStream(room, feature string) string { return "feature/" + room + "/" + feature }
+
+// StreamRoom returns the key of the room that a stream belongs to, or "" if the
+// stream is town-wide.
+func StreamRoom(stream string) string {
+	kind, rest, _ := strings.Cut(stream, "/")
+	switch kind {
+	case "room", "connection", "member", "feature":
+		room, _, _ := strings.Cut(rest, "/")
+		return room
+	}
+	return ""
+}
+
+// ByMember returns the By of an event that member n caused.
+func ByMember(n bc.MemberNumber) string { return "member:" + strconv.Itoa(int(n)) }
