@@ -1,0 +1,156 @@
+// Package cli is the veratown command line: one file for each command.
+//
+// A command does its work in RunE, stops when cmd.Context is cancelled, and
+// uses only cobra's streams (cmd.InOrStdin, cmd.OutOrStdout, cmd.ErrOrStderr).
+// It returns its error without printing it.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+// commands lists the subcommands in the order that help shows them.
+func commands() []*cobra.Command {
+	return []*cobra.Command{
+		// One line for each command.
+	}
+}
+
+const (
+	exitOK      = 0
+	exitFailure = 1
+	exitUsage   = 2
+)
+
+// errSilent fails a command that has already said why.
+var errSilent = errors.New("failed")
+
+// A usageError blames the command line rather than the work that it asked for.
+type usageError struct{ error }
+
+func (e usageError) Unwrap() error { return e.error }
+
+// usagef returns an error that exits with status 2 and points to --help.
+func usagef(format string, args ...any) error {
+	return usageError{fmt.Errorf(format, args...)}
+}
+
+func init() {
+	cobra.EnableCommandSorting = false
+	cobra.EnableCaseInsensitive = true
+}
+
+// Main runs the command that args (without the program's name) asks for, and
+// returns the exit status: 0 on success, 1 on failure and 2 on bad usage.
+// Cancelling ctx asks the command to stop.
+func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	return execute(ctx, newRoot(commands()...), args, stdin, stdout, stderr)
+}
+
+func execute(ctx context.Context, root *cobra.Command, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+
+	// Cobra's own errors have no type. They are all about usage, and all come
+	// before a command starts to run.
+	started := false
+	visit(root, func(cmd *cobra.Command) {
+		if run := cmd.RunE; run != nil {
+			cmd.RunE = func(cmd *cobra.Command, args []string) error {
+				started = true
+				return run(cmd, args)
+			}
+		}
+	})
+
+	cmd, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return exitOK
+	case errors.Is(err, errSilent):
+		return exitFailure
+	case !started || errors.As(err, new(usageError)):
+		fmt.Fprintf(stderr, "%s: %s\nRun '%[1]s --help' for usage.\n", cmd.CommandPath(), strings.TrimSpace(err.Error()))
+		return exitUsage
+	case ctx.Err() != nil && errors.Is(err, context.Canceled):
+		fmt.Fprintf(stderr, "%s: interrupted\n", cmd.CommandPath())
+		return exitFailure
+	default:
+		fmt.Fprintf(stderr, "%s: %v\n", cmd.CommandPath(), err)
+		return exitFailure
+	}
+}
+
+func newRoot(subcommands ...*cobra.Command) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "veratown",
+		Short: "Veratown runs rooms in the online game Bondage Club",
+		Example: `  veratown demo    # watch it work, with no account and no network
+  veratown init    # write a configuration for your own room
+  veratown run     # run that room`,
+		Version:           version(),
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
+	}
+	root.AddCommand(subcommands...)
+	for _, cmd := range subcommands {
+		if cmd.Args == nil {
+			cmd.Args = noArgs
+		}
+	}
+	help := newHelpCommand()
+	root.AddCommand(help)
+	root.SetHelpCommand(help)
+	return root
+}
+
+// noArgs is the rule for a command that states none: a stray word is most
+// often half of a value that needed quotes, and must not be ignored.
+func noArgs(_ *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return fmt.Errorf("unexpected argument %q; a value with spaces needs quotes", args[0])
+	}
+	return nil
+}
+
+// newHelpCommand replaces cobra's, which exits 0 for an unknown command.
+func newHelpCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "help [command]",
+		Short:   "Show a command's flags and examples",
+		Example: "  veratown help init",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			topic, _, err := cmd.Root().Find(args)
+			if err != nil {
+				return usageError{err}
+			}
+			topic.InitDefaultHelpFlag()
+			topic.InitDefaultVersionFlag()
+			return topic.Help()
+		},
+	}
+}
+
+func visit(cmd *cobra.Command, f func(*cobra.Command)) {
+	f(cmd)
+	for _, sub := range cmd.Commands() {
+		visit(sub, f)
+	}
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
