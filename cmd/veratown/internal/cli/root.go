@@ -20,6 +20,7 @@ import (
 func commands() []*cobra.Command {
 	return []*cobra.Command{
 		// One line for each command.
+		newPlanCommand(),
 	}
 }
 
