@@ -1,0 +1,18 @@
+package memlog_test
+
+import (
+	"testing"
+
+	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/events/logtest"
+	"github.com/veratown-bot/veratown/events/memlog"
+)
+
+var _ events.Snapshots = (*memlog.Log)(nil)
+
+func TestSuite(t *testing.T) {
+	logtest.Run(t, func(*testing.T) func() (events.Log, error) {
+		log := memlog.New()
+		return func() (events.Log, error) { return log, nil }
+	})
+}

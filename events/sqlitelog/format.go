@@ -1,0 +1,78 @@
+package sqlitelog
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+)
+
+// ErrNewerFormat means that a later version of the program wrote the log.
+var ErrNewerFormat = errors.New("the log has a newer format than this version of Veratown knows")
+
+var errForeign = errors.New("the file is some other program's database")
+
+const (
+	fileName = "events.db"
+	// The file's header holds both, as application_id and user_version.
+	applicationID = 0x56544c47 // "VTLG"
+	format        = 1
+)
+
+// The table has no index but its key. Time never runs backwards and an ID tells
+// its time, so a binary search over positions finds either.
+const schema = `
+CREATE TABLE events (
+	position    INTEGER PRIMARY KEY,
+	commit_at   INTEGER NOT NULL, -- first position of the append
+	stream      TEXT NOT NULL,
+	version     INTEGER NOT NULL,
+	type        TEXT NOT NULL,
+	schema      INTEGER NOT NULL,
+	time        INTEGER NOT NULL, -- milliseconds since 1970
+	id          TEXT NOT NULL,
+	correlation TEXT NOT NULL,
+	causation   TEXT NOT NULL,
+	by          TEXT NOT NULL,
+	data        BLOB NOT NULL,
+	hash        BLOB NOT NULL
+);
+CREATE TABLE snapshots (
+	id       INTEGER PRIMARY KEY, -- the highest is the newest
+	position INTEGER NOT NULL,
+	hash     TEXT NOT NULL,
+	state    BLOB NOT NULL
+);`
+
+// A querier is a database or a transaction.
+type querier interface {
+	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
+}
+
+// checkFormat returns [ErrNoLog] if the database is blank, and nil only if it
+// is a log of the current format.
+func checkFormat(ctx context.Context, q querier) error {
+	var application, version, tables int
+	err := q.QueryRowContext(ctx, `SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
+		FROM pragma_application_id, pragma_user_version`).Scan(&application, &version, &tables)
+	switch {
+	case err != nil:
+		return err
+	case application == 0 && version == 0 && tables == 0:
+		return ErrNoLog
+	case application != applicationID || version < 1:
+		return errForeign
+	case version > format:
+		return fmt.Errorf("%w (%d, not %d); upgrade to use it", ErrNewerFormat, version, format)
+	}
+	return nil
+}
+
+// initialize makes a blank database an empty log.
+func initialize(ctx context.Context, tx *sql.Tx) error {
+	if err := checkFormat(ctx, tx); !errors.Is(err, ErrNoLog) {
+		return err
+	}
+	_, err := tx.ExecContext(ctx, schema+fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d;", applicationID, format))
+	return err
+}

@@ -1,0 +1,148 @@
+// Package sqlitelog keeps a town's log in one SQLite file, events.db, in the
+// town's data directory. One process writes it, and any number may read it.
+package sqlitelog
+
+import (
+	"context"
+	"database/sql"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"iter"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/gofrs/flock"
+
+	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/events/internal/chain"
+	"github.com/veratown-bot/veratown/internal/sqlitefile"
+)
+
+const columns = `position, commit_at, stream, version, type, schema, time, id, correlation, causation, by, data, hash`
+
+// A Log is an [events.Log] with [events.Snapshots].
+type Log struct {
+	reader *Reader
+	db     *sql.DB
+	close  func() error
+}
+
+// Open takes the writer's lock on dir and opens its log, creating both if need
+// be. The error wraps [ErrLocked], and names the holder, if another Log is open
+// there, and [ErrNewerFormat] if the log is not for this version to touch.
+func Open(ctx context.Context, dir string) (*Log, error) {
+	// A read-only look comes first, so that a refused file stays as it is. Other
+	// trouble may be a crash's leftovers, which only a writer can clear.
+	switch r, err := OpenReader(ctx, dir); {
+	case err == nil:
+		_ = r.Close()
+	case errors.Is(err, ErrNewerFormat), errors.Is(err, errForeign):
+		return nil, err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, fmt.Errorf("create the data directory: %w", err)
+	}
+	held, err := lock(dir)
+	if err != nil {
+		return nil, err
+	}
+	l, err := openLocked(ctx, dir, held)
+	if err != nil {
+		return nil, errors.Join(err, held.Unlock())
+	}
+	return l, nil
+}
+
+func openLocked(ctx context.Context, dir string, held *flock.Flock) (*Log, error) {
+	path := filepath.Join(dir, fileName)
+	db, err := sqlitefile.OpenWriter(path, "FULL")
+	if err != nil {
+		return nil, err
+	}
+	if err := sqlitefile.Update(ctx, db, initialize); err != nil {
+		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), db.Close())
+	}
+	reader, err := OpenReader(ctx, dir)
+	if err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	// The writer closes after its readers, since only the last connection moves
+	// the write-ahead file's contents into the database.
+	closeAll := func() error { return errors.Join(reader.Close(), sqlitefile.CloseWriter(db), held.Unlock()) }
+	return &Log{reader: reader, db: db, close: sync.OnceValue(closeAll)}, nil
+}
+
+// Close implements [events.Log]. Further calls do nothing.
+func (l *Log) Close() error { return l.close() }
+
+// Head implements [events.Reader].
+func (l *Log) Head(ctx context.Context) (events.Head, error) { return l.reader.Head(ctx) }
+
+// Read implements [events.Reader].
+func (l *Log) Read(ctx context.Context, from uint64) iter.Seq2[events.Event, error] {
+	return l.reader.Read(ctx, from)
+}
+
+// Append implements [events.Log].
+func (l *Log) Append(ctx context.Context, commit []events.Event) error {
+	err := sqlitefile.Update(ctx, l.db, func(ctx context.Context, tx *sql.Tx) error {
+		head, err := headOf(ctx, tx)
+		if err != nil {
+			return err
+		}
+		fresh, err := chain.Admit(head, commit, func(position uint64) (string, error) {
+			var hash []byte
+			err := tx.QueryRowContext(ctx, `SELECT hash FROM events WHERE position = ?`, position).Scan(&hash)
+			return hex.EncodeToString(hash), err
+		})
+		if !fresh {
+			return err
+		}
+		return insert(ctx, tx, commit)
+	})
+	if err != nil {
+		return fmt.Errorf("write %s: %w", l.reader.path, err)
+	}
+	return nil
+}
+
+func insert(ctx context.Context, tx *sql.Tx, commit []events.Event) error {
+	stmt, err := tx.PrepareContext(ctx, `INSERT INTO events (`+columns+`) VALUES (?,?,?,?,?,?,?,?,?,?,?,coalesce(?, x''),unhex(?))`)
+	if err != nil {
+		return err
+	}
+	defer stmt.Close()
+	for _, e := range commit {
+		_, err := stmt.ExecContext(ctx, e.Position, e.Commit, e.Stream, e.Version, e.Type, e.Schema, e.Time.UnixMilli(),
+			e.ID, e.Correlation, e.Causation, e.By, []byte(e.Data), e.Hash)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// SaveSnapshot implements [events.Snapshots]. It keeps no older one.
+func (l *Log) SaveSnapshot(ctx context.Context, s events.Snapshot) error {
+	err := sqlitefile.Update(ctx, l.db, func(ctx context.Context, tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, `REPLACE INTO snapshots VALUES (1, ?, ?, coalesce(?, x''))`, s.Head.Position, s.Head.Hash, s.State)
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("save a snapshot in %s: %w", l.reader.path, err)
+	}
+	return nil
+}
+
+// LoadSnapshot implements [events.Snapshots].
+func (l *Log) LoadSnapshot(ctx context.Context) (events.Snapshot, error) {
+	var s events.Snapshot
+	err := l.reader.db.QueryRowContext(ctx, `SELECT position, hash, state FROM snapshots ORDER BY id DESC LIMIT 1`).
+		Scan(&s.Head.Position, &s.Head.Hash, &s.State)
+	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return events.Snapshot{}, fmt.Errorf("load a snapshot from %s: %w", l.reader.path, err)
+	}
+	return s, nil
+}

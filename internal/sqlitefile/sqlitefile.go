@@ -1,0 +1,102 @@
+// Package sqlitefile opens the SQLite databases of a data directory.
+package sqlitefile
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+// OpenWriter returns a single connection to the database at path, in WAL mode
+// and with the given value of PRAGMA synchronous. It creates the file and its
+// directory if need be, private to the user.
+func OpenWriter(path, synchronous string) (*sql.DB, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
+	// SQLite gives its side files the mode of this one. O_EXCL matters: closing
+	// any descriptor of a database drops all of this process's locks on it.
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err == nil {
+		err = f.Close()
+	}
+	if err != nil && !errors.Is(err, fs.ErrExist) {
+		return nil, err
+	}
+	db, err := open(path, "mode=rw&_txlock=immediate&_pragma=journal_mode(WAL)"+
+		"&_pragma=journal_size_limit(16777216)&_pragma=synchronous("+synchronous+")")
+	if err != nil {
+		return nil, err
+	}
+	db.SetMaxOpenConns(1)
+	return db, nil
+}
+
+// CloseWriter closes a writer and leaves its side files in place, emptied. A
+// reader would otherwise have to create them, and could not do so in a directory
+// that it may only read.
+func CloseWriter(db *sql.DB) error {
+	conn, err := db.Conn(context.Background())
+	if err == nil {
+		err = errors.Join(conn.Raw(func(driverConn any) error {
+			_, err := driverConn.(sqlite.FileControl).FileControlPersistWAL("main", 1)
+			return err
+		}), conn.Close())
+	}
+	return errors.Join(err, db.Close())
+}
+
+// OpenReader returns a pool of read-only connections to the database at path.
+// The error wraps [fs.ErrNotExist] if there is no such file.
+func OpenReader(path string) (*sql.DB, error) {
+	if _, err := os.Stat(path); err != nil {
+		return nil, err
+	}
+	return open(path, "mode=ro")
+}
+
+func open(path, options string) (*sql.DB, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	uri := url.URL{
+		Scheme:   "file",
+		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
+		RawQuery: "_pragma=busy_timeout(5000)&" + options,
+	}
+	return sql.Open("sqlite", uri.String())
+}
+
+// Damaged reports whether err says that a file is corrupt, or no database.
+func Damaged(err error) bool {
+	e, ok := errors.AsType[*sqlite.Error](err)
+	return ok && (e.Code()&0xff == sqlite3.SQLITE_CORRUPT || e.Code()&0xff == sqlite3.SQLITE_NOTADB)
+}
+
+// Update runs f in a transaction, which it commits if f returns nil. Once begun,
+// the transaction outlives a cancellation of ctx: an interrupted connection would
+// be discarded, and a local write is over soon.
+func Update(ctx context.Context, db *sql.DB, f func(context.Context, *sql.Tx) error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	ctx = context.WithoutCancel(ctx)
+	tx, err := db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	if err := f(ctx, tx); err != nil {
+		_ = tx.Rollback() // SQLite has done so already after some errors
+		return err
+	}
+	return tx.Commit()
+}

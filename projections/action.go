@@ -1,0 +1,132 @@
+package projections
+
+import (
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/events"
+)
+
+// An Action is the journal's record of one action, with its whole history.
+type Action struct {
+	// ID, Stream, By, Correlation and Causation are those of the request.
+	ID          string          `json:"id"`
+	Room        string          `json:"room,omitempty"`
+	Stream      string          `json:"stream"`
+	Kind        string          `json:"kind"`
+	Target      bc.MemberNumber `json:"target,omitempty"`
+	Summary     string          `json:"summary"`
+	By          string          `json:"by"`
+	Correlation string          `json:"correlation"`
+	Causation   string          `json:"causation,omitempty"`
+
+	// Status is the latest; Reason and Evidence go with a final one.
+	Status   events.Status    `json:"status"`
+	Reason   string           `json:"reason,omitempty"`
+	Evidence *events.Evidence `json:"evidence,omitempty"`
+	// Packet names what was written, if anything was.
+	Packet string `json:"packet,omitempty"`
+	// LateEvidence showed the result after the wait had ended.
+	LateEvidence *events.Evidence `json:"late_evidence,omitempty"`
+
+	// A stage that the action has not been through is zero.
+	Requested   Stage `json:"requested"`
+	Dispatched  Stage `json:"dispatched,omitzero"`
+	Finished    Stage `json:"finished,omitzero"`
+	SightedLate Stage `json:"sighted_late,omitzero"`
+}
+
+// A Stage locates the event that recorded one part of an action's history.
+type Stage struct {
+	Position uint64    `json:"position"`
+	Time     time.Time `json:"time"`
+}
+
+// latest returns the stage that is last in the log.
+func (a Action) latest() Stage {
+	latest := a.Requested
+	for _, s := range [...]Stage{a.Dispatched, a.Finished, a.SightedLate} {
+		if s.Position > latest.Position {
+			latest = s
+		}
+	}
+	return latest
+}
+
+// A change is an event in the life of an action, decoded.
+type change struct {
+	action string
+	event  *events.Event
+	data   events.Data
+}
+
+var actionCatalog = sync.OnceValues(func() (*events.Catalog, error) {
+	return events.NewCatalog(events.ActionRequested{}, events.ActionDispatched{}, events.ActionFinished{}, events.ActionSightedLate{})
+})
+
+// changesIn picks the events that concern actions.
+func changesIn(batch []events.Event) ([]change, error) {
+	catalog, err := actionCatalog()
+	if err != nil {
+		return nil, err
+	}
+	var changes []change
+	for i, e := range batch {
+		data, err := catalog.Decode(e)
+		if errors.Is(err, events.ErrUnknownType) {
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		c := change{action: e.ID, event: &batch[i], data: data}
+		switch d := data.(type) {
+		case events.ActionDispatched:
+			c.action = d.Action
+		case events.ActionFinished:
+			c.action = d.Action
+		case events.ActionSightedLate:
+			c.action = d.Action
+		}
+		changes = append(changes, c)
+	}
+	return changes, nil
+}
+
+// evolve is the journal's fold. Each stage is taken once, from its first event,
+// so a redelivered event changes nothing. Without its request, a stays zero.
+func (a Action) evolve(c change) Action {
+	e := c.event
+	stage := Stage{Position: e.Position, Time: e.Time}
+	if a.ID == "" {
+		d, ok := c.data.(events.ActionRequested)
+		if !ok {
+			return a
+		}
+		return Action{
+			ID: e.ID, Room: events.StreamRoom(e.Stream), Stream: e.Stream,
+			Kind: d.Kind, Target: d.Target, Summary: d.Summary,
+			By: e.By, Correlation: e.Correlation, Causation: e.Causation,
+			Status: events.Requested, Requested: stage,
+		}
+	}
+	switch d := c.data.(type) {
+	case events.ActionDispatched:
+		if a.Dispatched.Position == 0 {
+			a.Dispatched, a.Packet = stage, d.Packet
+		}
+		if a.Status == events.Requested {
+			a.Status = events.Dispatched
+		}
+	case events.ActionFinished:
+		if a.Finished.Position == 0 {
+			a.Finished, a.Status, a.Reason, a.Evidence = stage, d.Status, d.Reason, d.Evidence
+		}
+	case events.ActionSightedLate:
+		if a.SightedLate.Position == 0 {
+			a.SightedLate, a.LateEvidence = stage, &d.Evidence
+		}
+	}
+	return a
+}

@@ -1,0 +1,122 @@
+package projections
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/events"
+)
+
+// JournalName is the name of the projection that has one record per action.
+const JournalName = "journal"
+
+// A JournalStore keeps the journal. It is safe for concurrent use.
+type JournalStore interface {
+	Checkpoints
+	// LoadActions returns those of the named actions that it has, in any order.
+	LoadActions(ctx context.Context, ids []string) ([]Action, error)
+	// SaveActions adds or replaces whole records, and moves the journal's
+	// checkpoint to to. The error wraps [ErrMoved] unless that was at from. A
+	// store without transactions writes the checkpoint last.
+	SaveActions(ctx context.Context, from, to events.Head, actions []Action) error
+	// FindActions yields the actions that match q, in the order of their requests.
+	FindActions(ctx context.Context, q JournalQuery) iter.Seq2[Action, error]
+}
+
+// A JournalQuery selects the actions that match all of its fields that are set.
+type JournalQuery struct {
+	Room        string
+	By          string
+	Correlation string
+	// Member matches an action's target, or whoever asked for it.
+	Member bc.MemberNumber
+	// Statuses matches an action whose latest status is any of them.
+	Statuses []events.Status
+	// Since and Until bound the time of the request. Until is excluded.
+	Since, Until time.Time
+}
+
+// Matches reports whether q selects a.
+func (q JournalQuery) Matches(a Action) bool {
+	return q.matchesRequest(a) && (len(q.Statuses) == 0 || slices.Contains(q.Statuses, a.Status))
+}
+
+// matchesRequest tests the fields that no later event changes.
+func (q JournalQuery) matchesRequest(a Action) bool {
+	return (q.Room == "" || a.Room == q.Room) &&
+		(q.By == "" || a.By == q.By) &&
+		(q.Correlation == "" || a.Correlation == q.Correlation) &&
+		(q.Member == 0 || a.Target == q.Member || a.By == events.ByMember(q.Member)) &&
+		!a.Requested.Time.Before(q.Since) &&
+		(q.Until.IsZero() || a.Requested.Time.Before(q.Until))
+}
+
+// Journal returns the projection that keeps the journal in store.
+func Journal(store JournalStore) Projection { return journal{store} }
+
+type journal struct{ store JournalStore }
+
+func (journal) Name() string { return JournalName }
+
+func (j journal) Checkpoint(ctx context.Context) (events.Head, error) {
+	return j.store.Checkpoint(ctx, JournalName)
+}
+
+func (j journal) Reset(ctx context.Context) error { return j.store.Reset(ctx, JournalName) }
+
+func (j journal) Apply(ctx context.Context, from events.Head, batch []events.Event) error {
+	changes, err := changesIn(batch)
+	if err != nil {
+		return err
+	}
+	actions := make(actionSet)
+	if err := actions.load(ctx, j.store, changes); err != nil {
+		return err
+	}
+	actions.fold(changes)
+	return j.store.SaveActions(ctx, from, headAt(batch[len(batch)-1]), actions.sorted())
+}
+
+// An actionSet holds records by ID.
+type actionSet map[string]Action
+
+// load adds the stored records that the changes continue and s lacks.
+func (s actionSet) load(ctx context.Context, store JournalStore, changes []change) error {
+	var missing []string
+	seen := make(map[string]bool)
+	for _, c := range changes {
+		_, opens := c.data.(events.ActionRequested)
+		if _, have := s[c.action]; !have && !opens && !seen[c.action] {
+			missing = append(missing, c.action)
+		}
+		seen[c.action] = true
+	}
+	if len(missing) == 0 {
+		return nil
+	}
+	stored, err := store.LoadActions(ctx, missing)
+	for _, a := range stored {
+		s[a.ID] = a
+	}
+	return err
+}
+
+func (s actionSet) fold(changes []change) {
+	for _, c := range changes {
+		if a := s[c.action].evolve(c); a.ID != "" {
+			s[a.ID] = a
+		}
+	}
+}
+
+// sorted returns the records in the order of their requests.
+func (s actionSet) sorted() []Action {
+	return slices.SortedFunc(maps.Values(s), func(a, b Action) int {
+		return cmp.Compare(a.Requested.Position, b.Requested.Position)
+	})
+}

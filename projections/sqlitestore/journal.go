@@ -1,0 +1,142 @@
+package sqlitestore
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"iter"
+
+	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/projections"
+)
+
+// The record is the whole action as JSON. The other columns serve queries.
+const journalSchema = `
+CREATE TABLE journal (
+	position    INTEGER PRIMARY KEY, -- of the request
+	time        INTEGER NOT NULL,    -- of the request, in milliseconds since 1970
+	id          TEXT NOT NULL UNIQUE,
+	correlation TEXT NOT NULL,
+	room        TEXT NOT NULL,
+	target      INTEGER NOT NULL,
+	by          TEXT NOT NULL,
+	status      TEXT NOT NULL,
+	record      TEXT NOT NULL
+);
+CREATE INDEX journal_time ON journal (time);
+CREATE INDEX journal_correlation ON journal (correlation);`
+
+const pageSize = 500
+
+var errRecord = errors.New("damaged record")
+
+// SaveActions implements [projections.JournalStore], in one transaction.
+func (s *Store) SaveActions(ctx context.Context, from, to events.Head, actions []projections.Action) error {
+	return s.update(ctx, func(ctx context.Context, tx *sql.Tx) error {
+		if err := moveCheckpoint(ctx, tx, projections.JournalName, from, to); err != nil {
+			return err
+		}
+		stmt, err := tx.PrepareContext(ctx, `REPLACE INTO journal VALUES (?,?,?,?,?,?,?,?,?)`)
+		if err != nil {
+			return err
+		}
+		defer stmt.Close()
+		for _, a := range actions {
+			record, err := json.Marshal(a)
+			if err != nil {
+				return err
+			}
+			_, err = stmt.ExecContext(ctx, a.Requested.Position, a.Requested.Time.UnixMilli(),
+				a.ID, a.Correlation, a.Room, int64(a.Target), a.By, string(a.Status), string(record))
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// LoadActions implements [projections.JournalStore].
+func (s *Store) LoadActions(ctx context.Context, ids []string) ([]projections.Action, error) {
+	return s.selectActions(ctx, `id IN (SELECT value FROM json_each(?))`, jsonList(ids))
+}
+
+// FindActions implements [projections.JournalStore]. It reads in pages, and holds
+// nothing while the caller works.
+func (s *Store) FindActions(ctx context.Context, q projections.JournalQuery) iter.Seq2[projections.Action, error] {
+	where, args := conditions(q)
+	where += fmt.Sprintf(` ORDER BY position LIMIT %d`, pageSize)
+	return func(yield func(projections.Action, error) bool) {
+		for after := uint64(0); ; {
+			page, err := s.selectActions(ctx, where, append([]any{after}, args...)...)
+			if err != nil {
+				yield(projections.Action{}, err)
+				return
+			}
+			for _, a := range page {
+				// The columns hold whole milliseconds, and a query need not.
+				if q.Matches(a) && !yield(a, nil) {
+					return
+				}
+				after = a.Requested.Position
+			}
+			if len(page) < pageSize {
+				return
+			}
+		}
+	}
+}
+
+// conditions returns a WHERE clause for the actions that match q after some
+// position, and its arguments but for that position, which comes first. Time
+// never runs backwards in a log, so times become a range of positions.
+func conditions(q projections.JournalQuery) (where string, args []any) {
+	where = `position > ?`
+	if !q.Since.IsZero() {
+		where = `position > max(?, (SELECT position - 1 FROM journal WHERE time >= ? ORDER BY time, position LIMIT 1))`
+		args = append(args, q.Since.UnixMilli())
+	}
+	and := func(wanted bool, condition string, values ...any) {
+		if wanted {
+			where += " AND " + condition
+			args = append(args, values...)
+		}
+	}
+	and(!q.Until.IsZero(), `position <= (SELECT position FROM journal WHERE time <= ? ORDER BY time DESC, position DESC LIMIT 1)`, q.Until.UnixMilli())
+	and(q.Room != "", `room = ?`, q.Room)
+	and(q.By != "", `by = ?`, q.By)
+	and(q.Correlation != "", `correlation = ?`, q.Correlation)
+	and(q.Member != 0, `(target = ? OR by = ?)`, int64(q.Member), events.ByMember(q.Member))
+	and(len(q.Statuses) > 0, `status IN (SELECT value FROM json_each(?))`, jsonList(q.Statuses))
+	return where, args
+}
+
+func jsonList[S ~string](list []S) string {
+	text, _ := json.Marshal(list) // strings always encode
+	return string(text)
+}
+
+func (s *Store) selectActions(ctx context.Context, where string, args ...any) (actions []projections.Action, err error) {
+	err = s.use(ctx, func(db *sql.DB) error {
+		rows, err := db.QueryContext(ctx, `SELECT record FROM journal WHERE `+where, args...)
+		if err != nil {
+			return err
+		}
+		defer rows.Close()
+		for rows.Next() {
+			var record sql.RawBytes
+			if err := rows.Scan(&record); err != nil {
+				return err
+			}
+			var a projections.Action
+			if err := json.Unmarshal(record, &a); err != nil {
+				return fmt.Errorf("%w: %w", errRecord, err)
+			}
+			actions = append(actions, a)
+		}
+		return rows.Err()
+	})
+	return actions, err
+}

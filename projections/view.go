@@ -1,0 +1,154 @@
+package projections
+
+import (
+	"context"
+	"iter"
+	"maps"
+	"time"
+
+	"github.com/veratown-bot/veratown/events"
+)
+
+// followMemory is how long, in the log's time, a view that is being followed
+// remembers a finished action in case it is sighted late.
+const followMemory = time.Hour
+
+// A JournalView answers one query as of the end of the log. It takes what it can
+// from a store and folds the rest in memory, so it is never stale and writes
+// nothing. A store that is absent, broken or made from another log only costs
+// time. A view is not safe for concurrent use.
+type JournalView struct {
+	log   events.Reader
+	store JournalStore // nil once it has proved useless
+	query JournalQuery
+
+	folded events.Head // the last event that store and recent cover together
+	now    time.Time   // its time, if the view read it
+	recent actionSet   // records that events past the store's checkpoint touched
+}
+
+// NewJournalView returns a view of log's journal. The store may be nil.
+func NewJournalView(log events.Reader, store JournalStore, q JournalQuery) *JournalView {
+	return &JournalView{log: log, store: store, query: q}
+}
+
+// All yields the matching actions in the order of their requests, and stops
+// after the first error.
+func (v *JournalView) All(ctx context.Context) iter.Seq2[Action, error] {
+	return func(yield func(Action, error) bool) {
+		var last uint64
+		emit := func(a Action) bool {
+			if a.Requested.Position <= last || !v.query.Matches(a) {
+				return true
+			}
+			last = a.Requested.Position
+			return yield(a, nil)
+		}
+		if v.store != nil && v.mergeStored(ctx, emit) == nil {
+			return
+		}
+		// The log alone gives whatever the store did not. If the fault was the
+		// log's, it shows again.
+		v.store, v.folded, v.recent = nil, events.Head{}, make(actionSet)
+		if err := v.advance(ctx); err != nil {
+			yield(Action{}, err)
+			return
+		}
+		emitAll(v.recent.sorted(), emit)
+	}
+}
+
+// mergeStored emits the stored records, brought up to date, and then the new ones.
+func (v *JournalView) mergeStored(ctx context.Context, emit func(Action) bool) error {
+	checkpoint, err := v.store.Checkpoint(ctx, JournalName)
+	if err != nil {
+		return err
+	}
+	if ok, err := holds(ctx, v.log, checkpoint); err != nil {
+		return err
+	} else if !ok {
+		return ErrMoved
+	}
+	v.folded, v.recent = checkpoint, make(actionSet)
+	if err := v.advance(ctx); err != nil {
+		return err
+	}
+
+	recent := v.recent.sorted()
+	for a, err := range v.store.FindActions(ctx, v.query) {
+		if err != nil {
+			return err
+		}
+		if a.Requested.Position > checkpoint.Position {
+			break // the store is still being written
+		}
+		// A recent record goes first, and so hides its stored self.
+		for ; len(recent) > 0 && recent[0].Requested.Position <= a.Requested.Position; recent = recent[1:] {
+			if !emit(recent[0]) {
+				return nil
+			}
+		}
+		if _, newer := v.recent[a.ID]; !newer && !emit(a) {
+			return nil
+		}
+	}
+	if after, err := v.store.Checkpoint(ctx, JournalName); err != nil {
+		return err
+	} else if after.Position < checkpoint.Position {
+		return ErrMoved // a rebuild began meanwhile
+	}
+	emitAll(recent, emit)
+	return nil
+}
+
+func emitAll(actions []Action, emit func(Action) bool) {
+	for _, a := range actions {
+		if !emit(a) {
+			return
+		}
+	}
+}
+
+// advance folds the log's new events into v.recent.
+func (v *JournalView) advance(ctx context.Context) error {
+	return inBatches(ctx, v.log, v.folded.Position+1, func(batch []events.Event) error {
+		changes, err := changesIn(batch)
+		if err != nil {
+			return err
+		}
+		if v.store != nil {
+			if err := v.recent.load(ctx, v.store, changes); err != nil {
+				return err
+			}
+		}
+		v.recent.fold(changes)
+		for _, c := range changes {
+			if !v.query.matchesRequest(v.recent[c.action]) {
+				delete(v.recent, c.action)
+			}
+		}
+		last := batch[len(batch)-1]
+		v.folded, v.now = headAt(last), last.Time
+		return nil
+	})
+}
+
+// Changed returns the matching actions that have changed since the last call to
+// All or Changed, in the order of their requests. All must have run to its end.
+func (v *JournalView) Changed(ctx context.Context) ([]Action, error) {
+	before := v.folded.Position
+	if err := v.advance(ctx); err != nil || v.folded.Position == before {
+		return nil, err
+	}
+	changed := make(actionSet)
+	for id, a := range v.recent {
+		// A record loaded from a store that is ahead of the view waits its turn.
+		if at := a.latest().Position; before < at && at <= v.folded.Position && v.query.Matches(a) {
+			changed[id] = a
+		}
+	}
+	maps.DeleteFunc(v.recent, func(_ string, a Action) bool {
+		return a.Finished.Position != 0 && v.now.Sub(a.Finished.Time) > followMemory
+	})
+	return changed.sorted(), nil
+}
