@@ -28,8 +28,8 @@ const (
 )
 
 // A Kind is what one tile id or object id means: one row of [Facts].
-// Type and Style are BC's names. They are not unique, say nothing reliable about
-// who may enter, and are empty where the table has only the rule.
+// Type and Style are BC's names. They are not unique, and say nothing reliable
+// about who may enter.
 type Kind struct {
 	ID    uint16 `json:"id"`
 	Type  string `json:"type,omitempty"`

@@ -40,7 +40,7 @@ func Read(data []byte) (*Map, error) {
 	switch text := unwrap(string(data)); {
 	case text == "":
 		return nil, errors.New("the map file is empty")
-	case text[0] == '{' || text[0] == '[':
+	case strings.ContainsAny(text, "{["): // an export has neither
 		m, err = ParseMapData(json.RawMessage(text))
 	default:
 		m, err = parseExport(text)
@@ -62,7 +62,7 @@ func unwrap(text string) string {
 	if inner := stringValue(json.RawMessage(text)); inner != "" {
 		text = inner
 	}
-	return strings.TrimSpace(strings.Trim(text, "\"'`“”‘’"))
+	return strings.TrimSpace(strings.Trim(strings.TrimPrefix(text, "```json"), "\"'`“”‘’"))
 }
 
 func parseExport(text string) (*Map, error) {

@@ -86,10 +86,10 @@ func objectLook(k *Kind) (_ look, visible bool) {
 		return look{"[" + strings.ToUpper(name[:1]), name + " door", 16, keyColors[k.Key]}, true
 	case k.Entry == EntryDirection:
 		return look{"[" + arrow(k.Moving), "one-way door", lookDoor.fg, lookDoor.bg}, true
-	case k.Entry == EntryAlways && (k.Type == "WallPath" || k.Type == ""):
+	case k.Entry == EntryAlways && k.Type == "WallPath":
 		return lookDoor, true
 	}
-	return lookThing, k.ID != NoObject && k.Style != "Blank"
+	return lookThing, k.ID != NoObject && k.Type != "EmptySpace"
 }
 
 // arrow returns the symbol for one heading, or "+" for several.

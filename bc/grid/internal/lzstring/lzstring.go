@@ -3,15 +3,16 @@
 // so any string survives, well-formed or not.
 //
 // The stream is LZW with a dictionary that starts empty: a unit is spelled out
-// the first time that it occurs. Codes are as wide as the highest code that
-// could come next, and are written low bit first into 6-bit symbols that fill
-// from the high bit.
+// the first time that it occurs, and is numbered just before the entry that it
+// completes. Codes are as wide as the highest code that could come next, and are
+// written low bit first into 6-bit symbols that fill from the high bit.
 package lzstring
 
 import (
 	"errors"
 	"fmt"
 	"math/bits"
+	"slices"
 	"strings"
 )
 
@@ -38,7 +39,10 @@ func Compress(text []uint16) string {
 		prefix int // an entry, or 0 for the empty string
 		unit   uint16
 	}
-	var w writer
+	var (
+		w    writer
+		last extension // the newest entry
+	)
 	entries := map[extension]int{}
 	next := firstEntry
 	for len(text) > 0 {
@@ -56,12 +60,15 @@ func Compress(text []uint16) string {
 			w.write(code, width)
 		} else {
 			w.literal(text[0], width)
-			code = next
+			if code = next; next > firstEntry {
+				code, entries[last] = next-1, next
+			}
 			entries[extension{0, text[0]}] = code
 			next++
 		}
 		if text = text[n:]; len(text) > 0 {
-			entries[extension{code, text[0]}] = next
+			last = extension{code, text[0]}
+			entries[last] = next
 		}
 		next++
 	}
@@ -100,7 +107,7 @@ func Decompress(s string, limit int) ([]uint16, error) {
 			return out, nil
 		case code < codeEnd:
 			out = append(out, uint16(literal))
-			entries = append(entries, entry{start, start + 1})
+			entries = slices.Insert(entries, max(firstEntry, len(entries)-1), entry{start, start + 1})
 		default:
 			// Unit by unit, since the newest entry ends with the first unit copied.
 			for i := entries[code].start; i < entries[code].end && len(out) <= limit; i++ {

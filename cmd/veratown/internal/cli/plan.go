@@ -31,7 +31,8 @@ func newPlanCommand() *cobra.Command {
 account and no network. Type /mapcopy in the game and paste the result into a
 file; MapData as JSON works too, and the file "-" is standard input.
 
-With several goals the nearest wins, and ties go to the lowest Y, then X.
+With several goals the nearest wins, and ties go to the lowest Y, then X. The
+drawing marks the start GO, the goal TO and other members @@.
 
 With --json it prints one of:
   {"steps":2,"tiles":[[3,5],[4,5],[5,5]]}          from start to goal
@@ -177,7 +178,11 @@ func (q *planQuery) printJSON(w io.Writer, route []grid.Point, found bool) error
 // reason is to be seen.
 func (q *planQuery) draw(w io.Writer, route []grid.Point, found bool) error {
 	opts := grid.DrawOptions{Route: route, Color: wantsColor(w), Legend: true}
-	for p := range q.goals.All() {
+	goals := q.goals
+	if len(route) > 0 {
+		goals = grid.RegionOf(route[len(route)-1])
+	}
+	for p := range goals.All() {
 		opts.Marks = append(opts.Marks, grid.Mark{At: p, Label: "TO", Highlight: true})
 	}
 	for p := range q.terrain.Occupied.All() {
