@@ -1,0 +1,55 @@
+package bcsim
+
+import (
+	"math/rand/v2"
+	"time"
+)
+
+// A Clock tells the time and runs functions later. Wherever one is asked for,
+// nil means package time, which is fake inside a testing/synctest bubble.
+type Clock interface {
+	Now() time.Time
+	// AfterFunc runs f once d has passed, and never before it has returned,
+	// even if d is zero. stop reports whether it prevented the run.
+	AfterFunc(d time.Duration, f func()) (stop func() bool)
+}
+
+type systemClock struct{}
+
+func (systemClock) Now() time.Time { return time.Now() }
+
+func (systemClock) AfterFunc(d time.Duration, f func()) func() bool {
+	return time.AfterFunc(d, f).Stop
+}
+
+func orSystem(c Clock) Clock {
+	if c == nil {
+		return systemClock{}
+	}
+	return c
+}
+
+func seeded(seed uint64) *rand.Rand {
+	return rand.New(rand.NewPCG(seed, 0)) //nolint:gosec // Runs must replay.
+}
+
+// A window remembers the latest events of a sliding rate limit.
+type window struct {
+	limit int
+	times []time.Time
+}
+
+// oldest returns when the limit-th latest event happened, if there were that many.
+func (w *window) oldest() (time.Time, bool) {
+	if len(w.times) < w.limit {
+		return time.Time{}, false
+	}
+	return w.times[0], true
+}
+
+func (w *window) add(t time.Time) {
+	if len(w.times) == w.limit {
+		w.times = w.times[1:]
+	}
+	w.times = append(w.times, t)
+}
