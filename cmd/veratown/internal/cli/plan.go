@@ -136,7 +136,7 @@ func readPlanMap(name string, stdin io.Reader) (*grid.Map, error) {
 		if err != nil {
 			return nil, err
 		}
-		defer file.Close()
+		defer func() { _ = file.Close() }()
 		in = file
 	}
 	data, err := io.ReadAll(io.LimitReader(in, grid.MaxFileSize+1))
