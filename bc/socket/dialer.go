@@ -20,10 +20,9 @@ import (
 // that is about to exit should wait for Closed.
 func NewDialer(server, origin string) (Dialer, error) {
 	u, err := url.Parse(server)
-	if err != nil {
-		return nil, fmt.Errorf("bad server address: %w", errors.Unwrap(err)) // without the URL, which may hold a password
-	}
 	switch {
+	case err != nil: // whose text would show a password in the URL
+		return nil, errors.New("bad server address: want a URL such as https://host or http://host:port")
 	case u.Scheme != "http" && u.Scheme != "https" && u.Scheme != "ws" && u.Scheme != "wss":
 		return nil, errors.New("bad server address: it must start with https://, http://, wss:// or ws://")
 	case u.Hostname() == "":

@@ -354,7 +354,7 @@ func TestNewDialerChecksItsArguments(t *testing.T) {
 		{"http://", "", "no host"},
 		{"http://localhost/room", "", "as in http://localhost"},
 		{"http://bot:hunter2@localhost", "", "as in http://localhost"},
-		{"http://bot:hunter2@localhost:x", "", "invalid port"},
+		{"http://bot:hunter2@localhost:x", "", "want a URL"},
 		{"http://localhost", "http://a\r\nX: 1", "bad origin"},
 	} {
 		_, err := socket.NewDialer(tt.server, tt.origin)

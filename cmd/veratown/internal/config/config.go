@@ -1,0 +1,74 @@
+// Package config reads a town's configuration from veratown.yaml and from
+// flags. What it returns is checked and complete, but for the passwords, which
+// are read only when asked for.
+package config
+
+import (
+	"time"
+
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/bc/grid"
+)
+
+// Defaults. There is none for the server, so that nothing reaches the real
+// game unless it was told to.
+const (
+	DefaultFile        = "veratown.yaml"
+	DefaultPasswordEnv = "VERATOWN_PASSWORD"
+	DefaultHTTP        = "127.0.0.1:8420"
+
+	defaultData        = "data"
+	defaultStepTimeout = 5 * time.Second
+)
+
+// A Config describes one town.
+type Config struct {
+	Server   string // scheme and host, in lower case
+	Origin   string
+	Data     string // the directory of the log
+	HTTP     string // host:port, or "" for off
+	Movement Movement
+	Rooms    []Room // at least one; keys, names and accounts are unique
+}
+
+// Movement tunes how members are moved.
+type Movement struct {
+	// StepTimeout is how long a member's client has to confirm a step.
+	StepTimeout time.Duration
+}
+
+// A Room is one room of the town and the account that runs it.
+type Room struct {
+	Key      string // names the room in the log: lower case letters, digits and dashes
+	Name     string // names the room in the game
+	Account  string
+	Password PasswordSource
+	Settings Settings
+}
+
+// Settings are used when the bot creates the room. A nil field or an empty
+// MapMode was not set; an empty list that was set is not nil. Values are
+// spelled as BC spells them.
+type Settings struct {
+	Description *string
+	Background  *string
+	Language    *string
+	Space       *string
+	Limit       *int
+	Admins      []bc.MemberNumber
+	Whitelist   []bc.MemberNumber
+	Visibility  []string
+	Access      []string
+	Map         *grid.Map // already in MapMode, if that is set
+	MapMode     grid.Mode
+}
+
+// Load reads the configuration file at path. If the file is readable but
+// wrong, the error lists each problem on a line of its own, as "file:line: …".
+func Load(path string) (*Config, error) {
+	d := newDraft(path)
+	if err := d.readFile(); err != nil {
+		return nil, err
+	}
+	return d.finish()
+}
