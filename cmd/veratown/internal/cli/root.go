@@ -14,13 +14,18 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 )
 
 // commands lists the subcommands in the order that help shows them.
 func commands() []*cobra.Command {
 	return []*cobra.Command{
-		// One line for each command.
+		newInitCommand(),
+		newSimCommand(),
 		newPlanCommand(),
+		newEventsCommand(),
+		newJournalCommand(),
 	}
 }
 
@@ -79,7 +84,7 @@ func execute(ctx context.Context, root *cobra.Command, args []string, stdin io.R
 		return exitOK
 	case errors.Is(err, errSilent):
 		return exitFailure
-	case !started || errors.As(err, new(usageError)):
+	case !started || errors.As(err, new(usageError)) || errors.As(err, new(config.UsageError)):
 		fmt.Fprintf(stderr, "%s: %s\nRun '%[1]s --help' for usage.\n", cmd.CommandPath(), strings.TrimSpace(err.Error()))
 		return exitUsage
 	case ctx.Err() != nil && errors.Is(err, context.Canceled):

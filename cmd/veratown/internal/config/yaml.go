@@ -167,15 +167,15 @@ func (d *draft) unknownKey(key string, line int, known fields) (meant string) {
 	return ""
 }
 
-// itemProblems is the error of a list, whose items have lines of their own.
-type itemProblems []problem
+// itemErrors is the error of a list, whose items have lines of their own.
+type itemErrors []problem
 
-func (itemProblems) Error() string { return "bad items" }
+func (itemErrors) Error() string { return "bad items" }
 
 func (d *draft) valueProblem(key string, line int, err error) {
-	problems, ok := errors.AsType[itemProblems](err)
+	problems, ok := errors.AsType[itemErrors](err)
 	if !ok {
-		problems = itemProblems{{line, err.Error()}}
+		problems = itemErrors{{line, err.Error()}}
 	}
 	for _, p := range problems {
 		d.problemf(p.line, "%s: %s", key, p.text)
@@ -218,7 +218,7 @@ func list[T comparable](dst *[]T, parse func(string) (T, error)) setter {
 	return func(n *yaml.Node) error {
 		*dst = []T{}
 		seen := map[T]bool{}
-		var problems itemProblems
+		var problems itemErrors
 		for _, item := range items(n) {
 			var v T
 			if err := scalar(&v, parse)(follow(item)); err != nil {

@@ -1,0 +1,163 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	_ "embed"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"text/template"
+
+	"github.com/spf13/cobra"
+
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
+)
+
+// The public game. These are only ever written into a new file, never dialled.
+const (
+	publicServer = "https://bondage-club-server.herokuapp.com"
+	publicOrigin = "https://www.bondageprojects.elementfx.com"
+)
+
+//go:embed init.yaml.tmpl
+var initTemplate string
+
+// initAnswers are the values that init writes.
+type initAnswers struct {
+	Account, Room, Admins, Server, Origin string
+}
+
+func newInitCommand() *cobra.Command {
+	var (
+		path   string
+		force  bool
+		admins []string
+		given  initAnswers
+	)
+	cmd := &cobra.Command{
+		Use:   "init",
+		Short: "Write a configuration for your room",
+		Long: `Init asks for the bot's account, the room, its admins and the server, and
+writes them to a commented file. It skips what the flags have answered, and asks
+nothing once it has --account and --room. Answers may be piped in, one a line.
+
+It never asks for the password, and connects to nothing.`,
+		Example: `  veratown init
+  veratown init --account townbot --room "Town Square" --admin 12345`,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if path == "" {
+				return usagef("--config: want a path")
+			}
+			if _, err := os.Lstat(path); err == nil && !force {
+				return fmt.Errorf("%s already exists; edit it, or replace it with --force", path)
+			}
+			given.Admins = strings.Join(admins, " ")
+			answers, err := askInit(newInterview(cmd, given.Account != "" && given.Room != ""), given)
+			if err != nil {
+				return err
+			}
+			if err := writeInit(path, answers, force); err != nil {
+				return err
+			}
+			printNextSteps(cmd.OutOrStdout(), path, answers.Account)
+			return nil
+		},
+	}
+	f := cmd.Flags()
+	f.SortFlags = false
+	f.StringVar(&given.Account, "account", "", "`name` that the bot logs in with")
+	f.StringVar(&given.Room, "room", "", "`name` of the room")
+	f.StringArrayVar(&admins, "admin", nil, "member `number` of an admin, if the bot creates the room; repeats")
+	f.StringVar(&given.Server, "server", "", "`URL` of the game's server (default: the public game)")
+	f.StringVar(&given.Origin, "origin", "", "`URL` of the page that the room's visitors play on")
+	f.StringVar(&path, "config", config.DefaultFile, "`file` to write")
+	f.BoolVar(&force, "force", false, "replace the file if it exists")
+	return cmd
+}
+
+func askInit(in *interview, a initAnswers) (initAnswers, error) {
+	for _, q := range []question{
+		{flag: "account", text: "The name that the bot's own account logs in with", value: &a.Account, parse: config.ParseAccount},
+		{flag: "room", text: "The room's name", value: &a.Room, parse: config.ParseRoomName},
+		{flag: "admin", text: "Member numbers of the room's admins, yours first", value: &a.Admins, parse: parseAdmins, fallback: "none"},
+		{flag: "server", text: "The game's server", value: &a.Server, parse: config.ParseServer, fallback: publicServer},
+	} {
+		if err := in.ask(q); err != nil {
+			return a, err
+		}
+	}
+	a.Origin = cmp.Or(a.Origin, config.DefaultOrigin(a.Server))
+	if a.Server == publicServer {
+		a.Origin = cmp.Or(a.Origin, publicOrigin)
+	}
+	err := in.ask(question{flag: "origin", text: "The page that the room's visitors play on", value: &a.Origin, parse: config.ParseOrigin})
+	return a, err
+}
+
+// parseAdmins returns the inside of a YAML list.
+func parseAdmins(s string) (string, error) {
+	if strings.EqualFold(s, "none") {
+		return "", nil
+	}
+	var numbers []string
+	for word := range strings.FieldsSeq(strings.ReplaceAll(s, ",", " ")) {
+		n, err := config.ParseMember(word)
+		if err != nil {
+			return "", err
+		}
+		numbers = append(numbers, strconv.Itoa(int(n)))
+	}
+	return strings.Join(numbers, ", "), nil
+}
+
+func writeInit(path string, a initAnswers, replace bool) error {
+	t, err := template.New("").Funcs(template.FuncMap{"key": config.KeyFor}).Parse(initTemplate)
+	if err != nil {
+		return err
+	}
+	var text bytes.Buffer
+	if err := t.Execute(&text, a); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {
+		return err
+	}
+	mode := os.O_EXCL // the file may have appeared during the questions
+	if replace {
+		mode = os.O_TRUNC
+	}
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|mode, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = text.WriteTo(f)
+	return errors.Join(err, f.Close())
+}
+
+var shellWord = regexp.MustCompile(`^[\w./-]+$`)
+
+func printNextSteps(w io.Writer, path, account string) {
+	flag := ""
+	switch {
+	case !shellWord.MatchString(path):
+		flag = " --config '" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+	case path != config.DefaultFile:
+		flag = " --config " + path
+	}
+	fmt.Fprintf(w, `Wrote %s. Next:
+
+1. Create the account %s in the game, if you haven't, and log out of it.
+   Type its password after this command, or see password_file in the file:
+     read -rs %[3]s && export %[3]s
+2. Check that the server can move members, with two people who are online:
+     veratown qualify%[4]s --targets NUMBER,NUMBER
+3. Run the room. If it exists already, make the bot one of its admins.
+     veratown run%[4]s
+`, path, account, config.DefaultPasswordEnv, flag)
+}
