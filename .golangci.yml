@@ -1,0 +1,125 @@
+version: "2"
+
+run:
+  timeout: 10m
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/veratown-bot/veratown]
+
+linters:
+  default: standard # errcheck, govet, ineffassign, staticcheck, unused
+  enable:
+    - bidichk
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errname
+    - errorlint
+    - gocheckcompilerdirectives
+    - gocritic
+    - godox
+    - gomoddirectives
+    - intrange
+    - makezero
+    - modernize
+    - nilnesserr
+    - nolintlint
+    - reassign
+    - revive
+    - rowserrcheck
+    - unconvert
+    - usestdlibvars
+    - usetesting
+    - wastedassign
+
+  settings:
+    # Imports point one way: cmd -> actors, projections -> events -> bc.
+    depguard:
+      rules:
+        bc:
+          files: ["${base-path}/bc/**"]
+          list-mode: lax
+          allow: [github.com/veratown-bot/veratown/bc]
+          deny:
+            - pkg: github.com/veratown-bot/veratown
+              desc: bc is the game as data, and knows nothing of the bot
+        events:
+          files: ["${base-path}/events/**"]
+          list-mode: lax
+          allow:
+            - github.com/veratown-bot/veratown/bc
+            - github.com/veratown-bot/veratown/events
+          deny:
+            - pkg: github.com/veratown-bot/veratown
+              desc: events is below those who write and read them
+        actors:
+          files: ["${base-path}/actors/**"]
+          deny:
+            - pkg: github.com/veratown-bot/veratown/projections
+              desc: actors never decide from a projection; have cmd inject a query
+            - pkg: github.com/veratown-bot/veratown/cmd
+              desc: cmd is the top layer
+        projections:
+          files: ["${base-path}/projections/**"]
+          deny:
+            - pkg: github.com/veratown-bot/veratown/actors
+              desc: a projection is a fold of the log alone
+            - pkg: github.com/veratown-bot/veratown/cmd
+              desc: cmd is the top layer
+        # A feature is one package. Only its external tests need to import it.
+        features:
+          files: ["${base-path}/actors/internal/features/**", "!$test"]
+          deny:
+            - pkg: github.com/veratown-bot/veratown/actors/internal/features
+              desc: no feature imports another; go through actors/feature
+        fx:
+          files: ["$all", "!${base-path}/cmd/**"]
+          deny:
+            - pkg: go.uber.org/fx
+              desc: only cmd knows how the program is wired
+            - pkg: go.uber.org/dig
+              desc: only cmd knows how the program is wired
+    errcheck:
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    gocritic:
+      disabled-checks: [ifElseChain]
+    govet:
+      enable: [nilness, unusedwrite]
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    revive:
+      rules:
+        - name: context-as-argument
+          arguments: [{allowTypesBefore: "*testing.T,*testing.B,testing.TB"}]
+        - name: context-keys-type
+        - name: dot-imports
+        - name: error-return
+        - name: errorf
+        # The interface documents a method that only implements it.
+        - name: exported
+          arguments: [disableChecksOnMethods]
+        - name: file-length-limit
+          arguments: [{max: 500}]
+          exclude: [TEST]
+        - name: indent-error-flow
+        - name: package-comments
+        - name: receiver-naming
+        - name: superfluous-else
+        - name: time-equal
+        - name: unreachable-code
+        - name: var-declaration
+
+  exclusions:
+    rules:
+      # A deferred clean-up has nobody to tell. Writers check Close themselves.
+      - linters: [errcheck]
+        source: '^\s*defer .*\.(Close|Rollback)\(\)'
