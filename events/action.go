@@ -2,7 +2,6 @@ package events
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/veratown-bot/veratown/bc"
 )
@@ -100,7 +99,7 @@ func (e ActionDispatched) Describe() string { return "Sent " + e.Packet + "." }
 func (e ActionFinished) Describe() string {
 	text := "Ended " + string(e.Status)
 	if e.Reason != "" {
-		text += ": " + strings.ReplaceAll(e.Reason, "_", " ")
+		text += ": " + words(e.Reason)
 	}
 	if e.Evidence != nil {
 		text += "; " + e.Evidence.describe()

@@ -1,0 +1,73 @@
+package bc
+
+import (
+	"encoding/json"
+
+	"github.com/veratown-bot/veratown/bc/internal/wire"
+)
+
+// ServerInfo greets a new link, and comes again about once a minute.
+type ServerInfo struct {
+	Time          int64
+	OnlinePlayers int
+	Raw           json.RawMessage
+}
+
+// ServerMessage is a notice from the operator, such as that of a restart.
+type ServerMessage string
+
+// ForceDisconnect says why the server is about to close the link.
+type ForceDisconnect string
+
+// The reasons of a [ForceDisconnect].
+const (
+	DuplicatedLogin ForceDisconnect = "ErrorDuplicatedLogin"
+	RateLimited     ForceDisconnect = "ErrorRateLimited"
+)
+
+// LoginQueue is a place in the queue of logins. It is progress, not an answer.
+type LoginQueue int
+
+// LoginResponse answers [AccountLogin] with the account, or with a refusal.
+type LoginResponse struct {
+	// Refusal is empty on success, and otherwise the only field that is set.
+	Refusal              string       `bc:"-"`
+	MemberNumber         MemberNumber `bc:",required"`
+	ID                   string
+	Name                 string
+	Environment          string
+	FriendList           []MemberNumber
+	OnlineSharedSettings SharedSettings
+	Raw                  json.RawMessage
+}
+
+// InvalidNamePassword is the Refusal of a login with wrong credentials.
+const InvalidNamePassword = "InvalidNamePassword"
+
+func decodeLogin(payload json.RawMessage) (Sync, error) {
+	var refusal string
+	if wire.Decode(payload, &refusal) == nil && refusal != "" {
+		return LoginResponse{Refusal: refusal}, nil
+	}
+	return decodeAs[LoginResponse](payload)
+}
+
+// SharedSettings are the preferences that an account shows to other clients.
+type SharedSettings struct {
+	GameVersion string
+	Raw         json.RawMessage
+}
+
+// AccountQueryResult answers [AccountQuery].
+type AccountQueryResult struct {
+	Query  string `bc:",required"`
+	Result json.RawMessage
+	Raw    json.RawMessage
+}
+
+func (ServerInfo) ServerEvent() string         { return "ServerInfo" }
+func (ServerMessage) ServerEvent() string      { return "ServerMessage" }
+func (ForceDisconnect) ServerEvent() string    { return "ForceDisconnect" }
+func (LoginQueue) ServerEvent() string         { return "LoginQueue" }
+func (LoginResponse) ServerEvent() string      { return "LoginResponse" }
+func (AccountQueryResult) ServerEvent() string { return "AccountQueryResult" }

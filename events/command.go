@@ -1,0 +1,33 @@
+package events
+
+import "fmt"
+
+// CommandReceived opens a command, which goes by this event's ID. It names the
+// command alone: what was typed after it is chat, and stays out of the log.
+type CommandReceived struct {
+	// Command is the registered name, such as "map walk".
+	Command string `json:"command"`
+	// Channel is how it came, such as "whisper".
+	Channel string `json:"channel"`
+	// Admin says whether the sender was a room admin at that moment.
+	Admin bool `json:"admin,omitempty"`
+}
+
+// CommandRefused records that a command was not carried out.
+type CommandRefused struct {
+	// Reason is a short code, such as "unauthorized" or "no_route".
+	Reason string `json:"reason"`
+}
+
+func (CommandReceived) EventType() string { return "command.received" }
+func (CommandRefused) EventType() string  { return "command.refused" }
+
+func (e CommandReceived) Describe() string {
+	who := "A member"
+	if e.Admin {
+		who = "A room admin"
+	}
+	return fmt.Sprintf("%s asked for !%s, by %s.", who, e.Command, e.Channel)
+}
+
+func (e CommandRefused) Describe() string { return "Refused: " + words(e.Reason) + "." }

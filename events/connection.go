@@ -1,0 +1,35 @@
+package events
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/veratown-bot/veratown/bc"
+)
+
+// LoggedIn records that BC accepted a login.
+type LoggedIn struct {
+	Member bc.MemberNumber `json:"member"`
+	Epoch  uint64          `json:"epoch"`
+}
+
+// ConnectionLost records the end of a link on which a login was tried.
+type ConnectionLost struct {
+	Epoch uint64 `json:"epoch"`
+	// Reason is a short code, such as "duplicate_login".
+	Reason string `json:"reason"`
+}
+
+func (LoggedIn) EventType() string       { return "connection.logged_in" }
+func (ConnectionLost) EventType() string { return "connection.lost" }
+
+func (e LoggedIn) Describe() string {
+	return fmt.Sprintf("Logged in as %s on connection %d.", e.Member, e.Epoch)
+}
+
+func (e ConnectionLost) Describe() string {
+	return fmt.Sprintf("Connection %d ended: %s.", e.Epoch, words(e.Reason))
+}
+
+// words turns a code such as "target_left" into plain words.
+func words[S ~string](code S) string { return strings.ReplaceAll(string(code), "_", " ") }

@@ -1,0 +1,14 @@
+package events
+
+// CoreTypes returns a zero value of each event type that this package defines.
+func CoreTypes() []Data {
+	return []Data{
+		TownClaimed{}, TownReleased{}, MovementQualified{},
+		LoggedIn{}, ConnectionLost{},
+		RoomEntered{}, RoomExited{}, SettingsChanged{}, AdminsChanged{}, MapSet{}, CellsChanged{},
+		MemberJoined{}, MemberLeft{}, MemberMoved{},
+		CommandReceived{}, CommandRefused{},
+		RouteStarted{}, RouteChanged{}, RouteStepped{}, RouteObstructed{}, RouteStopped{},
+		ActionRequested{}, ActionDispatched{}, ActionFinished{}, ActionSightedLate{},
+	}
+}

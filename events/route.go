@@ -1,0 +1,117 @@
+package events
+
+import (
+	"fmt"
+
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/bc/grid"
+)
+
+// A RouteMode says how a route reaches its goal.
+type RouteMode string
+
+// The modes of a route.
+const (
+	Walk     RouteMode = "walk"     // tile by tile, each step a teleport
+	Teleport RouteMode = "teleport" // in one step
+)
+
+// A StopReason says why a route ended.
+type StopReason string
+
+// The reasons for which a route ends.
+const (
+	Completed         StopReason = "completed"          // BC showed the member at the goal
+	Obstructed        StopReason = "obstructed"         // the next tile was taken
+	Replaced          StopReason = "replaced"           // a new order took over
+	Cancelled         StopReason = "cancelled"          // by an admin, the member, or a shutdown
+	PositionCorrected StopReason = "position_corrected" // BC showed the member off the route
+	TimedOut          StopReason = "timed_out"          // a step was not confirmed in time
+	TargetLeft        StopReason = "target_left"        // the member left the room
+	MapChanged        StopReason = "map_changed"        // the plan's map is gone
+	Disconnected      StopReason = "disconnected"       // the bot lost its link or its room
+	Unauthorized      StopReason = "unauthorized"       // the requester or the bot is no longer an admin
+	Restarted         StopReason = "restarted"          // the process or the member's actor died
+)
+
+// RouteStarted opens a route, which goes by this event's ID.
+type RouteStarted struct {
+	Member bc.MemberNumber `json:"member"`
+	// Requester is the admin who ordered it, if one did.
+	Requester bc.MemberNumber `json:"requester,omitempty"`
+	Mode      RouteMode       `json:"mode"`
+	From      grid.Point      `json:"from"`
+	Goal      grid.Point      `json:"goal"`
+	// Location is the key of the destination, if it is a location.
+	Location string `json:"location,omitempty"`
+}
+
+// RouteChanged gives a route the tiles that it has yet to step on.
+type RouteChanged struct {
+	Route string `json:"route"`
+	// Generation counts the plans made for this member in this room.
+	Generation uint64       `json:"generation"`
+	Tiles      []grid.Point `json:"tiles"`
+}
+
+// RouteStepped records that BC confirmed a route's next tile.
+type RouteStepped struct {
+	Route string     `json:"route"`
+	At    grid.Point `json:"at"`
+}
+
+// RouteObstructed records that a route's next tile could not be entered.
+type RouteObstructed struct {
+	Route string     `json:"route"`
+	At    grid.Point `json:"at"`
+	Tile  grid.Point `json:"tile"`
+	// Direction is "north", "east", "south" or "west", or empty for a teleport.
+	Direction string `json:"direction,omitempty"`
+}
+
+// RouteStopped is a route's one final event.
+type RouteStopped struct {
+	Route  string          `json:"route"`
+	Member bc.MemberNumber `json:"member"`
+	Reason StopReason      `json:"reason"`
+	// Steps counts the steps that BC confirmed.
+	Steps int `json:"steps"`
+	// At is the member's last observed tile.
+	At   grid.Point `json:"at"`
+	Goal grid.Point `json:"goal"`
+}
+
+func (RouteStarted) EventType() string    { return "route.started" }
+func (RouteChanged) EventType() string    { return "route.changed" }
+func (RouteStepped) EventType() string    { return "route.stepped" }
+func (RouteObstructed) EventType() string { return "route.obstructed" }
+func (RouteStopped) EventType() string    { return "route.stopped" }
+
+func (e RouteStarted) Describe() string {
+	goal, rights := e.Goal.String(), "the bot is an admin"
+	if e.Location != "" {
+		goal += " in " + e.Location
+	}
+	if e.Requester != 0 {
+		rights = e.Requester.String() + " and the bot are admins"
+	}
+	return fmt.Sprintf("Began to %s %s from %s to %s, having checked that %s.", e.Mode, e.Member, e.From, goal, rights)
+}
+
+func (e RouteChanged) Describe() string { return "Planned " + count(len(e.Tiles), "step") + "." }
+func (e RouteStepped) Describe() string { return "Reached " + e.At.String() + "." }
+
+func (e RouteObstructed) Describe() string {
+	return fmt.Sprintf("The way from %s was blocked at %s.", e.At, e.Tile)
+}
+
+func (e RouteStopped) Describe() string {
+	return fmt.Sprintf("The route of %s ended after %s, last seen at %s: %s.", e.Member, count(e.Steps, "step"), e.At, words(e.Reason))
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
