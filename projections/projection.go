@@ -63,7 +63,7 @@ func inBatches(ctx context.Context, log events.Reader, from uint64, f func([]eve
 		if err != nil {
 			return err
 		}
-		if len(batch) >= batchSize && e.Commit == e.Position {
+		if len(batch) >= batchSize && e.Commit != batch[len(batch)-1].Commit {
 			if err := f(batch); err != nil {
 				return err
 			}

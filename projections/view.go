@@ -133,9 +133,20 @@ func (v *JournalView) advance(ctx context.Context) error {
 	})
 }
 
-// Changed returns the matching actions that have changed since the last call to
+// Changed yields the matching actions that have changed since the last call to
 // All or Changed, in the order of their requests. All must have run to its end.
-func (v *JournalView) Changed(ctx context.Context) ([]Action, error) {
+func (v *JournalView) Changed(ctx context.Context) iter.Seq2[Action, error] {
+	return func(yield func(Action, error) bool) {
+		changed, err := v.changed(ctx)
+		if err != nil {
+			yield(Action{}, err)
+			return
+		}
+		emitAll(changed, func(a Action) bool { return yield(a, nil) })
+	}
+}
+
+func (v *JournalView) changed(ctx context.Context) ([]Action, error) {
 	before := v.folded.Position
 	if err := v.advance(ctx); err != nil || v.folded.Position == before {
 		return nil, err
