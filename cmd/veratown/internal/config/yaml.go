@@ -91,6 +91,8 @@ func (d *draft) syntaxProblem(err error, lines []string) {
 	switch near := lines[line-1] + lines[min(max(e.Mark.Line, 1), len(lines))-1]; {
 	case strings.HasPrefix(message, "unknown anchor"):
 		message, cure = "unknown anchor", `put text that starts with * in "quotes"`
+	case strings.HasPrefix(near, "```"):
+		cure = "remove the ``` lines that were copied with the text"
 	case strings.Contains(near, "\t"):
 		cure = "indent with spaces, not tabs"
 	case strings.ContainsAny(near, "“”„‘’"):
