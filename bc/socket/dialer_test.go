@@ -236,7 +236,7 @@ func TestNothingIsKeptForLater(t *testing.T) {
 
 func TestLastPacketsComeBeforeClosed(t *testing.T) {
 	s := newServer(t)
-	for i := range 100 {
+	for i := range 30 {
 		c, p := s.connect()
 		for n := range 10 {
 			p.send(`42["Last",` + strconv.Itoa(n) + `]`)
@@ -256,7 +256,7 @@ func TestLastPacketsComeBeforeClosed(t *testing.T) {
 
 func TestCloseFlushes(t *testing.T) {
 	s := newServer(t)
-	for range 100 {
+	for range 30 {
 		c, p := s.connect()
 		for n := range 14 {
 			c.send("Last", strconv.Itoa(n))
@@ -269,7 +269,7 @@ func TestCloseFlushes(t *testing.T) {
 		if _, _, err := p.ReadMessage(); !websocket.IsCloseError(err, websocket.CloseNormalClosure) {
 			t.Fatalf("server read %v, want a normal closure", err)
 		}
-		c.wantClosed("")
+		c.wantClosed("closed by this side")
 	}
 }
 

@@ -128,6 +128,11 @@ func (l *link) run(d dialer) {
 		s.OnOpen()
 		err = fmt.Errorf("connection lost: %w", l.read(ws, s))
 	}
+	l.mu.Lock()
+	if l.closed {
+		err = errClosed
+	}
+	l.mu.Unlock()
 	l.end(err)
 	writer.Wait()
 	s.stop()
