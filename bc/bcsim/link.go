@@ -69,14 +69,15 @@ type address struct {
 	accounts []time.Time
 }
 
-// dial opens a link. An empty id asks for a new one.
+// dial opens a link. A socket that brings its id has shaken hands already, and
+// may send at once.
 func (s *Server) dial(h socket.Handler, origin, addr, id string) *link {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if id == "" {
-		id = s.newID()
-	}
 	l := &link{server: s, id: id, origin: origin, address: addr, handler: h, arrivals: window{limit: packetsPerSecond}}
+	if l.usable = id != ""; !l.usable {
+		l.id = s.newID()
+	}
 	s.post(l.accept)
 	return l
 }
