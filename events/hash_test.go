@@ -31,7 +31,7 @@ func TestSumCoversEveryField(t *testing.T) {
 	for i := range reflect.TypeFor[events.Event]().NumField() {
 		e := sampleEvent()
 		reflect.ValueOf(&e).Elem().Field(i).SetZero()
-		name := reflect.TypeOf(e).Field(i).Name
+		name := reflect.TypeFor[events.Event]().Field(i).Name
 		if changed := e.Sum("") != base; changed == (name == "Hash") {
 			t.Errorf("clearing %s changed the sum: %v", name, changed)
 		}

@@ -59,6 +59,7 @@ func (f *eventFile) scan(ctx context.Context, more func(events.Event) bool) erro
 	}
 	lines := bufio.NewScanner(transform.NewReader(text, unicode.BOMOverride(transform.Nop)))
 	lines.Buffer(nil, maxEventLine)
+	lines.Split(linearLines())
 	var previous uint64
 	number := 1
 	for ; lines.Scan() && ctx.Err() == nil; number++ {
@@ -87,6 +88,20 @@ func (f *eventFile) scan(ctx context.Context, more func(events.Event) bool) erro
 		return err
 	}
 	return ctx.Err()
+}
+
+// linearLines is [bufio.ScanLines], but does not search a long line again from its
+// start after each read.
+func linearLines() bufio.SplitFunc {
+	searched := 0
+	return func(data []byte, atEOF bool) (int, []byte, error) {
+		if !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
+			searched = len(data)
+			return 0, nil, nil
+		}
+		searched = 0
+		return bufio.ScanLines(data, atEOF)
+	}
 }
 
 func decompressed(r io.Reader) (io.Reader, error) {
