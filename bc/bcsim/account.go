@@ -1,6 +1,7 @@
 package bcsim
 
 import (
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -167,6 +168,7 @@ func (s *Server) logIn(r loginRequest) {
 	}
 	maps.Copy(answer, m.identity())
 	answer["AccountName"], answer["Environment"] = a.login, m.environment
+	answer["_id"] = fmt.Sprintf("%024x", int(a.number))
 	r.link.emit("LoginResponse", answer)
 	s.sendInfo(r.link)
 }

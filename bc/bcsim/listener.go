@@ -11,14 +11,13 @@ import (
 
 	"github.com/zishang520/socket.io/parsers/socket/v3/parser"
 	"github.com/zishang520/socket.io/servers/engine/v3"
-	"github.com/zishang520/socket.io/servers/engine/v3/transports"
 	sio "github.com/zishang520/socket.io/servers/socket/v3"
 	"github.com/zishang520/socket.io/v3/pkg/types"
 
 	"github.com/veratown-bot/veratown/bc"
 )
 
-// lingerTime is how long a closing socket may take to write its last frames.
+// lingerTime is how long a socket stays open after the server's goodbye.
 const lingerTime = time.Second
 
 // A Listener serves a [Server] over Socket.IO, by WebSocket or by polling.
@@ -190,12 +189,9 @@ func (w *wire) Closed(cause error) {
 		w.conn.Close(true)
 		return
 	}
-	// The library drops unwritten frames when it closes, which would lose the
-	// ForceDisconnect. So close once the goodbye behind it has been written.
-	linger := time.AfterFunc(lingerTime, func() { w.conn.Close(true) })
-	w.conn.Write(types.NewStringBufferString("1"), nil, func(t transports.Transport) {
-		if t.Name() == transports.WEBSOCKET {
-			linger.Reset(0)
-		}
-	})
+	// Closing now would lose the ForceDisconnect: the library drops unwritten
+	// frames, and TCP resets a peer that is still sending. So say goodbye, upon
+	// which a client closes the socket itself.
+	w.conn.Write(types.NewStringBufferString("1"), nil, nil)
+	time.AfterFunc(lingerTime, func() { w.conn.Close(true) })
 }

@@ -269,10 +269,16 @@ func (p *Player) settle() bool {
 	return sc.at != from
 }
 
-// catchUp sends the report that is owed, if the player now can.
+// catchUp sends the report that is owed, if the player now can. Having to step
+// aside is reported at once, unless a report is on its way already.
 func (p *Player) catchUp() {
-	p.settle()
-	if p.scene.unsent && p.scene.watching() {
+	sc := p.scene
+	idle := !sc.reporting.running()
+	if p.settle() && idle {
+		sc.reporting.stop()
+		sc.unsent = true
+	}
+	if sc.unsent && sc.watching() {
 		p.report()
 	}
 }
@@ -285,9 +291,11 @@ func (p *Player) sight(n bc.MemberNumber, mapData value) {
 		return
 	}
 	other.at, other.placed = reportedTile(mapData)
-	shared := other.placed && other.at == sc.at
-	if (shared || n == p.behaviour.LedBy) && p.settle() && shared {
-		p.report()
+	switch {
+	case other.placed && other.at == sc.at:
+		p.catchUp()
+	case n == p.behaviour.LedBy:
+		p.settle()
 	}
 }
 
