@@ -23,6 +23,9 @@ func RoomStream(room string) string { return "room/" + room }
 // ConnectionStream holds the logins and joins of a room's account.
 func ConnectionStream(room string) string { return "connection/" + room }
 
+// CommandStream holds the answers to commands that reached no feature.
+func CommandStream(room string) string { return "command/" + room }
+
 // MemberStream holds one member's routes in one room.
 func MemberStream(room string, n bc.MemberNumber) string {
 	return "member/" + room + "/" + strconv.Itoa(int(n))
@@ -36,7 +39,7 @@ func FeatureStream(room, feature string) string { return "feature/" + room + "/"
 func StreamRoom(stream string) string {
 	kind, rest, _ := strings.Cut(stream, "/")
 	switch kind {
-	case "room", "connection", "member", "feature":
+	case "room", "connection", "command", "member", "feature":
 		room, _, _ := strings.Cut(rest, "/")
 		return room
 	}

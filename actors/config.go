@@ -1,0 +1,94 @@
+package actors
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/host"
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/bc/socket"
+	"github.com/veratown-bot/veratown/events"
+)
+
+// Config describes a town. Only Log is required, and Dialer if it has rooms.
+type Config struct {
+	// Log is the town's log. Close it once the town is done.
+	Log events.Log
+	// Server is the address that Dialer dials. Movement is qualified per address.
+	Server string
+	Dialer socket.Dialer
+	Rooms  []Room
+
+	// Features run in every room, after the built-in ones.
+	Features []func() feature.Feature
+	// StepTimeout bounds the wait for each step's report. The default is 5 s.
+	StepTimeout time.Duration
+	// Facts are the map's rules. The default is [grid.Builtin].
+	Facts *grid.Facts
+
+	// Owner names this process in the log. The default is "host:pid".
+	Owner  string
+	Logger *slog.Logger
+	// OnCommit is called after each commit to Log. It must not block.
+	OnCommit func()
+}
+
+// A Room is one room, and the account that runs it.
+type Room struct {
+	// Key names the room in the log. It has no slash, and never changes.
+	Key     string
+	Account string
+	// Password is a function so that printing a Room can't reveal it.
+	Password func() string
+	// Settings hold the room's Name. The rest is used only to create a room that
+	// neither exists nor is in the log; the bot adds itself to its admins.
+	Settings bc.Settings
+}
+
+// complete checks c, and fills in its defaults.
+func (c *Config) complete() error {
+	if c.Log == nil || c.Dialer == nil && len(c.Rooms) > 0 {
+		return errors.New("a town needs a Log, and a Dialer for its rooms")
+	}
+	keys := map[string]bool{}
+	for _, r := range c.Rooms {
+		if r.Key == "" || strings.Contains(r.Key, "/") || keys[r.Key] {
+			return fmt.Errorf("room key %q must be unique, not empty, and without a slash", r.Key)
+		}
+		if r.Account == "" || r.Password == nil || r.Settings.Name == "" {
+			return fmt.Errorf("room %s needs an Account, a Password and a Settings.Name", r.Key)
+		}
+		keys[r.Key] = true
+	}
+	if c.Owner == "" {
+		name, _ := os.Hostname() // the pid alone will do
+		c.Owner = fmt.Sprintf("%s:%d", name, os.Getpid())
+	}
+	if c.OnCommit == nil {
+		c.OnCommit = func() {}
+	}
+	c.Facts = cmp.Or(c.Facts, grid.Builtin())
+	c.Logger = cmp.Or(c.Logger, slog.New(slog.DiscardHandler))
+	return host.Check(factories(c.Features))
+}
+
+// serverKey returns the same string for every spelling of one server's address.
+func serverKey(address string) string {
+	u, err := url.Parse(strings.ToLower(strings.TrimSpace(address)))
+	if err != nil || u.Host == "" {
+		return address
+	}
+	scheme, port := "http", ":80"
+	if u.Scheme == "https" || u.Scheme == "wss" {
+		scheme, port = "https", ":443"
+	}
+	return scheme + "://" + strings.TrimSuffix(u.Host, port)
+}

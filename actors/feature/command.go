@@ -1,0 +1,73 @@
+package feature
+
+import (
+	"fmt"
+
+	"github.com/veratown-bot/veratown/bc"
+)
+
+// A Command is something that members can type.
+type Command struct {
+	// Name is its lower-case words, such as "map walk". The longest match wins.
+	Name string
+	// Usage shows its arguments, such as "@<member> to <place>".
+	Usage   string
+	Summary string
+	// Admin limits it to the room's admins.
+	Admin bool
+	// Urgent lets it run while the log is down. It is for commands that only
+	// halt something.
+	Urgent bool
+	// Run carries it out. An error is handed to [Call.Refuse]; what Run had
+	// recorded by then stays.
+	Run func(Context, Call) error
+}
+
+// A Channel is the way by which a command came.
+type Channel string
+
+// The channels of a command.
+const (
+	ByChat    Channel = "chat"
+	ByEmote   Channel = "emote"
+	ByWhisper Channel = "whisper"
+	// ByBot is "/bot …", which every client receives and none shows.
+	ByBot Channel = "/bot"
+)
+
+// A Call is one use of a command.
+type Call struct {
+	From    bc.MemberNumber
+	Channel Channel
+	// Args are the words after the command's name, with their case kept and their
+	// quotes removed. Text is the same part of the line, as typed.
+	Args []string
+	Text string
+
+	// Reply answers the sender in private.
+	Reply func(text string)
+	// Refuse tells the sender err's text, and logs the refusal. The log gets the
+	// reason of a [Refusal], and never the text.
+	Refuse func(err error)
+}
+
+// A Refusal is an error that says why something was not done.
+type Refusal struct {
+	// Reason is a short code for the log, such as "no_route".
+	Reason string
+	// Text is for the person who asked.
+	Text string
+}
+
+func (r *Refusal) Error() string { return r.Text }
+
+// Mistake is the Reason of a refusal that is answered with the usage line.
+const Mistake = "mistake"
+
+// Refuse returns a [Refusal] with a formatted text.
+func Refuse(reason, format string, args ...any) error {
+	return &Refusal{Reason: reason, Text: fmt.Sprintf(format, args...)}
+}
+
+// Mistakef returns a [Refusal] of a command that was typed wrongly.
+func Mistakef(format string, args ...any) error { return Refuse(Mistake, format, args...) }

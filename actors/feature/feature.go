@@ -1,0 +1,73 @@
+// Package feature is what a feature sees and may do.
+//
+// A feature is a value: its commands, its event types, and a few hooks. A town
+// makes one instance for each room and calls it from one goroutine at a time,
+// so it needs no locks. It must not block, and it gets time, randomness and
+// every effect from its [Context].
+//
+// Each call is a turn. All that a turn records is committed atomically, and no
+// packet that it asks for leaves before that. If a turn panics, nothing of it
+// happens: the instance is dropped with its timers and actions, and a new one
+// starts from the log. Other features don't notice.
+package feature
+
+import (
+	"log/slog"
+	"time"
+
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/events"
+)
+
+// A Feature is one instance of a unit of behaviour. Only Name is required.
+type Feature struct {
+	// Name is one lower-case word. It names the feature's stream, so it never changes.
+	Name    string
+	Summary string
+
+	// Events holds a value of each type that the feature records.
+	Events []events.Data
+	// State is folded from those events before Start is called.
+	State State
+
+	Commands []Command
+
+	// Start is called before any other hook. This is the place to close what the
+	// last run left open. The bot may not be in its room yet.
+	Start func(Context) error
+	// Observe is called for every sync, in order.
+	Observe func(Context, bc.Observation)
+	// Stop is called last. Actions that it starts are still sent.
+	Stop func(Context)
+}
+
+// State is a feature's durable state: a pointer to a value that survives a round
+// trip through JSON, and that nothing but Evolve changes.
+type State interface {
+	// Evolve applies one of the feature's events. It uses nothing else: no clock,
+	// no room, no other variable.
+	Evolve(events.Data)
+}
+
+// A Context is a feature's way to the town. It may be kept, but used only while
+// the town is calling the feature.
+type Context interface {
+	Now() time.Time
+	// Random returns a number in [0, n), from crypto/rand outside tests.
+	Random(n int) int
+	Logger() *slog.Logger
+	// Room returns the newest room value, or nil while the bot is in no room.
+	Room() *bc.Room
+
+	// Record adds an event to the feature's stream, and evolves its State at once.
+	Record(events.Data)
+	// Do starts an action, and later calls then, which may be nil, with its one
+	// outcome. Cancelling before the write sends nothing; after it, the action
+	// ends unobserved.
+	Do(a Action, then func(Outcome)) (cancel func())
+	// Whisper tells one member text, readable at any distance, in as many
+	// messages as it takes.
+	Whisper(to bc.MemberNumber, text string)
+	// After calls f once d has passed, unless the feature has stopped by then.
+	After(d time.Duration, f func()) (cancel func())
+}

@@ -1,0 +1,67 @@
+package actors
+
+import (
+	"strings"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/connection"
+	"github.com/veratown-bot/veratown/actors/internal/features/help"
+	"github.com/veratown-bot/veratown/actors/internal/features/locations"
+	"github.com/veratown-bot/veratown/actors/internal/features/movement"
+	"github.com/veratown-bot/veratown/actors/internal/host"
+	"github.com/veratown-bot/veratown/actors/internal/member"
+	"github.com/veratown-bot/veratown/actors/internal/room"
+	"github.com/veratown-bot/veratown/actors/internal/scribe"
+	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/events"
+)
+
+// factories returns the features of every room, in the order in which they start.
+func factories(extra []func() feature.Feature) []host.Factory {
+	all := []host.Factory{
+		help.New,
+		locations.New,
+		movement.New,
+	}
+	for _, newFeature := range extra {
+		all = append(all, func(*host.Services) feature.Feature { return newFeature() })
+	}
+	return all
+}
+
+// EventTypes returns a value of each event type that a town with these extra
+// features records, for [events.NewCatalog].
+func EventTypes(extra ...func() feature.Feature) []events.Data {
+	types := events.CoreTypes()
+	for _, factory := range factories(extra) {
+		types = append(types, factory(&host.Services{}).Events...)
+	}
+	return types
+}
+
+// newSchema returns how the log of a town with these extra features folds.
+func newSchema(extra []func() feature.Feature) (scribe.Schema, error) {
+	catalog, err := events.NewCatalog(EventTypes(extra...)...)
+	byName := map[string]host.Factory{}
+	for _, factory := range factories(extra) {
+		byName[factory(&host.Services{}).Name] = factory
+	}
+	return scribe.Schema{Catalog: catalog, NewState: func(stream string) shell.State {
+		path := strings.Split(stream, "/")
+		switch path[0] {
+		case events.TownStream:
+			return &townState{}
+		case "connection":
+			return &connection.State{}
+		case "room":
+			return &room.State{}
+		case "member":
+			return &member.State{}
+		case "feature":
+			if factory := byName[path[len(path)-1]]; factory != nil {
+				return host.StateOf(factory(&host.Services{}))
+			}
+		}
+		return nil
+	}}, err
+}

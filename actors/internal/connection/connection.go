@@ -1,0 +1,185 @@
+// Package connection is the actor that owns one BC account: its socket, its
+// login, its room, and its send queue.
+//
+// Syncs, deadlines and cancellations all meet in its mailbox, so it decides each
+// race alone and gives every action exactly one outcome. It never waits for the disk.
+package connection
+
+import (
+	"log/slog"
+	"sync/atomic"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/bc/socket"
+	"github.com/veratown-bot/veratown/events"
+)
+
+// Config is what a connection needs.
+type Config struct {
+	// Key names the room in the log, and Owner this process.
+	Key, Owner string
+	Dialer     socket.Dialer
+	Account    string
+	Password   func() string
+	// Settings name the room, and describe it in case it has to be created.
+	Settings bc.Settings
+	Facts    *grid.Facts
+	// Room gets every [bc.Observation].
+	Room   *shell.Ref
+	Gauges *Gauges
+}
+
+// Gauges are what any goroutine may read about a connection.
+type Gauges struct {
+	// Room is the newest room value.
+	Room atomic.Pointer[bc.Room]
+	// Queued counts the actions that wait to be written.
+	Queued atomic.Int64
+	// Malformed and Shed count dropped packets: bad ones, and chat in a flood.
+	Malformed, Shed atomic.Int64
+	Reconnects      atomic.Int64
+}
+
+// Leave ends the connection for good: it sends what it can in a short time,
+// leaves the room and answers. With Now it only closes the socket.
+type Leave struct {
+	Now   bool
+	Reply shell.Reply
+}
+
+// State is the connection's stream, folded.
+type State struct {
+	Epoch uint64 `json:"epoch"`
+}
+
+// Evolve implements [shell.State].
+func (s *State) Evolve(_ events.Event, d events.Data) {
+	switch d := d.(type) {
+	case events.LoggedIn:
+		s.Epoch = d.Epoch
+	case events.ConnectionLost:
+		s.Epoch = d.Epoch
+	}
+}
+
+// A desk is what must outlive a panic: the socket to close, the actions that
+// are owed an outcome, and the pace of the packets already sent.
+type desk struct {
+	link    *link
+	epoch   uint64
+	queue   queue
+	waits   []*wait
+	limiter socket.Limiter
+	// unpaired holds the tickets of which only one of Submit and Release has come.
+	unpaired map[*shell.Ticket]struct{}
+	leave    *Leave
+}
+
+type core struct {
+	Config
+	*desk
+	sh     *shell.Shell
+	state  *State
+	logger *slog.Logger
+
+	session
+	room      *bc.Room
+	pumpTimer shell.Timer
+	yielded   bool // the pump is waiting for syncs that were already read
+	standing  shell.Timer
+	notices   notices
+}
+
+// New returns the builder of a connection's core.
+func New(cfg Config) shell.Builder {
+	d := &desk{unpaired: map[*shell.Ticket]struct{}{}}
+	return func(sh *shell.Shell) (shell.Core, shell.State) {
+		c := &core{
+			Config: cfg, desk: d, sh: sh, state: &State{},
+			logger: sh.Env.Logger.With("room", cfg.Key), room: cfg.Gauges.Room.Load(),
+		}
+		return c, c.state
+	}
+}
+
+func (c *core) Receive(msg any) {
+	// The session is nobody's errand, whatever message happens to drive it.
+	c.sh.SetCause(shell.Cause{})
+	switch msg := msg.(type) {
+	case shell.Started:
+		c.start()
+	case inbound:
+		if msg.link == c.link {
+			c.receive(msg)
+		}
+	case closed:
+		if msg.link == c.link {
+			c.lost(msg.cause)
+		}
+	case shell.Submit:
+		c.submit(msg.Ticket)
+	case shell.Release:
+		c.pair(msg.Ticket)
+	case shell.Cancel:
+		c.cancel(msg)
+	case resume:
+		c.pumpNow()
+		c.yielded = false
+	case Notice:
+		c.notify(msg)
+	case Leave:
+		c.leave = &msg
+		c.beginLeaving()
+	}
+	c.pump()
+}
+
+func (c *core) start() {
+	switch {
+	case c.leave != nil:
+		c.finishLeaving()
+	case c.link != nil:
+		c.reconnect(feature.Restarted, nil)
+	default:
+		c.dial()
+	}
+}
+
+func (c *core) receive(in inbound) {
+	c.link.folded = in.seq
+	next := c.room.Apply(in.sync)
+	if s, ok := in.sync.(bc.ChatRoomSync); ok && c.phase == seeking {
+		next = bc.NewRoom(c.epoch, c.self, s)
+	}
+	o := c.publish(in.sync, next)
+	c.judge(o)
+	c.advance(in.sync)
+	c.keepStanding(o)
+}
+
+// publish makes room the newest value, and passes it on.
+func (c *core) publish(s bc.Sync, room *bc.Room) bc.Observation {
+	o := bc.Observation{Epoch: c.epoch, Seq: c.link.folded, Sync: s, Before: c.room, Room: room}
+	c.room = room
+	c.Gauges.Room.Store(room)
+	// Like reports, observations leave at once: a panic must not take them back.
+	c.Room.Tell(o)
+	return o
+}
+
+// hangUp closes the link. No action outlives it.
+func (c *core) hangUp(reason string) {
+	if c.link != nil {
+		c.link.conn.Close()
+		if c.room != nil {
+			c.publish(nil, nil)
+		}
+	}
+	c.link, c.phase = nil, offline
+	c.standing.Stop()
+	c.deadline.Stop()
+	c.endAll(reason)
+}

@@ -1,0 +1,95 @@
+package connection
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/events"
+)
+
+const (
+	defaultTimeout = 5 * time.Second
+	// maxLingering bounds the actions that are watched after their end.
+	maxLingering = 256
+)
+
+// A wait is an action that has been written and is looking for evidence. None
+// outlives its link, so its evidence is always of the same epoch.
+type wait struct {
+	*shell.Ticket
+	mark    uint64 // only a later sync is evidence
+	written time.Time
+	timer   shell.Timer
+	over    bool // it has its outcome, and only lingers
+}
+
+func (c *core) await(t *shell.Ticket, mark uint64) {
+	w := &wait{Ticket: t, mark: mark, written: c.sh.Now()}
+	c.waits = append(c.waits, w)
+	w.timer.Set(c.sh, cmp.Or(t.Timeout, defaultTimeout), func() {
+		c.giveUp(w, feature.TimedOut)
+		if c.link.read.Load() == mark {
+			c.suspectSilence()
+		}
+		c.pump()
+	})
+}
+
+// judge shows o to every action that was written before it was read.
+func (c *core) judge(o bc.Observation) {
+	for _, w := range slices.Clone(c.waits) {
+		if o.Seq <= w.mark {
+			continue
+		}
+		v, err := c.match(w, o)
+		if err != nil {
+			v = feature.Verdict{Status: events.TimedOutUnobserved, Reason: feature.Restarted}
+		}
+		if v.Status == "" {
+			continue
+		}
+		c.forget(w)
+		proof := events.Evidence{Sync: o.Sync.ServerEvent(), Epoch: o.Epoch, Seq: o.Seq, Shows: v.Shows}
+		if !w.over {
+			c.finish(w.Ticket, feature.Outcome{
+				Status: v.Status, Reason: v.Reason, Sent: true, Sync: o.Sync, Waited: c.sh.Now().Sub(w.written),
+			}, &proof)
+		} else if v.Status.Confirmed() {
+			late := events.ActionSightedLate{Action: w.ID, Evidence: proof}
+			shell.Report{Ticket: w.Ticket, Events: []events.Data{late}}.Send(c.Room)
+		}
+	}
+}
+
+func (c *core) match(w *wait, o bc.Observation) (v feature.Verdict, err error) {
+	defer c.contain(w.Ticket, &err)
+	if v = w.Match(o); v.Status == events.Requested || v.Status == events.Dispatched {
+		panic("a verdict must be a final status")
+	}
+	return v, nil
+}
+
+// giveUp ends w's wait without a verdict. Its packet may still take effect.
+func (c *core) giveUp(w *wait, reason string) {
+	w.over = true
+	c.finish(w.Ticket, feature.Outcome{
+		Status: events.TimedOutUnobserved, Reason: reason, Sent: true, Waited: c.sh.Now().Sub(w.written),
+	}, nil)
+	if w.Linger <= 0 || len(c.waits) > maxLingering && w.Exclusive == "" {
+		c.forget(w)
+		return
+	}
+	w.timer.Set(c.sh, w.Linger, func() {
+		c.forget(w)
+		c.pump()
+	})
+}
+
+func (c *core) forget(w *wait) {
+	w.timer.Stop()
+	c.waits = slices.DeleteFunc(c.waits, func(other *wait) bool { return other == w })
+}

@@ -1,0 +1,128 @@
+package connection
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/events"
+)
+
+// A search is one round of join-or-create.
+type search struct {
+	// names are those still to try. An admin may have renamed the room.
+	names []string
+	// settings are those still to create it with: the log's, then the configuration's.
+	settings []bc.Settings
+}
+
+// seek begins a round, from what the log last saw of the room.
+func (c *core) seek() {
+	c.expect(seeking, answerTime)
+	epoch, last := c.epoch, &events.RoomState{}
+	c.sh.LoadInto(events.RoomStream(c.Key), last, func() {
+		if c.epoch != epoch || c.phase != seeking {
+			return
+		}
+		c.search = search{names: []string{c.Settings.Name}, settings: []bc.Settings{c.Settings}}
+		if s, err := bc.ParseSettings(last.Settings); err == nil && strings.EqualFold(last.Name, c.Settings.Name) {
+			s.Admin, s.MapData = last.Admins, last.Map
+			c.search.settings = slices.Insert(c.search.settings, 0, s)
+			if !strings.EqualFold(s.Name, c.Settings.Name) {
+				c.search.names = slices.Insert(c.search.names, 0, s.Name)
+			}
+		}
+		c.tryNext()
+	})
+}
+
+func (c *core) tryNext() {
+	c.expect(seeking, answerTime)
+	if len(c.search.names) > 0 {
+		name := c.search.names[0]
+		c.search.names = c.search.names[1:]
+		c.ask("session.join", fmt.Sprintf("join %q", name), func() bc.Request { return bc.ChatRoomJoin{Name: name} },
+			answerOf(bc.JoinedRoom))
+		return
+	}
+	s := founded(c.search.settings[0], c.self)
+	c.search.settings = c.search.settings[1:]
+	c.ask("session.create", fmt.Sprintf("create %q", s.Name), func() bc.Request { return bc.ChatRoomCreate{Settings: s} },
+		answerOf(bc.ChatRoomCreated))
+}
+
+// answerOf recognises a response of success's type.
+func answerOf[S ~string](success S) func(bc.Sync) (bool, string) {
+	return func(s bc.Sync) (bool, string) {
+		answer, ok := any(s).(S)
+		if answer == success {
+			return ok, ""
+		}
+		return ok, string(answer)
+	}
+}
+
+// founded returns s as the bot creates it: with itself as an admin, and with all
+// that the server and real clients insist on.
+func founded(s bc.Settings, self bc.MemberNumber) bc.Settings {
+	if !slices.Contains(s.Admin, self) {
+		s.Admin = append([]bc.MemberNumber{self}, s.Admin...)
+	}
+	s.Language = cmp.Or(s.Language, "EN")
+	s.Background = cmp.Or(s.Background, "MainHall")
+	s.Limit = cmp.Or(s.Limit, 20)
+	if s.Visibility == nil {
+		s.Visibility = []string{"All"}
+	}
+	if s.Access == nil {
+		s.Access = []string{"All"}
+	}
+	if s.MapData == nil {
+		s.MapData = []byte(`{"Type":"Never"}`)
+	}
+	return s
+}
+
+func (c *core) joinAnswered(answer bc.ChatRoomSearchResponse) {
+	switch {
+	case answer == bc.RoomBanned:
+		c.quit(fmt.Errorf("%w from room %q: ask one of its admins to unban member %d, then start again",
+			ErrBanned, c.Settings.Name, c.self))
+	case answer == bc.RoomKicked:
+		c.reconnect(kicked, errors.New("an admin kicked the bot; ban it to keep it out"))
+	case c.phase != seeking || answer == bc.JoinedRoom:
+	case answer == bc.CannotFindRoom && len(c.search.settings) > 0:
+		c.tryNext()
+	case answer == bc.RoomLocked:
+		c.seekLater(answer, fmt.Sprintf("make member %d an admin, or unlock the room", c.self))
+	default:
+		c.seekLater(answer, "")
+	}
+}
+
+func (c *core) createAnswered(answer bc.ChatRoomCreateResponse) {
+	switch {
+	case c.phase != seeking || answer == bc.ChatRoomCreated:
+	case answer == bc.RoomAlreadyExist:
+		c.seekLater(answer, "if this repeats, the name is taken under another origin: check `origin`, or choose another name")
+	case len(c.search.settings) > 0:
+		c.logger.Warn("the server refused the room's last settings; using the configuration's", "answer", answer)
+		c.tryNext()
+	default:
+		c.seekLater(answer, "check the room's settings in the configuration")
+	}
+}
+
+func (c *core) seekLater(answer bc.Sync, advice string) {
+	pause := c.refusals.next(c.sh, 2*time.Second, 25*time.Second)
+	attrs := []any{"name", c.Settings.Name, "answer", answer, "retry_in", pause.Round(100 * time.Millisecond)}
+	if advice != "" {
+		attrs = append(attrs, "advice", advice)
+	}
+	c.logger.Warn("can't enter the room yet", attrs...)
+	c.deadline.Set(c.sh, pause, c.seek)
+}

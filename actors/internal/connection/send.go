@@ -1,0 +1,182 @@
+package connection
+
+import (
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/events"
+)
+
+// maxQueueTime is how long an action may wait to be written. After that, the
+// decision behind it is stale.
+const maxQueueTime = 30 * time.Second
+
+// resume continues the pump behind the syncs that were in the mailbox.
+type resume struct{}
+
+// pair notes one of a ticket's Submit and Release, which come in either order.
+func (c *core) pair(t *shell.Ticket) {
+	if _, ok := c.unpaired[t]; ok {
+		delete(c.unpaired, t)
+	} else {
+		c.unpaired[t] = struct{}{}
+	}
+}
+
+func (c *core) submit(t *shell.Ticket) {
+	c.pair(t)
+	c.enqueue(t)
+}
+
+func (c *core) enqueue(t *shell.Ticket) {
+	if c.link == nil || c.room == nil && t.Class != control {
+		c.fail(t, feature.Disconnected, nil)
+		return
+	}
+	e := c.queue.push(t)
+	if e == nil {
+		c.fail(t, feature.QueueFull, nil)
+		return
+	}
+	e.expiry.Set(c.sh, maxQueueTime, func() {
+		c.cancel(shell.Cancel{Ticket: t, Reason: feature.Expired, OnlyUnsent: true})
+		c.pump()
+	})
+}
+
+// ready reports whether t's request is durable, and nothing that it excludes is awaited.
+func (c *core) ready(t *shell.Ticket) bool {
+	if _, held := c.unpaired[t]; held {
+		return false
+	}
+	return t.Exclusive == "" || !slices.ContainsFunc(c.waits, func(w *wait) bool { return w.Exclusive == t.Exclusive })
+}
+
+// pump writes what the limiter allows. It first lets the syncs that have already
+// been read be folded, so that each packet is built from the newest room.
+func (c *core) pump() {
+	switch {
+	case c.yielded:
+	case c.link != nil && c.queue.length > 0 && c.link.posted.Load() > c.link.folded:
+		c.yielded = true
+		c.sh.Send(c.sh.Self(), resume{})
+	default:
+		c.pumpNow()
+	}
+}
+
+func (c *core) pumpNow() {
+	for c.link != nil && c.queue.length > 0 {
+		now := c.sh.Now()
+		t, wait := c.queue.next(now, c.ready)
+		if t != nil {
+			wait = c.limiter.Delay(now)
+		}
+		if wait > 0 {
+			c.pumpTimer.Set(c.sh, wait, c.pump)
+		}
+		if t == nil || wait > 0 {
+			break
+		}
+		c.queue.remove(t)
+		c.write(t)
+	}
+	c.Gauges.Queued.Store(int64(c.queue.length))
+	c.continueLeaving()
+}
+
+func (c *core) write(t *shell.Ticket) {
+	request, packet, err := c.prepare(t)
+	var refusal *feature.Refusal
+	switch {
+	case errors.Is(err, feature.ErrAlreadySatisfied):
+		c.finish(t, feature.Outcome{Status: events.AlreadySatisfied}, nil)
+		return
+	case errors.As(err, &refusal):
+		c.fail(t, refusal.Reason, err)
+		return
+	case err != nil:
+		c.fail(t, feature.Unsendable, err)
+		return
+	}
+
+	// The mark is taken first: an answer may be read before Send returns.
+	mark := c.link.read.Load()
+	if err := c.link.conn.Send(packet); err != nil {
+		c.fail(t, sendFailure(err), err)
+		return
+	}
+	now := c.sh.Now()
+	c.limiter.Sent(now)
+	c.queue.served(t, now)
+	if place, ok := request.(bc.ChatRoomCharacterMapDataUpdate); ok && c.room != nil {
+		c.publish(nil, c.room.Apply(bc.ChatRoomSyncMapData{MemberNumber: c.self, MapData: bc.Placement(place)}))
+	}
+
+	sent := events.ActionDispatched{Action: t.ID, Packet: packet.Event, Epoch: c.epoch, Seq: mark}
+	if t.Match == nil {
+		c.finish(t, feature.Outcome{Status: events.DispatchedUnconfirmed, Sent: true}, nil, sent)
+		return
+	}
+	shell.Report{Ticket: t, Events: []events.Data{sent}}.Send(c.Room)
+	c.await(t, mark)
+}
+
+func (c *core) prepare(t *shell.Ticket) (request bc.Request, packet bc.Packet, err error) {
+	defer c.contain(t, &err)
+	if request, err = t.Prepare(c.room); err == nil {
+		packet, err = bc.Encode(request)
+	}
+	return request, packet, err
+}
+
+// contain turns a panic in an owner's function into an error of its action alone.
+func (c *core) contain(t *shell.Ticket, err *error) {
+	if failure := recover(); failure != nil {
+		c.logger.Error("an action panicked", "kind", t.Kind, "panic", failure, "stack", string(debug.Stack()))
+		*err = fmt.Errorf("panic: %v", failure)
+	}
+}
+
+func (c *core) fail(t *shell.Ticket, reason string, err error) {
+	c.finish(t, feature.Outcome{Status: events.Failed, Reason: reason, Err: err}, nil)
+}
+
+// finish gives t its outcome, after any earlier stages.
+func (c *core) finish(t *shell.Ticket, o feature.Outcome, proof *events.Evidence, earlier ...events.Data) {
+	end := events.ActionFinished{Action: t.ID, Status: o.Status, Reason: o.Reason, Evidence: proof}
+	shell.Report{Ticket: t, Events: append(earlier, end), Outcome: &o}.Send(c.Room)
+}
+
+func (c *core) cancel(msg shell.Cancel) {
+	if c.queue.remove(msg.Ticket) {
+		c.fail(msg.Ticket, msg.Reason, nil)
+		return
+	}
+	i := slices.IndexFunc(c.waits, func(w *wait) bool { return w.Ticket == msg.Ticket })
+	if i >= 0 && !msg.OnlyUnsent && !c.waits[i].over {
+		c.giveUp(c.waits[i], msg.Reason)
+	}
+}
+
+// endAll ends every action, queued or awaited.
+func (c *core) endAll(reason string) {
+	for _, w := range slices.Clone(c.waits) {
+		if !w.over {
+			c.giveUp(w, reason)
+		}
+		c.forget(w)
+	}
+	for _, t := range c.queue.all() {
+		c.queue.remove(t)
+		c.fail(t, reason, nil)
+	}
+	c.pumpTimer.Stop()
+	c.Gauges.Queued.Store(0)
+}

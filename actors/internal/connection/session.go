@@ -1,0 +1,295 @@
+package connection
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/bc/socket"
+	"github.com/veratown-bot/veratown/events"
+)
+
+// The errors with which a connection stops its town.
+var (
+	ErrLogin  = errors.New("BC refused the login")
+	ErrBanned = errors.New("the bot is banned")
+)
+
+const (
+	// answerTime is how long the server may take over a greeting, login or join.
+	answerTime = 15 * time.Second
+	// loginQueueTime replaces it once the server says that the login is queued.
+	loginQueueTime = 5 * time.Minute
+	// After quietTime with no packet, a question is asked; with no packet in
+	// probeTime more, the peer counts as dead.
+	quietTime = 20 * time.Second
+	probeTime = 10 * time.Second
+)
+
+// Why a link ended.
+const (
+	dropped     = "dropped"
+	silent      = "silent_peer"
+	duplicate   = "duplicate_login"
+	rateLimited = "rate_limited"
+	kicked      = "kicked"
+)
+
+// A phase is a stage of a session. Each has one deadline, so none can hang.
+type phase int
+
+const (
+	offline   phase = iota // waiting to dial
+	greeting               // waiting for the server's first packet
+	loggingIn              // waiting for the login's answer
+	seeking                // joining or creating the room
+	present                // in the room
+)
+
+// A session is driven by syncs alone. Its actions only put its packets on record.
+type session struct {
+	phase    phase
+	deadline shell.Timer
+	self     bc.MemberNumber
+	search   search
+	probing  bool
+	farewell shell.Timer
+	leaveBy  *shell.Ticket
+
+	// Each kind of trouble has its own pace: a fight with a second copy of the
+	// bot, or with an admin, must be slow.
+	drops, duplicates, kicks, refusals backoff
+}
+
+func (c *core) dial() {
+	if c.sh.Env.LogDown.Load() {
+		c.deadline.Set(c.sh, time.Second, c.dial) // no login without a claim
+		return
+	}
+	c.epoch = max(c.epoch, c.state.Epoch) + 1
+	c.link = &link{env: c.sh.Env, owner: c.sh.Self(), gauges: c.Gauges}
+	c.link.conn = c.Dialer.Dial(c.link)
+	c.expect(greeting, answerTime)
+}
+
+// expect enters a phase that the server must end in time.
+func (c *core) expect(p phase, within time.Duration) {
+	c.phase = p
+	c.deadline.Set(c.sh, within, func() { c.reconnect(silent, nil) })
+}
+
+func (c *core) advance(sync bc.Sync) {
+	switch s := sync.(type) {
+	case bc.ServerInfo:
+		if c.phase == greeting {
+			c.logIn()
+		}
+	case bc.LoginQueue:
+		if c.phase == loggingIn {
+			c.logger.Info("waiting in the server's login queue", "place", int(s))
+			c.expect(loggingIn, loginQueueTime)
+		}
+	case bc.LoginResponse:
+		if c.phase == loggingIn {
+			c.loggedIn(s)
+		}
+	case bc.ChatRoomSearchResponse:
+		c.joinAnswered(s)
+	case bc.ChatRoomCreateResponse:
+		c.createAnswered(s)
+	case bc.ChatRoomSync:
+		if c.phase == seeking {
+			c.entered()
+		}
+	case bc.ForceDisconnect:
+		c.evicted(s)
+	}
+}
+
+func (c *core) logIn() {
+	c.expect(loggingIn, answerTime)
+	c.sh.RecordIn(events.TownStream, events.TownClaimed{Owner: c.Owner, Room: c.Key})
+	account, password := c.Account, c.Password
+	c.ask("session.login", "log in", func() bc.Request {
+		return bc.AccountLogin{AccountName: account, Password: password()}
+	}, func(s bc.Sync) (answered bool, refusal string) {
+		r, ok := s.(bc.LoginResponse)
+		return ok, r.Refusal
+	})
+}
+
+// ask starts an action of the session, which the server answers directly.
+func (c *core) ask(kind, summary string, request func() bc.Request, answer func(bc.Sync) (answered bool, refusal string)) {
+	epoch := c.epoch
+	c.sh.Do(feature.Action{
+		Kind: kind, Summary: summary, Class: control, Timeout: loginQueueTime,
+		Prepare: c.onLink(epoch, request),
+		Match: func(o bc.Observation) feature.Verdict {
+			switch answered, refusal := answer(o.Sync); {
+			case !answered:
+				return feature.Verdict{}
+			case refusal != "":
+				return feature.Verdict{Status: events.Failed, Reason: "refused", Shows: fmt.Sprintf("%.40s", refusal)}
+			}
+			return feature.Verdict{Status: events.Acknowledged}
+		},
+	}, nil)
+}
+
+// onLink returns a Prepare that fails on any link but that of epoch.
+func (c *core) onLink(epoch uint64, request func() bc.Request) func(*bc.Room) (bc.Request, error) {
+	return func(*bc.Room) (bc.Request, error) {
+		if c.epoch != epoch {
+			return nil, feature.Refuse(feature.Disconnected, "The link has ended.")
+		}
+		return request(), nil
+	}
+}
+
+func (c *core) loggedIn(r bc.LoginResponse) {
+	if r.Refusal == bc.InvalidNamePassword {
+		c.quit(fmt.Errorf("%w of account %q: the name or the password is wrong. "+
+			"Check both by logging in with a browser, then correct the password in its environment variable or file",
+			ErrLogin, c.Account))
+		return
+	} else if r.Refusal != "" {
+		c.reconnect(dropped, fmt.Errorf("%w: %.40q", ErrLogin, r.Refusal))
+		return
+	}
+	c.self = r.MemberNumber
+	c.sh.Record(events.LoggedIn{Member: c.self, Epoch: c.epoch})
+	c.seek()
+
+	// Clients put a warning icon on a member who names no version of the game.
+	if shared := r.OnlineSharedSettings; shared.GameVersion == "" {
+		shared.GameVersion = c.Facts.Release()
+		c.sh.Do(feature.Action{
+			Kind: "session.profile", Summary: "name the game version", Class: control,
+			Prepare: c.onLink(c.epoch, func() bc.Request { return bc.AccountUpdate{OnlineSharedSettings: &shared} }),
+		}, nil)
+	}
+}
+
+func (c *core) entered() {
+	c.phase, c.refusals = present, backoff{}
+	c.logger.Info("in the room", "name", c.room.Settings.Name, "as", int(c.self), "admin", c.room.IsAdmin(c.self))
+	c.watch()
+}
+
+// watch notices a dead peer well before the socket's own pings would.
+func (c *core) watch() {
+	heard := c.link.read.Load()
+	c.probing = false
+	c.deadline.Set(c.sh, quietTime, func() {
+		if c.link.read.Load() == heard {
+			c.suspectSilence()
+		} else {
+			c.watch()
+		}
+	})
+}
+
+func (c *core) suspectSilence() {
+	if c.phase != present || c.probing {
+		return
+	}
+	heard := c.link.read.Load()
+	c.probing = true
+	c.deadline.Set(c.sh, probeTime, func() {
+		if c.link.read.Load() == heard && !c.sh.Env.LogDown.Load() {
+			c.reconnect(silent, nil)
+		} else {
+			c.watch()
+		}
+	})
+	if c.sh.Env.LogDown.Load() {
+		c.watch()
+		return
+	}
+	// The answer names its question, and no feature has a use for this one.
+	c.ask("session.probe", "ask whether the server is still there", func() bc.Request {
+		return bc.AccountQuery{Query: "EmailStatus"}
+	}, func(s bc.Sync) (bool, string) {
+		r, ok := s.(bc.AccountQueryResult)
+		return ok && r.Query == "EmailStatus", ""
+	})
+}
+
+func (c *core) evicted(why bc.ForceDisconnect) {
+	switch why {
+	case bc.DuplicatedLogin:
+		c.reconnect(duplicate, fmt.Errorf("account %q logged in somewhere else: stop the other copy, or give each its own account", c.Account))
+	case bc.RateLimited:
+		c.reconnect(rateLimited, errors.New("the server counted too many packets or connections from this address"))
+	default:
+		c.reconnect(dropped, fmt.Errorf("the server closed the link: %.40q", string(why)))
+	}
+}
+
+func (c *core) lost(cause error) { c.reconnect(dropped, cause) }
+
+// reconnect ends the link, and dials again after a pause that suits the reason.
+func (c *core) reconnect(reason string, cause error) {
+	c.end(reason)
+	if c.leave != nil {
+		c.finishLeaving()
+		return
+	}
+	var pause time.Duration
+	switch reason {
+	case duplicate:
+		pause = c.duplicates.next(c.sh, time.Minute, 30*time.Minute)
+	case kicked:
+		pause = c.kicks.next(c.sh, 20*time.Second, 30*time.Minute)
+	default:
+		pause = c.drops.next(c.sh, time.Second, 25*time.Second)
+	}
+	attrs := []any{"reason", reason, "retry_in", pause.Round(100 * time.Millisecond)}
+	if cause != nil {
+		attrs = append(attrs, "cause", cause)
+	}
+	c.logger.Warn("not connected", attrs...)
+	c.Gauges.Reconnects.Add(1)
+	c.deadline.Set(c.sh, pause, c.dial)
+}
+
+// end closes the link, and logs why if a login was tried on it.
+func (c *core) end(reason string) {
+	if c.phase >= loggingIn || reason == feature.Restarted {
+		c.sh.Record(events.ConnectionLost{Epoch: c.epoch, Reason: reason})
+	}
+	c.hangUp(feature.Disconnected)
+}
+
+// quit stops the town, for a reason that only its owner can mend.
+func (c *core) quit(err error) {
+	c.end("refused")
+	c.sh.Env.Fail(err)
+}
+
+func sendFailure(err error) string {
+	if errors.Is(err, socket.ErrOffline) {
+		return feature.Disconnected
+	}
+	return feature.Unsendable
+}
+
+// A backoff doubles its pause while trouble keeps coming, and forgets after calm.
+type backoff struct {
+	pause time.Duration
+	calm  time.Time
+}
+
+// next returns a pause of between half and all of the current one.
+func (b *backoff) next(sh *shell.Shell, first, most time.Duration) time.Duration {
+	if sh.Now().After(b.calm) {
+		b.pause = first
+	} else {
+		b.pause = min(2*b.pause, most)
+	}
+	b.calm = sh.Now().Add(b.pause + 2*most)
+	return b.pause/2 + time.Duration(sh.Env.Random()%uint64(b.pause/2))
+}

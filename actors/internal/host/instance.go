@@ -1,0 +1,179 @@
+package host
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"reflect"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/command"
+	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/events"
+)
+
+var validName = regexp.MustCompile(`^[a-z][a-z0-9-]*$`)
+
+// A unit is a feature's place in the host. It outlives the feature's instances.
+type unit struct {
+	name string
+	sh   *shell.Shell
+	off  bool
+}
+
+// Messages from the host to an instance.
+type (
+	invocation struct {
+		command.Match
+		from    bc.MemberNumber
+		channel feature.Channel
+	}
+	stop struct{}
+)
+
+// An instance is one life of a feature: the core that runs it, and its Context.
+type instance struct {
+	feature.Feature
+	host    *core
+	unit    *unit
+	sh      *shell.Shell
+	random  *rand.Rand
+	running bool
+}
+
+func newInstance(h *core, u *unit, sh *shell.Shell, f feature.Feature) *instance {
+	return &instance{Feature: f, host: h, unit: u, sh: sh, random: rand.New(source(sh.Env.Random))}
+}
+
+// Shell returns the shell behind a built-in feature's context, with which it
+// can talk to the other actors.
+func Shell(ctx feature.Context) *shell.Shell { return ctx.(*instance).sh } //nolint:forcetypeassert // there is no other
+
+// StateOf returns f's state as the scribe folds it, or nil if it has none.
+func StateOf(f feature.Feature) shell.State {
+	if f.State == nil {
+		return nil
+	}
+	return &state{f.State}
+}
+
+// state shows a feature's Evolve the data alone, and none of the host's events.
+type state struct {
+	Of feature.State `json:"of"`
+}
+
+func (s *state) Evolve(_ events.Event, d events.Data) {
+	switch d.(type) {
+	case events.CommandReceived, events.CommandRefused, events.ActionRequested, events.ActionFinished:
+	default:
+		s.Of.Evolve(d)
+	}
+}
+
+func (in *instance) Receive(msg any) {
+	if _, ok := msg.(shell.Started); ok {
+		in.start()
+	}
+	if !in.running {
+		return
+	}
+	switch msg := msg.(type) {
+	case bc.Observation:
+		if in.Observe != nil {
+			in.Observe(in, msg)
+		}
+	case invocation:
+		in.invoke(msg)
+	case stop:
+		in.running = false
+		in.sh.DropCalls()
+		if in.Stop != nil {
+			in.Stop(in)
+		}
+	}
+}
+
+// start runs the feature's Start. If that fails, the features before it are
+// stopped again, and the town with them.
+func (in *instance) start() {
+	if in.running = !in.host.closed; !in.running || in.Start == nil {
+		return
+	}
+	if err := in.Start(in); err != nil {
+		in.running = false
+		in.sh.DropCalls()
+		in.host.shutDown()
+		in.sh.Env.Fail(fmt.Errorf("start feature %s in room %s: %w", in.Name, in.host.services.Key, err))
+	}
+}
+
+func (in *instance) invoke(inv invocation) {
+	admin := in.Room().IsAdmin(inv.from)
+	in.sh.Begin(events.CommandReceived{Command: inv.Name, Channel: string(inv.channel), Admin: admin})
+	cause := in.sh.Cause()
+	call := feature.Call{From: inv.from, Channel: inv.channel, Args: inv.Args, Text: inv.Text}
+	call.Reply = func(text string) { in.Whisper(inv.from, text) }
+	call.Refuse = func(err error) {
+		reason, text := "failed", err.Error()
+		if refusal, ok := errors.AsType[*feature.Refusal](err); ok {
+			reason = refusal.Reason
+		}
+		if reason == feature.Mistake {
+			text += "\nUsage: " + inv.Synopsis()
+		}
+		resume := in.sh.Cause()
+		in.sh.SetCause(cause)
+		in.sh.Record(events.CommandRefused{Reason: reason})
+		call.Reply(text)
+		in.sh.SetCause(resume)
+	}
+
+	if inv.Admin && !admin {
+		call.Refuse(feature.Refuse(string(events.Unauthorized), "Only a room admin can use !%s.", inv.Name))
+		return
+	}
+	// The registry's Run belongs to another instance.
+	run := in.Commands[slices.IndexFunc(in.Commands, func(c feature.Command) bool { return c.Name == inv.Name })].Run
+	if err := run(in, call); err != nil {
+		call.Refuse(err)
+	}
+}
+
+func (in *instance) Now() time.Time   { return in.sh.Now() }
+func (in *instance) Random(n int) int { return in.random.IntN(n) }
+func (in *instance) Room() *bc.Room   { return in.host.room }
+
+func (in *instance) Logger() *slog.Logger {
+	return in.sh.Env.Logger.With("room", in.host.services.Key, "feature", in.Name)
+}
+
+func (in *instance) Record(d events.Data) {
+	if !slices.ContainsFunc(in.Events, func(own events.Data) bool { return reflect.TypeOf(own) == reflect.TypeOf(d) }) {
+		panic(fmt.Sprintf("feature %s records %T, which is not in its Events", in.Name, d))
+	}
+	in.sh.Record(d)
+}
+
+func (in *instance) Do(a feature.Action, then func(feature.Outcome)) (cancel func()) {
+	a.Class = max(a.Class, feature.Prompt)
+	ticket := in.sh.Do(a, then)
+	return func() { in.sh.Cancel(ticket) }
+}
+
+func (in *instance) Whisper(to bc.MemberNumber, text string) { in.sh.Whisper(to, text) }
+
+func (in *instance) After(d time.Duration, f func()) (cancel func()) {
+	if !in.running {
+		return func() {}
+	}
+	return in.sh.After(d, f)
+}
+
+type source func() uint64
+
+func (s source) Uint64() uint64 { return s() }

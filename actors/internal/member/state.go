@@ -1,0 +1,55 @@
+package member
+
+import (
+	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/events"
+)
+
+// State is a member's stream, folded.
+type State struct {
+	Generation uint64               `json:"generation,omitempty"`
+	Route      *Route               `json:"route,omitempty"`
+	Last       *events.RouteStopped `json:"last,omitempty"`
+}
+
+// A Route is one that has started and not stopped.
+type Route struct {
+	events.RouteStarted
+	// Cause stamps the route's events. Its Causation is the route's ID.
+	Cause shell.Cause `json:"cause"`
+	// At is the last confirmed tile, Steps how many were confirmed, and Tiles
+	// those that are left.
+	At    grid.Point   `json:"at"`
+	Steps int          `json:"steps"`
+	Tiles []grid.Point `json:"tiles"`
+}
+
+// ID returns the ID of the route's first event.
+func (r *Route) ID() string { return r.Cause.Causation }
+
+func (r *Route) stopped(reason events.StopReason, at grid.Point) events.RouteStopped {
+	return events.RouteStopped{Route: r.ID(), Member: r.Member, Reason: reason, Steps: r.Steps, At: at, Goal: r.Goal}
+}
+
+// Evolve implements [shell.State].
+func (s *State) Evolve(e events.Event, d events.Data) {
+	switch d := d.(type) {
+	case events.RouteStarted:
+		s.Route = &Route{RouteStarted: d, Cause: shell.CausedBy(e), At: d.From}
+	case events.RouteChanged:
+		s.Generation, s.Route.Tiles, s.Route.Goal = d.Generation, d.Tiles, d.Tiles[len(d.Tiles)-1]
+	case events.RouteStepped:
+		s.Route.At, s.Route.Tiles = d.At, s.Route.Tiles[1:]
+		s.Route.Steps++
+	case events.RouteStopped:
+		s.Route, s.Last = nil, &d
+	}
+}
+
+// Unfinished ends a route whose actor has died. A route is never resumed.
+func (s *State) Unfinished(finish func(shell.Cause, events.Data)) {
+	if r := s.Route; r != nil {
+		finish(r.Cause, r.stopped(events.Restarted, r.At))
+	}
+}

@@ -1,0 +1,119 @@
+package member
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/events"
+)
+
+// lateWindow is how long a step is watched after its time-out. A client with
+// another screen open applies the move at once, and reports it on coming back.
+const lateWindow = 10 * time.Minute
+
+// A step is one teleport, with all that must still hold when it is written.
+// It is a value, since the connection's goroutine reads it.
+type step struct {
+	member, requester bc.MemberNumber
+	mode              events.RouteMode
+	from, to          grid.Point
+	// planned is the room value that the route was planned on.
+	planned *bc.Room
+	facts   *grid.Facts
+	// leaving is the member's tile at the write. Only prepare and match touch it.
+	leaving *grid.Point
+}
+
+func (s step) action(timeout time.Duration) feature.Action {
+	kind, verb := "map.step", "step"
+	if s.mode == events.Teleport {
+		kind, verb = "map.teleport", "teleport"
+	}
+	s.leaving = new(s.from)
+	return feature.Action{
+		Kind: kind, Target: s.member, Summary: fmt.Sprintf("%s %s from %s to %s", verb, s.member, s.from, s.to),
+		Class: feature.Step, Prepare: s.prepare, Match: s.match, Timeout: timeout, Linger: lateWindow,
+	}
+}
+
+// stillValid returns the reason for which the route can't go on in room, if any.
+func (s step) stillValid(room *bc.Room) error {
+	if room != nil && room.Epoch != s.planned.Epoch {
+		room = nil
+	}
+	if err := mayMove(room, s.requester, s.member); err != nil {
+		return err
+	}
+	if room.Map != s.planned.Map && !room.Map.SameWays(s.planned.Map) {
+		return refuse(events.MapChanged, "The map has changed.")
+	}
+	return nil
+}
+
+func (s step) prepare(room *bc.Room) (bc.Request, error) {
+	if err := s.stillValid(room); err != nil {
+		return nil, err
+	}
+	at, placed := room.Tile(s.member)
+	if s.mode == events.Teleport {
+		// A teleport is good from anywhere, so it follows a member who has moved on.
+		if placed {
+			*s.leaving = at
+		}
+		return bc.Teleport(s.member, s.to), nil
+	}
+	if !placed || at != s.from {
+		return nil, refuse(events.PositionCorrected, "%s is off the route.", s.member)
+	}
+	if !room.Terrain(s.member, s.facts).CanStep(s.from, s.to) {
+		return nil, refuse(events.Obstructed, "%s is blocked.", s.to)
+	}
+	return bc.Teleport(s.member, s.to), nil
+}
+
+// match confirms on the member's own report alone. Other syncs repeat what the
+// server has stored, and a report of the tile being left was merely under way.
+func (s step) match(o bc.Observation) feature.Verdict {
+	m := o.Room.Member(s.member)
+	if m == nil {
+		return feature.Verdict{Status: events.TimedOutUnobserved, Reason: string(events.TargetLeft), Shows: s.member.String() + " gone"}
+	}
+	if m == o.Before.Member(s.member) || !m.Placed || m.Tile == *s.leaving && m.Tile != s.to {
+		return feature.Verdict{}
+	}
+	shows := fmt.Sprintf("%s at %s", s.member, m.Tile)
+	if m.Tile != s.to {
+		return feature.Verdict{Status: events.Failed, Reason: string(events.PositionCorrected), Shows: shows}
+	}
+	if _, own := o.Sync.(bc.ChatRoomSyncMapData); own {
+		return feature.Verdict{Status: events.Observed, Shows: shows}
+	}
+	return feature.Verdict{}
+}
+
+// stopReason returns why a route ends whose step was not confirmed.
+func stopReason(o feature.Outcome) events.StopReason {
+	switch o.Reason {
+	case feature.Expired, feature.QueueFull, feature.Unsendable:
+		return events.TimedOut
+	}
+	return events.StopReason(o.Reason)
+}
+
+func (s step) direction() string {
+	if s.mode == events.Teleport {
+		return ""
+	}
+	switch {
+	case s.to.Y < s.from.Y:
+		return "north"
+	case s.to.X > s.from.X:
+		return "east"
+	case s.to.Y > s.from.Y:
+		return "south"
+	}
+	return "west"
+}

@@ -1,0 +1,134 @@
+package member
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/events"
+)
+
+// Steps returns "1 step" or "n steps".
+func Steps(n int) string {
+	if n == 1 {
+		return "1 step"
+	}
+	return fmt.Sprintf("%d steps", n)
+}
+
+// destination names where o leads, before a tile is chosen.
+func (o Order) destination() string {
+	if o.Location != "" {
+		return o.Location
+	}
+	if tile, single := onlyTile(o.Goal); single {
+		return tile.String()
+	}
+	return o.Goal.String()
+}
+
+// announcement is the requester's reply before the first step.
+func (o Order) announcement(p plan) string {
+	goal := p.goal.String()
+	if o.Location != "" {
+		goal += " in " + o.Location
+	}
+	text := fmt.Sprintf("Walking %s to %s: %s, simulated with teleports.", o.Member, goal, Steps(len(p.tiles)))
+	if o.Mode == events.Teleport {
+		text = fmt.Sprintf("Teleporting %s to %s.", o.Member, goal)
+	}
+	if p.hazard != "" {
+		text += fmt.Sprintf(" Warning: that tile is %s, so their client may step aside.", p.hazard)
+	}
+	if o.Requester == o.Member {
+		text += " Say !stop to stay."
+	}
+	return text
+}
+
+// notice tells the member who moves them.
+func (o Order) notice() string {
+	if o.Requester == 0 {
+		return "I am moving you. Say !stop to stay."
+	}
+	return o.Requester.String() + " is moving you. Say !stop to stay."
+}
+
+// A report is the last reply about a route. It claims only what BC showed.
+type report struct {
+	end          events.RouteStopped
+	route        Route
+	room         *bc.Room
+	hazard       string
+	mayStillLand bool
+	shutdown     bool
+}
+
+func (r report) String() string {
+	e := r.end
+	if e.Reason == events.Completed {
+		if e.Steps == 0 {
+			return fmt.Sprintf("%s is already at %s. Nothing was sent.", e.Member, e.At)
+		}
+		return fmt.Sprintf("Completed: %s arrived at %s after %s.", e.Member, e.Goal, Steps(e.Steps))
+	}
+	var b strings.Builder
+	fmt.Fprintf(&b, "Stopped [%s]: %s. %s was last seen at %s, after %s. The destination %s was not confirmed.",
+		e.Reason, r.why(), e.Member, e.At, Steps(e.Steps), e.Goal)
+	if r.mayStillLand && e.Reason != events.TargetLeft && len(r.route.Tiles) > 0 {
+		fmt.Fprintf(&b, " The step to %s may still land.", r.route.Tiles[0])
+	}
+	if r.mayStillLand && e.Reason == events.TimedOut {
+		b.WriteString(" " + r.likelyCause())
+	}
+	return b.String()
+}
+
+func (r report) why() string {
+	member := r.end.Member.String()
+	switch r.end.Reason {
+	case events.Obstructed:
+		return "the way is blocked at " + r.route.Tiles[0].String()
+	case events.Replaced:
+		return "a new order took over"
+	case events.Cancelled:
+		if r.shutdown {
+			return "I am shutting down"
+		}
+		return "the route was cancelled"
+	case events.PositionCorrected:
+		if r.hazard != "" {
+			return fmt.Sprintf("the tile was %s, and %s landed at %s", r.hazard, member, r.end.At)
+		}
+		return member + " is off the route"
+	case events.TimedOut:
+		if !r.mayStillLand {
+			return "the next step could not be sent in time"
+		}
+		return member + "'s client did not report the step"
+	case events.TargetLeft:
+		return member + " left the room"
+	case events.MapChanged:
+		return "the map changed"
+	case events.Unauthorized:
+		if r.room != nil && !r.room.IsAdmin(r.room.Self) {
+			return "I am no longer a room admin"
+		}
+		return r.route.Requester.String() + " is no longer a room admin"
+	case events.Disconnected:
+		return "I lost the room"
+	default:
+		return "I had to restart"
+	}
+}
+
+func (r report) likelyCause() string {
+	switch {
+	case r.room.HasMap() && r.room.Map.Mode() == grid.Hybrid:
+		return "This is a Hybrid room, so they are probably not in map view, where alone a client reports."
+	case r.hazard != "":
+		return "The tile was " + r.hazard + ", so they may have stepped back to where they were."
+	}
+	return "They may have another screen open, or be ignoring me."
+}

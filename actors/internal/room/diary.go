@@ -1,0 +1,124 @@
+package room
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/events"
+)
+
+// maxCells is the most changed cells that are smaller to log than a whole map.
+const maxCells = 100
+
+// State is the room's stream, folded.
+type State struct{ events.RoomState }
+
+// Evolve implements [shell.State].
+func (s *State) Evolve(_ events.Event, d events.Data) { s.RoomState.Evolve(d) }
+
+// Unfinished ends a visit that a crash cut short.
+func (s *State) Unfinished(finish func(shell.Cause, events.Data)) {
+	if s.Epoch != 0 {
+		finish(shell.Cause{}, events.RoomExited{})
+	}
+}
+
+// A diary logs the difference between the room that the log holds and the live
+// one. So a gap, after a panic or while the log was down, closes by itself.
+type diary struct {
+	sh    *shell.Shell
+	name  string
+	state *State
+	tiles reservations
+	// settings are the raw ones that were last compared, to skip that on a move.
+	settings []byte
+}
+
+func (d *diary) write(room *bc.Room) {
+	if d.sh.Env.LogDown.Load() {
+		return
+	}
+	if d.state.Epoch != 0 && (room == nil || room.Epoch != d.state.Epoch) {
+		d.sh.Record(events.RoomExited{})
+	}
+	if room == nil {
+		return
+	}
+	if d.state.Epoch == 0 {
+		d.sh.Begin(events.RoomEntered{Name: d.name, Self: room.Self, Epoch: room.Epoch})
+	}
+	if !bytes.Equal(d.settings, room.Settings.Raw) {
+		d.settings = room.Settings.Raw
+		d.writeSettings(room.Settings)
+		d.writeMap(room.Map)
+	}
+	d.writeRoster(room)
+}
+
+func (d *diary) writeSettings(s bc.Settings) {
+	plain, err := s.Plain()
+	if err == nil {
+		plain, err = json.Marshal(plain) // the form in which the log returns it
+	}
+	if err == nil && !bytes.Equal(plain, d.state.Settings) {
+		d.sh.Record(events.SettingsChanged{Settings: plain})
+	}
+	if !slices.Equal(s.Admin, d.state.Admins) {
+		d.sh.Record(events.AdminsChanged{Admins: s.Admin})
+	}
+}
+
+func (d *diary) writeMap(live *grid.Map) {
+	logged, _ := grid.ParseMapData(d.state.Map) // nil if there is none
+	switch cells, other := grid.Diff(logged, live); {
+	case live == nil && logged == nil:
+	case live == nil:
+		d.sh.Record(events.MapSet{})
+	case logged == nil || other || len(cells) > maxCells:
+		d.sh.Record(events.MapSet{Map: live.MapData()})
+	case len(cells) > 0:
+		d.sh.Record(events.CellsChanged{Cells: cells})
+	}
+}
+
+func (d *diary) writeRoster(room *bc.Room) {
+	for _, m := range room.Members {
+		was, known := d.state.Members[m.Number]
+		if !known {
+			d.sh.Record(events.MemberJoined{Member: m.Number})
+		}
+		if m.Placed != (was != nil) || m.Placed && m.Tile != *was {
+			d.writeMove(m, was == nil)
+		}
+	}
+	if len(d.state.Members) == len(room.Members) {
+		return
+	}
+	for _, n := range slices.Sorted(maps.Keys(d.state.Members)) {
+		if room.Member(n) == nil {
+			d.sh.Record(events.MemberLeft{Member: n})
+		}
+	}
+}
+
+func (d *diary) writeMove(m *bc.Member, first bool) {
+	resume := d.sh.Cause()
+	moved := events.MemberMoved{Member: m.Number, Source: events.SourceClient}
+	if first {
+		moved.Source = events.SourceUnknown
+	}
+	if m.Placed {
+		moved.At = new(m.Tile)
+		if cause, ours := d.tiles.moved(m.Number, m.Tile); ours {
+			moved.Source = events.SourceCommand
+			d.sh.SetCause(cause)
+		}
+	}
+	d.sh.Record(moved)
+	d.sh.SetCause(resume)
+}

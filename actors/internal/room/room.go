@@ -1,0 +1,158 @@
+// Package room is the actor at the centre of one room. It passes observations
+// on, runs the members' actors, hands out tiles, and logs what it sees.
+package room
+
+import (
+	"slices"
+	"time"
+
+	"github.com/veratown-bot/veratown/actors/internal/member"
+	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/events"
+)
+
+// Config is what a room's actor needs.
+type Config struct {
+	// Key names the room in the log, and Name in the configuration.
+	Key, Name   string
+	Connection  *shell.Ref
+	Host        *shell.Ref
+	Facts       *grid.Facts
+	StepTimeout time.Duration
+}
+
+// Messages for the room, besides observations and those of package member.
+type (
+	// ListRoutes is answered with the [member.Progress] of all who have a route.
+	ListRoutes struct{ Reply shell.Reply }
+	// CatchUp logs what changed while the log was down.
+	CatchUp struct{}
+)
+
+// gatherTime bounds the wait for the members' answers, which only a panic can lose.
+const gatherTime = time.Second
+
+// A directory is what must outlive a panic, since other actors depend on it.
+type directory struct {
+	room    *bc.Room
+	actors  []*resident
+	tiles   reservations
+	closing bool
+}
+
+// A resident is a member's actor. It is started by their first message, and
+// stopped once they have left.
+type resident struct {
+	number bc.MemberNumber
+	ref    *shell.Ref
+	mailed int
+}
+
+type core struct {
+	Config
+	*directory
+	sh    *shell.Shell
+	diary diary
+}
+
+// New returns the builder of a room's core.
+func New(cfg Config) shell.Builder {
+	d := &directory{tiles: reservations{}}
+	return func(sh *shell.Shell) (shell.Core, shell.State) {
+		r := &core{Config: cfg, directory: d, sh: sh}
+		r.diary = diary{sh: sh, name: cfg.Name, state: &State{}, tiles: d.tiles}
+		return r, r.diary.state
+	}
+}
+
+func (r *core) Receive(msg any) {
+	switch msg := msg.(type) {
+	case shell.Started:
+		r.share()
+		r.diary.write(r.room)
+	case bc.Observation:
+		r.room = msg.Room
+		if msg.Room != msg.Before {
+			r.share()
+			r.diary.write(r.room)
+		}
+		r.sh.Send(r.Host, msg)
+	case CatchUp:
+		r.diary.write(r.room)
+	case member.Message:
+		r.mail(r.resident(msg.For()), msg)
+	case ListRoutes:
+		r.listRoutes(msg.Reply)
+	case member.Reserve:
+		r.sh.Answer(msg.Reply, r.tiles.reserve(msg.Member, msg.Tile, r.sh.Cause()))
+	case member.Release:
+		r.tiles.release(msg.Member, msg.Sent && r.room.Member(msg.Member) != nil)
+	case member.Idle:
+		r.retire(msg)
+	case member.Shutdown:
+		r.closing = true
+		for _, a := range r.actors {
+			r.mail(a, msg)
+		}
+	}
+}
+
+// share gives every member's actor the newest room value.
+func (r *core) share() {
+	for _, a := range r.actors {
+		r.mail(a, nil)
+	}
+}
+
+func (r *core) mail(a *resident, body any) {
+	a.mailed++
+	r.sh.Send(a.ref, member.Mail{Number: a.mailed, Room: r.room, Body: body})
+}
+
+func (r *core) resident(n bc.MemberNumber) *resident {
+	if i := slices.IndexFunc(r.actors, func(a *resident) bool { return a.number == n }); i >= 0 {
+		return r.actors[i]
+	}
+	a := &resident{number: n, ref: r.sh.Env.NewRef()}
+	a.ref.Run(events.MemberStream(r.Key, n), r.Connection, member.New(member.Config{
+		Member: n, Room: r.sh.Self(), Facts: r.Facts, StepTimeout: r.StepTimeout,
+	}))
+	r.actors = append(r.actors, a)
+	if r.closing {
+		r.mail(a, member.Shutdown{})
+	}
+	return a
+}
+
+// retire stops an idle actor, unless mail for it crossed with its offer.
+func (r *core) retire(idle member.Idle) {
+	r.actors = slices.DeleteFunc(r.actors, func(a *resident) bool {
+		if a.number != idle.Member || a.mailed != idle.Handled {
+			return false
+		}
+		a.ref.Close()
+		r.tiles.release(a.number, false)
+		return true
+	})
+}
+
+// listRoutes asks every actor, so that the answer follows all earlier orders.
+func (r *core) listRoutes(reply shell.Reply) {
+	routes, missing := []member.Progress{}, len(r.actors)
+	if missing == 0 {
+		r.sh.Answer(reply, routes)
+	}
+	for _, a := range r.actors {
+		r.mail(a, member.Query{Member: a.number, Reply: r.sh.Expect(gatherTime, func(answer any) {
+			if p, ok := answer.(member.Progress); ok && p.Route != nil {
+				routes = append(routes, p)
+			}
+			if missing--; missing == 0 {
+				slices.SortFunc(routes, func(a, b member.Progress) int { return int(a.Member - b.Member) })
+				r.sh.Answer(reply, routes)
+			}
+		})})
+	}
+}

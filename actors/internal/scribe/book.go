@@ -1,0 +1,149 @@
+package scribe
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/events"
+)
+
+// A Schema says how a log folds.
+type Schema struct {
+	Catalog *events.Catalog
+	// NewState returns a stream's empty state, or nil if it has none.
+	NewState func(stream string) shell.State
+}
+
+// A Closer is a state that can be left open by a crash.
+type Closer interface {
+	// Unfinished calls finish with each final event that is owed.
+	Unfinished(finish func(shell.Cause, events.Data))
+}
+
+// A book is a log, folded: all that the town needs to go on from its head.
+type book struct {
+	schema Schema
+
+	Head    events.Head
+	Time    time.Time
+	Streams map[string]*stream
+	Actions map[string]*openAction
+}
+
+type stream struct {
+	Version uint64
+	state   shell.State
+	// State is set only in a snapshot.
+	State json.RawMessage `json:",omitempty"`
+}
+
+type openAction struct {
+	Position   uint64
+	Stream     string
+	Cause      shell.Cause
+	Awaits     bool
+	Dispatched bool
+}
+
+func newBook(schema Schema) *book {
+	return &book{schema: schema, Streams: map[string]*stream{}, Actions: map[string]*openAction{}}
+}
+
+func (b *book) stream(name string) *stream {
+	s, ok := b.Streams[name]
+	if !ok {
+		s = &stream{state: b.schema.NewState(name)}
+		b.Streams[name] = s
+	}
+	return s
+}
+
+// stamp makes e the next event, as part of the commit that begins at commit.
+func (b *book) stamp(e *events.Event, commit uint64) {
+	e.Position, e.Commit, e.Version = b.Head.Position+1, commit, b.stream(e.Stream).Version+1
+	if e.Time = e.Time.UTC().Truncate(time.Millisecond); e.Time.Before(b.Time) {
+		e.Time = b.Time
+	}
+	e.Hash = e.Sum(b.Head.Hash)
+}
+
+// apply folds the next event. The head moves even if its data can't be folded.
+// It decodes the stored bytes, so that a live fold is exactly a replayed one.
+func (b *book) apply(e events.Event) (err error) {
+	s := b.stream(e.Stream)
+	b.Head, b.Time, s.Version = events.Head{Position: e.Position, Hash: e.Hash}, e.Time, e.Version
+
+	d, err := b.schema.Catalog.Decode(e)
+	if errors.Is(err, events.ErrUnknownType) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	switch d := d.(type) {
+	case events.ActionRequested:
+		b.Actions[e.ID] = &openAction{Position: e.Position, Stream: e.Stream, Cause: shell.CausedBy(e), Awaits: d.Awaits}
+	case events.ActionDispatched:
+		if a := b.Actions[d.Action]; a != nil {
+			a.Dispatched = true
+		}
+	case events.ActionFinished:
+		delete(b.Actions, d.Action)
+	case events.ActionSightedLate:
+	default:
+		if s.state != nil {
+			defer func() {
+				if failure := recover(); failure != nil {
+					err = fmt.Errorf("event %d (%s) can't be folded: %v", e.Position, e.Type, failure)
+				}
+			}()
+			s.state.Evolve(e, d)
+		}
+	}
+	return nil
+}
+
+// state returns a copy of a stream's state, or nil if it has none.
+func (b *book) state(name string) (json.RawMessage, error) {
+	s := b.Streams[name]
+	if s == nil || s.state == nil {
+		return nil, nil
+	}
+	data, err := json.Marshal(s.state)
+	if err != nil {
+		return nil, fmt.Errorf("state of %s: %w", name, err)
+	}
+	return data, nil
+}
+
+// unfinished returns the final events that a crash has left owing: those of
+// the actions first, as a route ends after its last step.
+func (b *book) unfinished(env *shell.Env) []events.Event {
+	var owed []events.Event
+	for _, id := range slices.SortedFunc(maps.Keys(b.Actions), func(x, y string) int {
+		return cmp.Compare(b.Actions[x].Position, b.Actions[y].Position)
+	}) {
+		a := b.Actions[id]
+		end := events.ActionFinished{Action: id, Status: events.DispatchUnrecorded, Reason: feature.Restarted}
+		if a.Dispatched && a.Awaits {
+			end.Status = events.TimedOutUnobserved
+		} else if a.Dispatched {
+			end.Status = events.DispatchedUnconfirmed
+		}
+		owed = append(owed, env.NewEvent(a.Stream, a.Cause, end))
+	}
+	for _, name := range slices.Sorted(maps.Keys(b.Streams)) {
+		if closer, ok := b.Streams[name].state.(Closer); ok {
+			closer.Unfinished(func(cause shell.Cause, d events.Data) {
+				owed = append(owed, env.NewEvent(name, cause, d))
+			})
+		}
+	}
+	return owed
+}

@@ -1,0 +1,230 @@
+// Package scribe is a town's only writer. It numbers and chains events, commits
+// them in groups, and keeps the state of every stream.
+package scribe
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/events"
+)
+
+const (
+	// groupBytes closes a group, well short of the 1 MiB that a backend may take.
+	groupBytes = 256 << 10
+	// envelopeBytes is about what an event takes besides its data.
+	envelopeBytes = 300
+	// snapshotEvery bounds the events that a start has to read.
+	snapshotEvery = 10_000
+	writeTimeout  = 10 * time.Second
+	retryAfter    = time.Second
+)
+
+// Config is what a scribe needs.
+type Config struct {
+	Log    events.Log
+	Schema Schema
+	// OnCommit is called after each commit, and OnHealth when the log goes down
+	// or comes back. Neither may block.
+	OnCommit func()
+	OnHealth func(up bool)
+}
+
+// Snapshot asks for a snapshot now. It is answered when that is over.
+type Snapshot struct{ Reply shell.Reply }
+
+// A Scribe is the actor.
+//
+// Its book runs ahead of the log by the groups that wait. That is safe because a
+// group is never given up: it is repeated until it is durable or the town stops.
+type Scribe struct {
+	Config
+	env  *shell.Env
+	self *shell.Ref
+	book *book
+
+	groups     []*group
+	flushing   bool // a flush is in the mailbox or on a timer
+	fenced     bool // another process owns the town
+	snapshotAt uint64
+}
+
+// A group is the turns that share one commit.
+type group struct {
+	events []events.Event
+	then   []func()
+	bytes  int
+	tried  bool // it may be in the log already, so it must not change
+}
+
+type flush struct{}
+
+// Recover folds the log, then commits claim and the final event of all that the
+// last run left open.
+func Recover(ctx context.Context, env *shell.Env, cfg Config, claim events.TownClaimed) (*Scribe, error) {
+	b, err := fold(ctx, cfg.Log, cfg.Schema, env.Logger)
+	if err != nil {
+		return nil, err
+	}
+	s := &Scribe{Config: cfg, env: env, book: b}
+	owed := b.unfinished(env)
+	s.accept(shell.Append{Events: []events.Event{env.NewEvent(events.TownStream, shell.Cause{}, claim)}})
+	for i := range owed {
+		s.accept(shell.Append{Events: owed[i : i+1]})
+	}
+	for len(s.groups) > 0 {
+		if err := s.commit(ctx); err != nil {
+			return nil, fmt.Errorf("claim the town: %w", err)
+		}
+	}
+	return s, nil
+}
+
+// State fills state from a stream. It may be called only before [Scribe.Serve].
+func (s *Scribe) State(stream string, state shell.State) error {
+	data, err := s.book.state(stream)
+	if err != nil || data == nil {
+		return err
+	}
+	return json.Unmarshal(data, state)
+}
+
+// Serve starts the actor, and makes it the environment's scribe. Writes are
+// abandoned when ctx ends.
+func (s *Scribe) Serve(ctx context.Context) {
+	s.self = s.env.NewRef()
+	s.env.Scribe = s.self
+	s.self.Serve(func(msg any) { s.receive(ctx, msg) })
+}
+
+func (s *Scribe) receive(ctx context.Context, msg any) {
+	switch msg := msg.(type) {
+	case shell.Append:
+		if !s.fenced {
+			s.accept(msg)
+			s.flushSoon()
+		}
+	case flush:
+		s.flushing = false
+		s.flush(ctx)
+	case shell.Load:
+		state, err := s.book.state(msg.Stream)
+		if err != nil {
+			s.env.Fail(err)
+		}
+		msg.Reply.Answer(state)
+	case Snapshot:
+		s.snapshot(ctx)
+		msg.Reply.Answer(true)
+	}
+}
+
+func (s *Scribe) accept(a shell.Append) {
+	if n := len(s.groups); n == 0 || s.groups[n-1].tried || s.groups[n-1].bytes >= groupBytes {
+		s.groups = append(s.groups, &group{})
+	}
+	g := s.groups[len(s.groups)-1]
+	commit := s.book.Head.Position + 1 - uint64(len(g.events))
+	for _, e := range a.Events {
+		s.book.stamp(&e, commit)
+		if err := s.book.apply(e); err != nil {
+			s.env.Logger.Error("skipping an event", "error", err)
+		}
+		g.events = append(g.events, e)
+		g.bytes += len(e.Data) + envelopeBytes
+	}
+	g.then = append(g.then, a.Then...)
+}
+
+// flushSoon puts a flush behind the mailbox's other messages, so that every
+// append that came during the last write joins the next.
+func (s *Scribe) flushSoon() {
+	if !s.flushing && len(s.groups) > 0 {
+		s.flushing = true
+		s.self.Tell(flush{})
+	}
+}
+
+func (s *Scribe) flush(ctx context.Context) {
+	switch err := s.commit(ctx); {
+	case err == nil:
+		if s.book.Head.Position >= s.snapshotAt+snapshotEvery {
+			s.snapshot(ctx)
+		}
+		s.flushSoon()
+	case errors.Is(err, events.ErrConflict):
+		s.fenced = true
+		s.env.LogDown.Store(true)
+		s.env.Fail(fmt.Errorf("this process no longer owns the town: %w", err))
+	case ctx.Err() == nil:
+		s.setHealth(err)
+		s.flushing = true
+		s.env.Clock.AfterFunc(retryAfter, func() { s.self.Tell(flush{}) })
+	}
+}
+
+// commit writes the oldest group.
+func (s *Scribe) commit(ctx context.Context) error {
+	g := s.groups[0]
+	if g.tried = true; len(g.events) > 0 {
+		if err := guarded(ctx, func(ctx context.Context) error { return s.Log.Append(ctx, g.events) }); err != nil {
+			return err
+		}
+	}
+	s.groups[0], s.groups = nil, s.groups[1:]
+	// Actors must not take the log for down once they hear that it has been written.
+	s.setHealth(nil)
+	for _, then := range g.then {
+		then()
+	}
+	s.OnCommit()
+	return nil
+}
+
+func (s *Scribe) setHealth(failure error) {
+	down := failure != nil
+	if s.env.LogDown.Swap(down) == down {
+		return
+	}
+	if down {
+		s.env.Logger.Error("the log can't be written; nothing changes in BC until it is back", "error", failure)
+	} else {
+		s.env.Logger.Info("the log is back")
+	}
+	s.OnHealth(!down)
+}
+
+// snapshot saves the book, unless it is ahead of the log.
+func (s *Scribe) snapshot(ctx context.Context) {
+	store, ok := s.Log.(events.Snapshots)
+	if !ok || len(s.groups) > 0 {
+		return
+	}
+	s.snapshotAt = s.book.Head.Position
+	err := guarded(ctx, func(ctx context.Context) error {
+		snapshot, err := s.book.snapshot()
+		if err != nil {
+			return err
+		}
+		return store.SaveSnapshot(ctx, snapshot)
+	})
+	if err != nil {
+		s.env.Logger.Warn("no snapshot was saved; the next start reads more of the log", "error", err)
+	}
+}
+
+// guarded runs a write under a deadline, and turns a backend's panic into an error.
+func guarded(ctx context.Context, write func(context.Context) error) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
+	defer cancel()
+	defer func() {
+		if failure := recover(); failure != nil {
+			err = fmt.Errorf("panic: %v", failure)
+		}
+	}()
+	return write(ctx)
+}

@@ -1,0 +1,119 @@
+package shell
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/veratown-bot/veratown/events"
+)
+
+// Append asks the scribe to commit one turn's events, all or none. The scribe
+// never refuses: it keeps trying, in order, until they are durable or the town
+// has stopped.
+type Append struct {
+	// Events lack what the scribe gives them: position, commit, version and hash.
+	Events []events.Event
+	// Then is run once they and all earlier events are durable.
+	Then []func()
+}
+
+// Load asks the scribe for a stream's state, with every earlier [Append] in it.
+// The answer is a [json.RawMessage], which is nil for an empty stream.
+type Load struct {
+	Stream string
+	Reply  Reply
+}
+
+// A runner is one actor: a mailbox, the turn under way, and the shells in it.
+type runner struct {
+	env    *Env
+	self   *Ref
+	shells []*Shell // the root first
+
+	cause Cause
+	out   Append
+	posts []post
+}
+
+// A post is a message that waits for the end of the turn. It goes to an actor,
+// or else is the answer to a Reply.
+type post struct {
+	to    *Ref
+	reply Reply
+	envelope
+}
+
+// An internal message is for a shell, not for its core.
+type internal interface{ deliver(r *runner) }
+
+// Run starts an actor whose core is made by build, and whose events go to
+// stream. Its actions go to the connection at outlet.
+func (r *Ref) Run(stream string, outlet *Ref, build Builder) {
+	run := &runner{env: r.env, self: r}
+	root := run.newShell(stream, outlet, build)
+	r.spawn(run.turn, func() {
+		for _, s := range run.shells {
+			s.DropCalls()
+		}
+	})
+	r.Tell(begin{root})
+}
+
+type begin struct{ shell *Shell }
+
+func (b begin) deliver(r *runner) {
+	if slices.Contains(r.shells, b.shell) {
+		b.shell.load()
+	}
+}
+
+func (r *runner) turn(e envelope) {
+	r.cause = e.cause
+	if msg, ok := e.body.(internal); ok {
+		msg.deliver(r)
+	} else {
+		r.shells[0].Deliver(e.body)
+	}
+	// The append goes first, so that no event can precede its cause in the log.
+	if len(r.out.Events)+len(r.out.Then) > 0 {
+		r.env.Scribe.Tell(r.out)
+		r.out = Append{}
+	}
+	for _, p := range r.posts {
+		if p.to != nil {
+			p.to.post(p.envelope)
+		} else {
+			p.reply.Answer(p.body)
+		}
+	}
+	clear(r.posts)
+	r.posts = r.posts[:0]
+}
+
+// A savepoint is a place in a turn's output, to which a panic rolls back.
+type savepoint struct{ events, then, posts int }
+
+func (r *runner) save() savepoint {
+	return savepoint{len(r.out.Events), len(r.out.Then), len(r.posts)}
+}
+
+func (r *runner) rollBack(to savepoint) {
+	for _, p := range r.posts[to.posts:] {
+		if submit, ok := p.body.(Submit); ok {
+			submit.Ticket.owner.forget(submit.Ticket)
+		}
+	}
+	r.out.Events, r.out.Then, r.posts = r.out.Events[:to.events], r.out.Then[:to.then], r.posts[:to.posts]
+}
+
+// LoadInto asks for another stream's state, and calls then once it is in state.
+func (s *Shell) LoadInto(stream string, state any, then func()) {
+	s.Send(s.Env.Scribe, Load{Stream: stream, Reply: s.Expect(0, func(answer any) {
+		if data, _ := answer.(json.RawMessage); data != nil && state != nil {
+			if err := json.Unmarshal(data, state); err != nil {
+				panic(err)
+			}
+		}
+		then()
+	})})
+}

@@ -1,0 +1,202 @@
+package shell
+
+import (
+	"cmp"
+	"fmt"
+	"runtime/debug"
+	"time"
+
+	"github.com/veratown-bot/veratown/events"
+)
+
+// A Core decides. It has no goroutine, clock or I/O of its own.
+type Core interface {
+	// Receive handles one message. The first is always [Started].
+	Receive(msg any)
+}
+
+// State is a stream, folded. It is a pointer that survives a round trip through JSON.
+type State interface {
+	// Evolve applies one event. Of e, it may use the ID, the type and the cause.
+	Evolve(e events.Event, d events.Data)
+}
+
+// A Builder makes a core and its empty state, which may be nil. It is called
+// again after every panic.
+type Builder func(*Shell) (Core, State)
+
+// Started tells a new core that its state is loaded.
+type Started struct{}
+
+// maxFailedStarts is how often in a row a core may panic while it starts.
+const maxFailedStarts = 3
+
+// A Shell is a core's way to the town. It may be used only during a turn.
+type Shell struct {
+	Env *Env
+	// GiveUp is called if the core can't be started. By default it stops the town.
+	GiveUp func(error)
+
+	run    *runner
+	stream string
+	outlet *Ref
+	build  Builder
+
+	core         Core
+	state        State
+	loading      bool
+	stash        []envelope // what came while it was loading
+	failedStarts int
+
+	calls   map[*call]struct{}
+	tickets []*Ticket // its open actions, oldest first
+}
+
+func (r *runner) newShell(stream string, outlet *Ref, build Builder) *Shell {
+	s := &Shell{
+		Env: r.env, GiveUp: r.env.Fail,
+		run: r, stream: stream, outlet: outlet, build: build, loading: true, calls: map[*call]struct{}{},
+	}
+	r.shells = append(r.shells, s)
+	return s
+}
+
+// Nest adds a core with a stream of its own to this actor. It shares the
+// actor's turns, through [Shell.Deliver]. It restarts alone after a panic of
+// its own, and is dropped after one of the root's.
+func (s *Shell) Nest(stream string, build Builder) *Shell {
+	nested := s.run.newShell(stream, s.outlet, build)
+	s.Send(s.run.self, begin{nested})
+	return nested
+}
+
+// Deliver has the core handle msg within the current turn, or as soon as it is
+// loaded. It reports false if the core panicked.
+func (s *Shell) Deliver(msg any) bool {
+	if s.loading {
+		s.stash = append(s.stash, envelope{s.run.cause, msg})
+		return true
+	}
+	return s.core != nil && s.try(func() { s.core.Receive(msg) })
+}
+
+func (s *Shell) load() {
+	s.loading = true
+	s.try(func() {
+		s.core, s.state = s.build(s)
+		s.LoadInto(s.stream, s.state, s.start)
+	})
+}
+
+func (s *Shell) start() {
+	s.run.cause = Cause{}
+	s.core.Receive(Started{})
+	s.loading, s.failedStarts = false, 0
+	// Each stashed message is tried alone: after a panic, the rest wait again.
+	stash := s.stash
+	s.stash = nil
+	for _, e := range stash {
+		s.run.cause = e.cause
+		s.Deliver(e.body)
+	}
+}
+
+// try runs f, and on a panic undoes its output and restarts the core.
+func (s *Shell) try(f func()) (ok bool) {
+	mark, cause := s.run.save(), s.run.cause
+	defer func() {
+		s.run.cause = cause
+		if ok {
+			return
+		}
+		failure := recover()
+		s.Env.Logger.Error("actor panicked and restarts", "stream", s.stream, "panic", failure, "stack", string(debug.Stack()))
+		s.run.rollBack(mark)
+		s.restart(failure)
+	}()
+	f()
+	if s.Env.Intercept != nil && !s.loading {
+		s.Env.Intercept(s.stream)
+	}
+	return true
+}
+
+func (s *Shell) restart(failure any) {
+	s.DropCalls()
+	s.abandonTickets()
+	if s == s.run.shells[0] {
+		// The turn that was undone may have evolved the nested states too.
+		for _, nested := range s.run.shells[1:] {
+			nested.DropCalls()
+			nested.abandonTickets()
+			nested.core = nil
+		}
+		s.run.shells = s.run.shells[:1]
+	}
+	if s.loading {
+		s.failedStarts++
+	}
+	if s.failedStarts < maxFailedStarts {
+		s.load()
+		return
+	}
+	s.core, s.stash, s.loading = nil, nil, false
+	s.GiveUp(fmt.Errorf("%s panics whenever it starts: %v", s.stream, failure))
+}
+
+// Self returns the actor's address.
+func (s *Shell) Self() *Ref { return s.run.self }
+
+// Now returns the time.
+func (s *Shell) Now() time.Time { return s.Env.Clock.Now() }
+
+// Cause returns the cause of what the turn does from here on.
+func (s *Shell) Cause() Cause { return s.run.cause }
+
+// SetCause changes that cause.
+func (s *Shell) SetCause(c Cause) { s.run.cause = c }
+
+// Send sends msg, with the current cause, when the turn ends.
+func (s *Shell) Send(to *Ref, msg any) {
+	s.run.posts = append(s.run.posts, post{to: to, envelope: envelope{s.run.cause, msg}})
+}
+
+// Record adds d to the core's stream and evolves its state.
+func (s *Shell) Record(d events.Data) { s.record(s.stream, s.run.cause, d) }
+
+// RecordIn adds d to another stream. Only the scribe's state of it evolves.
+func (s *Shell) RecordIn(stream string, d events.Data) { s.record(stream, s.run.cause, d) }
+
+// Begin records d and makes it the cause of what follows. It returns its ID.
+func (s *Shell) Begin(d events.Data) string {
+	s.run.cause = CausedBy(s.record(s.stream, s.run.cause, d))
+	return s.run.cause.Causation
+}
+
+func (s *Shell) record(stream string, cause Cause, d events.Data) events.Event {
+	e := s.Env.NewEvent(stream, cause, d)
+	s.run.out.Events = append(s.run.out.Events, e)
+	if stream == s.stream && s.state != nil {
+		s.state.Evolve(e, d)
+	}
+	return e
+}
+
+// NewEvent returns an event for the scribe. It panics if d can't be encoded.
+func (e *Env) NewEvent(stream string, cause Cause, d events.Data) events.Event {
+	schema, data, err := events.Encode(d)
+	if err != nil {
+		panic(err)
+	}
+	now := e.Clock.Now()
+	id := events.NewID(now, e.Random())
+	return events.Event{
+		Stream: stream, Type: d.EventType(), Schema: schema, Time: now, ID: id, Data: data,
+		Correlation: cmp.Or(cause.Correlation, id), Causation: cause.Causation, By: cmp.Or(cause.By, events.BySystem),
+	}
+}
+
+// CausedBy returns the cause of what e leads to.
+func CausedBy(e events.Event) Cause {
+	return Cause{Correlation: e.Correlation, Causation: e.ID, By: e.By}
+}

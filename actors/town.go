@@ -1,0 +1,172 @@
+// Package actors assembles a town: a scribe, and for each room a connection, a
+// room actor, its members' actors and a host of features.
+package actors
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"github.com/veratown-bot/veratown/actors/internal/connection"
+	"github.com/veratown-bot/veratown/actors/internal/host"
+	"github.com/veratown-bot/veratown/actors/internal/room"
+	"github.com/veratown-bot/veratown/actors/internal/scribe"
+	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/events"
+)
+
+// Errors that [Town.Err] may wrap, besides [events.ErrConflict].
+var (
+	ErrLogin  = connection.ErrLogin
+	ErrBanned = connection.ErrBanned
+)
+
+// ErrStopped is returned for a request that a town did not answer before it stopped.
+var ErrStopped = errors.New("the town has stopped")
+
+// A Town is a running town. It is safe for concurrent use.
+type Town struct {
+	cfg       Config
+	env       *shell.Env
+	steward   *shell.Ref
+	rooms     []*roomActors
+	qualified atomic.Bool
+
+	abandonWrites func()
+	done          chan struct{}
+	mu            sync.Mutex
+	err           error
+}
+
+type roomActors struct {
+	key                    string
+	connection, room, host *shell.Ref
+	gauges                 connection.Gauges
+}
+
+// Start reads the log, closes what the last run left open, and starts the
+// actors. It returns before the rooms are entered. ctx bounds only the start.
+func Start(ctx context.Context, cfg Config) (*Town, error) {
+	if err := cfg.complete(); err != nil {
+		return nil, err
+	}
+	schema, err := newSchema(cfg.Features)
+	if err != nil {
+		return nil, err
+	}
+	t := &Town{cfg: cfg, env: shell.NewEnv(ctx, cfg.Logger), done: make(chan struct{})}
+	t.env.Fail = t.fail
+	writer, err := scribe.Recover(ctx, t.env,
+		scribe.Config{Log: cfg.Log, Schema: schema, OnCommit: cfg.OnCommit, OnHealth: t.logHealth},
+		events.TownClaimed{Owner: cfg.Owner})
+	if err != nil {
+		return nil, err
+	}
+	var state townState
+	if err := writer.State(events.TownStream, &state); err != nil {
+		return nil, err
+	}
+	t.qualified.Store(state.Qualified[serverKey(cfg.Server)])
+
+	t.steward = t.env.NewRef()
+	for _, r := range cfg.Rooms {
+		t.rooms = append(t.rooms, &roomActors{key: r.Key, connection: t.env.NewRef(), room: t.env.NewRef(), host: t.env.NewRef()})
+	}
+	ctx, t.abandonWrites = context.WithCancel(context.WithoutCancel(ctx))
+	writer.Serve(ctx)
+	t.steward.Run(events.TownStream, nil, t.newSteward())
+	for i, r := range cfg.Rooms {
+		t.startRoom(r, t.rooms[i])
+	}
+	return t, nil
+}
+
+func (t *Town) startRoom(r Room, a *roomActors) {
+	cfg := t.cfg
+	a.room.Run(events.RoomStream(r.Key), a.connection, room.New(room.Config{
+		Key: r.Key, Name: r.Settings.Name, Connection: a.connection, Host: a.host, Facts: cfg.Facts, StepTimeout: cfg.StepTimeout,
+	}))
+	a.host.Run(events.CommandStream(r.Key), a.connection, host.New(&host.Services{
+		Key: r.Key, Room: a.room, Connection: a.connection, Facts: cfg.Facts, Qualified: &t.qualified,
+	}, factories(cfg.Features)))
+	a.connection.Run(events.ConnectionStream(r.Key), a.connection, connection.New(connection.Config{
+		Key: r.Key, Owner: cfg.Owner, Dialer: cfg.Dialer, Account: r.Account, Password: r.Password,
+		Settings: r.Settings, Facts: cfg.Facts, Room: a.room, Gauges: &a.gauges,
+	}))
+}
+
+func (t *Town) logHealth(up bool) {
+	for _, a := range t.rooms {
+		if up {
+			a.room.Tell(room.CatchUp{})
+		} else {
+			a.connection.Tell(connection.Notice{})
+		}
+	}
+}
+
+// Room returns the newest value of the room with that key, or nil while the bot
+// is not in it.
+func (t *Town) Room(key string) *bc.Room {
+	for _, a := range t.rooms {
+		if a.key == key {
+			return a.gauges.Room.Load()
+		}
+	}
+	return nil
+}
+
+// Qualified reports whether members may be moved on the town's server.
+func (t *Town) Qualified() bool { return t.qualified.Load() }
+
+// Qualify records a run of the movement checks, on behalf of by, and returns
+// once it is durable. It takes effect at once.
+func (t *Town) Qualify(ctx context.Context, by string, result events.MovementQualified) error {
+	_, err := t.ask(ctx, t.steward, func(r shell.Reply) any { return qualify{by, result, r} })
+	return err
+}
+
+// ask sends an actor a message, and waits for its answer.
+func (t *Town) ask(ctx context.Context, to *shell.Ref, message func(shell.Reply) any) (any, error) {
+	answers := make(chan any, 1)
+	to.Tell(message(shell.ReplyTo(func(answer any) {
+		select {
+		case answers <- answer:
+		default:
+		}
+	})))
+	answer, err := t.env.Await(ctx, answers, t.done)
+	if err != nil {
+		return nil, err
+	} else if answer == nil {
+		return nil, ErrStopped
+	} else if err, ok := answer.(error); ok {
+		return nil, err
+	}
+	return answer, nil
+}
+
+// Stop begins an orderly stop: routes end, last replies are sent, the rooms are
+// left and the log is flushed. It returns at once; [Town.Done] is closed within 4.5 s.
+func (t *Town) Stop() { t.steward.Tell(shutdown{}) }
+
+// Done is closed once the town has stopped, on request or by itself.
+func (t *Town) Done() <-chan struct{} { return t.done }
+
+// Err returns why the town stopped by itself, or why its stop lost events.
+func (t *Town) Err() error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.err
+}
+
+func (t *Town) fail(err error) {
+	t.mu.Lock()
+	if t.err == nil {
+		t.err = err
+	}
+	t.mu.Unlock()
+	t.steward.Tell(shutdown{fenced: errors.Is(err, events.ErrConflict)})
+}
