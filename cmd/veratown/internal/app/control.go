@@ -1,0 +1,59 @@
+package app
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/veratown-bot/veratown/actors"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/control"
+)
+
+// answerTime lets the last control requests hear that the town has stopped.
+const answerTime = 100 * time.Millisecond
+
+func newServices(town *actors.Town) control.Services { return control.Services{Town: town} }
+
+// serveControl does not fail: some file systems can hold a log but no socket,
+// and rooms run well without one.
+func serveControl(cfg *config.Config, s control.Services, logger *slog.Logger, stops *closers) {
+	server, err := control.Listen(cfg.Data, s, logger)
+	if err != nil {
+		logger.Warn("commands that change the town will need this bot stopped", "cause", err)
+		return
+	}
+	stops.add(func(ctx context.Context) error {
+		ctx, cancel := context.WithTimeout(ctx, answerTime)
+		defer cancel()
+		server.Close(ctx)
+		return nil
+	})
+}
+
+// Target returns cfg's town as the target of a command that writes:
+//
+//	control.Qualify.Do(ctx, app.Target(cfg), result)
+//
+// That needs no password, and never reaches the game's server.
+func Target(cfg *config.Config) control.Target {
+	roomless := *cfg
+	roomless.Rooms, roomless.HTTP = nil, ""
+	return control.Target{Dir: cfg.Data, Start: func(ctx context.Context) (control.Services, func() error, error) {
+		a, err := Start(ctx, &roomless, Options{})
+		if err != nil {
+			return control.Services{}, nil, err
+		}
+		return a.services, a.Stop, nil
+	}}
+}
+
+// Reserve takes the writer's lock on cfg's town and records nothing. No bot can
+// start there until release is called. The error is as that of [Start].
+func Reserve(ctx context.Context, cfg *config.Config) (release func() error, err error) {
+	var stops closers
+	if _, err := openLog(ctx, cfg, &stops); err != nil {
+		return nil, err
+	}
+	return func() error { return stops.close(ctx) }, nil
+}

@@ -1,0 +1,91 @@
+package app
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/veratown-bot/veratown/actors"
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/bc/socket"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
+	"github.com/veratown-bot/veratown/events"
+)
+
+// plainFloor fills the map of a room that has a mode and no map file.
+var plainFloor = grid.Cell{Tile: 100, Object: grid.NoObject}
+
+// rooms are the configured ones, with their passwords read.
+type rooms []actors.Room
+
+func newRooms(cfg *config.Config, opts Options) (rooms, error) {
+	var all rooms
+	for _, r := range cfg.Rooms {
+		room := actors.Room{Key: r.Key, Account: r.Account, Settings: settingsOf(r)}
+		if opts.Password != nil {
+			room.Password = func() string { return opts.Password(r) }
+		} else {
+			password, err := r.Password.Read()
+			if err != nil {
+				return nil, fmt.Errorf("account %q: %w", r.Account, err)
+			}
+			room.Password = password.Reveal
+		}
+		all = append(all, room)
+	}
+	return all, nil
+}
+
+// settingsOf leaves what is not set to the actors' defaults.
+func settingsOf(r config.Room) bc.Settings {
+	s := r.Settings
+	if s.Map == nil && (s.MapMode == grid.Always || s.MapMode == grid.Hybrid) {
+		s.Map = grid.NewMap(s.MapMode, plainFloor)
+	}
+	return bc.Settings{
+		Name:        r.Name,
+		Description: orZero(s.Description),
+		Background:  orZero(s.Background),
+		Language:    orZero(s.Language),
+		Space:       orZero(s.Space),
+		Limit:       orZero(s.Limit),
+		Admin:       s.Admins,
+		Whitelist:   s.Whitelist,
+		Visibility:  s.Visibility,
+		Access:      s.Access,
+		MapData:     s.Map.MapData(),
+	}
+}
+
+func orZero[T any](p *T) (v T) {
+	if p != nil {
+		v = *p
+	}
+	return v
+}
+
+func newTown(ctx context.Context, cfg *config.Config, opts Options, rooms rooms, log events.Log, dialer socket.Dialer, runners runners, stops *closers) (*actors.Town, error) {
+	town, err := actors.Start(ctx, actors.Config{
+		Log:         log,
+		Server:      cfg.Server,
+		Dialer:      dialer,
+		Rooms:       rooms,
+		Features:    opts.Features,
+		StepTimeout: cfg.Movement.StepTimeout,
+		Logger:      opts.Logger,
+		OnCommit:    runners.wake,
+	})
+	if err != nil {
+		return nil, err
+	}
+	stops.add(func(context.Context) error {
+		select {
+		case <-town.Done():
+		default: // a later part failed to start
+			town.Stop()
+			<-town.Done()
+		}
+		return nil
+	})
+	return town, nil
+}
