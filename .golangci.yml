@@ -47,7 +47,9 @@ linters:
         bc:
           files: ["${base-path}/bc/**"]
           list-mode: lax
-          allow: [github.com/veratown-bot/veratown/bc]
+          allow:
+            - github.com/veratown-bot/veratown/bc
+            - github.com/veratown-bot/veratown/internal
           deny:
             - pkg: github.com/veratown-bot/veratown
               desc: bc is the game as data, and knows nothing of the bot
@@ -57,6 +59,7 @@ linters:
           allow:
             - github.com/veratown-bot/veratown/bc
             - github.com/veratown-bot/veratown/events
+            - github.com/veratown-bot/veratown/internal
           deny:
             - pkg: github.com/veratown-bot/veratown
               desc: events is below those who write and read them

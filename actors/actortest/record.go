@@ -1,0 +1,179 @@
+package actortest
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/events"
+)
+
+// A Sent is a packet that the bot wrote.
+type Sent struct {
+	bc.Packet
+	Time time.Time
+}
+
+func (s Sent) get(path string) gjson.Result { return gjson.GetBytes(s.Payload, path) }
+
+// Target returns the member for whom a chat packet is, or 0.
+func (s Sent) Target() bc.MemberNumber { return bc.MemberNumber(s.get("Target").Int()) }
+
+// Whisper returns a whisper's text, without the bracket that makes it carry.
+func (s Sent) Whisper() (string, bool) {
+	return strings.TrimPrefix(s.get("Content").Str, "("), s.Event == "ChatRoomChat" && s.get("Type").Str == "Whisper"
+}
+
+// Teleport returns the tile of a teleport.
+func (s Sent) Teleport() (grid.Point, bool) {
+	at := s.get("Dictionary.0.Position")
+	return grid.Point{X: int(at.Get("X").Int()), Y: int(at.Get("Y").Int())},
+		s.get("Type").Str == "Hidden" && s.get("Content").Str == "ChatRoomMapViewTeleport"
+}
+
+// String returns the packet as a trace shows it.
+func (s Sent) String() string {
+	if text, ok := s.Whisper(); ok {
+		return fmt.Sprintf("→ %d: %s", s.Target(), strings.ReplaceAll(text, "\n", "\n     "))
+	}
+	if at, ok := s.Teleport(); ok {
+		return fmt.Sprintf("→ %d: teleport %s", s.Target(), at)
+	}
+	if s.Event == "AccountLogin" || len(s.Payload) > 300 {
+		return "→ " + s.Event
+	}
+	return fmt.Sprintf("→ %s %s", s.Event, s.Payload)
+}
+
+// A record is all that the town has done.
+type record struct {
+	catalog *events.Catalog
+	events  []events.Event
+	decoded []events.Data // nil where the type is unknown
+	sent    []Sent
+	output  []string
+
+	trace  []string
+	traced []string
+	heard  map[bc.MemberNumber]int
+}
+
+// readBack takes in what the log holds beyond what this town has committed.
+func (tn *Town) readBack() {
+	for e, err := range tn.log.Read(context.Background(), uint64(len(tn.events))+1) {
+		if err != nil {
+			tn.t.Fatal(err)
+		}
+		tn.rules.foreign = true
+		tn.committed(e)
+	}
+	tn.rules.foreign = false
+}
+
+func (tn *Town) committed(e events.Event) {
+	d, err := tn.catalog.Decode(e)
+	if err != nil && !errors.Is(err, events.ErrUnknownType) {
+		tn.t.Errorf("actortest: %v", err)
+	}
+	tn.events, tn.decoded = append(tn.events, e), append(tn.decoded, d)
+	if line, ok := tn.describe(e, d); ok {
+		tn.trace = append(tn.trace, line)
+	}
+	tn.rules.logged(e, d)
+}
+
+func (tn *Town) written(p bc.Packet) {
+	s := Sent{p, tn.Now()}
+	tn.sent, tn.trace = append(tn.sent, s), append(tn.trace, s.String())
+	tn.rules.written(s)
+}
+
+// routine are the events that a trace leaves out unless it is asked for them.
+var routine = []string{
+	"action.requested", "action.dispatched", "action.finished", "command.received", "connection.", "member.", "room.",
+	"route.started", "route.changed", "route.stepped", "town.",
+}
+
+// describe returns e's line in the trace: its type and its fields, without IDs.
+func (tn *Town) describe(e events.Event, d events.Data) (string, bool) {
+	covers := func(prefix string) bool { return strings.HasPrefix(e.Type, prefix) }
+	if slices.ContainsFunc(routine, covers) && !slices.ContainsFunc(tn.traced, covers) {
+		return "", false
+	}
+	line, kind := e.Type, tn.rules.kindOf(gjson.GetBytes(e.Data, "action").Str)
+	if requested, ok := d.(events.ActionRequested); kind == "reply" || ok && requested.Kind == "reply" {
+		return "", false
+	} else if kind != "" {
+		line += " kind=" + kind
+	}
+	for key, value := range gjson.ParseBytes(e.Data).ForEach {
+		text := value.Raw
+		if value.Type == gjson.String {
+			if _, isID := events.IDTime(value.Str); isID {
+				continue
+			} else if !strings.Contains(value.Str, " ") {
+				text = value.Str
+			}
+		} else if key.Str == "evidence" {
+			text = fmt.Sprintf("%q", strings.TrimSpace(value.Get("sync").Str+" "+value.Get("shows").Str))
+		} else if at := (grid.Point{}); value.IsArray() && key.Str != "admins" && json.Unmarshal([]byte(text), &at) == nil {
+			text = at.String()
+		}
+		line += fmt.Sprintf(" %s=%.200s", key.Str, text)
+	}
+	return line, true
+}
+
+// Trace returns the packets and the notable events since the last call, in order.
+func (tn *Town) Trace() []string {
+	lines := tn.trace
+	tn.trace = nil
+	return lines
+}
+
+// Show adds to the trace the routine events whose types begin with any of the
+// prefixes, in place of those that it added before.
+func (tn *Town) Show(prefixes ...string) { tn.traced = prefixes }
+
+// Replies returns what member n was whispered since the last call for n.
+func (tn *Town) Replies(n bc.MemberNumber) []string {
+	var texts []string
+	for _, s := range tn.sent[tn.heard[n]:] {
+		if text, ok := s.Whisper(); ok && s.Target() == n {
+			texts = append(texts, text)
+		}
+	}
+	if tn.heard == nil {
+		tn.heard = map[bc.MemberNumber]int{}
+	}
+	tn.heard[n] = len(tn.sent)
+	return texts
+}
+
+// Sent returns every packet that the bot has written.
+func (tn *Town) Sent() []Sent { return slices.Clone(tn.sent) }
+
+// Events returns the whole log.
+func (tn *Town) Events() []events.Event { return slices.Clone(tn.events) }
+
+// Output returns what the town has logged for its operator, a line each.
+func (tn *Town) Output() []string { return slices.Clone(tn.output) }
+
+// Recorded returns the data of every event of type D in the log.
+func Recorded[D events.Data](tn *Town) []D {
+	var found []D
+	for _, d := range tn.decoded {
+		if d, ok := d.(D); ok {
+			found = append(found, d)
+		}
+	}
+	return found
+}

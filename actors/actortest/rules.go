@@ -1,0 +1,186 @@
+package actortest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/events"
+)
+
+// rules watches the log and the wire side by side. It reads packets with code
+// of its own, so that it doesn't share the bot's mistakes.
+type rules struct {
+	t testing.TB
+	// foreign is set while the events are of a run whose wire was not seen.
+	foreign bool
+
+	actions map[string]*action
+	open    []*action
+	routes  map[string]bool // whether each is open
+	reports map[report]bool
+	// unspent counts the requests of this process that no packet has used.
+	unspent int
+	recent  []time.Time
+}
+
+type action struct {
+	events.ActionRequested
+	written    bool
+	dispatched *events.ActionDispatched
+	finished   bool
+}
+
+type report struct {
+	seq   uint64
+	shows string
+}
+
+func newRules(t testing.TB) rules {
+	return rules{t: t, actions: map[string]*action{}, routes: map[string]bool{}, reports: map[report]bool{}}
+}
+
+func (r *rules) broken(format string, args ...any) { r.t.Errorf("actortest: "+format, args...) }
+
+func (a *action) moves() bool { return a.Kind == "map.step" || a.Kind == "map.teleport" }
+
+func (r *rules) kindOf(id string) string {
+	if a := r.actions[id]; a != nil {
+		return a.Kind
+	}
+	return ""
+}
+
+// restarted forgets the requests of the last process: none may be sent any more.
+func (r *rules) restarted() {
+	r.unspent = 0
+	for _, a := range r.open {
+		a.written = true
+	}
+}
+
+func (r *rules) received(seq uint64, p bc.Packet) {
+	if p.Event == "ChatRoomSyncMapData" {
+		s := gjson.ParseBytes(p.Payload)
+		at := s.Get("MapData.Pos")
+		r.reports[report{seq, fmt.Sprintf("#%s at %s,%s", s.Get("MemberNumber").Raw, at.Get("X").Raw, at.Get("Y").Raw)}] = true
+	}
+}
+
+func (r *rules) paced(sent []time.Time) {
+	n := len(sent) - 1
+	for most, window := range map[int]time.Duration{14: 1200 * time.Millisecond, 20: 1700 * time.Millisecond} {
+		if n >= most && sent[n].Sub(sent[n-most]) < window {
+			r.broken("more than %d packets in %v", most, window)
+		}
+	}
+}
+
+func (r *rules) written(s Sent) {
+	r.recent = append(r.recent, s.Time)
+	if text, ok := s.Whisper(); s.Event == "ChatRoomLeave" || ok && strings.HasPrefix(text, "I can't write my log") {
+		return
+	}
+	if r.unspent--; r.unspent < 0 {
+		r.unspent = 0
+		r.broken("%v was written with no request in the log", s)
+	}
+	if at, ok := s.Teleport(); ok {
+		i := slices.IndexFunc(r.open, func(a *action) bool {
+			return !a.written && a.Target == s.Target() && a.Kind != "reply" && (!a.moves() || strings.HasSuffix(a.Summary, " to "+at.String()))
+		})
+		if i < 0 {
+			r.broken("%v was written again, or before its request was in the log", s)
+			return
+		}
+		r.open[i].written = true
+	}
+}
+
+// throttled reports whether actions wait, and the rate limit may be why.
+func (r *rules) throttled(now time.Time) bool {
+	r.recent = slices.DeleteFunc(r.recent, func(at time.Time) bool { return now.Sub(at) > 1750*time.Millisecond })
+	return len(r.recent) >= 8 && slices.ContainsFunc(r.open, func(a *action) bool { return a.dispatched == nil })
+}
+
+func (r *rules) logged(e events.Event, d events.Data) {
+	switch d := d.(type) {
+	case events.ActionRequested:
+		a := &action{ActionRequested: d}
+		r.actions[e.ID], r.open = a, append(r.open, a)
+		r.unspent++
+	case events.ActionDispatched:
+		r.dispatched(r.openAction(e, d.Action), d)
+	case events.ActionFinished:
+		r.finished(r.openAction(e, d.Action), d)
+	case events.RouteStarted:
+		r.routes[e.ID] = true
+	case events.RouteStepped:
+		r.openRoute(e, d.Route)
+	case events.RouteStopped:
+		r.openRoute(e, d.Route)
+		r.routes[d.Route] = false
+	}
+}
+
+func (r *rules) openAction(e events.Event, id string) *action {
+	a := r.actions[id]
+	if a == nil || a.finished {
+		r.broken("event %d (%s) is about an action that is not open", e.Position, e.Type)
+		return &action{}
+	}
+	return a
+}
+
+func (r *rules) openRoute(e events.Event, id string) {
+	if !r.routes[id] {
+		r.broken("event %d (%s) is about a route that is not open", e.Position, e.Type)
+	}
+}
+
+func (r *rules) dispatched(a *action, d events.ActionDispatched) {
+	if a.dispatched != nil {
+		r.broken("%q was dispatched twice", a.Summary)
+	}
+	for _, other := range r.open {
+		if a.moves() && other.moves() && other.Target == a.Target && other.dispatched != nil {
+			r.broken("%q and %q were in flight together", other.Summary, a.Summary)
+		}
+	}
+	a.dispatched = &d
+}
+
+func (r *rules) finished(a *action, d events.ActionFinished) {
+	a.finished = true
+	r.open = slices.DeleteFunc(r.open, func(other *action) bool { return other == a })
+	if d.Status != events.Observed && d.Status != events.Acknowledged && d.Status != events.PersistedObserved {
+		return
+	}
+	proof := d.Evidence
+	if proof == nil || a.dispatched == nil || proof.Epoch != a.dispatched.Epoch || proof.Seq <= a.dispatched.Seq {
+		r.broken("%q ended %s without fresh evidence", a.Summary, d.Status)
+		return
+	}
+	if a.moves() && !r.foreign {
+		goal := a.Summary[strings.LastIndexByte(a.Summary, ' ')+1:]
+		if !r.reports[report{proof.Seq, fmt.Sprintf("%s at %s", a.Target, goal)}] {
+			r.broken("%q ended observed, but sync %d did not report that", a.Summary, proof.Seq)
+		}
+	}
+}
+
+func (r *rules) closed() {
+	for _, a := range r.open {
+		r.broken("%q never got a final status", a.Summary)
+	}
+	for id, open := range r.routes {
+		if open {
+			r.broken("route %s never got a final event", id)
+		}
+	}
+}
