@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 )
@@ -45,7 +46,7 @@ func runEvents(cmd *cobra.Command, from sourceFlags, f filterFlags) error {
 	if err != nil {
 		return err
 	}
-	catalog, err := events.NewCatalog(events.CoreTypes()...)
+	catalog, err := events.NewCatalog(actors.EventTypes()...)
 	if err != nil {
 		return err
 	}

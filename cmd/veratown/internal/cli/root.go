@@ -21,7 +21,10 @@ import (
 // commands lists the subcommands in the order that help shows them.
 func commands() []*cobra.Command {
 	return []*cobra.Command{
+		newDemoCommand(),
 		newInitCommand(),
+		newRunCommand(),
+		newQualifyCommand(),
 		newSimCommand(),
 		newPlanCommand(),
 		newEventsCommand(),
