@@ -117,7 +117,8 @@ func run(ctx context.Context, cfg *config.Config, p plan, opts Options) (events.
 				notify(opts.OnCheck, n)
 			case ended:
 				if n.err != nil {
-					return events.MovementQualified{}, n.err
+					// A town that fails, as on a wrong password, also ends the script.
+					return events.MovementQualified{}, cmp.Or(bot.Stop(), n.err)
 				}
 				result.Passed = !slices.ContainsFunc(result.Checks, func(c events.Check) bool { return !c.Passed })
 				return result, nil

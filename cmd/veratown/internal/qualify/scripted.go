@@ -23,7 +23,7 @@ var ErrNotLoopback = errors.New("scripted checks create accounts, so they run on
 const scriptedPatience = 15 * time.Second
 
 // Scripted runs the checks on two scripted players, which proves the server and
-// not the clients. It takes about 12 s, and its results are as those of [WithPeople].
+// not the clients. It takes about 11 s, and its results are as those of [WithPeople].
 //
 // It creates three accounts with random passwords, and uses none of cfg's rooms:
 // one for the bot, and two targets, so as to see that a teleport reaches only one.
