@@ -3,6 +3,7 @@ package command
 import (
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc"
@@ -33,10 +34,18 @@ func NoMore(args []string) error {
 	return nil
 }
 
+// Plain returns a user's text on one line, with single spaces, and without the
+// characters that steer a terminal or turn the text around.
+func Plain(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool {
+		return isSpace(r) || unicode.In(r, unicode.Cc, unicode.Bidi_Control)
+	}), " ")
+}
+
 // Quote returns a user's text for a reply: in quotes, on one line, and short.
 func Quote(text string) string {
 	const most = 60
-	runes := []rune(strings.Join(strings.Fields(text), " "))
+	runes := []rune(Plain(text))
 	if len(runes) > most {
 		runes = append(runes[:most], '…')
 	}

@@ -23,7 +23,7 @@ func Extract(m bc.ChatRoomMessage) (line string, channel feature.Channel, ok boo
 	switch m.Type {
 	case bc.Hidden:
 		if line, ok = strings.CutPrefix(m.Content+" ", botPrefix); ok {
-			line, _ = cutBang(trim(line))
+			line = Bare(line)
 		}
 		return line, feature.ByBot, ok
 	case bc.Chat:
@@ -59,7 +59,7 @@ func cutBang(s string) (string, bool) {
 var closingBracket = map[rune]string{'(': ")", '[': "]", '（': "）"}
 
 // unwrap removes the brackets around s. A client closes one that was left open,
-// and may garble whatever follows it.
+// and may garble whatever follows it. A pair within s is kept.
 func unwrap(s string) string {
 	for {
 		first, size := utf8.DecodeRuneInString(s)
@@ -67,7 +67,7 @@ func unwrap(s string) string {
 		if !ok {
 			return s
 		}
-		if s = s[size:]; strings.Contains(s, closing) {
+		if s = s[size:]; strings.Count(s, closing) > strings.Count(s, string(first)) {
 			s = s[:strings.LastIndex(s, closing)]
 		}
 		s = trim(s)

@@ -48,8 +48,7 @@ func (r Registry) Match(line string) (m Match, ok bool) {
 	words, longest := split(line), 0
 	for _, e := range r {
 		name := strings.Fields(e.Name)
-		if len(name) > longest && len(name) <= len(words) &&
-			slices.EqualFunc(name, words[:len(name)], func(n string, w word) bool { return strings.EqualFold(n, w.text) }) {
+		if len(name) > longest && len(name) <= len(words) && slices.EqualFunc(name, words[:len(name)], spells) {
 			m.Entry, longest = e, len(name)
 		}
 	}
@@ -60,6 +59,15 @@ func (r Registry) Match(line string) (m Match, ok bool) {
 		}
 	}
 	return m, longest > 0
+}
+
+// spells reports whether w is a word of a command's name, in any case. Whoever
+// types "!stop!" or "!stop, please" means it, so punctuation may follow.
+func spells(name string, w word) bool {
+	if end := strings.IndexAny(w.text, ",.!?…！"); end > 0 && strings.EqualFold(name, w.text[:end]) {
+		return true
+	}
+	return strings.EqualFold(name, w.text)
 }
 
 // Under returns the commands whose name is scope, or begins with its words.

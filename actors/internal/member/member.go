@@ -44,6 +44,7 @@ type core struct {
 	trip *trip         // the live side of state.Route
 	open *shell.Ticket // the step that is queued or in flight
 	next *waiting      // the order that takes over once it has resolved
+	owed *lastWord     // what could not be said, because the link was lost
 }
 
 // A trip is what a route needs besides its durable state.
@@ -60,6 +61,15 @@ type trip struct {
 type halting struct {
 	reason events.StopReason
 	cause  shell.Cause
+	room   *bc.Room // the value that showed the reason
+}
+
+// A lastWord is the reply that ends a route.
+type lastWord struct {
+	text  string
+	to    []bc.MemberNumber
+	cause shell.Cause
+	epoch uint64 // of the link that was lost, if it is owed
 }
 
 type waiting struct {
@@ -78,10 +88,12 @@ func New(cfg Config) shell.Builder {
 func (m *core) Receive(msg any) {
 	switch msg := msg.(type) {
 	case shell.Started:
-		if m.state.Route != nil {
-			r := m.state.Route
+		if r := m.state.Route; r != nil {
 			m.trip = &trip{seen: r.At, watchers: []bc.MemberNumber{r.Requester}}
 			m.stop(events.Restarted, r.Cause, true)
+		} else {
+			// A step that had outlived its route may have held a tile.
+			m.sh.Send(m.Room, Release{Member: m.Member, Sent: true})
 		}
 	case Mail:
 		m.handled = msg.Number
@@ -97,7 +109,11 @@ func (m *core) handle(msg any) {
 		m.order(msg)
 	case Halt:
 		m.sh.Answer(msg.Reply, m.trip != nil || m.next != nil)
-		m.dropNext(feature.Refuse(string(events.Cancelled), "The order for %s was cancelled before it began.", m.Member))
+		dropped := refuse(events.Cancelled, "The order for %s was cancelled before it began.", m.Member)
+		if m.trip == nil && m.next != nil && m.next.order.Requester != msg.By {
+			m.tell(msg.By, dropped.Error()) // no route's end will answer them
+		}
+		m.dropNext(dropped)
 		if m.trip == nil {
 			return
 		}
@@ -125,13 +141,17 @@ var errClosed = feature.Refuse(string(events.Cancelled), "I am shutting down.")
 
 // retire offers the actor up once its member has gone and all is logged.
 func (m *core) retire() {
-	if m.room.Member(m.Member) == nil && m.trip == nil && !m.sh.Busy() {
+	if m.room.Member(m.Member) == nil && m.trip == nil && m.owed == nil && !m.sh.Busy() {
 		m.sh.Send(m.Room, Idle{Member: m.Member, Handled: m.handled})
 	}
 }
 
 func (m *core) observe(room *bc.Room) {
 	m.room = room
+	if w := m.owed; w != nil && room != nil && room.Epoch != w.epoch {
+		m.owed = nil
+		m.say(*w)
+	}
 	if m.trip == nil {
 		return
 	}
@@ -210,6 +230,15 @@ func (m *core) tell(to bc.MemberNumber, text string) {
 	}
 }
 
+func (m *core) say(w lastWord) {
+	resume := m.sh.Cause()
+	m.sh.SetCause(w.cause)
+	for _, to := range w.to {
+		m.tell(to, w.text)
+	}
+	m.sh.SetCause(resume)
+}
+
 func (m *core) step(to grid.Point) step {
 	r := m.state.Route
 	return step{member: m.Member, requester: r.Requester, mode: r.Mode, from: r.At, to: to, planned: m.trip.planned, facts: m.Facts}
@@ -274,6 +303,7 @@ func (m *core) account(s step, o feature.Outcome) {
 	r, halted := m.state.Route, m.trip.halting
 	if o.Status == events.Observed {
 		m.sh.Record(events.RouteStepped{Route: r.ID(), At: s.to})
+		m.trip.seen = s.to // a room that restarts passes its observations on late
 	}
 	unresolved := o.Status == events.TimedOutUnobserved
 	switch reason := stopReason(o); {
@@ -300,7 +330,7 @@ func (m *core) halt(reason events.StopReason) {
 	case m.open == nil:
 		m.stop(reason, m.sh.Cause(), false)
 	default:
-		t.halting = &halting{reason, m.sh.Cause()}
+		t.halting = &halting{reason, m.sh.Cause(), m.room}
 		m.sh.Withdraw(m.open)
 		t.grace.Set(m.sh, haltGrace, func() { m.stop(reason, m.sh.Cause(), true) })
 	}
@@ -318,9 +348,16 @@ func (m *core) stop(reason events.StopReason, by shell.Cause, mayStillLand bool)
 	if m.open == nil {
 		m.sh.Send(m.Room, Release{Member: m.Member, Sent: mayStillLand})
 	}
-	text := report{end: end, route: r, room: m.room, hazard: t.hazard, mayStillLand: mayStillLand, shutdown: m.closed}.String()
-	for _, to := range t.watchers {
-		m.tell(to, text)
+	last := report{end: end, route: r, room: m.room, hazard: t.hazard, shutdown: m.closed}
+	last.mayStillLand = mayStillLand && (m.room == nil || m.room.Member(m.Member) != nil)
+	if t.halting != nil {
+		last.room = t.halting.room
+	}
+	w := lastWord{text: last.String(), to: t.watchers, cause: m.sh.Cause()}
+	if t.planned != nil && (reason == events.Disconnected || m.room == nil) {
+		w.epoch, m.owed = t.planned.Epoch, &w
+	} else {
+		m.say(w)
 	}
 	m.sh.SetCause(resume)
 }

@@ -52,7 +52,7 @@ func makePlan(room *bc.Room, facts *grid.Facts, o Order, reserved grid.Region) (
 		return plan{}, feature.Refuse("no_map", "This room has no map. Turn it on in the room's settings.")
 	case !placed:
 		return plan{}, feature.Refuse("position_unknown",
-			"I have not seen %s on the map yet. Their client reports once they are in map view.", o.Member)
+			"I don't know where %s is on the map. Their client reports once they are in map view.", o.Member)
 	case o.Goal.Contains(from):
 		return plan{from: from, goal: from}, nil
 	}

@@ -36,6 +36,9 @@ func (o Order) announcement(p plan) string {
 	}
 	text := fmt.Sprintf("Walking %s to %s: %s, simulated with teleports.", o.Member, goal, Steps(len(p.tiles)))
 	if o.Mode == events.Teleport {
+		if o.Goal.Len() > 1 {
+			goal = "a free tile in " + o.destination() // which one is settled by the reservation
+		}
 		text = fmt.Sprintf("Teleporting %s to %s.", o.Member, goal)
 	}
 	if p.hazard != "" {
@@ -69,15 +72,23 @@ func (r report) String() string {
 	e := r.end
 	if e.Reason == events.Completed {
 		if e.Steps == 0 {
-			return fmt.Sprintf("%s is already at %s. Nothing was sent.", e.Member, e.At)
+			return fmt.Sprintf("Done [already_satisfied]: %s is already at %s. Nothing was sent.", e.Member, e.At)
 		}
 		return fmt.Sprintf("Completed: %s arrived at %s after %s.", e.Member, e.Goal, Steps(e.Steps))
 	}
 	var b strings.Builder
-	fmt.Fprintf(&b, "Stopped [%s]: %s. %s was last seen at %s, after %s. The destination %s was not confirmed.",
-		e.Reason, r.why(), e.Member, e.At, Steps(e.Steps), e.Goal)
-	if r.mayStillLand && e.Reason != events.TargetLeft && len(r.route.Tiles) > 0 {
-		fmt.Fprintf(&b, " The step to %s may still land.", r.route.Tiles[0])
+	seen := "was last seen"
+	if e.Reason == events.PositionCorrected && r.hazard != "" {
+		seen = "landed"
+	}
+	fmt.Fprintf(&b, "Stopped [%s]: %s. %s %s at %s, after %s. The destination %s was not confirmed.",
+		e.Reason, r.why(), e.Member, seen, e.At, Steps(e.Steps), e.Goal)
+	if r.mayStillLand && len(r.route.Tiles) > 0 {
+		fate := "may still land"
+		if e.Reason == events.Disconnected {
+			fate = "may have landed while I was away"
+		}
+		fmt.Fprintf(&b, " The step to %s %s.", r.route.Tiles[0], fate)
 	}
 	if r.mayStillLand && e.Reason == events.TimedOut {
 		b.WriteString(" " + r.likelyCause())
@@ -98,8 +109,10 @@ func (r report) why() string {
 		}
 		return "the route was cancelled"
 	case events.PositionCorrected:
-		if r.hazard != "" {
-			return fmt.Sprintf("the tile was %s, and %s landed at %s", r.hazard, member, r.end.At)
+		if _, placed := r.room.Tile(r.end.Member); !placed {
+			return member + "'s client no longer names a tile"
+		} else if r.hazard != "" {
+			return "the tile was " + r.hazard
 		}
 		return member + " is off the route"
 	case events.TimedOut:
@@ -117,7 +130,7 @@ func (r report) why() string {
 		}
 		return r.route.Requester.String() + " is no longer a room admin"
 	case events.Disconnected:
-		return "I lost the room"
+		return "I lost my connection to the room"
 	default:
 		return "I had to restart"
 	}
@@ -126,7 +139,7 @@ func (r report) why() string {
 func (r report) likelyCause() string {
 	switch {
 	case r.room.HasMap() && r.room.Map.Mode() == grid.Hybrid:
-		return "This is a Hybrid room, so they are probably not in map view, where alone a client reports."
+		return "This is a Hybrid room, so they are probably not in map view. Only there does a client report its tile."
 	case r.hazard != "":
 		return "The tile was " + r.hazard + ", so they may have stepped back to where they were."
 	}

@@ -112,7 +112,7 @@ var lookalikes = strings.NewReplacer("’", "'", "‘", "'", "[", "(", "]", ")")
 
 func normal(name string) string {
 	folded := norm.NFKC.String(cases.Fold().String(norm.NFKC.String(name)))
-	return strings.Join(strings.Fields(lookalikes.Replace(folded)), " ")
+	return command.Plain(lookalikes.Replace(folded))
 }
 
 // Destination reads all of args as "xy:X,Y", "key:K", "name:N" or "here". For
@@ -123,7 +123,11 @@ func (b *Book) Destination(args []string, room *bc.Room, asker bc.MemberNumber) 
 	}
 	var l Location
 	var err error
-	switch kind, value := command.Option(args[0]); kind {
+	kind, value := command.Option(args[0])
+	if value == "" && (kind == "key" || kind == "name") {
+		return Location{}, feature.Mistakef("The %s is missing after %[1]s:", kind)
+	}
+	switch kind {
 	case "key":
 		l, err = b.ByKey(value)
 	case "name":

@@ -115,7 +115,7 @@ func (l *locations) save(ctx feature.Context, call feature.Call, loc place.Locat
 		var err error
 		switch option, value := command.Option(arg); {
 		case option == "name" && !hasName:
-			loc.Name, hasName = strings.Join(strings.Fields(value), " "), true
+			loc.Name, hasName = command.Plain(value), true
 			if n := utf8.RuneCountInString(loc.Name); n == 0 || n > maxName {
 				err = feature.Mistakef("A name has 1 to %d characters.", maxName)
 			}
