@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/signal"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/demo"
+)
+
+type demoFlags struct {
+	data, http string
+	once       bool
+}
+
+func newDemoCommand() *cobra.Command {
+	var f demoFlags
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Watch the bot run a small town, with no account and no network",
+		Long: `Demo starts a simulated server on this machine, qualifies movement there, and
+runs the bot in a small town with a few scripted members. It draws the map while
+an admin walks one of them, and then lets you type commands as that admin.
+
+With --once, or without a terminal, it stops after the tour. It then exits 0
+only if the log shows that every step of the walk was confirmed.`,
+		Example: `  veratown demo
+  veratown demo --once --data demo-data    # keep the log, for "events" and "journal"`,
+		RunE: func(cmd *cobra.Command, _ []string) error { return runDemo(cmd, f) },
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&f.data, "data", "", "keep the log in `DIR` (default: a temporary directory, removed at the end)")
+	flags.StringVar(&f.http, "http", "off", "an `ADDR` or off, as for run; only checked, as the demo serves no HTTP")
+	flags.BoolVar(&f.once, "once", false, "play the tour and exit")
+	return cmd
+}
+
+func runDemo(cmd *cobra.Command, f demoFlags) (err error) {
+	if addr := config.Unquote(f.http); !strings.EqualFold(addr, "off") {
+		host, port, err := net.SplitHostPort(addr)
+		if _, portErr := strconv.ParseUint(port, 10, 16); err != nil || portErr != nil || strings.ContainsAny(host, " /@") {
+			return usagef(`--http: want host:port, such as %s, or "off"`, config.DefaultHTTP)
+		}
+	}
+	out, keep := cmd.OutOrStdout(), cmd.Flags().Changed("data")
+	opts := demo.Options{Out: out, Color: wantsColor(out)}
+	if keep {
+		if opts.Data = config.Unquote(f.data); opts.Data == "" {
+			return usagef("--data is empty")
+		}
+	} else {
+		if opts.Data, err = os.MkdirTemp("", "veratown-demo-"); err != nil {
+			return fmt.Errorf("%w; name a directory with --data", err)
+		}
+		defer func() { err = errors.Join(err, os.RemoveAll(opts.Data)) }()
+		// Caught, a closed pipe is an error of the write, and the directory is still removed.
+		pipe := make(chan os.Signal, 1)
+		signal.Notify(pipe, syscall.SIGPIPE)
+		defer signal.Stop(pipe)
+	}
+	if writesToTerminal(out) && os.Getenv("TERM") != "dumb" {
+		opts.Screen, _ = out.(*os.File)
+		if in, ok := cmd.InOrStdin().(*os.File); ok && !f.once && term.IsTerminal(int(in.Fd())) {
+			opts.Keyboard = in
+		}
+	}
+	if err := demo.Run(cmd.Context(), opts); err != nil {
+		return err
+	}
+
+	if opts.Keyboard == nil {
+		fmt.Fprintln(out)
+	}
+	if keep {
+		fmt.Fprintf(out, "All of it is in the log. To read it:\n  veratown events --data %s\n  veratown journal --data %[1]s\n", shellQuote(opts.Data))
+	} else {
+		fmt.Fprintln(out, "To keep the log and audit it:  veratown demo --data DIR\nTo run a room of your own:     veratown init")
+	}
+	return nil
+}
+
+// shellQuote quotes s, if a shell needs that.
+func shellQuote(s string) string {
+	if shellWord.MatchString(s) {
+		return s
+	}
+	return "'" + strings.ReplaceAll(inertText(s), "'", `'\''`) + "'"
+}

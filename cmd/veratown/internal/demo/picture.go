@@ -1,0 +1,76 @@
+package demo
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/bc/grid"
+)
+
+// A picture is the room at one moment: where the bot has seen its members, and
+// the routes that the log holds for them.
+type picture struct {
+	m       *grid.Map
+	members []member
+}
+
+type member struct {
+	number bc.MemberNumber
+	name   string
+	remark string
+	placed bool
+	at     grid.Point
+	ahead  []grid.Point
+}
+
+func (s *stage) picture() picture {
+	room := s.town.Room(roomKey)
+	if room == nil {
+		return picture{}
+	}
+	p := picture{m: room.Map}
+	for _, in := range room.Members {
+		m := member{number: in.Number, name: in.Character.Name, placed: in.Placed, at: in.Tile, ahead: s.ledger.routeOf(in.Number).ahead}
+		switch {
+		case len(m.ahead) > 0:
+			m.remark = fmt.Sprintf("%d to go", len(m.ahead))
+		case in.Number == s.bot:
+			m.remark = "the bot"
+		case in.Number == s.number(mayor):
+			m.remark = "admin"
+		}
+		p.members = append(p.members, m)
+	}
+	return p
+}
+
+// draw returns the lines of the map, and of its legend.
+func (p picture) draw(color bool) (drawing, legend []string) {
+	if p.m == nil {
+		return nil, nil
+	}
+	opts := grid.DrawOptions{Color: color}
+	for _, m := range p.members {
+		opts.Route = append(opts.Route, m.ahead...)
+		if m.placed {
+			opts.Marks = append(opts.Marks, grid.Mark{At: m.at, Label: fmt.Sprintf("@%d", m.number), Highlight: len(m.ahead) > 0})
+		}
+	}
+	render := func() []string {
+		var b strings.Builder
+		_ = grid.Draw(&b, p.m, nil, opts) // a Builder never fails
+		return strings.Split(strings.TrimSuffix(b.String(), "\n"), "\n")
+	}
+	drawing = render()
+	opts.Legend, opts.Route = true, nil // or the legend would change with each walk
+	return drawing, render()[len(drawing):]
+}
+
+// roster returns a line for each member, with the number that commands take.
+func (p picture) roster(color bool) (lines []string) {
+	for _, m := range p.members {
+		lines = append(lines, strings.TrimRight(fmt.Sprintf("@%d %-8s %s", m.number, inert(m.name), dim.paint(m.remark, color)), " "))
+	}
+	return lines
+}

@@ -1,0 +1,155 @@
+package demo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/veratown-bot/veratown/actors"
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/bc/bcsim"
+	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/bc/socket"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/app"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
+)
+
+const (
+	origin = "http://localhost"
+	// setUpTime bounds all that comes before the tour.
+	setUpTime = time.Minute
+)
+
+// A stage is all that a scene plays on: the server, the bot in its room, and the
+// cast, each on a socket of their own.
+type stage struct {
+	show display
+	// watched is set if the tour should leave time to read it.
+	watched bool
+
+	server   *bcsim.Server
+	listener *bcsim.Listener
+	bot      bc.MemberNumber
+	numbers  map[role]bc.MemberNumber
+	players  map[role]*bcsim.Player
+	app      *app.App
+	town     *actors.Town
+	ledger   *ledger
+}
+
+// newStage returns once the bot has seen all the cast.
+func newStage(ctx context.Context, dir string, show display) (*stage, error) {
+	ctx, cancel := context.WithTimeout(ctx, setUpTime)
+	defer cancel()
+	s := &stage{show: show, numbers: map[role]bc.MemberNumber{}, players: map[role]*bcsim.Player{}}
+	for _, step := range []func() error{
+		func() error { return s.startServer(ctx, dir) },
+		func() error { return s.startBot(ctx, dir) },
+		func() error { return s.admitCast(ctx) },
+	} {
+		if err := step(); err != nil {
+			return nil, errors.Join(err, s.close())
+		}
+	}
+	return s, nil
+}
+
+func (s *stage) number(r role) bc.MemberNumber { return s.numbers[r] }
+
+// startServer prefers the address of the last run, whose pass then still holds.
+func (s *stage) startServer(ctx context.Context, dir string) error {
+	port, err := lastPort(ctx, dir)
+	if err != nil {
+		return err
+	}
+	s.server = bcsim.NewServer(bcsim.Options{})
+	if s.bot, err = s.server.AddAccount(botAccount, botAccount); err != nil {
+		return err
+	}
+	for _, c := range cast {
+		if s.numbers[c.role], err = s.server.AddAccount(string(c.role), string(c.role)); err != nil {
+			return err
+		}
+	}
+	if s.listener, err = s.server.Listen("127.0.0.1:" + port); err != nil {
+		if s.listener, err = s.server.Listen("127.0.0.1:0"); err != nil {
+			return err
+		}
+	}
+	s.show.say(entry{note, "", "A simulated server is listening on " + s.listener.URL()})
+	return nil
+}
+
+func (s *stage) startBot(ctx context.Context, dir string) error {
+	m, err := grid.ParseSketch(sketch)
+	if err != nil {
+		return err
+	}
+	s.app, err = app.Start(ctx, &config.Config{
+		Server: s.listener.URL(), Origin: origin, Data: dir,
+		Rooms: []config.Room{{
+			Key: roomKey, Name: roomName, Account: botAccount,
+			Settings: config.Settings{Admins: []bc.MemberNumber{s.number(mayor)}, Map: m},
+		}},
+	}, app.Options{Password: func(r config.Room) string { return r.Account }})
+	if err != nil {
+		return err
+	}
+	s.town = s.app.Town()
+	s.ledger, err = newLedger(ctx, s.app.Log())
+	return err
+}
+
+func (s *stage) admitCast(ctx context.Context) error {
+	if err := poll(ctx, func() (bool, error) { return s.town.Room(roomKey) != nil, s.town.Err() }); err != nil {
+		return fmt.Errorf("waiting for the bot to enter its room: %w", err)
+	}
+	dialer, err := socket.NewDialer(s.listener.URL(), origin)
+	if err != nil {
+		return err
+	}
+	for _, c := range cast {
+		cfg := bcsim.PlayerConfig{Name: string(c.role)}
+		if c.role == mayor {
+			cfg.OnSee = s.overhear
+		}
+		p := bcsim.NewPlayer(dialer, cfg)
+		s.players[c.role] = p
+		for _, call := range []*bcsim.Call{p.Login(), p.Join(roomName), p.Place(c.at)} {
+			if err := call.Wait(ctx); err != nil {
+				return err
+			}
+		}
+		if err := poll(ctx, func() (bool, error) {
+			at, placed := s.town.Room(roomKey).Tile(p.Number())
+			return placed && at == c.at, s.town.Err()
+		}); err != nil {
+			return fmt.Errorf("waiting for the bot to see the %s: %w", c.role, err)
+		}
+	}
+	s.show.say(entry{note, "", fmt.Sprintf("The bot runs %q over Socket.IO. This is the Mayor's chat.", roomName)})
+	return nil
+}
+
+// overhear shows a line of the mayor's chat. It skips the server's own notices,
+// which are keys that only the game's client can put into words.
+func (s *stage) overhear(l bcsim.Line) {
+	if l.Type == "Chat" || l.Type == "Whisper" || l.Type == "Emote" {
+		s.show.say(entryOf(l, s.isReply(l)))
+	}
+}
+
+// close stops whatever has been started, the bot first.
+func (s *stage) close() (err error) {
+	if s.app != nil {
+		err = s.app.Stop()
+	}
+	for _, p := range s.players {
+		p.Close()
+	}
+	if s.listener != nil {
+		err = errors.Join(err, s.listener.Close())
+	}
+	return err
+}
