@@ -1,10 +1,14 @@
 package bc
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strings"
 	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/rivo/uniseg"
 
 	"github.com/veratown-bot/veratown/bc/grid"
 )
@@ -75,7 +79,18 @@ func fitting(text string, limit int) int {
 				return at
 			}
 		}
-		return i
+		return wholeCharacters(text, i)
 	}
 	return len(text)
+}
+
+// wholeCharacters moves a cut at byte n back out of any character that is drawn
+// from several code points, such as a flag, unless that one fills all n bytes.
+func wholeCharacters(text string, n int) int {
+	for g := uniseg.NewGraphemes(text[:min(len(text), n+utf8.UTFMax)]); g.Next(); {
+		if from, to := g.Positions(); to > n {
+			return cmp.Or(from, n)
+		}
+	}
+	return n
 }
