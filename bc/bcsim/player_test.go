@@ -13,6 +13,7 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/bcsim"
 	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/internal/fakeclock"
 )
 
 const ms = time.Millisecond
@@ -47,7 +48,7 @@ func teleport(to bc.MemberNumber, at grid.Point) map[string]any {
 // A stage is a room with an admin at 0,0 and a guest on the spawn tile.
 type stage struct {
 	*testing.T
-	clock       *fakeClock
+	clock       *fakeclock.Clock
 	server      *bcsim.Server
 	host, guest *bcsim.Player
 	start       time.Time
@@ -56,14 +57,14 @@ type stage struct {
 }
 
 func newStage(t *testing.T, m *grid.Map) *stage {
-	s := &stage{T: t, clock: newFakeClock()}
+	s := &stage{T: t, clock: fakeclock.New(time.Unix(1e9, 0))}
 	s.server = bcsim.NewServer(bcsim.Options{Clock: s.clock})
 	s.host = s.player(bcsim.PlayerConfig{Name: "Host", OnPacket: s.hear})
 	s.must(s.host.Create(bcsim.RoomSettings{Name: "Stage", MapData: m.MapData()}))
 	s.must(s.host.Place(xy(0, 0)))
 	s.guest = s.player(bcsim.PlayerConfig{Name: "Guest"})
 	s.must(s.guest.Join("stage"))
-	s.clock.advance(2 * time.Second)
+	s.clock.Advance(2 * time.Second)
 	s.start, s.heard, s.reports = s.clock.Now(), nil, nil
 	return s
 }
@@ -88,8 +89,8 @@ func (s *stage) hear(p bc.Packet) {
 
 // finish advances the clock until c has ended.
 func (s *stage) finish(c *bcsim.Call) error {
-	for s.clock.advance(0); errors.Is(c.Err(), bcsim.ErrPending); {
-		s.clock.advance(100 * ms)
+	for s.clock.Advance(0); errors.Is(c.Err(), bcsim.ErrPending); {
+		s.clock.Advance(100 * ms)
 	}
 	return c.Err()
 }
@@ -114,7 +115,7 @@ func (s *stage) teleport(x, y int) {
 
 func (s *stage) wantReports(want ...string) {
 	s.Helper()
-	s.clock.advance(10 * time.Second)
+	s.clock.Advance(10 * time.Second)
 	if !slices.Equal(s.reports, want) {
 		s.Errorf("reports: got %q, want %q", s.reports, want)
 	}
@@ -151,7 +152,7 @@ func TestTeleportReports(t *testing.T) {
 			s := newStage(t, field(grid.Always))
 			s.guest.Behave(c.behaviour)
 			s.teleport(5, 0)
-			s.clock.advance(300 * ms)
+			s.clock.Advance(300 * ms)
 			s.teleport(6, 0)
 			s.wantReports(c.want...)
 			s.wantAt(c.at)
@@ -215,7 +216,7 @@ func TestLateReports(t *testing.T) {
 				s.must(s.guest.SetView(bcsim.OtherScreen))
 			}
 			s.teleport(5, 5)
-			s.clock.advance(5 * time.Second)
+			s.clock.Advance(5 * time.Second)
 			s.must(s.guest.SetView(bcsim.MapView))
 			s.wantReports("5s 5,5")
 		})
@@ -252,7 +253,7 @@ func TestKeys(t *testing.T) {
 	s.must(s.host.Send("ChatRoomChat", hidden(s.guest.Number(), "ChatRoomMapViewChangeKey",
 		map[string]any{"Tag": "MapViewChangeKey", "Key": "bronze", "Bool": true})))
 	s.must(s.guest.Walk(xy(7, 0)))
-	s.clock.advance(2 * time.Second)
+	s.clock.Advance(2 * time.Second)
 	s.wantAt(xy(9, 0)) // by the conveyor
 	if last := string(s.heard[len(s.heard)-1].Payload); !strings.Contains(last, `{"HasKeyBronze":true,"HasKeyGold":true}`) {
 		t.Errorf("the last report is %s", last)
@@ -344,14 +345,14 @@ func TestMapEditsWaitAndCanBeLost(t *testing.T) {
 	}
 	s.must(s.host.EditMap(edit))
 	s.must(s.host.Promote(s.guest.Number()))
-	if s.clock.advance(time.Minute); edited() {
+	if s.clock.Advance(time.Minute); edited() {
 		t.Error("an edit survived a change to the room")
 	}
 	s.must(s.host.EditMap(edit))
-	if s.clock.advance(4999 * ms); edited() {
+	if s.clock.Advance(4999 * ms); edited() {
 		t.Error("the edit went out early")
 	}
-	if s.clock.advance(ms); !edited() {
+	if s.clock.Advance(ms); !edited() {
 		t.Error("the edit never went out")
 	}
 }
@@ -377,7 +378,7 @@ func TestJunkIsRelayedWithinTheRateLimit(t *testing.T) {
 	s.must(s.guest.SendJunk())
 	s.guest.Behave(bcsim.Behaviour{Junk: true})
 	s.teleport(3, 3)
-	s.clock.advance(5 * time.Second)
+	s.clock.Advance(5 * time.Second)
 	room, _ := s.server.Room("Stage")
 	if at, ok := room.Positions[2]; ok || len(s.heard) != 43 || s.server.RateLimited() != 0 {
 		t.Errorf("position %v (%v), %d packets, %d disconnects", at, ok, len(s.heard), s.server.RateLimited())
@@ -388,17 +389,17 @@ func TestReconnectsAfterRestart(t *testing.T) {
 	s := newStage(t, field(grid.Always))
 	s.guest.Behave(bcsim.Behaviour{Reconnects: true})
 	s.server.Restart(10 * time.Second)
-	s.clock.advance(0)
+	s.clock.Advance(0)
 	s.wantErr(s.host.Login(), bcsim.ErrOffline)
-	s.clock.advance(20 * time.Second)
+	s.clock.Advance(20 * time.Second)
 	s.wantErr(s.host.Reconnect(), bcsim.RefusedError("CannotFindRoom"))
 	s.must(s.host.Create(bcsim.RoomSettings{Name: "Stage"}))
-	s.clock.advance(3 * time.Second)
+	s.clock.Advance(3 * time.Second)
 	s.wantMembers(1, 2)
 
 	twin := bcsim.NewPlayer(s.server.Dialer(origin), bcsim.PlayerConfig{Name: "Guest", Clock: s.clock})
 	s.must(twin.Login())
-	s.clock.advance(time.Minute)
+	s.clock.Advance(time.Minute)
 	s.wantMembers(1)
 }
 
@@ -408,7 +409,7 @@ func TestSameSeedSameRun(t *testing.T) {
 		for _, name := range []string{"A", "B", "C"} {
 			s.player(bcsim.PlayerConfig{Name: name, Behaviour: bcsim.Behaviour{Wander: 200 * ms}}).Join("Stage")
 		}
-		s.clock.advance(30 * time.Second)
+		s.clock.Advance(30 * time.Second)
 		return fmt.Sprintf("%s", s.heard)
 	}
 	if first := run(); first != run() || strings.Count(first, "ChatRoomSyncMapData") < 100 {

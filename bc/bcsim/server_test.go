@@ -10,52 +10,17 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/bcsim"
 	"github.com/veratown-bot/veratown/bc/socket"
+	"github.com/veratown-bot/veratown/internal/fakeclock"
 )
-
-// fakeClock runs timers on the test's goroutine.
-type fakeClock struct {
-	now    time.Time
-	timers []*fakeTimer // by due time, then age
-}
-
-type fakeTimer struct {
-	due time.Time
-	f   func()
-}
-
-func newFakeClock() *fakeClock { return &fakeClock{now: time.Unix(1e9, 0)} }
-
-func (c *fakeClock) Now() time.Time { return c.now }
-
-func (c *fakeClock) AfterFunc(d time.Duration, f func()) func() bool {
-	t := &fakeTimer{c.now.Add(d), f}
-	c.timers = append(c.timers, t)
-	slices.SortStableFunc(c.timers, func(a, b *fakeTimer) int { return a.due.Compare(b.due) })
-	return func() bool {
-		n := len(c.timers)
-		c.timers = slices.DeleteFunc(c.timers, func(other *fakeTimer) bool { return other == t })
-		return len(c.timers) < n
-	}
-}
-
-func (c *fakeClock) advance(d time.Duration) {
-	end := c.now.Add(d)
-	for len(c.timers) > 0 && !c.timers[0].due.After(end) {
-		t := c.timers[0]
-		c.now, c.timers = t.due, c.timers[1:]
-		t.f()
-	}
-	c.now = end
-}
 
 type rig struct {
 	*testing.T
 	*bcsim.Server
-	clock *fakeClock
+	clock *fakeclock.Clock
 }
 
 func newRig(t *testing.T, opts bcsim.Options) *rig {
-	clock := newFakeClock()
+	clock := fakeclock.New(time.Unix(1e9, 0))
 	opts.Clock = clock
 	return &rig{t, bcsim.NewServer(opts), clock}
 }
@@ -78,7 +43,7 @@ func (p *probe) Closed(error) { p.log = append(p.log, closed) }
 func (r *rig) dial() *probe {
 	p := &probe{rig: r}
 	p.Conn = r.Dialer(origin).Dial(p)
-	r.clock.advance(0)
+	r.clock.Advance(0)
 	return p
 }
 
@@ -93,7 +58,7 @@ func (r *rig) pair() (a, b *probe) {
 	a, b = r.register("a"), r.register("b")
 	a.send("ChatRoomCreate", `{"Name":"r","Description":"","Background":"","Private":false}`)
 	b.send("ChatRoomJoin", `{"Name":"r"}`)
-	r.clock.advance(2 * time.Second)
+	r.clock.Advance(2 * time.Second)
 	a.log, b.log = nil, nil
 	return a, b
 }
@@ -103,7 +68,7 @@ func (p *probe) send(event, format string, args ...any) {
 	if err := p.Send(bc.Packet{Event: event, Payload: fmt.Appendf(nil, format, args...)}); err != nil {
 		p.rig.Fatal(err)
 	}
-	p.rig.clock.advance(0)
+	p.rig.clock.Advance(0)
 }
 
 // want checks that each packet since the last check contains its part.
@@ -122,7 +87,7 @@ func TestLinkContract(t *testing.T) {
 	if p.Send(bc.Packet{Event: "AccountLogin"}) == nil {
 		t.Error("sent before the first packet")
 	}
-	r.clock.advance(0)
+	r.clock.Advance(0)
 	if p.Send(bc.Packet{Event: "AccountLogin", Payload: []byte("{")}) == nil {
 		t.Error("sent broken JSON")
 	}
@@ -136,11 +101,11 @@ func TestLinkContract(t *testing.T) {
 	_ = b.Send(bc.Packet{Event: "ChatRoomChat", Payload: []byte(`{"Type":"Chat","Content":"last words"}`)})
 	b.Close()
 	b.Close()
-	r.clock.advance(time.Hour)
+	r.clock.Advance(time.Hour)
 	a.want("last words", "ServerDisconnect", "MemberLeave")
 	b.want()
 	a.Close()
-	if r.clock.advance(0); len(r.clock.timers) > 0 {
+	if r.clock.Advance(0); r.clock.Pending() > 0 {
 		t.Error("a timer outlived the last link")
 	}
 }
@@ -151,7 +116,7 @@ func TestRateLimitWindow(t *testing.T) {
 		p := r.dial()
 		for range 21 {
 			p.send("Unknown", "")
-			r.clock.advance(gap)
+			r.clock.Advance(gap)
 		}
 		if got := r.RateLimited(); got != want {
 			t.Errorf("a packet every %v: %d disconnects, want %d", gap, got, want)
@@ -166,10 +131,10 @@ func TestStallBunchesPackets(t *testing.T) {
 	a.send("ChatRoomChat", `{"Type":"Hidden","Content":"held","Target":2}`)
 	for range 21 {
 		b.send("Unknown", "")
-		r.clock.advance(100 * ms)
+		r.clock.Advance(100 * ms)
 	}
 	b.want()
-	r.clock.advance(time.Second)
+	r.clock.Advance(time.Second)
 	b.want("held", "ErrorRateLimited", closed)
 }
 
@@ -179,10 +144,10 @@ func TestSilenceEndsWithThePing(t *testing.T) {
 	r.Silence(2)
 	b.send("ChatRoomChat", `{"Type":"Chat","Content":"lost"}`)
 	a.send("ChatRoomChat", `{"Type":"Hidden","Content":"lost","Target":2}`)
-	r.clock.advance(79 * time.Second)
+	r.clock.Advance(79 * time.Second)
 	a.want()
 	b.want()
-	r.clock.advance(time.Second)
+	r.clock.Advance(time.Second)
 	a.want("ServerDisconnect", "MemberLeave")
 	b.want(closed)
 }
@@ -211,11 +176,11 @@ func TestLoginQueue(t *testing.T) {
 		p.send("AccountLogin", `{"AccountName":"a","Password":"x"}`)
 		probes = append(probes, p)
 	}
-	r.clock.advance(100 * ms)
+	r.clock.Advance(100 * ms)
 	probes[0].want("InvalidNamePassword")
 	probes[15].want()
 	probes[16].want("LoginQueue 17")
-	r.clock.advance(16 * 150 * ms)
+	r.clock.Advance(16 * 150 * ms)
 	probes[16].want("InvalidNamePassword")
 }
 
@@ -227,11 +192,11 @@ func TestAddressLimits(t *testing.T) {
 
 	p := bcsim.NewPlayer(r.Dialer(origin), bcsim.PlayerConfig{Name: "Late", Clock: r.clock})
 	call := p.Register()
-	if r.clock.advance(3 * time.Second); call.Err() != nil {
+	if r.clock.Advance(3 * time.Second); call.Err() != nil {
 		t.Errorf("a refused player did not try again: %v", call.Err())
 	}
 	for i, want := range []string{"AccountCreated", "AccountCreated", "AccountCreated", "per day exceeded"} {
-		r.clock.advance(time.Second)
+		r.clock.Advance(time.Second)
 		r.register(string(rune('a' + i))).want(want)
 	}
 }
@@ -253,7 +218,7 @@ func TestBondsRipenInAWeek(t *testing.T) {
 		a, b := r.pair()
 		a.send(event, `{"MemberNumber":2,"Action":"Propose"}`)
 		b.send(event, `{"MemberNumber":1,"Action":"Accept"}`)
-		r.clock.advance(7 * 24 * time.Hour)
+		r.clock.Advance(7 * 24 * time.Hour)
 		a.log, b.log = nil, nil
 		a.send(event, `{"MemberNumber":2}`)
 		a.want("CanOffer" + stage)
@@ -281,7 +246,7 @@ func TestAnyPayloadIsSurvived(t *testing.T) {
 	for _, event := range events {
 		for _, payload := range payloads {
 			a.send(event, "%s", payload)
-			r.clock.advance(100 * ms)
+			r.clock.Advance(100 * ms)
 		}
 	}
 	if room, _ := r.Room("R"); !slices.Equal(room.Members, []bc.MemberNumber{1, 2}) {

@@ -38,6 +38,9 @@ func (c *Clock) AfterFunc(d time.Duration, f func()) (stop func() bool) {
 	}
 }
 
+// Pending returns the number of timers that have neither run nor been stopped.
+func (c *Clock) Pending() int { return len(c.timers) }
+
 // Step runs the first timer that is due by limit. If there is none, it moves the
 // clock to limit and reports false.
 func (c *Clock) Step(limit time.Time) bool {
