@@ -42,6 +42,9 @@ func settingsOf(r config.Room) bc.Settings {
 	if s.Map == nil && (s.MapMode == grid.Always || s.MapMode == grid.Hybrid) {
 		s.Map = grid.NewMap(s.MapMode, plainFloor)
 	}
+	if s.Space == nil {
+		s.Space = new("X") // the lobby for everyone; the server's own default admits only women
+	}
 	return bc.Settings{
 		Name:        r.Name,
 		Description: orZero(s.Description),

@@ -3,10 +3,8 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/signal"
-	"strconv"
 	"strings"
 	"syscall"
 
@@ -45,11 +43,8 @@ only if the log shows that every step of the walk was confirmed.`,
 }
 
 func runDemo(cmd *cobra.Command, f demoFlags) (err error) {
-	if addr := config.Unquote(f.http); !strings.EqualFold(addr, "off") {
-		host, port, err := net.SplitHostPort(addr)
-		if _, portErr := strconv.ParseUint(port, 10, 16); err != nil || portErr != nil || strings.ContainsAny(host, " /@") {
-			return usagef(`--http: want host:port, such as %s, or "off"`, config.DefaultHTTP)
-		}
+	if _, err := config.ParseHTTP(config.Unquote(f.http)); err != nil {
+		return usagef("--http: %w", err)
 	}
 	out, keep := cmd.OutOrStdout(), cmd.Flags().Changed("data")
 	opts := demo.Options{Out: out, Color: wantsColor(out)}

@@ -84,7 +84,7 @@ func (f Flags) override(d *draft) error {
 		set(f, "server", &d.Server, ParseServer),
 		set(f, "origin", &d.Origin, ParseOrigin),
 		set(f, "data", &d.Data, fromHere),
-		set(f, "http", &d.HTTP, parseHTTP),
+		set(f, "http", &d.HTTP, ParseHTTP),
 		f.overrideRoom(d),
 	)
 }

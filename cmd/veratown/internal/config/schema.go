@@ -18,7 +18,7 @@ func (d *draft) townFields() fields {
 		"server":   scalar(&d.Server, ParseServer),
 		"origin":   scalar(&d.Origin, ParseOrigin),
 		"data":     scalar(&d.Data, d.parsePath),
-		"http":     scalar(&d.HTTP, parseHTTP),
+		"http":     scalar(&d.HTTP, ParseHTTP),
 		"movement": d.section(d.movementFields()),
 		"rooms":    d.readRooms,
 	}

@@ -110,7 +110,8 @@ func parseKey(s string) (string, error) {
 	return s, nil
 }
 
-func parseHTTP(s string) (string, error) {
+// ParseHTTP reads an address to listen on. It returns "" for "off".
+func ParseHTTP(s string) (string, error) {
 	if strings.EqualFold(s, "off") {
 		return "", nil
 	}
