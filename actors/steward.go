@@ -20,7 +20,10 @@ const (
 	flushTime  = 1200 * time.Millisecond
 )
 
-var errUnflushed = errors.New("the log did not take the last events in time; the next start closes what they left open")
+var (
+	errUnflushed = errors.New("the log did not take the last events in time; the next start closes what they left open")
+	errRestarted = errors.New("the request met an internal error, and may not have been recorded")
+)
 
 // townState is the town's stream, folded.
 type townState struct {
@@ -51,21 +54,28 @@ type (
 // The steward is the actor that owns the town's stream, and stops the others in order.
 type steward struct {
 	*Town
-	sh       *shell.Shell
-	state    townState
-	stopping *bool
-	halt     func()
+	*duties
+	sh    *shell.Shell
+	state townState
+	halt  func()
+}
+
+// duties are what must outlive a panic of the steward.
+type duties struct {
+	stopping, fenced bool
+	// askers wait for an answer, oldest first.
+	askers []shell.Reply
 }
 
 func (t *Town) newSteward() shell.Builder {
-	stopping := new(bool)
+	d := &duties{}
 	halt := sync.OnceFunc(func() {
 		t.env.Halt()
 		t.abandonWrites()
 		close(t.done)
 	})
 	return func(sh *shell.Shell) (shell.Core, shell.State) {
-		s := &steward{Town: t, sh: sh, stopping: stopping, halt: halt}
+		s := &steward{Town: t, duties: d, sh: sh, halt: halt}
 		return s, &s.state
 	}
 }
@@ -73,25 +83,39 @@ func (t *Town) newSteward() shell.Builder {
 func (s *steward) Receive(msg any) {
 	switch msg := msg.(type) {
 	case shell.Started:
-		if *s.stopping {
+		s.qualified.Store(s.state.Qualified[serverKey(s.cfg.Server)])
+		for len(s.askers) > 0 {
+			s.answer(errRestarted)
+		}
+		if s.stopping {
 			s.shutDown()
 		}
 	case qualify:
+		s.askers = append(s.askers, msg.reply)
 		s.sh.SetCause(shell.Cause{By: msg.by})
 		s.sh.Record(msg.result)
 		s.qualified.Store(s.state.Qualified[serverKey(s.cfg.Server)])
-		s.sh.AnswerDurably(msg.reply, true)
+		s.sh.AnswerDurably(s.sh.Expect(0, s.answer), true)
 	case shutdown:
-		if msg.fenced {
-			s.leave(true, s.halt)
-		} else if !*s.stopping {
+		if !s.stopping || msg.fenced && !s.fenced {
+			s.stopping, s.fenced = true, msg.fenced
 			s.shutDown()
 		}
-		*s.stopping = true
 	}
 }
 
+// answer answers the oldest asker at once, so that no panic takes it back.
+func (s *steward) answer(v any) {
+	s.askers[0].Answer(v)
+	s.askers = s.askers[1:]
+}
+
 func (s *steward) shutDown() {
+	if s.fenced {
+		s.sh.DropCalls() // those of an orderly stop
+		s.leave(true, s.halt)
+		return
+	}
 	for _, a := range s.rooms {
 		s.sh.Send(a.host, host.Shutdown{})
 		s.sh.Send(a.room, member.Shutdown{})

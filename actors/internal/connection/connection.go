@@ -8,6 +8,7 @@ package connection
 import (
 	"log/slog"
 	"sync/atomic"
+	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
@@ -66,7 +67,7 @@ func (s *State) Evolve(_ events.Event, d events.Data) {
 }
 
 // A desk is what must outlive a panic: the socket to close, the actions that
-// are owed an outcome, and the pace of the packets already sent.
+// are owed an outcome, and the pace of the packets and dials already made.
 type desk struct {
 	link    *link
 	epoch   uint64
@@ -76,6 +77,12 @@ type desk struct {
 	// unpaired holds the tickets of which only one of Submit and Release has come.
 	unpaired map[*shell.Ticket]struct{}
 	leave    *Leave
+
+	// Each kind of trouble has its own pace: a fight with a second copy of the
+	// bot, or with an admin, must be slow.
+	drops, duplicates, kicks, refusals backoff
+	// redial is the end of the pause before the next dial.
+	redial time.Time
 }
 
 type core struct {
@@ -100,6 +107,12 @@ func New(cfg Config) shell.Builder {
 		c := &core{
 			Config: cfg, desk: d, sh: sh, state: &State{},
 			logger: sh.Env.Logger.With("room", cfg.Key), room: cfg.Gauges.Room.Load(),
+		}
+		// A core that is still loading, or has given up, never hears its Leave.
+		sh.OnClose = func() {
+			if d.link != nil {
+				d.link.conn.Close()
+			}
 		}
 		return c, c.state
 	}
@@ -143,6 +156,8 @@ func (c *core) start() {
 		c.finishLeaving()
 	case c.link != nil:
 		c.reconnect(feature.Restarted, nil)
+	case c.redial.After(c.sh.Now()):
+		c.deadline.Set(c.sh, c.redial.Sub(c.sh.Now()), c.dial)
 	default:
 		c.dial()
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 )
@@ -45,14 +46,21 @@ func (c *core) tryNext() {
 	if len(c.search.names) > 0 {
 		name := c.search.names[0]
 		c.search.names = c.search.names[1:]
-		c.ask("session.join", fmt.Sprintf("join %q", name), func() bc.Request { return bc.ChatRoomJoin{Name: name} },
-			answerOf(bc.JoinedRoom))
+		c.sh.Do(c.question("session.join", fmt.Sprintf("join %q", name), func() bc.Request { return bc.ChatRoomJoin{Name: name} },
+			answerOf(bc.JoinedRoom)), nil)
 		return
 	}
 	s := founded(c.search.settings[0], c.self)
 	c.search.settings = c.search.settings[1:]
-	c.ask("session.create", fmt.Sprintf("create %q", s.Name), func() bc.Request { return bc.ChatRoomCreate{Settings: s} },
+	create := c.question("session.create", fmt.Sprintf("create %q", s.Name), func() bc.Request { return bc.ChatRoomCreate{Settings: s} },
 		answerOf(bc.ChatRoomCreated))
+	l := c.link
+	c.sh.Do(create, func(o feature.Outcome) {
+		// Settings that fit in no packet get no answer, and are as good as refused.
+		if o.Reason == feature.Unsendable && c.link == l {
+			c.createAnswered(bc.ChatRoomCreateResponse(o.Err.Error()))
+		}
+	})
 }
 
 // answerOf recognises a response of success's type.
@@ -110,7 +118,7 @@ func (c *core) createAnswered(answer bc.ChatRoomCreateResponse) {
 	case answer == bc.RoomAlreadyExist:
 		c.seekLater(answer, "if this repeats, the name is taken under another origin: check `origin`, or choose another name")
 	case len(c.search.settings) > 0:
-		c.logger.Warn("the server refused the room's last settings; using the configuration's", "answer", answer)
+		c.logger.Warn("the room can't be created with its last settings; using the configuration's", "answer", answer)
 		c.tryNext()
 	default:
 		c.seekLater(answer, "check the room's settings in the configuration")

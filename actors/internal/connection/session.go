@@ -36,6 +36,7 @@ const (
 	duplicate   = "duplicate_login"
 	rateLimited = "rate_limited"
 	kicked      = "kicked"
+	logDown     = "log_down"
 )
 
 // A phase is a stage of a session. Each has one deadline, so none can hang.
@@ -58,10 +59,6 @@ type session struct {
 	probing  bool
 	farewell shell.Timer
 	leaveBy  *shell.Ticket
-
-	// Each kind of trouble has its own pace: a fight with a second copy of the
-	// bot, or with an admin, must be slow.
-	drops, duplicates, kicks, refusals backoff
 }
 
 func (c *core) dial() {
@@ -70,15 +67,22 @@ func (c *core) dial() {
 		return
 	}
 	c.epoch = max(c.epoch, c.state.Epoch) + 1
-	c.link = &link{env: c.sh.Env, owner: c.sh.Self(), gauges: c.Gauges}
-	c.link.conn = c.Dialer.Dial(c.link)
+	l := &link{env: c.sh.Env, owner: c.sh.Self(), gauges: c.Gauges}
+	l.conn = c.Dialer.Dial(l)
+	c.link = l
 	c.expect(greeting, answerTime)
 }
 
 // expect enters a phase that the server must end in time.
 func (c *core) expect(p phase, within time.Duration) {
 	c.phase = p
-	c.deadline.Set(c.sh, within, func() { c.reconnect(silent, nil) })
+	c.deadline.Set(c.sh, within, func() {
+		if c.sh.Env.LogDown.Load() {
+			c.reconnect(logDown, nil) // the question was never asked
+		} else {
+			c.reconnect(silent, nil)
+		}
+	})
 }
 
 func (c *core) advance(sync bc.Sync) {
@@ -113,20 +117,19 @@ func (c *core) logIn() {
 	c.expect(loggingIn, answerTime)
 	c.sh.RecordIn(events.TownStream, events.TownClaimed{Owner: c.Owner, Room: c.Key})
 	account, password := c.Account, c.Password
-	c.ask("session.login", "log in", func() bc.Request {
+	c.sh.Do(c.question("session.login", "log in", func() bc.Request {
 		return bc.AccountLogin{AccountName: account, Password: password()}
 	}, func(s bc.Sync) (answered bool, refusal string) {
 		r, ok := s.(bc.LoginResponse)
 		return ok, r.Refusal
-	})
+	}), nil)
 }
 
-// ask starts an action of the session, which the server answers directly.
-func (c *core) ask(kind, summary string, request func() bc.Request, answer func(bc.Sync) (answered bool, refusal string)) {
-	epoch := c.epoch
-	c.sh.Do(feature.Action{
+// question returns an action of the session, which the server answers directly.
+func (c *core) question(kind, summary string, request func() bc.Request, answer func(bc.Sync) (answered bool, refusal string)) feature.Action {
+	return feature.Action{
 		Kind: kind, Summary: summary, Class: control, Timeout: loginQueueTime,
-		Prepare: c.onLink(epoch, request),
+		Prepare: c.onLink(c.epoch, request),
 		Match: func(o bc.Observation) feature.Verdict {
 			switch answered, refusal := answer(o.Sync); {
 			case !answered:
@@ -136,7 +139,7 @@ func (c *core) ask(kind, summary string, request func() bc.Request, answer func(
 			}
 			return feature.Verdict{Status: events.Acknowledged}
 		},
-	}, nil)
+	}
 }
 
 // onLink returns a Prepare that fails on any link but that of epoch.
@@ -192,29 +195,35 @@ func (c *core) watch() {
 	})
 }
 
+// suspectSilence asks the server a question. The probe's own time-out is the
+// deadline: it runs from the write, so a slow log is never taken for a dead peer.
 func (c *core) suspectSilence() {
 	if c.phase != present || c.probing {
 		return
 	}
-	heard := c.link.read.Load()
-	c.probing = true
-	c.deadline.Set(c.sh, probeTime, func() {
-		if c.link.read.Load() == heard && !c.sh.Env.LogDown.Load() {
-			c.reconnect(silent, nil)
-		} else {
-			c.watch()
-		}
-	})
 	if c.sh.Env.LogDown.Load() {
 		c.watch()
 		return
 	}
+	c.probing = true
+	c.deadline.Stop()
 	// The answer names its question, and no feature has a use for this one.
-	c.ask("session.probe", "ask whether the server is still there", func() bc.Request {
+	probe := c.question("session.probe", "ask whether the server is still there", func() bc.Request {
 		return bc.AccountQuery{Query: "EmailStatus"}
 	}, func(s bc.Sync) (bool, string) {
 		r, ok := s.(bc.AccountQueryResult)
 		return ok && r.Query == "EmailStatus", ""
+	})
+	probe.Timeout = probeTime
+	l, heard := c.link, c.link.read.Load()
+	c.sh.Do(probe, func(o feature.Outcome) {
+		switch {
+		case c.link != l:
+		case o.Reason == feature.TimedOut && l.read.Load() == heard:
+			c.reconnect(silent, nil)
+		default:
+			c.watch()
+		}
 	})
 }
 
@@ -253,6 +262,7 @@ func (c *core) reconnect(reason string, cause error) {
 	}
 	c.logger.Warn("not connected", attrs...)
 	c.Gauges.Reconnects.Add(1)
+	c.redial = c.sh.Now().Add(pause)
 	c.deadline.Set(c.sh, pause, c.dial)
 }
 

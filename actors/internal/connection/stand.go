@@ -51,7 +51,8 @@ func standsWell(room *bc.Room, facts *grid.Facts) bool {
 		return false
 	}
 	t := floorPlan(room, facts)
-	return t.Passable(at) && !t.Occupied.Contains(at) && at != room.Map.Spawn(facts) || at == bestTile(room, facts)
+	_, passage := surroundings(t, at)
+	return t.Passable(at) && !passage && !t.Occupied.Contains(at) && at != room.Map.Spawn(facts) || at == bestTile(room, facts)
 }
 
 // floorPlan is the map as a guest walks it, so that no locked door counts as floor.

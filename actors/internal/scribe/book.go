@@ -80,6 +80,11 @@ func (b *book) apply(e events.Event) (err error) {
 	s := b.stream(e.Stream)
 	b.Head, b.Time, s.Version = events.Head{Position: e.Position, Hash: e.Hash}, e.Time, e.Version
 
+	defer func() {
+		if failure := recover(); failure != nil {
+			err = fmt.Errorf("event %d (%s) can't be folded: %v", e.Position, e.Type, failure)
+		}
+	}()
 	d, err := b.schema.Catalog.Decode(e)
 	if errors.Is(err, events.ErrUnknownType) {
 		return nil
@@ -98,11 +103,6 @@ func (b *book) apply(e events.Event) (err error) {
 	case events.ActionSightedLate:
 	default:
 		if s.state != nil {
-			defer func() {
-				if failure := recover(); failure != nil {
-					err = fmt.Errorf("event %d (%s) can't be folded: %v", e.Position, e.Type, failure)
-				}
-			}()
 			s.state.Evolve(e, d)
 		}
 	}

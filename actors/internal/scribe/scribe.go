@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/internal/shell"
@@ -14,8 +15,11 @@ import (
 )
 
 const (
-	// groupBytes closes a group, well short of the 1 MiB that a backend may take.
+	// groupBytes bounds a group of several turns, well short of the 1 MiB that a
+	// backend may take.
 	groupBytes = 256 << 10
+	// maxWaitingBytes bounds what is held for a log that is down.
+	maxWaitingBytes = 64 << 20
 	// envelopeBytes is about what an event takes besides its data.
 	envelopeBytes = 300
 	// snapshotEvery bounds the events that a start has to read.
@@ -48,8 +52,9 @@ type Scribe struct {
 	book *book
 
 	groups     []*group
+	waiting    int  // the bytes in groups
 	flushing   bool // a flush is in the mailbox or on a timer
-	fenced     bool // another process owns the town
+	fenced     bool // it writes no more, and the town is stopping
 	snapshotAt uint64
 }
 
@@ -102,15 +107,28 @@ func (s *Scribe) Serve(ctx context.Context) {
 }
 
 func (s *Scribe) receive(ctx context.Context, msg any) {
+	// A new scribe could not know what the others have been promised, so a panic
+	// here stops the town, and the next start goes on from the log.
+	defer func() {
+		if failure := recover(); failure != nil {
+			s.env.Logger.Error("the scribe panicked", "panic", failure, "stack", string(debug.Stack()))
+			s.fence(fmt.Errorf("the log's writer failed: %v", failure))
+		}
+	}()
 	switch msg := msg.(type) {
 	case shell.Append:
-		if !s.fenced {
-			s.accept(msg)
-			s.flushSoon()
+		if s.fenced {
+			return
+		}
+		s.accept(msg)
+		s.flushSoon()
+		if s.waiting > maxWaitingBytes {
+			s.fence(fmt.Errorf("over %d MiB of events wait for the log: mend its disk or server, then start again", maxWaitingBytes>>20))
 		}
 	case flush:
-		s.flushing = false
-		s.flush(ctx)
+		if s.flushing = false; !s.fenced {
+			s.flush(ctx)
+		}
 	case shell.Load:
 		state, err := s.book.state(msg.Stream)
 		if err != nil {
@@ -123,8 +141,19 @@ func (s *Scribe) receive(ctx context.Context, msg any) {
 	}
 }
 
+// fence gives up every waiting group, and stops the town.
+func (s *Scribe) fence(why error) {
+	s.fenced, s.groups = true, nil
+	s.env.LogDown.Store(true)
+	s.env.Fail(why)
+}
+
 func (s *Scribe) accept(a shell.Append) {
-	if n := len(s.groups); n == 0 || s.groups[n-1].tried || s.groups[n-1].bytes >= groupBytes {
+	size := 0
+	for _, e := range a.Events {
+		size += len(e.Data) + envelopeBytes
+	}
+	if n := len(s.groups); n == 0 || s.groups[n-1].tried || s.groups[n-1].bytes+size > groupBytes {
 		s.groups = append(s.groups, &group{})
 	}
 	g := s.groups[len(s.groups)-1]
@@ -135,8 +164,9 @@ func (s *Scribe) accept(a shell.Append) {
 			s.env.Logger.Error("skipping an event", "error", err)
 		}
 		g.events = append(g.events, e)
-		g.bytes += len(e.Data) + envelopeBytes
 	}
+	g.bytes += size
+	s.waiting += size
 	g.then = append(g.then, a.Then...)
 }
 
@@ -157,9 +187,7 @@ func (s *Scribe) flush(ctx context.Context) {
 		}
 		s.flushSoon()
 	case errors.Is(err, events.ErrConflict):
-		s.fenced = true
-		s.env.LogDown.Store(true)
-		s.env.Fail(fmt.Errorf("this process no longer owns the town: %w", err))
+		s.fence(fmt.Errorf("this process no longer owns the town: %w", err))
 	case ctx.Err() == nil:
 		s.setHealth(err)
 		s.flushing = true
@@ -176,6 +204,7 @@ func (s *Scribe) commit(ctx context.Context) error {
 		}
 	}
 	s.groups[0], s.groups = nil, s.groups[1:]
+	s.waiting -= g.bytes
 	// Actors must not take the log for down once they hear that it has been written.
 	s.setHealth(nil)
 	for _, then := range g.then {
@@ -201,7 +230,7 @@ func (s *Scribe) setHealth(failure error) {
 // snapshot saves the book, unless it is ahead of the log.
 func (s *Scribe) snapshot(ctx context.Context) {
 	store, ok := s.Log.(events.Snapshots)
-	if !ok || len(s.groups) > 0 {
+	if !ok || s.fenced || len(s.groups) > 0 {
 		return
 	}
 	s.snapshotAt = s.book.Head.Position

@@ -109,6 +109,10 @@ func (r Report) Send(via *Ref) {
 func (r Report) deliver(run *runner) {
 	t, s := r.Ticket, r.Ticket.owner
 	if s.run != run {
+		if via := run.shells[0]; via.loading {
+			via.Deliver(r) // it waits behind the observations that came before it
+			return
+		}
 		run.posts = append(run.posts, post{to: s.run.self, envelope: envelope{body: r}})
 		return
 	}

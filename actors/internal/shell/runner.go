@@ -54,6 +54,9 @@ func (r *Ref) Run(stream string, outlet *Ref, build Builder) {
 	r.spawn(run.turn, func() {
 		for _, s := range run.shells {
 			s.DropCalls()
+			if s.OnClose != nil {
+				s.OnClose()
+			}
 		}
 	})
 	r.Tell(begin{root})

@@ -36,6 +36,9 @@ type Shell struct {
 	Env *Env
 	// GiveUp is called if the core can't be started. By default it stops the town.
 	GiveUp func(error)
+	// OnClose, if set, is called after the actor's last turn, whatever state its
+	// core is in. It may only release what the core holds.
+	OnClose func()
 
 	run    *runner
 	stream string
@@ -92,12 +95,20 @@ func (s *Shell) start() {
 	s.run.cause = Cause{}
 	s.core.Receive(Started{})
 	s.loading, s.failedStarts = false, 0
-	// Each stashed message is tried alone: after a panic, the rest wait again.
+	s.unstash()
+}
+
+// unstash tries each stashed message alone: after a panic, the rest wait again.
+func (s *Shell) unstash() {
 	stash := s.stash
 	s.stash = nil
 	for _, e := range stash {
 		s.run.cause = e.cause
-		s.Deliver(e.body)
+		if r, ok := e.body.(Report); ok {
+			r.deliver(s.run)
+		} else {
+			s.Deliver(e.body)
+		}
 	}
 }
 
@@ -140,7 +151,8 @@ func (s *Shell) restart(failure any) {
 		s.load()
 		return
 	}
-	s.core, s.stash, s.loading = nil, nil, false
+	s.core, s.loading = nil, false
+	s.unstash()
 	s.GiveUp(fmt.Errorf("%s panics whenever it starts: %v", s.stream, failure))
 }
 
