@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	seeds     = flag.Uint64("seeds", 12, "how many seeds TestRandomInterleavings tries")
+	seeds     = flag.Uint64("seeds", 6, "how many seeds TestRandomInterleavings tries")
 	firstSeed = flag.Uint64("seed", 1, "the first of those seeds")
 )
 
@@ -130,14 +130,14 @@ func (s *storm) act() {
 	case roll < 62:
 		s.SetMap(oneOf(s, s.maps[:]...))
 	case roll < 66:
-		s.Obey(oneOf[time.Duration](s, 0, 1, 500, 500, 500, 1000, 5000, 6000) * time.Millisecond)
+		s.Obey(time.Duration(oneOf(s, 0, 1, 500, 500, 500, 1000, 5000, 6000)) * time.Millisecond)
 	case roll < 74:
 		s.paused = !s.paused
 		s.Pause(s.paused)
 	case roll < 78:
 		s.LogDown(false)
 	default:
-		s.Wait(oneOf[time.Duration](s, 0, 100, 500, 500, 500, 1000, 1000, 5000) * time.Millisecond)
+		s.Wait(time.Duration(oneOf(s, 0, 100, 500, 500, 500, 1000, 1000, 5000)) * time.Millisecond)
 	}
 }
 

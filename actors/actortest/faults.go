@@ -3,7 +3,6 @@ package actortest
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"slices"
 	"strings"
@@ -194,10 +193,11 @@ func (h logHandler) Handle(_ context.Context, r slog.Record) error {
 		return nil
 	}
 	r.AddAttrs(h.attrs...)
-	line := r.Message
+	fields := []string{r.Message}
 	for a := range r.Attrs {
-		line += fmt.Sprintf(" %s=%v", a.Key, a.Value)
+		fields = append(fields, a.String())
 	}
+	line := strings.Join(fields, " ")
 	h.tn.output = append(h.tn.output, line)
 	broken := strings.Contains(r.Message, "panicked") || strings.Contains(r.Message, "skipping an event")
 	if broken && !strings.Contains(line, injected) && !h.tn.faults.allowPanics {

@@ -52,7 +52,7 @@ type Call struct {
 }
 
 // A Refusal is an error that says why something was not done.
-type Refusal struct {
+type Refusal struct { //nolint:errname // it is an answer to a person, not a fault
 	// Reason is a short code for the log, such as "no_route".
 	Reason string
 	// Text is for the person who asked.

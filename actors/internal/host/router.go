@@ -92,15 +92,15 @@ type rate struct {
 // take counts one command. Of those that it does not allow, a few get a warning.
 func (rs rates) take(n bc.MemberNumber, admin bool, now time.Time) (allowed, warn bool) {
 	maps.DeleteFunc(rs, func(_ bc.MemberNumber, r rate) bool { return !r.rested.After(now) })
-	burst, interval := time.Duration(memberBurst), memberInterval
+	credit, interval := memberBurst*memberInterval, memberInterval
 	if admin {
-		burst, interval = adminBurst, adminInterval
+		credit, interval = adminBurst*adminInterval, adminInterval
 	}
 	r, ok := rs[n]
 	if !ok {
 		r.rested = now
 	}
-	if allowed = r.rested.Sub(now) < burst*interval; allowed {
+	if allowed = r.rested.Sub(now) < credit; allowed {
 		r.rested = r.rested.Add(interval)
 	} else if warn = now.Sub(r.warned) >= warnEvery; warn {
 		r.warned = now

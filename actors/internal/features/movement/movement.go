@@ -46,10 +46,10 @@ func ask[T any](m movement, ctx feature.Context, call feature.Call, message func
 	sh := host.Shell(ctx)
 	sh.Send(m.Room, message(sh.Expect(answerTime, func(answer any) {
 		switch answer := answer.(type) {
-		case T:
-			then(answer)
 		case error:
 			call.Refuse(answer)
+		case T:
+			then(answer)
 		default:
 			call.Refuse(feature.Refuse(feature.Restarted, "I lost track of that command. !map status shows what is under way."))
 		}
