@@ -120,3 +120,19 @@ func TestFloodDelaysNobodyElse(t *testing.T) {
 		t.Errorf("the flood got %d replies, want 20 and a warning", len(got))
 	}
 }
+
+func TestStopWorksPastTheRateLimit(t *testing.T) {
+	tn := actortest.New(t, actortest.Options{})
+	tn.Join(1, 0, 0)
+	tn.Join(2, 3, 5)
+	tn.Command(1, "map walk @2 to xy:9,5")
+	tn.Pause(true)
+	for range 40 {
+		tn.Command(2, "help")
+	}
+	tn.Command(2, "stop")
+	tn.Wait(2 * time.Second)
+	if ends := actortest.Recorded[events.RouteStopped](tn); len(ends) != 1 || ends[0].Reason != events.Cancelled {
+		t.Errorf("the routes ended %+v, want one cancelled", ends)
+	}
+}

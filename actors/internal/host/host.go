@@ -48,15 +48,16 @@ type core struct {
 	units    []*unit
 	registry command.Registry
 	room     *bc.Room
-	rates    rates
 	closed   bool
+
+	rates, urgentRates rates
 }
 
 // New returns the builder of a host's core.
 func New(services *Services, factories []Factory) shell.Builder {
 	var last *core
 	return func(sh *shell.Shell) (shell.Core, shell.State) {
-		h := &core{sh: sh, services: services, rates: rates{}}
+		h := &core{sh: sh, services: services, rates: rates{}, urgentRates: rates{}}
 		if last != nil {
 			h.room, h.closed = last.room, last.closed
 		}

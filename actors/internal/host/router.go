@@ -31,7 +31,11 @@ func (h *core) hear(m bc.ChatRoomMessage) {
 	}
 
 	h.sh.SetCause(shell.Cause{By: events.ByMember(m.Sender)})
-	allowed, warn := h.rates.take(m.Sender, h.room.IsAdmin(m.Sender), h.sh.Now())
+	budget := h.rates
+	if match.Urgent {
+		budget = h.urgentRates // whoever has talked too much can still say stop
+	}
+	allowed, warn := budget.take(m.Sender, h.room.IsAdmin(m.Sender), h.sh.Now())
 	switch {
 	case h.sh.Env.LogDown.Load() && (!match.Urgent || !allowed):
 		h.sh.Send(h.services.Connection, connection.Notice{To: m.Sender})
