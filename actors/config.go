@@ -33,6 +33,11 @@ type Config struct {
 	StepTimeout time.Duration
 	// Facts are the map's rules. The default is [grid.Builtin].
 	Facts *grid.Facts
+	// Key seals the features' secrets. Without one, a key is made up that lasts
+	// only until the town stops.
+	Key *events.Key
+	// History serves !audit and !credits history. By default they scan the log's end.
+	History History
 
 	// Owner names this process in the log. The default is "host:pid".
 	Owner  string

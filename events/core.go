@@ -10,5 +10,6 @@ func CoreTypes() []Data {
 		CommandReceived{}, CommandRefused{},
 		RouteStarted{}, RouteChanged{}, RouteStepped{}, RouteObstructed{}, RouteStopped{},
 		ActionRequested{}, ActionDispatched{}, ActionFinished{}, ActionSightedLate{},
+		CreditsMoved{}, CreditsRefused{},
 	}
 }

@@ -12,8 +12,8 @@ var ErrConflict = errors.New("another writer has appended to the log")
 
 // A Head is the end of a log. The zero Head is that of an empty one.
 type Head struct {
-	Position uint64
-	Hash     string
+	Position uint64 `json:"position"`
+	Hash     string `json:"hash"`
 }
 
 // A Reader reads one town's log. It is safe for concurrent use, also while

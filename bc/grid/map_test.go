@@ -138,7 +138,7 @@ func TestSpawn(t *testing.T) {
 
 func TestParseSketchRefuses(t *testing.T) {
 	for in, cause := range map[string]string{
-		" \n":                         "empty",
+		" \n":                         "empty", //nolint:gocritic // the space is the case
 		"..\n.x":                      `'x' at 1,1`,
 		strings.Repeat(".", Size+1):   "reaches 40,0",
 		strings.Repeat(".\n", Size+1): "reaches 0,40",

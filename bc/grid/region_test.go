@@ -19,7 +19,7 @@ func wantError(t *testing.T, input string, err error, cause string) {
 }
 
 func TestParsePoint(t *testing.T) {
-	for in, want := range map[string]Point{"0,0": {}, "39,39": {39, 39}, " 3 , 5 ": {3, 5}, "08,010": {8, 10}} {
+	for in, want := range map[string]Point{"0,0": {}, "39,39": {39, 39}, " 3 , 5 ": {3, 5}, "08,010": {8, 10}} { //nolint:gocritic // the space is the case
 		if got, err := ParsePoint(in); got != want || err != nil {
 			t.Errorf("ParsePoint(%q) = %v, %v, want %v", in, got, err, want)
 		}
