@@ -16,6 +16,7 @@ const (
 	DefaultFile        = "veratown.yaml"
 	DefaultPasswordEnv = "VERATOWN_PASSWORD"
 	DefaultHTTP        = "127.0.0.1:8420"
+	DefaultTown        = "main"
 
 	defaultData        = "data"
 	defaultStepTimeout = 5 * time.Second
@@ -29,6 +30,17 @@ type Config struct {
 	HTTP     string // host:port, or "" for off
 	Movement Movement
 	Rooms    []Room // at least one; keys, names and accounts are unique
+
+	// Log and Projections are the URLs of their databases, or "" for SQLite in
+	// Data. They may hold credentials: show them only through [Redact].
+	Log, Projections string
+	// Town names the town in a database that it may share.
+	Town string
+	// Retention is how long events stay in the log, or 0 for ever.
+	Retention time.Duration
+	// Archive and KeyFile are "" unless they were set: see [Config.ArchiveDir]
+	// and [Config.Key].
+	Archive, KeyFile string
 }
 
 // Movement tunes how members are moved.
@@ -71,4 +83,18 @@ func Load(path string) (*Config, error) {
 		return nil, err
 	}
 	return d.finish()
+}
+
+// LoadStorage is [Load] for a command that only works on the town's data. It
+// returns no rooms, and nothing that is wrong with them stops it.
+func LoadStorage(path string) (*Config, error) {
+	d := newDraft(path)
+	d.storageOnly = true
+	if err := d.readFile(); err != nil {
+		return nil, err
+	}
+	if len(d.problems) > 0 {
+		return nil, d.report()
+	}
+	return &d.Config, nil
 }

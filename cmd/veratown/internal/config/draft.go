@@ -23,6 +23,8 @@ type draft struct {
 	given    lines
 	rooms    []*roomDraft
 	problems []problem
+
+	storageOnly bool // the rooms are skipped
 }
 
 type roomDraft struct {
@@ -44,6 +46,7 @@ func newDraft(file string) *draft {
 	return &draft{file: file, Config: Config{
 		Data:     filepath.Join(filepath.Dir(file), defaultData),
 		HTTP:     DefaultHTTP,
+		Town:     DefaultTown,
 		Movement: Movement{StepTimeout: defaultStepTimeout},
 	}}
 }

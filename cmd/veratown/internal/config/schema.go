@@ -21,6 +21,13 @@ func (d *draft) townFields() fields {
 		"http":     scalar(&d.HTTP, ParseHTTP),
 		"movement": d.section(d.movementFields()),
 		"rooms":    d.readRooms,
+
+		"log":         scalar(&d.Log, databaseURL("mongodb", "mongodb+srv", "esdb", "esdb+discover")),
+		"projections": scalar(&d.Projections, databaseURL("mongodb", "mongodb+srv")),
+		"town":        scalar(&d.Town, parseKey),
+		"retention":   scalar(&d.Retention, parseRetention),
+		"archive":     scalar(&d.Archive, d.parsePath),
+		"key_file":    scalar(&d.KeyFile, d.parseKeyFile),
 	}
 }
 
@@ -69,6 +76,8 @@ func (d *draft) misplaced(key string) string {
 
 func (d *draft) readRooms(n *yaml.Node) error {
 	switch {
+	case d.storageOnly:
+		return nil
 	case n.Kind != yaml.SequenceNode || len(n.Content) == 0:
 		return errors.New(`want a list of rooms, each starting with a dash: "- name: Town Square"`)
 	case len(n.Content) > maxRooms:
