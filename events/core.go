@@ -3,7 +3,7 @@ package events
 // CoreTypes returns a zero value of each event type that this package defines.
 func CoreTypes() []Data {
 	return []Data{
-		TownClaimed{}, TownReleased{}, MovementQualified{},
+		TownClaimed{}, TownReleased{}, MovementQualified{}, LogPruned{},
 		LoggedIn{}, ConnectionLost{},
 		RoomEntered{}, RoomExited{}, SettingsChanged{}, AdminsChanged{}, MapSet{}, CellsChanged{},
 		MemberJoined{}, MemberLeft{}, MemberMoved{},

@@ -1,0 +1,39 @@
+package events
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+)
+
+// LogPruned records that the events up to a position were archived, and that a
+// [Base] may stand for them. It is durable before they are dropped, so the hash
+// chain covers every base. A crash can leave one whose events are still there.
+type LogPruned struct {
+	// Through and Hash are the base's Head.
+	Through uint64 `json:"through"`
+	Hash    string `json:"hash"`
+	// Digest is the base's: see [Base.Digest].
+	Digest string `json:"digest"`
+	// Archive is the name of the file, without its directory.
+	Archive string `json:"archive"`
+}
+
+func (LogPruned) EventType() string { return "log.pruned" }
+
+func (e LogPruned) Describe() string {
+	return fmt.Sprintf("The events up to %d were archived in %s.", e.Through, e.Archive)
+}
+
+// Digest returns the SHA-256, in lower-case hex, of b as package json writes it,
+// with its time in UTC. It is "" if a part is not JSON.
+func (b Base) Digest() string {
+	b.Time = b.Time.UTC()
+	data, err := json.Marshal(b)
+	if err != nil {
+		return ""
+	}
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}
