@@ -5,10 +5,13 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+
+	"github.com/veratown-bot/veratown/events/internal/chain"
+	"github.com/veratown-bot/veratown/internal/sqlitefile"
 )
 
 // ErrNewerFormat means that a later version of the program wrote the log.
-var ErrNewerFormat = errors.New("the log has a newer format than this version of Veratown knows")
+var ErrNewerFormat = chain.ErrNewerFormat
 
 var errForeign = errors.New("the file is some other program's database")
 
@@ -37,6 +40,12 @@ CREATE TABLE events (
 	data        BLOB NOT NULL,
 	hash        BLOB NOT NULL
 );
+CREATE TABLE base (
+	id       INTEGER PRIMARY KEY CHECK (id = 1),
+	position INTEGER NOT NULL, -- events up to here count as gone, even if a crash left some
+	hash     TEXT NOT NULL,
+	base     BLOB NOT NULL     -- JSON
+);
 CREATE TABLE snapshots (
 	id       INTEGER PRIMARY KEY, -- the highest is the newest
 	position INTEGER NOT NULL,
@@ -62,17 +71,21 @@ func checkFormat(ctx context.Context, q querier) error {
 		return ErrNoLog
 	case application != applicationID || version < 1:
 		return errForeign
-	case version > format:
-		return fmt.Errorf("%w (%d, not %d); upgrade to use it", ErrNewerFormat, version, format)
 	}
-	return nil
+	return chain.CheckFormat(version, format)
 }
 
 // initialize makes a blank database an empty log.
-func initialize(ctx context.Context, tx *sql.Tx) error {
-	if err := checkFormat(ctx, tx); !errors.Is(err, ErrNoLog) {
+func initialize(ctx context.Context, db *sql.DB) error {
+	if err := checkFormat(ctx, db); !errors.Is(err, ErrNoLog) {
 		return err
 	}
-	_, err := tx.ExecContext(ctx, schema+fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d;", applicationID, format))
-	return err
+	// This lets a prune shrink the file. It can be set only outside a transaction.
+	if _, err := db.ExecContext(ctx, "PRAGMA auto_vacuum = FULL; VACUUM"); err != nil {
+		return err
+	}
+	return sqlitefile.Update(ctx, db, func(ctx context.Context, tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, schema+fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d;", applicationID, format))
+		return err
+	})
 }

@@ -13,11 +13,12 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/events/internal/chain"
 	"github.com/veratown-bot/veratown/internal/sqlitefile"
 )
 
 // ErrNoLog means that a directory holds no log.
-var ErrNoLog = errors.New("no event log")
+var ErrNoLog = chain.ErrNoLog
 
 // Read fetches a page at a time and holds no cursor in between, since an open one
 // would let the write-ahead file grow without bound. Pages start small, so that
@@ -27,7 +28,7 @@ const (
 	largestPage = 1024
 )
 
-// A Reader is an [events.Reader] that takes no lock and changes nothing.
+// A Reader is an [events.Reader] with [events.Bases] that takes no lock and changes nothing.
 type Reader struct {
 	db   *sql.DB
 	path string
@@ -67,13 +68,17 @@ func headOf(ctx context.Context, q querier) (events.Head, error) {
 	var hash []byte
 	err := q.QueryRowContext(ctx, `SELECT position, hash FROM events ORDER BY position DESC LIMIT 1`).Scan(&position, &hash)
 	if errors.Is(err, sql.ErrNoRows) {
-		err = nil
+		return baseHead(ctx, q)
 	}
 	return events.Head{Position: position, Hash: hex.EncodeToString(hash)}, err
 }
 
 // Read implements [events.Reader].
 func (r *Reader) Read(ctx context.Context, from uint64) iter.Seq2[events.Event, error] {
+	return chain.Unbroken(r.pages(ctx, from), func() (events.Head, error) { return baseHead(context.WithoutCancel(ctx), r.db) })
+}
+
+func (r *Reader) pages(ctx context.Context, from uint64) iter.Seq2[events.Event, error] {
 	return func(yield func(events.Event, error) bool) {
 		var page []events.Event
 		next := min(from, math.MaxInt64)
@@ -104,7 +109,8 @@ func (r *Reader) appendPage(ctx context.Context, page []events.Event, from uint6
 	}
 	// A page is quick, and watching a context would cost a goroutine.
 	rows, err := r.db.QueryContext(context.WithoutCancel(ctx),
-		`SELECT `+columns+` FROM events WHERE position >= ? ORDER BY position LIMIT ?`, from, size)
+		`SELECT `+columns+` FROM events
+		WHERE position >= max(?, coalesce((SELECT position + 1 FROM base), 0)) ORDER BY position LIMIT ?`, from, size)
 	if err != nil {
 		return page, err
 	}

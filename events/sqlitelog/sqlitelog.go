@@ -22,7 +22,7 @@ import (
 
 const columns = `position, commit_at, stream, version, type, schema, time, id, correlation, causation, by, data, hash`
 
-// A Log is an [events.Log] with [events.Snapshots].
+// A Log is an [events.Log] with [events.Snapshots], and an [events.Pruner].
 type Log struct {
 	reader *Reader
 	db     *sql.DB
@@ -61,7 +61,7 @@ func openLocked(ctx context.Context, dir string, held *flock.Flock) (*Log, error
 	if err != nil {
 		return nil, err
 	}
-	if err := sqlitefile.Update(ctx, db, initialize); err != nil {
+	if err := initialize(ctx, db); err != nil {
 		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), db.Close())
 	}
 	reader, err := OpenReader(ctx, dir)
@@ -95,6 +95,12 @@ func (l *Log) Append(ctx context.Context, commit []events.Event) error {
 		fresh, err := chain.Admit(head, commit, func(position uint64) (string, error) {
 			var hash []byte
 			err := tx.QueryRowContext(ctx, `SELECT hash FROM events WHERE position = ?`, position).Scan(&hash)
+			if errors.Is(err, sql.ErrNoRows) {
+				if base, err := baseHead(ctx, tx); err != nil || base.Position == position {
+					return base.Hash, err
+				}
+				return "", nil
+			}
 			return hex.EncodeToString(hash), err
 		})
 		if !fresh {

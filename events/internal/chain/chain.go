@@ -1,4 +1,4 @@
-// Package chain holds the rules of Append that every backend shares.
+// Package chain holds the rules that every backend shares.
 package chain
 
 import (
@@ -10,7 +10,8 @@ import (
 
 // Admit decides what a log that ends at head does with a commit: store it, or,
 // if fresh is false and err is nil, nothing, because it holds the commit already.
-// hashAt returns the hash stored at a position from 1 to head's.
+// hashAt returns the hash stored at a position from 1 to head's, or "" if it
+// was pruned: a writer that far behind is stale, whatever it repeats.
 func Admit(head events.Head, commit []events.Event, hashAt func(uint64) (string, error)) (fresh bool, err error) {
 	if err := checkShape(commit); err != nil {
 		return false, err
