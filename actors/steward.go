@@ -42,10 +42,10 @@ func (s *townState) Evolve(_ events.Event, d events.Data) {
 
 // Messages for the steward.
 type (
-	qualify struct {
-		by     string
-		result events.MovementQualified
-		reply  shell.Reply
+	record struct {
+		by    string
+		data  events.Data
+		reply shell.Reply
 	}
 	// A fenced shutdown sends and logs nothing more: another process owns the town.
 	shutdown struct{ fenced bool }
@@ -90,10 +90,10 @@ func (s *steward) Receive(msg any) {
 		if s.stopping {
 			s.shutDown()
 		}
-	case qualify:
+	case record:
 		s.askers = append(s.askers, msg.reply)
 		s.sh.SetCause(shell.Cause{By: msg.by})
-		s.sh.Record(msg.result)
+		s.sh.Record(msg.data)
 		s.qualified.Store(s.state.Qualified[serverKey(s.cfg.Server)])
 		s.sh.AnswerDurably(s.sh.Expect(0, s.answer), true)
 	case shutdown:

@@ -8,11 +8,13 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/connection"
 	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/actors/internal/room"
 	"github.com/veratown-bot/veratown/actors/internal/scribe"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/wallet"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 )
@@ -31,6 +33,7 @@ type Town struct {
 	cfg       Config
 	env       *shell.Env
 	steward   *shell.Ref
+	wallet    *shell.Ref
 	rooms     []*roomActors
 	qualified atomic.Bool
 
@@ -70,13 +73,21 @@ func Start(ctx context.Context, cfg Config) (*Town, error) {
 	}
 	t.qualified.Store(state.Qualified[serverKey(cfg.Server)])
 
-	t.steward = t.env.NewRef()
+	for _, id := range writer.SealedWith() {
+		if id != cfg.Key.ID() {
+			cfg.Logger.Error("the log holds secrets sealed with a town key that is missing; they can't be used until it is restored",
+				"missing_key", id, "this_key", cfg.Key.ID())
+		}
+	}
+
+	t.steward, t.wallet = t.env.NewRef(), t.env.NewRef()
 	for _, r := range cfg.Rooms {
 		t.rooms = append(t.rooms, &roomActors{key: r.Key, connection: t.env.NewRef(), room: t.env.NewRef(), host: t.env.NewRef()})
 	}
 	ctx, t.abandonWrites = context.WithCancel(context.WithoutCancel(ctx))
 	writer.Serve(ctx)
 	t.steward.Run(events.TownStream, nil, t.newSteward())
+	t.wallet.Run(wallet.Stream, nil, wallet.New())
 	for i, r := range cfg.Rooms {
 		t.startRoom(r, t.rooms[i])
 	}
@@ -90,6 +101,7 @@ func (t *Town) startRoom(r Room, a *roomActors) {
 	}))
 	a.host.Run(events.CommandStream(r.Key), a.connection, host.New(&host.Services{
 		Key: r.Key, Room: a.room, Connection: a.connection, Facts: cfg.Facts, Qualified: &t.qualified,
+		Wallet: t.wallet, TownKey: cfg.Key, History: cfg.History,
 	}, factories(cfg.Features)))
 	a.connection.Run(events.ConnectionStream(r.Key), a.connection, connection.New(connection.Config{
 		Key: r.Key, Owner: cfg.Owner, Dialer: cfg.Dialer, Account: r.Account, Password: r.Password,
@@ -124,8 +136,29 @@ func (t *Town) Qualified() bool { return t.qualified.Load() }
 // Qualify records a run of the movement checks, on behalf of by, and returns
 // once it is durable. It takes effect at once.
 func (t *Town) Qualify(ctx context.Context, by string, result events.MovementQualified) error {
-	_, err := t.ask(ctx, t.steward, func(r shell.Reply) any { return qualify{by, result, r} })
+	_, err := t.ask(ctx, t.steward, func(r shell.Reply) any { return record{by, result, r} })
 	return err
+}
+
+// Pay has the wallet carry out op on behalf of by, and returns once the result is
+// durable. A refusal is in the receipt; after an error, repeat op with the same ID.
+// Events can't be attached, and a reservation lasts until the town stops.
+func (t *Town) Pay(ctx context.Context, by string, op feature.Operation) (feature.Receipt, error) {
+	if len(op.Events) > 0 {
+		return feature.Receipt{}, errors.New("only a feature can attach events to an operation")
+	}
+	answer, err := t.ask(ctx, t.wallet, func(r shell.Reply) any {
+		return wallet.Pay{Operation: op, Owner: events.TownStream, By: by, Reply: r}
+	})
+	receipt, _ := answer.(feature.Receipt)
+	return receipt, err
+}
+
+// Ledger returns the wallet's own view of all balances.
+func (t *Town) Ledger(ctx context.Context) (events.Ledger, error) {
+	answer, err := t.ask(ctx, t.wallet, func(r shell.Reply) any { return wallet.Look{Reply: r} })
+	ledger, _ := answer.(events.Ledger)
+	return ledger, err
 }
 
 // ask sends an actor a message, and waits for its answer.
