@@ -80,6 +80,12 @@ func (c *Config) complete() error {
 	if c.OnCommit == nil {
 		c.OnCommit = func() {}
 	}
+	if c.Key == nil {
+		c.Key, _ = events.ParseKey(events.NewKeyText()) // it reads its own form
+	}
+	if c.History == nil {
+		c.History = logTail{c.Log}
+	}
 	c.Facts = cmp.Or(c.Facts, grid.Builtin())
 	c.Logger = cmp.Or(c.Logger, slog.New(slog.DiscardHandler))
 	return host.Check(factories(c.Features))

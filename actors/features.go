@@ -5,6 +5,8 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/connection"
+	"github.com/veratown-bot/veratown/actors/internal/features/audit"
+	"github.com/veratown-bot/veratown/actors/internal/features/credits"
 	"github.com/veratown-bot/veratown/actors/internal/features/help"
 	"github.com/veratown-bot/veratown/actors/internal/features/locations"
 	"github.com/veratown-bot/veratown/actors/internal/features/movement"
@@ -13,6 +15,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/room"
 	"github.com/veratown-bot/veratown/actors/internal/scribe"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/wallet"
 	"github.com/veratown-bot/veratown/events"
 )
 
@@ -22,6 +25,8 @@ func factories(extra []func() feature.Feature) []host.Factory {
 		help.New,
 		locations.New,
 		movement.New,
+		audit.New,
+		credits.New,
 	}
 	for _, newFeature := range extra {
 		all = append(all, func(*host.Services) feature.Feature { return newFeature() })
@@ -46,11 +51,15 @@ func newSchema(extra []func() feature.Feature) (scribe.Schema, error) {
 	for _, factory := range factories(extra) {
 		byName[factory(&host.Services{}).Name] = factory
 	}
-	return scribe.Schema{Catalog: catalog, NewState: func(stream string) shell.State {
+	return scribe.Schema{Catalog: catalog, Shared: []string{wallet.Stream}, NewState: func(stream string) shell.State {
 		path := strings.Split(stream, "/")
 		switch path[0] {
 		case events.TownStream:
 			return &townState{}
+		case wallet.Stream:
+			if len(path) == 1 {
+				return &wallet.State{}
+			}
 		case "connection":
 			return &connection.State{}
 		case "room":

@@ -2,6 +2,8 @@ package actors
 
 import (
 	"context"
+	"encoding/json"
+	"slices"
 
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
@@ -16,4 +18,48 @@ type History interface {
 	Routes(ctx context.Context, room string, member bc.MemberNumber, limit int) ([]events.Event, error)
 	// Credits returns the last wallet.moved events that have an entry for a member.
 	Credits(ctx context.Context, member bc.MemberNumber, limit int) ([]events.Event, error)
+}
+
+// logTail is the History of a town that has no projections.
+type logTail struct{ log events.Reader }
+
+// tailEvents is how far back a logTail looks.
+const tailEvents = 100_000
+
+func (t logTail) Routes(ctx context.Context, room string, member bc.MemberNumber, limit int) ([]events.Event, error) {
+	stream := events.MemberStream(room, member)
+	return t.last(ctx, limit, func(e events.Event) (begins, belongs bool) {
+		ours := e.Stream == stream
+		return ours && e.Type == events.RouteStarted{}.EventType(), ours && e.Type == events.RouteStopped{}.EventType()
+	})
+}
+
+func (t logTail) Credits(ctx context.Context, member bc.MemberNumber, limit int) ([]events.Event, error) {
+	return t.last(ctx, limit, func(e events.Event) (begins, belongs bool) {
+		var moved events.CreditsMoved
+		return e.Type == moved.EventType() && json.Unmarshal(e.Data, &moved) == nil &&
+			slices.ContainsFunc(moved.Entries, func(entry events.Entry) bool { return entry.Member == member }), false
+	})
+}
+
+// last returns the events of the last results, each being an event that begins
+// one and those that belong to it.
+func (t logTail) last(ctx context.Context, limit int, judge func(events.Event) (begins, belongs bool)) ([]events.Event, error) {
+	head, err := t.log.Head(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var results [][]events.Event
+	for e, err := range t.log.Read(ctx, max(head.Position, tailEvents)-tailEvents+1) {
+		if err != nil {
+			return nil, err
+		}
+		if begins, belongs := judge(e); begins {
+			results = append(results, []events.Event{e})
+			results = results[max(0, len(results)-limit):]
+		} else if n := len(results); belongs && n > 0 {
+			results[n-1] = append(results[n-1], e)
+		}
+	}
+	return slices.Concat(results...), nil
 }

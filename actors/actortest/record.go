@@ -92,7 +92,10 @@ func (tn *Town) committed(e events.Event) {
 
 func (tn *Town) written(p bc.Packet) {
 	s := Sent{p, tn.Now()}
-	tn.sent, tn.trace = append(tn.sent, s), append(tn.trace, s.String())
+	tn.sent = append(tn.sent, s)
+	if s.get("Query").Str != "EmailStatus" { // a probe of a quiet link
+		tn.trace = append(tn.trace, s.String())
+	}
 	tn.rules.written(s)
 }
 
@@ -101,6 +104,9 @@ var routine = []string{
 	"action.requested", "action.dispatched", "action.finished", "command.received", "connection.", "member.", "room.",
 	"route.started", "route.changed", "route.stepped", "town.",
 }
+
+// unreadable are the fields that a trace leaves out, besides IDs and sealed values.
+var unreadable = []string{"operation", "digest", "entries", "owner"}
 
 // describe returns e's line in the trace: its type and its fields, without IDs.
 func (tn *Town) describe(e events.Event, d events.Data) (string, bool) {
@@ -116,6 +122,9 @@ func (tn *Town) describe(e events.Event, d events.Data) (string, bool) {
 	}
 	for key, value := range gjson.ParseBytes(e.Data).ForEach {
 		text := value.Raw
+		if slices.Contains(unreadable, key.Str) || value.Get("sealed_with").Exists() {
+			continue
+		}
 		if value.Type == gjson.String {
 			if _, isID := events.IDTime(value.Str); isID {
 				continue

@@ -70,4 +70,16 @@ type Context interface {
 	Whisper(to bc.MemberNumber, text string)
 	// After calls f once d has passed, unless the feature has stopped by then.
 	After(d time.Duration, f func()) (cancel func())
+
+	// Pay has the wallet carry out op, and hands then the result. Nothing else
+	// reaches the feature in between. A reservation lasts only as long as the
+	// instance that made it: after a stop, a panic or a crash it is refunded.
+	Pay(op Operation, then func(Receipt))
+	// Balance hands then a member's credits, in the same way.
+	Balance(member bc.MemberNumber, then func(events.Balance))
+
+	// Seal encrypts a secret with the town's key, so that an event may hold it.
+	Seal(secret []byte) events.Sealed
+	// Open decrypts one. It fails if the town's key is not the one that sealed it.
+	Open(events.Sealed) ([]byte, error)
 }

@@ -1,6 +1,8 @@
 package command
 
 import (
+	"errors"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -69,4 +71,46 @@ func Page(title string, lines []string, size int, args []string) (string, error)
 		title += ", page " + strconv.Itoa(page) + " of " + strconv.Itoa(pages)
 	}
 	return title + ":\n" + strings.Join(lines[(page-1)*size:min(page*size, len(lines))], "\n"), nil
+}
+
+var groupedDigits = regexp.MustCompile(`^\d{1,3}([,_]\d{3})+$`)
+
+// Amount reads a whole number of credits above 0, such as "25" or "1,000".
+func Amount(arg string) (int64, error) {
+	digits := arg
+	if groupedDigits.MatchString(arg) {
+		digits = strings.NewReplacer(",", "", "_", "").Replace(arg)
+	}
+	n, err := strconv.ParseUint(digits, 10, 53)
+	if errors.Is(err, strconv.ErrRange) {
+		return 0, feature.Refuse(feature.Overflow, "%s is more credits than a town can hold.", Quote(arg))
+	} else if err != nil || n == 0 {
+		return 0, feature.Mistakef("%s is not a whole number above 0.", Quote(arg))
+	}
+	return int64(n), nil
+}
+
+// Credits returns "1 credit" or "n credits".
+func Credits(n int64) string {
+	if n == 1 {
+		return "1 credit"
+	}
+	return strconv.FormatInt(n, 10) + " credits"
+}
+
+// Target reads the member that args begin with.
+func Target(args []string) (bc.MemberNumber, error) {
+	if len(args) == 0 {
+		return 0, feature.Mistakef("The member is missing.")
+	}
+	return Member(args[0])
+}
+
+// OnlyTarget reads args as a member and nothing else.
+func OnlyTarget(args []string) (bc.MemberNumber, error) {
+	n, err := Target(args)
+	if err != nil {
+		return 0, err
+	}
+	return n, NoMore(args[1:])
 }

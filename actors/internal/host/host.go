@@ -6,6 +6,7 @@
 package host
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"sync/atomic"
@@ -25,6 +26,9 @@ type Services struct {
 	// Key names the room in the log.
 	Key              string
 	Room, Connection *shell.Ref
+	Wallet           *shell.Ref
+	TownKey          *events.Key
+	History          History
 	Facts            *grid.Facts
 	// Qualified reports whether members may be moved on this server.
 	Qualified *atomic.Bool
@@ -33,6 +37,12 @@ type Services struct {
 	Places *place.Book
 	// Usable is set by the host. It returns the commands that a member may use now.
 	Usable func(bc.MemberNumber) command.Registry
+}
+
+// History is the town's read-only view of its past; see the exported one in package actors.
+type History interface {
+	Routes(ctx context.Context, room string, member bc.MemberNumber, limit int) ([]events.Event, error)
+	Credits(ctx context.Context, member bc.MemberNumber, limit int) ([]events.Event, error)
 }
 
 // A Factory makes one instance of a feature, and does nothing else: it is also
@@ -94,6 +104,8 @@ func (h *core) add(factory Factory) {
 		in := newInstance(h, u, sh, factory(h.services))
 		return in, StateOf(in.Feature)
 	})
+	// The wallet may be about to record events of the last instance, and still hold its stakes.
+	u.sh.BeforeLoad = func(load func()) { h.refund(u.sh, load) }
 	u.sh.GiveUp = func(err error) {
 		u.off = true
 		h.sh.Env.Logger.Error("a feature is off until the next start", "room", h.services.Key, "error", err)

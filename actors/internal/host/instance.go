@@ -44,6 +44,7 @@ type instance struct {
 	sh      *shell.Shell
 	random  *rand.Rand
 	running bool
+	lookups int
 }
 
 func newInstance(h *core, u *unit, sh *shell.Shell, f feature.Feature) *instance {
@@ -52,7 +53,9 @@ func newInstance(h *core, u *unit, sh *shell.Shell, f feature.Feature) *instance
 
 // Shell returns the shell behind a built-in feature's context, with which it
 // can talk to the other actors.
-func Shell(ctx feature.Context) *shell.Shell { return ctx.(*instance).sh } //nolint:forcetypeassert // there is no other
+func Shell(ctx feature.Context) *shell.Shell { return instanceOf(ctx).sh }
+
+func instanceOf(ctx feature.Context) *instance { return ctx.(*instance) } // there is no other Context
 
 // StateOf returns f's state as the scribe folds it, or nil if it has none.
 func StateOf(f feature.Feature) shell.State {
@@ -95,6 +98,7 @@ func (in *instance) Receive(msg any) {
 		if in.Stop != nil {
 			in.Stop(in)
 		}
+		in.host.refund(in.sh, func() {})
 	}
 }
 
@@ -153,11 +157,19 @@ func (in *instance) Logger() *slog.Logger {
 }
 
 func (in *instance) Record(d events.Data) {
+	in.mustOwn(d)
+	in.sh.Record(d)
+}
+
+func (in *instance) mustOwn(d events.Data) {
 	if !slices.ContainsFunc(in.Events, func(own events.Data) bool { return reflect.TypeOf(own) == reflect.TypeOf(d) }) {
 		panic(fmt.Sprintf("feature %s records %T, which is not in its Events", in.Name, d))
 	}
-	in.sh.Record(d)
 }
+
+func (in *instance) Seal(secret []byte) events.Sealed { return in.host.services.TownKey.Seal(secret) }
+
+func (in *instance) Open(s events.Sealed) ([]byte, error) { return in.host.services.TownKey.Open(s) }
 
 func (in *instance) Do(a feature.Action, then func(feature.Outcome)) (cancel func()) {
 	a.Class = max(a.Class, feature.Prompt)

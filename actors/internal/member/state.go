@@ -48,8 +48,8 @@ func (s *State) Evolve(e events.Event, d events.Data) {
 }
 
 // Unfinished ends a route whose actor has died. A route is never resumed.
-func (s *State) Unfinished(finish func(shell.Cause, events.Data)) {
+func (s *State) Unfinished(finish func(string, shell.Cause, events.Data)) {
 	if r := s.Route; r != nil {
-		finish(r.Cause, r.stopped(events.Restarted, r.At))
+		finish("", r.Cause, r.stopped(events.Restarted, r.At))
 	}
 }

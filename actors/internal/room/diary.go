@@ -22,9 +22,9 @@ type State struct{ events.RoomState }
 func (s *State) Evolve(_ events.Event, d events.Data) { s.RoomState.Evolve(d) }
 
 // Unfinished ends a visit that a crash cut short.
-func (s *State) Unfinished(finish func(shell.Cause, events.Data)) {
+func (s *State) Unfinished(finish func(string, shell.Cause, events.Data)) {
 	if s.Epoch != 0 {
-		finish(shell.Cause{}, events.RoomExited{})
+		finish("", shell.Cause{}, events.RoomExited{})
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
@@ -19,12 +20,16 @@ type Schema struct {
 	Catalog *events.Catalog
 	// NewState returns a stream's empty state, or nil if it has none.
 	NewState func(stream string) shell.State
+	// Shared lists the kinds of stream, such as "wallet", whose streams all fold
+	// into one state. That is kept under the kind's name.
+	Shared []string
 }
 
 // A Closer is a state that can be left open by a crash.
 type Closer interface {
-	// Unfinished calls finish with each final event that is owed.
-	Unfinished(finish func(shell.Cause, events.Data))
+	// Unfinished calls finish with each final event that is owed. An empty stream
+	// stands for the state's own.
+	Unfinished(finish func(stream string, cause shell.Cause, d events.Data))
 }
 
 // A book is a log, folded: all that the town needs to go on from its head.
@@ -102,6 +107,9 @@ func (b *book) apply(e events.Event) (err error) {
 		delete(b.Actions, d.Action)
 	case events.ActionSightedLate:
 	default:
+		if kind, _, _ := strings.Cut(e.Stream, "/"); slices.Contains(b.schema.Shared, kind) {
+			s = b.stream(kind)
+		}
 		if s.state != nil {
 			s.state.Evolve(e, d)
 		}
@@ -140,8 +148,8 @@ func (b *book) unfinished(env *shell.Env) []events.Event {
 	}
 	for _, name := range slices.Sorted(maps.Keys(b.Streams)) {
 		if closer, ok := b.Streams[name].state.(Closer); ok {
-			closer.Unfinished(func(cause shell.Cause, d events.Data) {
-				owed = append(owed, env.NewEvent(name, cause, d))
+			closer.Unfinished(func(stream string, cause shell.Cause, d events.Data) {
+				owed = append(owed, env.NewEvent(cmp.Or(stream, name), cause, d))
 			})
 		}
 	}

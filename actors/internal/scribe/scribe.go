@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/internal/shell"
@@ -96,6 +98,20 @@ func (s *Scribe) State(stream string, state shell.State) error {
 		return err
 	}
 	return json.Unmarshal(data, state)
+}
+
+// SealedWith returns the IDs of the keys that the features' states need. It may
+// be called only before [Scribe.Serve].
+func (s *Scribe) SealedWith() []string {
+	var ids []string
+	for name := range s.book.Streams {
+		if strings.HasPrefix(name, "feature/") {
+			state, _ := s.book.state(name) // a feature's own load reports that
+			ids = append(ids, events.SealedWith(state)...)
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
 }
 
 // Serve starts the actor, and makes it the environment's scribe. Writes are

@@ -126,7 +126,8 @@ func (r Report) deliver(run *runner) {
 	s.forget(t)
 	if then := t.then; then != nil {
 		run.cause = t.resume
-		s.try(func() { then(*r.Outcome) })
+		c, _ := s.newCall(func(any) { then(*r.Outcome) })
+		answered{call: c}.deliver(run)
 	}
 }
 

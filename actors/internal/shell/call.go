@@ -1,6 +1,10 @@
 package shell
 
-import "time"
+import (
+	"context"
+	"fmt"
+	"time"
+)
 
 // A call is a continuation that waits for an answer or a time. It runs at most
 // once, under the cause that it was made with, and never after a restart.
@@ -9,6 +13,8 @@ type call struct {
 	cause Cause
 	then  func(answer any)
 	stop  func() bool
+	// awaited marks the call of [Shell.Call], for which all else waits.
+	awaited bool
 }
 
 // A Reply is the way back to whoever asked. The zero Reply discards its answer.
@@ -30,9 +36,18 @@ type answered struct {
 }
 
 func (a answered) deliver(r *runner) {
-	if c := a.call; c.drop() {
-		r.cause = c.cause
-		c.shell.try(func() { c.then(a.answer) })
+	c, s := a.call, a.call.shell
+	if len(s.asks) > 0 && !c.awaited {
+		s.stash = append(s.stash, envelope{body: a})
+		return
+	}
+	if !c.drop() {
+		return
+	}
+	r.cause = c.cause
+	waited := s.waiting()
+	if s.try(func() { c.then(a.answer) }) && waited {
+		s.unstash()
 	}
 }
 
@@ -62,6 +77,67 @@ func (s *Shell) Expect(timeout time.Duration, then func(answer any)) Reply {
 	return reply
 }
 
+// An ask is one use of [Shell.Call].
+type ask struct {
+	to      *Ref
+	message func(Reply) any
+	then    func(answer any)
+	cause   Cause
+}
+
+// Call sends a message, and hands then its answer before the core gets anything
+// else: to the core, it is as if the answer had come at once. The actor doesn't
+// block, and its other cores go on. Use it only on an actor that always answers.
+func (s *Shell) Call(to *Ref, message func(Reply) any, then func(answer any)) {
+	if s.asks = append(s.asks, ask{to, message, then, s.run.cause}); len(s.asks) == 1 {
+		s.sendAsk()
+	}
+}
+
+func (s *Shell) sendAsk() {
+	a := s.asks[0]
+	s.run.cause = a.cause
+	c, reply := s.newCall(func(answer any) {
+		a.then(answer)
+		if len(s.asks) == 0 {
+			return // then has dropped them
+		}
+		if s.asks = s.asks[1:]; len(s.asks) > 0 {
+			s.sendAsk()
+		}
+	})
+	c.awaited = true
+	s.Send(a.to, a.message(reply))
+}
+
+// Go runs work off the actor, once all that was recorded so far is durable, and
+// hands then its result. If it panics or takes too long, that is an error.
+func (s *Shell) Go(timeout time.Duration, work func(context.Context) any, then func(result any)) {
+	reply := s.Expect(timeout, func(result any) {
+		if result == nil {
+			result = context.DeadlineExceeded
+		}
+		then(result)
+	})
+	job := func() {
+		ctx, cancel := context.WithTimeout(context.Background(), timeout)
+		defer cancel()
+		defer func() {
+			if failure := recover(); failure != nil {
+				reply.Answer(fmt.Errorf("panic: %v", failure))
+			}
+		}()
+		reply.Answer(work(ctx))
+	}
+	s.run.out.Then = append(s.run.out.Then, func() {
+		if s.Env.Schedule != nil {
+			s.Env.Schedule(job)
+		} else {
+			go job()
+		}
+	})
+}
+
 // After calls f in a turn of its own once d has passed.
 func (s *Shell) After(d time.Duration, f func()) (cancel func()) {
 	c, reply := s.newCall(func(any) { f() })
@@ -81,6 +157,7 @@ func (s *Shell) AnswerDurably(r Reply, v any) {
 
 // DropCalls drops every timer, and every wait for an answer.
 func (s *Shell) DropCalls() {
+	s.asks = nil
 	for c := range s.calls {
 		c.drop()
 	}

@@ -39,6 +39,8 @@ type Shell struct {
 	// OnClose, if set, is called after the actor's last turn, whatever state its
 	// core is in. It may only release what the core holds.
 	OnClose func()
+	// BeforeLoad, if set, delays each load of the state until it calls load.
+	BeforeLoad func(load func())
 
 	run    *runner
 	stream string
@@ -48,10 +50,11 @@ type Shell struct {
 	core         Core
 	state        State
 	loading      bool
-	stash        []envelope // what came while it was loading
+	stash        []envelope // what came while it was loading or calling
 	failedStarts int
 
 	calls   map[*call]struct{}
+	asks    []ask     // those of Call, the one under way first
 	tickets []*Ticket // its open actions, oldest first
 }
 
@@ -73,21 +76,29 @@ func (s *Shell) Nest(stream string, build Builder) *Shell {
 	return nested
 }
 
-// Deliver has the core handle msg within the current turn, or as soon as it is
-// loaded. It reports false if the core panicked.
+// Deliver has the core handle msg within the current turn, or as soon as it can.
+// It reports false if the core panicked.
 func (s *Shell) Deliver(msg any) bool {
-	if s.loading {
+	if s.waiting() {
 		s.stash = append(s.stash, envelope{s.run.cause, msg})
 		return true
 	}
 	return s.core != nil && s.try(func() { s.core.Receive(msg) })
 }
 
+// waiting reports whether the core takes nothing but the answer that it waits for.
+func (s *Shell) waiting() bool { return s.loading || len(s.asks) > 0 }
+
 func (s *Shell) load() {
 	s.loading = true
 	s.try(func() {
 		s.core, s.state = s.build(s)
-		s.LoadInto(s.stream, s.state, s.start)
+		load := func() { s.LoadInto(s.stream, s.state, s.start) }
+		if s.BeforeLoad == nil {
+			load()
+		} else {
+			s.BeforeLoad(load)
+		}
 	})
 }
 
@@ -95,17 +106,15 @@ func (s *Shell) start() {
 	s.run.cause = Cause{}
 	s.core.Receive(Started{})
 	s.loading, s.failedStarts = false, 0
-	s.unstash()
 }
 
 // unstash tries each stashed message alone: after a panic, the rest wait again.
 func (s *Shell) unstash() {
-	stash := s.stash
-	s.stash = nil
-	for _, e := range stash {
-		s.run.cause = e.cause
-		if r, ok := e.body.(Report); ok {
-			r.deliver(s.run)
+	for len(s.stash) > 0 && !s.waiting() {
+		e := s.stash[0]
+		s.stash, s.run.cause = s.stash[1:], e.cause
+		if msg, ok := e.body.(internal); ok {
+			msg.deliver(s.run)
 		} else {
 			s.Deliver(e.body)
 		}
@@ -173,11 +182,19 @@ func (s *Shell) Send(to *Ref, msg any) {
 	s.run.posts = append(s.run.posts, post{to: to, envelope: envelope{s.run.cause, msg}})
 }
 
+// Stream returns the name of the core's stream.
+func (s *Shell) Stream() string { return s.stream }
+
 // Record adds d to the core's stream and evolves its state.
 func (s *Shell) Record(d events.Data) { s.record(s.stream, s.run.cause, d) }
 
 // RecordIn adds d to another stream. Only the scribe's state of it evolves.
 func (s *Shell) RecordIn(stream string, d events.Data) { s.record(stream, s.run.cause, d) }
+
+// RecordShared adds d to one of the many streams that fold into the core's state.
+func (s *Shell) RecordShared(stream string, d events.Data) {
+	s.state.Evolve(s.record(stream, s.run.cause, d), d)
+}
 
 // Begin records d and makes it the cause of what follows. It returns its ID.
 func (s *Shell) Begin(d events.Data) string {

@@ -56,16 +56,9 @@ func ask[T any](m movement, ctx feature.Context, call feature.Call, message func
 	})))
 }
 
-func target(args []string) (bc.MemberNumber, error) {
-	if len(args) == 0 {
-		return 0, feature.Mistakef("The member is missing.")
-	}
-	return command.Member(args[0])
-}
-
 func (m movement) order(mode events.RouteMode) func(feature.Context, feature.Call) error {
 	return func(ctx feature.Context, call feature.Call) error {
-		n, err := target(call.Args)
+		n, err := command.Target(call.Args)
 		if err != nil {
 			return err
 		}
@@ -89,11 +82,8 @@ func (m movement) order(mode events.RouteMode) func(feature.Context, feature.Cal
 }
 
 func (m movement) cancel(ctx feature.Context, call feature.Call) error {
-	n, err := target(call.Args)
+	n, err := command.OnlyTarget(call.Args)
 	if err != nil {
-		return err
-	}
-	if err := command.NoMore(call.Args[1:]); err != nil {
 		return err
 	}
 	m.halt(ctx, call, n, n.String()+" has no route to cancel.")
@@ -128,11 +118,8 @@ func (m movement) status(ctx feature.Context, call feature.Call) error {
 		})
 		return nil
 	}
-	n, err := target(call.Args)
+	n, err := command.OnlyTarget(call.Args)
 	if err != nil {
-		return err
-	}
-	if err := command.NoMore(call.Args[1:]); err != nil {
 		return err
 	}
 	ask(m, ctx, call, func(r shell.Reply) any { return member.Query{Member: n, Reply: r} }, func(p member.Progress) {

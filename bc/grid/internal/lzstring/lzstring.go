@@ -90,7 +90,7 @@ func Decompress(s string, limit int) ([]uint16, error) {
 	// Every entry has already been written out, so it is a range of out.
 	type entry struct{ start, end int }
 	var out []uint16
-	entries := make([]entry, firstEntry) //nolint:makezero // the first codes stand for no entry
+	entries := (&[firstEntry]entry{})[:] // the first codes stand for no entry
 	for {
 		start := len(out)
 		code := r.read(bits.Len(uint(len(entries) - 1)))
