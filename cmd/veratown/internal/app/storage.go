@@ -2,27 +2,64 @@ package app
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"io/fs"
 	"log/slog"
-	"sync"
-	"time"
+	"os"
+	"path/filepath"
 
-	"go.uber.org/fx"
-
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/archive"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/memlog"
 	"github.com/veratown-bot/veratown/events/sqlitelog"
-	"github.com/veratown-bot/veratown/projections"
-	"github.com/veratown-bot/veratown/projections/sqlitestore"
+	"github.com/veratown-bot/veratown/internal/dirlock"
+	"github.com/veratown-bot/veratown/internal/wholefile"
 )
 
-// catchUpTime bounds a projection's last fold. What it misses, readers fold
-// from the log.
-const catchUpTime = 500 * time.Millisecond
+// A Reader is a log that is open for reading.
+type Reader interface {
+	events.Reader
+	Close() error
+}
 
-// openLog is the one place that chooses the log's backend.
-func openLog(ctx context.Context, cfg *config.Config, stops *closers) (events.Log, error) {
-	log, err := sqlitelog.Open(ctx, cfg.Data)
+// OpenReader opens cfg's log, whether or not its bot runs. It changes nothing.
+func OpenReader(ctx context.Context, cfg *config.Config) (Reader, error) {
+	if cfg.Log == "" {
+		if err := checkLocal(cfg.Data); err != nil {
+			return nil, err
+		}
+		log, err := sqlitelog.OpenReader(ctx, cfg.Data)
+		if errors.Is(err, sqlitelog.ErrNoLog) {
+			return nil, fmt.Errorf("%w; a town makes one in its data directory when it first runs", err)
+		} else if err != nil {
+			return nil, err
+		}
+		return log, nil
+	}
+	log, err := dialReader(ctx, cfg)
+	if err != nil {
+		return nil, err
+	}
+	if err := archive.Complete(ctx, log); err != nil {
+		return nil, errors.Join(err, log.Close())
+	}
+	return log, nil
+}
+
+// openWriter takes the data directory's lock, wherever the log is, and opens the log.
+func openWriter(ctx context.Context, cfg *config.Config, stops *closers) (log archive.Log, err error) {
+	if cfg.Log == "" {
+		log, err = sqlitelog.Open(ctx, cfg.Data)
+	} else {
+		held, lockErr := dirlock.Take(cfg.Data)
+		if lockErr != nil {
+			return nil, lockErr
+		}
+		stops.add(func(context.Context) error { return held.Unlock() })
+		log, err = dialWriter(ctx, cfg)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -30,51 +67,79 @@ func openLog(ctx context.Context, cfg *config.Config, stops *closers) (events.Lo
 	return log, nil
 }
 
-func newScratchLog() events.Log { return memlog.New() }
-
-// newStore asks for the log, because only the holder of its lock may write the store.
-func newStore(_ events.Log, cfg *config.Config, stops *closers) *sqlitestore.Store {
-	store := sqlitestore.New(cfg.Data)
-	stops.add(func(context.Context) error { return store.Close() })
-	return store
-}
-
-func newJournal(store *sqlitestore.Store) projections.Projection { return projections.Journal(store) }
-
-// runners keep the town's projections up to date.
-type runners []*projections.Runner
-
-type allProjections struct {
-	fx.In
-	All []projections.Projection `group:"projections"`
-}
-
-func newRunners(ctx context.Context, in allProjections, log events.Log, logger *slog.Logger, stops *closers) runners {
-	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	var all runners
-	var running sync.WaitGroup
-	for _, p := range in.All {
-		r := projections.NewRunner(log, p, logger)
-		all = append(all, r)
-		running.Go(func() { r.Run(ctx) })
-	}
-	stops.add(func(ctx context.Context) error {
-		cancel()
-		running.Wait()
-		ctx, cancel := context.WithTimeout(ctx, catchUpTime)
-		defer cancel()
-		for i, r := range all {
-			if err := r.CatchUp(ctx); err != nil {
-				logger.Debug("a projection will catch up at the next start", "projection", in.All[i].Name(), "cause", err)
-			}
+// holdLog opens a log that a town may go on from. A guest is refused one that a
+// bot on another data directory may be writing.
+func holdLog(ctx context.Context, cfg *config.Config, guest bool, stops *closers) (archive.Log, error) {
+	if cfg.Log == "" {
+		if err := checkLocal(cfg.Data); err != nil {
+			return nil, err
 		}
-		return nil
-	})
-	return all
+		return openWriter(ctx, cfg, stops)
+	}
+	log, err := openWriter(ctx, cfg, stops)
+	if err == nil {
+		err = archive.Complete(ctx, log)
+	}
+	if err == nil && guest {
+		err = checkIdle(ctx, cfg, log)
+	}
+	return log, err
 }
 
-func (all runners) wake() {
-	for _, r := range all {
-		r.Wake()
+// openLog opens the log for a town that is about to claim it.
+func openLog(ctx context.Context, cfg *config.Config, opts Options, stops *closers) (archive.Log, events.Log, error) {
+	log, err := holdLog(ctx, cfg, opts.guest, stops)
+	if err != nil || cfg.Log == "" {
+		return log, log, err
 	}
+	head, err := log.Head(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	if head.Position == 0 {
+		opts.Logger.Warn(`the log is empty, so this is a new town; to move one here, stop and use "veratown export" and "veratown import"`,
+			"log", config.Redact(cfg.Log), "town", cfg.Town)
+	}
+	return log, log, writeSignpost(cfg, signpost{Owner: owner()})
+}
+
+func newScratchLog() (events.Log, *events.Key) { return memlog.New(), nil }
+
+// newKey reads the town key. A bot makes one if there is none; it asks for the log
+// so that only the holder of the lock does.
+func newKey(_ events.Log, cfg *config.Config, opts Options, logger *slog.Logger) (*events.Key, error) {
+	if opts.guest {
+		return nil, nil // it has no features to use one
+	}
+	key, err := cfg.Key()
+	if !errors.Is(err, fs.ErrNotExist) {
+		return key, err
+	}
+	path := cfg.KeyPath()
+	if _, missing := os.Lstat(path); missing == nil {
+		return nil, err // a link to a key that is not there now
+	}
+	err = os.MkdirAll(filepath.Dir(path), 0o700)
+	if err == nil {
+		err = wholefile.WriteBytes(path, []byte(events.NewKeyText()+"\n"))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("make the town key: %w", err)
+	}
+	logger.Info("made a town key; keep a copy with your backups", "file", path)
+	return cfg.Key()
+}
+
+// Import stores an export in cfg's log, which must be empty.
+func Import(ctx context.Context, cfg *config.Config, export archive.Checked) (err error) {
+	var stops closers
+	defer func() { err = errors.Join(err, stops.close(ctx)) }()
+	log, err := openWriter(ctx, cfg, &stops)
+	if err != nil {
+		return err
+	}
+	if err := export.Into(ctx, log); err != nil {
+		return err
+	}
+	return writeSignpost(cfg, signpost{Imported: export.Summary().Head})
 }
