@@ -1,8 +1,6 @@
 package projections
 
 import (
-	"errors"
-	"sync"
 	"time"
 
 	"github.com/veratown-bot/veratown/bc"
@@ -55,6 +53,34 @@ func (a Action) latest() Stage {
 	return latest
 }
 
+// asOf returns a without the stages that came after a position.
+func (a Action) asOf(position uint64) Action {
+	if a.SightedLate.Position > position {
+		a.SightedLate, a.LateEvidence = Stage{}, nil
+	}
+	if a.Finished.Position > position {
+		a.Finished, a.Status, a.Reason, a.Evidence = Stage{}, events.Requested, "", nil
+		if a.Dispatched.Position != 0 {
+			a.Status = events.Dispatched
+		}
+	}
+	if a.Dispatched.Position > position {
+		if a.Dispatched, a.Packet = (Stage{}), ""; a.Finished.Position == 0 {
+			a.Status = events.Requested
+		}
+	}
+	return a
+}
+
+func (a Action) equal(b Action) bool {
+	same := func(x, y *events.Evidence) bool { return x == y || x != nil && y != nil && *x == *y }
+	if !same(a.Evidence, b.Evidence) || !same(a.LateEvidence, b.LateEvidence) {
+		return false
+	}
+	a.Evidence, a.LateEvidence = b.Evidence, b.LateEvidence
+	return a == b
+}
+
 // A change is an event in the life of an action, decoded.
 type change struct {
 	action string
@@ -62,34 +88,38 @@ type change struct {
 	data   events.Data
 }
 
-var actionCatalog = sync.OnceValues(func() (*events.Catalog, error) {
-	return events.NewCatalog(events.ActionRequested{}, events.ActionDispatched{}, events.ActionFinished{}, events.ActionSightedLate{})
-})
+var actionTypes = typeSet(events.ActionRequested{}, events.ActionDispatched{}, events.ActionFinished{}, events.ActionSightedLate{})
 
-// changesIn picks the events that concern actions.
-func changesIn(batch []events.Event) ([]change, error) {
-	catalog, err := actionCatalog()
-	if err != nil {
-		return nil, err
+// changeOf reports false for an event that concerns no action.
+func changeOf(e *events.Event) (c change, ok bool, err error) {
+	if !actionTypes[e.Type] {
+		return c, false, nil
 	}
+	c = change{action: e.ID, event: e}
+	c.data, err = decode(e)
+	switch d := c.data.(type) {
+	case events.ActionDispatched:
+		c.action = d.Action
+	case events.ActionFinished:
+		c.action = d.Action
+	case events.ActionSightedLate:
+		c.action = d.Action
+	}
+	return c, err == nil, err
+}
+
+// changesIn picks the events that concern actions, from a time on.
+func changesIn(batch []events.Event, since time.Time) ([]change, error) {
 	var changes []change
-	for i, e := range batch {
-		data, err := catalog.Decode(e)
-		if errors.Is(err, events.ErrUnknownType) {
+	for i := range batch {
+		if batch[i].Time.Before(since) {
 			continue
-		} else if err != nil {
+		}
+		if c, ok, err := changeOf(&batch[i]); err != nil {
 			return nil, err
+		} else if ok {
+			changes = append(changes, c)
 		}
-		c := change{action: e.ID, event: &batch[i], data: data}
-		switch d := data.(type) {
-		case events.ActionDispatched:
-			c.action = d.Action
-		case events.ActionFinished:
-			c.action = d.Action
-		case events.ActionSightedLate:
-			c.action = d.Action
-		}
-		changes = append(changes, c)
 	}
 	return changes, nil
 }
@@ -98,7 +128,7 @@ func changesIn(batch []events.Event) ([]change, error) {
 // so a redelivered event changes nothing. Without its request, a stays zero.
 func (a Action) evolve(c change) Action {
 	e := c.event
-	stage := Stage{Position: e.Position, Time: e.Time}
+	stage := Stage{Position: e.Position, Time: e.Time.UTC()}
 	if a.ID == "" {
 		d, ok := c.data.(events.ActionRequested)
 		if !ok {

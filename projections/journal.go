@@ -12,8 +12,11 @@ import (
 	"github.com/veratown-bot/veratown/events"
 )
 
-// JournalName is the name of the projection that has one record per action.
-const JournalName = "journal"
+// JournalRetention is how long after its request the journal keeps an action.
+const JournalRetention = 30 * 24 * time.Hour
+
+// JournalStart returns the time of the oldest request that has not expired by now.
+func JournalStart(now time.Time) time.Time { return now.Add(-JournalRetention) }
 
 // A JournalStore keeps the journal. It is safe for concurrent use.
 type JournalStore interface {
@@ -24,8 +27,14 @@ type JournalStore interface {
 	// checkpoint to to. The error wraps [ErrMoved] unless that was at from. A
 	// store without transactions writes the checkpoint last.
 	SaveActions(ctx context.Context, from, to events.Head, actions []Action) error
-	// FindActions yields the actions that match q, in the order of their requests.
+	// FindActions yields the actions that match q and have not expired, in the
+	// order of their requests.
 	FindActions(ctx context.Context, q JournalQuery) iter.Seq2[Action, error]
+	// ActionsIn returns, in order, the actions that it has of the requests after
+	// one position and up to another.
+	ActionsIn(ctx context.Context, after, through uint64) ([]Action, error)
+	// ExpireActions discards the actions that were requested before a time.
+	ExpireActions(ctx context.Context, before time.Time) error
 }
 
 // A JournalQuery selects the actions that match all of its fields that are set.
@@ -46,6 +55,14 @@ func (q JournalQuery) Matches(a Action) bool {
 	return q.matchesRequest(a) && (len(q.Statuses) == 0 || slices.Contains(q.Statuses, a.Status))
 }
 
+// Unexpired returns q, narrowed to the actions that the journal still keeps.
+func (q JournalQuery) Unexpired(now time.Time) JournalQuery {
+	if start := JournalStart(now); q.Since.Before(start) {
+		q.Since = start
+	}
+	return q
+}
+
 // matchesRequest tests the fields that no later event changes.
 func (q JournalQuery) matchesRequest(a Action) bool {
 	return (q.Room == "" || a.Room == q.Room) &&
@@ -56,21 +73,23 @@ func (q JournalQuery) matchesRequest(a Action) bool {
 		(q.Until.IsZero() || a.Requested.Time.Before(q.Until))
 }
 
-// Journal returns the projection that keeps the journal in store.
-func Journal(store JournalStore) Projection { return journal{store} }
+// Journal returns the projection that has one record for each action.
+func Journal(store JournalStore) Projection { return journal{kept{JournalName, store}, store} }
 
-type journal struct{ store JournalStore }
-
-func (journal) Name() string { return JournalName }
-
-func (j journal) Checkpoint(ctx context.Context) (events.Head, error) {
-	return j.store.Checkpoint(ctx, JournalName)
+type journal struct {
+	kept
+	store JournalStore
 }
 
-func (j journal) Reset(ctx context.Context) error { return j.store.Reset(ctx, JournalName) }
+func (j journal) Sweep(ctx context.Context, base events.Head) error {
+	if err := j.kept.Sweep(ctx, base); err != nil {
+		return err
+	}
+	return j.store.ExpireActions(ctx, JournalStart(time.Now()))
+}
 
 func (j journal) Apply(ctx context.Context, from events.Head, batch []events.Event) error {
-	changes, err := changesIn(batch)
+	changes, err := changesIn(batch, JournalStart(time.Now()))
 	if err != nil {
 		return err
 	}

@@ -1,22 +1,34 @@
 // Package projections folds a town's log into records that are quick to query.
 //
-// A projection is disposable: it can be rebuilt from the log to the same result.
-// Each has a pure fold, and a store interface of its own that embeds
-// [Checkpoints]. A [Runner] keeps one up to date.
+// There are three: the [Journal], the [Rooms] and the [Balances]. Each is
+// disposable, and can be rebuilt from the log to the same result. A [Runner]
+// keeps one up to date in a [Store]. The queries ([JournalView], [MomentAt] and
+// [History]) take from the log whatever the store lacks, so they are never stale.
 package projections
 
 import (
 	"context"
-	"errors"
 
 	"github.com/veratown-bot/veratown/events"
 )
 
-// ErrMoved means that a stored checkpoint is not where a writer believed, because
-// someone else has advanced or reset the projection.
-var ErrMoved = errors.New("the projection's checkpoint has moved")
+// The names of the projections.
+const (
+	JournalName  = "journal"
+	RoomsName    = "rooms"
+	BalancesName = "balances"
+)
 
-// A Projection is a fold joined to the store of its results.
+// Names returns the name of each projection that a [Store] keeps.
+func Names() []string { return []string{JournalName, RoomsName, BalancesName} }
+
+// All returns the projections of log in store, in the order of [Names].
+func All(log events.Reader, store Store) []Projection {
+	return []Projection{Journal(store), Rooms(log, store), Balances(log, store)}
+}
+
+// A Projection is a fold joined to the store of its results. Only Name is safe
+// for concurrent use.
 type Projection interface {
 	// Name identifies the projection in its store and to operators.
 	Name() string
@@ -26,39 +38,40 @@ type Projection interface {
 	// and makes its last event the checkpoint. After an error the same events
 	// may come again, and must not count twice.
 	Apply(ctx context.Context, from events.Head, batch []events.Event) error
-	// Reset discards the results and the checkpoint.
-	Reset(ctx context.Context) error
+	// Reset discards the results, and makes the log's base the checkpoint.
+	Reset(ctx context.Context, base events.Head) error
+	// Sweep discards the results that a rebuild would no longer make: those of
+	// positions up to the log's base, and those that have expired.
+	Sweep(ctx context.Context, base events.Head) error
 }
 
-// Checkpoints is what a store does for every projection, by name.
-type Checkpoints interface {
-	// Checkpoint returns the last event that the projection's records include,
-	// or the zero Head if there are none.
-	Checkpoint(ctx context.Context, projection string) (events.Head, error)
-	// Reset discards the projection's records and its checkpoint.
-	Reset(ctx context.Context, projection string) error
+// kept does what is the same for every projection in a Store.
+type kept struct {
+	name        string
+	checkpoints Checkpoints
 }
 
-// holds reports whether the log has the event that a checkpoint names. It does
-// not if the log was replaced, or restored from a backup.
-func holds(ctx context.Context, log events.Reader, checkpoint events.Head) (bool, error) {
-	if checkpoint.Position == 0 {
-		return true, nil
-	}
-	for e, err := range log.Read(ctx, checkpoint.Position) {
-		return err == nil && headAt(e) == checkpoint, err
-	}
-	return false, nil
+func (k kept) Name() string { return k.name }
+
+func (k kept) Checkpoint(ctx context.Context) (events.Head, error) {
+	c, err := k.checkpoints.Checkpoint(ctx, k.name)
+	return c.Head, err
 }
 
-func headAt(e events.Event) events.Head { return events.Head{Position: e.Position, Hash: e.Hash} }
+func (k kept) Reset(ctx context.Context, base events.Head) error {
+	return k.checkpoints.Reset(ctx, k.name, base)
+}
+
+func (k kept) Sweep(ctx context.Context, base events.Head) error {
+	return k.checkpoints.Trim(ctx, k.name, base.Position)
+}
 
 const batchSize = 2000
 
 // inBatches passes f the events from a position to the end of the log. A batch
-// ends with a commit, and f must not keep it.
+// ends with a commit, and is overwritten once the next call to f has returned.
 func inBatches(ctx context.Context, log events.Reader, from uint64, f func([]events.Event) error) error {
-	var batch []events.Event
+	var batch, spare []events.Event
 	for e, err := range log.Read(ctx, from) {
 		if err != nil {
 			return err
@@ -67,7 +80,7 @@ func inBatches(ctx context.Context, log events.Reader, from uint64, f func([]eve
 			if err := f(batch); err != nil {
 				return err
 			}
-			batch = batch[:0]
+			batch, spare = spare[:0], batch
 		}
 		batch = append(batch, e)
 	}

@@ -1,7 +1,9 @@
 package projections
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"sync"
@@ -16,6 +18,8 @@ const (
 	gather     = 100 * time.Millisecond
 	firstRetry = 250 * time.Millisecond
 	lastRetry  = 30 * time.Second
+	// sweepInterval only bounds storage: queries skip what a sweep would discard.
+	sweepInterval = time.Hour
 )
 
 // A Runner keeps one projection up to date with a log. Its methods are safe for
@@ -26,7 +30,8 @@ type Runner struct {
 	logger     *slog.Logger
 	wake       chan struct{}
 
-	pass sync.Mutex // held for a whole CatchUp
+	pass  sync.Mutex // held for a whole CatchUp or Rebuild
+	swept time.Time
 
 	mu       sync.Mutex
 	position uint64
@@ -35,12 +40,13 @@ type Runner struct {
 
 // Progress says how far a projection has come.
 type Progress struct {
+	Projection string `json:"projection"`
 	// Position is that of the last event known to be stored.
-	Position uint64
+	Position uint64 `json:"position"`
 	// Lag counts the log's events after Position.
-	Lag uint64
-	// Err is why the last attempt to catch up failed, or nil if it didn't.
-	Err error
+	Lag uint64 `json:"lag"`
+	// Trouble is why the last attempt to catch up failed, if it did.
+	Trouble string `json:"trouble,omitempty"`
 }
 
 // NewRunner returns a runner that reports outages and rebuilds to logger, which
@@ -51,6 +57,9 @@ func NewRunner(log events.Reader, p Projection, logger *slog.Logger) *Runner {
 	}
 	return &Runner{log: log, projection: p, logger: logger.With("projection", p.Name()), wake: make(chan struct{}, 1)}
 }
+
+// Name returns that of the runner's projection.
+func (r *Runner) Name() string { return r.projection.Name() }
 
 // Wake tells the runner that the log has grown. It never blocks.
 func (r *Runner) Wake() {
@@ -64,6 +73,8 @@ func (r *Runner) Wake() {
 // it: it tries again, ever more slowly, and at least every 30 seconds.
 func (r *Runner) Run(ctx context.Context) {
 	var retry time.Duration // zero while all is well
+	idle := time.NewTimer(sweepInterval)
+	defer idle.Stop()
 	for {
 		err := r.CatchUp(ctx)
 		if ctx.Err() != nil {
@@ -83,7 +94,14 @@ func (r *Runner) Run(ctx context.Context) {
 			r.logger.Info("projection has caught up")
 			retry = 0
 		}
-		if !receive(ctx, time.After(gather)) || !receive(ctx, r.wake) {
+		if !receive(ctx, time.After(gather)) {
+			return
+		}
+		idle.Reset(sweepInterval)
+		select {
+		case <-r.wake:
+		case <-idle.C:
+		case <-ctx.Done():
 			return
 		}
 	}
@@ -99,8 +117,9 @@ func receive[T any](ctx context.Context, c <-chan T) bool {
 	}
 }
 
-// CatchUp makes one attempt to fold the log to its end. If the log does not hold
-// the stored checkpoint, it rebuilds the projection from the start.
+// CatchUp makes one attempt to fold the log to its end. If the log does not go on
+// from the stored checkpoint, or a record is damaged, it starts again from the
+// log's base.
 func (r *Runner) CatchUp(ctx context.Context) error {
 	r.pass.Lock()
 	defer r.pass.Unlock()
@@ -123,22 +142,40 @@ func (r *Runner) catchUp(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if !ok {
-		r.logger.Warn("projection was made from another log; rebuilding it", "checkpoint", at.Position)
-		if err := r.projection.Reset(ctx); err != nil {
-			return err
-		}
-		at = events.Head{}
-	}
-	r.reached(at)
-	return inBatches(ctx, r.log, at.Position+1, func(batch []events.Event) error {
-		if err := r.projection.Apply(ctx, at, batch); err != nil {
-			return err
-		}
-		at = headAt(batch[len(batch)-1])
+	if ok {
 		r.reached(at)
+		if err = foldFrom(ctx, at, r); err == nil {
+			return r.sweep(ctx)
+		} else if !errors.Is(err, ErrDamaged) {
+			return err
+		}
+	}
+	if at.Position > 0 {
+		r.logger.Warn("rebuilding a projection", "checkpoint", at.Position, "cause", cmp.Or(err, errForeign))
+	}
+	base, err := events.BaseOf(ctx, r.log)
+	if err != nil {
+		return err
+	}
+	if err := r.projection.Reset(ctx, base.Head); err != nil {
+		return err
+	}
+	r.reached(base.Head)
+	return foldFrom(ctx, base.Head, r)
+}
+
+func (r *Runner) sweep(ctx context.Context) error {
+	if time.Since(r.swept) < sweepInterval {
 		return nil
-	})
+	}
+	base, err := events.BaseOf(ctx, r.log)
+	if err == nil {
+		err = r.projection.Sweep(ctx, base.Head)
+	}
+	if err == nil {
+		r.swept = time.Now()
+	}
+	return err
 }
 
 func (r *Runner) reached(at events.Head) {
@@ -151,12 +188,23 @@ func (r *Runner) reached(at events.Head) {
 // for the store, and fails only if the log can't be read.
 func (r *Runner) Progress(ctx context.Context) (Progress, error) {
 	r.mu.Lock()
-	p := Progress{Position: r.position, Err: r.err}
+	position, trouble := r.position, r.err
 	r.mu.Unlock()
-	head, err := r.log.Head(ctx)
-	if err != nil {
-		return p, err
+	return progress(ctx, r.log, r.Name(), position, trouble)
+}
+
+// StoredProgress is like [Runner.Progress], for a projection that no Runner in
+// this process keeps. It asks the store.
+func StoredProgress(ctx context.Context, log events.Reader, store Checkpoints, projection string) (Progress, error) {
+	c, trouble := trusted(ctx, log, store, projection)
+	return progress(ctx, log, projection, c.Position, trouble)
+}
+
+func progress(ctx context.Context, log events.Reader, projection string, position uint64, trouble error) (Progress, error) {
+	head, err := log.Head(ctx)
+	p := Progress{Projection: projection, Position: position, Lag: head.Position - min(position, head.Position)}
+	if trouble != nil {
+		p.Trouble = trouble.Error()
 	}
-	p.Lag = head.Position - min(p.Position, head.Position)
-	return p, nil
+	return p, err
 }

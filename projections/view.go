@@ -27,8 +27,12 @@ type JournalView struct {
 	recent actionSet   // records that events past the store's checkpoint touched
 }
 
-// NewJournalView returns a view of log's journal. The store may be nil.
+// NewJournalView returns a view of log's journal. Without a store, as for an
+// archive, nothing expires: the view has every action in the log.
 func NewJournalView(log events.Reader, store JournalStore, q JournalQuery) *JournalView {
+	if store != nil {
+		q = q.Unexpired(time.Now())
+	}
 	return &JournalView{log: log, store: store, query: q}
 }
 
@@ -36,7 +40,12 @@ func NewJournalView(log events.Reader, store JournalStore, q JournalQuery) *Jour
 // after the first error.
 func (v *JournalView) All(ctx context.Context) iter.Seq2[Action, error] {
 	return func(yield func(Action, error) bool) {
-		var last uint64
+		base, err := events.BaseOf(ctx, v.log)
+		if err != nil {
+			yield(Action{}, err)
+			return
+		}
+		last := base.Head.Position // the store may not have been swept yet
 		emit := func(a Action) bool {
 			if a.Requested.Position <= last || !v.query.Matches(a) {
 				return true
@@ -49,7 +58,7 @@ func (v *JournalView) All(ctx context.Context) iter.Seq2[Action, error] {
 		}
 		// The log alone gives whatever the store did not. If the fault was the
 		// log's, it shows again.
-		v.store, v.folded, v.recent = nil, events.Head{}, make(actionSet)
+		v.store, v.folded, v.recent = nil, base.Head, make(actionSet)
 		if err := v.advance(ctx); err != nil {
 			yield(Action{}, err)
 			return
@@ -60,22 +69,17 @@ func (v *JournalView) All(ctx context.Context) iter.Seq2[Action, error] {
 
 // mergeStored emits the stored records, brought up to date, and then the new ones.
 func (v *JournalView) mergeStored(ctx context.Context, emit func(Action) bool) error {
-	checkpoint, err := v.store.Checkpoint(ctx, JournalName)
+	checkpoint, err := trusted(ctx, v.log, v.store, JournalName)
 	if err != nil {
 		return err
 	}
-	if ok, err := holds(ctx, v.log, checkpoint); err != nil {
-		return err
-	} else if !ok {
-		return ErrMoved
-	}
-	v.folded, v.recent = checkpoint, make(actionSet)
+	v.folded, v.recent = checkpoint.Head, make(actionSet)
 	if err := v.advance(ctx); err != nil {
 		return err
 	}
 
 	recent := v.recent.sorted()
-	for a, err := range v.store.FindActions(ctx, v.query) {
+	for a, err := range v.stored(ctx, checkpoint) {
 		if err != nil {
 			return err
 		}
@@ -92,13 +96,40 @@ func (v *JournalView) mergeStored(ctx context.Context, emit func(Action) bool) e
 			return nil
 		}
 	}
-	if after, err := v.store.Checkpoint(ctx, JournalName); err != nil {
-		return err
-	} else if after.Position < checkpoint.Position {
-		return ErrMoved // a rebuild began meanwhile
-	}
 	emitAll(recent, emit)
 	return nil
+}
+
+// stored yields the store's matches, but none until it knows that no rebuild has
+// taken away one before it.
+func (v *JournalView) stored(ctx context.Context, checkpoint Checkpoint) iter.Seq2[Action, error] {
+	const pageSize = 500
+	return func(yield func(Action, error) bool) {
+		var page []Action
+		flush := func() bool {
+			if err := intact(ctx, v.store, JournalName, checkpoint); err != nil {
+				yield(Action{}, err)
+				return false
+			}
+			for _, a := range page {
+				if !yield(a, nil) {
+					return false
+				}
+			}
+			page = page[:0]
+			return true
+		}
+		for a, err := range v.store.FindActions(ctx, v.query) {
+			if err != nil {
+				yield(Action{}, err)
+				return
+			}
+			if page = append(page, a); len(page) == pageSize && !flush() {
+				return
+			}
+		}
+		flush()
+	}
 }
 
 func emitAll(actions []Action, emit func(Action) bool) {
@@ -112,7 +143,7 @@ func emitAll(actions []Action, emit func(Action) bool) {
 // advance folds the log's new events into v.recent.
 func (v *JournalView) advance(ctx context.Context) error {
 	return inBatches(ctx, v.log, v.folded.Position+1, func(batch []events.Event) error {
-		changes, err := changesIn(batch)
+		changes, err := changesIn(batch, v.query.Since)
 		if err != nil {
 			return err
 		}

@@ -4,9 +4,9 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"iter"
+	"time"
 
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/projections"
@@ -30,32 +30,37 @@ CREATE INDEX journal_correlation ON journal (correlation);`
 
 const pageSize = 500
 
-var errRecord = errors.New("damaged record")
-
 // SaveActions implements [projections.JournalStore], in one transaction.
 func (s *Store) SaveActions(ctx context.Context, from, to events.Head, actions []projections.Action) error {
+	const width = 9
+	values := make([]any, 0, width*len(actions))
+	for _, a := range actions {
+		record, err := json.Marshal(a)
+		if err != nil {
+			return err
+		}
+		values = append(values, int64(a.Requested.Position), a.Requested.Time.UnixMilli(),
+			a.ID, a.Correlation, a.Room, int64(a.Target), a.By, string(a.Status), string(record))
+	}
 	return s.update(ctx, func(ctx context.Context, tx *sql.Tx) error {
 		if err := moveCheckpoint(ctx, tx, projections.JournalName, from, to); err != nil {
 			return err
 		}
-		stmt, err := tx.PrepareContext(ctx, `REPLACE INTO journal VALUES (?,?,?,?,?,?,?,?,?)`)
-		if err != nil {
-			return err
-		}
-		defer stmt.Close()
-		for _, a := range actions {
-			record, err := json.Marshal(a)
-			if err != nil {
-				return err
-			}
-			_, err = stmt.ExecContext(ctx, a.Requested.Position, a.Requested.Time.UnixMilli(),
-				a.ID, a.Correlation, a.Room, int64(a.Target), a.By, string(a.Status), string(record))
-			if err != nil {
-				return err
-			}
-		}
-		return nil
+		return replaceRows(ctx, tx, projections.JournalName, width, values)
 	})
+}
+
+// ExpireActions implements [projections.JournalStore].
+func (s *Store) ExpireActions(ctx context.Context, before time.Time) error {
+	return s.update(ctx, func(ctx context.Context, tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, `DELETE FROM journal WHERE time < ?`, before.UnixMilli())
+		return err
+	})
+}
+
+// ActionsIn implements [projections.JournalStore].
+func (s *Store) ActionsIn(ctx context.Context, after, through uint64) ([]projections.Action, error) {
+	return s.selectActions(ctx, `position > ? AND position <= ? ORDER BY position`, after, through)
 }
 
 // LoadActions implements [projections.JournalStore].
@@ -66,6 +71,7 @@ func (s *Store) LoadActions(ctx context.Context, ids []string) ([]projections.Ac
 // FindActions implements [projections.JournalStore]. It reads in pages, and holds
 // nothing while the caller works.
 func (s *Store) FindActions(ctx context.Context, q projections.JournalQuery) iter.Seq2[projections.Action, error] {
+	q = q.Unexpired(time.Now())
 	where, args := conditions(q)
 	where += fmt.Sprintf(` ORDER BY position LIMIT %d`, pageSize)
 	return func(yield func(projections.Action, error) bool) {
@@ -132,7 +138,7 @@ func (s *Store) selectActions(ctx context.Context, where string, args ...any) (a
 			}
 			var a projections.Action
 			if err := json.Unmarshal(record, &a); err != nil {
-				return fmt.Errorf("%w: %w", errRecord, err)
+				return fmt.Errorf("%w: %w", projections.ErrDamaged, err)
 			}
 			actions = append(actions, a)
 		}

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"github.com/veratown-bot/veratown/events"
@@ -21,19 +22,20 @@ const fileName = "projections.db"
 
 // layout must change whenever a table or a fold does. A writer replaces a file of
 // any other layout, so nothing is ever migrated.
-const layout = 1
+const layout = 2
 
 // Each projection has one table, of its own name.
-const schema = `
+var schema = `
 CREATE TABLE checkpoints (
 	projection TEXT PRIMARY KEY,
 	position   INTEGER NOT NULL,
-	hash       TEXT NOT NULL
-);` + journalSchema
+	hash       TEXT NOT NULL,
+	generation INTEGER NOT NULL
+);` + journalSchema + fmt.Sprintf(recordSchema, projections.RoomsName) + fmt.Sprintf(recordSchema, projections.BalancesName)
 
 var errLayout = errors.New("made by another version of Veratown")
 
-// A Store is a [projections.JournalStore]. It opens its file on first use, and
+// A Store is a [projections.Store]. It opens its file on first use, and
 // again after a failure, so that trouble with the file never keeps a town from
 // starting.
 type Store struct {
@@ -131,7 +133,7 @@ func (s *Store) prepare(ctx context.Context, db *sql.DB) error {
 // discardAfter removes the file, and reports true, if err shows that it is of no
 // use and s may write.
 func (s *Store) discardAfter(err error) bool {
-	useless := errors.Is(err, errLayout) || errors.Is(err, errRecord) || sqlitefile.Damaged(err)
+	useless := errors.Is(err, errLayout) || errors.Is(err, projections.ErrDamaged) || sqlitefile.Damaged(err)
 	if !useless || !s.writable {
 		return false
 	}
@@ -146,21 +148,25 @@ func (s *Store) discardAfter(err error) bool {
 }
 
 // Checkpoint implements [projections.Checkpoints].
-func (s *Store) Checkpoint(ctx context.Context, projection string) (head events.Head, err error) {
+func (s *Store) Checkpoint(ctx context.Context, projection string) (c projections.Checkpoint, err error) {
 	err = s.use(ctx, func(db *sql.DB) error {
-		head, err = scanCheckpoint(db.QueryRowContext(ctx, selectCheckpoint, projection))
+		c, err = scanCheckpoint(db.QueryRowContext(ctx, selectCheckpoint, projection))
 		return err
 	})
-	return head, err
+	return c, err
 }
 
-const selectCheckpoint = `SELECT position, hash FROM checkpoints WHERE projection = ?`
+const (
+	selectCheckpoint = `SELECT position, hash, generation FROM checkpoints WHERE projection = ?`
+	// A generation is random, so that a file made anew does not repeat one.
+	startCheckpoint = `REPLACE INTO checkpoints VALUES (?, ?, ?, random())`
+)
 
-func scanCheckpoint(row *sql.Row) (head events.Head, err error) {
-	if err = row.Scan(&head.Position, &head.Hash); errors.Is(err, sql.ErrNoRows) {
+func scanCheckpoint(row *sql.Row) (c projections.Checkpoint, err error) {
+	if err = row.Scan(&c.Position, &c.Hash, &c.Generation); errors.Is(err, sql.ErrNoRows) {
 		err = nil
 	}
-	return head, err
+	return c, err
 }
 
 func moveCheckpoint(ctx context.Context, tx *sql.Tx, projection string, from, to events.Head) error {
@@ -168,20 +174,42 @@ func moveCheckpoint(ctx context.Context, tx *sql.Tx, projection string, from, to
 	if err != nil {
 		return err
 	}
-	if stored != from {
+	if stored.Head != from {
 		return projections.ErrMoved
 	}
-	_, err = tx.ExecContext(ctx, `REPLACE INTO checkpoints VALUES (?, ?, ?)`, projection, to.Position, to.Hash)
+	_, err = tx.ExecContext(ctx, startCheckpoint+` ON CONFLICT DO UPDATE SET position = ?2, hash = ?3`, projection, to.Position, to.Hash)
 	return err
 }
 
 // Reset implements [projections.Checkpoints].
-func (s *Store) Reset(ctx context.Context, projection string) error {
-	if projection != projections.JournalName {
-		return fmt.Errorf("there is no projection named %q", projection)
+func (s *Store) Reset(ctx context.Context, projection string, at events.Head) error {
+	if err := checkName(projection); err != nil {
+		return err
 	}
 	return s.update(ctx, func(ctx context.Context, tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, `DELETE FROM journal; DELETE FROM checkpoints WHERE projection = ?`, projection)
+		_, err := tx.ExecContext(ctx, `DELETE FROM `+projection+`;`+startCheckpoint, projection, at.Position, at.Hash)
 		return err
 	})
+}
+
+// Trim implements [projections.Checkpoints].
+func (s *Store) Trim(ctx context.Context, projection string, through uint64) error {
+	if err := checkName(projection); err != nil {
+		return err
+	}
+	return s.update(ctx, func(ctx context.Context, tx *sql.Tx) error {
+		if _, err := tx.ExecContext(ctx, `DELETE FROM `+projection+` WHERE position <= ?`, through); err != nil {
+			return err
+		}
+		_, err := tx.ExecContext(ctx, `UPDATE checkpoints SET generation = random() WHERE projection = ? AND changes() > 0`, projection)
+		return err
+	})
+}
+
+// checkName must pass before a projection's name is used as that of a table.
+func checkName(projection string) error {
+	if !slices.Contains(projections.Names(), projection) {
+		return fmt.Errorf("there is no projection named %q", projection)
+	}
+	return nil
 }
