@@ -49,6 +49,7 @@ type follower struct {
 
 func (f *follower) run(ctx context.Context, yield func(Event, error) bool) error {
 	pause := pollPause
+	var awaited uint64
 	for ctx.Err() == nil {
 		switch err := f.catchUp(ctx, yield); {
 		case errors.Is(err, errStopped), errors.Is(err, ErrPruned):
@@ -62,9 +63,12 @@ func (f *follower) run(ctx context.Context, yield func(Event, error) bool) error
 			pause = min(2*pause, longestPause)
 		default:
 			pause, f.failures = pollPause, 0
-			if w, ok := f.r.(Waiter); ok && w.Wait(ctx, f.next) == nil {
+			// A wait that ended early is followed by a pause, so that it can't spin.
+			if w, ok := f.r.(Waiter); ok && awaited != f.next && w.Wait(ctx, f.next) == nil {
+				awaited = f.next
 				continue
 			}
+			awaited = 0
 		}
 		select {
 		case <-ctx.Done():
@@ -75,11 +79,18 @@ func (f *follower) run(ctx context.Context, yield func(Event, error) bool) error
 }
 
 func (f *follower) catchUp(ctx context.Context, yield func(Event, error) bool) error {
+	if !f.begun {
+		base, err := BaseOf(ctx, f.r)
+		if err != nil {
+			return err
+		}
+		f.next, f.begun = max(f.next, base.Head.Position+1), true
+	}
 	for e, err := range f.r.Read(ctx, f.next) {
 		if err != nil {
 			return err
 		}
-		if f.begun && e.Position != f.next {
+		if e.Position != f.next {
 			base, err := BaseOf(ctx, f.r)
 			if err != nil {
 				return err
@@ -88,7 +99,7 @@ func (f *follower) catchUp(ctx context.Context, yield func(Event, error) bool) e
 				return fmt.Errorf("at position %d: %w", f.next, ErrPruned)
 			}
 		}
-		f.next, f.begun, f.failures = e.Position+1, true, 0
+		f.next, f.failures = e.Position+1, 0
 		if !yield(e, nil) {
 			return errStopped
 		}

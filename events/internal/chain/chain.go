@@ -2,6 +2,7 @@
 package chain
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
@@ -49,4 +50,20 @@ func checkShape(commit []events.Event) error {
 		}
 	}
 	return nil
+}
+
+// HashAt finds a hash for [Admit] by reading r, whose base is given.
+func HashAt(ctx context.Context, r events.Reader, base events.Head, position uint64) (string, error) {
+	if position == base.Position {
+		return base.Hash, nil
+	}
+	for e, err := range r.Read(ctx, position) {
+		if err != nil || e.Position == position {
+			return e.Hash, err
+		}
+		if e.Position > position {
+			break
+		}
+	}
+	return "", nil
 }
