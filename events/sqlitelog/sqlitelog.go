@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"os"
 	"path/filepath"
 	"sync"
 
@@ -17,8 +16,12 @@ import (
 
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/internal/chain"
+	"github.com/veratown-bot/veratown/internal/dirlock"
 	"github.com/veratown-bot/veratown/internal/sqlitefile"
 )
+
+// ErrLocked means that another writer has the log open.
+var ErrLocked = dirlock.ErrLocked
 
 const columns = `position, commit_at, stream, version, type, schema, time, id, correlation, causation, by, data, hash`
 
@@ -41,10 +44,7 @@ func Open(ctx context.Context, dir string) (*Log, error) {
 	case errors.Is(err, ErrNewerFormat), errors.Is(err, errForeign):
 		return nil, err
 	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, fmt.Errorf("create the data directory: %w", err)
-	}
-	held, err := lock(dir)
+	held, err := dirlock.Take(dir)
 	if err != nil {
 		return nil, err
 	}

@@ -41,6 +41,8 @@ type Options struct {
 	// Scratch keeps the log in memory. Such a town leaves the data directory
 	// alone, and has no projections and no control socket.
 	Scratch bool
+
+	guest bool // the town is started for one command, and must disturb no bot
 }
 
 // An App is one running town with all that serves it. It is safe for concurrent use.
@@ -54,14 +56,15 @@ type App struct {
 }
 
 func parts(scratch bool) fx.Option {
-	core := fx.Provide(newRooms, newLinks, newTown, newServices)
+	core := fx.Provide(newRooms, newLinks, newTown)
 	if scratch {
-		return fx.Options(core, fx.Provide(newScratchLog), fx.Supply(runners(nil)))
+		return fx.Options(core, fx.Provide(newScratchLog), fx.Supply(control.Services{}), fx.Supply(runners(nil)))
 	}
 	return fx.Options(core,
-		fx.Provide(openLog, newStore, newRunners),
+		fx.Provide(openLog, newKey, newPruner, newServices),
+		fx.Provide(newStore, newRunners),
 		fx.Provide(fx.Annotate(newJournal, fx.ResultTags(`group:"projections"`))),
-		fx.Invoke(serveControl),
+		fx.Invoke(serveControl, keepRetention),
 	)
 }
 

@@ -2,10 +2,12 @@ package app
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/archive"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/control"
 )
@@ -13,7 +15,9 @@ import (
 // answerTime lets the last control requests hear that the town has stopped.
 const answerTime = 100 * time.Millisecond
 
-func newServices(town *actors.Town) control.Services { return control.Services{Town: town} }
+func newServices(town *actors.Town, pruner *archive.Pruner) control.Services {
+	return control.Services{Town: town, Pruner: pruner}
+}
 
 // serveControl does not fail: some file systems can hold a log but no socket,
 // and rooms run well without one.
@@ -35,12 +39,13 @@ func serveControl(cfg *config.Config, s control.Services, logger *slog.Logger, s
 //
 //	control.Qualify.Do(ctx, app.Target(cfg), result)
 //
-// That needs no password, and never reaches the game's server.
+// That needs no password, and never reaches the game's server. It refuses a log on
+// a server that a bot with another data directory may be writing.
 func Target(cfg *config.Config) control.Target {
 	roomless := *cfg
 	roomless.Rooms, roomless.HTTP = nil, ""
 	return control.Target{Dir: cfg.Data, Start: func(ctx context.Context) (control.Services, func() error, error) {
-		a, err := Start(ctx, &roomless, Options{})
+		a, err := Start(ctx, &roomless, Options{guest: true})
 		if err != nil {
 			return control.Services{}, nil, err
 		}
@@ -52,8 +57,8 @@ func Target(cfg *config.Config) control.Target {
 // start there until release is called. The error is as that of [Start].
 func Reserve(ctx context.Context, cfg *config.Config) (release func() error, err error) {
 	var stops closers
-	if _, err := openLog(ctx, cfg, &stops); err != nil {
-		return nil, err
+	if _, err := holdLog(ctx, cfg, true, &stops); err != nil {
+		return nil, errors.Join(err, stops.close(ctx))
 	}
 	return func() error { return stops.close(ctx) }, nil
 }

@@ -67,7 +67,7 @@ func orZero[T any](p *T) (v T) {
 	return v
 }
 
-func newTown(ctx context.Context, cfg *config.Config, opts Options, rooms rooms, log events.Log, dialer socket.Dialer, runners runners, stops *closers) (*actors.Town, error) {
+func newTown(ctx context.Context, cfg *config.Config, opts Options, rooms rooms, log events.Log, key *events.Key, dialer socket.Dialer, runners runners, stops *closers) (*actors.Town, error) {
 	town, err := actors.Start(ctx, actors.Config{
 		Log:         log,
 		Server:      cfg.Server,
@@ -75,6 +75,8 @@ func newTown(ctx context.Context, cfg *config.Config, opts Options, rooms rooms,
 		Rooms:       rooms,
 		Features:    opts.Features,
 		StepTimeout: cfg.Movement.StepTimeout,
+		Key:         key,
+		Owner:       owner(),
 		Logger:      opts.Logger,
 		OnCommit:    runners.wake,
 	})

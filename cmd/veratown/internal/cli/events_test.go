@@ -16,6 +16,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/archive"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/logtest"
 	"github.com/veratown-bot/veratown/events/sqlitelog"
@@ -177,11 +178,11 @@ func TestEventsFileRoundTrips(t *testing.T) {
 		}
 	}
 	for file, want := range map[string]string{
-		export + export:                      "line 9: position 1 comes after 8",
-		export + "{}":                        "line 9: the position",
-		export[:len(export)-9]:               "line 8: unexpected end",
-		zipped.String()[:zipped.Len()-40]:    "cut short",
-		strings.Repeat("x", maxEventLine+10): "line 1 is longer",
+		export + export:                              "line 9: position 1 comes after 8",
+		export + "{}":                                "line 9: the position",
+		export[:len(export)-9]:                       "line 8: unexpected end",
+		zipped.String()[:zipped.Len()-40]:            "cut short",
+		strings.Repeat("x", archive.MaxEventLine+10): "line 1 is longer",
 	} {
 		if _, got := runAudit(t, 1, file, "journal", "--from-file", "-"); !strings.Contains(got, want) {
 			t.Errorf("got %q, want %q", got, want)

@@ -29,6 +29,10 @@ func commands() []*cobra.Command {
 		newPlanCommand(),
 		newEventsCommand(),
 		newJournalCommand(),
+		newExplainCommand(),
+		newExportCommand(),
+		newImportCommand(),
+		newPruneCommand(),
 	}
 }
 

@@ -4,84 +4,110 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/app"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/archive"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/events/sqlitelog"
 	"github.com/veratown-bot/veratown/projections"
-	"github.com/veratown-bot/veratown/projections/sqlitestore"
 )
 
+// townFlags say which town's storage a command works on.
+type townFlags struct{ data, config string }
+
+func (f *townFlags) register(cmd *cobra.Command, verb string) {
+	cmd.Flags().StringVar(&f.data, "data", "", verb+" the log in the data directory `DIR`")
+	cmd.Flags().StringVar(&f.config, "config", "", verb+" the log of the town that `FILE` configures (default: veratown.yaml)")
+}
+
+// load returns the town's configuration, without its rooms.
+func (f townFlags) load(cmd *cobra.Command) (*config.Config, error) {
+	choices, err := oneSource(cmd)
+	if err != nil {
+		return nil, err
+	}
+	if f.data != "" {
+		return &config.Config{Data: f.data}, nil
+	}
+	if _, missing := os.Lstat(config.DefaultFile); f.config == "" && missing != nil {
+		return nil, usagef("there is no %s here; say which log with one of %s", config.DefaultFile, choices)
+	}
+	return config.LoadStorage(cmp.Or(f.config, config.DefaultFile))
+}
+
+// oneSource refuses more than one flag that names a log, and lists those that cmd has.
+func oneSource(cmd *cobra.Command) (choices string, err error) {
+	var names []string
+	given := 0
+	for _, name := range []string{"data", "config", "from-file"} {
+		flag := cmd.Flag(name)
+		if flag == nil {
+			continue
+		}
+		if names = append(names, "--"+name); flag.Changed {
+			if given++; flag.Value.String() == "" {
+				return "", usagef("--%s is empty", name)
+			}
+		}
+	}
+	choices = strings.Join(names[:len(names)-1], ", ") + " and " + names[len(names)-1]
+	if given > 1 {
+		return "", usagef("give only one of %s", choices)
+	}
+	return choices, nil
+}
+
 // sourceFlags say which log an audit command reads.
-type sourceFlags struct{ data, config, file string }
+type sourceFlags struct {
+	townFlags
+	file string
+}
 
 func (f *sourceFlags) register(cmd *cobra.Command) {
-	flags := cmd.Flags()
-	flags.StringVar(&f.data, "data", "", "read the log in the data directory `DIR`")
-	flags.StringVar(&f.config, "config", "", "read the log of the town that `FILE` configures (default: veratown.yaml)")
-	flags.StringVar(&f.file, "from-file", "", "read `FILE`, as \"events --json\" prints it, gzipped or not; - is standard input")
+	f.townFlags.register(cmd, "read")
+	cmd.Flags().StringVar(&f.file, "from-file", "", "read `FILE`, an export or an archive, gzipped or not; - is standard input")
 }
 
 // A source is an open log. Nothing in it can write.
 type source struct {
-	log     events.Reader
-	journal projections.JournalStore // nil for a file
-	// sequential is set if the log can be read only once, from its start.
+	log events.Reader
+	// store holds the projections, of which journal is one. Both are nil for a file.
+	store   projections.Store
+	journal projections.JournalStore
+	// sequential is set if every read of the log scans it from its start.
 	sequential bool
 	close      func()
 }
 
 func (f sourceFlags) open(cmd *cobra.Command) (*source, error) {
-	given := 0
-	for _, name := range []string{"data", "config", "from-file"} {
-		if flag := cmd.Flag(name); flag.Changed {
-			if given++; flag.Value.String() == "" {
-				return nil, usagef("--%s is empty", name)
-			}
-		}
-	}
-	if given > 1 {
-		return nil, usagef("give only one of --data, --config and --from-file")
+	if _, err := oneSource(cmd); err != nil {
+		return nil, err
 	}
 	if f.file != "" {
-		file, err := openEventFile(f.file, cmd.InOrStdin())
+		file, err := archive.Open(f.file, cmd.InOrStdin())
 		if err != nil {
 			return nil, err
 		}
-		return &source{log: file, sequential: true, close: file.close}, nil
+		return &source{log: file, sequential: true, close: file.Close}, nil
 	}
-
-	dir, err := f.dataDir()
+	cfg, err := f.load(cmd)
 	if err != nil {
 		return nil, err
 	}
-	log, err := sqlitelog.OpenReader(cmd.Context(), dir)
-	if errors.Is(err, sqlitelog.ErrNoLog) {
-		return nil, fmt.Errorf("%w; a town makes one in its data directory when it first runs", err)
-	} else if err != nil {
+	log, err := app.OpenReader(cmd.Context(), cfg)
+	if err != nil {
 		return nil, err
 	}
-	store := sqlitestore.NewReader(dir)
-	return &source{log: log, journal: store, close: func() { _, _ = store.Close(), log.Close() }}, nil
-}
-
-func (f sourceFlags) dataDir() (string, error) {
-	if f.data != "" {
-		return f.data, nil
+	store, err := app.OpenStoreReader(cfg)
+	if err != nil {
+		return nil, errors.Join(err, log.Close())
 	}
-	town, err := config.Load(cmp.Or(f.config, config.DefaultFile))
-	if err == nil {
-		return town.Data, nil
-	}
-	if _, missing := os.Lstat(config.DefaultFile); f.config == "" && missing != nil {
-		return "", usagef("there is no %s here; say which log to read with --data, --config or --from-file", config.DefaultFile)
-	}
-	return "", err
+	return &source{log: log, store: store, journal: store, close: func() { _, _ = store.Close(), log.Close() }}, nil
 }
 
 // seek returns a position from which a read misses no event at or after t. Where

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/archive"
 	"github.com/veratown-bot/veratown/events/sqlitelog"
 )
 
@@ -30,7 +31,8 @@ const (
 
 // Services are the parts of a started town that operations work on.
 type Services struct {
-	Town *actors.Town
+	Town   *actors.Town
+	Pruner *archive.Pruner
 }
 
 // A Target is the town that a command is to change.

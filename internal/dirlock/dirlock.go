@@ -1,4 +1,5 @@
-package sqlitelog
+// Package dirlock lets one process at a time write a data directory.
+package dirlock
 
 import (
 	"encoding/json"
@@ -11,7 +12,7 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// ErrLocked means that another writer has the log open.
+// ErrLocked means that another writer has the directory.
 var ErrLocked = errors.New("in use by another Veratown")
 
 // The holder is described beside the lock, because some systems let nobody else
@@ -27,9 +28,12 @@ type holder struct {
 	Since time.Time `json:"since"`
 }
 
-// lock takes dir's writer lock without waiting. The system releases it when the
-// process ends, however it ends.
-func lock(dir string) (*flock.Flock, error) {
+// Take takes dir's writer lock without waiting, and creates dir if need be. The
+// system releases the lock when the process ends, however it ends.
+func Take(dir string) (*flock.Flock, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, fmt.Errorf("create the data directory: %w", err)
+	}
 	l := flock.New(filepath.Join(dir, lockName), flock.SetPermissions(0o600))
 	locked, err := l.TryLock()
 	if err != nil {

@@ -1,0 +1,194 @@
+package archive
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/veratown-bot/veratown/actors"
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/projections"
+	"github.com/veratown-bot/veratown/projections/audit"
+)
+
+// A Pruner moves a running town's oldest events to archive files. It is safe for
+// concurrent use, and works beside the town's actors.
+type Pruner struct {
+	Log  Log
+	Town *actors.Town
+	// Features are the town's extra ones.
+	Features []func() feature.Feature
+	// Dir holds the archives that are given no path.
+	Dir string
+
+	mu sync.Mutex
+}
+
+// A Cut says what to prune.
+type Cut struct {
+	// Before is later than every event of every commit that is pruned.
+	Before time.Time `json:"before"`
+	// Archive is the path of the file to write, if not one in [Pruner.Dir].
+	Archive string `json:"archive,omitempty"`
+}
+
+// Pruned says what was pruned, and where it is now. It is zero if nothing was.
+type Pruned struct {
+	Summary
+	Archive string `json:"archive,omitempty"`
+}
+
+// Prune archives and drops the commits before a time, on behalf of by. It refuses
+// events that fail verification.
+//
+// Each stage is durable before the next begins: the archive, log.pruned, the base,
+// the dropping. So a crash loses nothing, and another call finishes the work.
+func (p *Pruner) Prune(ctx context.Context, by string, cut Cut) (Pruned, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	old, err := Whole(ctx, p.Log)
+	if err != nil {
+		return Pruned{}, err
+	}
+	if old.head, err = lastCommitBefore(ctx, old, cut.Before); err != nil || old.head.Position == 0 {
+		return Pruned{}, err
+	}
+	if old.head == old.base.Head {
+		return Pruned{}, p.Log.Prune(ctx, old.base)
+	}
+	base, err := p.baseFor(ctx, old)
+	if err != nil {
+		return Pruned{}, fmt.Errorf("nothing was pruned: %w", err)
+	}
+	path, err := p.store(ctx, old, cut.Archive)
+	if err != nil {
+		return Pruned{}, fmt.Errorf("nothing was pruned: %w", err)
+	}
+	err = p.Town.RecordPruning(ctx, by, events.LogPruned{
+		Through: base.Head.Position, Hash: base.Head.Hash, Digest: base.Digest(), Archive: filepath.Base(path),
+	})
+	if err == nil {
+		err = p.Log.Prune(ctx, base)
+	}
+	if err != nil {
+		return Pruned{}, fmt.Errorf("%s is written, but pruning did not finish; it is safe to prune again: %w", path, err)
+	}
+	return Pruned{old.Summary(), path}, nil
+}
+
+// lastCommitBefore returns the head of s's base if no commit ends before t.
+func lastCommitBefore(ctx context.Context, s Span, t time.Time) (events.Head, error) {
+	cut, last := s.base.Head, s.base.Head
+	for e, err := range s.Read(ctx, 1) {
+		if err != nil {
+			return cut, err
+		}
+		if e.Commit == e.Position {
+			cut = last
+		}
+		if !e.Time.Before(t) {
+			return cut, nil
+		}
+		last = events.Head{Position: e.Position, Hash: e.Hash}
+	}
+	return last, nil
+}
+
+func (p *Pruner) baseFor(ctx context.Context, s Span) (events.Base, error) {
+	base := events.Base{Head: s.head, Parts: map[string]json.RawMessage{}}
+	if err := p.vouched(ctx, s.base); err != nil {
+		return base, err
+	}
+	catalog, err := events.NewCatalog(actors.EventTypes(p.Features...)...)
+	if err != nil {
+		return base, err
+	}
+	verifier, err := audit.NewVerifier(catalog, s.base)
+	if err != nil {
+		return base, err
+	}
+	moment, err := projections.MomentFrom(s.base)
+	if err != nil {
+		return base, err
+	}
+	for e, err := range s.Read(ctx, 1) {
+		if err != nil {
+			return base, err
+		}
+		if err := verifier.Apply(e); err != nil {
+			return base, fmt.Errorf("the log fails verification: %w", err)
+		}
+		if err := moment.Apply(e); err != nil {
+			return base, err
+		}
+		base.Time = e.Time
+	}
+	if base.Parts[audit.Part], err = verifier.State(); err != nil {
+		return base, err
+	}
+	if base.Parts[projections.MomentPart], err = json.Marshal(moment); err != nil {
+		return base, err
+	}
+	base.Parts[actors.BasePart], err = actors.Fold(ctx, s, p.Features...)
+	return base, err
+}
+
+// vouched makes sure that the chain covers the base that a new one is built on,
+// which would otherwise pass a change in it off as true.
+func (p *Pruner) vouched(ctx context.Context, base events.Base) error {
+	if base.Head.Position == 0 {
+		return nil
+	}
+	digest := base.Digest()
+	for e, err := range p.Log.Read(ctx, 1) {
+		if err != nil {
+			return err
+		}
+		var pruned events.LogPruned
+		if e.Type == pruned.EventType() && json.Unmarshal(e.Data, &pruned) == nil && pruned.Digest == digest {
+			return nil
+		}
+	}
+	return errors.New("the log fails verification: no log.pruned event vouches for its base")
+}
+
+// store writes s to path, or to a file in p.Dir, and returns that file's path. It
+// replaces a file only with the same events, as one that a crash has left.
+func (p *Pruner) store(ctx context.Context, s Span, path string) (string, error) {
+	dir := p.Dir
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		dir, path = path, ""
+	}
+	if path == "" {
+		if err := os.MkdirAll(dir, 0o700); err != nil {
+			return "", fmt.Errorf("create the directory for archives: %w", err)
+		}
+		path = filepath.Join(dir, fmt.Sprintf("events-%010d-%010d-%.8s.jsonl.gz", s.base.Head.Position+1, s.head.Position, s.head.Hash))
+	}
+	if info, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
+		if err != nil {
+			return "", err
+		}
+		if !info.Mode().IsRegular() || !holds(ctx, path, s) {
+			return "", fmt.Errorf("%s exists already; give the archive another name", path)
+		}
+	}
+	return path, s.WriteFile(ctx, path, false)
+}
+
+func holds(ctx context.Context, path string, s Span) bool {
+	f, err := Open(path, nil)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	there, err := Whole(ctx, f)
+	return err == nil && there.Summary() == s.Summary()
+}

@@ -1,0 +1,137 @@
+// Package archive moves a town's events between a log and files: it exports,
+// reads an export back, imports, and prunes.
+//
+// An export is JSON Lines, gzipped or not, with one event a line. That of a pruned
+// log begins with {"base":…}. Its first line also has "export_through", the
+// position of its last event, by which a file that was cut short is known.
+// Exports that follow on from one another can be joined, and read as one.
+package archive
+
+import (
+	"bufio"
+	"compress/gzip"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"iter"
+	"strings"
+
+	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/wholefile"
+)
+
+// A Span is a run of a log that ends with a commit. It is an [events.Reader] with
+// [events.Bases] that stays the same while the log grows.
+type Span struct {
+	log  events.Reader
+	base events.Base
+	head events.Head
+}
+
+// Whole returns all that log holds now.
+func Whole(ctx context.Context, log events.Reader) (Span, error) {
+	base, err := events.BaseOf(ctx, log)
+	if err != nil {
+		return Span{}, err
+	}
+	head, err := log.Head(ctx)
+	return Span{log, base, head}, err
+}
+
+// Base implements [events.Bases].
+func (s Span) Base(context.Context) (events.Base, error) { return s.base, nil }
+
+// Head implements [events.Reader].
+func (s Span) Head(context.Context) (events.Head, error) { return s.head, nil }
+
+// Read implements [events.Reader]. A gap that is in the log is the caller's to
+// find, but one that pruning opens is an error.
+func (s Span) Read(ctx context.Context, from uint64) iter.Seq2[events.Event, error] {
+	return func(yield func(events.Event, error) bool) {
+		next := max(from, s.base.Head.Position+1)
+		if next > s.head.Position {
+			return
+		}
+		for e, err := range s.log.Read(ctx, next) {
+			if err == nil && e.Position != next {
+				err = s.checkBase(ctx)
+			}
+			if !yield(e, err) || err != nil || e.Position >= s.head.Position {
+				return
+			}
+			next = e.Position + 1
+		}
+		yield(events.Event{}, fmt.Errorf("the log no longer has event %d", next))
+	}
+}
+
+func (s Span) checkBase(ctx context.Context) error {
+	now, err := events.BaseOf(ctx, s.log)
+	if err == nil && now.Head != s.base.Head {
+		return events.ErrPruned
+	}
+	return err
+}
+
+// Summary says what s holds.
+func (s Span) Summary() Summary { return Summary{After: s.base.Head.Position, Head: s.head} }
+
+// A Summary says which events were exported, imported or pruned.
+type Summary struct {
+	// After is the position before the first one, and Head is the last.
+	After uint64      `json:"after"`
+	Head  events.Head `json:"head"`
+}
+
+func (s Summary) String() string {
+	switch n := s.Head.Position - s.After; n {
+	case 0:
+		return "no events"
+	case 1:
+		return fmt.Sprintf("1 event (%d)", s.Head.Position)
+	default:
+		return fmt.Sprintf("%d events (%d to %d)", n, s.After+1, s.Head.Position)
+	}
+}
+
+// Write writes s to w as an export.
+func (s Span) Write(ctx context.Context, w io.Writer, zip bool) error {
+	if zip {
+		z := gzip.NewWriter(w)
+		if err := s.Write(ctx, z, false); err != nil {
+			return err
+		}
+		return z.Close()
+	}
+	out := bufio.NewWriterSize(w, 64<<10)
+	end := fmt.Sprintf(`,"export_through":%d}`+"\n", s.head.Position)
+	put := func(object []byte, err error) error {
+		if err == nil {
+			_, err = out.Write(append(object[:len(object)-1], end...))
+			end = "}\n"
+		}
+		return err
+	}
+	if s.base.Head.Position > 0 {
+		if err := put(json.Marshal(map[string]events.Base{"base": s.base})); err != nil {
+			return err
+		}
+	}
+	for e, err := range s.Read(ctx, 1) {
+		if err == nil {
+			err = put(e.MarshalJSON())
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return out.Flush()
+}
+
+// WriteFile writes s durably to a file, which appears whole or not at all. It is
+// gzipped if zip is set or its name says so.
+func (s Span) WriteFile(ctx context.Context, path string, zip bool) error {
+	zip = zip || strings.HasSuffix(strings.ToLower(path), ".gz")
+	return wholefile.Write(path, func(w io.Writer) error { return s.Write(ctx, w, zip) })
+}

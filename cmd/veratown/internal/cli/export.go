@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/archive"
+)
+
+func newExportCommand() *cobra.Command {
+	var from sourceFlags
+	var zip bool
+	cmd := &cobra.Command{
+		Use:   "export [FILE]",
+		Short: "Write a town's log to a file, as a backup",
+		Long: `Export writes the whole log as JSON Lines, to FILE or to standard output, whether
+or not the bot is running. FILE appears whole or not at all, and replaces an
+earlier export. "veratown import" reads it into any backend, and the audit
+commands read it with --from-file.
+
+The town key is not in an export: keep a copy of it too.`,
+		Example: `  veratown export town.jsonl.gz
+  veratown export --data ./data > town.jsonl`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error { return runExport(cmd, from, append(args, "-")[0], zip) },
+	}
+	cmd.Flags().SortFlags = false
+	from.register(cmd)
+	cmd.Flags().BoolVar(&zip, "gzip", false, "compress, as a FILE that ends in .gz does")
+	return cmd
+}
+
+func runExport(cmd *cobra.Command, from sourceFlags, path string, zip bool) error {
+	ctx, out := cmd.Context(), cmd.OutOrStdout()
+	if path == "" {
+		return usagef("FILE is empty")
+	}
+	if path == "-" && writesToTerminal(out) {
+		if zip {
+			return usagef("--gzip is not for a terminal; give a FILE")
+		}
+		out = &inertLines{to: out}
+	}
+	src, err := from.open(cmd)
+	if err != nil {
+		return err
+	}
+	defer src.close()
+	all, err := archive.Whole(ctx, src.log)
+	if err != nil {
+		return err
+	}
+	if path == "-" {
+		return all.Write(ctx, out, zip)
+	}
+	if err := exportTo(ctx, all, path, zip); err != nil {
+		return err
+	}
+	fmt.Fprintf(out, "Exported %s to %s.\n", all.Summary(), path)
+	if head := all.Summary().Head; head.Position > 0 {
+		fmt.Fprintf(out, "Head: %s\n", inertText(head.Hash))
+	}
+	return nil
+}
+
+// exportTo replaces no file but an export: a slip must not cost the log or the key.
+func exportTo(ctx context.Context, all archive.Span, path string, zip bool) error {
+	switch info, err := os.Stat(path); {
+	case err != nil:
+	case info.IsDir():
+		return fmt.Errorf("%s is a directory; give the name of a file", path)
+	case !info.Mode().IsRegular():
+		pipe, err := os.OpenFile(path, os.O_WRONLY, 0)
+		if err != nil {
+			return err
+		}
+		return errors.Join(all.Write(ctx, pipe, zip), pipe.Close())
+	default:
+		old, err := archive.Open(path, nil)
+		if err != nil {
+			return err
+		}
+		_, err = old.Base(ctx)
+		if old.Close(); err != nil {
+			return fmt.Errorf("%s exists and is not an export; give another name, or delete it", path)
+		}
+	}
+	return all.WriteFile(ctx, path, zip)
+}
+
+// inertLines makes lines of JSON safe for a terminal.
+type inertLines struct {
+	to   io.Writer
+	rest []byte
+}
+
+func (w *inertLines) Write(p []byte) (int, error) {
+	for w.rest = append(w.rest, p...); ; {
+		line, rest, whole := bytes.Cut(w.rest, []byte("\n"))
+		if !whole {
+			return len(p), nil
+		}
+		if _, err := fmt.Fprintf(w.to, "%s\n", inertJSON(line)); err != nil {
+			return 0, err
+		}
+		w.rest = rest
+	}
+}
