@@ -1,0 +1,178 @@
+package audit
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/veratown-bot/veratown/events"
+)
+
+const (
+	// quiet is how long a correlation with nothing open is followed after its last
+	// event. A step can be sighted 10 minutes late, and games have timers.
+	quiet = 15 * time.Minute
+	// maxNodes bounds an explanation, since a timer can keep a correlation going.
+	maxNodes = 10_000
+)
+
+// An Explanation is the causal tree around one event: all that its command caused.
+type Explanation struct {
+	// Subject is the position of the event that was asked about.
+	Subject     uint64 `json:"subject"`
+	Correlation string `json:"correlation"`
+	// Open is set if an action, route or reservation had not ended when the log did.
+	Open bool `json:"open"`
+	// Partial is set if events are left out: its start was pruned, or it is too long.
+	Partial bool `json:"partial"`
+	// Nodes lists the tree depth first, and siblings in the order of the log.
+	Nodes []*Node `json:"events"`
+}
+
+// A Node is one event of an [Explanation].
+type Node struct {
+	// Depth counts its ancestors, and Parent is the position of the nearest.
+	Depth  int    `json:"depth"`
+	Parent uint64 `json:"parent,omitempty"`
+	// Text says what happened. It may quote players, and so hold any character.
+	Text string `json:"text"`
+	// Related is an event outside the tree: the command that cancelled this route,
+	// or the start of the route that this command stopped.
+	Related *events.Event `json:"related,omitempty"`
+	Event   events.Event  `json:"event"`
+
+	data     events.Data // nil if the catalog can't decode it
+	parent   *Node
+	children []*Node
+}
+
+// Explain returns the tree that holds the event which ref names. The error
+// wraps [ErrNotFound] if there is no such event.
+//
+// It reads the log several times, from where the tree begins until it has been
+// closed and quiet for 15 minutes, so its cost does not depend on the log's length.
+func Explain(ctx context.Context, log events.Reader, catalog *events.Catalog, ref Ref) (*Explanation, error) {
+	subject, err := find(ctx, log, ref)
+	if err != nil {
+		return nil, err
+	}
+	t := &tree{
+		Explanation: &Explanation{Subject: subject.Position, Correlation: subject.Correlation},
+		log:         log, catalog: catalog, byID: map[string]*Node{}, open: map[string]bool{},
+	}
+	from := subject.Position
+	if subject.ID != subject.Correlation {
+		began, _ := events.IDTime(subject.Correlation)
+		if from, err = Seek(ctx, log, began); err != nil {
+			return nil, err
+		}
+	}
+	if err := t.grow(ctx, min(from, subject.Position)); err != nil {
+		return nil, err
+	}
+	if t.byID[subject.ID] == nil { // it came long after the rest
+		t.Partial = true
+		if err := t.grow(ctx, subject.Position); err != nil {
+			return nil, err
+		}
+	}
+	t.Open = len(t.open) > 0 && !t.Partial
+	t.Partial = t.Partial || t.byID[t.Correlation] == nil
+	for _, root := range t.roots {
+		if err := t.list(ctx, root); err != nil {
+			return nil, err
+		}
+	}
+	return t.Explanation, nil
+}
+
+// A tree is an explanation in the making.
+type tree struct {
+	*Explanation
+	log     events.Reader
+	catalog *events.Catalog
+
+	roots []*Node
+	byID  map[string]*Node
+	open  map[string]bool
+}
+
+// grow adds the correlation's events, and those of others that one of them caused.
+func (t *tree) grow(ctx context.Context, from uint64) error {
+	var last time.Time
+	room := maxNodes
+	for e, err := range t.log.Read(ctx, from) {
+		switch {
+		case err != nil:
+			return err
+		case e.Correlation != t.Correlation && (e.Causation == "" || t.byID[e.Causation] == nil):
+			if len(t.open) == 0 && !last.IsZero() && e.Time.Sub(last) > quiet {
+				return nil
+			}
+		case room == 0:
+			t.Partial = true
+			return nil
+		default:
+			t.add(e)
+			last, room = e.Time, room-1
+		}
+	}
+	return nil
+}
+
+func (t *tree) add(e events.Event) {
+	n := &Node{Event: e, parent: t.byID[e.Causation]}
+	n.data, _ = t.catalog.Decode(e) // what can't be decoded is shown as it is stored
+	switch d := n.data.(type) {
+	case events.ActionRequested, events.RouteStarted:
+		t.open[e.ID] = true
+	case events.ActionFinished:
+		delete(t.open, d.Action)
+	case events.RouteStopped:
+		delete(t.open, d.Route)
+		if route := t.byID[d.Route]; route != nil {
+			n.parent = route
+		}
+	case events.CreditsMoved:
+		if key := d.Owner + " " + d.Reservation; d.Kind == events.Reserve {
+			t.open[key] = true
+		} else {
+			delete(t.open, key)
+		}
+	}
+	if n.parent == nil {
+		n.parent = t.byID[t.Correlation]
+	}
+	if t.byID[e.ID] = n; n.parent == nil {
+		t.roots = append(t.roots, n)
+		return
+	}
+	n.Depth, n.Parent = n.parent.Depth+1, n.parent.Event.Position
+	n.parent.children = append(n.parent.children, n)
+}
+
+// list puts n and its descendants into words.
+func (t *tree) list(ctx context.Context, n *Node) error {
+	n.Text = describe(n)
+	t.Nodes = append(t.Nodes, n)
+
+	outside, tell := n.Event.Causation, t.causedBy
+	if stop, ok := n.data.(events.RouteStopped); ok && n.Event.Correlation != t.Correlation {
+		outside, tell = stop.Route, t.orderedBy
+	}
+	if outside != "" && t.byID[outside] == nil && !t.Partial {
+		switch related, err := find(ctx, t.log, Ref{ID: outside}); {
+		case err == nil:
+			n.Related = &related
+			n.Text += " " + tell(related, n.Event.Time.Sub(related.Time))
+		case !errors.Is(err, ErrNotFound):
+			return err
+		}
+	}
+	for _, child := range n.children {
+		if err := t.list(ctx, child); err != nil {
+			return err
+		}
+	}
+	return nil
+}
