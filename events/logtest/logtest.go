@@ -21,8 +21,8 @@ import (
 // it. The suite closes each log before it opens the same storage again.
 type Backend func(t *testing.T) (open func() (events.Log, error))
 
-// Run checks that a backend keeps the contract of [events.Log], and that of
-// [events.Snapshots] if it implements it.
+// Run checks that a backend keeps the contract of [events.Log], and those of
+// [events.Snapshots] and [events.Pruner] if it implements them.
 func Run(t *testing.T, backend Backend) {
 	for _, test := range []struct {
 		name string
@@ -40,6 +40,15 @@ func Run(t *testing.T, backend Backend) {
 		{"AppendDuringRead", testAppendDuringRead},
 		{"Cancelled", testCancelled},
 		{"Snapshots", testSnapshots},
+		{"Prune", testPrune},
+		{"BadBase", testBadBase},
+		{"ImportFromBase", testImportFromBase},
+		{"StaleWriterAfterPrune", testStaleWriterAfterPrune},
+		{"PruneBesideAppends", testPruneBesideAppends},
+		{"PruneOvertakesRead", testPruneOvertakesRead},
+		{"LargeValues", testLargeValues},
+		{"Follow", testFollow},
+		{"FollowAndPrune", testFollowAndPrune},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			f := &fixture{T: t, open: backend(t)}

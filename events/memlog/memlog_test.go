@@ -9,6 +9,7 @@ import (
 )
 
 var _ events.Snapshots = (*memlog.Log)(nil)
+var _ events.Pruner = (*memlog.Log)(nil)
 
 func TestSuite(t *testing.T) {
 	logtest.Run(t, func(*testing.T) func() (events.Log, error) {

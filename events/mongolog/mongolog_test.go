@@ -1,0 +1,93 @@
+package mongolog
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"testing"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/events/logtest"
+	"github.com/veratown-bot/veratown/internal/mongotest"
+)
+
+var (
+	_ events.Snapshots = (*Log)(nil)
+	_ events.Pruner    = (*Log)(nil)
+	_ events.Bases     = (*Reader)(nil)
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func entry(size int) logtest.Entry {
+	return logtest.Entry{Data: events.ActionRequested{Summary: strings.Repeat("x", size)}}
+}
+
+func TestMongoDB(t *testing.T) {
+	server := mongotest.Start(t)
+	url := server.URL(t)
+	db := server.Database(t, url)
+	open := func(t *testing.T) *Log {
+		l, err := Open(t.Context(), url, t.Name())
+		must(t, err)
+		t.Cleanup(func() { must(t, l.Close()) })
+		return l
+	}
+
+	t.Run("ReaderCreatesNothing", func(t *testing.T) {
+		if _, err := OpenReader(t.Context(), url, "main"); !errors.Is(err, ErrNoLog) {
+			t.Errorf("got %v, want ErrNoLog", err)
+		}
+		if names, err := db.ListCollectionNames(t.Context(), bson.M{}); err != nil || len(names) > 0 {
+			t.Errorf("the database holds %v (error %v)", names, err)
+		}
+	})
+	logtest.RunServer(t, logtest.Server{
+		URL:  url,
+		Open: func(ctx context.Context, url, town string) (events.Log, error) { return Open(ctx, url, town) },
+		SetFormat: func(t *testing.T, town string, format int) {
+			_, err := db.Collection(townsCollection).UpdateByID(t.Context(), town, bson.M{"$set": bson.M{"format": format}})
+			must(t, err)
+		},
+	})
+	t.Run("OldValuesAreDropped", func(t *testing.T) {
+		l, w := open(t), new(logtest.Writer)
+		for range 3 {
+			e := w.Append(t, l, entry(1))[0]
+			head := events.Head{Position: e.Position, Hash: e.Hash}
+			must(t, l.SaveSnapshot(t.Context(), events.Snapshot{Head: head, State: []byte(e.Hash)}))
+			must(t, l.Prune(t.Context(), events.Base{Head: head}))
+		}
+		for name, want := range map[string]int64{commitsCollection: 0, chunksCollection: 2} {
+			if n, err := db.Collection(name).CountDocuments(t.Context(), bson.M{"town": l.town}); err != nil || n != want {
+				t.Errorf("%s has %d documents (error %v), want %d", name, n, err, want)
+			}
+		}
+		_, err := l.chunks.DeleteMany(t.Context(), bson.M{"town": l.town})
+		must(t, err)
+		if _, err := l.Base(t.Context()); err == nil {
+			t.Error("a base without its chunks was read")
+		}
+	})
+	t.Run("CommitTooLarge", func(t *testing.T) {
+		err := open(t).Append(t.Context(), new(logtest.Writer).Commit(t, entry(16<<20)))
+		if err == nil || !strings.Contains(err.Error(), "16 MiB") {
+			t.Errorf("got %v, want the limit", err)
+		}
+	})
+}
+
+func TestURLNeedsADatabase(t *testing.T) {
+	for _, url := range []string{"mongodb://127.0.0.1:1", "mongodb://127.0.0.1:1/?appName=a/b"} {
+		if _, err := Open(t.Context(), url, "main"); err == nil || !strings.Contains(err.Error(), "name a database") {
+			t.Errorf("%s: got %v", url, err)
+		}
+	}
+}

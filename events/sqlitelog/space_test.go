@@ -1,0 +1,97 @@
+package sqlitelog
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+
+	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/events/logtest"
+)
+
+var (
+	_ events.Pruner = (*Log)(nil)
+	_ events.Bases  = (*Reader)(nil)
+)
+
+func baseAt(e events.Event) events.Base {
+	return events.Base{Head: events.Head{Position: e.Position, Hash: e.Hash}, Time: e.Time}
+}
+
+func TestPruneShrinksTheFile(t *testing.T) {
+	dir := t.TempDir()
+	size := func() int64 {
+		info, err := os.Stat(filepath.Join(dir, fileName))
+		must(t, err)
+		return info.Size()
+	}
+	l := open(t, dir)
+	commit := new(logtest.Writer).Append(t, l, slices.Repeat([]logtest.Entry{step}, 2*pruneSlice+1)...)
+	must(t, l.Close())
+	before := size()
+	must(t, open(t, dir).Prune(t.Context(), baseAt(commit[len(commit)-1])))
+	if after := size(); after > before/10 {
+		t.Errorf("the file went from %d to %d bytes", before, after)
+	}
+}
+
+func TestPruneCutShortShowsNoOldEvent(t *testing.T) {
+	l, w := open(t, t.TempDir()), new(logtest.Writer)
+	base := baseAt(w.Append(t, l, step, step)[1])
+	w.Append(t, l, step)
+	must(t, l.setBase(t.Context(), base))
+	for e, err := range l.Read(t.Context(), 1) {
+		if err != nil || e.Position != 3 {
+			t.Errorf("read position %d (error %v), want only 3", e.Position, err)
+		}
+	}
+	must(t, l.Prune(t.Context(), base))
+	var rows int
+	must(t, l.db.QueryRowContext(t.Context(), `SELECT count(*) FROM events`).Scan(&rows))
+	if rows != 1 {
+		t.Errorf("a repeated prune left %d rows, want 1", rows)
+	}
+}
+
+func TestFullDisk(t *testing.T) {
+	l, w := open(t, t.TempDir()), new(logtest.Writer)
+	w.Append(t, l, step)
+	_, err := l.db.ExecContext(t.Context(), "PRAGMA max_page_count = 1") // no fewer than it has
+	must(t, err)
+	commit := w.Commit(t, slices.Repeat([]logtest.Entry{step}, 100)...)
+	if err := l.Append(t.Context(), commit); err == nil || errors.Is(err, events.ErrConflict) || !strings.Contains(err.Error(), "full") {
+		t.Fatalf("got %v, want a full disk", err)
+	}
+	if n := verify(t, l); n != 1 {
+		t.Fatalf("the log holds %d events, want none of the failed commit", n)
+	}
+	_, err = l.db.ExecContext(t.Context(), "PRAGMA max_page_count = 1000000")
+	must(t, err)
+	must(t, l.Append(t.Context(), commit))
+	if n := verify(t, l); n != 101 {
+		t.Errorf("the log holds %d events, want 101", n)
+	}
+}
+
+func TestFollowReportsADamagedEvent(t *testing.T) {
+	l := open(t, t.TempDir())
+	new(logtest.Writer).Append(t, l, step, step, step)
+	_, err := l.db.ExecContext(t.Context(), `UPDATE events SET version = 'x' WHERE position = 2`)
+	must(t, err)
+	synctest.Test(t, func(t *testing.T) {
+		r, err := OpenReader(t.Context(), filepath.Dir(l.reader.path))
+		must(t, err)
+		defer r.Close()
+		var errs []error
+		for _, err := range events.Follow(t.Context(), r, 1) {
+			errs = append(errs, err)
+		}
+		if len(errs) != 2 || errs[0] != nil || !strings.Contains(errs[1].Error(), "position 2") {
+			t.Errorf("got %v, want one event and then the damage", errs)
+		}
+	})
+}
