@@ -1,16 +1,28 @@
-# Everything here needs only Go, but for the C compiler behind `go test -race`.
+# Everything here needs only Go, but for the C compiler behind `go test -race`,
+# and micromamba for `make mongod`.
 
 GOLANGCI_LINT_VERSION := 2.12.2
 # Built on first use. Set GOLANGCI_LINT to use a copy that you already have.
 GOLANGCI_LINT ?= .tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/bin/golangci-lint
 
-.PHONY: build test lint demo bench
+MONGODB_VERSION := 8.3.7
+MONGOD := .tools/mongodb-$(MONGODB_VERSION)/bin/mongod
+
+.PHONY: build test lint demo bench mongod
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/veratown ./cmd/veratown
 
 test:
 	go test -race ./...
+	@[ -n "$$VERATOWN_TEST_MONGO_URL" ] || command -v mongod >/dev/null || ls .tools/mongodb-*/bin/mongod >/dev/null 2>&1 || \
+		echo 'Skipped: every MongoDB test. Run `make mongod`, or set VERATOWN_TEST_MONGO_URL.'
+	@[ -n "$$VERATOWN_TEST_ESDB_URL" ] || \
+		echo 'EventStoreDB was tested against a stand-in. VERATOWN_TEST_ESDB_URL names a real server.'
+
+# Installs MongoDB for the tests, and prints where it is.
+mongod: $(MONGOD)
+	@echo $(MONGOD)
 
 lint: $(filter .tools/%,$(GOLANGCI_LINT))
 	$(GOLANGCI_LINT) run ./...
@@ -21,6 +33,10 @@ demo:
 # One package at a time, as some benchmarks measure wall time.
 bench:
 	go test -p 1 -run '^$$' -bench . -benchmem ./...
+
+$(MONGOD):
+	@command -v micromamba >/dev/null || { echo 'Installing MongoDB needs micromamba. A mongod on PATH will do instead.' >&2; exit 1; }
+	micromamba create -qy -p "$(CURDIR)/.tools/mongodb-$(MONGODB_VERSION)" -c conda-forge mongodb=$(MONGODB_VERSION) >&2
 
 # conda-forge's build saves compiling some 200 modules.
 .tools/golangci-lint-%/bin/golangci-lint:

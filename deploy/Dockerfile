@@ -1,0 +1,22 @@
+# From the repository's root: docker build -f deploy/Dockerfile -t veratown .
+
+FROM --platform=$BUILDPLATFORM golang:1.26 AS build
+WORKDIR /src
+COPY go.mod go.sum ./
+RUN go mod download
+COPY . .
+ARG TARGETOS TARGETARCH
+RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH \
+    go build -trimpath -ldflags='-s -w' -o /out/veratown ./cmd/veratown && \
+    mkdir -p /out/town/data
+
+FROM gcr.io/distroless/static-debian12:nonroot
+COPY --from=build /out/veratown /usr/local/bin/veratown
+# A new volume takes its owner from the directory that it is mounted on.
+COPY --from=build --chown=65532:65532 /out/town /town
+USER 65532:65532
+# Every command finds veratown.yaml and data/ here.
+WORKDIR /town
+VOLUME /town/data
+ENTRYPOINT ["/usr/local/bin/veratown"]
+CMD ["run"]
