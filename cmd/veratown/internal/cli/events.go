@@ -25,7 +25,8 @@ func newEventsCommand() *cobra.Command {
 		Use:   "events",
 		Short: "List what a town's log holds",
 		Long: `Events lists a town's log, oldest first, whether or not the bot is running.
-Into a file or a pipe, --json gives each event exactly as it is stored.
+Into a file or a pipe, --json gives each event exactly as it is stored. To learn
+more of an event, give its POS to "veratown explain".
 
 ` + filterHelp,
 		Example: `  veratown events --member 1234 --since 2h

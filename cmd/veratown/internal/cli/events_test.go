@@ -138,8 +138,8 @@ func TestAuditFilters(t *testing.T) {
 func TestAuditTables(t *testing.T) {
 	w := newAuditedTown(t)
 	got, _ := runAudit(t, 0, "", "journal", "--data", w.dir, "--utc", "--room", "plaza")
-	const want = `TIME                         ROOM   KIND      BY        STATUS    TOOK  WHAT
-2026-01-01 12:00:01.000 UTC  plaza  map.step  member:1  observed  2s    move #2 to 4,5; BC showed #2 at 4,5
+	const want = `POS  TIME                         ROOM   KIND      BY        STATUS    TOOK  WHAT
+2    2026-01-01 12:00:01.000 UTC  plaza  map.step  member:1  observed  2s    move #2 to 4,5; BC showed #2 at 4,5
 `
 	if got != want {
 		t.Errorf("got\n%swant\n%s", got, want)

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -21,7 +22,8 @@ func newJournalCommand() *cobra.Command {
 		Long: `Journal lists a town's actions, oldest first, whether or not the bot is running.
 An action is one attempt to change or ask something in the game, such as a step
 of a walk. Its time is that of the request, and its status is the latest. With
---follow, an action is printed again whenever it has changed.
+--follow, an action is printed again whenever it has changed. To learn more of
+one, give its POS to "veratown explain".
 
 ` + filterHelp,
 		Example: `  veratown journal --member 1234 --since yesterday
@@ -50,13 +52,13 @@ func runJournal(cmd *cobra.Command, from sourceFlags, f filterFlags) error {
 	list := &listing[projections.Action]{
 		out:    bufio.NewWriter(cmd.OutOrStdout()),
 		keep:   func(a projections.Action) bool { return q.streams.match(a.Stream) && q.types.match(a.Kind) },
-		header: widened(f.wide, []string{"TIME", "ROOM", "KIND", "BY", "STATUS", "TOOK", "WHAT"}, "ID", "CORRELATION"),
+		header: widened(f.wide, []string{"POS", "TIME", "ROOM", "KIND", "BY", "STATUS", "TOOK", "WHAT"}, "ID", "CORRELATION"),
 		cells: func(a projections.Action) []string {
 			took := ""
 			if a.Finished.Position != 0 {
 				took = a.Finished.Time.Sub(a.Requested.Time).String()
 			}
-			cells := []string{q.clock(a.Requested.Time), a.Room, a.Kind, a.By, string(a.Status), took, describeAction(a)}
+			cells := []string{strconv.FormatUint(a.Requested.Position, 10), q.clock(a.Requested.Time), a.Room, a.Kind, a.By, string(a.Status), took, describeAction(a)}
 			return widened(f.wide, cells, a.ID, a.Correlation)
 		},
 	}

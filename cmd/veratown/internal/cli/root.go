@@ -30,6 +30,7 @@ func commands() []*cobra.Command {
 		newEventsCommand(),
 		newJournalCommand(),
 		newExplainCommand(),
+		newVerifyCommand(),
 		newExportCommand(),
 		newImportCommand(),
 		newPruneCommand(),

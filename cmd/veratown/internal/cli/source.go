@@ -15,6 +15,7 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/projections"
+	"github.com/veratown-bot/veratown/projections/audit"
 )
 
 // townFlags say which town's storage a command works on.
@@ -116,27 +117,7 @@ func (s *source) seek(ctx context.Context, t time.Time) (uint64, error) {
 	if s.sequential || t.IsZero() {
 		return 1, nil
 	}
-	head, err := s.log.Head(ctx)
-	if err != nil {
-		return 0, err
-	}
-	low, high := uint64(1), head.Position+1
-	for low < high {
-		middle, early := low+(high-low)/2, false
-		for e, err := range s.log.Read(ctx, middle) {
-			if err != nil {
-				return 0, err
-			}
-			early = e.Time.Before(t)
-			break
-		}
-		if early {
-			low = middle + 1
-		} else {
-			high = middle
-		}
-	}
-	return low, nil
+	return audit.Seek(ctx, s.log, t)
 }
 
 // followInterval is how often --follow looks for new events.

@@ -1,0 +1,144 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/veratown-bot/veratown/actors"
+	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/projections/audit"
+)
+
+type explainFlags struct{ all, json, utc bool }
+
+func newExplainCommand() *cobra.Command {
+	var from sourceFlags
+	var f explainFlags
+	cmd := &cobra.Command{
+		Use:   "explain ID|POSITION",
+		Short: "Tell who asked for something, what was sent, and how it ended",
+		Long: `Explain tells the whole story around one event, whether or not the bot is running:
+who asked, what was checked, what was sent, what BC showed, and how it ended.
+
+Name any event of the story: by the ID of a command, route, action or other event,
+or by its position, the POS of "veratown events" and "veratown journal". What you
+named is marked with >. A line is indented under its cause.`,
+		Example: `  veratown events --member 1234 --type route.started --since 1w
+  veratown explain 812
+  veratown explain 1maphncnmqs44nydx2 --all --data ./data`,
+		RunE: func(cmd *cobra.Command, args []string) error { return runExplain(cmd, from, f, args) },
+		Args: cobra.ArbitraryArgs, // a pasted ID may bring its label along
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	from.register(cmd)
+	flags.BoolVar(&f.all, "all", false, "print a line for every event, however long the walk")
+	flags.BoolVar(&f.json, "json", false, "print the whole tree as one JSON object")
+	flags.BoolVar(&f.utc, "utc", false, "show times in UTC")
+	return cmd
+}
+
+func runExplain(cmd *cobra.Command, from sourceFlags, f explainFlags, args []string) error {
+	typed := strings.TrimSpace(strings.Join(args, " "))
+	ref, err := audit.ParseRef(typed)
+	switch {
+	case typed == "":
+		return usagef(`give an ID or a position; "veratown events" lists positions`)
+	case err != nil && strings.ContainsAny(typed[:1], "#@"):
+		return usagef(`%w; to find what happened to a member, use "veratown events --member N"`, err)
+	case err != nil:
+		return usageError{err}
+	}
+	catalog, err := events.NewCatalog(actors.EventTypes()...)
+	if err != nil {
+		return err
+	}
+	src, err := from.open(cmd)
+	if err != nil {
+		return err
+	}
+	defer src.close()
+	log := src.log
+	if src.sequential {
+		log = unseekable{log}
+	}
+	x, err := audit.Explain(cmd.Context(), log, catalog, ref)
+	if err != nil {
+		return err
+	}
+	if f.json {
+		return printInertJSON(cmd.OutOrStdout(), x)
+	}
+	return printExplanation(cmd.OutOrStdout(), x, f)
+}
+
+// An unseekable log is read from its start each time, so that a binary search
+// would cost far more than it saves.
+type unseekable struct{ events.Reader }
+
+func (unseekable) Head(context.Context) (events.Head, error) {
+	return events.Head{}, errors.ErrUnsupported
+}
+
+func (u unseekable) Base(ctx context.Context) (events.Base, error) {
+	return events.BaseOf(ctx, u.Reader)
+}
+
+func printInertJSON(w io.Writer, v any) error {
+	text, err := json.Marshal(v)
+	if err == nil {
+		_, err = w.Write(append(inertJSON(text), '\n'))
+	}
+	return err
+}
+
+func printExplanation(w io.Writer, x *audit.Explanation, f explainFlags) error {
+	const deepest = 8
+	view := filter{zone: time.Local}
+	if f.utc {
+		view.zone = time.UTC
+	}
+	lines, first := x.Summary(), x.Nodes[0].Event
+	if f.all {
+		lines = x.Lines()
+	}
+	out := bufio.NewWriter(w)
+	where := ""
+	if room := events.StreamRoom(first.Stream); room != "" {
+		where = ", in " + room
+	}
+	fmt.Fprintf(out, "%s\n\n", inertText(fmt.Sprintf("%s%s (correlation %s)", view.clock(first.Time), where, x.Correlation)))
+
+	list := &listing[audit.Line]{out: out, header: []string{"  POS", "AFTER", "WHAT"}, cells: func(l audit.Line) []string {
+		mark := "  "
+		if l.Subject {
+			mark = "> "
+		}
+		after := fmt.Sprintf("%.3fs", l.Time.Sub(first.Time).Seconds())
+		return []string{mark + strconv.FormatUint(l.Position, 10), after, strings.Repeat("  ", min(l.Depth, deepest)) + l.Text}
+	}}
+	for _, l := range lines {
+		if err := list.add(l); err != nil {
+			return err
+		}
+	}
+	if err := list.flush(); err != nil {
+		return err
+	}
+	if x.Open {
+		fmt.Fprintln(out, "\nThis had not ended when the log did. If the bot has crashed, its next start ends it.")
+	}
+	if x.Partial {
+		fmt.Fprintln(out, "\nThis is only a part: its start is not in this log, or it went on for very long.")
+	}
+	return out.Flush()
+}
