@@ -1,0 +1,2 @@
+// Package systemtest tests whole towns on real storage.
+package systemtest
