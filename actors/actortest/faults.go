@@ -116,6 +116,8 @@ func (d disk) LoadSnapshot(ctx context.Context) (events.Snapshot, error) {
 	return events.Snapshot{}, nil
 }
 
+func (d disk) Base(ctx context.Context) (events.Base, error) { return events.BaseOf(ctx, d.Log) }
+
 // wire is the network as one process sees it.
 type wire struct {
 	tn *Town

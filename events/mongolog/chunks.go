@@ -32,10 +32,10 @@ func (l *Log) SaveSnapshot(ctx context.Context, s events.Snapshot) error {
 }
 
 // LoadSnapshot implements [events.Snapshots].
-func (l *Log) LoadSnapshot(ctx context.Context) (events.Snapshot, error) {
-	head, state, err := l.readChunks(ctx, kindSnapshot)
+func (r *Reader) LoadSnapshot(ctx context.Context) (events.Snapshot, error) {
+	head, state, err := r.readChunks(ctx, kindSnapshot)
 	if err != nil {
-		return events.Snapshot{}, l.failed("load the snapshot of", err)
+		return events.Snapshot{}, r.failed("load the snapshot of", err)
 	}
 	return events.Snapshot{Head: head, State: state}, nil
 }
