@@ -37,6 +37,7 @@ func newTown(t testing.TB, dir string) *town {
 	store := sqlitestore.New(dir)
 	t.Cleanup(func() { must(t, store.Close()) })
 	w := &town{TB: t, dir: dir, log: memlog.New(), store: &flakyStore{Store: store}}
+	w.writer.Now = time.Now().UTC().Truncate(time.Second) // or the journal would have expired
 	w.runner = projections.NewRunner(w.log, projections.Journal(w.store), nil)
 	return w
 }
@@ -248,7 +249,7 @@ func TestRunnerOutlastsAnOutage(t *testing.T) {
 			t.Helper()
 			time.Sleep(d)
 			synctest.Wait()
-			if p, err := w.runner.Progress(t.Context()); err != nil || p.Lag != lag || !errors.Is(p.Err, cause) {
+			if p, err := w.runner.Progress(t.Context()); err != nil || p.Lag != lag || (p.Trouble != "") != (cause != nil) {
 				t.Fatalf("progress is %+v, %v; want a lag of %d and error %v", p, err, lag, cause)
 			}
 		}
@@ -267,21 +268,4 @@ func TestRunnerOutlastsAnOutage(t *testing.T) {
 		after(30*time.Second, 0, nil)
 		w.storeAgrees()
 	})
-}
-
-func BenchmarkRebuild(b *testing.B) {
-	const total = 100_000
-	w := newTown(b, b.TempDir())
-	for range total / 5 {
-		id := w.add(events.ActionRequested{Kind: "map.step", Target: 2, Summary: "move #2 to 4,5"}).ID
-		w.add(events.ActionDispatched{Action: id, Packet: "ChatRoomChat"})
-		w.add(events.ActionFinished{Action: id, Status: events.Observed, Evidence: &events.Evidence{Sync: "ChatRoomSyncMapData"}})
-		w.add(events.RouteStepped{})
-		w.add(events.MemberMoved{Member: 2})
-	}
-	for b.Loop() {
-		must(b, w.store.Reset(b.Context(), projections.JournalName))
-		must(b, w.runner.CatchUp(b.Context()))
-	}
-	b.ReportMetric(float64(total*b.N)/b.Elapsed().Seconds(), "events/s")
 }

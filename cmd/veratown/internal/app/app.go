@@ -58,12 +58,11 @@ type App struct {
 func parts(scratch bool) fx.Option {
 	core := fx.Provide(newRooms, newLinks, newTown)
 	if scratch {
-		return fx.Options(core, fx.Provide(newScratchLog), fx.Supply(control.Services{}), fx.Supply(runners(nil)))
+		return fx.Options(core, fx.Provide(newScratchLog, newScratchHistory), fx.Supply(control.Services{Projections: runners(nil)}), fx.Supply(runners(nil)))
 	}
 	return fx.Options(core,
 		fx.Provide(openLog, newKey, newPruner, newServices),
-		fx.Provide(newStore, newRunners),
-		fx.Provide(fx.Annotate(newJournal, fx.ResultTags(`group:"projections"`))),
+		fx.Provide(newStore, newRunners, newHistory),
 		fx.Invoke(serveControl, keepRetention),
 	)
 }

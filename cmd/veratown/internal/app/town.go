@@ -67,7 +67,7 @@ func orZero[T any](p *T) (v T) {
 	return v
 }
 
-func newTown(ctx context.Context, cfg *config.Config, opts Options, rooms rooms, log events.Log, key *events.Key, dialer socket.Dialer, runners runners, stops *closers) (*actors.Town, error) {
+func newTown(ctx context.Context, cfg *config.Config, opts Options, rooms rooms, log events.Log, key *events.Key, dialer socket.Dialer, runners runners, history actors.History, stops *closers) (*actors.Town, error) {
 	town, err := actors.Start(ctx, actors.Config{
 		Log:         log,
 		Server:      cfg.Server,
@@ -78,6 +78,7 @@ func newTown(ctx context.Context, cfg *config.Config, opts Options, rooms rooms,
 		Key:         key,
 		Owner:       owner(),
 		Logger:      opts.Logger,
+		History:     history,
 		OnCommit:    runners.wake,
 	})
 	if err != nil {

@@ -29,11 +29,14 @@ func commands() []*cobra.Command {
 		newPlanCommand(),
 		newEventsCommand(),
 		newJournalCommand(),
+		newBalancesCommand(),
+		newReplayCommand(),
 		newExplainCommand(),
 		newVerifyCommand(),
 		newExportCommand(),
 		newImportCommand(),
 		newPruneCommand(),
+		newRebuildCommand(),
 	}
 }
 

@@ -31,8 +31,9 @@ const (
 
 // Services are the parts of a started town that operations work on.
 type Services struct {
-	Town   *actors.Town
-	Pruner *archive.Pruner
+	Projections Projections
+	Town        *actors.Town
+	Pruner      *archive.Pruner
 }
 
 // A Target is the town that a command is to change.

@@ -1,0 +1,135 @@
+package mongostore
+
+import (
+	"context"
+	"encoding/json"
+	"iter"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/projections"
+)
+
+const pageSize = 500
+
+// Record is the whole action as JSON. The other fields serve queries, and those
+// of position and time are the request's.
+type actionDocument struct {
+	Town        string    `bson:"town"`
+	Position    int64     `bson:"position"`
+	Time        time.Time `bson:"time"`
+	ExpiresAt   time.Time `bson:"expiresAt"`
+	ID          string    `bson:"id"`
+	Correlation string    `bson:"correlation"`
+	Room        string    `bson:"room"`
+	Target      int64     `bson:"target"`
+	By          string    `bson:"by"`
+	Status      string    `bson:"status"`
+	Record      string    `bson:"record"`
+}
+
+func (d actionDocument) action() (a projections.Action, err error) {
+	err = json.Unmarshal([]byte(d.Record), &a)
+	return a, err
+}
+
+// SaveActions implements [projections.JournalStore].
+func (s *Store) SaveActions(ctx context.Context, from, to events.Head, actions []projections.Action) error {
+	writes := make([]mongo.WriteModel, len(actions))
+	for i, a := range actions {
+		record, err := json.Marshal(a)
+		if err != nil {
+			return err
+		}
+		doc := actionDocument{
+			Town: s.town, Position: int64(a.Requested.Position),
+			Time: a.Requested.Time, ExpiresAt: a.Requested.Time.Add(projections.JournalRetention),
+			ID: a.ID, Correlation: a.Correlation, Room: a.Room, Target: int64(a.Target),
+			By: a.By, Status: string(a.Status), Record: string(record),
+		}
+		if a.Requested.Position > from.Position {
+			writes[i] = mongo.NewInsertOneModel().SetDocument(doc)
+		} else {
+			writes[i] = mongo.NewReplaceOneModel().SetFilter(bson.M{"town": s.town, "position": doc.Position}).SetReplacement(doc)
+		}
+	}
+	return s.save(ctx, projections.JournalName, from, to, writes)
+}
+
+// ExpireActions implements [projections.JournalStore]. The TTL index does the
+// same while no bot runs.
+func (s *Store) ExpireActions(ctx context.Context, before time.Time) error {
+	return s.use(projections.JournalName, func(journal, _ *mongo.Collection) error {
+		_, err := journal.DeleteMany(ctx, bson.M{"town": s.town, "time": bson.M{"$lt": before}})
+		return err
+	})
+}
+
+// LoadActions implements [projections.JournalStore].
+func (s *Store) LoadActions(ctx context.Context, ids []string) ([]projections.Action, error) {
+	return s.findActions(ctx, bson.M{"town": s.town, "id": bson.M{"$in": append([]string{}, ids...)}}, options.Find())
+}
+
+// ActionsIn implements [projections.JournalStore].
+func (s *Store) ActionsIn(ctx context.Context, after, through uint64) ([]projections.Action, error) {
+	return s.findActions(ctx, s.inRange(after, through), options.Find().SetSort(ascending("position")))
+}
+
+// FindActions implements [projections.JournalStore]. It reads in pages, and holds
+// no cursor while the caller works.
+func (s *Store) FindActions(ctx context.Context, q projections.JournalQuery) iter.Seq2[projections.Action, error] {
+	return func(yield func(projections.Action, error) bool) {
+		// Time never runs backwards in a log, so this is the order of the requests.
+		order := options.Find().SetSort(ascending("time", "position")).SetLimit(pageSize)
+		for q, after := q.Unexpired(time.Now()), uint64(0); ; {
+			page, err := s.findActions(ctx, s.filter(q, after), order)
+			if err != nil {
+				yield(projections.Action{}, err)
+				return
+			}
+			for _, a := range page {
+				// A document holds whole milliseconds, and a query need not.
+				if q.Matches(a) && !yield(a, nil) {
+					return
+				}
+			}
+			if len(page) < pageSize {
+				return
+			}
+			last := page[pageSize-1].Requested
+			if after = last.Position; last.Time.After(q.Since) {
+				q.Since = last.Time
+			}
+		}
+	}
+}
+
+func (s *Store) filter(q projections.JournalQuery, after uint64) bson.M {
+	period := bson.M{"$gte": q.Since}
+	if !q.Until.IsZero() {
+		period["$lte"] = q.Until
+	}
+	filter := bson.M{"town": s.town, "position": bson.M{"$gt": after}, "time": period}
+	for field, value := range map[string]string{"room": q.Room, "by": q.By, "correlation": q.Correlation} {
+		if value != "" {
+			filter[field] = value
+		}
+	}
+	if q.Member != 0 {
+		filter["$or"] = []bson.M{{"target": int64(q.Member)}, {"by": events.ByMember(q.Member)}}
+	}
+	if len(q.Statuses) > 0 {
+		filter["status"] = bson.M{"$in": q.Statuses}
+	}
+	return filter
+}
+
+func (s *Store) findActions(ctx context.Context, filter bson.M, opts *options.FindOptionsBuilder) ([]projections.Action, error) {
+	return fetch(ctx, s, projections.JournalName, func(c *mongo.Collection) (*mongo.Cursor, error) {
+		return c.Find(ctx, filter, opts)
+	}, actionDocument.action)
+}
