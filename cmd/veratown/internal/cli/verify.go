@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"regexp"
 	"strings"
 	"time"
@@ -99,7 +100,7 @@ func verifySource(ctx context.Context, src *source, head string) (v verification
 	if err != nil {
 		return v, err
 	}
-	options := audit.Options{Head: head}
+	options := audit.Options{Head: head, Excerpt: src.sequential}
 	var checker *projections.Checker
 	var unfoldable error // the log's own check says more of a damaged base
 	if src.store != nil {
@@ -142,7 +143,7 @@ func (v *verification) add(verdict projections.Verdict) {
 		if v.Fault == nil || d.Position < v.Fault.Position {
 			v.Fault = p.Fault
 		}
-	} else if verdict.Skipped != nil {
+	} else if verdict.Skipped != nil && !errors.Is(verdict.Skipped, fs.ErrNotExist) {
 		v.OK, p.Unchecked = false, verdict.Skipped.Error()
 	}
 	v.Projections = append(v.Projections, p)
@@ -163,7 +164,9 @@ func (v verification) print(w io.Writer) error {
 		row("log", "events %d to %d are whole, chained and in order", v.Pruned+1, v.Head.Position)
 		row("credits", "the members hold %d, just what the house has paid out", v.Credits)
 	}
-	if v.Pruned > 0 && !logAtFault {
+	if v.Unvouched && !logAtFault {
+		row("pruned", "up to position %d; what stands in for that is not checked: join this file to the archives before it", v.Pruned)
+	} else if v.Pruned > 0 && !logAtFault {
 		row("pruned", "up to position %d, and the chain vouches for what stands in for that", v.Pruned)
 	}
 	if v.Open > 0 && !logAtFault {

@@ -127,6 +127,12 @@ func TestVerifyAgainstAKeptHead(t *testing.T) {
 
 func TestVerifyWhileTheLogGrows(t *testing.T) {
 	w, done := newGrowingTown(t), make(chan struct{})
+	if out, _ := runAudit(t, 0, "", "verify", "--data", w.dir); !strings.Contains(out, "nothing is stored") {
+		t.Errorf("a new town gave %s", out)
+	}
+	if err := w.runners[0].CatchUp(t.Context()); err != nil {
+		t.Fatal(err)
+	}
 	go func() {
 		defer close(done)
 		for commit := range loggen.Commits(loggen.Options{Seed: 2, Events: 600, Commit: 20}) {
@@ -140,6 +146,9 @@ func TestVerifyWhileTheLogGrows(t *testing.T) {
 			growing = false
 		default:
 		}
-		runAudit(t, 0, "", "verify", "--data", w.dir)
+		var out strings.Builder
+		if Main(t.Context(), []string{"verify", "--data", w.dir}, nil, &out, &out) != exitOK {
+			t.Fatal(out.String())
+		}
 	}
 }
