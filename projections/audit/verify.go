@@ -14,6 +14,9 @@ type Options struct {
 	// Head is a hash, in lower-case hex, that an earlier check printed and that
 	// was kept elsewhere. It must be in the chain.
 	Head string
+	// Excerpt allows the log to end before the event that vouches for its base, as
+	// an archive may.
+	Excerpt bool
 	// Fold, if set, is given the events that have passed, in order and in whole
 	// commits, on a goroutine of its own. It must not keep the slice. Its error
 	// ends the check, unless the log itself is at fault further on.
@@ -24,6 +27,8 @@ type Options struct {
 type Report struct {
 	// Pruned is the last position that the log no longer holds, if any.
 	Pruned uint64 `json:"pruned,omitempty"`
+	// Unvouched is set if an excerpt ends before the event that vouches for its base.
+	Unvouched bool `json:"unvouched,omitempty"`
 	// Head is the last event that passed, and Time is its time.
 	Head events.Head `json:"head"`
 	Time time.Time   `json:"time,omitzero"`
@@ -50,7 +55,7 @@ func Verify(ctx context.Context, log events.Reader, catalog *events.Catalog, o O
 	if err != nil {
 		return Report{}, err
 	}
-	run := verification{Verifier: v, base: base, kept: o.Head, vouched: base.Head.Position == 0}
+	run := verification{Verifier: v, base: base, kept: o.Head, excerpt: o.Excerpt, vouched: base.Head.Position == 0}
 	if o.Head != "" && o.Head == base.Head.Hash {
 		run.keptAt = base.Head.Position
 	}
@@ -66,7 +71,8 @@ func Verify(ctx context.Context, log events.Reader, catalog *events.Catalog, o O
 	}
 	s := &v.state
 	return Report{
-		Pruned: base.Head.Position, Head: v.head, Time: v.time, Kept: run.keptAt, Unknown: v.unknown,
+		Pruned: base.Head.Position, Unvouched: run.excerpt && !run.vouched,
+		Head: v.head, Time: v.time, Kept: run.keptAt, Unknown: v.unknown,
 		Open: len(s.Work.Actions) + len(s.Work.Routes) + len(s.Books.Reservations), Credits: -s.Books.Ledger.House,
 	}, err
 }
@@ -76,6 +82,7 @@ type verification struct {
 	*Verifier
 	base    events.Base
 	vouched bool
+	excerpt bool // and no log.pruned so far speaks of the base
 	kept    string
 	keptAt  uint64
 }
@@ -94,6 +101,7 @@ func (r *verification) check(batch []events.Event) error {
 			d, _ := r.catalog.Decode(e) // Apply has decoded it once
 			p, _ := d.(events.LogPruned)
 			r.vouched = events.Head{Position: p.Through, Hash: p.Hash} == r.base.Head && p.Digest == r.base.Digest()
+			r.excerpt = r.excerpt && p.Through != r.base.Head.Position
 		}
 	}
 	return nil
@@ -101,7 +109,7 @@ func (r *verification) check(batch []events.Event) error {
 
 func (r *verification) conclude() error {
 	switch pruned := r.base.Head.Position; {
-	case !r.vouched:
+	case !r.vouched && !r.excerpt:
 		f := broken(Pruning, "no log.pruned event vouches for the base that stands for the events up to here: it was changed, or that event is gone")
 		f.Position = pruned
 		return f

@@ -109,6 +109,10 @@ func TestStorageOnEveryBackend(t *testing.T) {
 			if out, _ := runAudit(t, 0, "", "events", "--from-file", old); !strings.Contains(out, "route.started") {
 				t.Errorf("the archive holds %q", out)
 			}
+			if out, _ := runAudit(t, 0, "", "verify", "--from-file", old); !strings.Contains(out, "is not checked") {
+				t.Errorf("verify says of a second archive: %s", out)
+			}
+			w.says(0, "the chain vouches", "verify")
 			if name != "sqlite" {
 				if _, got := runAudit(t, 1, "", "events", "--data", w.cfg.Data); !strings.Contains(got, "keeps its log elsewhere") {
 					t.Errorf("--data: %q", got)
@@ -172,6 +176,13 @@ func TestTheTownKey(t *testing.T) {
 		if !strings.Contains(got, want) || strings.Contains(got, key.ID()) == (env == text) {
 			t.Errorf("import warned %q, want %q", got, want)
 		}
+	}
+}
+
+func TestVerifyFindsAChangedBaseInAnExport(t *testing.T) {
+	changed := strings.Replace(storedTown{T: t}.read(prunedExport), `"east"`, `"west"`, 1)
+	if out, _ := runAudit(t, 1, changed, "verify", "--from-file=-"); !strings.Contains(out, "vouches") {
+		t.Errorf("got %s", out)
 	}
 }
 
