@@ -54,7 +54,7 @@ func Reference(catalog *events.Catalog, root string) ([]byte, error) {
 		w.describe(reflect.TypeOf(d))
 	}
 	w.WriteString("\n## Values\n")
-	for i := 0; i < len(w.values); i++ { // describing one may add others
+	for i := 0; i < len(w.values); i++ { //nolint:intrange // describing one may add others
 		fmt.Fprintf(w, "\n### %s\n", w.values[i].Name())
 		w.describe(w.values[i])
 	}

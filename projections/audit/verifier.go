@@ -34,7 +34,7 @@ const (
 )
 
 // A Fault is the first thing wrong with a log.
-type Fault struct {
+type Fault struct { //nolint:errname // it is a finding first, and an error second
 	// Position is that of the event that is wrong or missing, or 0 if the fault
 	// lies with no one event.
 	Position uint64 `json:"position,omitempty"`
