@@ -101,7 +101,10 @@ func auditRows(t *testing.T, lines string) string {
 	return strings.Join(rows, " ")
 }
 
-func TestAuditFilters(t *testing.T) {
+// Fake time begins before the town's dates, so its journal has not expired.
+func TestAuditFilters(t *testing.T) { synctest.Test(t, testAuditFilters) }
+
+func testAuditFilters(t *testing.T) {
 	w := newAuditedTown(t)
 	export, _ := runAudit(t, 0, "", "events", "--data", w.dir, "--json")
 	for _, test := range []struct{ flag, events, journal string }{
@@ -135,7 +138,9 @@ func TestAuditFilters(t *testing.T) {
 	}
 }
 
-func TestAuditTables(t *testing.T) {
+func TestAuditTables(t *testing.T) { synctest.Test(t, testAuditTables) }
+
+func testAuditTables(t *testing.T) {
 	w := newAuditedTown(t)
 	got, _ := runAudit(t, 0, "", "journal", "--data", w.dir, "--utc", "--room", "plaza")
 	const want = `POS  TIME                         ROOM   KIND      BY        STATUS    TOOK  WHAT
@@ -154,6 +159,16 @@ func TestAuditTables(t *testing.T) {
 			t.Errorf("%v printed %q", args, got)
 		}
 	}
+}
+
+func TestJournalKeepsThirtyDays(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		time.Sleep(time.Until(time.Date(2026, 2, 1, 0, 0, 0, 0, time.UTC)))
+		out, note := runAudit(t, 0, "", "journal", "--data", newAuditedTown(t).dir, "--json", "--since", "60d")
+		if got := auditRows(t, out); got != "dispatched" || !strings.Contains(note, "keeps 30 days") {
+			t.Errorf("got %q, and the note %q", got, note)
+		}
+	})
 }
 
 func TestEventsFileRoundTrips(t *testing.T) {
@@ -190,7 +205,9 @@ func TestEventsFileRoundTrips(t *testing.T) {
 	}
 }
 
-func TestAuditFindsItsLog(t *testing.T) {
+func TestAuditFindsItsLog(t *testing.T) { synctest.Test(t, testAuditFindsItsLog) }
+
+func testAuditFindsItsLog(t *testing.T) {
 	w := newAuditedTown(t)
 	t.Chdir(t.TempDir())
 	runAudit(t, 2, "", "events")

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strconv"
@@ -24,6 +25,9 @@ An action is one attempt to change or ask something in the game, such as a step
 of a walk. Its time is that of the request, and its status is the latest. With
 --follow, an action is printed again whenever it has changed. To learn more of
 one, give its POS to "veratown explain".
+
+The journal keeps 30 days. "veratown events" goes further back, and --from-file
+lists every action in the file.
 
 ` + filterHelp,
 		Example: `  veratown journal --member 1234 --since yesterday
@@ -49,6 +53,13 @@ func runJournal(cmd *cobra.Command, from sourceFlags, f filterFlags) error {
 	}
 	defer src.close()
 
+	if src.store != nil {
+		asked, start := cmp.Or(q.Since, q.Until), projections.JournalStart(time.Now())
+		if !asked.IsZero() && start.Sub(asked) > time.Hour { // "30d" has passed by now
+			fmt.Fprintf(cmd.ErrOrStderr(), "The journal keeps 30 days, since %s. \"veratown events\" goes further back.\n", q.clock(start))
+		}
+	}
+
 	list := &listing[projections.Action]{
 		out:    bufio.NewWriter(cmd.OutOrStdout()),
 		keep:   func(a projections.Action) bool { return q.streams.match(a.Stream) && q.types.match(a.Kind) },
@@ -65,7 +76,7 @@ func runJournal(cmd *cobra.Command, from sourceFlags, f filterFlags) error {
 	if f.json {
 		list.json = func(a projections.Action) ([]byte, error) { line, err := json.Marshal(a); return inertJSON(line), err }
 	}
-	view := projections.NewJournalView(src.log, src.journal, q.JournalQuery)
+	view := projections.NewJournalView(src.log, src.store, q.JournalQuery)
 	if err := list.printAll(view.All(ctx), q.last); err != nil {
 		return err
 	}

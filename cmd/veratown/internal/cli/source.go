@@ -77,9 +77,8 @@ func (f *sourceFlags) register(cmd *cobra.Command) {
 // A source is an open log. Nothing in it can write.
 type source struct {
 	log events.Reader
-	// store holds the projections, of which journal is one. Both are nil for a file.
-	store   projections.Store
-	journal projections.JournalStore
+	// store holds the projections, and is nil for a file.
+	store projections.Store
 	// sequential is set if every read of the log scans it from its start.
 	sequential bool
 	close      func()
@@ -108,7 +107,7 @@ func (f sourceFlags) open(cmd *cobra.Command) (*source, error) {
 	if err != nil {
 		return nil, errors.Join(err, log.Close())
 	}
-	return &source{log: log, store: store, journal: store, close: func() { _, _ = store.Close(), log.Close() }}, nil
+	return &source{log: log, store: store, close: func() { _, _ = store.Close(), log.Close() }}, nil
 }
 
 // seek returns a position from which a read misses no event at or after t. Where
