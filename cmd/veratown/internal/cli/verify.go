@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"regexp"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -80,6 +81,9 @@ func runVerify(cmd *cobra.Command, from sourceFlags, head string, asJSON bool) e
 		return err
 	}
 	defer src.close()
+	// Little is live and much is garbage, so collecting less often is cheap, and
+	// leaves the second core to the check.
+	defer debug.SetGCPercent(debug.SetGCPercent(300))
 	v, err := verifySource(cmd.Context(), src, head)
 	if err != nil {
 		return err
