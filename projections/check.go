@@ -36,7 +36,7 @@ type Verdict struct {
 }
 
 // A Difference is where a store and the log disagree.
-type Difference struct {
+type Difference struct { //nolint:errname // to callers it is a finding, not an error
 	Position uint64
 	// What may quote the store, and so must be made safe for a terminal.
 	What string

@@ -254,7 +254,7 @@ func fetch[Document, T any](ctx context.Context, s *Store, projection string,
 		if err != nil {
 			return err
 		}
-		defer cursor.Close(ctx)
+		defer func() { _ = cursor.Close(ctx) }()
 		for cursor.Next(ctx) {
 			var doc Document
 			var value T
