@@ -147,15 +147,14 @@ func (s *steward) leave(now bool, then func()) {
 
 func (s *steward) flush() {
 	flushed := false
-	s.sh.Record(events.TownReleased{Owner: s.cfg.Owner})
 	over := s.sh.Expect(flushTime, func(any) {
 		if !flushed {
 			s.fail(errUnflushed)
 		}
 		s.halt()
 	})
-	s.sh.AnswerDurably(s.sh.Expect(0, func(any) {
+	s.sh.Send(s.env.Scribe, scribe.Release{Event: events.TownReleased{Owner: s.cfg.Owner}, Reply: s.sh.Expect(0, func(any) {
 		flushed = true
 		s.sh.Send(s.env.Scribe, scribe.Snapshot{Reply: over})
-	}), true)
+	})})
 }

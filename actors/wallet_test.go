@@ -235,3 +235,14 @@ func TestSealedSecretNeedsItsKey(t *testing.T) {
 		t.Error("the secret is in the log")
 	}
 }
+
+func TestStopLeavesNothingReserved(t *testing.T) {
+	tn := actortest.New(t, actortest.Options{})
+	pay(t, tn, "", feature.Grant(2, 10, 0), feature.Reserve("open", 2, 4))
+	tn.Stop()
+	log := tn.Events()
+	moves := actortest.Recorded[events.CreditsMoved](tn)
+	if last := moves[len(moves)-1]; last.Kind != events.Refund || log[len(log)-1].Type != "town.released" {
+		t.Errorf("the run ends with %+v and %s, want a refund and then the release", last, log[len(log)-1].Type)
+	}
+}

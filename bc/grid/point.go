@@ -7,6 +7,7 @@
 package grid
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"strconv"
@@ -50,6 +51,15 @@ func (p Point) MarshalJSON() ([]byte, error) { return []byte("[" + p.String() + 
 func (p *Point) UnmarshalJSON(data []byte) error {
 	if string(data) == "null" {
 		return nil
+	}
+	// Logs hold millions of tiles, all in this one form.
+	if x, y, ok := bytes.Cut(data, []byte(",")); ok && len(x) > 1 && x[0] == '[' && bytes.HasSuffix(y, []byte("]")) {
+		nx, errX := strconv.Atoi(string(x[1:]))
+		ny, errY := strconv.Atoi(string(y[:len(y)-1]))
+		if errX == nil && errY == nil {
+			*p = Point{nx, ny}
+			return nil
+		}
 	}
 	var n []*int
 	if err := json.Unmarshal(data, &n); err != nil || len(n) != 2 || n[0] == nil || n[1] == nil {

@@ -15,6 +15,10 @@ import (
 // maxCells is the most changed cells that are smaller to log than a whole map.
 const maxCells = 100
 
+// maxLogged bounds the settings, and the map, as the log would hold them. Only
+// junk in unknown fields comes near it.
+const maxLogged = 256 << 10
+
 // State is the room's stream, folded.
 type State struct{ events.RoomState }
 
@@ -65,7 +69,7 @@ func (d *diary) writeSettings(s bc.Settings) {
 	if err == nil {
 		plain, err = json.Marshal(plain) // the form in which the log returns it
 	}
-	if err == nil && !bytes.Equal(plain, d.state.Settings) {
+	if err == nil && len(plain) <= maxLogged && !bytes.Equal(plain, d.state.Settings) {
 		d.sh.Record(events.SettingsChanged{Settings: plain})
 	}
 	if !slices.Equal(s.Admin, d.state.Admins) {
@@ -74,6 +78,9 @@ func (d *diary) writeSettings(s bc.Settings) {
 }
 
 func (d *diary) writeMap(live *grid.Map) {
+	if data, err := json.Marshal(live.MapData()); err != nil || len(data) > maxLogged {
+		live = nil
+	}
 	logged, _ := grid.ParseMapData(d.state.Map) // nil if there is none
 	switch cells, other := grid.Diff(logged, live); {
 	case live == nil && logged == nil:

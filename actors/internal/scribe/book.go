@@ -45,8 +45,13 @@ type book struct {
 type stream struct {
 	Version uint64
 	state   shell.State
-	// State is set only in a snapshot.
+	// State is the JSON of a state that is not in memory: in a snapshot or a base,
+	// while frozen, and for a stream that this build has no state for.
 	State json.RawMessage `json:",omitempty"`
+	// A stream from a snapshot stays frozen until it is needed, so that a start
+	// costs no more in an old town. Open says whether it owes final events.
+	frozen bool
+	Open   bool `json:"-"`
 }
 
 type openAction struct {
@@ -67,7 +72,32 @@ func (b *book) stream(name string) *stream {
 		s = &stream{state: b.schema.NewState(name)}
 		b.Streams[name] = s
 	}
+	if s.frozen {
+		if err := s.thaw(b.schema, name); err != nil {
+			panic(err) // the snapshot's checksum says that this build wrote it
+		}
+	}
 	return s
+}
+
+func (s *stream) thaw(schema Schema, name string) error {
+	if s.frozen, s.state = false, schema.NewState(name); s.state == nil || s.State == nil {
+		return nil
+	}
+	if err := json.Unmarshal(s.State, s.state); err != nil {
+		return fmt.Errorf("state of %s: %w", name, err)
+	}
+	s.State = nil
+	return nil
+}
+
+// open reports whether the stream owes final events.
+func (s *stream) open() bool {
+	open := s.frozen && s.Open
+	if closer, ok := s.state.(Closer); ok {
+		closer.Unfinished(func(string, shell.Cause, events.Data) { open = true })
+	}
+	return open
 }
 
 // stamp makes e the next event, as part of the commit that begins at commit.
@@ -120,8 +150,10 @@ func (b *book) apply(e events.Event) (err error) {
 // state returns a copy of a stream's state, or nil if it has none.
 func (b *book) state(name string) (json.RawMessage, error) {
 	s := b.Streams[name]
-	if s == nil || s.state == nil {
+	if s == nil {
 		return nil, nil
+	} else if s.state == nil {
+		return s.State, nil
 	}
 	data, err := json.Marshal(s.state)
 	if err != nil {
@@ -147,7 +179,10 @@ func (b *book) unfinished(env *shell.Env) []events.Event {
 		owed = append(owed, env.NewEvent(a.Stream, a.Cause, end))
 	}
 	for _, name := range slices.Sorted(maps.Keys(b.Streams)) {
-		if closer, ok := b.Streams[name].state.(Closer); ok {
+		if !b.Streams[name].open() {
+			continue
+		}
+		if closer, ok := b.stream(name).state.(Closer); ok {
 			closer.Unfinished(func(stream string, cause shell.Cause, d events.Data) {
 				owed = append(owed, env.NewEvent(cmp.Or(stream, name), cause, d))
 			})

@@ -40,6 +40,13 @@ type Config struct {
 	OnHealth func(up bool)
 }
 
+// Release closes whatever is still open, and ends the log of this run with Event.
+// Later appends are dropped. It is answered once that is durable.
+type Release struct {
+	Event events.TownReleased
+	Reply shell.Reply
+}
+
 // Snapshot asks for a snapshot now. It is answered when that is over.
 type Snapshot struct{ Reply shell.Reply }
 
@@ -57,6 +64,7 @@ type Scribe struct {
 	waiting    int  // the bytes in groups
 	flushing   bool // a flush is in the mailbox or on a timer
 	fenced     bool // it writes no more, and the town is stopping
+	released   bool
 	snapshotAt uint64
 }
 
@@ -78,11 +86,8 @@ func Recover(ctx context.Context, env *shell.Env, cfg Config, claim events.TownC
 		return nil, err
 	}
 	s := &Scribe{Config: cfg, env: env, book: b}
-	owed := b.unfinished(env)
-	s.accept(shell.Append{Events: []events.Event{env.NewEvent(events.TownStream, shell.Cause{}, claim)}})
-	for i := range owed {
-		s.accept(shell.Append{Events: owed[i : i+1]})
-	}
+	s.acceptOwn(claim)
+	s.closeAll()
 	for len(s.groups) > 0 {
 		if err := s.commit(ctx); err != nil {
 			return nil, fmt.Errorf("claim the town: %w", err)
@@ -133,7 +138,7 @@ func (s *Scribe) receive(ctx context.Context, msg any) {
 	}()
 	switch msg := msg.(type) {
 	case shell.Append:
-		if s.fenced {
+		if s.fenced || s.released {
 			return
 		}
 		s.accept(msg)
@@ -151,6 +156,17 @@ func (s *Scribe) receive(ctx context.Context, msg any) {
 			s.env.Fail(err)
 		}
 		msg.Reply.Answer(state)
+	case Release:
+		if s.fenced {
+			return
+		}
+		if !s.released {
+			s.released = true
+			s.closeAll()
+			s.acceptOwn(msg.Event)
+		}
+		s.accept(shell.Append{Then: []func(){func() { msg.Reply.Answer(true) }}})
+		s.flushSoon()
 	case Snapshot:
 		s.snapshot(ctx)
 		msg.Reply.Answer(true)
@@ -162,6 +178,16 @@ func (s *Scribe) fence(why error) {
 	s.fenced, s.groups = true, nil
 	s.env.LogDown.Store(true)
 	s.env.Fail(why)
+}
+
+func (s *Scribe) acceptOwn(d events.Data) {
+	s.accept(shell.Append{Events: []events.Event{s.env.NewEvent(events.TownStream, shell.Cause{}, d)}})
+}
+
+func (s *Scribe) closeAll() {
+	for _, e := range s.book.unfinished(s.env) {
+		s.accept(shell.Append{Events: []events.Event{e}})
+	}
 }
 
 func (s *Scribe) accept(a shell.Append) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
+	"encoding/gob"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,9 +15,9 @@ import (
 // foldVersion is raised whenever a state's shape or an Evolve changes. Older
 // snapshots are then ignored, and the log is folded afresh. A base can't be
 // ignored: see baseFormat.
-const foldVersion = 1
+const foldVersion = 2
 
-// seal returns the checksum that precedes a snapshot's JSON. It covers the event
+// seal returns the checksum that precedes a snapshot's body. It covers the event
 // types too: a build that knows other types folds the same log differently.
 func (s Schema) seal(body []byte) []byte {
 	sum := sha256.New()
@@ -29,20 +30,25 @@ func (s Schema) seal(body []byte) []byte {
 	return sum.Sum(nil)
 }
 
-// encode returns b as JSON. A stream that this build has no state for keeps the
-// one that it was read with.
-func (b *book) encode() ([]byte, error) {
+// flat returns a copy of b with every state as JSON.
+func (b *book) flat() (book, error) {
 	saved := *b
 	saved.Streams = make(map[string]*stream, len(b.Streams))
 	for name, s := range b.Streams {
 		state, err := b.state(name)
 		if err != nil {
-			return nil, err
+			return saved, err
 		}
-		if s.state == nil {
-			state = s.State
-		}
-		saved.Streams[name] = &stream{Version: s.Version, State: state}
+		saved.Streams[name] = &stream{Version: s.Version, State: state, Open: s.open()}
+	}
+	return saved, nil
+}
+
+// encode returns b as a base holds it.
+func (b *book) encode() ([]byte, error) {
+	saved, err := b.flat()
+	if err != nil {
+		return nil, err
 	}
 	return json.Marshal(saved)
 }
@@ -58,20 +64,21 @@ func decode(schema Schema, body []byte) (*book, error) {
 	for name, s := range b.Streams {
 		if s == nil {
 			return nil, fmt.Errorf("stream %s is missing", name)
-		}
-		if s.state = schema.NewState(name); s.state != nil && s.State != nil {
-			if err := json.Unmarshal(s.State, s.state); err != nil {
-				return nil, fmt.Errorf("state of %s: %w", name, err)
-			}
-			s.State = nil
+		} else if err := s.thaw(schema, name); err != nil {
+			return nil, err
 		}
 	}
 	return b, nil
 }
 
+// snapshot uses gob, which skips over the states where JSON would scan them.
 func (b *book) snapshot() (events.Snapshot, error) {
-	body, err := b.encode()
-	return events.Snapshot{Head: b.Head, State: append(b.schema.seal(body), body...)}, err
+	var body bytes.Buffer
+	saved, err := b.flat()
+	if err == nil {
+		err = gob.NewEncoder(&body).Encode(saved)
+	}
+	return events.Snapshot{Head: b.Head, State: append(b.schema.seal(body.Bytes()), body.Bytes()...)}, err
 }
 
 func restore(schema Schema, snapshot events.Snapshot) (*book, error) {
@@ -80,7 +87,14 @@ func restore(schema Schema, snapshot events.Snapshot) (*book, error) {
 	if !bytes.Equal(sum, schema.seal(body)) {
 		return nil, errors.New("it is damaged, or from another version")
 	}
-	return decode(schema, body)
+	b := newBook(schema)
+	if err := gob.NewDecoder(bytes.NewReader(body)).Decode(b); err != nil {
+		return nil, err
+	}
+	for _, s := range b.Streams {
+		s.frozen = true
+	}
+	return b, nil
 }
 
 // newestSnapshot returns the book in log's snapshot, or nil if it has none that

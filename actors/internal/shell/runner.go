@@ -100,6 +100,13 @@ func (r *runner) save() savepoint {
 	return savepoint{len(r.out.Events), len(r.out.Then), len(r.posts)}
 }
 
+func (r *runner) bytesSince(mark savepoint) (size int) {
+	for _, e := range r.out.Events[mark.events:] {
+		size += len(e.Data)
+	}
+	return size
+}
+
 func (r *runner) rollBack(to savepoint) {
 	for _, p := range r.posts[to.posts:] {
 		if submit, ok := p.body.(Submit); ok {

@@ -31,6 +31,10 @@ type Started struct{}
 // maxFailedStarts is how often in a row a core may panic while it starts.
 const maxFailedStarts = 3
 
+// maxStepBytes bounds what a core records in one go. A commit that a backend
+// refuses for its size would be retried for ever, and stop the town.
+const maxStepBytes = 920 << 10
+
 // A Shell is a core's way to the town. It may be used only during a turn.
 type Shell struct {
 	Env *Env
@@ -135,6 +139,9 @@ func (s *Shell) try(f func()) (ok bool) {
 		s.restart(failure)
 	}()
 	f()
+	if size := s.run.bytesSince(mark); size > maxStepBytes {
+		panic(fmt.Sprintf("%d bytes of events are too many for one commit", size))
+	}
 	if s.Env.Intercept != nil && !s.loading {
 		s.Env.Intercept(s.stream)
 	}
