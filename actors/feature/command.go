@@ -15,6 +15,11 @@ type Command struct {
 	Summary string
 	// Admin limits it to the room's admins.
 	Admin bool
+	// Secret says that its arguments carry secrets. No alias may stand for it,
+	// and the town never repeats them; nor may Run.
+	Secret bool
+	// Private refuses it unless it comes by whisper or beep.
+	Private bool
 	// Urgent lets it run while the log is down. It is for commands that only
 	// halt something.
 	Urgent bool
@@ -33,7 +38,12 @@ const (
 	ByWhisper Channel = "whisper"
 	// ByBot is "/bot …", which every client receives and none shows.
 	ByBot Channel = "/bot"
+	// ByBeep is a beep from a friend of the bot who is in the room.
+	ByBeep Channel = "beep"
 )
+
+// Private reports whether no other member's client receives what is sent this way.
+func (c Channel) Private() bool { return c == ByWhisper || c == ByBeep }
 
 // A Call is one use of a command.
 type Call struct {

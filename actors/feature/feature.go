@@ -24,6 +24,13 @@ type Feature struct {
 	// Name is one lower-case word. It names the feature's stream, so it never changes.
 	Name    string
 	Summary string
+	// Help is what "!help <name>" adds to the commands, such as a game's rules.
+	Help string
+
+	// OffByDefault leaves it off in a room until an admin says "!feature enable".
+	OffByDefault bool
+	// AlwaysOn is for what a room can't do without: no admin can disable it.
+	AlwaysOn bool
 
 	// Events holds a value of each type that the feature records.
 	Events []events.Data
@@ -35,9 +42,14 @@ type Feature struct {
 	// Start is called before any other hook. This is the place to close what the
 	// last run left open. The bot may not be in its room yet.
 	Start func(Context) error
+	// Idle is called in place of Start, and of every other hook, if the feature
+	// is off when the town starts. It too may close what the last run left open:
+	// its actions and timers run, until the feature is enabled.
+	Idle func(Context)
 	// Observe is called for every sync, in order.
 	Observe func(Context, bc.Observation)
-	// Stop is called last. Actions that it starts are still sent.
+	// Stop is called last, when the town stops or the feature is disabled. Actions
+	// that it starts are still sent; its timers and older actions end.
 	Stop func(Context)
 }
 
