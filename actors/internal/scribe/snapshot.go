@@ -3,11 +3,11 @@ package scribe
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"encoding/gob"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
 
 	"github.com/veratown-bot/veratown/events"
 )
@@ -15,12 +15,12 @@ import (
 // foldVersion is raised whenever a state's shape or an Evolve changes. Older
 // snapshots are then ignored, and the log is folded afresh. A base can't be
 // ignored: see baseFormat.
-const foldVersion = 2
+const foldVersion = 3
 
 // seal returns the checksum that precedes a snapshot's body. It covers the event
 // types too: a build that knows other types folds the same log differently.
 func (s Schema) seal(body []byte) []byte {
-	sum := sha256.New()
+	sum := crc32.NewIEEE()
 	_, _ = fmt.Fprintln(sum, foldVersion)
 	for _, d := range s.Catalog.Types() {
 		schema, _, _ := events.Encode(d)
@@ -82,7 +82,7 @@ func (b *book) snapshot() (events.Snapshot, error) {
 }
 
 func restore(schema Schema, snapshot events.Snapshot) (*book, error) {
-	n := min(sha256.Size, len(snapshot.State))
+	n := min(crc32.Size, len(snapshot.State))
 	sum, body := snapshot.State[:n], snapshot.State[n:]
 	if !bytes.Equal(sum, schema.seal(body)) {
 		return nil, errors.New("it is damaged, or from another version")

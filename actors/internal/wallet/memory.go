@@ -19,8 +19,8 @@ import (
 const remembered = 30 * 24 * time.Hour
 
 // A memory holds the results of the last 30 days' operations. It is by far the
-// largest state of a town, and is read at every start, so it is packed: records of
-// a fixed size, in one slice for each hour in which operations were due.
+// largest state of a town, and is read at every start, so it is packed: short
+// records, in one slice for each hour in which operations were due.
 type memory struct {
 	// Newest is the latest hour that has a record. What is forgotten depends on
 	// it, and not on a clock that may be set back.
@@ -28,11 +28,11 @@ type memory struct {
 	Hours  map[int64][]byte `json:"hours,omitempty"`
 }
 
-// A record is a hash of the ID, the digest, the reason's index, and three amounts.
+// A record is its length, a hash of the ID, the digest, and as varints the
+// reason's index and three amounts. The hash need only tell one hour's IDs apart.
 const (
-	idBytes     = 12
+	idBytes     = 8
 	digestBytes = 8
-	recordBytes = idBytes + digestBytes + 1 + 3*8
 )
 
 // reasons is part of the stored format: only ever append to it.
@@ -74,11 +74,11 @@ func (m *memory) add(id string, r result) {
 	hour, hash := hourOf(due), sha256.Sum256([]byte(id))
 	var digest [digestBytes]byte
 	_, _ = hex.Decode(digest[:], []byte(r.digest[:min(len(r.digest), 2*digestBytes)])) // a bad one matches nothing
-	record := slices.Concat(hash[:idBytes], digest[:], []byte{byte(slices.Index(reasons, r.reason))})
-	for _, amount := range []int64{r.amount, r.balance.Available, r.balance.Reserved} {
-		record = binary.BigEndian.AppendUint64(record, uint64(amount))
+	record := slices.Concat(hash[:idBytes], digest[:])
+	for _, n := range []int64{int64(slices.Index(reasons, r.reason)), r.amount, r.balance.Available, r.balance.Reserved} {
+		record = binary.AppendUvarint(record, uint64(n))
 	}
-	m.Hours[hour] = append(m.Hours[hour], record...)
+	m.Hours[hour] = append(append(m.Hours[hour], byte(len(record))), record...)
 	if hour > m.Newest {
 		m.Newest = hour
 		maps.DeleteFunc(m.Hours, func(h int64, _ []byte) bool { return h < m.oldest() })
@@ -88,17 +88,25 @@ func (m *memory) add(id string, r result) {
 func (m *memory) find(id string) (result, bool) {
 	due, _ := dueTime(id)
 	hash := sha256.Sum256([]byte(id))
-	for record := range slices.Chunk(m.Hours[hourOf(due)], recordBytes) {
-		if !bytes.HasPrefix(record, hash[:idBytes]) {
-			continue
+	for rest := m.Hours[hourOf(due)]; len(rest) > 0; rest = rest[1+int(rest[0]):] {
+		if record := rest[1:]; bytes.HasPrefix(record, hash[:idBytes]) {
+			return unpack(record[idBytes:]), true
 		}
-		digest, reason, amounts := record[idBytes:][:digestBytes], int(record[idBytes+digestBytes]), record[idBytes+digestBytes+1:]
-		amount := func(i int) int64 { return int64(binary.BigEndian.Uint64(amounts[8*i:])) }
-		r := result{digest: hex.EncodeToString(digest), reason: feature.BadOperation, amount: amount(0), balance: events.Balance{Available: amount(1), Reserved: amount(2)}}
-		if reason < len(reasons) {
-			r.reason = reasons[reason]
-		}
-		return r, true
 	}
 	return result{}, false
+}
+
+func unpack(fields []byte) result {
+	r := result{digest: hex.EncodeToString(fields[:digestBytes]), reason: feature.BadOperation}
+	fields = fields[digestBytes:]
+	next := func() uint64 {
+		n, size := binary.Uvarint(fields)
+		fields = fields[size:]
+		return n
+	}
+	if reason := next(); reason < uint64(len(reasons)) {
+		r.reason = reasons[reason]
+	}
+	r.amount, r.balance.Available, r.balance.Reserved = int64(next()), int64(next()), int64(next())
+	return r
 }
