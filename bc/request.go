@@ -28,11 +28,21 @@ type AccountLogin struct{ AccountName, Password string }
 // AccountUpdate replaces the account's fields that are set.
 type AccountUpdate struct {
 	OnlineSharedSettings *SharedSettings `bc:",omitempty"`
-	Raw                  json.RawMessage
+	// A list that is empty but not nil clears the account's.
+	FriendList []MemberNumber `bc:",omitempty"`
+	Appearance []Item         `bc:",omitempty"`
+	Raw        json.RawMessage
 }
 
-// AccountQuery asks for "OnlineFriends" or "EmailStatus".
+// AccountQuery asks for [OnlineFriends] or [EmailStatus].
 type AccountQuery struct{ Query string }
+
+// The queries that an [AccountQueryResult] can name.
+const (
+	OnlineFriends = "OnlineFriends"
+	EmailStatus   = "EmailStatus"
+	EmailUpdate   = "EmailUpdate" // the answer to [AccountUpdateEmail]
+)
 
 // ChatRoomJoin enters a room by name.
 type ChatRoomJoin struct{ Name string }
@@ -55,7 +65,10 @@ type ChatRoomAdmin struct {
 	MemberNumber MemberNumber
 	Action       string
 	Room         *Settings `bc:",omitempty"`
-	Raw          json.RawMessage
+	// These two are the members of a "Swap".
+	TargetMemberNumber      MemberNumber `bc:",omitempty"`
+	DestinationMemberNumber MemberNumber `bc:",omitempty"`
+	Raw                     json.RawMessage
 }
 
 func (AccountLogin) ClientEvent() string   { return "AccountLogin" }

@@ -20,12 +20,15 @@ type Room struct {
 	Map *grid.Map
 	// Members includes the bot.
 	Members []*Member
+	// Friends is the bot's own list: the login's, or the last that it has written.
+	Friends []MemberNumber
 }
 
 // A Member is someone in a room.
 type Member struct {
 	Number MemberNumber
-	// Character is their newest description. Use Tile, not its MapData.
+	// Character is their newest description, with every later pose, expression,
+	// arousal and item sync folded in. Use Tile, not its MapData.
 	Character *Character
 	// Placed is set if Tile is where they last reported to be in this room.
 	Placed bool
@@ -77,9 +80,45 @@ func (r *Room) Apply(s Sync) *Room {
 		return r.withCharacter(s.Character)
 	case ChatRoomSyncMapData:
 		return r.edit(s.MemberNumber, func(m *Member) { m.place(s.MapData) })
+	case ChatRoomSyncPose:
+		return r.editCharacter(s.MemberNumber, func(c *Character) { c.ActivePose = s.Pose })
+	case ChatRoomSyncExpression:
+		return r.editCharacter(s.MemberNumber, func(c *Character) { c.express(s.Group, s.Name) })
+	case ChatRoomSyncArousal:
+		return r.editCharacter(s.MemberNumber, func(c *Character) { c.ArousalSettings.Progress = s.Progress })
+	case ChatRoomSyncItem:
+		return r.editCharacter(s.Item.Target, func(c *Character) { c.wear(s.Item.worn()) })
+	case ChatRoomSyncReorderPlayers:
+		return r.inOrder(s.PlayerOrder)
 	}
 	return r
 }
+
+// Wrote returns the room after the bot has written q. It folds in what the
+// server always takes and never echoes, and is otherwise r itself.
+func (r *Room) Wrote(q Request) *Room {
+	if r == nil {
+		return nil
+	}
+	switch q := q.(type) {
+	case ChatRoomCharacterMapDataUpdate:
+		return r.Apply(ChatRoomSyncMapData{MemberNumber: r.Self, MapData: Placement(q)})
+	case ChatRoomCharacterPoseUpdate:
+		return r.Apply(ChatRoomSyncPose{MemberNumber: r.Self, Pose: slices.Clone(q.Pose)})
+	case ChatRoomCharacterExpressionUpdate:
+		return r.Apply(ChatRoomSyncExpression{MemberNumber: r.Self, Group: q.Group, Name: q.Name})
+	case AccountUpdate:
+		if q.FriendList != nil {
+			next := *r
+			next.Friends = slices.Clone(q.FriendList)
+			return &next
+		}
+	}
+	return r
+}
+
+// IsFriend reports whether the bot lists n as a friend.
+func (r *Room) IsFriend(n MemberNumber) bool { return r != nil && slices.Contains(r.Friends, n) }
 
 // Member returns the member with number n, or nil if they are not here.
 func (r *Room) Member(n MemberNumber) *Member {
@@ -132,6 +171,7 @@ func (m *Member) place(p Placement) {
 // who has joined since the first and not yet reported.
 func (r *Room) resync(s ChatRoomSync) *Room {
 	next := NewRoom(r.Epoch, r.Self, s)
+	next.Friends = r.Friends
 	for _, m := range next.Members {
 		if old := r.Member(m.Number); old != nil && (!old.Placed || m.Number == r.Self) {
 			m.Placed, m.Tile, m.Keys = old.Placed, old.Tile, old.Keys
@@ -175,5 +215,26 @@ func (r *Room) edit(n MemberNumber, change func(*Member)) *Room {
 	change(&m)
 	next.Members = slices.Clone(r.Members)
 	next.Members[i] = &m
+	return &next
+}
+
+func (r *Room) editCharacter(n MemberNumber, change func(*Character)) *Room {
+	return r.edit(n, func(m *Member) {
+		c := *m.Character
+		change(&c)
+		m.Character = &c
+	})
+}
+
+// inOrder puts those whom order leaves out last.
+func (r *Room) inOrder(order []MemberNumber) *Room {
+	rank := func(m *Member) int {
+		if i := slices.Index(order, m.Number); i >= 0 {
+			return i
+		}
+		return len(order)
+	}
+	next := *r
+	next.Members = slices.SortedStableFunc(slices.Values(r.Members), func(a, b *Member) int { return rank(a) - rank(b) })
 	return &next
 }

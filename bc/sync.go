@@ -34,6 +34,21 @@ func Decode(p Packet) (Sync, error) {
 	return s, nil
 }
 
+// EncodeSync returns the packet for s. It undoes [Decode], unknown fields included.
+func EncodeSync(s Sync) (Packet, error) {
+	var v any = s
+	if r, ok := s.(LoginResponse); ok && r.Refusal != "" {
+		v = r.Refusal
+	} else if r, ok := s.(CreationResponse); ok && r.Refusal != "" {
+		v = r.Refusal
+	}
+	payload, err := wire.Encode(v)
+	if err != nil {
+		return Packet{}, fmt.Errorf("encode %s: %w", s.ServerEvent(), err)
+	}
+	return Packet{Event: s.ServerEvent(), Payload: payload}, nil
+}
+
 var decoders = map[string]func(json.RawMessage) (Sync, error){
 	"ServerInfo":                 decodeAs[ServerInfo],
 	"ServerMessage":              decodeAs[ServerMessage],
@@ -52,6 +67,19 @@ var decoders = map[string]func(json.RawMessage) (Sync, error){
 	"ChatRoomSyncMemberJoin":     decodeAs[ChatRoomSyncMemberJoin],
 	"ChatRoomSyncMemberLeave":    decodeAs[ChatRoomSyncMemberLeave],
 	"ChatRoomSyncMapData":        decodeAs[ChatRoomSyncMapData],
+	"CreationResponse":           decodeCreation,
+	"AccountBeep":                decodeAs[AccountBeep],
+	"AccountOwnership":           decodeAs[AccountOwnership],
+	"AccountLovership":           decodeAs[AccountLovership],
+	"ChatRoomAllowItem":          decodeAs[ChatRoomAllowItem],
+	"PasswordResetResponse":      decodeAs[PasswordResetResponse],
+	"ChatRoomSearchResult":       decodeAs[ChatRoomSearchResult],
+	"ChatRoomGameResponse":       decodeAs[ChatRoomGameResponse],
+	"ChatRoomSyncReorderPlayers": decodeAs[ChatRoomSyncReorderPlayers],
+	"ChatRoomSyncExpression":     decodeAs[ChatRoomSyncExpression],
+	"ChatRoomSyncPose":           decodeAs[ChatRoomSyncPose],
+	"ChatRoomSyncArousal":        decodeAs[ChatRoomSyncArousal],
+	"ChatRoomSyncItem":           decodeAs[ChatRoomSyncItem],
 }
 
 func decodeAs[S Sync](payload json.RawMessage) (Sync, error) {
@@ -66,8 +94,8 @@ type Observation struct {
 	// Epoch numbers the connection, and Seq the packets read from it. Only an
 	// observation that is later than a write in both can be evidence for it.
 	Epoch, Seq uint64
-	// Sync is nil if no sync changed the room: the link ended, or the bot moved
-	// itself, which BC does not echo.
+	// Sync is nil if no sync changed the room: the link ended, or the bot changed
+	// its own place, pose, expression or friends, which BC does not echo.
 	Sync Sync
 	// Before and Room are nil while the bot is in no room.
 	Before, Room *Room

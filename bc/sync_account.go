@@ -55,7 +55,10 @@ func decodeLogin(payload json.RawMessage) (Sync, error) {
 // SharedSettings are the preferences that an account shows to other clients.
 type SharedSettings struct {
 	GameVersion string
-	Raw         json.RawMessage
+	// These say what others may change: the body, and its cosplay parts.
+	AllowFullWardrobeAccess bool `bc:",omitempty"`
+	BlockBodyCosplay        bool `bc:",omitempty"`
+	Raw                     json.RawMessage
 }
 
 // AccountQueryResult answers [AccountQuery].
@@ -65,9 +68,52 @@ type AccountQueryResult struct {
 	Raw    json.RawMessage
 }
 
-func (ServerInfo) ServerEvent() string         { return "ServerInfo" }
-func (ServerMessage) ServerEvent() string      { return "ServerMessage" }
-func (ForceDisconnect) ServerEvent() string    { return "ForceDisconnect" }
-func (LoginQueue) ServerEvent() string         { return "LoginQueue" }
-func (LoginResponse) ServerEvent() string      { return "LoginResponse" }
-func (AccountQueryResult) ServerEvent() string { return "AccountQueryResult" }
+// Friends returns the Result of [OnlineFriends]: those online who list the bot too.
+func (r AccountQueryResult) Friends() []Friend {
+	var friends []Friend
+	_ = wire.Decode(r.Result, &friends) // any other result lists nobody
+	return friends
+}
+
+// OK reports whether the Result of [EmailStatus] or [EmailUpdate] is true.
+func (r AccountQueryResult) OK() bool { return string(r.Result) == "true" }
+
+// A Friend is someone online with whom the bot has a tie.
+type Friend struct {
+	// Type is "Friend", "Lover" or "Submissive".
+	Type         string
+	MemberNumber MemberNumber `bc:",required"`
+	MemberName   string
+	ChatRoomName string `bc:",omitempty"`
+	Raw          json.RawMessage
+}
+
+// CreationResponse answers [AccountCreate] with the account, or with a refusal.
+type CreationResponse struct {
+	// Refusal is empty on success, and otherwise the only field that is set.
+	Refusal      string `bc:"-"`
+	ServerAnswer string
+	OnlineID     string
+	MemberNumber MemberNumber `bc:",required"`
+	Raw          json.RawMessage
+}
+
+func decodeCreation(payload json.RawMessage) (Sync, error) {
+	var refusal string
+	if wire.Decode(payload, &refusal) == nil && refusal != "" {
+		return CreationResponse{Refusal: refusal}, nil
+	}
+	return decodeAs[CreationResponse](payload)
+}
+
+// PasswordResetResponse answers [PasswordReset] and [PasswordResetProcess].
+type PasswordResetResponse string
+
+func (CreationResponse) ServerEvent() string      { return "CreationResponse" }
+func (PasswordResetResponse) ServerEvent() string { return "PasswordResetResponse" }
+func (ServerInfo) ServerEvent() string            { return "ServerInfo" }
+func (ServerMessage) ServerEvent() string         { return "ServerMessage" }
+func (ForceDisconnect) ServerEvent() string       { return "ForceDisconnect" }
+func (LoginQueue) ServerEvent() string            { return "LoginQueue" }
+func (LoginResponse) ServerEvent() string         { return "LoginResponse" }
+func (AccountQueryResult) ServerEvent() string    { return "AccountQueryResult" }

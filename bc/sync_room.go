@@ -75,6 +75,25 @@ type ChatRoomSyncMapData struct {
 	Raw          json.RawMessage
 }
 
+// ChatRoomSearchResult answers [ChatRoomSearch].
+type ChatRoomSearchResult []Listing
+
+// A Listing is a room as a search shows it.
+type Listing struct {
+	Name        string `bc:",required"`
+	Description string
+	Language    string
+	Space       string
+	Creator     string
+	MemberCount int
+	MemberLimit int
+	MapType     string
+	CanJoin     bool
+	Friends     []Friend
+	Raw         json.RawMessage
+}
+
+func (ChatRoomSearchResult) ServerEvent() string       { return "ChatRoomSearchResult" }
 func (ChatRoomSearchResponse) ServerEvent() string     { return "ChatRoomSearchResponse" }
 func (ChatRoomCreateResponse) ServerEvent() string     { return "ChatRoomCreateResponse" }
 func (ChatRoomUpdateResponse) ServerEvent() string     { return "ChatRoomUpdateResponse" }

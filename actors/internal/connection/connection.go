@@ -168,6 +168,7 @@ func (c *core) receive(in inbound) {
 	next := c.room.Apply(in.sync)
 	if s, ok := in.sync.(bc.ChatRoomSync); ok && c.phase == seeking {
 		next = bc.NewRoom(c.epoch, c.self, s)
+		next.Friends = c.friends
 	}
 	o := c.publish(in.sync, next)
 	c.judge(o)

@@ -115,8 +115,9 @@ func (c *core) write(t *shell.Ticket) {
 	now := c.sh.Now()
 	c.limiter.Sent(now)
 	c.queue.served(t, now)
-	if place, ok := request.(bc.ChatRoomCharacterMapDataUpdate); ok && c.room != nil {
-		c.publish(nil, c.room.Apply(bc.ChatRoomSyncMapData{MemberNumber: c.self, MapData: bc.Placement(place)}))
+	if next := c.room.Wrote(request); next != c.room {
+		c.friends = next.Friends
+		c.publish(nil, next)
 	}
 
 	sent := events.ActionDispatched{Action: t.ID, Packet: packet.Event, Epoch: c.epoch, Seq: mark}

@@ -55,6 +55,7 @@ type session struct {
 	phase    phase
 	deadline shell.Timer
 	self     bc.MemberNumber
+	friends  []bc.MemberNumber
 	search   search
 	probing  bool
 	farewell shell.Timer
@@ -162,7 +163,7 @@ func (c *core) loggedIn(r bc.LoginResponse) {
 		c.reconnect(dropped, fmt.Errorf("%w: %.40q", ErrLogin, r.Refusal))
 		return
 	}
-	c.self = r.MemberNumber
+	c.self, c.friends = r.MemberNumber, r.FriendList
 	c.sh.Record(events.LoggedIn{Member: c.self, Epoch: c.epoch})
 	c.seek()
 

@@ -73,12 +73,7 @@ func decodeSlice(r gjson.Result, v reflect.Value) {
 
 func decodeStruct(r gjson.Result, v reflect.Value) error {
 	s := shapeOf(v.Type())
-	found := make([]gjson.Result, len(s.fields))
-	for key, value := range r.ForEach {
-		if i, ok := s.byKey[key.Str]; ok {
-			found[i] = value // the last duplicate wins, as in JavaScript
-		}
-	}
+	found := s.find(r)
 	for i, f := range s.fields {
 		if err := decodeField(found[i], v.FieldByIndex(f.index)); err != nil && f.required {
 			return fmt.Errorf("%s: %w", f.key, err)
@@ -100,4 +95,15 @@ func decodeField(r gjson.Result, v reflect.Value) error {
 		v.SetZero()
 	}
 	return err
+}
+
+// find returns each field's value in object.
+func (s *shape) find(object gjson.Result) []gjson.Result {
+	found := make([]gjson.Result, len(s.fields))
+	for key, value := range object.ForEach {
+		if i, ok := s.byKey[key.Str]; ok {
+			found[i] = value // the last duplicate wins, as in JavaScript
+		}
+	}
+	return found
 }

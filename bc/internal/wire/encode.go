@@ -66,23 +66,29 @@ func (e *encoder) object(v reflect.Value) {
 	if s.raw != nil {
 		source = gjson.ParseBytes(v.FieldByIndex(s.raw).Bytes())
 	}
-	found := make([]gjson.Result, len(s.fields))
+	found := s.find(source)
+	kept := make([]bool, len(s.fields)) // whether the source still speaks for the field
+	for i, f := range s.fields {
+		kept[i] = source.IsObject() && unchanged(found[i], v.FieldByIndex(f.index))
+	}
+	if source.IsObject() && !slices.Contains(kept, false) {
+		e.WriteString(source.Raw)
+		return
+	}
+
 	e.WriteByte('{')
 	for key, value := range source.ForEach {
-		if i, ok := s.byKey[key.Str]; ok {
-			found[i] = value
-		} else if key.Type == gjson.String {
+		if _, known := s.byKey[key.Str]; !known && key.Type == gjson.String {
 			e.key(key.Raw)
 			e.WriteString(value.Raw)
 		}
 	}
 	for i, f := range s.fields {
-		value := v.FieldByIndex(f.index)
-		switch {
-		case found[i].Exists() && unchanged(found[i], value):
+		switch value := v.FieldByIndex(f.index); {
+		case kept[i] && found[i].Exists():
 			e.key(`"` + f.key + `"`)
 			e.WriteString(found[i].Raw)
-		case value.IsZero() && (f.omitEmpty || source.Exists() && !found[i].Exists()):
+		case kept[i], f.omitEmpty && value.IsZero():
 		default:
 			e.key(`"` + f.key + `"`)
 			e.value(value)
