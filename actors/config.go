@@ -2,6 +2,7 @@ package actors
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -38,6 +39,9 @@ type Config struct {
 	Key *events.Key
 	// History serves !audit and !credits history. By default they scan the log's end.
 	History History
+	// Lag tells !status how many events the slowest projection has yet to fold. It
+	// is called off the actors' goroutines.
+	Lag func(context.Context) (uint64, error)
 
 	// Owner names this process in the log. The default is "host:pid".
 	Owner  string
@@ -56,6 +60,8 @@ type Room struct {
 	// Settings hold the room's Name. The rest is used only to create a room that
 	// neither exists nor is in the log; the bot adds itself to its admins.
 	Settings bc.Settings
+	// Upkeep is what the bot also changes in a room that exists.
+	Upkeep Upkeep
 }
 
 // complete checks c, and fills in its defaults.

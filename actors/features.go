@@ -6,10 +6,18 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/connection"
 	"github.com/veratown-bot/veratown/actors/internal/features/audit"
+	"github.com/veratown-bot/veratown/actors/internal/features/comms"
 	"github.com/veratown-bot/veratown/actors/internal/features/credits"
+	"github.com/veratown-bot/veratown/actors/internal/features/friends"
 	"github.com/veratown-bot/veratown/actors/internal/features/help"
 	"github.com/veratown-bot/veratown/actors/internal/features/locations"
+	"github.com/veratown-bot/veratown/actors/internal/features/maps"
+	"github.com/veratown-bot/veratown/actors/internal/features/moderation"
+	"github.com/veratown-bot/veratown/actors/internal/features/mods"
+	"github.com/veratown-bot/veratown/actors/internal/features/motd"
 	"github.com/veratown-bot/veratown/actors/internal/features/movement"
+	"github.com/veratown-bot/veratown/actors/internal/features/status"
+	"github.com/veratown-bot/veratown/actors/internal/features/upkeep"
 	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/actors/internal/member"
 	"github.com/veratown-bot/veratown/actors/internal/room"
@@ -23,10 +31,18 @@ import (
 func factories(extra []func() feature.Feature) []host.Factory {
 	all := []host.Factory{
 		help.New,
+		status.New,
 		locations.New,
 		movement.New,
 		audit.New,
 		credits.New,
+		motd.New,
+		friends.New,
+		comms.New,
+		mods.New,
+		upkeep.New,
+		maps.New,
+		moderation.New,
 	}
 	for _, newFeature := range extra {
 		all = append(all, func(*host.Services) feature.Feature { return newFeature() })
@@ -37,7 +53,7 @@ func factories(extra []func() feature.Feature) []host.Factory {
 // EventTypes returns a value of each event type that a town with these extra
 // features records, for [events.NewCatalog].
 func EventTypes(extra ...func() feature.Feature) []events.Data {
-	types := events.CoreTypes()
+	types := append(events.CoreTypes(), host.EventTypes()...)
 	for _, factory := range factories(extra) {
 		types = append(types, factory(&host.Services{}).Events...)
 	}
@@ -66,6 +82,8 @@ func newSchema(extra []func() feature.Feature) (scribe.Schema, error) {
 			return &room.State{}
 		case "member":
 			return &member.State{}
+		case "command":
+			return host.NewState()
 		case "feature":
 			if factory := byName[path[len(path)-1]]; factory != nil {
 				return host.StateOf(factory(&host.Services{}))

@@ -120,6 +120,9 @@ func (s *steward) shutDown() {
 		s.sh.Send(a.host, host.Shutdown{})
 		s.sh.Send(a.room, member.Shutdown{})
 	}
+	for _, h := range s.offline.Range {
+		s.sh.Send(h.(*shell.Ref), host.Shutdown{})
+	}
 	s.settle(func() {
 		s.leave(false, func() { s.settle(s.flush) })
 	})

@@ -12,6 +12,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/connection"
 	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/actors/internal/room"
+	"github.com/veratown-bot/veratown/actors/internal/roomedit"
 	"github.com/veratown-bot/veratown/actors/internal/scribe"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/actors/internal/wallet"
@@ -36,6 +37,8 @@ type Town struct {
 	wallet    *shell.Ref
 	rooms     []*roomActors
 	qualified atomic.Bool
+	// offline holds, by key, the host of each room that is asked but not run.
+	offline sync.Map
 
 	abandonWrites func()
 	done          chan struct{}
@@ -99,14 +102,21 @@ func (t *Town) startRoom(r Room, a *roomActors) {
 	a.room.Run(events.RoomStream(r.Key), a.connection, room.New(room.Config{
 		Key: r.Key, Name: r.Settings.Name, Connection: a.connection, Host: a.host, Facts: cfg.Facts, StepTimeout: cfg.StepTimeout,
 	}))
-	a.host.Run(events.CommandStream(r.Key), a.connection, host.New(&host.Services{
-		Key: r.Key, Room: a.room, Connection: a.connection, Facts: cfg.Facts, Qualified: &t.qualified,
-		Wallet: t.wallet, TownKey: cfg.Key, History: cfg.History,
-	}, factories(cfg.Features)))
+	t.runHost(r, a)
 	a.connection.Run(events.ConnectionStream(r.Key), a.connection, connection.New(connection.Config{
 		Key: r.Key, Owner: cfg.Owner, Dialer: cfg.Dialer, Account: r.Account, Password: r.Password,
 		Settings: r.Settings, Facts: cfg.Facts, Room: a.room, Gauges: &a.gauges,
 	}))
+}
+
+func (t *Town) runHost(r Room, a *roomActors) {
+	cfg := t.cfg
+	a.host.Run(events.CommandStream(r.Key), a.connection, host.New(&host.Services{
+		Edits: &roomedit.Queue{}, Wanted: r.Upkeep.wanted(),
+		Key: r.Key, Room: a.room, Connection: a.connection, Facts: cfg.Facts, Qualified: &t.qualified,
+		Wallet: t.wallet, TownKey: cfg.Key, History: cfg.History,
+		Started: t.env.Clock.Now(), Queued: &a.gauges.Queued, Lag: cfg.Lag,
+	}, factories(cfg.Features)))
 }
 
 func (t *Town) logHealth(up bool) {

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
 )
 
@@ -48,6 +49,8 @@ type Feature struct {
 	Idle func(Context)
 	// Observe is called for every sync, in order.
 	Observe func(Context, bc.Observation)
+	// Serve is called for each request from outside the room, and must answer it.
+	Serve func(Context, Errand)
 	// Stop is called last, when the town stops or the feature is disabled. Actions
 	// that it starts are still sent; its timers and older actions end.
 	Stop func(Context)
@@ -70,6 +73,8 @@ type Context interface {
 	Logger() *slog.Logger
 	// Room returns the newest room value, or nil while the bot is in no room.
 	Room() *bc.Room
+	// Enabled reports whether the feature of that name is on in this room.
+	Enabled(name string) bool
 
 	// Record adds an event to the feature's stream, and evolves its State at once.
 	Record(events.Data)
@@ -80,8 +85,15 @@ type Context interface {
 	// Whisper tells one member text, readable at any distance, in as many
 	// messages as it takes.
 	Whisper(to bc.MemberNumber, text string)
+	// SetObject puts an object on one tile, in turn with the room's other edits,
+	// and like Do calls then with the outcome. object is an id, a style that only
+	// one object has, or "Type/Style"; any other is an error, and starts nothing.
+	SetObject(at grid.Point, object string, then func(Outcome)) (cancel func(), err error)
 	// After calls f once d has passed, unless the feature has stopped by then.
 	After(d time.Duration, f func()) (cancel func())
+	// Watch calls f with every later observation, until the feature stops.
+	// [Subscribe] is its typed form.
+	Watch(f func(bc.Observation)) (cancel func())
 
 	// Pay has the wallet carry out op, and hands then the result. Nothing else
 	// reaches the feature in between. A reservation lasts only as long as the

@@ -10,10 +10,12 @@ import (
 	"fmt"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/command"
 	"github.com/veratown-bot/veratown/actors/internal/place"
+	"github.com/veratown-bot/veratown/actors/internal/roomedit"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
@@ -32,6 +34,15 @@ type Services struct {
 	Facts            *grid.Facts
 	// Qualified reports whether members may be moved on this server.
 	Qualified *atomic.Bool
+	// Edits is the queue of all changes to the room's settings and map.
+	Edits *roomedit.Queue
+	// Wanted holds the configured settings until the room has been given them.
+	Wanted *roomedit.Wanted
+	// Started is when the town started, and Queued the length of the send queue.
+	Started time.Time
+	Queued  *atomic.Int64
+	// Lag, which may be nil and may block, says how far the projections are behind.
+	Lag func(context.Context) (uint64, error)
 
 	// Places is set by the feature that keeps them, and may be nil.
 	Places *place.Book
@@ -53,12 +64,18 @@ type Factory func(*Services) feature.Feature
 type Shutdown struct{}
 
 type core struct {
-	sh       *shell.Shell
-	services *Services
-	units    []*unit
-	registry command.Registry
-	room     *bc.Room
-	closed   bool
+	sh        *shell.Shell
+	services  *Services
+	factories []Factory
+	table     *table
+	// self runs the host's own commands. Its unit is the first.
+	self *instance
+	// restarted is set if this is not the town's first core.
+	restarted bool
+	units     []*unit
+	registry  command.Registry
+	room      *bc.Room
+	closed    bool
 
 	rates, urgentRates rates
 }
@@ -67,15 +84,12 @@ type core struct {
 func New(services *Services, factories []Factory) shell.Builder {
 	var last *core
 	return func(sh *shell.Shell) (shell.Core, shell.State) {
-		h := &core{sh: sh, services: services, rates: rates{}, urgentRates: rates{}}
+		h := &core{sh: sh, services: services, factories: factories, table: newTable(), rates: rates{}, urgentRates: rates{}}
 		if last != nil {
-			h.room, h.closed = last.room, last.closed
+			h.room, h.closed, h.restarted = last.room, last.closed, true
 		}
 		last, services.Usable = h, h.usable
-		for _, factory := range factories {
-			h.add(factory)
-		}
-		return h, nil
+		return h, h.table
 	}
 }
 
@@ -83,8 +97,12 @@ func New(services *Services, factories []Factory) shell.Builder {
 func Check(factories []Factory) error {
 	var registry command.Registry
 	var names []string
-	for _, factory := range factories {
+	own := func(*Services) feature.Feature { return new(core).own() }
+	for _, factory := range append([]Factory{own}, factories...) {
 		f := factory(&Services{})
+		if f.AlwaysOn && f.OffByDefault {
+			return fmt.Errorf("feature %s can't be both AlwaysOn and OffByDefault", f.Name)
+		}
 		if !validName.MatchString(f.Name) || slices.Contains(names, f.Name) {
 			return fmt.Errorf("feature name %q must be one lower-case word that no other feature has", f.Name)
 		}
@@ -96,10 +114,29 @@ func Check(factories []Factory) error {
 	return nil
 }
 
+// start makes the units, once the table says which are on.
+func (h *core) start() {
+	own := h.own()
+	h.self = newInstance(h, h.list(own), h.sh, own)
+	for _, factory := range h.factories {
+		h.add(factory)
+	}
+}
+
+func (h *core) list(f feature.Feature) *unit {
+	_ = h.registry.Add(f) // Check has passed
+	on := h.table.isOn(f)
+	u := &unit{Listing: Listing{Name: f.Name, Summary: f.Summary, Help: f.Help, On: on, AlwaysOn: f.AlwaysOn}, live: on, vital: on && !h.restarted}
+	h.units = append(h.units, u)
+	return u
+}
+
+// nested returns the units that have a shell of their own.
+func (h *core) nested() []*unit { return h.units[1:] }
+
 func (h *core) add(factory Factory) {
 	f := factory(h.services)
-	_ = h.registry.Add(f) // Check has passed
-	u := &unit{name: f.Name}
+	u := h.list(f)
 	u.sh = h.sh.Nest(events.FeatureStream(h.services.Key, f.Name), func(sh *shell.Shell) (shell.Core, shell.State) {
 		in := newInstance(h, u, sh, factory(h.services))
 		return in, StateOf(in.Feature)
@@ -107,22 +144,27 @@ func (h *core) add(factory Factory) {
 	// The wallet may be about to record events of the last instance, and still hold its stakes.
 	u.sh.BeforeLoad = func(load func()) { h.refund(u.sh, load) }
 	u.sh.GiveUp = func(err error) {
-		u.off = true
-		h.sh.Env.Logger.Error("a feature is off until the next start", "room", h.services.Key, "error", err)
+		u.dead = true
+		u.report(err)
 	}
-	h.units = append(h.units, u)
 }
 
 func (h *core) Receive(msg any) {
 	switch msg := msg.(type) {
+	case shell.Started:
+		h.start()
+	case begun:
+		h.begun(msg)
 	case bc.Observation:
 		h.room = msg.Room
-		for _, u := range h.units {
+		for _, u := range h.nested() {
 			u.sh.Deliver(msg)
 		}
-		if chat, ok := msg.Sync.(bc.ChatRoomMessage); ok && !h.closed {
-			h.hear(chat)
+		if !h.closed {
+			h.hear(msg.Sync)
 		}
+	case Ask:
+		h.ask(msg)
 	case Shutdown:
 		h.shutDown()
 	}
@@ -130,20 +172,23 @@ func (h *core) Receive(msg any) {
 
 func (h *core) shutDown() {
 	h.closed = true
-	for _, u := range slices.Backward(h.units) {
+	for _, u := range slices.Backward(h.nested()) {
 		u.sh.Deliver(stop{})
 	}
 }
 
+// unit returns the unit of that name, or nil.
 func (h *core) unit(name string) *unit {
-	return h.units[slices.IndexFunc(h.units, func(u *unit) bool { return u.name == name })]
+	if i := slices.IndexFunc(h.units, func(u *unit) bool { return u.Name == name }); i >= 0 {
+		return h.units[i]
+	}
+	return nil
 }
 
-// running returns the commands of the features that are on.
-func (h *core) running() command.Registry {
-	return h.registry.Filter(func(e command.Entry) bool { return !h.unit(e.Feature).off })
+func (h *core) mayUse(n bc.MemberNumber, e command.Entry) bool {
+	return h.unit(e.Feature).On && (!e.Admin || h.room.IsAdmin(n))
 }
 
 func (h *core) usable(n bc.MemberNumber) command.Registry {
-	return h.running().Filter(func(e command.Entry) bool { return !e.Admin || h.room.IsAdmin(n) })
+	return h.registry.Filter(func(e command.Entry) bool { return h.mayUse(n, e) })
 }

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -8,6 +9,7 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
@@ -18,13 +20,6 @@ import (
 )
 
 var validName = regexp.MustCompile(`^[a-z][a-z0-9-]*$`)
-
-// A unit is a feature's place in the host. It outlives the feature's instances.
-type unit struct {
-	name string
-	sh   *shell.Shell
-	off  bool
-}
 
 // Messages from the host to an instance.
 type (
@@ -44,7 +39,13 @@ type instance struct {
 	sh      *shell.Shell
 	random  *rand.Rand
 	running bool
+	// idle is set in an instance that was made while its feature was off.
+	idle    bool
 	lookups int
+	// asker is the member whose command is being carried out, or 0.
+	asker bc.MemberNumber
+
+	watchers []*watcher
 }
 
 func newInstance(h *core, u *unit, sh *shell.Shell, f feature.Feature) *instance {
@@ -79,22 +80,35 @@ func (s *state) Evolve(_ events.Event, d events.Data) {
 }
 
 func (in *instance) Receive(msg any) {
-	if _, ok := msg.(shell.Started); ok {
+	if a, ok := msg.(Ask); ok {
+		in.serve(a)
+		return
+	}
+	switch msg := msg.(type) {
+	case shell.Started:
 		in.start()
+	case resume:
+		in.unit.reload(msg.call)
+	case invocation:
+		if !in.running { // it waited for a start that failed
+			in.Whisper(msg.from, offText(msg.Entry))
+		}
 	}
 	if !in.running {
 		return
 	}
 	switch msg := msg.(type) {
 	case bc.Observation:
-		if in.Observe != nil {
-			in.Observe(in, msg)
-		}
+		in.notify(msg)
 	case invocation:
 		in.invoke(msg)
 	case stop:
-		in.running = false
-		in.sh.DropCalls()
+		if in.running = false; in.host.closed {
+			in.sh.DropCalls()
+		} else {
+			in.unit.live = false
+			in.sh.Dismiss()
+		}
 		if in.Stop != nil {
 			in.Stop(in)
 		}
@@ -102,18 +116,32 @@ func (in *instance) Receive(msg any) {
 	}
 }
 
-// start runs the feature's Start. If that fails, the features before it are
-// stopped again, and the town with them.
+// start runs the feature's Start. If that fails while the town starts, the
+// features before it are stopped again, and the town with them.
 func (in *instance) start() {
-	if in.running = !in.host.closed; !in.running || in.Start == nil {
+	if in.host.closed {
 		return
 	}
-	if err := in.Start(in); err != nil {
-		in.running = false
-		in.sh.DropCalls()
-		in.host.shutDown()
-		in.sh.Env.Fail(fmt.Errorf("start feature %s in room %s: %w", in.Name, in.host.services.Key, err))
+	if !in.unit.live {
+		if in.idle = true; in.Idle != nil {
+			in.Idle(in)
+		}
+		return
 	}
+	var err error
+	if in.running = true; in.Start != nil {
+		err = in.Start(in)
+	}
+	if err != nil {
+		in.running = false
+		in.sh.Dismiss()
+		in.host.refund(in.sh, func() {})
+		if in.unit.vital {
+			in.host.shutDown()
+			in.sh.Env.Fail(fmt.Errorf("start feature %s in room %s: %w", in.Name, in.host.services.Key, err))
+		}
+	}
+	in.unit.report(err)
 }
 
 func (in *instance) invoke(inv invocation) {
@@ -126,6 +154,10 @@ func (in *instance) invoke(inv invocation) {
 		reason, text := "failed", err.Error()
 		if refusal, ok := errors.AsType[*feature.Refusal](err); ok {
 			reason = refusal.Reason
+		}
+		quotes := slices.ContainsFunc(inv.Args, func(arg string) bool { return strings.Contains(text, arg) })
+		if inv.Secret && quotes && (reason == feature.Mistake || reason == "failed") {
+			text = "That did not work. Check what you typed."
 		}
 		if reason == feature.Mistake {
 			text += "\nUsage: " + inv.Synopsis()
@@ -141,6 +173,11 @@ func (in *instance) invoke(inv invocation) {
 		call.Refuse(feature.Refuse(string(events.Unauthorized), "Only a room admin can use !%s.", inv.Name))
 		return
 	}
+	if inv.Private && !inv.channel.Private() {
+		call.Refuse(feature.Refuse("not_private", "Others could read that, so I did nothing. Send !%s by whisper or beep.", inv.Name))
+		return
+	}
+	defer in.actFor(inv.from)()
 	// The registry's Run belongs to another instance.
 	run := in.Commands[slices.IndexFunc(in.Commands, func(c feature.Command) bool { return c.Name == inv.Name })].Run
 	if err := run(in, call); err != nil {
@@ -177,10 +214,21 @@ func (in *instance) Do(a feature.Action, then func(feature.Outcome)) (cancel fun
 	return func() { in.sh.Cancel(ticket) }
 }
 
-func (in *instance) Whisper(to bc.MemberNumber, text string) { in.sh.Whisper(to, text) }
+// Whisper charges what a command makes the bot say to the member who typed it,
+// whoever hears it, so that nobody can use up another's share of the queue.
+func (in *instance) Whisper(to bc.MemberNumber, text string) {
+	for _, a := range shell.Whispers(to, text) {
+		in.sh.DoIn(cmp.Or(in.asker, to), a, nil)
+	}
+}
+
+func (in *instance) actFor(n bc.MemberNumber) (done func()) {
+	in.asker = n
+	return func() { in.asker = 0 }
+}
 
 func (in *instance) After(d time.Duration, f func()) (cancel func()) {
-	if !in.running {
+	if !in.running && (!in.idle || in.host.closed) {
 		return func() {}
 	}
 	return in.sh.After(d, f)

@@ -21,7 +21,7 @@ type rooms []actors.Room
 func newRooms(cfg *config.Config, opts Options) (rooms, error) {
 	var all rooms
 	for _, r := range cfg.Rooms {
-		room := actors.Room{Key: r.Key, Account: r.Account, Settings: settingsOf(r)}
+		room := actors.Room{Key: r.Key, Account: r.Account, Settings: settingsOf(r), Upkeep: upkeepOf(r.Settings)}
 		if opts.Password != nil {
 			room.Password = func() string { return opts.Password(r) }
 		} else {
@@ -60,6 +60,13 @@ func settingsOf(r config.Room) bc.Settings {
 	}
 }
 
+func upkeepOf(s config.Settings) actors.Upkeep {
+	return actors.Upkeep{
+		Description: s.Description, Background: s.Background, Language: s.Language, Limit: s.Limit,
+		Visibility: s.Visibility, Access: s.Access, Admins: s.Admins, Whitelist: s.Whitelist,
+	}
+}
+
 func orZero[T any](p *T) (v T) {
 	if p != nil {
 		v = *p
@@ -80,6 +87,7 @@ func newTown(ctx context.Context, cfg *config.Config, opts Options, rooms rooms,
 		Logger:      opts.Logger,
 		History:     history,
 		OnCommit:    runners.wake,
+		Lag:         runners.lag,
 	})
 	if err != nil {
 		return nil, err

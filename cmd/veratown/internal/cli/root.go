@@ -36,6 +36,7 @@ func commands() []*cobra.Command {
 		newExportCommand(),
 		newImportCommand(),
 		newPruneCommand(),
+		newMapCommand(),
 		newRebuildCommand(),
 	}
 }

@@ -58,7 +58,7 @@ type Room struct {
 	Settings Settings
 }
 
-// Settings are used when the bot creates the room. A nil field or an empty
+// Settings are what the bot gives the room. A nil field or an empty
 // MapMode was not set; an empty list that was set is not nil. Values are
 // spelled as BC spells them.
 type Settings struct {

@@ -1,0 +1,105 @@
+package roomedit
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/command"
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/bc/grid"
+)
+
+// remembered is how many cell writes [Queue.Own] knows.
+const remembered = 64
+
+// A cellWrite is a change that was sent while the observed map was on.
+type cellWrite struct {
+	on *grid.Map
+	grid.Change
+}
+
+// SetObject returns the action that puts an object on one tile.
+func (q *Queue) SetObject(at grid.Point, object uint16) feature.Action {
+	var written cellWrite
+	a := q.Action(Edit{
+		Kind: "map.set_object", Summary: fmt.Sprintf("put object %d on %s", object, at),
+		Apply: func(room *bc.Room, s *bc.Settings) error {
+			if !at.InBounds() {
+				return feature.Refuse("off_map", "%s is not on the map.", at)
+			}
+			m, err := grid.ParseMapData(s.MapData)
+			if err != nil || !m.Complete() {
+				return feature.Refuse(NoMap, "This room has no complete map.")
+			}
+			written = cellWrite{room.Map, grid.Change{At: at, Tile: m.Cell(at).Tile, Object: object}}
+			s.MapData = m.With(written.Change).MapData()
+			return nil
+		},
+		Shown: func(room *bc.Room) bool { return room.Map.Cell(at).Object == object },
+	})
+	prepare := a.Prepare
+	a.Prepare = func(room *bc.Room) (bc.Request, error) {
+		request, err := prepare(room)
+		if err == nil {
+			q.mu.Lock()
+			defer q.mu.Unlock()
+			q.cells = append(q.cells[max(0, len(q.cells)+1-remembered):], written)
+		}
+		return request, err
+	}
+	return a
+}
+
+// Own returns the cells that o changed, if the map changed by [Queue.SetObject] alone.
+func (q *Queue) Own(o bc.Observation) (cells []grid.Change, ours bool) {
+	if o.Before == nil || o.Room == nil || o.Before.Map == o.Room.Map {
+		return nil, false
+	}
+	cells, other := grid.Diff(o.Before.Map, o.Room.Map)
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if other || len(cells) == 0 || slices.ContainsFunc(cells, func(c grid.Change) bool {
+		return !slices.Contains(q.cells, cellWrite{o.Before.Map, c})
+	}) {
+		return nil, false
+	}
+	return cells, true
+}
+
+// Object returns the object that name stands for, in any case: an id, a style
+// that only one object has, or "Type/Style". Its errors are fit for chat.
+func Object(facts *grid.Facts, name string) (uint16, error) {
+	name = strings.TrimSpace(name)
+	objects := named(facts.Objects(), name)
+	switch tiles := named(facts.Tiles(), name); {
+	case len(objects) == 1:
+		return objects[0].ID, nil
+	case len(objects) > 1:
+		return 0, feature.Refuse("ambiguous", "%s names several objects. Choose one: %s.", command.Quote(name), choices(objects))
+	case len(tiles) > 0:
+		return 0, feature.Refuse("unknown_object", "%s names no object, only tiles: %s.", command.Quote(name), choices(tiles))
+	}
+	return 0, feature.Refuse("unknown_object", "I know no object %s.", command.Quote(name))
+}
+
+func named(all iter.Seq[grid.Kind], name string) (found []grid.Kind) {
+	for k := range all {
+		if name == strconv.Itoa(int(k.ID)) ||
+			k.Style != "" && (strings.EqualFold(name, k.Style) || strings.EqualFold(name, k.Type+"/"+k.Style)) {
+			found = append(found, k)
+		}
+	}
+	return found
+}
+
+func choices(kinds []grid.Kind) string {
+	var names []string
+	for _, k := range kinds {
+		names = append(names, fmt.Sprintf("%s/%s = %d", k.Type, k.Style, k.ID))
+	}
+	return strings.Join(names, ", ")
+}

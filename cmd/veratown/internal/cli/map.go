@@ -1,0 +1,138 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/veratown-bot/veratown/actors"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/app"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/control"
+)
+
+type mapFlags struct {
+	town       townFlags
+	room, name string
+	apply      bool
+}
+
+func newMapCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "map",
+		Short: "Export or import a room's map in the game's own format",
+		Example: `  veratown map export > plaza.txt
+  veratown map import plaza.txt --name winter --apply`,
+		RunE: func(*cobra.Command, []string) error { return usagef("say export or import") },
+	}
+	cmd.AddCommand(newMapExportCommand(), newMapImportCommand())
+	return cmd
+}
+
+func (f *mapFlags) register(cmd *cobra.Command, verb string) {
+	f.town.register(cmd, verb)
+	cmd.Flags().StringVar(&f.room, "room", "", "the room's `KEY`, if the town has several")
+}
+
+func newMapExportCommand() *cobra.Command {
+	var f mapFlags
+	cmd := &cobra.Command{
+		Use:     "export",
+		Short:   "Print the map that the bot last saw, or a revision, for /mappaste",
+		Example: "  veratown map export --revision winter > winter.txt",
+		Args:    noArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return f.runExport(cmd) },
+	}
+	f.register(cmd, "read")
+	cmd.Flags().StringVar(&f.name, "revision", "", "print the revision called `NAME`")
+	return cmd
+}
+
+func newMapImportCommand() *cobra.Command {
+	var f mapFlags
+	cmd := &cobra.Command{
+		Use:     "import FILE",
+		Short:   "Store the text from /mapcopy, or MapData JSON, as a revision",
+		Example: "  veratown map import winter.txt --name winter --apply",
+		Args:    cobra.ExactArgs(1),
+		RunE:    func(cmd *cobra.Command, args []string) error { return f.runImport(cmd, args[0]) },
+	}
+	f.register(cmd, "add to")
+	cmd.Flags().StringVar(&f.name, "name", "", "call the revision `NAME` (default: map-N)")
+	cmd.Flags().BoolVar(&f.apply, "apply", false, "also give it to the room, which needs the bot running")
+	return cmd
+}
+
+// open returns the town, the chosen room's key, and what the log has of that room.
+func (f mapFlags) open(cmd *cobra.Command) (cfg *config.Config, key string, found actors.Maps, err error) {
+	if cfg, err = f.town.load(cmd); err != nil {
+		return nil, "", found, err
+	}
+	log, err := app.OpenReader(cmd.Context(), cfg)
+	if err != nil {
+		return nil, "", found, err
+	}
+	defer func() { _ = log.Close() }()
+	rooms, err := actors.ReadMaps(cmd.Context(), log)
+	if err != nil {
+		return nil, "", found, err
+	}
+	keys := slices.Sorted(maps.Keys(rooms))
+	if key = strings.ToLower(strings.TrimSpace(f.room)); key == "" && len(keys) == 1 {
+		key = keys[0]
+	}
+	found, ok := rooms[key]
+	switch {
+	case len(keys) == 0:
+		err = errors.New("the log has no room yet; run the bot once first")
+	case !ok:
+		err = usagef("--room must be one of: %s", strings.Join(keys, ", "))
+	}
+	return cfg, key, found, err
+}
+
+func (f mapFlags) runExport(cmd *cobra.Command) error {
+	_, key, found, err := f.open(cmd)
+	if err != nil {
+		return err
+	}
+	m := found.Last
+	if cmd.Flags().Changed("revision") {
+		if m = found.Revisions[strings.ToLower(strings.TrimSpace(f.name))]; m == nil {
+			names := strings.Join(slices.Sorted(maps.Keys(found.Revisions)), ", ")
+			return fmt.Errorf("room %s has no revision %q; it has %s", key, f.name, cmp.Or(names, "none"))
+		}
+	}
+	if !m.Complete() {
+		return fmt.Errorf("the log has no complete map of room %s to export", key)
+	}
+	_, err = fmt.Fprintln(cmd.OutOrStdout(), m.Export())
+	return err
+}
+
+func (f mapFlags) runImport(cmd *cobra.Command, file string) error {
+	m, err := readPlanMap(file, cmd.InOrStdin())
+	if err != nil {
+		return err
+	}
+	cfg, key, _, err := f.open(cmd)
+	if err != nil {
+		return err
+	}
+	name, err := control.ImportMap.Do(cmd.Context(), app.Target(cfg),
+		control.MapImport{Room: key, Name: f.name, MapData: m.MapData(), Apply: f.apply})
+	switch {
+	case err != nil:
+		return inertError{err}
+	case f.apply:
+		fmt.Fprintf(cmd.OutOrStdout(), "Saved as revision %s. Room %s now has this map.\n", name, key)
+	default:
+		fmt.Fprintf(cmd.OutOrStdout(), "Saved as revision %s. To use it, say in room %s: !map restore %[1]s\n", name, key)
+	}
+	return nil
+}
