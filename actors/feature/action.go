@@ -39,6 +39,10 @@ type Action struct {
 	// such as a response that doesn't say whom it answers. Others queue until
 	// this one has its verdict or has lingered.
 	Exclusive string
+	// Fence is for an Exclusive action that the server itself answers. If it has
+	// lingered in vain, others go on waiting until the server has answered a
+	// later question, which shows that this answer will never come.
+	Fence bool
 }
 
 // A Class is an action's rank in the send queue. No class starves, and within
@@ -90,4 +94,7 @@ const (
 	Restarted    = "restarted"    // the process died, or an actor panicked
 	Unsendable   = "unsendable"   // no packet could be built, or it was too large
 	TargetLeft   = "target_left"  // the target is not in the room
+	Refused      = "refused"      // the server said no
+	Unsupported  = "unsupported"  // the packet's contract rules the action out
+	NotShown     = "not_shown"    // a read-back lacked the result
 )

@@ -73,6 +73,7 @@ type desk struct {
 	epoch   uint64
 	queue   queue
 	waits   []*wait
+	pings   pings
 	limiter socket.Limiter
 	// unpaired holds the tickets of which only one of Submit and Release has come.
 	unpaired map[*shell.Ticket]struct{}

@@ -25,10 +25,35 @@ type wait struct {
 	written time.Time
 	timer   shell.Timer
 	over    bool // it has its outcome, and only lingers
+	pinged  int  // the pings written before it
+	fenced  bool // it has lingered, and only waits for a later ping's answer
 }
 
-func (c *core) await(t *shell.Ticket, mark uint64) {
-	w := &wait{Ticket: t, mark: mark, written: c.sh.Now()}
+// pings counts a link's EmailStatus queries, whoever asks. The server answers
+// each once, and only after it has dealt with the packets before it. So the nth
+// answer belongs to the nth query, and no answer to an earlier packet follows it.
+type pings struct{ asked, answered int }
+
+// wrote notes a written request, and returns the number of pings before it.
+func (p *pings) wrote(q bc.Request) int {
+	before := p.asked
+	if query, ok := q.(bc.AccountQuery); ok && query.Query == bc.EmailStatus {
+		p.asked++
+	}
+	return before
+}
+
+// read notes a sync, and reports whether it answers a ping.
+func (p *pings) read(s bc.Sync) bool {
+	r, ok := s.(bc.AccountQueryResult)
+	if ok = ok && r.Query == bc.EmailStatus; ok {
+		p.answered = min(p.answered+1, p.asked)
+	}
+	return ok
+}
+
+func (c *core) await(t *shell.Ticket, mark uint64, pinged int) {
+	w := &wait{Ticket: t, mark: mark, pinged: pinged, written: c.sh.Now()}
 	c.waits = append(c.waits, w)
 	w.timer.Set(c.sh, cmp.Or(t.Timeout, defaultTimeout), func() {
 		c.giveUp(w, feature.TimedOut)
@@ -41,9 +66,13 @@ func (c *core) await(t *shell.Ticket, mark uint64) {
 
 // judge shows o to every action that was written before it was read.
 func (c *core) judge(o bc.Observation) {
+	pong := c.pings.read(o.Sync)
 	for _, w := range slices.Clone(c.waits) {
-		if o.Seq <= w.mark {
+		if o.Seq <= w.mark || pong && w.Fence && !c.passed(w) {
 			continue
+		}
+		if pong && w.fenced {
+			c.forget(w)
 		}
 		v, err := c.match(w, o)
 		if err != nil {
@@ -79,13 +108,37 @@ func (c *core) giveUp(w *wait, reason string) {
 	c.finish(w.Ticket, feature.Outcome{
 		Status: events.TimedOutUnobserved, Reason: reason, Sent: true, Waited: c.sh.Now().Sub(w.written),
 	}, nil)
-	if w.Linger <= 0 || len(c.waits) > maxLingering && w.Exclusive == "" {
+	if w.Linger <= 0 && !w.Fence || len(c.waits) > maxLingering && w.Exclusive == "" {
 		c.forget(w)
 		return
 	}
 	w.timer.Set(c.sh, w.Linger, func() {
+		if w.Fence && !c.passed(w) {
+			c.fence(w)
+			return
+		}
 		c.forget(w)
 		c.pump()
+	})
+}
+
+// passed reports whether the server has answered a ping that is no older than w.
+func (c *core) passed(w *wait) bool { return c.pings.answered > w.pinged }
+
+// fence pings the server until w has its answer, or is known to get none.
+func (c *core) fence(w *wait) {
+	w.fenced = true
+	ping := c.question("session.fence", "ask whether an answer is still to come", func() bc.Request {
+		return bc.AccountQuery{Query: bc.EmailStatus}
+	}, func(s bc.Sync) (bool, string) {
+		r, ok := s.(bc.AccountQueryResult)
+		return ok && r.Query == bc.EmailStatus, ""
+	})
+	ping.Timeout = probeTime
+	c.sh.Do(ping, func(feature.Outcome) {
+		if slices.Contains(c.waits, w) {
+			w.timer.Set(c.sh, time.Second, func() { c.fence(w) })
+		}
 	})
 }
 

@@ -115,6 +115,7 @@ func (c *core) write(t *shell.Ticket) {
 	now := c.sh.Now()
 	c.limiter.Sent(now)
 	c.queue.served(t, now)
+	pinged := c.pings.wrote(request)
 	if next := c.room.Wrote(request); next != c.room {
 		c.friends = next.Friends
 		c.publish(nil, next)
@@ -126,7 +127,7 @@ func (c *core) write(t *shell.Ticket) {
 		return
 	}
 	shell.Report{Ticket: t, Events: []events.Data{sent}}.Send(c.Room)
-	c.await(t, mark)
+	c.await(t, mark, pinged)
 }
 
 func (c *core) prepare(t *shell.Ticket) (request bc.Request, packet bc.Packet, err error) {
@@ -178,6 +179,7 @@ func (c *core) endAll(reason string) {
 		c.queue.remove(t)
 		c.fail(t, reason, nil)
 	}
+	c.pings = pings{}
 	c.pumpTimer.Stop()
 	c.Gauges.Queued.Store(0)
 }
