@@ -109,11 +109,10 @@ func Dispatch(ctx Context, s Send, then func(Outcome)) (cancel func()) {
 	}
 }
 
-// Ask makes a request: it writes a packet and waits for the answer.
-// It ends acknowledged if S is
-// one of the [bc.Contract]'s Responses, observed if it is one of its
-// Observations, and failed on a refusal or one of its Failures. With any other
-// S, such as a progress event, it fails unsent as [Unsupported].
+// Ask makes a request: it writes a packet and waits for the answer. It ends
+// acknowledged if S is one of the [bc.Contract]'s Responses, observed if it is
+// one of its Observations, and failed on a refusal or one of its Failures. With
+// any other S, such as a progress event, it fails unsent as [Unsupported].
 //
 // Requests for the same S run one at a time. One that has timed out or was
 // cancelled keeps its turn until its answer has come, or can no longer come.

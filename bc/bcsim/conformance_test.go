@@ -109,6 +109,7 @@ func conform(t *testing.T, srv *target) {
 	run("size limit", checkSizeLimit)
 	run("rate limit", checkRateLimit)
 	run("players", checkPlayers)
+	run("typed requests", checkTypedRequests)
 	wg.Wait()
 }
 
@@ -288,6 +289,7 @@ func (c *client) next(wait time.Duration) string {
 			c.number = m[1]
 		}
 		c.finished = frame == closed
+		decodeFrame(c.t, frame)
 		return frame
 	case <-time.After(wait):
 		return ""
@@ -399,7 +401,13 @@ func (s *script) do(line string) *client {
 		_ = s.clients[object].ws.Close()
 		return nil
 	}
-	s.clients[verb].send(object, s.expand(rest))
+	payload := s.expand(rest)
+	var address bc.PasswordReset
+	if object == address.ClientEvent() && json.Unmarshal([]byte(payload), &address) == nil && address != "" {
+		typedRun{s.t, map[string]bool{}}.send(s.clients[verb], address)
+	} else {
+		s.clients[verb].send(object, payload)
+	}
 	return s.clients[verb]
 }
 
