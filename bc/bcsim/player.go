@@ -58,6 +58,8 @@ type Behaviour struct {
 	// Reconnects makes the player log in and join again, for as long as it
 	// takes, after any drop but a duplicate login.
 	Reconnects bool
+	// Modded players answer an ABCL:init with an ABCL:sync.
+	Modded bool
 }
 
 // A Player is a person at the game's client. It is safe for concurrent use.
@@ -84,6 +86,7 @@ type Player struct {
 	// lastRoom is the room to come back to after a drop.
 	lastRoom string
 	retry    timer
+	social   social
 
 	teleports, teleportsBefore int
 	seen                       []Line

@@ -117,6 +117,9 @@ func (c *connection) Receive(pk bc.Packet) {
 
 func (c *connection) hear(event string, v value) {
 	p := c.player
+	if event == "LoginResponse" || event == "AccountBeep" || event == "ChatRoomMessage" {
+		p.hearSocial(event, v.object())
+	}
 	switch event {
 	case "ServerInfo":
 		if !c.greeted {

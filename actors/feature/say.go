@@ -1,0 +1,175 @@
+package feature
+
+import (
+	"encoding/json"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/events"
+)
+
+// Everyone addresses the whole room. It has to be asked for, so that a missing
+// member never becomes a broadcast.
+const Everyone bc.MemberNumber = -1
+
+// Beep is the Type of a [Message] that reaches a member in any room, if they list
+// the bot as a friend. It never says where the bot is.
+const Beep bc.ChatType = "Beep"
+
+// Unsayable is the reason of the [Refusal] that [Say] returns.
+const Unsayable = "unsayable"
+
+// A Message is something for the bot to say. Its text is never logged.
+type Message struct {
+	// Type is one of package bc's, or [Beep].
+	Type bc.ChatType
+	// To is a member or, except for a whisper or a beep, [Everyone].
+	To bc.MemberNumber
+	// Text may be a user's: it is shown as text, at any distance. In a room, its
+	// round brackets become square. For [bc.Hidden] and [bc.Status], which are
+	// not shown, it is instead one keyword of the feature's own.
+	Text string
+	// Dictionary goes with a [bc.Hidden] message only.
+	Dictionary []json.RawMessage
+	// Redacted leaves no trace of the text. The log gets one action of the kind
+	// "say.redacted", whatever the type and the length; so it must fit one message.
+	Redacted bool
+	Class    Class
+}
+
+// Say sends m, as one action for each part of a long text, and later calls then,
+// which may be nil, with the first outcome that is a failure, or else the last.
+// BC confirms no delivery, so the best is dispatched_unconfirmed.
+//
+// If m makes no sense, Say returns a [Refusal] that quotes nothing of it, and does
+// nothing else.
+func Say(ctx Context, m Message, then func(Outcome)) error {
+	if fault := m.fault(); fault != "" {
+		return Refuse(Unsayable, "I can't send that: %s.", fault)
+	}
+	parts := m.parts()
+	if len(parts) == 0 {
+		return Refuse(Unsayable, "I can't send that: it has no text.")
+	} else if m.Redacted && len(parts) > 1 {
+		return Refuse(Unsayable, "I can't send that as one redacted message.")
+	}
+	var result Outcome
+	open := len(parts)
+	for _, part := range parts {
+		ctx.Do(m.action(part), func(o Outcome) {
+			if result.Status != events.Failed {
+				result = o
+			}
+			if open--; open == 0 && then != nil {
+				then(result)
+			}
+		})
+	}
+	return nil
+}
+
+var keyword = regexp.MustCompile(`^[A-Za-z][\w:.-]{0,99}$`)
+
+func (m Message) fault() string {
+	switch m.Type {
+	case bc.Chat, bc.Emote, bc.Action, bc.Activity:
+	case bc.Whisper, Beep:
+		if m.To == Everyone {
+			return "a whisper or a beep is for one member"
+		}
+	case bc.Hidden, bc.Status:
+		if !keyword.MatchString(m.Text) {
+			return "a hidden message or a status is one keyword"
+		} else if m.Text == "ChatRoomBot" || m.Text == "ChatRoomMapViewTeleport" {
+			return "that keyword is a command"
+		}
+	default:
+		return "its type is unknown"
+	}
+	if m.To <= 0 && m.To != Everyone {
+		return "it is addressed to nobody"
+	} else if len(m.Dictionary) > 0 && m.Type != bc.Hidden {
+		return "only a hidden message takes a dictionary"
+	}
+	return ""
+}
+
+// parts returns the contents to send. Those that are shown begin with "(".
+func (m Message) parts() []string {
+	if m.Type == bc.Hidden || m.Type == bc.Status {
+		return []string{m.Text}
+	}
+	var parts []string
+	for _, part := range bc.Readable(m.Text) {
+		parts = append(parts, defuse(part)...)
+	}
+	return parts
+}
+
+// defuse marks a part as a quotation if a bot could take it for a command, or a
+// client for an emote without a name. The mark may push its end into another part.
+func defuse(part string) []string {
+	start := strings.TrimLeftFunc(part, func(r rune) bool {
+		return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) || strings.ContainsRune("([（", r)
+	})
+	if strings.IndexAny(start, "!！/*") != 0 {
+		return []string{part}
+	}
+	// A space after the mark would let a long word be cut from it again.
+	marked := bc.Readable("»\u00a0" + part[1:])
+	parts := marked[:1:1]
+	for _, rest := range marked[1:] {
+		parts = append(parts, defuse(rest)...)
+	}
+	return parts
+}
+
+// A client looks up the content of an action or an activity, and shows one that
+// it doesn't know after a notice. These entries erase the notice, and add nothing.
+var eraseNotice = []json.RawMessage{
+	[]byte(`{"Tag":"MISSING TEXT IN \"Interface.csv\": ","Text":"\u200c"}`),
+	[]byte(`{"Tag":"MISSING TEXT IN \"ActivityDictionary.csv\": ","Text":"\u200c"}`),
+	[]byte(`{"Tag":"MISSING ACTIVITY DESCRIPTION FOR KEYWORD ","Text":"\u200c"}`),
+}
+
+func (m Message) action(part string) Action {
+	kind := strings.ToLower(string(m.Type))
+	if m.Redacted {
+		kind = "redacted"
+	}
+	chat := bc.ChatRoomChat{Type: m.Type, Content: part}
+	for _, entry := range m.Dictionary {
+		chat.Dictionary = append(chat.Dictionary, append(json.RawMessage(nil), entry...))
+	}
+	if m.Type == bc.Action || m.Type == bc.Activity {
+		chat.Dictionary = eraseNotice
+	}
+	a := chatAction("say."+kind, "send a message ["+kind+"]", m.To, chat)
+	a.Class = m.Class
+	if m.Type == Beep {
+		a.Prepare = func(*bc.Room) (bc.Request, error) {
+			return bc.AccountBeep{MemberNumber: m.To, Message: part[1:], IsSecret: true}, nil
+		}
+	}
+	return a
+}
+
+// chatAction sends chat to a member who is still in the room, or to [Everyone].
+func chatAction(kind, summary string, to bc.MemberNumber, chat bc.ChatRoomChat) Action {
+	whom := "the room"
+	if to != Everyone {
+		whom, chat.Target = to.String(), to
+	}
+	return Action{Kind: kind, Target: chat.Target, Summary: summary + " to " + whom, Prepare: func(room *bc.Room) (bc.Request, error) {
+		if to != Everyone && room.Member(to) == nil {
+			return nil, Refuse(TargetLeft, "%s is not in the room.", to)
+		}
+		chat := chat
+		if !room.HasMap() && (chat.Type == bc.Chat || chat.Type == bc.Emote) {
+			chat.Content = chat.Content[1:] // all are in range, so it needs no bracket
+		}
+		return chat, nil
+	}}
+}
