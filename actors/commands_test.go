@@ -107,7 +107,7 @@ func TestFloodDelaysNobodyElse(t *testing.T) {
 	tn.Wait(2 * time.Second)
 	tn.Pause(true)
 	for range 200 {
-		tn.Command(2, "help")
+		tn.Command(2, "alias list")
 	}
 	tn.Wait(0)
 	tn.Command(1, "map status")
@@ -128,7 +128,7 @@ func TestStopWorksPastTheRateLimit(t *testing.T) {
 	tn.Command(1, "map walk @2 to xy:9,5")
 	tn.Pause(true)
 	for range 40 {
-		tn.Command(2, "help")
+		tn.Command(2, "alias list")
 	}
 	tn.Command(2, "stop")
 	tn.Wait(2 * time.Second)

@@ -102,6 +102,9 @@ func FuzzMatch(f *testing.F) {
 	f.Fuzz(func(t *testing.T, as, content string) {
 		line, _, _ := command.Extract(bc.ChatRoomMessage{Type: bc.ChatType(as), Content: content})
 		r.Closest(line)
+		if word, rest := command.Head(command.Bare(content)); strings.ContainsAny(word, " \n") || !strings.Contains(content, rest) {
+			t.Errorf("%q has the head %q and the rest %q", content, word, rest)
+		}
 		if m, _ := r.Match(line); !strings.Contains(content, m.Text) || (m.Text == "") != (m.Args == nil) {
 			t.Errorf("%q gives the text %q and the arguments %q", content, m.Text, m.Args)
 		}

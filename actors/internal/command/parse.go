@@ -47,6 +47,16 @@ func Bare(text string) string {
 	return line
 }
 
+// Head returns the first word of line, in lower case and without the punctuation
+// that may follow a command's name, and the rest as typed.
+func Head(line string) (word, rest string) {
+	word = trim(line)
+	if end := strings.IndexFunc(word, isSpace); end >= 0 {
+		word, rest = word[:end], trim(word[end:])
+	}
+	return strings.ToLower(strings.TrimRight(word, ",.!?…！")), rest
+}
+
 func cutBang(s string) (string, bool) {
 	for _, bang := range []string{"!", "！"} {
 		if rest, ok := strings.CutPrefix(s, bang); ok {

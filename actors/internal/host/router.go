@@ -2,8 +2,10 @@ package host
 
 import (
 	"maps"
+	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/command"
@@ -13,41 +15,59 @@ import (
 	"github.com/veratown-bot/veratown/events"
 )
 
-// hear routes a message, if it is a command from someone else in the room.
-func (h *core) hear(m bc.ChatRoomMessage) {
-	line, channel, ok := command.Extract(m)
-	if !ok || h.room.Member(m.Sender) == nil || m.Sender == h.room.Self {
+// hear routes a sync, if it is a command from someone else in the room.
+func (h *core) hear(sync bc.Sync) {
+	switch m := sync.(type) {
+	case bc.ChatRoomMessage:
+		if line, channel, ok := command.Extract(m); ok {
+			h.route(m.Sender, line, channel)
+		}
+	case bc.AccountBeep:
+		// The server passes a beep without a type only between friends.
+		if line := command.Bare(m.Message); m.BeepType == "" && line != "" && len(line) <= 4*bc.MaxChatUnits {
+			h.route(m.MemberNumber, line, feature.ByBeep)
+		}
+	}
+}
+
+func (h *core) route(from bc.MemberNumber, line string, channel feature.Channel) {
+	if h.room.Member(from) == nil || from == h.room.Self {
 		return
 	}
 	if line == "" {
 		line = "help"
 	}
-	match, known := h.running().Match(line)
+	match, known := h.resolve(line)
 	hint := ""
 	if !known {
-		if hint = h.hint(m.Sender, line, channel); hint == "" {
-			return
-		}
+		hint = h.hint(from, line, channel)
+	} else if known = h.unit(match.Feature).On; !known && !isOpen(channel) {
+		hint = offText(match.Entry)
+	}
+	if !known && hint == "" {
+		return
 	}
 
-	h.sh.SetCause(shell.Cause{By: events.ByMember(m.Sender)})
+	h.sh.SetCause(shell.Cause{By: events.ByMember(from)})
 	budget := h.rates
 	if match.Urgent {
 		budget = h.urgentRates // whoever has talked too much can still say stop
 	}
-	allowed, warn := budget.take(m.Sender, h.room.IsAdmin(m.Sender), h.sh.Now())
+	allowed, warn := budget.take(from, h.room.IsAdmin(from), h.sh.Now())
 	switch {
 	case h.sh.Env.LogDown.Load() && (!match.Urgent || !allowed):
-		h.sh.Send(h.services.Connection, connection.Notice{To: m.Sender})
+		h.sh.Send(h.services.Connection, connection.Notice{To: from})
 	case warn:
-		h.sh.Whisper(m.Sender, "That is too many commands at once, so I skip some. Wait a few seconds.")
+		h.sh.Whisper(from, "That is too many commands at once, so I skip some. Wait a few seconds.")
 	case !allowed:
 	case !known:
-		h.sh.Whisper(m.Sender, hint)
-	case !h.unit(match.Feature).sh.Deliver(invocation{match, m.Sender, channel}):
-		h.sh.Begin(events.CommandReceived{Command: match.Name, Channel: string(channel), Admin: h.room.IsAdmin(m.Sender)})
+		h.sh.Whisper(from, hint)
+	case match.Feature == ownName:
+		h.self.invoke(invocation{match, from, channel})
+	case !h.unit(match.Feature).sh.Deliver(invocation{match, from, channel}):
+		h.sh.Begin(events.CommandReceived{Command: match.Name, Channel: string(channel), Admin: h.room.IsAdmin(from)})
 		h.sh.Record(events.CommandRefused{Reason: "internal_error"})
-		h.sh.Whisper(m.Sender, "That command failed inside the bot, and did nothing. Its operator can see why.")
+		h.sh.Whisper(from, "That command failed inside the bot, and did nothing. Its operator can see why.")
 	}
 }
 
@@ -58,11 +78,11 @@ func (h *core) hint(from bc.MemberNumber, line string, channel feature.Channel) 
 	if len(words) == 0 {
 		return ""
 	}
-	ours := len(h.running().Under(words[0])) > 0
-	if !ours && (channel == feature.ByChat || channel == feature.ByEmote) {
+	ours := slices.ContainsFunc(h.registry.Under(words[0]), func(e command.Entry) bool { return h.unit(e.Feature).On })
+	if !ours && isOpen(channel) {
 		return ""
 	}
-	text := "I don't know " + command.Quote("!"+line) + "."
+	text := "I don't know " + h.mention(words) + "."
 	if closest := usable.Closest(line); closest != "" {
 		text += " Did you mean !" + closest + "?"
 	}
@@ -75,6 +95,30 @@ func (h *core) hint(from bc.MemberNumber, line string, channel feature.Channel) 
 		text += "\n" + e.Synopsis()
 	}
 	return text
+}
+
+// mention names an unknown command without its arguments, which may be a secret
+// that was meant for a mistyped one.
+func (h *core) mention(words []string) string {
+	first := strings.ToLower(words[0])
+	for _, e := range h.registry.Filter(isSecret) {
+		if group, _, _ := strings.Cut(e.Name, " "); strings.HasPrefix(first, group) {
+			return "that command"
+		}
+	}
+	if strings.ContainsFunc(first, unicode.IsDigit) {
+		return "that command"
+	}
+	if len(words) > 1 && len(h.registry.Under(first)) > 0 {
+		return command.Quote("!" + words[0] + " " + words[1])
+	}
+	return command.Quote("!" + words[0])
+}
+
+func isOpen(c feature.Channel) bool { return c == feature.ByChat || c == feature.ByEmote }
+
+func offText(e command.Entry) string {
+	return "!" + e.Name + " is off in this room. An admin can say !feature enable " + e.Feature + "."
 }
 
 // A member may send a burst of commands, and then one in every interval. An

@@ -17,6 +17,7 @@ func (in *instance) Pay(op feature.Operation, then func(feature.Receipt)) {
 	for _, d := range op.Events {
 		in.mustOwn(d)
 	}
+	asker := in.asker
 	in.sh.Call(in.host.services.Wallet, func(r shell.Reply) any {
 		return wallet.Pay{Operation: op, Owner: in.sh.Stream(), Reply: r}
 	}, func(answer any) {
@@ -30,6 +31,7 @@ func (in *instance) Pay(op feature.Operation, then func(feature.Receipt)) {
 			}
 		}
 		if then != nil {
+			defer in.actFor(asker)()
 			then(receipt)
 		}
 	})

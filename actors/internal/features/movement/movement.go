@@ -30,6 +30,7 @@ func New(s *host.Services) feature.Feature {
 	return feature.Feature{
 		Name:    "movement",
 		Summary: "Move members over the map.",
+		Stop:    m.endRoutes,
 		Commands: []feature.Command{
 			{Name: "map teleport", Usage: to, Summary: "Move a member in one step.", Admin: true, Run: m.order(events.Teleport)},
 			{Name: "map walk", Usage: to, Summary: "Move a member tile by tile, simulated with teleports.", Admin: true, Run: m.order(events.Walk)},
@@ -37,6 +38,17 @@ func New(s *host.Services) feature.Feature {
 			{Name: "map status", Usage: "[@<member>]", Summary: "Show who is being moved.", Run: m.status},
 			{Name: "stop", Summary: "Stop your own route.", Urgent: true, Run: m.stop},
 		},
+	}
+}
+
+// endRoutes halts everyone when the feature is disabled, as !stop goes with it.
+// When the town stops, the room does that.
+func (m movement) endRoutes(ctx feature.Context) {
+	if host.Closing(ctx) || ctx.Room() == nil {
+		return
+	}
+	for _, present := range ctx.Room().Members {
+		host.Shell(ctx).Send(m.Room, member.Halt{Member: present.Number})
 	}
 }
 

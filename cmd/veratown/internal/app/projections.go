@@ -79,6 +79,15 @@ func (all runners) wake() {
 	}
 }
 
+// lag returns that of the projection which is furthest behind.
+func (all runners) lag(ctx context.Context) (worst uint64, err error) {
+	progress, err := all.Progress(ctx)
+	for _, p := range progress {
+		worst = max(worst, p.Lag)
+	}
+	return worst, err
+}
+
 func (all runners) Progress(ctx context.Context) (progress []projections.Progress, err error) {
 	for _, r := range all {
 		p, err := r.Progress(ctx)

@@ -1,0 +1,110 @@
+// Package status says how the bot is, and warns admins when it lacks its rights.
+package status
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/host"
+	"github.com/veratown-bot/veratown/bc"
+)
+
+// lagTime bounds the wait for the projections' lag.
+const lagTime = time.Second
+
+type status struct {
+	*host.Services
+	// warned holds the admins who know that the bot is not one.
+	warned map[bc.MemberNumber]bool
+}
+
+// New returns the feature.
+func New(s *host.Services) feature.Feature {
+	st := status{s, map[bc.MemberNumber]bool{}}
+	return feature.Feature{
+		Name: "status", Summary: "How the bot is.", AlwaysOn: true, Observe: st.watchRights,
+		Commands: []feature.Command{{Name: "status", Summary: "Show how the bot is, and what is on.", Run: st.show}},
+	}
+}
+
+func (s status) watchRights(ctx feature.Context, o bc.Observation) {
+	room := o.Room
+	if room == nil {
+		return
+	}
+	if room.IsAdmin(room.Self) {
+		clear(s.warned)
+		return
+	}
+	for _, m := range room.Members {
+		if room.IsAdmin(m.Number) && !s.warned[m.Number] {
+			s.warned[m.Number] = true
+			ctx.Whisper(m.Number, fmt.Sprintf("I am not a room admin, so I can't move members or change the room. Promote me, %s, to mend that.", room.Self))
+		}
+	}
+}
+
+func (s status) show(ctx feature.Context, call feature.Call) error {
+	queued := s.Queued.Load()
+	reply := func(lag string) { call.Reply(s.report(ctx, queued, lag)) }
+	if s.Lag == nil {
+		reply("none run")
+		return nil
+	}
+	measure := s.Lag
+	host.Shell(ctx).Go(lagTime, func(ctx context.Context) any {
+		lag, err := measure(ctx)
+		if err != nil {
+			return err
+		}
+		return lag
+	}, func(result any) {
+		if lag, ok := result.(uint64); ok {
+			reply(fmt.Sprintf("%d events behind the log", lag))
+			return
+		}
+		ctx.Logger().Warn("the projections' lag is unknown", "error", result)
+		reply("lag unknown")
+	})
+	return nil
+}
+
+func (s status) report(ctx feature.Context, queued int64, lag string) string {
+	rights, movement := "no", "not qualified, so nobody can be moved"
+	if room := ctx.Room(); room != nil && room.IsAdmin(room.Self) {
+		rights = "yes"
+	}
+	if s.Qualified.Load() {
+		movement = "qualified"
+	}
+	var on, off []string
+	for _, f := range host.Features(ctx) {
+		if f.On {
+			on = append(on, f.Name)
+		} else {
+			off = append(off, f.Name)
+		}
+	}
+	text := fmt.Sprintf("Up for %s.\nRoom admin: %s.\nSend queue: %d waiting.\nProjections: %s.\nMovement: %s.\nFeatures on: %s.",
+		span(ctx.Now().Sub(s.Started)), rights, queued, lag, movement, strings.Join(on, ", "))
+	if len(off) > 0 {
+		text += "\nFeatures off: " + strings.Join(off, ", ") + "."
+	}
+	return text
+}
+
+func span(d time.Duration) string {
+	const day = 24 * time.Hour
+	switch {
+	case d >= day:
+		return fmt.Sprintf("%d d %d h", d/day, d%day/time.Hour)
+	case d >= time.Hour:
+		return fmt.Sprintf("%d h %d min", d/time.Hour, d%time.Hour/time.Minute)
+	case d >= time.Minute:
+		return fmt.Sprintf("%d min", d/time.Minute)
+	}
+	return fmt.Sprintf("%d s", d/time.Second)
+}
