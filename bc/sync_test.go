@@ -1,13 +1,13 @@
 package bc_test
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/veratown-bot/veratown/bc"
 )
@@ -134,7 +134,7 @@ func FuzzEverySync(f *testing.F) {
 			return
 		}
 		next := room.Apply(s)
-		if !json.Valid(payload) {
+		if !json.Valid(payload) || !utf8.Valid(payload) { // neither can come from the server
 			return
 		}
 		for _, m := range next.Members {
@@ -147,9 +147,8 @@ func FuzzEverySync(f *testing.F) {
 		if err != nil || !json.Valid(p.Payload) {
 			t.Fatalf("encoded as %s, %v", p.Payload, err)
 		}
-		again, err := bc.EncodeSync(decode(t, event, string(p.Payload)))
-		if err != nil || !bytes.Equal(again.Payload, p.Payload) {
-			t.Fatalf("%s became %s, %v", p.Payload, again.Payload, err)
+		if again := decode(t, event, string(p.Payload)); !reflect.DeepEqual(again, s) {
+			t.Fatalf("%+v became %+v", s, again)
 		}
 	})
 }
