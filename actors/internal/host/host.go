@@ -14,6 +14,8 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/command"
+	"github.com/veratown-bot/veratown/actors/internal/door"
+	"github.com/veratown-bot/veratown/actors/internal/group"
 	"github.com/veratown-bot/veratown/actors/internal/place"
 	"github.com/veratown-bot/veratown/actors/internal/roomedit"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
@@ -46,6 +48,9 @@ type Services struct {
 
 	// Places is set by the feature that keeps them, and may be nil.
 	Places *place.Book
+	// Doors and Groups are set by the feature "doors", and may be nil.
+	Doors  *door.Book
+	Groups *group.Book
 	// Usable is set by the host. It returns the commands that a member may use now.
 	Usable func(bc.MemberNumber) command.Registry
 }
