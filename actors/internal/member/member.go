@@ -1,4 +1,5 @@
-// Package member is the actor that owns one member's route.
+// Package member is the actor that owns one member's route, and makes the
+// changes to their outfit one at a time.
 //
 // A member has at most one route and at most one open step. The step may
 // outlive its route; no new route starts until it has resolved.
@@ -45,6 +46,8 @@ type core struct {
 	open *shell.Ticket // the step that is queued or in flight
 	next *waiting      // the order that takes over once it has resolved
 	owed *lastWord     // what could not be said, because the link was lost
+
+	fittings []*fitting // the outfit changes; only the first has begun
 }
 
 // A trip is what a route needs besides its durable state.
@@ -121,6 +124,10 @@ func (m *core) handle(msg any) {
 			m.trip.watchers = append(m.trip.watchers, msg.By)
 		}
 		m.halt(events.Cancelled)
+	case *Change:
+		m.change(msg)
+	case Recall:
+		m.recall(msg.Change)
 	case Query:
 		p := Progress{Member: m.Member, Last: m.state.Last}
 		if m.state.Route != nil {
@@ -129,6 +136,7 @@ func (m *core) handle(msg any) {
 		m.sh.Answer(msg.Reply, p)
 	case Shutdown:
 		m.closed = true
+		m.dropChanges()
 		m.dropNext(errClosed)
 		if m.open != nil {
 			m.sh.Cancel(m.open)
@@ -141,13 +149,14 @@ var errClosed = feature.Refuse(string(events.Cancelled), "I am shutting down.")
 
 // retire offers the actor up once its member has gone and all is logged.
 func (m *core) retire() {
-	if m.room.Member(m.Member) == nil && m.trip == nil && m.owed == nil && !m.sh.Busy() {
+	if m.room.Member(m.Member) == nil && m.trip == nil && m.owed == nil && len(m.fittings) == 0 && !m.sh.Busy() {
 		m.sh.Send(m.Room, Idle{Member: m.Member, Handled: m.handled})
 	}
 }
 
 func (m *core) observe(room *bc.Room) {
 	m.room = room
+	m.watchOutfit()
 	if w := m.owed; w != nil && room != nil && room.Epoch != w.epoch {
 		m.owed = nil
 		m.say(*w)
