@@ -18,6 +18,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/group"
 	"github.com/veratown-bot/veratown/actors/internal/place"
 	"github.com/veratown-bot/veratown/actors/internal/roomedit"
+	"github.com/veratown-bot/veratown/actors/internal/rule"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
@@ -48,6 +49,8 @@ type Services struct {
 
 	// Places is set by the feature that keeps them, and may be nil.
 	Places *place.Book
+	// Rules is set by the feature that keeps them, and may be nil.
+	Rules *rule.Book
 	// Doors and Groups are set by the feature "doors", and may be nil.
 	Doors  *door.Book
 	Groups *group.Book
@@ -167,6 +170,10 @@ func (h *core) Receive(msg any) {
 		}
 		if !h.closed {
 			h.hear(msg.Sync)
+		}
+	case place.Steered, place.Crossing:
+		for _, u := range h.nested() {
+			u.sh.Deliver(msg)
 		}
 	case Ask:
 		h.ask(msg)

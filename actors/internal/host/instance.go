@@ -45,7 +45,8 @@ type instance struct {
 	// asker is the member whose command is being carried out, or 0.
 	asker bc.MemberNumber
 
-	watchers []*watcher
+	watchers  []*watcher
+	crossings crossings
 }
 
 func newInstance(h *core, u *unit, sh *shell.Shell, f feature.Feature) *instance {
@@ -114,6 +115,7 @@ func (in *instance) Receive(msg any) {
 		}
 		in.host.refund(in.sh, func() {})
 	}
+	in.crossings.receive(msg, in.sh.Cause())
 }
 
 // start runs the feature's Start. If that fails while the town starts, the

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/veratown-bot/veratown/actors/internal/place"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
@@ -36,6 +37,7 @@ func (s *State) Unfinished(finish func(string, shell.Cause, events.Data)) {
 // one. So a gap, after a panic or while the log was down, closes by itself.
 type diary struct {
 	sh    *shell.Shell
+	host  *shell.Ref
 	name  string
 	state *State
 	tiles reservations
@@ -124,6 +126,7 @@ func (d *diary) writeMove(m *bc.Member, first bool) {
 		if cause, ours := d.tiles.moved(m.Number, m.Tile); ours {
 			moved.Source = events.SourceCommand
 			d.sh.SetCause(cause)
+			d.sh.Send(d.host, place.Steered{Member: m.Number, Tile: m.Tile})
 		}
 	}
 	d.sh.Record(moved)

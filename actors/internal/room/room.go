@@ -62,7 +62,7 @@ func New(cfg Config) shell.Builder {
 	d := &directory{tiles: reservations{}}
 	return func(sh *shell.Shell) (shell.Core, shell.State) {
 		r := &core{Config: cfg, directory: d, sh: sh}
-		r.diary = diary{sh: sh, name: cfg.Name, state: &State{}, tiles: d.tiles}
+		r.diary = diary{sh: sh, host: cfg.Host, name: cfg.Name, state: &State{}, tiles: d.tiles}
 		return r, r.diary.state
 	}
 }

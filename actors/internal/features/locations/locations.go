@@ -1,11 +1,10 @@
-// Package locations lets admins name parts of the map.
+// Package locations lets admins name parts of the map, and records who enters
+// and leaves them.
 package locations
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/command"
@@ -14,33 +13,36 @@ import (
 	"github.com/veratown-bot/veratown/events"
 )
 
-const (
-	maxLocations = 500
-	maxName      = 60
-	pageSize     = 25
-)
-
-var validKey = regexp.MustCompile(`^[\pL\pN][\pL\pN\pM_.-]{0,39}$`)
+const pageSize = 25
 
 type locations struct {
 	*host.Services
-	book *place.Book
+	book     *place.Book
+	presence *presence
 }
 
 // New returns the feature.
 func New(s *host.Services) feature.Feature {
-	l := &locations{Services: s, book: &place.Book{}}
+	p := &presence{state: &state{}}
+	l := &locations{Services: s, book: &p.Book, presence: p}
 	const tiles = "xy:<x>,<y> | rect:<x1>,<y1>,<x2>,<y2> | rows:<y>:<x1>-<x2>;… | here"
 	return feature.Feature{
 		Name:    "locations",
 		Summary: "Named parts of the map.",
-		Events:  []events.Data{place.Saved{}, place.Removed{}},
-		State:   l.book,
-		Start: func(feature.Context) error {
+		Events:  []events.Data{place.Saved{}, place.Removed{}, place.Entered{}, place.Left{}},
+		State:   p.state,
+		Start: func(ctx feature.Context) error {
 			s.Places = l.book
+			if ctx.Room() == nil {
+				p.sight(ctx, nil)
+			}
 			return nil
 		},
-		Stop: func(feature.Context) { s.Places = nil },
+		Observe: p.observe,
+		Stop: func(ctx feature.Context) {
+			s.Places = nil
+			p.sight(ctx, nil)
+		},
 		Commands: []feature.Command{
 			{Name: "location add", Usage: "<key> " + tiles + ` [name:"<name>"]`, Summary: "Add a location.", Admin: true, Run: l.add},
 			{Name: "location edit", Usage: "<key> [" + tiles + `] [name:"<name>"]`, Summary: "Change its tiles or its name.", Admin: true, Run: l.edit},
@@ -86,13 +88,14 @@ func (l *locations) add(ctx feature.Context, call feature.Call) error {
 	if err != nil {
 		return err
 	}
+	if err := place.CheckKey(k); err != nil {
+		return err
+	}
 	switch _, taken := l.book.Locations[k]; {
-	case !validKey.MatchString(k):
-		return feature.Mistakef("%s is no key. A key is one word of up to 40 letters, digits, dots, dashes and underscores.", command.Quote(k))
 	case taken:
 		return feature.Refuse("exists", "Location %s exists already. !location edit changes it.", k)
-	case len(l.book.Locations) >= maxLocations:
-		return feature.Refuse("too_many", "A room can have %d locations. Remove one first.", maxLocations)
+	case len(l.book.Locations) >= place.MaxLocations:
+		return feature.Refuse("too_many", "A room can have %d locations. Remove one first.", place.MaxLocations)
 	}
 	return l.save(ctx, call, place.Location{Key: k, Name: k}, "Added")
 }
@@ -116,9 +119,6 @@ func (l *locations) save(ctx feature.Context, call feature.Call, loc place.Locat
 		switch option, value := command.Option(arg); {
 		case option == "name" && !hasName:
 			loc.Name, hasName = command.Plain(value), true
-			if n := utf8.RuneCountInString(loc.Name); n == 0 || n > maxName {
-				err = feature.Mistakef("A name has 1 to %d characters.", maxName)
-			}
 		case (option == "xy" || option == "rect" || option == "rows" || option == "here") && !hasTiles:
 			loc.Region, err = place.Tiles(arg, ctx.Room(), call.From)
 			hasTiles = true
@@ -129,12 +129,17 @@ func (l *locations) save(ctx feature.Context, call feature.Call, loc place.Locat
 			return err
 		}
 	}
-	if loc.Region.Len() == 0 {
-		return feature.Mistakef("The tiles are missing.")
+	if err := loc.Validate(); err != nil {
+		return err
 	}
-	ctx.Record(place.Saved{Location: loc})
+	l.change(ctx, place.Saved{Location: loc})
 	call.Reply(fmt.Sprintf("%s location %s.%s", did, loc.Line(), l.warning(ctx, loc)))
 	return nil
+}
+
+func (l *locations) change(ctx feature.Context, d events.Data) {
+	ctx.Record(d)
+	l.presence.redraw(ctx)
 }
 
 func (l *locations) warning(ctx feature.Context, loc place.Location) string {
@@ -156,7 +161,7 @@ func (l *locations) remove(ctx feature.Context, call feature.Call) error {
 	if err != nil {
 		return err
 	}
-	ctx.Record(place.Removed{Key: loc.Key})
+	l.change(ctx, place.Removed{Key: loc.Key})
 	call.Reply("Removed location " + loc.Line() + ".")
 	return nil
 }
@@ -176,7 +181,7 @@ func (l *locations) setDisabled(disabled bool) func(feature.Context, feature.Cal
 			return nil
 		}
 		loc.Disabled = disabled
-		ctx.Record(place.Saved{Location: loc})
+		l.change(ctx, place.Saved{Location: loc})
 		call.Reply(fmt.Sprintf("Location %s is now %s.", loc.Key, state))
 		return nil
 	}

@@ -1,0 +1,160 @@
+package condition
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/events"
+)
+
+// A Result answers a condition. Only Yes may let anything happen.
+type Result int
+
+// The three results. Negation leaves Unknown as it is.
+const (
+	Unknown Result = iota
+	No
+	Yes
+)
+
+func (r Result) String() string { return [...]string{"unknown", "no", "yes"}[r] }
+
+func resultOf(holds bool) Result {
+	if holds {
+		return Yes
+	}
+	return No
+}
+
+// A Subject is a member, and what is known about them. A condition that needs
+// a part that is nil is Unknown.
+type Subject struct {
+	Room   *bc.Room
+	Member bc.MemberNumber
+	// InGroup reports whether the member is in a group, and whether it exists.
+	InGroup func(key string) (in, exists bool)
+	// Credits are those available.
+	Credits *int64
+}
+
+func (s Subject) character() *bc.Character { return s.Room.Member(s.Member).Character }
+
+// Decide answers c. Nothing is known about a member who is not in the room.
+func (c Condition) Decide(s Subject) Result {
+	k, valid := kinds[c.kind]
+	if !valid || s.Room.Member(s.Member) == nil {
+		return Unknown
+	}
+	r := k.decide(c, s)
+	if r == Unknown || !c.not {
+		return r
+	}
+	return resultOf(r == No)
+}
+
+// Decide returns No if any condition is No, or else Unknown if any is that.
+func (a All) Decide(s Subject) Result {
+	all := Yes
+	for _, c := range a {
+		if r := c.Decide(s); r == No {
+			return No
+		} else if r == Unknown {
+			all = Unknown
+		}
+	}
+	return all
+}
+
+var kinds = map[string]kind{
+	"admin":      {example: "admin", decide: func(_ Condition, s Subject) Result { return resultOf(s.Room.IsAdmin(s.Member)) }},
+	"owner":      {example: "owner", decide: func(_ Condition, s Subject) Result { return resultOf(s.character().HasOwner()) }},
+	"lover":      {example: "lover", decide: func(_ Condition, s Subject) Result { return resultOf(s.character().HasLover()) }},
+	"group":      {example: "group:vip", name: must, decide: group},
+	"title":      {example: "title:Mistress", name: must, decide: title},
+	"pose":       {example: "pose:Kneel", name: must, decide: pose},
+	"reputation": {example: "reputation:Dominant>=50", name: must, relation: must, least: -100, most: 100, decide: reputation},
+	"arousal":    {example: "arousal<30", relation: must, most: 100, decide: arousal},
+	"credits":    {example: "credits>=10", relation: must, most: events.MaxCredits, decide: credits},
+	"expression": {example: "expression:Eyes/Closed", name: must, detail: must, decide: anyItem(shows)},
+	"wears":      {example: "wears:Hat or wears:Hat/Beret1", name: must, detail: may, decide: anyItem(named)},
+	"lock":       {example: "lock or lock:ItemArms", name: may, decide: anyItem(locked)},
+	"timer":      {example: "timer or timer:ItemArms", name: may, decide: anyItem(timed)},
+}
+
+func group(c Condition, s Subject) Result {
+	if s.InGroup != nil {
+		if in, exists := s.InGroup(c.name); exists {
+			return resultOf(in)
+		}
+	}
+	return Unknown
+}
+
+func title(c Condition, s Subject) Result { return resultOf(c.names(s.character().Title)) }
+
+func pose(c Condition, s Subject) Result {
+	return resultOf(slices.ContainsFunc(s.character().ActivePose, c.names))
+}
+
+// reputation counts one that is not listed as 0, as the game does.
+func reputation(c Condition, s Subject) Result {
+	for _, r := range s.character().Reputation {
+		if c.names(r.Type) {
+			return c.compare(int64(r.Value))
+		}
+	}
+	return c.compare(0)
+}
+
+func arousal(c Condition, s Subject) Result {
+	meter := s.character().ArousalSettings
+	if len(meter.Raw) == 0 && meter.Progress == 0 || gjson.GetBytes(meter.Raw, "Active").Str == "Inactive" {
+		return Unknown
+	}
+	return c.compare(int64(s.character().Arousal()))
+}
+
+func credits(c Condition, s Subject) Result {
+	if s.Credits == nil {
+		return Unknown
+	}
+	return c.compare(*s.Credits)
+}
+
+// anyItem asks whether an item passes test, in the condition's group if it names
+// one. Every character has a body, so no items at all means that none were told.
+func anyItem(test func(Condition, bc.Item) bool) func(Condition, Subject) Result {
+	return func(c Condition, s Subject) Result {
+		worn := s.character().Appearance
+		if len(worn) == 0 {
+			return Unknown
+		}
+		return resultOf(slices.ContainsFunc(worn, func(i bc.Item) bool {
+			return (c.name == "" || c.names(i.Group)) && test(c, i)
+		}))
+	}
+}
+
+func shows(c Condition, i bc.Item) bool { return strings.EqualFold(c.detail, i.Expression()) }
+
+func named(c Condition, i bc.Item) bool {
+	return i.Name != "" && (c.detail == "" || strings.EqualFold(c.detail, i.Name))
+}
+
+func locked(_ Condition, i bc.Item) bool { return gjson.GetBytes(i.Property, "LockedBy").Str != "" }
+func timed(_ Condition, i bc.Item) bool  { return gjson.GetBytes(i.Property, "RemoveTimer").Num > 0 }
+
+func (c Condition) names(s string) bool { return strings.EqualFold(c.name, s) }
+
+func (c Condition) compare(n int64) Result {
+	sign := "="
+	if n < c.number {
+		sign = "<"
+	} else if n > c.number {
+		sign = ">"
+	}
+	return resultOf(strings.Contains(c.relation, sign))
+}
