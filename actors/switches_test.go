@@ -168,7 +168,7 @@ func TestStatusAndItsWarnings(t *testing.T) {
 	tn.Join(2, 3, 5)
 	tn.Drop()
 	tn.Wait(90 * time.Minute)
-	wantReply(t, tn, 2, "status", "Up for 1 h 30 min.\nRoom admin: no.\nSend queue: 0 waiting.\nProjections: 7 events behind")
+	wantReply(t, tn, 2, "status", "Up for 1 h 30 min.\nRoom admin: no.\nSend queue: 0 waiting.\nProjections: behind the log by 7")
 	tn.SetAdmins(actortest.Bot, 1)
 	tn.SetAdmins(1)
 	tn.Position(2, 4, 5)

@@ -191,9 +191,9 @@ func (k *keeper) restore(ctx feature.Context, call feature.Call) error {
 		case err != nil:
 			call.Refuse(err)
 		case kept == "":
-			call.Reply("The room has map " + r.Name + ".")
+			call.Reply("The room now has the map saved as " + r.Name + ".")
 		default:
-			call.Reply("The room has map " + r.Name + ". The one before is kept as " + kept + ".")
+			call.Reply("The room now has the map saved as " + r.Name + ". The one before is kept as " + kept + ".")
 		}
 	})
 	return nil

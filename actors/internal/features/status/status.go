@@ -63,7 +63,7 @@ func (s status) show(ctx feature.Context, call feature.Call) error {
 		return lag
 	}, func(result any) {
 		if lag, ok := result.(uint64); ok {
-			reply(fmt.Sprintf("%d events behind the log", lag))
+			reply(fmt.Sprintf("behind the log by %d", lag))
 			return
 		}
 		ctx.Logger().Warn("the projections' lag is unknown", "error", result)
