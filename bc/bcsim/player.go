@@ -60,6 +60,15 @@ type Behaviour struct {
 	Reconnects bool
 	// Modded players answer an ABCL:init with an ABCL:sync.
 	Modded bool
+	// Hung is a frozen client: it neither takes nor corrects changes to its
+	// outfit, nor expires locks. It catches up when Hung is turned off.
+	Hung bool
+	// CorrectionDelay replaces the 25 ms from a bad change to its correction.
+	CorrectionDelay time.Duration
+	// Reverts takes back every change that others make to the outfit, as some mods do.
+	Reverts bool
+	// Minimises sends items in the short form of clients after R131.
+	Minimises bool
 }
 
 // A Player is a person at the game's client. It is safe for concurrent use.
@@ -87,6 +96,7 @@ type Player struct {
 	lastRoom string
 	retry    timer
 	social   social
+	outfit   outfit
 
 	teleports, teleportsBefore int
 	seen                       []Line
@@ -155,6 +165,7 @@ func (p *Player) Behave(b Behaviour) {
 	if p.scene != nil {
 		p.wander()
 		p.catchUp()
+		p.thaw()
 	}
 }
 

@@ -30,6 +30,9 @@ type scene struct {
 	unsent bool // a report is owed
 
 	reporting, wandering, walking, carried, editing timer
+
+	correcting, expiring timer
+	backlog              []func() // outfit changes that a hung client has yet to look at
 }
 
 // A peer is another member of the room.
@@ -116,7 +119,7 @@ func (p *Player) leave() {
 // exit forgets the room, and the keys with it.
 func (p *Player) exit() {
 	if sc := p.scene; sc != nil {
-		for _, t := range []*timer{&sc.reporting, &sc.wandering, &sc.walking, &sc.carried, &sc.editing} {
+		for _, t := range []*timer{&sc.reporting, &sc.wandering, &sc.walking, &sc.carried, &sc.editing, &sc.correcting, &sc.expiring} {
 			t.stop()
 		}
 		p.scene = nil

@@ -37,6 +37,7 @@ func (p *Player) dial(hello bc.Packet) {
 // disconnect ends the link, and leaves the script alone.
 func (p *Player) disconnect() {
 	p.exit()
+	p.outfit.saving.stop()
 	if c := p.line; c != nil {
 		p.line = nil
 		c.pace.stop()
@@ -120,6 +121,7 @@ func (c *connection) hear(event string, v value) {
 	if event == "LoginResponse" || event == "AccountBeep" || event == "ChatRoomMessage" {
 		p.hearSocial(event, v.object())
 	}
+	defer p.hearOutfit(event, v)
 	switch event {
 	case "ServerInfo":
 		if !c.greeted {
@@ -280,6 +282,7 @@ func (p *Player) Send(event string, payload any) *Call {
 		if !p.loggedIn() {
 			return ErrOffline
 		}
+		p.noteOwn(event, v.object())
 		p.send(event, v)
 		return nil
 	}})
