@@ -1,0 +1,89 @@
+package appearance
+
+import "fmt"
+
+// A Status says whether a change may go ahead. Only [Satisfied] does.
+type Status string
+
+// The statuses.
+const (
+	Satisfied   Status = "satisfied"
+	Unsatisfied Status = "unsatisfied" // a rule forbids it
+	Unknown     Status = "unknown"     // the syncs don't say enough
+	Unsupported Status = "unsupported" // the facts don't say enough
+)
+
+// A Reason is a stable code for why a change can't go ahead.
+type Reason string
+
+// The reasons.
+const (
+	ReasonInvalid      Reason = "invalid_change"
+	ReasonNoAsset      Reason = "unknown_asset"
+	ReasonScripted     Reason = "scripted_asset"
+	ReasonAbsent       Reason = "target_absent"
+	ReasonNoOutfit     Reason = "outfit_unknown"
+	ReasonPermission   Reason = "no_permission"
+	ReasonBlocked      Reason = "item_blocked"
+	ReasonLimited      Reason = "item_limited"
+	ReasonBody         Reason = "body_protected"
+	ReasonCosplay      Reason = "cosplay_protected"
+	ReasonRequired     Reason = "group_required"
+	ReasonRelationship Reason = "relationship_required"
+	ReasonDisabled     Reason = "asset_disabled"
+	ReasonCovered      Reason = "slot_covered"
+	ReasonCategory     Reason = "category_blocked"
+	ReasonLocked       Reason = "item_locked"
+	ReasonNotLockable  Reason = "not_lockable"
+	ReasonNotWorn      Reason = "not_worn"
+	ReasonOccupied     Reason = "slot_occupied"
+	ReasonPrerequisite Reason = "prerequisite"
+)
+
+// A Check is the verdict on a change.
+type Check struct {
+	Status Status `json:"status"`
+	Reason Reason `json:"reason,omitempty"`
+	// Detail is a clause for people, without a capital or a full stop. It never
+	// holds a secret.
+	Detail string `json:"detail,omitempty"`
+}
+
+// OK reports whether the change may go ahead.
+func (c Check) OK() bool { return c.Status == Satisfied }
+
+// String returns the detail, or the status if there is none.
+func (c Check) String() string {
+	if c.Detail == "" {
+		return string(c.Status)
+	}
+	return c.Detail
+}
+
+var pass = Check{Status: Satisfied}
+
+func refuse(r Reason, format string, args ...any) Check {
+	return Check{Unsatisfied, r, fmt.Sprintf(format, args...)}
+}
+
+func unknown(r Reason, format string, args ...any) Check {
+	return Check{Unknown, r, fmt.Sprintf(format, args...)}
+}
+
+func unsupported(r Reason, format string, args ...any) Check {
+	return Check{Unsupported, r, fmt.Sprintf(format, args...)}
+}
+
+// all passes if every check does. A definite refusal outranks a doubt.
+func all(checks ...Check) Check {
+	verdict := pass
+	for _, c := range checks {
+		if c.Status == Unsatisfied {
+			return c
+		}
+		if verdict.OK() {
+			verdict = c
+		}
+	}
+	return verdict
+}
