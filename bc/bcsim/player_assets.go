@@ -1,6 +1,19 @@
 package bcsim
 
-import "strings"
+import (
+	"bytes"
+	"compress/gzip"
+	_ "embed"
+	"encoding/json"
+	"slices"
+	"sync"
+)
+
+// assetFile is the table that package appearance has built in. It is read here
+// with code of our own, and stays the game's when a bot is given other facts.
+//
+//go:embed assets.json.gz
+var assetFile []byte
 
 // An asset is what a client needs to know of one to judge a change.
 type asset struct {
@@ -13,5 +26,77 @@ type asset struct {
 }
 
 func lookUp(item object) (asset, bool) {
-	return asset{lockable: strings.HasPrefix(item["Group"].str(), "Item")}, item != nil
+	if item == nil {
+		return asset{}, false
+	}
+	a, ok := assets()[assetKey(item)]
+	return a, ok
+}
+
+type assetRow struct {
+	Group, Name string
+	Flags       []string
+	Difficulty  int
+	AlsoRemoves []struct {
+		Group, Name string
+		Types       json.RawMessage
+	}
+	Variant struct {
+		Keys []struct {
+			Key     string
+			Options []struct{ Lockable bool }
+		}
+	}
+}
+
+var assets = sync.OnceValue(func() map[[2]string]asset {
+	var file struct {
+		Groups []struct {
+			Name, Kind        string
+			Required, Cosplay bool
+		}
+		Assets []assetRow
+	}
+	r, err := gzip.NewReader(bytes.NewReader(assetFile))
+	if err == nil {
+		err = json.NewDecoder(r).Decode(&file)
+	}
+	if err != nil {
+		panic("bcsim: the built-in assets: " + err.Error())
+	}
+	groups := map[string]asset{}
+	for _, g := range file.Groups {
+		groups[g.Name] = asset{body: g.Kind == "body", required: g.Required, cosplay: g.Cosplay}
+	}
+	table := map[[2]string]asset{}
+	for _, row := range file.Assets {
+		table[[2]string{row.Group, row.Name}] = row.over(groups[row.Group])
+	}
+	return table
+})
+
+// over adds the row to what its group says.
+func (row assetRow) over(a asset) asset {
+	is := func(flag string) bool { return slices.Contains(row.Flags, flag) }
+	a.cosplay, a.lockable, a.disabled, a.difficulty = a.cosplay || is("cosplay"), is("lockable"), is("disabled"), row.Difficulty
+	if is("ownerOnly") || is("familyOnly") {
+		a.only = ownerOnly
+	} else if is("loverOnly") {
+		a.only = loverOrOwner
+	}
+	for _, d := range row.AlsoRemoves {
+		if d.Types == nil {
+			a.dependents = append(a.dependents, [2]string{d.Group, d.Name})
+		}
+	}
+	a.options = map[string]int{}
+	for _, k := range row.Variant.Keys {
+		if len(k.Options) > 0 {
+			a.options[k.Key] = len(k.Options)
+		}
+		for _, o := range k.Options {
+			a.lockable = a.lockable || o.Lockable
+		}
+	}
+	return a
 }
