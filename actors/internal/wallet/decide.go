@@ -19,13 +19,14 @@ const (
 	clockSlack = time.Hour
 )
 
-// decide returns the events of op, and its result. It changes nothing.
-func (s *State) decide(op feature.Operation, owner string, now time.Time) ([]events.Data, feature.Receipt) {
+// decide returns the events of op, and its result. It changes nothing. An ID
+// that is fresh, as the wallet has just made it, can't be a forgotten one.
+func (s *State) decide(op feature.Operation, fresh bool, owner string, now time.Time) ([]events.Data, feature.Receipt) {
 	due, ok := dueTime(op.ID)
-	if !ok || due.After(now.Add(clockSlack)) || !wellFormed(op.Moves) {
+	if !ok || !wellFormed(op.Moves) {
 		return nil, result{reason: feature.BadOperation}.receipt()
 	}
-	if !s.Memory.covers(due, now) {
+	if !fresh && !s.Memory.covers(due, now) {
 		return nil, result{reason: feature.StaleID}.receipt()
 	}
 	digest := digestOf(op)
@@ -36,6 +37,10 @@ func (s *State) decide(op feature.Operation, owner string, now time.Time) ([]eve
 		receipt := first.receipt()
 		receipt.Repeated = true
 		return nil, receipt
+	}
+	// Only now, since a clock that was set back makes a repeat look early.
+	if due.After(now.Add(clockSlack)) {
+		return nil, result{reason: feature.BadOperation}.receipt()
 	}
 
 	// The moves are tried in turn on a copy of what they touch.

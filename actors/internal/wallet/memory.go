@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,10 +21,13 @@ const remembered = 30 * 24 * time.Hour
 // largest state of a town, and is read at every start, so it is packed: short
 // records, in one slice for each hour in which operations were due.
 type memory struct {
-	// Newest is the latest hour that has a record. What is forgotten depends on
-	// it, and not on a clock that may be set back.
-	Newest int64            `json:"newest,omitempty"`
-	Hours  map[int64][]byte `json:"hours,omitempty"`
+	// Newest is the hour from which the 30 days are counted back: the latest that
+	// has a record, unless a clock that ran far ahead has been put right since.
+	Newest int64 `json:"newest,omitempty"`
+	// Forgotten is the latest hour whose records were dropped. No ID up to it is
+	// taken again, however far the clock is set back.
+	Forgotten int64            `json:"forgotten,omitempty"`
+	Hours     map[int64][]byte `json:"hours,omitempty"`
 }
 
 // A record is its length, a hash of the ID, the digest, and as varints the
@@ -60,7 +62,7 @@ func (m *memory) oldest() int64 { return m.Newest - int64((remembered+2*clockSla
 
 // covers reports whether an operation due then would be found if it had happened.
 func (m *memory) covers(due, now time.Time) bool {
-	return now.Sub(due) <= remembered && hourOf(due) >= m.oldest()
+	return now.Sub(due) <= remembered && hourOf(due) > m.Forgotten
 }
 
 func (m *memory) add(id string, r result) {
@@ -79,9 +81,14 @@ func (m *memory) add(id string, r result) {
 		record = binary.AppendUvarint(record, uint64(n))
 	}
 	m.Hours[hour] = append(append(m.Hours[hour], byte(len(record))), record...)
-	if hour > m.Newest {
+	if hour > m.Newest || hour < m.oldest() {
 		m.Newest = hour
-		maps.DeleteFunc(m.Hours, func(h int64, _ []byte) bool { return h < m.oldest() })
+		for h := range m.Hours {
+			if h < m.oldest() {
+				m.Forgotten = max(m.Forgotten, h)
+				delete(m.Hours, h)
+			}
+		}
 	}
 }
 

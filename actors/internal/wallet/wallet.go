@@ -87,13 +87,14 @@ func (w *core) Receive(msg any) {
 }
 
 func (w *core) pay(p Pay) {
-	if p.ID == "" {
+	fresh := p.ID == ""
+	if fresh {
 		p.ID = feature.OperationID(w.sh.Now(), strconv.FormatUint(w.sh.Env.Random(), 36))
 	}
 	if p.By != "" {
 		w.sh.SetCause(shell.Cause{By: p.By})
 	}
-	decided, receipt := w.state.decide(p.Operation, p.Owner, w.sh.Now())
+	decided, receipt := w.state.decide(p.Operation, fresh, p.Owner, w.sh.Now())
 	for _, d := range decided {
 		w.record(d)
 	}
