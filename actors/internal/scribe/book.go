@@ -52,6 +52,8 @@ type stream struct {
 	// costs no more in an old town. Open says whether it owes final events.
 	frozen bool
 	Open   bool `json:"-"`
+	// Shape is that of a feature's state, in a snapshot.
+	Shape string `json:"-"`
 }
 
 type openAction struct {
@@ -74,7 +76,7 @@ func (b *book) stream(name string) *stream {
 	}
 	if s.frozen {
 		if err := s.thaw(b.schema, name); err != nil {
-			panic(err) // the snapshot's checksum says that this build wrote it
+			panic(err) // restore has checked that the states are this build's
 		}
 	}
 	return s

@@ -15,7 +15,7 @@ import (
 // foldVersion is raised whenever a state's shape or an Evolve changes. Older
 // snapshots are then ignored, and the log is folded afresh. A base can't be
 // ignored: see baseFormat.
-const foldVersion = 3
+const foldVersion = 4
 
 // seal returns the checksum that precedes a snapshot's body. It covers the event
 // types too: a build that knows other types folds the same log differently.
@@ -76,6 +76,9 @@ func (b *book) snapshot() (events.Snapshot, error) {
 	var body bytes.Buffer
 	saved, err := b.flat()
 	if err == nil {
+		for name, s := range saved.Streams {
+			s.Shape = b.schema.shape(name)
+		}
 		err = gob.NewEncoder(&body).Encode(saved)
 	}
 	return events.Snapshot{Head: b.Head, State: append(b.schema.seal(body.Bytes()), body.Bytes()...)}, err
@@ -91,7 +94,10 @@ func restore(schema Schema, snapshot events.Snapshot) (*book, error) {
 	if err := gob.NewDecoder(bytes.NewReader(body)).Decode(b); err != nil {
 		return nil, err
 	}
-	for _, s := range b.Streams {
+	for name, s := range b.Streams {
+		if s.Shape != schema.shape(name) {
+			return nil, fmt.Errorf("the state of %s has other fields in this version", name)
+		}
 		s.frozen = true
 	}
 	return b, nil
