@@ -105,6 +105,9 @@ func (e *Env) Await(ctx context.Context, answers chan any, stopped <-chan struct
 	case answer := <-answers:
 		return answer, nil
 	case <-stopped:
+		if len(answers) > 0 { // a stop's last commit may have brought it
+			return <-answers, nil
+		}
 		return nil, nil //nolint:nilnil // no answer is no error here
 	case <-ctx.Done():
 		return nil, ctx.Err()
