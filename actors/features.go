@@ -16,14 +16,17 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/features/mods"
 	"github.com/veratown-bot/veratown/actors/internal/features/motd"
 	"github.com/veratown-bot/veratown/actors/internal/features/movement"
+	"github.com/veratown-bot/veratown/actors/internal/features/rules"
 	"github.com/veratown-bot/veratown/actors/internal/features/status"
 	"github.com/veratown-bot/veratown/actors/internal/features/upkeep"
 	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/actors/internal/member"
+	"github.com/veratown-bot/veratown/actors/internal/person"
 	"github.com/veratown-bot/veratown/actors/internal/room"
 	"github.com/veratown-bot/veratown/actors/internal/scribe"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/actors/internal/wallet"
+	"github.com/veratown-bot/veratown/actors/internal/world"
 	"github.com/veratown-bot/veratown/events"
 )
 
@@ -43,6 +46,7 @@ func factories(extra []func() feature.Feature) []host.Factory {
 		upkeep.New,
 		maps.New,
 		moderation.New,
+		rules.New,
 	}
 	for _, newFeature := range extra {
 		all = append(all, func(*host.Services) feature.Feature { return newFeature() })
@@ -54,6 +58,8 @@ func factories(extra []func() feature.Feature) []host.Factory {
 // features records, for [events.NewCatalog].
 func EventTypes(extra ...func() feature.Feature) []events.Data {
 	types := append(events.CoreTypes(), host.EventTypes()...)
+	types = append(types, world.Imported{}, world.ChipsImported{})
+	types = append(append(types, person.EventTypes()...), member.OutfitCorrected{})
 	for _, factory := range factories(extra) {
 		types = append(types, factory(&host.Services{}).Events...)
 	}
@@ -67,7 +73,7 @@ func newSchema(extra []func() feature.Feature) (scribe.Schema, error) {
 	for _, factory := range factories(extra) {
 		byName[factory(&host.Services{}).Name] = factory
 	}
-	return scribe.Schema{Catalog: catalog, Shared: []string{wallet.Stream}, NewState: func(stream string) shell.State {
+	return scribe.Schema{Catalog: catalog, Shared: []string{wallet.Stream, person.Stream}, NewState: func(stream string) shell.State {
 		path := strings.Split(stream, "/")
 		switch path[0] {
 		case events.TownStream:
@@ -75,6 +81,12 @@ func newSchema(extra []func() feature.Feature) (scribe.Schema, error) {
 		case wallet.Stream:
 			if len(path) == 1 {
 				return &wallet.State{}
+			}
+		case world.PeerStream:
+			return &world.Past{}
+		case person.Stream:
+			if len(path) == 1 {
+				return &person.State{}
 			}
 		case "connection":
 			return &connection.State{}

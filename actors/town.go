@@ -11,11 +11,13 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/connection"
 	"github.com/veratown-bot/veratown/actors/internal/host"
+	"github.com/veratown-bot/veratown/actors/internal/person"
 	"github.com/veratown-bot/veratown/actors/internal/room"
 	"github.com/veratown-bot/veratown/actors/internal/roomedit"
 	"github.com/veratown-bot/veratown/actors/internal/scribe"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/actors/internal/wallet"
+	"github.com/veratown-bot/veratown/actors/internal/wardrobe"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 )
@@ -35,10 +37,13 @@ type Town struct {
 	env       *shell.Env
 	steward   *shell.Ref
 	wallet    *shell.Ref
+	people    *person.Registry
 	rooms     []*roomActors
 	qualified atomic.Bool
 	// offline holds, by key, the host of each room that is asked but not run.
 	offline sync.Map
+	// importing is held by [Town.ImportPeer].
+	importing sync.Mutex
 
 	abandonWrites func()
 	done          chan struct{}
@@ -47,6 +52,7 @@ type Town struct {
 }
 
 type roomActors struct {
+	edits                  roomedit.Queue
 	key                    string
 	connection, room, host *shell.Ref
 	gauges                 connection.Gauges
@@ -75,6 +81,10 @@ func Start(ctx context.Context, cfg Config) (*Town, error) {
 		return nil, err
 	}
 	t.qualified.Store(state.Qualified[serverKey(cfg.Server)])
+	var people person.State
+	if err := writer.State(person.Stream, &people); err != nil {
+		return nil, err
+	}
 
 	for _, id := range writer.SealedWith() {
 		if id != cfg.Key.ID() {
@@ -91,6 +101,9 @@ func Start(ctx context.Context, cfg Config) (*Town, error) {
 	writer.Serve(ctx)
 	t.steward.Run(events.TownStream, nil, t.newSteward())
 	t.wallet.Run(wallet.Stream, nil, wallet.New())
+	registrar := t.env.NewRef()
+	t.people = person.NewRegistry(registrar, &people)
+	registrar.Run(person.Stream, nil, t.people.Builder())
 	for i, r := range cfg.Rooms {
 		t.startRoom(r, t.rooms[i])
 	}
@@ -101,6 +114,7 @@ func (t *Town) startRoom(r Room, a *roomActors) {
 	cfg := t.cfg
 	a.room.Run(events.RoomStream(r.Key), a.connection, room.New(room.Config{
 		Key: r.Key, Name: r.Settings.Name, Connection: a.connection, Host: a.host, Facts: cfg.Facts, StepTimeout: cfg.StepTimeout,
+		Edits: &a.edits,
 	}))
 	t.runHost(r, a)
 	a.connection.Run(events.ConnectionStream(r.Key), a.connection, connection.New(connection.Config{
@@ -112,9 +126,10 @@ func (t *Town) startRoom(r Room, a *roomActors) {
 func (t *Town) runHost(r Room, a *roomActors) {
 	cfg := t.cfg
 	a.host.Run(events.CommandStream(r.Key), a.connection, host.New(&host.Services{
-		Edits: &roomedit.Queue{}, Wanted: r.Upkeep.wanted(),
+		Edits: &a.edits, Wanted: r.Upkeep.wanted(),
 		Key: r.Key, Room: a.room, Connection: a.connection, Facts: cfg.Facts, Qualified: &t.qualified,
-		Wallet: t.wallet, TownKey: cfg.Key, History: cfg.History,
+		Wardrobe: &wardrobe.Wardrobe{Facts: cfg.Assets, People: t.people, Room: a.room, Shell: host.Shell},
+		Wallet:   t.wallet, TownKey: cfg.Key, History: cfg.History,
 		Started: t.env.Clock.Now(), Queued: &a.gauges.Queued, Lag: cfg.Lag,
 	}, factories(cfg.Features)))
 }

@@ -16,10 +16,12 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/command"
 	"github.com/veratown-bot/veratown/actors/internal/door"
 	"github.com/veratown-bot/veratown/actors/internal/group"
+	"github.com/veratown-bot/veratown/actors/internal/itemset"
 	"github.com/veratown-bot/veratown/actors/internal/place"
 	"github.com/veratown-bot/veratown/actors/internal/roomedit"
 	"github.com/veratown-bot/veratown/actors/internal/rule"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/wardrobe"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
@@ -35,6 +37,8 @@ type Services struct {
 	TownKey          *events.Key
 	History          History
 	Facts            *grid.Facts
+	// Wardrobe changes members' outfits.
+	Wardrobe *wardrobe.Wardrobe
 	// Qualified reports whether members may be moved on this server.
 	Qualified *atomic.Bool
 	// Edits is the queue of all changes to the room's settings and map.
@@ -54,6 +58,8 @@ type Services struct {
 	// Doors and Groups are set by the feature "doors", and may be nil.
 	Doors  *door.Book
 	Groups *group.Book
+	// ItemSets is set by the feature that keeps them, and may be nil.
+	ItemSets *itemset.Book
 	// Usable is set by the host. It returns the commands that a member may use now.
 	Usable func(bc.MemberNumber) command.Registry
 }
@@ -177,6 +183,8 @@ func (h *core) Receive(msg any) {
 		}
 	case Ask:
 		h.ask(msg)
+	case Rework:
+		h.rework(msg)
 	case Shutdown:
 		h.shutDown()
 	}

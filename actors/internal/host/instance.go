@@ -88,6 +88,8 @@ func (in *instance) Receive(msg any) {
 	switch msg := msg.(type) {
 	case shell.Started:
 		in.start()
+	case visit:
+		msg(in)
 	case resume:
 		in.unit.reload(msg.call)
 	case invocation:

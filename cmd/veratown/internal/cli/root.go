@@ -37,6 +37,8 @@ func commands() []*cobra.Command {
 		newImportCommand(),
 		newPruneCommand(),
 		newMapCommand(),
+		newWorldCommand(),
+		newImportPeerCommand(),
 		newRebuildCommand(),
 	}
 }

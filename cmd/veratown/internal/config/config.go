@@ -29,6 +29,7 @@ type Config struct {
 	Data     string // the directory of the log
 	HTTP     string // host:port, or "" for off
 	Movement Movement
+	Catalog  Catalog
 	Rooms    []Room // at least one; keys, names and accounts are unique
 
 	// Log and Projections are the URLs of their databases, or "" for SQLite in

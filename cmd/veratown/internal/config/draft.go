@@ -20,6 +20,7 @@ const maxProblems = 30
 type draft struct {
 	Config
 	file     string // "" if there is none
+	kind     string // of a [Document]; "" for the configuration
 	given    lines
 	rooms    []*roomDraft
 	problems []problem
@@ -124,7 +125,7 @@ func (d *draft) checkUnique(r *roomDraft, earlier []*roomDraft) {
 func (d *draft) report() error {
 	slices.SortStableFunc(d.problems, func(a, b problem) int { return a.line - b.line })
 	var b strings.Builder
-	b.WriteString("bad configuration:")
+	b.WriteString("bad " + cmp.Or(d.kind, "configuration") + ":")
 	for i, p := range d.problems {
 		if i == maxProblems {
 			b.WriteString("\nand more")

@@ -43,8 +43,9 @@ func resolvePath(dir, path string) (string, error) {
 	return filepath.Join(dir, path), nil
 }
 
-// readText is readFile for UTF-8 or, after a byte order mark, UTF-16.
-func readText(path string, limit int) (string, error) {
+// ReadText reads at most limit bytes of UTF-8 or, after a byte order mark, UTF-16.
+// Its errors leave out the path.
+func ReadText(path string, limit int) (string, error) {
 	data, err := readFile(path, limit)
 	if err != nil {
 		return "", err

@@ -77,7 +77,7 @@ func (s PasswordSource) Read() (Password, error) {
 	text := os.Getenv(s.env)
 	if s.file != "" {
 		var err error
-		if text, err = readText(s.file, maxPasswordFileSize); err != nil {
+		if text, err = ReadText(s.file, maxPasswordFileSize); err != nil {
 			return Password{}, fmt.Errorf("read the password from %s: %w", s, err)
 		}
 	}

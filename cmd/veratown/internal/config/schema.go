@@ -21,6 +21,7 @@ func (d *draft) townFields() fields {
 		"http":     scalar(&d.HTTP, ParseHTTP),
 		"movement": d.section(d.movementFields()),
 		"rooms":    d.readRooms,
+		"catalog":  scalar(&d.Catalog, d.parseCatalog),
 
 		"log":         scalar(&d.Log, databaseURL("mongodb", "mongodb+srv", "esdb", "esdb+discover")),
 		"projections": scalar(&d.Projections, databaseURL("mongodb", "mongodb+srv")),

@@ -32,7 +32,7 @@ func (c *Config) Key() (*events.Key, error) {
 	if strings.TrimSpace(text) == "" {
 		var err error
 		source = c.KeyPath()
-		if text, err = readText(source, maxPasswordFileSize); err != nil {
+		if text, err = ReadText(source, maxPasswordFileSize); err != nil {
 			return nil, fmt.Errorf("read the town key from %s: %w", source, err)
 		}
 	}

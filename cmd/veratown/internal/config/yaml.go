@@ -29,15 +29,13 @@ type fields map[string]setter
 // readFile fills d from its file. It returns an error only if it could not get
 // to the keys; what is wrong with those goes to d.problems.
 func (d *draft) readFile() error {
-	text, err := readText(d.file, maxFileSize)
+	text, err := ReadText(d.file, maxFileSize)
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf(`%s: %w; "veratown init" writes a configuration`, d.file, err)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", d.file, err)
 	}
-	// Text copied from a web page comes with no-break spaces.
-	text = strings.NewReplacer("\u00a0", " ", "\r\n", "\n", "\r", "\n").Replace(text)
 	root, ok := d.parse(text)
 	if !ok {
 		return d.report()
@@ -47,6 +45,8 @@ func (d *draft) readFile() error {
 }
 
 func (d *draft) parse(text string) (root *yaml.Node, ok bool) {
+	// Text copied from a web page comes with no-break spaces.
+	text = strings.NewReplacer("\u00a0", " ", "\r\n", "\n", "\r", "\n").Replace(text)
 	lines := strings.Split(text, "\n")
 	if i := slices.IndexFunc(lines, func(s string) bool { return !utf8.ValidString(s) || strings.Contains(s, "\x00") }); i >= 0 {
 		d.problemf(i+1, "this is not UTF-8 text; save the file as UTF-8")
@@ -156,9 +156,9 @@ func (d *draft) unknownKey(key string, line int, known fields) (meant string) {
 	names := slices.Sorted(maps.Keys(known))
 	meant, near := nearest(key, names)
 	switch home := d.misplaced(key); {
-	case home != "":
+	case d.kind == "" && home != "":
 		d.problemf(line, "%q belongs %s", key, home)
-	case passwordKey.MatchString(key):
+	case d.kind == "" && passwordKey.MatchString(key):
 		d.problemf(line, `a password does not go in this file; remove the line, and set %s or give the room a "password_file"`, DefaultPasswordEnv)
 	case near:
 		d.problemf(line, "unknown key %.40q; did you mean %q?", key, meant)
@@ -250,7 +250,7 @@ func textOf(n *yaml.Node) (string, error) {
 	case n.Value == "":
 		return "", errors.New("a value is missing; mind that # starts a comment")
 	case cutOffNumber.MatchString(n.LineComment), strings.HasPrefix(n.Value, "“") && !strings.Contains(n.Value, "”"):
-		return "", errors.New(`a # starts a comment, which would cut this value short; put the value in straight "quotes"`)
+		return "", errCutOff
 	}
 	return Unquote(n.Value), nil
 }

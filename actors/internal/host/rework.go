@@ -1,0 +1,110 @@
+package host
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/events"
+)
+
+// maxReworkBytes leaves room in one commit for the events' envelopes.
+const maxReworkBytes, envelopeBytes = 900 << 10, 300
+
+// A Rework changes the streams of several features, on or off, in one turn and
+// so in one commit. Its answer is an error or an [Answer].
+type Rework struct {
+	By string
+	// Decide may read the features' states, and must change and keep none.
+	Decide func([]feature.Feature) (Decision, error)
+	Reply  shell.Reply
+}
+
+// A Decision is what a [Rework] records, and its result.
+type Decision struct {
+	// Events each go to the feature that has their type.
+	Events []events.Data
+	// Elsewhere holds, by stream, events of streams that no actor folds.
+	Elsewhere map[string][]events.Data
+	Result    any
+}
+
+// A visit is called with a feature's instance, once that waits for nothing.
+type visit func(*instance)
+
+// instances returns every feature's instance. If one is loading, or waits for the
+// wallet, its state is behind the log: r then comes again when it has caught up.
+func (h *core) instances(r Rework) (all []*instance, ok bool) {
+	for _, u := range h.nested() {
+		var found *instance
+		late := false
+		alive := u.sh.Deliver(visit(func(in *instance) {
+			if found = in; late {
+				in.sh.Send(in.sh.Self(), r)
+			}
+		}))
+		if late = true; found != nil {
+			all = append(all, found)
+		} else if alive {
+			return nil, false
+		} else {
+			h.sh.Answer(r.Reply, fmt.Errorf("feature %s has failed inside the bot, so nothing was changed; restart the bot", u.Name))
+			return nil, false
+		}
+	}
+	return all, true
+}
+
+func (h *core) rework(r Rework) {
+	h.sh.SetCause(shell.Cause{By: r.By})
+	all, ok := h.instances(r)
+	if !ok {
+		return
+	}
+	features := make([]feature.Feature, len(all))
+	for i, in := range all {
+		features[i] = in.Feature
+	}
+	decision, err := r.Decide(features)
+	var owners []*instance
+	if err == nil {
+		owners, err = ownersOf(decision, all)
+	}
+	if err != nil {
+		h.sh.Answer(r.Reply, err)
+		return
+	}
+	for i, d := range decision.Events {
+		owners[i].Record(d)
+	}
+	for stream, list := range decision.Elsewhere {
+		for _, d := range list {
+			h.sh.RecordIn(stream, d)
+		}
+	}
+	h.sh.AnswerDurably(r.Reply, Answer{decision.Result})
+}
+
+// ownersOf returns the feature of each of a decision's events, if they can all be recorded.
+func ownersOf(decision Decision, all []*instance) (owners []*instance, err error) {
+	size := 0
+	for _, d := range decision.Events {
+		i := slices.IndexFunc(all, func(in *instance) bool {
+			return slices.ContainsFunc(in.Events, func(own events.Data) bool { return reflect.TypeOf(own) == reflect.TypeOf(d) })
+		})
+		if i < 0 {
+			return nil, fmt.Errorf("no feature records %s", d.EventType())
+		}
+		_, data, err := events.Encode(d)
+		if err != nil {
+			return nil, err
+		}
+		owners, size = append(owners, all[i]), size+len(data)+envelopeBytes
+	}
+	if size > maxReworkBytes {
+		return nil, fmt.Errorf("%d changes of %d KiB are too much for one commit, so none was made; make them in parts", len(owners), size>>10)
+	}
+	return owners, nil
+}

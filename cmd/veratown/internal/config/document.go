@@ -1,0 +1,247 @@
+package config
+
+import (
+	"encoding"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/veratown-bot/veratown/bc"
+)
+
+const (
+	maxDocumentSize = 1 << 20
+	// maxValues bounds what aliases can make of a small file.
+	maxValues = 200_000
+)
+
+// A Document is a YAML file other than the configuration, read by the same rules.
+type Document struct {
+	d      draft
+	lines  lines // by path
+	values int
+}
+
+// ReadDocument fills the struct that dst points to from the file at path, whose
+// keys are the json names of its fields. Errors call the file a kind, and give
+// the line of each problem. A list at the top that has no value is an error,
+// since it could mean "none" as well as "leave it alone".
+func ReadDocument(kind, path string, dst any) (*Document, error) {
+	text, err := ReadText(path, maxDocumentSize)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	doc := &Document{d: draft{file: path, kind: kind}, lines: lines{}}
+	if root, ok := doc.d.parse(text); ok {
+		v := reflect.ValueOf(dst).Elem()
+		doc.d.readMapping(root, doc.fields(v, ""))
+		for pair := range slices.Chunk(root.Content, 2) {
+			key := strings.ToLower(pair[0].Value)
+			if isNull(follow(pair[1])) && members(v)[key].Kind() == reflect.Slice {
+				doc.d.problemf(pair[0].Line, `nothing follows %q; write "%[2]s: []" to have none, or remove the line to leave them alone`, key, key)
+			}
+		}
+	}
+	return doc, doc.Err()
+}
+
+// Problemf notes a problem with the value at a path such as "doors/2". For the
+// path "" it is the file's as a whole.
+func (doc *Document) Problemf(path, format string, args ...any) {
+	doc.d.problemf(doc.lines["/"+path], format, args...)
+}
+
+// Err lists the problems so far, or is nil.
+func (doc *Document) Err() error {
+	if len(doc.d.problems) == 0 {
+		return nil
+	}
+	return doc.d.report()
+}
+
+// members returns the fields of a struct by their json names.
+func members(v reflect.Value) map[string]reflect.Value {
+	all := map[string]reflect.Value{}
+	for f, value := range v.Fields() {
+		switch name, _, _ := strings.Cut(f.Tag.Get("json"), ","); {
+		case f.Anonymous && name == "":
+			maps.Copy(all, members(value))
+		case name != "-" && name != "":
+			all[strings.ToLower(name)] = value
+		}
+	}
+	return all
+}
+
+func (doc *Document) fields(v reflect.Value, path string) fields {
+	known := fields{}
+	for name, field := range members(v) {
+		known[name] = func(n *yaml.Node) error { return doc.set(field, n, path+"/"+name) }
+	}
+	return known
+}
+
+func (doc *Document) set(v reflect.Value, n *yaml.Node, path string) error {
+	if doc.values++; doc.values > maxValues {
+		return errors.New("aliases repeat too much")
+	}
+	doc.lines[path], n = n.Line, follow(n)
+	if v.Kind() == reflect.Pointer {
+		v.Set(reflect.New(v.Type().Elem()))
+		v = v.Elem()
+	}
+	switch dst := v.Addr().Interface().(type) {
+	case *bc.MemberNumber:
+		return scalar(dst, ParseMember)(n)
+	case encoding.TextUnmarshaler:
+		s, err := wholeText(n)
+		if err != nil {
+			return err
+		}
+		return dst.UnmarshalText([]byte(s))
+	case json.Unmarshaler, *any:
+		return setFree(dst, n)
+	}
+	switch v.Kind() {
+	case reflect.Struct:
+		for pair := range slices.Chunk(n.Content, 2) {
+			if n.Kind == yaml.MappingNode && isNull(pair[1]) && gluedComment.MatchString(pair[0].LineComment) {
+				doc.d.problemf(pair[0].Line, "%.40s: %v", pair[0].Value, errCutOff)
+			}
+		}
+		return doc.d.section(doc.fields(v, path))(n)
+	case reflect.Slice:
+		return doc.setList(v, n, path)
+	case reflect.Map:
+		return setFree(v.Addr().Interface(), n)
+	}
+	s, err := wholeText(n)
+	if err != nil {
+		return err
+	}
+	return setScalar(v, s)
+}
+
+func (doc *Document) setList(v reflect.Value, n *yaml.Node, path string) error {
+	v.Set(reflect.MakeSlice(v.Type(), len(items(n)), len(items(n))))
+	var problems itemErrors
+	for i, item := range items(n) {
+		if err := doc.set(v.Index(i), item, path+"/"+strconv.Itoa(i)); err != nil {
+			problems = append(problems, problem{item.Line, err.Error()})
+		}
+	}
+	if problems != nil {
+		return problems
+	}
+	return nil
+}
+
+// setFree reads a value whose shape is not ours to check, as YAML types it.
+func setFree(dst any, n *yaml.Node) error {
+	var value any
+	if err := n.Decode(&value); err != nil {
+		return err
+	}
+	data, err := json.Marshal(value)
+	if err != nil {
+		return errors.New("want only text, numbers, lists and keys that are text")
+	}
+	return json.Unmarshal(data, dst)
+}
+
+var truth = map[string]bool{"true": true, "yes": true, "on": true, "false": false, "no": false, "off": false}
+
+func setScalar(v reflect.Value, s string) error {
+	switch {
+	case v.Kind() == reflect.String:
+		v.SetString(s)
+	case v.Kind() == reflect.Bool:
+		b, ok := truth[strings.ToLower(s)]
+		if !ok {
+			return fmt.Errorf("want true or false, not %.40q", s)
+		}
+		v.SetBool(b)
+	default:
+		if err := json.Unmarshal([]byte(s), v.Addr().Interface()); err != nil || s == "null" {
+			return fmt.Errorf("want a number in plain digits, not %.40q", s)
+		}
+	}
+	return nil
+}
+
+// A comment with no space after its # is likelier a colour, or part of a text.
+var (
+	gluedComment = regexp.MustCompile(`^#[^\s#]`)
+	errCutOff    = errors.New(`a # starts a comment, which would cut this value short; put the value in straight "quotes"`)
+)
+
+// wholeText is textOf, but keeps text in quotes exactly.
+func wholeText(n *yaml.Node) (string, error) {
+	if n.Kind == yaml.ScalarNode && n.Style == 0 && n.ShortTag() == "!!str" && gluedComment.MatchString(n.LineComment) {
+		return "", errCutOff
+	}
+	s, err := textOf(n)
+	if err == nil && n.Style&(yaml.DoubleQuotedStyle|yaml.SingleQuotedStyle) != 0 {
+		s = n.Value
+	}
+	return s, err
+}
+
+// FormatDocument returns v as [ReadDocument] reads it back, in the order of its fields.
+func FormatDocument(v any) ([]byte, error) {
+	data, err := json.Marshal(v)
+	if err != nil {
+		return nil, err
+	}
+	decoder := json.NewDecoder(strings.NewReader(string(data)))
+	decoder.UseNumber()
+	root, err := nodeOf(decoder)
+	if err != nil {
+		return nil, err
+	}
+	out, err := yaml.Dump(root, yaml.WithIndent(2), yaml.WithCompactSeqIndent(false), yaml.WithLineWidth(-1))
+	// Only text in double quotes holds a no-break space, which reading would make a plain one.
+	return []byte(strings.ReplaceAll(string(out), "\u00a0", `\u00a0`)), err
+}
+
+var plainText = regexp.MustCompile(`^\pL([\pL\pN_.,:;/ -]*[\pL\pN.])?$`)
+
+func nodeOf(decoder *json.Decoder) (*yaml.Node, error) {
+	token, err := decoder.Token()
+	if err != nil {
+		return nil, err
+	}
+	n := &yaml.Node{Kind: yaml.ScalarNode, Value: fmt.Sprint(token)}
+	switch token := token.(type) {
+	case nil:
+		n.Value = "null"
+	case string:
+		if n.Tag = "!!str"; !plainText.MatchString(token) {
+			n.Style = yaml.DoubleQuotedStyle
+		}
+	case json.Delim:
+		n = &yaml.Node{Kind: yaml.MappingNode}
+		if token == '[' {
+			n.Kind, n.Style = yaml.SequenceNode, yaml.FlowStyle
+		}
+		for decoder.More() {
+			item, err := nodeOf(decoder)
+			if err != nil {
+				return nil, err
+			}
+			if n.Content = append(n.Content, item); item.Kind != yaml.ScalarNode || strings.Contains(item.Value, " ") {
+				n.Style = 0
+			}
+		}
+		_, err = decoder.Token()
+	}
+	return n, err
+}
