@@ -14,6 +14,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/bc/appearance"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/bc/socket"
 	"github.com/veratown-bot/veratown/events"
@@ -34,6 +35,8 @@ type Config struct {
 	StepTimeout time.Duration
 	// Facts are the map's rules. The default is [grid.Builtin].
 	Facts *grid.Facts
+	// Assets are the rules of what can be worn. The default is [appearance.Builtin].
+	Assets *appearance.Facts
 	// Key seals the features' secrets. Without one, a key is made up that lasts
 	// only until the town stops.
 	Key *events.Key
@@ -93,6 +96,7 @@ func (c *Config) complete() error {
 		c.History = logTail{c.Log}
 	}
 	c.Facts = cmp.Or(c.Facts, grid.Builtin())
+	c.Assets = cmp.Or(c.Assets, appearance.Builtin())
 	c.Logger = cmp.Or(c.Logger, slog.New(slog.DiscardHandler))
 	return host.Check(factories(c.Features))
 }

@@ -26,9 +26,10 @@ const (
 const maxValues = 64 // of one piece's colours, or of its options
 
 var (
-	validKey   = regexp.MustCompile(`^[\pL\pN][\pL\pN\pM_.-]{0,39}$`)
-	validName  = regexp.MustCompile(`^[\pL\pN_][\pL\pN_ .&'-]{0,63}$`)
-	validColor = regexp.MustCompile(`^(#([0-9a-fA-F]{3}){1,2}|[A-Za-z]{1,20})$`)
+	validKey    = regexp.MustCompile(`^[\pL\pN][\pL\pN\pM_.-]{0,39}$`)
+	validName   = regexp.MustCompile(`^[\pL\pN_][\pL\pN_ .&'-]{0,63}$`)
+	validOption = regexp.MustCompile(`^[^\pC]{1,64}$`)
+	validColor  = regexp.MustCompile(`^(#([0-9a-fA-F]{3}){1,2}|[A-Za-z]{1,20})$`)
 )
 
 // A Set is a list of pieces that are applied in order.
@@ -47,8 +48,8 @@ type Piece struct {
 	Remove bool   `json:"remove,omitempty"`
 	// Colors holds one colour for the whole item, or one for each of its layers.
 	Colors []string `json:"colors,omitempty"`
-	// Options maps each of the asset's option keys to an index.
-	Options map[string]int `json:"options,omitempty"`
+	// Options maps each of the asset's option keys to an option's name or index.
+	Options map[string]string `json:"options,omitempty"`
 	// Lock names a lock that needs no secret, and Timer its time, such as "5m".
 	Lock           string `json:"lock,omitempty"`
 	Timer          string `json:"timer,omitempty"`
@@ -98,8 +99,8 @@ func (p Piece) Validate() error {
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(p.Options)) {
-		if !validName.MatchString(key) || p.Options[key] < 0 {
-			return fmt.Errorf("option %s needs a plain key and an index of 0 or more", command.Quote(key))
+		if !validName.MatchString(key) || !validOption.MatchString(p.Options[key]) {
+			return fmt.Errorf("option %s needs a plain key, and a name or an index", command.Quote(key))
 		}
 	}
 	return nil
@@ -135,7 +136,7 @@ func (p Piece) Line() string {
 		words = append(words, "color:"+strings.Join(p.Colors, ","))
 	}
 	for _, key := range slices.Sorted(maps.Keys(p.Options)) {
-		words = append(words, fmt.Sprintf("%s=%d", key, p.Options[key]))
+		words = append(words, key+"="+p.Options[key])
 	}
 	if p.Lock != "" {
 		words = append(words, "lock:"+p.Lock)

@@ -1,0 +1,240 @@
+package wardrobe
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/member"
+	"github.com/veratown-bot/veratown/actors/internal/person"
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/bc/appearance"
+	"github.com/veratown-bot/veratown/events"
+)
+
+// A fitting is one piece on its way.
+type fitting struct {
+	*run
+	piece Piece
+	index int
+	ahead time.Duration
+	// shown is what the job's Before was shown.
+	shown bc.Item
+	// admitted is set if the server has said that the bot may change the member.
+	admitted bool
+	// written belongs to the connection's goroutine until the action has ended.
+	written draft
+}
+
+// A draft is a piece, planned on one room value.
+type draft struct {
+	update        bc.ChatRoomCharacterUpdate
+	already       bool
+	shows         func(*bc.Character) bool
+	before, after bc.Item
+}
+
+// Refusal returns the error for a check that is not satisfied. Its reason is the
+// check's status, and its text gives the rule.
+func Refusal(c appearance.Check) error {
+	return feature.Refuse(string(c.Status), "The check is %s [%s]: %s.", c.Status, c.Reason, c)
+}
+
+func (f *fitting) begin() error {
+	room := f.ctx.Room()
+	if err := f.permitted(room); err != nil {
+		return err
+	}
+	if f.piece.Op != opUnlock {
+		// A change that can't be resolved is refused at the write, and so is journaled.
+		if c, check := f.Facts.Resolve(f.piece.Change); check.OK() {
+			f.piece.Change = c
+		}
+	}
+	if f.Before != nil {
+		f.shown = wornBy(room, f.Member, f.piece.Group)
+		if err := f.Before(f.index, f.shown); err != nil {
+			return err
+		}
+	}
+	if _, check := f.plan(room); check.Status == appearance.Unknown && check.Reason == appearance.ReasonPermission {
+		f.askGate()
+	} else {
+		f.markAndSend()
+	}
+	return nil
+}
+
+// askGate asks the server what the syncs leave open, since it answers a write
+// that it refuses with silence.
+func (f *fitting) askGate() {
+	n := f.Member
+	feature.Ask(f.ctx, feature.Question[bc.ChatRoomAllowItem]{
+		Kind: "outfit.permission", Target: n, Summary: "ask whether I may change the items of " + n.String(),
+		Prepare: func(*bc.Room) (bc.Request, error) { return bc.ChatRoomAllowItem{MemberNumber: n}, nil },
+	}, func(answer bc.ChatRoomAllowItem, o feature.Outcome) {
+		if answered := o.Status.Confirmed(); answered && !answer.AllowItem {
+			f.finish(f.piece, refused(Refusal(appearance.Check{
+				Status: appearance.Unsatisfied, Reason: appearance.ReasonPermission, Detail: "the server says that their item permission setting shuts the bot out",
+			})))
+		} else {
+			f.admitted = answered
+			f.markAndSend()
+		}
+	})
+}
+
+// markAndSend logs what the piece would put on, and then hands it to the member's actor.
+func (f *fitting) markAndSend() {
+	room := f.ctx.Room()
+	d, check := f.plan(room)
+	if f.Loan || !check.OK() || d.already {
+		f.send(nil)
+		return
+	}
+	marks := f.People.Of(f.Member).Marks
+	mark, ours := markOf(d.before, d.after, room.Self, marks)
+	if !ours || slices.Contains(marks, mark) {
+		f.send(nil)
+		return
+	}
+	f.People.Record(f.sh, person.Marked{Member: f.Member, Mark: mark}, func(ok bool) {
+		if ok {
+			f.send(&mark)
+		} else {
+			f.finish(f.piece, refused(feature.Refuse(feature.Restarted, "Something went wrong inside the bot.")))
+		}
+	})
+}
+
+func (f *fitting) send(intended *person.Mark) {
+	summary := fmt.Sprintf("%s on %s", f.piece, f.Member)
+	if f.For != "" {
+		summary += fmt.Sprintf(" (%s, piece %d of %d)", f.For, f.index+1, len(f.Pieces))
+	}
+	f.open = &member.Change{
+		Member: f.Member, Group: f.piece.Group,
+		Action: feature.Action{
+			Kind: "outfit." + string(f.piece.Op), Target: f.Member, Summary: summary,
+			Class: feature.Step, Prepare: f.prepare, Match: f.match,
+		},
+		Shows: func(c *bc.Character) bool { return f.written.shows(c) },
+		Reply: f.sh.Expect(answerTime, func(answer any) {
+			result := resultOf(f.Member, answer)
+			if answer == nil {
+				f.cancel()
+			} else if !f.Loan {
+				f.settleMarks(result.Fate, intended)
+			}
+			f.finish(f.piece, result)
+		}),
+	}
+	f.sh.Send(f.Room, f.open)
+}
+
+func (f *fitting) prepare(room *bc.Room) (bc.Request, error) {
+	if err := f.permitted(room); err != nil {
+		return nil, err
+	}
+	worn := wornBy(room, f.Member, f.piece.Group)
+	if f.Before != nil && !sameItem(worn, f.shown) {
+		return nil, errChangedSince
+	}
+	if f.piece.Guard != nil {
+		if err := f.piece.Guard(worn); err != nil {
+			return nil, err
+		}
+	}
+	d, check := f.plan(room)
+	switch {
+	case !check.OK():
+		return nil, Refusal(check)
+	case d.already:
+		return nil, feature.ErrAlreadySatisfied
+	}
+	f.written = d
+	return d.update, nil
+}
+
+var errChangedSince = feature.Refuse(ChangedSince, "It has been changed since, so I left it alone.")
+
+// match confirms on an appearance sync that shows the change, which is normally
+// the server's echo of our write.
+func (f *fitting) match(o bc.Observation) feature.Verdict {
+	m := o.Room.Member(f.Member)
+	if m == nil {
+		return feature.Verdict{Status: events.TimedOutUnobserved, Reason: feature.TargetLeft, Shows: f.Member.String() + " gone"}
+	}
+	if s, ok := o.Sync.(bc.ChatRoomSyncSingle); ok && s.Character.MemberNumber == f.Member && f.written.shows(m.Character) {
+		return feature.Verdict{Status: events.Observed, Shows: fmt.Sprintf("%s with %s changed", f.Member, f.piece.Group)}
+	}
+	return feature.Verdict{}
+}
+
+func (f *fitting) plan(room *bc.Room) (draft, appearance.Check) {
+	if f.admitted {
+		room = supposing(room, f.Member, func(c *bc.Character) { c.ItemPermission = new(0) })
+	}
+	now, change := f.sh.Env.Clock.Now().Add(f.ahead), f.piece.Change
+	before := wornBy(room, f.Member, change.Group)
+	if change.Op == opUnlock {
+		return f.planUnlock(room, before, now)
+	}
+	p, check := f.Facts.Plan(room, f.Member, change, now)
+	after, _ := (&bc.Character{Appearance: p.Update.Appearance}).Item(change.Group)
+	return draft{update: p.Update, already: p.Already, shows: p.Shows, before: before, after: after}, check
+}
+
+// planUnlock lets no rule but the server's keep the bot's own lock on a member.
+func (f *fitting) planUnlock(room *bc.Room, locked bc.Item, now time.Time) (draft, appearance.Check) {
+	open := locked
+	open.Property = json.RawMessage(`{}`)
+	if rest := gjson.GetBytes(appearance.Restore(locked).Item, "Property"); rest.IsObject() {
+		open.Property = json.RawMessage(rest.Raw)
+	}
+	d := draft{before: locked, after: open, shows: func(c *bc.Character) bool {
+		item, _ := c.Item(locked.Group)
+		lock, _ := lockOf(item)
+		return lock == ""
+	}}
+	room = supposing(room, f.Member, func(c *bc.Character) {
+		c.Appearance = slices.Clone(c.Appearance)
+		if i := slices.IndexFunc(c.Appearance, func(item bc.Item) bool { return item.Group == open.Group }); i >= 0 {
+			c.Appearance[i] = open
+		}
+		d.update = bc.ChatRoomCharacterUpdate{ID: c.ID, Appearance: c.Appearance, ActivePose: c.ActivePose}
+	})
+	_, check := f.Facts.Plan(room, f.Member, appearance.Change{Op: appearance.OpRemove, Group: f.piece.Group}, now)
+	switch check.Reason {
+	case appearance.ReasonPermission, appearance.ReasonAbsent, appearance.ReasonNoOutfit:
+		return draft{}, check
+	default:
+		return d, appearance.Check{Status: appearance.Satisfied}
+	}
+}
+
+// supposing returns a copy of room in which edit has changed member n's character.
+func supposing(room *bc.Room, n bc.MemberNumber, edit func(*bc.Character)) *bc.Room {
+	was := room.Member(n)
+	if was == nil {
+		return room
+	}
+	next, m := *room, *was
+	m.Character = new(*m.Character)
+	edit(m.Character)
+	next.Members = slices.Clone(room.Members)
+	next.Members[slices.Index(room.Members, was)] = &m
+	return &next
+}
+
+// wornBy returns what member n wears in group, or an item without a name.
+func wornBy(room *bc.Room, n bc.MemberNumber, group string) (item bc.Item) {
+	if m := room.Member(n); m != nil {
+		item, _ = m.Character.Item(group)
+	}
+	return item
+}

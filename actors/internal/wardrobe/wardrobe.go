@@ -1,0 +1,185 @@
+// Package wardrobe changes members' outfits for a room's features: with their
+// consent, piece by piece, and with an exact account of each.
+//
+// A piece is one action of the member's actor. It is planned just before its
+// write, and once observed is watched for 2 s, so a job takes that long for each
+// piece that it changes.
+package wardrobe
+
+import (
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/member"
+	"github.com/veratown-bot/veratown/actors/internal/person"
+	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/bc/appearance"
+	"github.com/veratown-bot/veratown/events"
+)
+
+// answerTime bounds the wait for a member's actor, which only a panic keeps from answering.
+const answerTime = 2 * time.Minute
+
+// A Wardrobe serves one room. Only its host's actor uses it.
+type Wardrobe struct {
+	Facts  *appearance.Facts
+	People *person.Registry
+	Room   *shell.Ref
+	// Shell returns the shell behind a feature's context.
+	Shell func(feature.Context) *shell.Shell
+
+	// ahead is how far the server's clock is ahead of ours.
+	ahead time.Duration
+	// dressing holds the jobs that a release would end.
+	dressing []*run
+}
+
+// A Piece is one change to one group.
+type Piece struct {
+	appearance.Change
+	// Guard, if set, is shown what the group holds just before the write, or an
+	// item without a name. A [feature.Refusal] from it refuses the piece. It runs
+	// on the connection's goroutine, like an action's Prepare.
+	Guard func(worn bc.Item) error
+}
+
+// opUnlock takes a lock off. Only a release uses it, and only on the bot's own.
+const opUnlock appearance.Op = "unlock"
+
+// String names the piece for the journal and for replies. It leaves out colours,
+// options, text and secrets.
+func (p Piece) String() string {
+	item := p.Group
+	if p.Asset != "" {
+		item += " " + p.Asset
+	}
+	text := fmt.Sprintf("%s %s", p.Op, item)
+	if p.Lock != nil {
+		text += " with " + p.Lock.Type
+	}
+	return text
+}
+
+// A Job is a series of pieces for one member. A piece that fails is never
+// repeated, and the next is tried unless the cause would stop that too.
+type Job struct {
+	Member bc.MemberNumber
+	Pieces []Piece
+	// Requester, unless 0, must be an admin at each write.
+	Requester bc.MemberNumber
+	// For tells the journal what the job is, such as "shower". It gives each
+	// piece's number too.
+	For string
+	// Loan is for taking things off and giving them back. It leaves alone the
+	// record of what the bot has put on, and a release doesn't end it.
+	Loan bool
+	// Undo is for giving back what was taken with consent, and so needs none.
+	Undo bool
+
+	// Before, if set, is called when it is piece i's turn, with what its group
+	// holds, or an item without a name. What it records is durable before the
+	// piece is sent, and the piece is refused as [ChangedSince] if the group has
+	// changed by then. An error refuses the piece.
+	Before func(i int, worn bc.Item) error
+	// After, if set, gets each result but those that are [Skipped].
+	After func(i int, r Result)
+}
+
+// Allows reports whether the bot may change member n's outfit.
+func (w *Wardrobe) Allows(n bc.MemberNumber) bool { return w.People.Of(n).Allows }
+
+// Consent returns the refusal for a member who has not allowed changes, or nil.
+func (w *Wardrobe) Consent(n bc.MemberNumber) error {
+	if w.Allows(n) {
+		return nil
+	}
+	return feature.Refuse(NoConsent, "%s does not allow outfit changes. Only they can, with !outfit allow.", n)
+}
+
+// Apply starts job, and calls then, which may be nil, with its report. It calls
+// nothing before it returns. Cancel withdraws a piece that is not yet written and
+// skips the rest; then is still called. A job ends unreported with its feature.
+func (w *Wardrobe) Apply(ctx feature.Context, job Job, then func(Report)) (cancel func()) {
+	r := &run{Wardrobe: w, Job: job, ctx: ctx, sh: w.Shell(ctx), then: then}
+	if !job.Loan && !job.Undo {
+		w.enlist(r)
+	}
+	r.sh.Answer(r.sh.Expect(0, func(any) { r.next() }), true)
+	return r.cancel
+}
+
+// maxDressing bounds the list of jobs, on which those that ended with their feature stay.
+const maxDressing = 1024
+
+func (w *Wardrobe) enlist(r *run) {
+	w.dressing = append(w.dressing[max(0, len(w.dressing)+1-maxDressing):], r)
+}
+
+// A run is a job under way.
+type run struct {
+	*Wardrobe
+	Job
+	ctx    feature.Context
+	sh     *shell.Shell
+	then   func(Report)
+	report Report
+	open   *member.Change
+	// cancelled is also read at the write, which a recall may reach too late.
+	cancelled atomic.Bool
+}
+
+func (r *run) cancel() {
+	if !r.cancelled.Swap(true) && r.open != nil {
+		r.sh.Send(r.Room, member.Recall{Change: r.open})
+	}
+}
+
+// permitted checks what holds for all pieces. Any goroutine may call it.
+func (r *run) permitted(room *bc.Room) error {
+	switch {
+	case r.cancelled.Load():
+		return feature.Refuse(feature.Cancelled, "It was called off.")
+	case room == nil:
+		return feature.Refuse(feature.Disconnected, "I am not in the room.")
+	case r.Requester != 0 && !room.IsAdmin(r.Requester):
+		return feature.Refuse(string(events.Unauthorized), "%s is no longer a room admin.", r.Requester)
+	case room.Member(r.Member) == nil:
+		return feature.Refuse(feature.TargetLeft, "%s is not in this room.", r.Member)
+	case r.Undo:
+		return nil
+	}
+	return r.Consent(r.Member)
+}
+
+func (r *run) next() {
+	i := len(r.report)
+	if i == len(r.Pieces) {
+		r.dressing = slices.DeleteFunc(r.dressing, func(other *run) bool { return other == r })
+		if r.then != nil {
+			r.then(r.report)
+		}
+		return
+	}
+	f := &fitting{run: r, piece: r.Pieces[i], index: i, ahead: r.ahead}
+	if err := f.begin(); err != nil {
+		r.finish(f.piece, refused(err))
+	}
+}
+
+func (r *run) finish(p Piece, result Result) {
+	r.open, result.Piece = nil, p
+	r.report = append(r.report, result)
+	if r.After != nil {
+		r.After(len(r.report)-1, result)
+	}
+	if result.endsJob() {
+		for _, rest := range r.Pieces[len(r.report):] {
+			r.report = append(r.report, Result{Piece: rest, Fate: Skipped, Reason: result.Reason, Text: "It was not tried."})
+		}
+	}
+	r.next()
+}
