@@ -16,6 +16,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/features/mods"
 	"github.com/veratown-bot/veratown/actors/internal/features/motd"
 	"github.com/veratown-bot/veratown/actors/internal/features/movement"
+	"github.com/veratown-bot/veratown/actors/internal/features/outfits"
 	"github.com/veratown-bot/veratown/actors/internal/features/rules"
 	"github.com/veratown-bot/veratown/actors/internal/features/status"
 	"github.com/veratown-bot/veratown/actors/internal/features/upkeep"
@@ -46,6 +47,7 @@ func factories(extra []func() feature.Feature) []host.Factory {
 		upkeep.New,
 		maps.New,
 		moderation.New,
+		outfits.New,
 		rules.New,
 	}
 	for _, newFeature := range extra {

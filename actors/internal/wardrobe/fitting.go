@@ -198,8 +198,7 @@ func (f *fitting) planUnlock(room *bc.Room, locked bc.Item, now time.Time) (draf
 	}
 	d := draft{before: locked, after: open, shows: func(c *bc.Character) bool {
 		item, _ := c.Item(locked.Group)
-		lock, _ := lockOf(item)
-		return lock == ""
+		return !Locked(item)
 	}}
 	room = supposing(room, f.Member, func(c *bc.Character) {
 		c.Appearance = slices.Clone(c.Appearance)

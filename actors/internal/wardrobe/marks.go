@@ -43,6 +43,12 @@ func lockOf(item bc.Item) (name string, by bc.MemberNumber) {
 	return gjson.GetBytes(item.Property, "LockedBy").Str, bc.MemberNumber(gjson.GetBytes(item.Property, "LockMemberNumber").Int())
 }
 
+// Locked reports whether item has a lock.
+func Locked(item bc.Item) bool {
+	lock, _ := lockOf(item)
+	return lock != ""
+}
+
 // sameItem reports whether a and b are one item, in whichever form each was sent.
 func sameItem(a, b bc.Item) bool {
 	same := func(x, y []byte, paths ...string) bool {
@@ -149,7 +155,7 @@ func (w *Wardrobe) Release(ctx feature.Context, n bc.MemberNumber, then func(Rep
 			return
 		}
 		*to = append(*to, Piece{appearance.Change{Op: op, Group: m.Group, Asset: m.Asset}, func(worn bc.Item) error {
-			if lock, _ := lockOf(worn); worn.Name == "" || op == opUnlock && lock == "" {
+			if worn.Name == "" || op == opUnlock && !Locked(worn) {
 				return feature.ErrAlreadySatisfied
 			} else if !ours(worn) {
 				return errChangedSince
@@ -163,8 +169,7 @@ func (w *Wardrobe) Release(ctx feature.Context, n bc.MemberNumber, then func(Rep
 		}
 		if m.Look != "" {
 			add(&removals, appearance.OpRemove, m, func(worn bc.Item) bool {
-				lock, _ := lockOf(worn)
-				return ownsItem(marks, worn) && (lock == "" || ownsLock(marks, worn))
+				return ownsItem(marks, worn) && (!Locked(worn) || ownsLock(marks, worn))
 			})
 		}
 	}

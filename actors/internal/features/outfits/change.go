@@ -1,0 +1,156 @@
+package outfits
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/command"
+	"github.com/veratown-bot/veratown/actors/internal/wardrobe"
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/bc/appearance"
+)
+
+func (o *outfits) change(op appearance.Op) func(feature.Context, feature.Call) error {
+	return func(ctx feature.Context, call feature.Call) error {
+		n, err := command.Target(call.Args)
+		if err != nil {
+			return err
+		}
+		c, err := parseChange(op, call.Args[1:])
+		if err != nil {
+			return err
+		}
+		return o.send(ctx, call, n, c)
+	}
+}
+
+// parseChange reads the arguments after the member.
+func parseChange(op appearance.Op, args []string) (appearance.Change, error) {
+	c := appearance.Change{Op: op, Options: map[string]string{}, Text: map[string]string{}}
+	var names []string
+	for _, arg := range args {
+		option, value := command.Option(arg)
+		setting, choice, isSetting := strings.Cut(arg, "=")
+		into := c.Options
+		switch labelled := strings.Contains(arg, ":") && !strings.Contains(option, "="); {
+		case labelled && (option == "color" || option == "colour"):
+			c.Colors = append(c.Colors, splitList(value)...)
+			continue
+		case labelled && strings.HasPrefix(option, "text"):
+			into, setting, choice = c.Text, option, value
+		case labelled:
+			return c, feature.Mistakef("I did not expect %s.", command.Quote(arg))
+		case isSetting:
+		case strings.HasPrefix(arg, "#") || op == appearance.OpRecolor && len(names) > 0:
+			c.Colors = append(c.Colors, splitList(arg)...)
+			continue
+		default:
+			names = append(names, arg)
+			continue
+		}
+		if _, twice := into[setting]; twice {
+			return c, feature.Mistakef("%s is given twice.", command.Quote(setting))
+		}
+		into[setting] = choice
+	}
+	switch add := op == appearance.OpAdd; {
+	case len(names) == 0 && add:
+		return c, feature.Mistakef("The item is missing.")
+	case len(names) == 0:
+		return c, feature.Mistakef("The group, such as Hat, is missing.")
+	case len(names) > 2:
+		return c, command.NoMore(names[2:])
+	case len(names) == 2:
+		c.Group, c.Asset = names[0], names[1]
+	case add:
+		c.Asset = names[0]
+	default:
+		c.Group = names[0]
+	}
+	return c, nil
+}
+
+func splitList(list string) []string {
+	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' })
+}
+
+// lock quotes no argument that it has not recognised, since a misplaced one may be the secret.
+func (o *outfits) lock(ctx feature.Context, call feature.Call) error {
+	n, err := command.Target(call.Args)
+	if err != nil {
+		return err
+	}
+	if len(call.Args) < 3 {
+		return feature.Mistakef("Name the group and the lock.")
+	}
+	group, err := o.Wardrobe.Facts.Group(call.Args[1])
+	if err != nil {
+		return wardrobe.Refusal(appearance.Check{Status: appearance.Unsupported, Reason: appearance.ReasonNoAsset, Detail: "the game has no such group"})
+	}
+	l := &appearance.Lock{Type: call.Args[2]}
+	c := appearance.Change{Op: appearance.OpLock, Group: group.Name, Lock: l}
+	if _, check := o.Wardrobe.Facts.Resolve(c); !check.OK() {
+		locks := strings.ReplaceAll(strings.Join(appearance.LockTypes(), ", "), "Padlock", "")
+		return wardrobe.Refusal(appearance.Check{Status: appearance.Unsupported, Reason: check.Reason, Detail: "the locks are " + locks})
+	}
+	for _, arg := range call.Args[3:] {
+		switch option, value := command.Option(arg); {
+		case (option == "time" || option == "timer") && l.Seconds == 0:
+			if l.Seconds = seconds(value); l.Seconds == 0 {
+				return feature.Refuse("bad_time", "A time is written like 90s, 5m, 1h30m or 2d.")
+			}
+		case option == "remove-on-expiry" && value == "":
+			l.RemoveItem = true
+		case (option == "password" || option == "combination") && l.Secret.Reveal() == "":
+			l.Secret = appearance.NewSecret(value)
+		default:
+			return feature.Mistakef("I did not expect all that follows the lock.")
+		}
+	}
+	if l.Secret.Reveal() != "" && (call.Channel == feature.ByChat || call.Channel == feature.ByEmote) {
+		call.Reply("Warning: others could read that secret. Use /bot or a whisper.")
+	}
+	return o.send(ctx, call, n, c)
+}
+
+// seconds reads a time, and returns 0 unless it is above zero.
+func seconds(text string) int {
+	text = strings.ToLower(text)
+	d, _ := time.ParseDuration(text) // 0 if it is none
+	if days, ok := strings.CutSuffix(text, "d"); ok {
+		if n, err := strconv.ParseUint(days, 10, 10); err == nil {
+			d = time.Duration(n) * 24 * time.Hour
+		}
+	}
+	return int(math.Ceil(max(d, 0).Seconds()))
+}
+
+func (o *outfits) send(ctx feature.Context, call feature.Call, n bc.MemberNumber, c appearance.Change) error {
+	c, check := o.Wardrobe.Facts.Resolve(c)
+	if !check.OK() {
+		return wardrobe.Refusal(check)
+	}
+	if err := o.ready(ctx, n); err != nil {
+		return err
+	}
+	job := wardrobe.Job{Member: n, Requester: call.From, Pieces: []wardrobe.Piece{{Change: c}}}
+	o.Wardrobe.Apply(ctx, job, func(r wardrobe.Report) {
+		call.Reply(fmt.Sprintf("%s: %s", n, r[0]))
+		notify(ctx, job, r)
+	})
+	return nil
+}
+
+// notify tells a member who has changed their outfit.
+func notify(ctx feature.Context, job wardrobe.Job, report wardrobe.Report) {
+	for _, r := range report {
+		if r.Fate == wardrobe.Changed && job.Member != job.Requester {
+			ctx.Whisper(job.Member, fmt.Sprintf("%s had me change your outfit. !outfit release takes off what I put on.", job.Requester))
+			return
+		}
+	}
+}
