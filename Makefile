@@ -12,6 +12,7 @@ MONGOD := .tools/mongodb-$(MONGODB_VERSION)/bin/mongod
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/veratown ./cmd/veratown
+	CGO_ENABLED=0 go build -trimpath -o bin/veratown-catalog ./cmd/veratown-catalog
 
 test:
 	go test -race ./...

@@ -194,7 +194,7 @@ func cleanColors(colors []string) ([]string, error) {
 }
 
 // drawable is the text that a client keeps on an item.
-var drawable = regexp.MustCompile(`^[\w ~!$#%*+]*$`)
+var drawable = regexp.MustCompile(`^[\p{L}\p{N}_ ~!$#%*+]*$`)
 
 // fit checks c against a, and spells its options and fields as a does.
 func (a *asset) fit(c Change) (Change, Check) {
@@ -279,7 +279,7 @@ func (m module) indexOf(name string) int {
 func (a *asset) text(field, text string) (string, string, error) {
 	fields := slices.Sorted(maps.Keys(a.Variant.TextMax))
 	if len(fields) == 0 {
-		return "", "", errors.New("it takes no text")
+		return "", "", errors.New("the catalog lists no text for it")
 	}
 	if field == "" {
 		field = fields[0]
@@ -292,7 +292,7 @@ func (a *asset) text(field, text string) (string, string, error) {
 		return "", "", fmt.Errorf("%s holds at most %d characters", fields[i], most)
 	}
 	if !drawable.MatchString(text) {
-		return "", "", errors.New("the game draws only A to Z, digits, spaces and _~!$#%*+")
+		return "", "", errors.New("the game draws only letters, digits, spaces and _~!$#%*+")
 	}
 	return fields[i], text, nil
 }

@@ -181,9 +181,10 @@ func (f *fitting) reach(group string) Check {
 	}
 	for _, w := range f.outfit.without(group) {
 		switch {
+		case f.groups[w.Group].Kind != KindItem: // clothes get in the way only through prerequisites
 		case slices.Contains(w.every(blocks), group), slices.Contains(w.every(effects), "Enclose") && !f.self():
 			return refuse(ReasonCovered, "their %.64s covers %s", w.Name, group)
-		case w.asset == nil && f.groups[w.Group].Kind == KindItem:
+		case w.asset == nil:
 			verdict = unknown(ReasonCovered, "%.64q is not in the catalog, and may cover %s", w.Name, group)
 		}
 	}

@@ -75,12 +75,15 @@ func orZero[T any](p *T) (v T) {
 }
 
 func newTown(ctx context.Context, cfg *config.Config, opts Options, rooms rooms, log events.Log, key *events.Key, dialer socket.Dialer, runners runners, history actors.History, stops *closers) (*actors.Town, error) {
+	logCatalog(opts.Logger, cfg.Catalog)
 	town, err := actors.Start(ctx, actors.Config{
 		Log:         log,
 		Server:      cfg.Server,
 		Dialer:      dialer,
 		Rooms:       rooms,
 		Features:    opts.Features,
+		Facts:       cfg.Catalog.Map,
+		Assets:      cfg.Catalog.Assets,
 		StepTimeout: cfg.Movement.StepTimeout,
 		Key:         key,
 		Owner:       owner(),

@@ -1,0 +1,1 @@
+var GameVersion = "R200";
