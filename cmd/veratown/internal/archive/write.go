@@ -95,7 +95,8 @@ func (s Summary) String() string {
 	}
 }
 
-// Write writes s to w as an export.
+// Write writes s to w as an export. It fails where the hash chain is broken: such
+// a file could not be imported, and must not pass for a backup, or replace one.
 func (s Span) Write(ctx context.Context, w io.Writer, zip bool) error {
 	if zip {
 		z := gzip.NewWriter(w)
@@ -118,13 +119,18 @@ func (s Span) Write(ctx context.Context, w io.Writer, zip bool) error {
 			return err
 		}
 	}
+	last := s.base.Head
 	for e, err := range s.Read(ctx, 1) {
-		if err == nil {
-			err = put(e.MarshalJSON())
-		}
 		if err != nil {
 			return err
 		}
+		if e.Position != last.Position+1 || e.Hash != e.Sum(last.Hash) {
+			return fmt.Errorf(`event %d is missing or was changed, so an export could not be imported; "veratown verify" says more, and "veratown events --json" copies the log as it is`, last.Position+1)
+		}
+		if err := put(e.MarshalJSON()); err != nil {
+			return err
+		}
+		last = events.Head{Position: e.Position, Hash: e.Hash}
 	}
 	return out.Flush()
 }
