@@ -56,6 +56,9 @@ func runEvents(cmd *cobra.Command, from sourceFlags, f filterFlags) error {
 		return err
 	}
 	defer src.close()
+	if err := src.notePruned(cmd, q); err != nil {
+		return err
+	}
 	search := &eventSearch{filter: q, log: src.log, aimed: make(map[string]bool)}
 	if search.next, err = src.seek(ctx, search.earliest()); err != nil {
 		return err
@@ -82,6 +85,9 @@ func runEvents(cmd *cobra.Command, from sourceFlags, f filterFlags) error {
 	}
 	if list.count == 0 && !f.json {
 		fmt.Fprintln(cmd.ErrOrStderr(), q.nothingFound("events"))
+		if !slices.ContainsFunc(catalog.Types(), func(d events.Data) bool { return q.types.match(d.EventType()) }) {
+			fmt.Fprintln(cmd.ErrOrStderr(), "No type of event that this version knows matches --type. Check its spelling.")
+		}
 	}
 	return nil
 }

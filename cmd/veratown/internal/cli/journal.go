@@ -52,6 +52,9 @@ func runJournal(cmd *cobra.Command, from sourceFlags, f filterFlags) error {
 		return err
 	}
 	defer src.close()
+	if err := src.notePruned(cmd, q); err != nil {
+		return err
+	}
 
 	if src.store != nil {
 		asked, start := cmp.Or(q.Since, q.Until), projections.JournalStart(time.Now())

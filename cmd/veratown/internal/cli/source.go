@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"strings"
 	"time"
@@ -117,6 +118,17 @@ func (s *source) seek(ctx context.Context, t time.Time) (uint64, error) {
 		return 1, nil
 	}
 	return audit.Seek(ctx, s.log, t)
+}
+
+// notePruned says so if q reaches back to events that were pruned, so that
+// nobody takes a short listing for proof that nothing happened.
+func (s *source) notePruned(cmd *cobra.Command, q filter) error {
+	base, err := events.BaseOf(cmd.Context(), s.log)
+	if err == nil && base.Head.Position > 0 && !q.Since.After(base.Time) {
+		fmt.Fprintf(cmd.ErrOrStderr(), "The events up to position %d, at %s, were pruned. To search them, give their archive to --from-file.\n",
+			base.Head.Position, q.clock(base.Time))
+	}
+	return err
 }
 
 // followInterval is how often --follow looks for new events.

@@ -191,3 +191,33 @@ func TestStorageUsage(t *testing.T) {
 		runAudit(t, 2, "", append(strings.Fields(args), "--data", t.TempDir())...)
 	}
 }
+
+func TestListingsSayWhatTheyCouldNotSearch(t *testing.T) {
+	for args, want := range map[string]string{
+		"events --member=2":          "were pruned",
+		"journal --since=2025-12-01": "were pruned",
+		"events --since=2026-02-01":  "",
+		"events --type=rout":         "Check its spelling",
+	} {
+		_, got := runAudit(t, 0, "", append(strings.Fields(args), "--from-file", prunedExport)...)
+		if !strings.Contains(got, want) || want == "" && strings.Count(got, "\n") != 1 {
+			t.Errorf("%s noted %q, want %q", args, got, want)
+		}
+	}
+}
+
+func TestDamagedLogReplacesNoBackup(t *testing.T) {
+	w := storedTown{T: t}
+	whole, backup := w.read(wholeExport), filepath.Join(t.TempDir(), "backup.jsonl")
+	runAudit(t, 0, whole, "export", "--from-file=-", backup)
+	lines := strings.SplitAfter(whole, "\n")
+	for _, third := range []string{"", strings.Replace(lines[2], `"by":"`, `"by":"x`, 1)} {
+		damaged := lines[0] + lines[1] + third + strings.Join(lines[3:], "")
+		if _, got := runAudit(t, 1, damaged, "export", "--from-file=-", backup); !strings.Contains(got, "event 3 is missing or was changed") {
+			t.Errorf("the export said %q", got)
+		}
+	}
+	if w.read(backup) != whole {
+		t.Error("the backup has changed")
+	}
+}
