@@ -8,6 +8,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/features/audit"
 	"github.com/veratown-bot/veratown/actors/internal/features/comms"
 	"github.com/veratown-bot/veratown/actors/internal/features/credits"
+	"github.com/veratown-bot/veratown/actors/internal/features/doors"
 	"github.com/veratown-bot/veratown/actors/internal/features/friends"
 	"github.com/veratown-bot/veratown/actors/internal/features/help"
 	"github.com/veratown-bot/veratown/actors/internal/features/locations"
@@ -18,6 +19,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/features/movement"
 	"github.com/veratown-bot/veratown/actors/internal/features/outfits"
 	"github.com/veratown-bot/veratown/actors/internal/features/rules"
+	"github.com/veratown-bot/veratown/actors/internal/features/shower"
 	"github.com/veratown-bot/veratown/actors/internal/features/status"
 	"github.com/veratown-bot/veratown/actors/internal/features/upkeep"
 	"github.com/veratown-bot/veratown/actors/internal/host"
@@ -47,8 +49,10 @@ func factories(extra []func() feature.Feature) []host.Factory {
 		upkeep.New,
 		maps.New,
 		moderation.New,
+		doors.New,
 		outfits.New,
 		rules.New,
+		shower.New,
 	}
 	for _, newFeature := range extra {
 		all = append(all, func(*host.Services) feature.Feature { return newFeature() })

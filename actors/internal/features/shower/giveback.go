@@ -1,0 +1,232 @@
+package shower
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/command"
+	"github.com/veratown-bot/veratown/actors/internal/host"
+	"github.com/veratown-bot/veratown/actors/internal/wardrobe"
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/bc/appearance"
+)
+
+const (
+	maxPerMember   = 64
+	maxPerRoom     = 4000
+	maxGarmentSize = 8 << 10
+	// keepTime is how long a garment is safe from making way for another.
+	keepTime = 30 * 24 * time.Hour
+	// maxTries bounds the attempts on one garment that end for reasons of our own.
+	maxTries = 3
+)
+
+// makeRoom reports whether one more garment of member n can be kept.
+func (s *shower) makeRoom(ctx feature.Context, n bc.MemberNumber) bool {
+	if len(s.state.Owed[n]) >= maxPerMember {
+		return false
+	}
+	total, owner, oldest := 0, n, Garment{ID: s.state.LastID + 1}
+	for m, garments := range s.state.Owed {
+		if total += len(garments); garments[0].ID < oldest.ID {
+			owner, oldest = m, garments[0]
+		}
+	}
+	if total < maxPerRoom {
+		return true
+	}
+	if ctx.Now().Sub(oldest.Since) < keepTime {
+		return false
+	}
+	ctx.Record(Settled{owner, oldest.ID, oldest.Group, unclaimed})
+	return true
+}
+
+func open(ctx feature.Context, g Garment) (c appearance.Change, err error) {
+	data, err := ctx.Open(g.Item)
+	if err == nil {
+		err = json.Unmarshal(data, &c)
+	}
+	return c, err
+}
+
+// noticeChanges lets go of each group that we emptied and someone has filled, so
+// that it is left alone even if they empty it again.
+func (s *shower) noticeChanges(ctx feature.Context, n bc.MemberNumber, v *visit) {
+	for _, g := range s.state.due(n) {
+		if _, filled := ctx.Room().Member(n).Character.Item(g.Group); filled && v.taken[g.ID] {
+			delete(v.taken, g.ID)
+			s.occupied(ctx, n, g)
+		}
+	}
+}
+
+// occupied settles g if it is what fills its group, and shelves it if not.
+func (s *shower) occupied(ctx feature.Context, n bc.MemberNumber, g Garment) {
+	c, _ := open(ctx, g) // Plan refuses the zero Change
+	if plan, _ := s.Wardrobe.Facts.Plan(ctx.Room(), n, c, ctx.Now()); plan.Already {
+		ctx.Record(Settled{n, g.ID, g.Group, worn})
+	} else {
+		ctx.Record(Shelved{n, g.ID, g.Group, replaced})
+	}
+}
+
+// giveBack starts on the garment that came off last, or ends the visit.
+func (s *shower) giveBack(ctx feature.Context, n bc.MemberNumber, v *visit) {
+	due := s.state.due(n)
+	switch {
+	case len(due) == 0:
+		delete(s.visits, n)
+		if v.news {
+			s.report(ctx, n)
+		}
+		return
+	case !v.asked && !s.Wardrobe.Allows(n):
+		return
+	case !v.sure:
+		s.fence(ctx, n, v)
+		return
+	}
+	g := due[len(due)-1]
+	v.news = true
+	c, err := open(ctx, g)
+	if err != nil {
+		ctx.Logger().Error("a kept garment can't be opened; the town's key may have changed", "member", int(n), "error", err)
+		ctx.Record(Shelved{n, g.ID, g.Group, unreadable})
+		s.giveBack(ctx, n, v)
+		return
+	}
+	delete(v.taken, g.ID)
+	v.tries[g.ID]++
+	s.change(ctx, v, wardrobe.Job{Member: n, Undo: v.asked}, c, func(r wardrobe.Result) { s.gaveBack(ctx, n, v, g, r) })
+}
+
+func (s *shower) gaveBack(ctx feature.Context, n bc.MemberNumber, v *visit, g Garment, r wardrobe.Result) {
+	m := ctx.Room().Member(n)
+	if m == nil || s.state.garment(n, g.ID) == nil {
+		return
+	}
+	_, filled := m.Character.Item(g.Group)
+	ours := slices.Contains([]string{wardrobe.NoConsent, feature.Cancelled, feature.Disconnected, feature.TargetLeft, feature.Restarted}, r.Reason)
+	switch {
+	case r.Fate == wardrobe.Changed:
+		ctx.Record(Settled{n, g.ID, g.Group, returned})
+	case r.Fate == wardrobe.Already:
+		ctx.Record(Settled{n, g.ID, g.Group, worn})
+	case ours && v.tries[g.ID] < maxTries:
+		v.sure = false
+	case filled:
+		s.occupied(ctx, n, g)
+	default:
+		ctx.Record(Shelved{n, g.ID, g.Group, r.Reason})
+	}
+}
+
+// fence makes v sure. A removal may have been written and not yet echoed, and
+// its garment would pass for one that never came off. The server answers in
+// order, so once it has answered a later question, the room shows the truth.
+func (s *shower) fence(ctx feature.Context, n bc.MemberNumber, v *visit) {
+	v.busy = true
+	feature.Ask(ctx, feature.Question[bc.ChatRoomAllowItem]{
+		Kind: "shower.check", Target: n, Summary: "check on the outfit of " + n.String(),
+		Prepare: func(*bc.Room) (bc.Request, error) { return bc.ChatRoomAllowItem{MemberNumber: n}, nil },
+	}, func(_ bc.ChatRoomAllowItem, o feature.Outcome) {
+		v.sure = o.Sync != nil
+		pause := tickTime
+		if !v.sure {
+			pause = 30 * time.Second
+		}
+		host.Shell(ctx).After(pause, func() { v.busy = false })
+	})
+}
+
+func (s *shower) report(ctx feature.Context, n bc.MemberNumber) {
+	owed := s.state.Owed[n]
+	if len(owed) == 0 {
+		ctx.Whisper(n, "You have your clothes back.")
+		return
+	}
+	lines := []string{"I am still keeping these. !shower clothes tries again, and !shower forget gives them up."}
+	for _, g := range owed {
+		lines = append(lines, g.Group+": "+explain(g.Shelved)+".")
+	}
+	ctx.Whisper(n, strings.Join(lines, "\n"))
+}
+
+func explain(reason string) string {
+	switch reason {
+	case replaced:
+		return "you put on something else, which I left alone"
+	case unreadable:
+		return "I can't open my copy, and my operator can see why"
+	case string(wardrobe.Corrected):
+		return "your client took it off again"
+	}
+	return "I could not put it on [" + reason + "]"
+}
+
+func (s *shower) claim(ctx feature.Context, call feature.Call) error {
+	n := call.From
+	if err := command.NoMore(call.Args); err != nil {
+		return err
+	}
+	if len(s.state.Owed[n]) == 0 && !s.bathing(n) {
+		call.Reply("I am keeping no clothes of yours.")
+		return nil
+	}
+	ctx.Record(Claimed{n})
+	call.Reply("I am putting your clothes back.")
+	v := s.visit(n)
+	v.asked, v.news = !s.Wardrobe.Allows(n), true
+	clear(v.tries)
+	if s.bathing(n) {
+		s.end(ctx, n, "asked")
+	}
+	s.advance(ctx, n)
+	return nil
+}
+
+func (s *shower) forget(ctx feature.Context, call feature.Call) (err error) {
+	n := call.From
+	if len(call.Args) > 0 {
+		if n, err = command.OnlyTarget(call.Args); err != nil {
+			return err
+		}
+	}
+	owed := s.state.Owed[n]
+	switch {
+	case n != call.From && !ctx.Room().IsAdmin(call.From):
+		return feature.Refuse("unauthorized", "Only a room admin can do that for someone else.")
+	case s.bathing(n):
+		return feature.Refuse("in_shower", "%s is in the shower. Wait until it is over.", n)
+	}
+	for _, g := range owed {
+		ctx.Record(Settled{n, g.ID, g.Group, forgotten})
+	}
+	delete(s.visits, n)
+	call.Reply(fmt.Sprintf("Garments of %s forgotten: %d.", n, len(owed)))
+	return nil
+}
+
+func (s *shower) listOwed(_ feature.Context, call feature.Call) error {
+	var lines []string
+	for _, n := range slices.Sorted(maps.Keys(s.state.Owed)) {
+		owed := s.state.Owed[n]
+		lines = append(lines, fmt.Sprintf("%s: %d since %s, of which %d wait to be asked for",
+			n, len(owed), owed[0].Since.Format(time.DateOnly), len(owed)-len(s.state.due(n))))
+	}
+	if len(lines) == 0 {
+		call.Reply("Nobody is owed clothes.")
+		return nil
+	}
+	text, err := command.Page("Garments owed", lines, pageSize, call.Args)
+	if err == nil {
+		call.Reply(text)
+	}
+	return err
+}
