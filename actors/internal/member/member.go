@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/roomedit"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
@@ -31,6 +32,7 @@ type Config struct {
 	Room        *shell.Ref
 	Facts       *grid.Facts
 	StepTimeout time.Duration
+	Edits       *roomedit.Queue
 }
 
 type core struct {
@@ -250,7 +252,7 @@ func (m *core) say(w lastWord) {
 
 func (m *core) step(to grid.Point) step {
 	r := m.state.Route
-	return step{member: m.Member, requester: r.Requester, mode: r.Mode, from: r.At, to: to, planned: m.trip.planned, facts: m.Facts}
+	return step{member: m.Member, requester: r.Requester, mode: r.Mode, from: r.At, to: to, planned: m.trip.planned, facts: m.Facts, ahead: r.Tiles, edits: m.Edits}
 }
 
 // advance reserves the route's next tile, and then sends the step.

@@ -2,9 +2,11 @@ package member
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/roomedit"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
@@ -23,6 +25,9 @@ type step struct {
 	// planned is the room value that the route was planned on.
 	planned *bc.Room
 	facts   *grid.Facts
+	// ahead are the route's remaining tiles, from to on.
+	ahead []grid.Point
+	edits *roomedit.Queue
 	// leaving is the member's tile at the write. Only prepare and match touch it.
 	leaving *grid.Point
 }
@@ -47,13 +52,26 @@ func (s step) stillValid(room *bc.Room) error {
 	if err := mayMove(room, s.requester, s.member); err != nil {
 		return err
 	}
-	if room.Map != s.planned.Map && !room.Map.SameWays(s.planned.Map) {
+	if room.Map == s.planned.Map || room.Map.SameWays(s.planned.Map) {
+		return nil
+	}
+	// Anyone else's change may mean anything. Of the bot's own, we know the extent.
+	cells, ours := s.edits.OwnSince(s.planned.Map, room.Map)
+	if !ours || slices.ContainsFunc(cells, func(c grid.Change) bool { return slices.Contains(s.ahead, c.At) }) {
 		return refuse(events.MapChanged, "The map has changed.")
 	}
 	return nil
 }
 
 func (s step) prepare(room *bc.Room) (bc.Request, error) {
+	request, err := s.request(room)
+	if err == nil && !s.edits.Enter(room, s.member, s.to) {
+		return nil, refuse(events.MapChanged, "The map is changing at %s.", s.to)
+	}
+	return request, err
+}
+
+func (s step) request(room *bc.Room) (bc.Request, error) {
 	if err := s.stillValid(room); err != nil {
 		return nil, err
 	}
@@ -74,9 +92,17 @@ func (s step) prepare(room *bc.Room) (bc.Request, error) {
 	return bc.Teleport(s.member, s.to), nil
 }
 
-// match confirms on the member's own report alone. Other syncs repeat what the
-// server has stored, and a report of the tile being left was merely under way.
 func (s step) match(o bc.Observation) feature.Verdict {
+	v := s.judge(o)
+	if v.Status != "" {
+		s.edits.Landed(s.member, s.to)
+	}
+	return v
+}
+
+// judge confirms on the member's own report alone. Other syncs repeat what the
+// server has stored, and a report of the tile being left was merely under way.
+func (s step) judge(o bc.Observation) feature.Verdict {
 	m := o.Room.Member(s.member)
 	if m == nil {
 		return feature.Verdict{Status: events.TimedOutUnobserved, Reason: string(events.TargetLeft), Shows: s.member.String() + " gone"}

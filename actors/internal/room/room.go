@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/internal/member"
+	"github.com/veratown-bot/veratown/actors/internal/roomedit"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
@@ -21,6 +22,7 @@ type Config struct {
 	Host        *shell.Ref
 	Facts       *grid.Facts
 	StepTimeout time.Duration
+	Edits       *roomedit.Queue
 }
 
 // Messages for the room, besides observations and those of package member.
@@ -117,7 +119,7 @@ func (r *core) resident(n bc.MemberNumber) *resident {
 	}
 	a := &resident{number: n, ref: r.sh.Env.NewRef()}
 	a.ref.Run(events.MemberStream(r.Key, n), r.Connection, member.New(member.Config{
-		Member: n, Room: r.sh.Self(), Facts: r.Facts, StepTimeout: r.StepTimeout,
+		Member: n, Room: r.sh.Self(), Facts: r.Facts, StepTimeout: r.StepTimeout, Edits: r.Edits,
 	}))
 	r.actors = append(r.actors, a)
 	if r.closing {

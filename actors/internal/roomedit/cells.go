@@ -14,7 +14,7 @@ import (
 )
 
 // remembered is how many cell writes [Queue.Own] knows.
-const remembered = 64
+const remembered = 256
 
 // A cellWrite is a change that was sent while the observed map was on.
 type cellWrite struct {
@@ -24,9 +24,15 @@ type cellWrite struct {
 
 // SetObject returns the action that puts an object on one tile.
 func (q *Queue) SetObject(at grid.Point, object uint16) feature.Action {
+	return q.SetObjectIf(at, object, func(*bc.Room, uint16) error { return nil })
+}
+
+// SetObjectIf is SetObject, unless check returns an error. That runs just before
+// the write, on the connection's goroutine, and gets the object to be replaced.
+func (q *Queue) SetObjectIf(at grid.Point, object uint16, check func(room *bc.Room, found uint16) error) feature.Action {
 	var written cellWrite
 	a := q.Action(Edit{
-		Kind: "map.set_object", Summary: fmt.Sprintf("put object %d on %s", object, at),
+		Kind: "map.set_object", Summary: fmt.Sprintf("put object %d on %s", object, at), cell: &written.Change, yields: true,
 		Apply: func(room *bc.Room, s *bc.Settings) error {
 			if !at.InBounds() {
 				return feature.Refuse("off_map", "%s is not on the map.", at)
@@ -34,6 +40,9 @@ func (q *Queue) SetObject(at grid.Point, object uint16) feature.Action {
 			m, err := grid.ParseMapData(s.MapData)
 			if err != nil || !m.Complete() {
 				return feature.Refuse(NoMap, "This room has no complete map.")
+			}
+			if err := check(room, m.Cell(at).Object); err != nil {
+				return err
 			}
 			written = cellWrite{room.Map, grid.Change{At: at, Tile: m.Cell(at).Tile, Object: object}}
 			s.MapData = m.With(written.Change).MapData()
@@ -59,11 +68,20 @@ func (q *Queue) Own(o bc.Observation) (cells []grid.Change, ours bool) {
 	if o.Before == nil || o.Room == nil || o.Before.Map == o.Room.Map {
 		return nil, false
 	}
-	cells, other := grid.Diff(o.Before.Map, o.Room.Map)
+	return q.OwnSince(o.Before.Map, o.Room.Map)
+}
+
+// OwnSince is [Queue.Own] for two observed maps with any number of syncs between them.
+func (q *Queue) OwnSince(before, now *grid.Map) (cells []grid.Change, ours bool) {
+	cells, other := grid.Diff(before, now)
+	if len(cells) == 0 || other && !before.With(cells...).SameWays(now) {
+		return nil, false
+	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if other || len(cells) == 0 || slices.ContainsFunc(cells, func(c grid.Change) bool {
-		return !slices.Contains(q.cells, cellWrite{o.Before.Map, c})
+	first := slices.IndexFunc(q.cells, func(w cellWrite) bool { return w.on == before })
+	if first < 0 || slices.ContainsFunc(cells, func(c grid.Change) bool {
+		return !slices.ContainsFunc(q.cells[first:], func(w cellWrite) bool { return w.Change == c })
 	}) {
 		return nil, false
 	}

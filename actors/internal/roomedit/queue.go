@@ -15,6 +15,7 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
 )
 
@@ -38,6 +39,8 @@ type Queue struct {
 	held  bool
 	doubt *write // the last one, until a sync or a refusal settles it
 	cells []cellWrite
+	steps map[bc.MemberNumber]step
+	lost  *crossing
 }
 
 // A write is an edit that has been sent.
@@ -46,6 +49,10 @@ type write struct {
 	seen, sent bc.Settings
 	// alone is set if no earlier write was in doubt, so that an answer is to this one.
 	alone, answered, order bool
+	// crossed is an admin's update that BC took after this was built, and before it arrived.
+	crossed *bc.Settings
+	// cell is the change, if that is all that the edit makes.
+	cell *grid.Change
 }
 
 // An Edit is one change. Its functions run on the connection's goroutine.
@@ -64,6 +71,11 @@ type Edit struct {
 	// Order, if set, may name an action on Target, such as "Ban", that has BC make
 	// the change itself. That is sent in place of an update.
 	Order func(*bc.Room) string
+
+	// cell is set, and filled in by Apply, if the edit changes one cell.
+	cell *grid.Change
+	// yields has an admin's update restored if this one overwrites it.
+	yields bool
 }
 
 // Hold makes every update fail as [Held], or lets them go again. It is for an
@@ -88,20 +100,31 @@ func Allowed(room *bc.Room) error {
 func (q *Queue) Action(e Edit) feature.Action {
 	var w *write
 	return feature.Action{
-		Kind: e.Kind, Target: e.Target, Summary: e.Summary, Exclusive: exclusive, Linger: patience,
+		Kind: e.Kind, Target: e.Target, Summary: e.Summary, Exclusive: exclusive, Linger: patience, Fence: true,
 		Prepare: func(room *bc.Room) (request bc.Request, err error) {
 			request, w, err = q.prepare(e, room)
 			return request, err
 		},
 		Match: func(o bc.Observation) feature.Verdict {
 			v := w.judge(e, o)
-			if v.Status != "" {
-				q.mu.Lock()
-				defer q.mu.Unlock()
-				q.doubt = nil
+			// The fence lets a ping's answer through only if it is later than the
+			// write, which then has had all the effect that it ever will.
+			if pong, ok := o.Sync.(bc.AccountQueryResult); v.Status != "" || ok && pong.Query == bc.EmailStatus {
+				q.settle(w, e.yields, v.Status == events.Observed)
 			}
 			return v
 		},
+	}
+}
+
+func (q *Queue) settle(w *write, yields, shown bool) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.doubt = nil
+	if shown && !w.order {
+		if q.lost = nil; yields && w.crossed != nil {
+			q.lost = &crossing{epoch: w.epoch, seen: w.seen, theirs: *w.crossed, ours: w.sent}
+		}
 	}
 }
 
@@ -114,7 +137,8 @@ func (q *Queue) base(room *bc.Room) (s bc.Settings, certain, held bool) {
 		return d.sent, false, q.held
 	}
 	q.doubt = nil
-	return room.Settings, true, q.held
+	s, _ = q.lost.restore(room)
+	return s, true, q.held
 }
 
 func (q *Queue) prepare(e Edit, room *bc.Room) (bc.Request, *write, error) {
@@ -135,7 +159,7 @@ func (q *Queue) prepare(e Edit, room *bc.Room) (bc.Request, *write, error) {
 	if e.Order != nil {
 		request.Action = e.Order(room)
 	}
-	w := &write{epoch: room.Epoch, seen: room.Settings, sent: s, alone: certain, order: request.Action != ""}
+	w := &write{epoch: room.Epoch, seen: room.Settings, sent: s, alone: certain, order: request.Action != "", cell: e.cell}
 	if !w.order {
 		if held {
 			return nil, nil, feature.Refuse(Held, "My changes to the room are paused.")
@@ -176,6 +200,8 @@ func (w *write) judge(e Edit, o bc.Observation) feature.Verdict {
 			return shown
 		} else if w.answered {
 			return feature.Verdict{Status: events.Failed, Reason: Overwritten, Shows: "the room otherwise"}
+		} else if o.Room != nil {
+			w.crossed = &o.Room.Settings
 		}
 	}
 	return feature.Verdict{}

@@ -1,0 +1,136 @@
+// Package doors runs keypad doors, and keeps the groups that may use them.
+//
+// Commands only record events and queue requests. All writes come from tend,
+// which compares the state with the room; so a door behaves the same however its
+// definition came to change, and a restart needs no code of its own.
+package doors
+
+import (
+	"maps"
+	"time"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/door"
+	"github.com/veratown-bot/veratown/actors/internal/group"
+	"github.com/veratown-bot/veratown/actors/internal/host"
+	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/events"
+)
+
+const name = "doors"
+
+// quietTime is how long a hint or an alert is not repeated to the same member.
+const quietTime = time.Minute
+
+type doors struct {
+	*host.Services
+	state *state
+
+	tiles  map[grid.Point]*tile
+	repair attempt
+	alarm  shell.Timer
+	// off is set once the feature only finishes what it owes, and leaving once the
+	// town is stopping.
+	off, leaving bool
+
+	dwelling map[bc.MemberNumber]*shell.Timer
+	said     map[saying]time.Time
+}
+
+type saying struct {
+	to   bc.MemberNumber
+	text string
+}
+
+// New returns the feature.
+func New(s *host.Services) feature.Feature {
+	d := &doors{
+		Services: s, state: &state{},
+		tiles: map[grid.Point]*tile{}, dwelling: map[bc.MemberNumber]*shell.Timer{}, said: map[saying]time.Time{},
+	}
+	const options = "[keypad:<tiles>] [locked:<style>] [open:<style>] [time:10s] [inside:<tiles>] [auto:<tiles>] [access:<who>,…]"
+	commands := []feature.Command{
+		{Name: "code", Usage: "<code>", Summary: "Type a code at a keypad.", Secret: true, Run: d.enterCode},
+		{Name: "door open", Usage: "[<key>]", Summary: "Open the door at your keypad.", Run: d.open},
+		{Name: "door close", Usage: "[<key>]", Summary: "Lock it now.", Run: d.close},
+		{Name: "door add", Usage: "<key> xy:<x>,<y> " + options, Summary: "Add a door.", Admin: true, Run: d.add},
+		{Name: "door edit", Usage: "<key> [xy:<x>,<y>] " + options, Summary: "Change it.", Admin: true, Run: d.edit},
+		{Name: "door remove", Usage: "<key>", Summary: "Delete it, and leave it locked.", Admin: true, Run: d.remove},
+		{Name: "door enable", Usage: "<key>", Summary: "Let it open again.", Admin: true, Run: d.setDisabled(false)},
+		{Name: "door disable", Usage: "<key>", Summary: "Keep it locked.", Admin: true, Run: d.setDisabled(true)},
+		{Name: "door list", Usage: "[<page>]", Summary: "List the doors.", Admin: true, Run: d.list},
+		{Name: "door show", Usage: "<key>", Summary: "Show one.", Admin: true, Run: d.show},
+		{Name: "door code", Usage: codeUsage, Summary: "Set or remove a code.", Admin: true, Secret: true, Run: d.setCode},
+		{Name: "door access", Usage: "<key> [add|remove] admin|whitelist|code|group:<key> …", Summary: "Say who may open it.", Admin: true, Run: d.access},
+		{Name: "door group", Usage: "[<key> [add|remove @<member> … | delete]]", Summary: "List or change the groups.", Admin: true, Run: d.group},
+		{Name: "door pause", Usage: "[<time>|off]", Summary: "Hold my changes to the room while you build.", Admin: true, Run: d.pause},
+	}
+	for i, c := range commands {
+		commands[i].Run = func(ctx feature.Context, call feature.Call) error {
+			err := c.Run(ctx, call)
+			d.tend(ctx)
+			return err
+		}
+	}
+	return feature.Feature{
+		Name: name, Summary: "Keypad doors, and groups of members.", Commands: commands, State: d.state,
+		Events: []events.Data{
+			door.Saved{}, door.Removed{}, door.CodeSet{}, door.CodeRemoved{}, group.Saved{}, group.Removed{},
+			Opening{}, Opened{}, Closed{}, Resetting{}, CodeRefused{}, Paused{},
+		},
+		Start: func(ctx feature.Context) error {
+			s.Doors, s.Groups = &d.state.Book, &d.state.Groups
+			d.tend(ctx)
+			return nil
+		},
+		Idle: func(ctx feature.Context) {
+			d.off = true
+			d.tend(ctx)
+		},
+		Observe: d.observe,
+		Stop:    d.stop,
+	}
+}
+
+func (d *doors) stop(ctx feature.Context) {
+	d.Doors, d.Groups = nil, nil
+	d.off, d.leaving = true, ctx.Enabled(name)
+	// The actions in flight have been dropped, and their outcomes with them.
+	clear(d.tiles)
+	d.repair = attempt{}
+	d.tend(ctx)
+}
+
+func (d *doors) observe(ctx feature.Context, o bc.Observation) {
+	if o.Room == o.Before {
+		return
+	}
+	if o.Room != nil && o.Before != nil {
+		d.noticeEdits(ctx, o)
+		d.noticeMove(ctx, o)
+	}
+	d.tend(ctx)
+}
+
+// mention whispers text, unless that member has just heard it.
+func (d *doors) mention(ctx feature.Context, to bc.MemberNumber, text string) {
+	now := ctx.Now()
+	maps.DeleteFunc(d.said, func(_ saying, at time.Time) bool { return now.Sub(at) >= quietTime })
+	if _, heard := d.said[saying{to, text}]; !heard {
+		d.said[saying{to, text}] = now
+		ctx.Whisper(to, text)
+	}
+}
+
+// alert tells the admins who are in the room.
+func (d *doors) alert(ctx feature.Context, text string) {
+	if room := ctx.Room(); room != nil {
+		for _, m := range room.Members {
+			if m.Number != room.Self && room.IsAdmin(m.Number) {
+				d.mention(ctx, m.Number, text)
+			}
+		}
+	}
+}

@@ -1,0 +1,225 @@
+package doors
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/command"
+	"github.com/veratown-bot/veratown/actors/internal/door"
+	"github.com/veratown-bot/veratown/actors/internal/host"
+	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/bc"
+)
+
+// dwellTime tells those who stop on a tile from those who pass over it.
+const dwellTime = time.Second
+
+var errNoKeypad = feature.Refuse("no_keypad", "You are not at the keypad of a working door.")
+
+// near returns the enabled doors that member n can reach, with their defaults.
+func (d *doors) near(room *bc.Room, n bc.MemberNumber) (found []door.Door) {
+	at, placed := room.Tile(n)
+	for _, def := range d.state.Doors {
+		if def = def.WithDefaults(); placed && !def.Disabled &&
+			(def.Keypad.Contains(at) || def.Inside.Contains(at) || def.AutoOpen.Contains(at)) {
+			found = append(found, def)
+		}
+	}
+	slices.SortFunc(found, func(a, b door.Door) int { return strings.Compare(a.Key, b.Key) })
+	return found
+}
+
+// way returns what lets member n open def without a code, or "".
+func (d *doors) way(room *bc.Room, n bc.MemberNumber, def door.Door) string {
+	for _, a := range def.Access {
+		if a.Admits(n, room, &d.state.Groups) {
+			return string(a)
+		}
+	}
+	switch at, placed := room.Tile(n); {
+	case placed && def.Inside.Contains(at):
+		return "inside"
+	case placed && def.AutoOpen.Contains(at):
+		return "auto"
+	}
+	return ""
+}
+
+// meant returns the doors that "!door open" or "!door close" is about. An admin
+// may name one from anywhere.
+func (d *doors) meant(room *bc.Room, call feature.Call) ([]door.Door, error) {
+	found := d.near(room, call.From)
+	if len(call.Args) > 0 && room.IsAdmin(call.From) {
+		def, err := d.only(call)
+		if err == nil && def.Disabled {
+			err = feature.Refuse("door_disabled", "Door %s is disabled. !door enable %[1]s turns it on.", def.Key)
+		}
+		return []door.Door{def.WithDefaults()}, err
+	} else if len(call.Args) > 0 {
+		if err := command.NoMore(call.Args[1:]); err != nil {
+			return nil, err
+		}
+		found = slices.DeleteFunc(found, func(def door.Door) bool { return !strings.EqualFold(def.Key, call.Args[0]) })
+		if len(found) == 0 {
+			return nil, feature.Refuse("no_keypad", "You are not at the keypad of a door by that name.")
+		}
+	}
+	if len(found) == 0 {
+		return nil, errNoKeypad
+	}
+	return found, nil
+}
+
+func (d *doors) open(ctx feature.Context, call feature.Call) error {
+	found, err := d.meant(ctx.Room(), call)
+	if err != nil {
+		return err
+	}
+	err = feature.Refuse("no_access", "You may not open door %s.", found[0].Key)
+	if slices.Contains(found[0].Access, door.ByCode) {
+		err = feature.Refuse("no_access", "Door %s needs a code. Whisper me !code <code>.", found[0].Key)
+	}
+	for _, def := range found {
+		if way := d.way(ctx.Room(), call.From, def); way != "" {
+			err = nil
+			d.request(ctx, def, request{Opened: Opened{def.Key, call.From, way}, reply: call.Reply, refuse: call.Refuse})
+		}
+	}
+	return err
+}
+
+func (d *doors) close(ctx feature.Context, call feature.Call) error {
+	room := ctx.Room()
+	found, err := d.meant(room, call)
+	if err != nil {
+		return err
+	}
+	for _, def := range found {
+		at, admin := def.At(), room.IsAdmin(call.From)
+		t, owed := d.tile(at), d.state.owed(at) >= 0
+		locked, _, _ := def.Objects(d.Facts)
+		switch blocked := d.writable(ctx); {
+		case len(t.waiting) > 0:
+			call.Reply("Door " + def.Key + " is just opening. Try again in a moment.")
+			continue
+		case !owed && room.Map.Cell(at).Object == locked:
+			call.Reply("Door " + def.Key + " is locked already.")
+			continue
+		case !admin && (!owed || d.way(room, call.From, def) == "" && !slices.Contains(t.users, call.From)):
+			call.Refuse(feature.Refuse("no_access", "You may not close door %s.", def.Key))
+			continue
+		case blocked != nil:
+			call.Reply("I will lock door " + def.Key + " when I can. " + blocked.Error())
+		case d.Edits.Occupied(room, at):
+			call.Reply("I will lock door " + def.Key + " once the doorway is clear.")
+		}
+		if !owed {
+			ctx.Record(Resetting{Door: def.Key})
+			delete(d.said, saying{call.From, altered(def.Key, at)})
+		}
+		if t.until = (time.Time{}); !slices.Contains(t.closers, call.From) {
+			t.closers = append(t.closers, call.From)
+		}
+	}
+	return nil
+}
+
+// overheard reports whether everyone nearby has read a command.
+func overheard(call feature.Call) bool {
+	return call.Channel == feature.ByChat || call.Channel == feature.ByEmote
+}
+
+func (d *doors) enterCode(ctx feature.Context, call feature.Call) error {
+	if len(call.Args) == 0 {
+		return feature.Mistakef("The code is missing.")
+	}
+	if overheard(call) {
+		call.Reply("Careful: others could read that code. Next time, whisper or beep it to me.")
+	}
+	room, now := ctx.Room(), ctx.Now()
+	found := d.near(room, call.From)
+	if len(found) == 0 {
+		return errNoKeypad
+	}
+	if found = slices.DeleteFunc(found, func(def door.Door) bool { return !slices.Contains(def.Access, door.ByCode) }); len(found) == 0 {
+		return feature.Refuse("no_access", "This door takes no code. Try !door open.")
+	}
+	if g := d.state.Guesses[call.From]; g.Count >= maxGuesses && now.Before(g.Until) {
+		return feature.Refuse("too_many_guesses", "Too many wrong codes. Try again in %s.", remaining(now, g.Until))
+	}
+	right, unreadable := false, false
+	for _, def := range found {
+		var match *door.Code
+		// Every code is compared, so the time taken says nothing of which one fits.
+		for _, c := range d.state.Codes[def.Key] {
+			same, err := c.Matches(ctx, strings.Join(call.Args, ""))
+			unreadable = unreadable || err != nil
+			if same && !c.Expired(now) && (c.For == "" || c.For.Admits(call.From, room, &d.state.Groups)) && (match == nil || match.Once) {
+				match = &c
+			}
+		}
+		if match != nil {
+			right = true
+			d.request(ctx, def, request{Opened{def.Key, call.From, "code:" + match.Name}, match, call.Reply, call.Refuse})
+		}
+	}
+	if right {
+		return nil
+	}
+	if unreadable {
+		d.alert(ctx, "I can't read a door's code, because the town's key has changed. Set it again with !door code.")
+	}
+	ctx.Record(CodeRefused{Member: call.From, Time: now})
+	if d.state.Guesses[call.From].Count >= maxGuesses {
+		return feature.Refuse("wrong_code", "Wrong code. Try again in %s.", door.Duration(guessWindow))
+	}
+	return feature.Refuse("wrong_code", "Wrong code.")
+}
+
+// remaining returns the time left, rounded up to a second.
+func remaining(now, until time.Time) door.Duration {
+	return door.Duration((until.Sub(now) + time.Second - 1).Truncate(time.Second))
+}
+
+// noticeMove waits for a member who has stepped up to a door to stay there.
+func (d *doors) noticeMove(ctx feature.Context, o bc.Observation) {
+	for _, m := range o.Before.Members {
+		at, placed := o.Room.Tile(m.Number)
+		if !m.Placed || placed && at == m.Tile || m.Number == o.Room.Self {
+			continue
+		}
+		if timer := d.dwelling[m.Number]; timer != nil {
+			timer.Stop()
+			delete(d.dwelling, m.Number)
+		}
+		if len(d.near(o.Room, m.Number)) > 0 {
+			d.dwelling[m.Number] = &shell.Timer{}
+			d.dwelling[m.Number].Set(host.Shell(ctx), dwellTime, func() {
+				delete(d.dwelling, m.Number)
+				d.greet(ctx, m.Number)
+			})
+		}
+	}
+}
+
+// greet opens a door for a member on its auto-open tile, or says how to.
+func (d *doors) greet(ctx feature.Context, n bc.MemberNumber) {
+	room := ctx.Room()
+	at, _ := room.Tile(n)
+	say := func(text string) { d.mention(ctx, n, text) }
+	for _, def := range d.near(room, n) {
+		locked, _, _ := def.Objects(d.Facts)
+		switch {
+		case def.AutoOpen.Contains(at):
+			d.request(ctx, def, request{Opened: Opened{def.Key, n, "auto"}, reply: say, refuse: func(err error) { say(err.Error()) }})
+		case !def.Keypad.Contains(at) || room.Map.Cell(def.At()).Object != locked || d.state.owed(def.At()) >= 0:
+		case d.way(room, n, def) != "":
+			say("Door " + def.Key + " is locked. Say !door open.")
+		case slices.Contains(def.Access, door.ByCode):
+			say("Door " + def.Key + " is locked. Whisper me !code <code>, or type /bot code <code>.")
+		}
+	}
+	d.tend(ctx)
+}
