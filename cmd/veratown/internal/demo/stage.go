@@ -121,14 +121,22 @@ func (s *stage) admitCast(ctx context.Context) error {
 				return err
 			}
 		}
-		if err := poll(ctx, func() (bool, error) {
-			at, placed := s.town.Room(roomKey).Tile(p.Number())
-			return placed && at == c.at, s.town.Err()
-		}); err != nil {
-			return fmt.Errorf("waiting for the bot to see the %s: %w", c.role, err)
+		if err := s.awaitTile(ctx, c.role, c.at); err != nil {
+			return err
 		}
 	}
 	s.show.say(entry{note, "", fmt.Sprintf("The bot runs %q over Socket.IO. This is the Mayor's chat.", roomName)})
+	return nil
+}
+
+// awaitTile returns once the bot has seen r on tile.
+func (s *stage) awaitTile(ctx context.Context, r role, tile grid.Point) error {
+	if err := poll(ctx, func() (bool, error) {
+		at, placed := s.town.Room(roomKey).Tile(s.number(r))
+		return placed && at == tile, s.town.Err()
+	}); err != nil {
+		return fmt.Errorf("waiting for the bot to see the %s: %w", r, err)
+	}
 	return nil
 }
 

@@ -22,14 +22,16 @@ var tour = []scene{
 	{"The Mayor, a room admin, names two places", namePlaces},
 	{"The bot walks the Visitor to the hall", walkVisitor},
 	{"Doors count: the store is locked", tryLockedDoor},
+	{"The store gets a keypad", useKeypad},
+	{"The baths get a greeting and a shower", takeShower},
 }
 
 // suggestions are offered when the tour is over.
 func suggestions(s *stage) []string {
 	return []string{
-		fmt.Sprintf("  map walk @%d to key:baths", s.number(baker)),
+		fmt.Sprintf("  map walk @%d to key:baths", s.number(visitor)),
 		fmt.Sprintf("  map teleport @%d to xy:23,3", s.number(gardener)),
-		fmt.Sprintf("  map cancel @%d    location list    help    quit", s.number(baker)),
+		fmt.Sprintf("  map cancel @%d    door open store    rule list    help    quit", s.number(visitor)),
 	}
 }
 
@@ -57,10 +59,10 @@ func (s *stage) playTour(ctx context.Context) error {
 }
 
 func namePlaces(ctx context.Context, s *stage) error {
-	if err := s.addLocation(ctx, "hall", `rect:1,1,5,5 name:"Town Hall"`); err != nil {
+	if err := s.define(ctx, "location", "hall", `rect:1,1,5,5 name:"Town Hall"`); err != nil {
 		return err
 	}
-	return s.addLocation(ctx, "baths", `rect:1,10,5,11 name:"Bath House"`)
+	return s.define(ctx, "location", "baths", `rect:1,10,5,11 name:"Bath House"`)
 }
 
 func walkVisitor(ctx context.Context, s *stage) error {
@@ -101,22 +103,25 @@ func tryLockedDoor(ctx context.Context, s *stage) error {
 	return s.expect(ctx, fmt.Sprintf("!map walk @%d to xy:23,11", s.number(baker)), "no_route")
 }
 
-// addLocation adds a location, or restores the one that an earlier run left.
-func (s *stage) addLocation(ctx context.Context, key, details string) error {
-	reply, err := s.command(ctx, "!location add "+key+" "+details)
+// define adds a location or a door, or restores the one that an earlier run left.
+func (s *stage) define(ctx context.Context, kind, key, details string) error {
+	reply, err := s.command(ctx, "!"+kind+" add "+key+" "+details)
 	if err != nil || strings.Contains(reply, "Added") {
 		return err
 	}
-	if err := s.expect(ctx, "!location edit "+key+" "+details, "Changed"); err != nil {
+	if err := s.expect(ctx, "!"+kind+" edit "+key+" "+details, "Changed"); err != nil {
 		return err
 	}
-	return s.expect(ctx, "!location enable "+key, "enabled")
+	return s.expect(ctx, "!"+kind+" enable "+key, "enabled")
 }
 
 // command has the mayor type text, and returns the bot's next whisper.
 func (s *stage) command(ctx context.Context, text string) (reply string, err error) {
 	p := s.players[mayor]
 	known := len(p.Seen())
+	if strings.HasPrefix(text, "/bot") { // the chat shows no hidden message
+		s.show.say(entry{speech, string(mayor), text})
+	}
 	if err := p.Type(text).Wait(ctx); err != nil {
 		return "", err
 	}

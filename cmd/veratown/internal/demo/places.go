@@ -1,0 +1,90 @@
+package demo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/bc/grid"
+)
+
+// useKeypad has the baker let themselves into the store.
+func useKeypad(ctx context.Context, s *stage) error {
+	if err := s.define(ctx, "door", "store", "xy:23,9 time:5s access:admin,code"); err != nil {
+		return err
+	}
+	if err := s.expect(ctx, "/bot door code store staff 4821", "staff"); err != nil {
+		return err
+	}
+	p := s.players[baker]
+	if err := p.Walk(grid.Point{X: 23, Y: 8}).Wait(ctx); err != nil {
+		return err
+	}
+	if err := s.awaitTile(ctx, baker, grid.Point{X: 23, Y: 8}); err != nil {
+		return err
+	}
+	s.show.say(entry{note, "", "At the keypad, the Baker types /bot code 4821."})
+	if err := p.Type("/bot code 4821").Wait(ctx); err != nil {
+		return err
+	}
+	if _, err := p.Await(ctx, "is open"); err != nil {
+		return fmt.Errorf("waiting for the door: %w", err)
+	}
+	if err := p.Walk(grid.Point{X: 23, Y: 11}).Wait(ctx); err != nil {
+		return err
+	}
+	s.show.say(entry{note, "", "The door has opened, and the Baker is in. It will lock itself."})
+	return nil
+}
+
+// takeShower has the mayor walk into the baths, since only their chat is shown.
+func takeShower(ctx context.Context, s *stage) error {
+	if err := s.addGreeting(ctx); err != nil {
+		return err
+	}
+	if err := s.define(ctx, "location", "shower", "rect:1,10,2,11"); err != nil {
+		return err
+	}
+	for _, step := range [][2]string{{"!shower add shower", "a shower"}, {"!shower set time 2s", "Set"}, {"!outfit allow", ""}} {
+		if err := s.expect(ctx, step[0], step[1]); err != nil {
+			return err
+		}
+	}
+	p, hat := s.players[mayor], bc.Item{Group: "Hat", Name: "Beret1"}
+	p.Wear(hat)
+	if err := p.Walk(grid.Point{X: 2, Y: 11}).Wait(ctx); err != nil {
+		return err
+	}
+	if _, err := p.Await(ctx, greeting); err != nil {
+		return fmt.Errorf("waiting for the greeting: %w", err)
+	}
+	if err := p.Until(ctx, func() bool { _, on := p.Wearing(hat.Group); return !on }); err != nil {
+		return fmt.Errorf("waiting for the shower: %w", err)
+	}
+	s.show.say(entry{note, "", "The Mayor's beret is off, and sealed in the log until it is back on."})
+	if _, err := p.Await(ctx, "your clothes back"); err != nil {
+		return fmt.Errorf("waiting for the beret: %w", err)
+	}
+	if worn, _ := p.Wearing(hat.Group); worn.Name != hat.Name {
+		return errors.New("the beret did not come back")
+	}
+	s.pause(ctx)
+	return nil
+}
+
+const greeting = "Welcome to the Bath House."
+
+// addGreeting replaces any that an earlier run left, and so its cooldown too.
+func (s *stage) addGreeting(ctx context.Context) error {
+	const add = `!rule add baths whisper:"` + greeting + `" cooldown:1m`
+	reply, err := s.command(ctx, add)
+	if err != nil || strings.Contains(reply, "Added") {
+		return err
+	}
+	if err := s.expect(ctx, "!rule remove baths", "Removed"); err != nil {
+		return err
+	}
+	return s.expect(ctx, add, "Added")
+}
