@@ -16,6 +16,9 @@ const (
 	// change waits as long: it carries the whole outfit, and would undo an
 	// objection that it crossed.
 	watchTime = 2 * time.Second
+	// turnTime bounds the wait for a change's action, whose asker may be gone. It
+	// leaves room for one question to the server.
+	turnTime = 40 * time.Second
 	// maxChanges bounds the changes that wait for one member.
 	maxChanges = 16
 )
@@ -25,7 +28,10 @@ const (
 type Change struct {
 	Member bc.MemberNumber
 	Group  string
-	Action feature.Action
+	// Turn gets a [shell.Reply] once the earlier changes are over, so that the asker
+	// can log what must precede this one. Answer it with the [feature.Action], or
+	// with an error to give up.
+	Turn shell.Reply
 	// Shows reports whether a character shows the change. It is called only once
 	// the action has been observed.
 	Shows func(*bc.Character) bool
@@ -74,8 +80,9 @@ func (m *core) change(c *Change) {
 	case len(m.fittings) >= maxChanges:
 		m.unsent(c, feature.QueueFull)
 	default:
-		if m.fittings = append(m.fittings, &fitting{Change: c, cause: m.sh.Cause()}); len(m.fittings) == 1 {
-			m.fit(m.fittings[0])
+		f := &fitting{Change: c, cause: m.sh.Cause(), outcome: feature.Outcome{Status: events.Failed, Reason: feature.Cancelled}}
+		if m.fittings = append(m.fittings, f); len(m.fittings) == 1 {
+			m.fit(f)
 		}
 	}
 }
@@ -87,19 +94,32 @@ func (m *core) unsent(c *Change, reason string) {
 func (m *core) fit(f *fitting) {
 	resume := m.sh.Cause()
 	m.sh.SetCause(f.cause)
-	f.ticket = m.sh.Do(f.Action, func(o feature.Outcome) {
-		if f.outcome = o; o.Status != events.Observed || m.closed {
-			m.fitted(false)
-		} else {
-			f.watch.Set(m.sh, watchTime, func() {
-				m.fitted(false)
-				m.retire()
-			})
-			m.watchOutfit()
+	m.sh.Answer(f.Turn, m.sh.Expect(turnTime, func(answer any) {
+		if !slices.Contains(m.fittings, f) {
+			return // a shutdown has ended it
 		}
+		if action, ok := answer.(feature.Action); ok {
+			f.ticket = m.sh.Do(action, func(o feature.Outcome) { m.landed(f, o) })
+			return
+		}
+		f.outcome.Err, _ = answer.(error)
+		m.fitted(false)
 		m.retire()
-	})
+	}))
 	m.sh.SetCause(resume)
+}
+
+func (m *core) landed(f *fitting, o feature.Outcome) {
+	if f.outcome = o; o.Status != events.Observed || m.closed {
+		m.fitted(false)
+	} else {
+		f.watch.Set(m.sh, watchTime, func() {
+			m.fitted(false)
+			m.retire()
+		})
+		m.watchOutfit()
+	}
+	m.retire()
 }
 
 // watchOutfit looks for a correction of the change that was last observed.
@@ -119,8 +139,8 @@ func (m *core) fitted(corrected bool) {
 	f, resume := m.fittings[0], m.sh.Cause()
 	m.fittings = m.fittings[1:]
 	f.watch.Stop()
-	m.sh.SetCause(shell.Cause{Correlation: f.cause.Correlation, Causation: f.ticket.ID, By: f.cause.By})
 	if corrected {
+		m.sh.SetCause(shell.Cause{Correlation: f.cause.Correlation, Causation: f.ticket.ID, By: f.cause.By})
 		m.sh.Record(OutfitCorrected{Member: m.Member, Action: f.ticket.ID, Group: f.Group})
 	}
 	m.sh.Answer(f.Reply, Changed{f.outcome, corrected})
@@ -135,7 +155,7 @@ func (m *core) recall(c *Change) {
 	case i > 0:
 		m.fittings = slices.Delete(m.fittings, i, i+1)
 		m.unsent(c, feature.Cancelled)
-	case i == 0 && !m.fittings[0].watch.Pending():
+	case i == 0 && m.fittings[0].ticket != nil && !m.fittings[0].watch.Pending():
 		m.sh.Withdraw(m.fittings[0].ticket)
 	}
 }
@@ -148,7 +168,7 @@ func (m *core) dropChanges() {
 	if len(m.fittings) == 0 {
 		return
 	}
-	if f := m.fittings[0]; f.watch.Pending() {
+	if f := m.fittings[0]; f.ticket == nil || f.watch.Pending() {
 		m.fitted(false)
 	} else {
 		m.sh.Cancel(f.ticket)

@@ -11,6 +11,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/member"
 	"github.com/veratown-bot/veratown/actors/internal/person"
+	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/appearance"
 	"github.com/veratown-bot/veratown/events"
@@ -26,6 +27,10 @@ type fitting struct {
 	shown bc.Item
 	// admitted is set if the server has said that the bot may change the member.
 	admitted bool
+	// proceed takes the action to the member's actor, or the reason for none.
+	proceed shell.Reply
+	// intended is the mark that was logged for this piece, if one was.
+	intended *person.Mark
 	// written belongs to the connection's goroutine until the action has ended.
 	written draft
 }
@@ -44,9 +49,9 @@ func Refusal(c appearance.Check) error {
 	return feature.Refuse(string(c.Status), "The check is %s [%s]: %s.", c.Status, c.Reason, c)
 }
 
+// begin queues the piece with the member's actor.
 func (f *fitting) begin() error {
-	room := f.ctx.Room()
-	if err := f.permitted(room); err != nil {
+	if err := f.permitted(f.ctx.Room()); err != nil {
 		return err
 	}
 	if f.piece.Op != opUnlock {
@@ -54,6 +59,37 @@ func (f *fitting) begin() error {
 		if c, check := f.Facts.Resolve(f.piece.Change); check.OK() {
 			f.piece.Change = c
 		}
+	}
+	f.open = &member.Change{
+		Member: f.Member, Group: f.piece.Group,
+		Shows: func(c *bc.Character) bool { return f.written.shows(c) },
+		Turn: f.sh.Expect(answerTime, func(answer any) {
+			if proceed, ok := answer.(shell.Reply); ok {
+				f.proceed = proceed
+				if err := f.takeTurn(); err != nil {
+					f.sh.Answer(proceed, err)
+				}
+			}
+		}),
+		Reply: f.sh.Expect(answerTime, func(answer any) {
+			result := resultOf(f.Member, answer)
+			if answer == nil {
+				f.cancel()
+			} else if !f.Loan {
+				f.settleMarks(result.Fate)
+			}
+			f.finish(f.piece, result)
+		}),
+	}
+	f.sh.Send(f.Room, f.open)
+	return nil
+}
+
+// takeTurn does what must precede the write, on the outfit that earlier changes have left.
+func (f *fitting) takeTurn() error {
+	room := f.ctx.Room()
+	if err := f.permitted(room); err != nil {
+		return err
 	}
 	if f.Before != nil {
 		f.shown = wornBy(room, f.Member, f.piece.Group)
@@ -78,9 +114,9 @@ func (f *fitting) askGate() {
 		Prepare: func(*bc.Room) (bc.Request, error) { return bc.ChatRoomAllowItem{MemberNumber: n}, nil },
 	}, func(answer bc.ChatRoomAllowItem, o feature.Outcome) {
 		if answered := o.Status.Confirmed(); answered && !answer.AllowItem {
-			f.finish(f.piece, refused(Refusal(appearance.Check{
+			f.sh.Answer(f.proceed, Refusal(appearance.Check{
 				Status: appearance.Unsatisfied, Reason: appearance.ReasonPermission, Detail: "the server says that their item permission setting shuts the bot out",
-			})))
+			}))
 		} else {
 			f.admitted = answered
 			f.markAndSend()
@@ -93,47 +129,34 @@ func (f *fitting) markAndSend() {
 	room := f.ctx.Room()
 	d, check := f.plan(room)
 	if f.Loan || !check.OK() || d.already {
-		f.send(nil)
+		f.send()
 		return
 	}
 	marks := f.People.Of(f.Member).Marks
 	mark, ours := markOf(d.before, d.after, room.Self, marks)
 	if !ours || slices.Contains(marks, mark) {
-		f.send(nil)
+		f.send()
 		return
 	}
+	f.intended = &mark
 	f.People.Record(f.sh, person.Marked{Member: f.Member, Mark: mark}, func(ok bool) {
 		if ok {
-			f.send(&mark)
+			f.send()
 		} else {
-			f.finish(f.piece, refused(feature.Refuse(feature.Restarted, "Something went wrong inside the bot.")))
+			f.sh.Answer(f.proceed, feature.Refuse(feature.Restarted, "Something went wrong inside the bot."))
 		}
 	})
 }
 
-func (f *fitting) send(intended *person.Mark) {
+func (f *fitting) send() {
 	summary := fmt.Sprintf("%s on %s", f.piece, f.Member)
 	if f.For != "" {
 		summary += fmt.Sprintf(" (%s, piece %d of %d)", f.For, f.index+1, len(f.Pieces))
 	}
-	f.open = &member.Change{
-		Member: f.Member, Group: f.piece.Group,
-		Action: feature.Action{
-			Kind: "outfit." + string(f.piece.Op), Target: f.Member, Summary: summary,
-			Class: feature.Step, Prepare: f.prepare, Match: f.match,
-		},
-		Shows: func(c *bc.Character) bool { return f.written.shows(c) },
-		Reply: f.sh.Expect(answerTime, func(answer any) {
-			result := resultOf(f.Member, answer)
-			if answer == nil {
-				f.cancel()
-			} else if !f.Loan {
-				f.settleMarks(result.Fate, intended)
-			}
-			f.finish(f.piece, result)
-		}),
-	}
-	f.sh.Send(f.Room, f.open)
+	f.sh.Answer(f.proceed, feature.Action{
+		Kind: "outfit." + string(f.piece.Op), Target: f.Member, Summary: summary,
+		Class: feature.Step, Prepare: f.prepare, Match: f.match,
+	})
 }
 
 func (f *fitting) prepare(room *bc.Room) (bc.Request, error) {

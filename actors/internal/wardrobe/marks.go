@@ -93,7 +93,7 @@ func markOf(before, after bc.Item, self bc.MemberNumber, marks []person.Mark) (p
 
 // settleMarks makes the marks of the piece's group fit its fate. While that is
 // in doubt, both the old mark and the intended one stay.
-func (f *fitting) settleMarks(fate Fate, intended *person.Mark) {
+func (f *fitting) settleMarks(fate Fate) {
 	room, marks := f.ctx.Room(), f.People.Of(f.Member).Marks
 	var keep person.Mark
 	if room != nil && (fate == Changed || fate == Corrected) {
@@ -108,7 +108,7 @@ func (f *fitting) settleMarks(fate Fate, intended *person.Mark) {
 	}
 	for _, m := range marks {
 		replaced := fate == Changed && room != nil && m.Group == f.piece.Group
-		void := intended != nil && m == *intended && fate != Unconfirmed && fate != Changed
+		void := f.intended != nil && m == *f.intended && fate != Unconfirmed && fate != Changed
 		if m != keep && (replaced || void) {
 			f.People.Record(f.sh, person.Unmarked{Member: f.Member, Mark: m}, nil)
 		}

@@ -118,9 +118,7 @@ func resultOf(n bc.MemberNumber, answer any) Result {
 	case c.Sent:
 		return Result{Fate: Unconfirmed, Reason: c.Reason, Text: "I sent it, and no sync showed it. It may have landed, and I won't repeat it."}
 	case c.Err != nil:
-		r := refused(c.Err)
-		r.Reason = c.Reason
-		return r
+		return refused(c.Err)
 	}
 	return Result{Fate: Refused, Reason: c.Reason, Text: "Nothing was sent."}
 }
