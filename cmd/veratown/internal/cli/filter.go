@@ -28,8 +28,9 @@ const filterHelp = `A row must pass every filter. --stream, --type and --status 
 repeated or with commas. In --stream and --type, * is a wildcard, and a name also
 matches all that is below it: "member" matches "member/plaza/1234".
 
-A TIME is a span before now (90s, 2h, 3d, 1w), today, yesterday, a date
-(2026-12-25) or a timestamp (2026-12-25 18:30, 2026-12-25T18:30:00+01:00).
+A TIME is a span before now (90s, 2h, 3d, 1w), today, yesterday, a weekday
+(tuesday is the last one before today), a date (2026-12-25) or a timestamp
+(2026-12-25 18:30, 2026-12-25T18:30:00+01:00).
 --until a day includes that day. Times are read and shown in this computer's
 zone, unless they name an offset or --utc is given. JSON is always in UTC.`
 

@@ -32,6 +32,12 @@ func parsePeriod(text string, now time.Time) (period, error) {
 	case "YESTERDAY":
 		return day(now.AddDate(0, 0, -1)), nil
 	}
+	for back := 1; back <= 7; back++ {
+		t := now.AddDate(0, 0, -back)
+		if name, typed := strings.ToUpper(t.Weekday().String()), strings.TrimPrefix(s, "LAST "); typed == name || typed == name[:3] {
+			return day(t), nil
+		}
+	}
 	if t, ok := spanBefore(strings.ToLower(strings.Join(words, "")), now); ok {
 		return period{t, t}, nil
 	}
