@@ -2,6 +2,7 @@ package appearance
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
@@ -144,9 +145,7 @@ func withProperty(item bc.Item, set map[string]any, drop ...string) bc.Item {
 			members[k] = v
 		}
 	}
-	for k, v := range set {
-		members[k] = v
-	}
+	maps.Copy(members, set)
 	item.Property = nil
 	if len(members) > 0 {
 		item.Property, _ = json.Marshal(members) // all are plain values or valid JSON
