@@ -42,8 +42,19 @@ func (s *shower) begin(ctx feature.Context, n bc.MemberNumber, location string) 
 	ctx.Record(Began{n, location})
 	v := s.visit(n)
 	v.location, v.narrated, v.asked = location, false, false
-	v.toTake = s.Wardrobe.Facts.Removable(ctx.Room(), n)
+	v.toTake = s.Wardrobe.Facts.Removable(admitted(ctx.Room(), n), n)
 	s.advance(ctx, n)
+}
+
+// admitted returns room as if the server let the bot change member n. The syncs
+// can leave that open, and the wardrobe settles it before each write.
+func admitted(room *bc.Room, n bc.MemberNumber) *bc.Room {
+	next, m := *room, *room.Member(n)
+	m.Character = new(*m.Character)
+	m.Character.ItemPermission = new(0)
+	next.Members = slices.Clone(room.Members)
+	next.Members[slices.Index(room.Members, room.Member(n))] = &m
+	return &next
 }
 
 func (s *shower) bathe(ctx feature.Context, n bc.MemberNumber, v *visit) {
@@ -64,7 +75,7 @@ func (s *shower) takeOff(ctx feature.Context, n bc.MemberNumber, v *visit, was b
 	id := 0
 	job := wardrobe.Job{Member: n, Before: func(_ int, item bc.Item) error {
 		data, err := json.Marshal(appearance.Restore(item))
-		if err != nil || len(data) > maxGarmentSize || item.Name != was.Name || !s.Wardrobe.Facts.CanPutBack(ctx.Room(), n, was.Group).OK() {
+		if err != nil || len(data) > maxGarmentSize || item.Name != was.Name || !s.Wardrobe.Facts.CanPutBack(admitted(ctx.Room(), n), n, was.Group).OK() {
 			return errStaysOn
 		}
 		if !s.makeRoom(ctx, n) {
@@ -85,6 +96,10 @@ func (s *shower) takeOff(ctx feature.Context, n bc.MemberNumber, v *visit, was b
 			v.sure, v.toTake = false, nil
 		default: // nothing was sent
 			ctx.Record(Settled{n, id, g.Group, worn})
+			if s.Wardrobe.Facts.CanPutBack(ctx.Room(), n, g.Group).Reason == appearance.ReasonPermission {
+				v.toTake = nil
+				ctx.Whisper(n, "Your item permission setting keeps me out, so your clothes stay on.")
+			}
 		}
 	})
 }

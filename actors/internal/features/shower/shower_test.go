@@ -199,6 +199,23 @@ func TestWhatCannotGoBackStaysOn(t *testing.T) {
 	b.wantDressed(0)
 }
 
+func TestPermissionIsTheServersToGive(t *testing.T) {
+	b := newBath(t)
+	b.must(b.guest.SetPermission(3))
+	b.must(b.guest.Place(inside))
+	b.wantDressed(0)
+	if b.wantSeen(b.guest, "keeps me out", 1); b.writes() != 0 {
+		t.Error("the outfit was changed")
+	}
+	b.guest.Place(outside)
+	b.tn.Stop()
+	b.must(b.guest.Send("AccountUpdate", map[string]any{"WhiteList": []int{1}}))
+	b.tn.Start()
+	b.tn.Wait(5 * time.Second)
+	b.enterUntilOff("Hat")
+	b.wantDressed(0)
+}
+
 func TestNoConsentGetsOneHint(t *testing.T) {
 	b := newBath(t)
 	b.say(b.guest, "outfit deny", "")
