@@ -22,7 +22,7 @@ func (q *Queue) Repair(room *bc.Room) (a feature.Action, needed bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	lost := q.lost
-	if _, needed = lost.restore(room); !needed {
+	if lost == nil || lost.epoch != room.Epoch {
 		return a, false
 	}
 	return q.Action(Edit{

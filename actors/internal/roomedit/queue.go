@@ -137,7 +137,10 @@ func (q *Queue) base(room *bc.Room) (s bc.Settings, certain, held bool) {
 		return d.sent, false, q.held
 	}
 	q.doubt = nil
-	s, _ = q.lost.restore(room)
+	s, needed := q.lost.restore(room)
+	if !needed {
+		q.lost = nil // or it would later undo the admin's change of mind
+	}
 	return s, true, q.held
 }
 

@@ -13,7 +13,6 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/roomedit"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
-	"github.com/veratown-bot/veratown/events"
 )
 
 const (
@@ -250,7 +249,7 @@ func (d *doors) restore(ctx feature.Context) {
 	if action, needed := d.Edits.Repair(ctx.Room()); needed {
 		d.repair.busy = true
 		ctx.Do(action, func(o feature.Outcome) {
-			if d.repair.busy = false; o.Status == events.Observed {
+			if d.repair.busy = false; roomedit.Trouble(o) == nil {
 				d.repair = attempt{}
 			} else {
 				d.repair.failed(ctx.Now())
