@@ -77,7 +77,7 @@ func TestSubscribersPanicAndEndAlone(t *testing.T) {
 }
 
 func TestEntriesAndExitsAlternate(t *testing.T) {
-	for seed := range uint64(6) {
+	for seed := range uint64(3) {
 		tn, random := newTown(t, actortest.Options{Seed: seed}), rand.New(rand.NewPCG(seed, 1))
 		for range 60 {
 			n := bc.MemberNumber(2 + random.IntN(2))

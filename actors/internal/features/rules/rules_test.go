@@ -6,8 +6,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/actors/internal/features/rules"
+	"github.com/veratown-bot/veratown/actors/internal/place"
+	"github.com/veratown-bot/veratown/actors/internal/rule"
+	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/events"
 )
 
 func TestLiveFactsAreNotLogged(t *testing.T) {
@@ -54,5 +59,24 @@ func TestQuickEntriesFireOnce(t *testing.T) {
 		if fired := actortest.Recorded[rules.Fired](tn); len(fired) != 1 {
 			t.Errorf("seed %d: fired %v", seed, fired)
 		}
+	}
+}
+
+func TestAnAppliedWorldWorksAtOnce(t *testing.T) {
+	tn := actortest.New(t, actortest.Options{})
+	tn.Join(2, 5, 5)
+	diff, err := tn.Actors().ApplyWorld(t.Context(), events.ByCLI, actortest.Room, actors.World{
+		Locations: []place.Location{{Key: "hall", Name: "Hall", Region: grid.RegionOf(grid.Point{X: 5, Y: 5}, grid.Point{X: 6, Y: 5})}},
+		Rules:     []rule.Rule{{Key: "hello", Location: "hall", Whisper: "Hello"}},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, x := range []int{6, 7, 6} {
+		tn.Position(2, x, 5)
+	}
+	entries := actortest.Recorded[place.Entered](tn)
+	if len(entries) != 2 || entries[0].Cause != place.Edit || !slices.Equal(tn.Replies(2), []string{"Hello"}) {
+		t.Errorf("want an entry by edit, then one greeted; got %v after %v", entries, diff)
 	}
 }
