@@ -34,11 +34,11 @@ type Passage struct {
 	Cause    Cause           `json:"cause"`
 }
 
-// Entered and Left alternate for each member and location, across restarts too.
-type (
-	Entered struct{ Passage }
-	Left    struct{ Passage }
-)
+// Entered records that a member is now inside a location.
+type Entered struct{ Passage }
+
+// Left follows each [Entered] once, across restarts too.
+type Left struct{ Passage }
 
 func (Entered) EventType() string { return "location.entered" }
 func (Left) EventType() string    { return "location.left" }

@@ -31,12 +31,12 @@ func TestLiveFactsAreNotLogged(t *testing.T) {
 	if got := tn.Replies(2); !slices.Equal(got, []string{"Hello"}) {
 		t.Fatalf("the member heard %q", got)
 	}
-	written := strings.Join(tn.Output(), "\n")
+	written := tn.Output()
 	for _, e := range tn.Events() {
-		written += string(e.Data)
+		written = append(written, string(e.Data))
 	}
 	for _, fact := range []string{"Duchess", "Kneel", "Beret1", "Padlock", "Progress"} {
-		if strings.Contains(written, fact) {
+		if strings.Contains(strings.Join(written, "\n"), fact) {
 			t.Errorf("%s is in the log", fact)
 		}
 	}
