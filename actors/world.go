@@ -48,6 +48,8 @@ const (
 type Worlds struct {
 	// Rooms holds the keys of those that it has seen, in order.
 	Rooms []string
+	// Facts are those that plans go by. Nil stands for the built-in ones.
+	Facts *grid.Facts
 
 	features map[string][]feature.Feature
 	past     world.Past
@@ -89,7 +91,7 @@ func readWorlds(ctx context.Context, log events.Reader, extra []func() feature.F
 	return w, err
 }
 
-func (w Worlds) books(room string) world.Books { return world.BooksOf(w.features[room], nil) }
+func (w Worlds) books(room string) world.Books { return world.BooksOf(w.features[room], w.Facts) }
 
 // Export returns every section of a room's world.
 func (w Worlds) Export(room string) World { return w.books(room).Export() }

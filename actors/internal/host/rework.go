@@ -7,6 +7,7 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 )
 
@@ -14,7 +15,8 @@ import (
 const maxReworkBytes, envelopeBytes = 900 << 10, 300
 
 // A Rework changes the streams of several features, on or off, in one turn and
-// so in one commit. Its answer is an error or an [Answer].
+// so in one commit. Each of them then observes the room, with no sync and nothing
+// changed, to hold it against its new state. The answer is an error or an [Answer].
 type Rework struct {
 	By string
 	// Decide may read the features' states, and must change and keep none.
@@ -82,6 +84,14 @@ func (h *core) rework(r Rework) {
 	for stream, list := range decision.Elsewhere {
 		for _, d := range list {
 			h.sh.RecordIn(stream, d)
+		}
+	}
+	if h.room != nil {
+		same := *h.room
+		for _, in := range all {
+			if slices.Contains(owners, in) {
+				in.sh.Deliver(bc.Observation{Before: &same, Room: h.room})
+			}
 		}
 	}
 	h.sh.AnswerDurably(r.Reply, Answer{decision.Result})

@@ -5,6 +5,8 @@ package world
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -75,6 +77,7 @@ func (b Books) with(list ...events.Data) Books {
 	for _, s := range sections {
 		next.evolve(s.rebuild(b)...)
 	}
+	next.doors.Codes = maps.Clone(b.doors.Codes)
 	next.evolve(list...)
 	return next
 }
@@ -125,6 +128,11 @@ var doors = section[door.Door]{
 	check: func(d door.Door, b Books) error {
 		if d.Access != nil && len(d.Access) == 0 {
 			return errors.New(`"access" is empty; leave it out for admins and codes, or set "disabled: true"`)
+		}
+		for _, c := range b.doors.Codes[d.Key] {
+			if key, ok := c.For.Group(); ok && b.groups.Groups[key].Key == "" {
+				return fmt.Errorf("its code %s is for group %s; keep that group, or remove the code first", c.Name, key)
+			}
 		}
 		return cmp.Or(d.Validate(b.facts), d.Fits(b.doors, b.groups))
 	},

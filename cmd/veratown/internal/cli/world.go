@@ -103,6 +103,7 @@ func (f worldFlags) open(cmd *cobra.Command, fresh bool) (cfg *config.Config, ke
 	if err != nil {
 		return nil, "", worlds, err
 	}
+	worlds.Facts = cfg.Catalog.Map
 	keys := slices.Compact(slices.Sorted(slices.Values(slices.Concat(configured, worlds.Rooms))))
 	switch key = strings.ToLower(config.Unquote(f.room)); {
 	case len(keys) == 0:
