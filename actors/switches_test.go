@@ -105,26 +105,26 @@ func TestSwitchIsRefusedIfTheStartFails(t *testing.T) {
 func TestSecretsAreNeverRepeated(t *testing.T) {
 	tn := townWith(t, func() feature.Feature {
 		return feature.Feature{Name: "keypad", Commands: []feature.Command{{
-			Name: "code", Secret: true, Private: true,
+			Name: "phrase", Secret: true, Private: true,
 			Run: func(_ feature.Context, call feature.Call) error {
 				call.Reply("Taken by " + string(call.Channel))
 				return command.NoMore(call.Args[1:])
 			},
 		}}}
 	})
-	for _, line := range []string{"code xyzzy", "cdoe xyzzy", "codexyzzy", "help code xyzzy", "alias add c code xyzzy"} {
+	for _, line := range []string{"phrase xyzzy", "phrsae xyzzy", "phrasexyzzy", "help phrase xyzzy", "alias add c phrase xyzzy"} {
 		tn.Command(1, line)
 	}
-	tn.Say(1, bc.Whisper, "!code a xyzzy")
+	tn.Say(1, bc.Whisper, "!phrase a xyzzy")
 	got := heardBy(tn, 1)
 	if log, _ := json.Marshal(tn.Events()); strings.Contains(got+string(log), "xyzzy") || strings.Count(got, "Taken") != 1 {
 		t.Errorf("want the whisper alone taken, and the secret in neither the log nor these:\n%s", got)
 	}
 
 	for _, beep := range []map[string]any{
-		{"MemberNumber": 2, "Message": "code 1"},
-		{"MemberNumber": 2, "Message": "!code 1", "BeepType": "Leash"},
-		{"MemberNumber": 3, "Message": "!code 1"},
+		{"MemberNumber": 2, "Message": "phrase 1"},
+		{"MemberNumber": 2, "Message": "!phrase 1", "BeepType": "Leash"},
+		{"MemberNumber": 3, "Message": "!phrase 1"},
 	} {
 		tn.Sync("AccountBeep", beep)
 	}

@@ -132,6 +132,9 @@ func New(t testing.TB, opts Options) *Town {
 	return tn
 }
 
+// townKey is the same at every start, so that sealed values outlive a restart.
+var townKey, _ = events.ParseKey(strings.Repeat("5eed", 16)) // it is well-formed
+
 const server = "http://actortest.invalid"
 
 func openFloor() *grid.Map {
@@ -150,6 +153,7 @@ func (tn *Town) Start() {
 	tn.rules.restarted()
 	cfg := actors.Config{
 		Log: disk{tn.log, tn, p}, Server: server, Dialer: wire{tn, p}, Features: tn.opts.Features, Owner: "actortest",
+		Key:    townKey,
 		Logger: slog.New(logHandler{tn, p, nil}),
 		Rooms: []actors.Room{{
 			Key: Room, Account: Account, Password: func() string { return Password },
