@@ -121,7 +121,7 @@ func (doc *Document) set(v reflect.Value, n *yaml.Node, path string) error {
 	case reflect.Slice:
 		return doc.setList(v, n, path)
 	case reflect.Map:
-		return setFree(v.Addr().Interface(), n)
+		return doc.setMap(v, n, path)
 	}
 	s, err := wholeText(n)
 	if err != nil {
@@ -140,6 +140,24 @@ func (doc *Document) setList(v reflect.Value, n *yaml.Node, path string) error {
 	}
 	if problems != nil {
 		return problems
+	}
+	return nil
+}
+
+// setMap keeps the case of the keys, which are the user's and not ours.
+func (doc *Document) setMap(v reflect.Value, n *yaml.Node, path string) error {
+	if n.Kind != yaml.MappingNode {
+		return errors.New(`want indented lines of "name: value"`)
+	}
+	v.Set(reflect.MakeMap(v.Type()))
+	for pair := range slices.Chunk(n.Content, 2) {
+		key, value := reflect.New(v.Type().Key()).Elem(), reflect.New(v.Type().Elem()).Elem()
+		if err := errors.Join(doc.set(key, pair[0], path+"/"), doc.set(value, pair[1], path+"/"+pair[0].Value)); err != nil {
+			return err
+		} else if v.MapIndex(key).IsValid() {
+			return fmt.Errorf("%.40q is set twice; keep one of the two", pair[0].Value)
+		}
+		v.SetMapIndex(key, value)
 	}
 	return nil
 }

@@ -24,7 +24,7 @@ itemsets:
         asset: Beret1
         colors: ["#336699"]
         options:
-          typed: 1
+          typed: "1"
 rules:
   - key: hello
     location: gate
