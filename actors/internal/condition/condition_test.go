@@ -63,7 +63,8 @@ func TestDecide(t *testing.T) {
 		{full, condition.Yes, "admin owner group:vip title:mistress pose:kneel reputation:Dominant>=50 reputation:Maid=0 arousal<=30 " +
 			"credits>9 expression:eyes/closed wears:Hat wears:hat/beret1 lock lock:ItemFeet timer timer:ItemArms"},
 		{full, condition.No, "lover group:staff title:Maid pose:Yoked reputation:Dominant>50 arousal<30 credits=11 " +
-			"expression:Mouth/Closed wears:Shoes wears:Hat/Cap lock:Hat timer:ItemFeet"},
+			"expression:Mouth/Closed wears:Shoes wears:Hat/Band1 lock:Hat timer:ItemFeet"},
+		{full, condition.Unknown, "wears:Hatt wears:Hat/Berett lock:Arms"},
 		{full, condition.Unknown, "group:gone"},
 		{subject(bc.Character{}), condition.No, "admin owner title:Maid pose:Kneel"},
 		{subject(bc.Character{}), condition.Unknown, "group:vip credits>=0 arousal>=0 wears:Hat lock timer expression:Eyes/Closed"},

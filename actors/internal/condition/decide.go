@@ -7,6 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/bc/appearance"
 	"github.com/veratown-bot/veratown/events"
 )
 
@@ -38,6 +39,9 @@ type Subject struct {
 	InGroup func(key string) (in, exists bool)
 	// Credits are those available.
 	Credits *int64
+	// Assets tell a name that is not worn from one that is misspelt. Nil stands
+	// for the built-in ones.
+	Assets *appearance.Facts
 }
 
 func (s Subject) character() *bc.Character { return s.Room.Member(s.Member).Character }
@@ -132,10 +136,23 @@ func anyItem(test func(Condition, bc.Item) bool) func(Condition, Subject) Result
 		if len(worn) == 0 {
 			return Unknown
 		}
-		return resultOf(slices.ContainsFunc(worn, func(i bc.Item) bool {
-			return (c.name == "" || c.names(i.Group)) && test(c, i)
-		}))
+		if slices.ContainsFunc(worn, func(i bc.Item) bool { return (c.name == "" || c.names(i.Group)) && test(c, i) }) {
+			return Yes
+		} else if !c.inCatalog(s.Assets) {
+			return Unknown // or its negation would let everyone through
+		}
+		return No
 	}
+}
+
+func (c Condition) inCatalog(assets *appearance.Facts) bool {
+	var err error
+	if c.kind == "wears" && c.detail != "" {
+		_, err = assets.Asset(c.name, c.detail)
+	} else if c.name != "" {
+		_, err = assets.Group(c.name)
+	}
+	return err == nil
 }
 
 func shows(c Condition, i bc.Item) bool { return strings.EqualFold(c.detail, i.Expression()) }

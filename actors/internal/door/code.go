@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/group"
+	"github.com/veratown-bot/veratown/actors/internal/place"
 	"github.com/veratown-bot/veratown/events"
 )
 
@@ -42,7 +42,7 @@ type Code struct {
 // NewCode checks a code's name and its secret, and seals the secret. Its errors
 // quote neither.
 func NewCode(s Sealer, name, secret string) (Code, error) {
-	if group.CheckKey(name) != nil {
+	if place.CheckKey(name) != nil {
 		return Code{}, feature.Refuse("bad_code", "A code's name is one word of up to 40 letters, digits, dots, dashes and underscores.")
 	}
 	secret = normal(secret)

@@ -13,6 +13,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/command"
 	"github.com/veratown-bot/veratown/actors/internal/group"
+	"github.com/veratown-bot/veratown/actors/internal/place"
 	"github.com/veratown-bot/veratown/actors/internal/roomedit"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
@@ -83,7 +84,7 @@ func (d Door) Objects(facts *grid.Facts) (locked, open uint16, err error) {
 // Validate returns an error, fit for chat, unless d makes sense by itself. Nil
 // facts are the built-in ones. [Door.Fits] checks it against the rest of a room.
 func (d Door) Validate(facts *grid.Facts) error {
-	if err := group.CheckKey(d.Key); err != nil {
+	if err := place.CheckKey(d.Key); err != nil {
 		return err
 	}
 	d = d.WithDefaults()
@@ -175,7 +176,7 @@ func (a *Access) UnmarshalText(text []byte) (err error) {
 }
 
 func (a Access) validate() error {
-	if key, ok := a.Group(); ok && group.CheckKey(key) == nil || a == Admins || a == Whitelist || a == ByCode {
+	if key, ok := a.Group(); ok && place.CheckKey(key) == nil || a == Admins || a == Whitelist || a == ByCode {
 		return nil
 	}
 	return badAccess(string(a))

@@ -5,12 +5,12 @@ package group
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/command"
+	"github.com/veratown-bot/veratown/actors/internal/place"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 )
@@ -18,20 +18,10 @@ import (
 // MaxGroups limits a room's groups, and MaxMembers the members of one.
 const MaxGroups, MaxMembers = 200, 500
 
-var validKey = regexp.MustCompile(`^[\pL\pN][\pL\pN\pM_.-]{0,39}$`)
-
 // A Group is a named list of members, who need not be in the room.
 type Group struct {
 	Key     string            `json:"key"`
 	Members []bc.MemberNumber `json:"members,omitempty"`
-}
-
-// CheckKey returns a mistake unless key can name a group, a door or a code.
-func CheckKey(key string) error {
-	if !validKey.MatchString(key) {
-		return feature.Mistakef("%s is no key. A key is one word of up to 40 letters, digits, dots, dashes and underscores.", command.Quote(key))
-	}
-	return nil
 }
 
 // Validate returns an error, fit for chat, unless g may be saved.
@@ -46,7 +36,7 @@ func (g Group) Validate() error {
 			return feature.Mistakef("%s is listed twice.", n)
 		}
 	}
-	return CheckKey(g.Key)
+	return place.CheckKey(g.Key)
 }
 
 // Line describes g in one line.

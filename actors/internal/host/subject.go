@@ -10,7 +10,7 @@ import (
 // Subject hands then what conditions can know about member n. Only with credits
 // is the wallet asked; either way, nothing else reaches the feature in between.
 func (s *Services) Subject(ctx feature.Context, n bc.MemberNumber, credits bool, then func(condition.Subject)) {
-	subject := condition.Subject{Room: ctx.Room(), Member: n, InGroup: func(key string) (in, exists bool) {
+	subject := condition.Subject{Room: ctx.Room(), Member: n, Assets: s.Wardrobe.Facts, InGroup: func(key string) (in, exists bool) {
 		_, err := s.Groups.ByKey(key)
 		return s.Groups.Has(key, n), err == nil
 	}}
