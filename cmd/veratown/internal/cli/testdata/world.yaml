@@ -16,7 +16,7 @@ doors:
     tile: xy:10,10
     keypad: xy:10,11
     time: "20s"
-    access: [admin, code, "group:staff"]
+    access: [admin, code, 'group:staff']
 itemsets:
   - key: hat
     pieces:
