@@ -76,7 +76,7 @@ func (r *reader) add(at string, d document) {
 	var what string
 	var thing any
 	switch other := otherCollection(d); {
-	case d.has("key") && strings.EqualFold(s.text(d, "type"), "keypad_door"):
+	case d.has("key") && (strings.EqualFold(s.text(d, "type"), "keypad_door") || s.object(d, "data").has("doorX")):
 		what, thing = "door "+s.text(d, "key"), r.door(&s, d)
 	case d.has("key"):
 		what, thing = "location "+s.text(d, "key"), r.location(&s, d)
