@@ -15,8 +15,11 @@ import (
 	"github.com/veratown-bot/veratown/events"
 )
 
-// MaxGroups limits a room's groups, and MaxMembers the members of one.
-const MaxGroups, MaxMembers = 200, 500
+// The limits on a room's groups, and on the members of one.
+const (
+	MaxGroups  = 200
+	MaxMembers = 500
+)
 
 // A Group is a named list of members, who need not be in the room.
 type Group struct {

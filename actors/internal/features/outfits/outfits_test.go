@@ -218,7 +218,7 @@ func TestATimerLockExpiresAndItsSecretIsNeverRepeated(t *testing.T) {
 	text := s.log() + strings.Join(s.Output(), "\n")
 	for _, p := range s.Sent() {
 		whisper, _ := p.Whisper()
-		text += whisper
+		text += whisper //nolint:modernize // a few lines
 	}
 	for _, private := range []string{"marmot", "#abcdef"} {
 		if strings.Contains(strings.ToLower(text), private) {
