@@ -177,7 +177,7 @@ func (w *Wardrobe) Release(ctx feature.Context, n bc.MemberNumber, then func(Rep
 		// After a piece in doubt, or one that never had its turn, the room may not be the truth.
 		if room := ctx.Room(); room.Member(n) != nil && !slices.ContainsFunc(report, Result.endsJob) {
 			for _, m := range marks {
-				if !holds(m, room, n) {
+				if !holds(m, room, n) && (w.Lent == nil || !w.Lent(n, m.Group)) {
 					w.People.Record(w.Shell(ctx), person.Unmarked{Member: n, Mark: m}, nil)
 				}
 			}

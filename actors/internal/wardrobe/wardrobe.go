@@ -31,6 +31,8 @@ type Wardrobe struct {
 	Room   *shell.Ref
 	// Shell returns the shell behind a feature's context.
 	Shell func(feature.Context) *shell.Shell
+	// Lent, if set, reports whether a garment of that group is kept to be put back.
+	Lent func(n bc.MemberNumber, group string) bool
 
 	// ahead is how far the server's clock is ahead of ours.
 	ahead time.Duration

@@ -333,3 +333,15 @@ func TestNeverClosesOnAStepInFlight(t *testing.T) {
 		t.Error("the door behind the member stopped their route")
 	}
 }
+
+func TestStyleChangedDuringTheFirstWrite(t *testing.T) {
+	s := &scene{t: t}
+	s.Town = actortest.New(t, actortest.Options{Features: s.watcher()})
+	s.Join(admin, 10, 11)
+	s.Pause(true)
+	s.Command(admin, "door add vault xy:10,10")
+	s.Command(admin, fmt.Sprint("door edit vault locked:", steel))
+	s.Pause(false)
+	s.Wait(3 * time.Second)
+	s.shows(steel)
+}

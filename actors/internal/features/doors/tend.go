@@ -191,6 +191,11 @@ func (d *doors) lock(ctx feature.Context, o Opening, mayReplace func(uint16) boo
 
 func (d *doors) closed(ctx feature.Context, o Opening, left bool) {
 	ctx.Record(Closed{Door: o.Door, At: o.At, Left: left})
+	if def, ok := d.state.Doors[o.Door]; ok && !left && !def.Disabled && def.At() == o.At && !slices.Contains(d.state.Unset, o.Door) {
+		if locked, _, err := def.Objects(d.Facts); err == nil && locked != o.Locked {
+			ctx.Record(Resetting{Door: o.Door}) // its style was changed during the write
+		}
+	}
 	t, text := d.tile(o.At), "Door "+o.Door+" is locked."
 	if left {
 		text = altered(o.Door, o.At)

@@ -92,6 +92,9 @@ func New(services *host.Services) feature.Feature {
 
 // resume closes the showers that are open, and turns to what is owed.
 func (s *shower) resume(ctx feature.Context, why string) {
+	s.Wardrobe.Lent = func(n bc.MemberNumber, group string) bool {
+		return slices.ContainsFunc(s.state.Owed[n], func(g Garment) bool { return g.Group == group })
+	}
 	for _, n := range s.state.Bathing {
 		ctx.Record(Ended{n, why})
 	}

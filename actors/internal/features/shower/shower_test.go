@@ -440,3 +440,18 @@ func TestSettings(t *testing.T) {
 		b.wantSeen(b.guest, text, times)
 	}
 }
+
+func TestReleaseDuringAShowerStillKnowsOurGarment(t *testing.T) {
+	b := newBath(t)
+	b.say(b.admin, fmt.Sprintf("outfit add @%d Hat Band1", int(b.guest.Number())), "")
+	b.tn.Wait(5 * time.Second)
+	b.enterUntilOff("Hat")
+	b.say(b.guest, "outfit release", "")
+	if b.tn.Wait(time.Minute); !b.wears("Hat") {
+		t.Fatal("the shower did not return the hat")
+	}
+	b.say(b.guest, "outfit release", "")
+	if b.tn.Wait(time.Minute); b.wears("Hat") {
+		t.Error("a release left on the hat that the bot had put on")
+	}
+}
