@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/features/doors"
@@ -43,18 +42,9 @@ func (s *scene) watcher() []func() feature.Feature {
 	}}
 }
 
-// withKey gives the town a key that outlasts a restart.
-func withKey(t *testing.T) func(*actors.Config) {
-	key, err := events.ParseKey(strings.Repeat("5a", 32))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return func(cfg *actors.Config) { cfg.Key = key }
-}
-
 func newScene(t *testing.T, commands ...string) *scene {
 	s := &scene{t: t}
-	s.Town = actortest.New(t, actortest.Options{Features: s.watcher(), Configure: withKey(t)})
+	s.Town = actortest.New(t, actortest.Options{Features: s.watcher()})
 	s.Join(admin, 0, 0)
 	s.Join(guest, 10, 11)
 	for _, line := range append([]string{"door add vault xy:10,10", "door code vault guest " + secret}, commands...) {
