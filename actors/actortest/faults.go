@@ -23,7 +23,8 @@ var (
 
 type faults struct {
 	logDown     bool
-	crashIn     int // commits
+	crashIn     int  // commits
+	crashEarly  bool // the last of them is lost
 	panicIn     string
 	allowPanics bool
 }
@@ -44,8 +45,13 @@ func (tn *Town) Crash() {
 }
 
 // CrashAfter crashes the town right after its nth commit from now, before
-// anyone hears that it is durable. With 0 it calls that off.
-func (tn *Town) CrashAfter(n int) { tn.faults.crashIn = n }
+// anyone hears that it is durable. Until then no two turns share a commit, so
+// some n reaches each place at which a log can end. With 0 it calls that off.
+func (tn *Town) CrashAfter(n int) { tn.faults.crashIn, tn.faults.crashEarly = n, false }
+
+// CrashBefore is like [Town.CrashAfter], but the nth commit is lost. Packets
+// that only waited for the one before may have been written.
+func (tn *Town) CrashBefore(n int) { tn.faults.crashIn, tn.faults.crashEarly = n, true }
 
 // LogDown makes every append fail, or work again.
 func (tn *Town) LogDown(down bool) {
@@ -88,6 +94,10 @@ func (d disk) Append(ctx context.Context, commit []events.Event) error {
 		return errDead
 	} else if d.tn.faults.logDown {
 		return errDisk
+	} else if d.tn.faults.crashEarly && d.tn.faults.crashIn == 1 {
+		d.tn.faults.crashIn = 0
+		d.tn.Crash()
+		return errDead
 	}
 	if err := d.Log.Append(ctx, commit); err != nil {
 		return err

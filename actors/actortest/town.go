@@ -168,6 +168,7 @@ func (tn *Town) Start() {
 		Random:    tn.random.Uint64,
 		Schedule:  func(task func()) { p.tasks = append(p.tasks, task) },
 		Intercept: tn.faults.intercept,
+		Ungrouped: func() bool { return tn.faults.crashIn > 0 },
 		Drive:     func(done func() bool) { tn.Until(time.Minute, func() bool { return done() || !tn.Running() }) },
 	}), cfg)
 	if err != nil && !p.dead {

@@ -195,7 +195,8 @@ func (s *Scribe) accept(a shell.Append) {
 	for _, e := range a.Events {
 		size += len(e.Data) + envelopeBytes
 	}
-	if n := len(s.groups); n == 0 || s.groups[n-1].tried || s.groups[n-1].bytes+size > groupBytes {
+	alone := s.env.Ungrouped != nil && s.env.Ungrouped()
+	if n := len(s.groups); n == 0 || alone || s.groups[n-1].tried || s.groups[n-1].bytes+size > groupBytes {
 		s.groups = append(s.groups, &group{})
 	}
 	g := s.groups[len(s.groups)-1]

@@ -40,6 +40,9 @@ type Runtime struct {
 	// Drive, if set, is called before a caller from outside blocks for an answer.
 	// It runs the town until done reports true.
 	Drive func(done func() bool)
+	// Ungrouped, if set, says when each turn is to have a commit of its own, so
+	// that a crash can fall between any two.
+	Ungrouped func() bool
 }
 
 type runtimeKey struct{}
