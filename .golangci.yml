@@ -80,6 +80,8 @@ linters:
         # A feature is one package. Only its external tests need to import it.
         features:
           files: ["${base-path}/actors/internal/features/**", "!$test"]
+          allow: [github.com/veratown-bot/veratown/actors/internal/features/casino/internal] # the compiler keeps these to the casino
+          list-mode: lax
           deny:
             - pkg: github.com/veratown-bot/veratown/actors/internal/features
               desc: no feature imports another; go through actors/feature

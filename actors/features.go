@@ -6,6 +6,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/connection"
 	"github.com/veratown-bot/veratown/actors/internal/features/audit"
+	"github.com/veratown-bot/veratown/actors/internal/features/casino"
 	"github.com/veratown-bot/veratown/actors/internal/features/comms"
 	"github.com/veratown-bot/veratown/actors/internal/features/credits"
 	"github.com/veratown-bot/veratown/actors/internal/features/doors"
@@ -53,6 +54,7 @@ func factories(extra []func() feature.Feature) []host.Factory {
 		outfits.New,
 		rules.New,
 		shower.New,
+		casino.New,
 	}
 	for _, newFeature := range extra {
 		all = append(all, func(*host.Services) feature.Feature { return newFeature() })

@@ -1,0 +1,188 @@
+package casino
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/command"
+	"github.com/veratown-bot/veratown/actors/internal/features/casino/internal/blackjack"
+	"github.com/veratown-bot/veratown/actors/internal/host"
+)
+
+const (
+	// holeBytes is the size to which the hole card is padded. A sealed value shows
+	// its length, and that of a ten is longer.
+	holeBytes = 8
+	// maxGraces bounds how often one move's time starts over.
+	maxGraces = 3
+)
+
+func (c *casino) deal(ctx feature.Context, r *round) {
+	r.cards = blackjack.Deal(len(r.bets), ctx.Random)
+	hole := r.cards.Dealer[1].String()
+	hole += strings.Repeat(" ", holeBytes-len(hole))
+	dealt := Dealt{Round: r.number, Up: r.cards.Dealer[0].String(), Hole: ctx.Seal([]byte(hole))}
+	for seat, b := range r.bets {
+		dealt.Hands = append(dealt.Hands, DealtHand{b.member, r.cards.Seats[seat].Hands[0].Cards.String()})
+	}
+	if r.unlogged = append(r.unlogged, dealt); !c.goOn(ctx, r) {
+		return
+	}
+	for seat := range r.bets {
+		c.startTurn(ctx, r, seat, maxGraces)
+	}
+	if len(r.bets) == 1 {
+		r.announce(ctx, fmt.Sprintf("Blackjack round %d. %s", r.number, r.prompt(ctx, 0)))
+		return
+	}
+	lines := []string{fmt.Sprintf("Blackjack round %d: the dealer shows %s.", r.number, dealt.Up)}
+	for seat, b := range r.bets {
+		lines = append(lines, fmt.Sprintf("%s: %s.", b.member, describe(r.cards.Seats[seat].Hands[0])))
+	}
+	lines = append(lines, fmt.Sprintf("All play at once, with %d s a move: !hit, !stand, !double or !split.", r.limits.Turn))
+	r.announce(ctx, strings.Join(lines, "\n"))
+}
+
+// goOn logs what has been drawn, and reports whether a hand is left to play. If
+// none is, it ends the round.
+func (c *casino) goOn(ctx feature.Context, r *round) bool {
+	if r.cards.Over() {
+		c.showdown(ctx, r)
+		return false
+	}
+	within(ctx, r.command, func() {
+		for _, d := range r.unlogged {
+			ctx.Record(d)
+		}
+	})
+	r.unlogged = nil
+	return true
+}
+
+// startTurn gives a seat its time for the next move, if it has one. Time in which
+// the bot could take no command is not held against the player.
+func (c *casino) startTurn(ctx feature.Context, r *round, seat, graces int) {
+	b, began, wait := r.bets[seat], ctx.Now(), time.Duration(r.limits.Turn)*time.Second
+	if b.timer.Stop(); r.cards.Seats[seat].Turn() < 0 {
+		return
+	}
+	b.turnEnds = began.Add(wait)
+	r.after(ctx, &b.timer, wait, func() {
+		deaf := ctx.Room() == nil || c.away.After(began) || host.Shell(ctx).Env.LogDown.Load()
+		if deaf && graces > 0 {
+			c.startTurn(ctx, r, seat, graces-1)
+			whisper(ctx, b.member, "I could not hear you for a while. "+r.prompt(ctx, seat))
+			return
+		}
+		if r.playOut(ctx, seat, timedOut); c.goOn(ctx, r) {
+			whisper(ctx, b.member, "Your time ran out, so I played for you. "+r.prompt(ctx, seat))
+		}
+	})
+}
+
+func (c *casino) move(m blackjack.Move) func(feature.Context, feature.Call) error {
+	return func(ctx feature.Context, call feature.Call) error {
+		// People say "hit me" and "double down".
+		if text := strings.ToLower(strings.Join(call.Args, " ")); text != "me" && (text != "down" || m != blackjack.Double) {
+			if err := command.NoMore(call.Args); err != nil {
+				return err
+			}
+		}
+		r := c.rounds[Blackjack]
+		if r == nil || r.seat(call.From) < 0 {
+			return feature.Refuse("no_hand", "You have no hand. Say %s to get one.", Blackjack.example(c.limits(Blackjack)))
+		} else if r.cards == nil {
+			return feature.Refuse("no_hand", "The cards come in %s, or when all who bet say !deal.", seconds(r.closes.Sub(ctx.Now())))
+		}
+		seat := r.seat(call.From)
+		if err := r.cards.Seats[seat].Check(m); err != nil {
+			return feature.Refuse("bad_move", "You can't %s: %v.", m, err)
+		}
+		play := func(feature.Receipt) {
+			if r.play(ctx, seat, m, ""); c.goOn(ctx, r) {
+				c.startTurn(ctx, r, seat, maxGraces)
+				call.Reply(r.prompt(ctx, seat))
+			}
+		}
+		if m.Raises() { // no card is drawn until its stake is in
+			r.reserve(ctx, call, r.bets[seat], nil, play)
+		} else {
+			play(feature.Receipt{})
+		}
+		return nil
+	}
+}
+
+func (r *round) play(ctx feature.Context, seat int, m blackjack.Move, forced Reason) {
+	s := &r.cards.Seats[seat]
+	played := Played{
+		Round: r.number, Member: r.bets[seat].member, Hand: s.Turn() + 1, Points: s.Hands[s.Turn()].Cards.Points(),
+		Move: string(m), Forced: forced,
+	}
+	played.Drew = s.Play(m, ctx.Random).String()
+	r.unlogged = append(r.unlogged, played)
+}
+
+// playOut makes all of a seat's remaining moves.
+func (r *round) playOut(ctx feature.Context, seat int, why Reason) {
+	for s := &r.cards.Seats[seat]; s.Turn() >= 0; {
+		r.play(ctx, seat, s.Fallback(), why)
+	}
+}
+
+func (c *casino) showdown(ctx feature.Context, r *round) {
+	r.cards.Finish(ctx.Random)
+	end := Showdown{Round: r.number, Dealer: r.cards.Dealer.String(), Points: r.cards.Dealer.Points()}
+	var moves []feature.Move
+	for seat, b := range r.bets {
+		names := b.reservations
+		for _, h := range r.cards.Seats[seat].Hands {
+			outcome := r.cards.Judge(h)
+			res := HandResult{Member: b.member, Cards: h.Cards.String(), Points: h.Cards.Points(), Outcome: string(outcome)}
+			for _, name := range names[:h.Stakes()] {
+				moves = append(moves, feature.Settle(name, outcome.Payout(b.stake)))
+				res.Stake += b.stake
+				res.Payout += outcome.Payout(b.stake)
+			}
+			names, end.Hands = names[h.Stakes():], append(end.Hands, res)
+		}
+	}
+	c.settle(ctx, r, moves, end, r.cards.Dealer[1:].String())
+}
+
+// prompt shows a seat its cards and its choices.
+func (r *round) prompt(ctx feature.Context, seat int) string {
+	s := &r.cards.Seats[seat]
+	var hands []string
+	for i, h := range s.Hands {
+		if len(s.Hands) == 1 {
+			hands = append(hands, "You have "+describe(h)+".")
+		} else {
+			hands = append(hands, fmt.Sprintf("Hand %d: %s.", i+1, describe(h)))
+		}
+	}
+	text := fmt.Sprintf("%s The dealer shows %s. ", strings.Join(hands, " "), r.cards.Dealer[0])
+	if s.Turn() < 0 {
+		return text + "The others are still playing."
+	} else if len(s.Hands) > 1 {
+		text += fmt.Sprintf("Hand %d is next. ", s.Turn()+1)
+	}
+	var moves []string
+	for _, m := range []blackjack.Move{blackjack.Hit, blackjack.Stand, blackjack.Double, blackjack.Split} {
+		if s.Check(m) == nil {
+			moves = append(moves, "!"+string(m))
+		}
+	}
+	last := len(moves) - 1
+	return text + fmt.Sprintf("Say %s or %s within %s.", strings.Join(moves[:last], ", "), moves[last], seconds(r.bets[seat].turnEnds.Sub(ctx.Now())))
+}
+
+func describe(h blackjack.Hand) string {
+	points, soft := h.Cards.Total()
+	if soft && points < 21 {
+		return fmt.Sprintf("%s, making soft %d", h.Cards, points)
+	}
+	return h.Cards.String() + ", " + score(points, h.Natural())
+}
