@@ -14,6 +14,8 @@ type State struct {
 	Ledger       events.Ledger          `json:"ledger"`
 	Reservations map[string]reservation `json:"reservations,omitempty"`
 	Memory       memory                 `json:"memory"`
+	// Secrets is the part of the Ledger that comes from secret moves.
+	Secrets events.Ledger `json:"secrets,omitzero"`
 }
 
 type reservation struct {
@@ -41,6 +43,9 @@ func (s *State) Evolve(e events.Event, d events.Data) {
 
 func (s *State) post(d events.CreditsMoved, cause shell.Cause) {
 	s.Ledger.Post(d.Entries)
+	if IsSecret(d) {
+		s.Secrets.Post(d.Entries)
+	}
 	switch key := reservationKey(d.Owner, d.Reservation); d.Kind {
 	case events.Reserve:
 		if s.Reservations == nil {
