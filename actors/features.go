@@ -12,6 +12,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/features/doors"
 	"github.com/veratown-bot/veratown/actors/internal/features/friends"
 	"github.com/veratown-bot/veratown/actors/internal/features/help"
+	"github.com/veratown-bot/veratown/actors/internal/features/hotseat"
 	"github.com/veratown-bot/veratown/actors/internal/features/locations"
 	"github.com/veratown-bot/veratown/actors/internal/features/maps"
 	"github.com/veratown-bot/veratown/actors/internal/features/moderation"
@@ -23,6 +24,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/features/shower"
 	"github.com/veratown-bot/veratown/actors/internal/features/status"
 	"github.com/veratown-bot/veratown/actors/internal/features/upkeep"
+	"github.com/veratown-bot/veratown/actors/internal/features/whisperer"
 	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/actors/internal/member"
 	"github.com/veratown-bot/veratown/actors/internal/person"
@@ -55,6 +57,8 @@ func factories(extra []func() feature.Feature) []host.Factory {
 		rules.New,
 		shower.New,
 		casino.New,
+		hotseat.New,
+		whisperer.New,
 	}
 	for _, newFeature := range extra {
 		all = append(all, func(*host.Services) feature.Feature { return newFeature() })

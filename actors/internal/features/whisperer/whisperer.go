@@ -1,0 +1,150 @@
+// Package whisperer is a game: one player pays to have a message posted without
+// their name, and the others guess who it was.
+//
+// The log names the author and never holds the text. What members can see must
+// not depend on who the author is, until someone has guessed it.
+package whisperer
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/command"
+	"github.com/veratown-bot/veratown/actors/internal/host"
+	"github.com/veratown-bot/veratown/actors/internal/relay"
+	"github.com/veratown-bot/veratown/bc"
+)
+
+const auditNotice = "Other players and room admins are not told who wrote a message, unless someone guesses right. " +
+	"The bot's operator can always see who wrote it, in the audit log. The text itself is never stored."
+
+var rules = fmt.Sprintf("Join, then whisper or beep me a message of up to %d characters. It costs %d credits, and needs %d players who have that many.\n"+
+	"I post it without your name %d to %d s later, and list the suspects.\n"+
+	"For %d minutes, each player may make one guess for %d credits. Right guesses share the pot; if there are none, the house keeps it.\n"+
+	"Stakes stand if you leave. If an admin or a restart ends the round, they are refunded.\n",
+	relay.MaxLength, messagePrice, minSuspects, minDelay, maxDelay, guessTime/time.Minute, guessPrice) + auditNotice
+
+const calledOff = "Whisperer: the round is called off, and every stake is refunded."
+
+type whisperer struct {
+	*host.Services
+	game *game
+	// cancel stops the open round's timer, which until the posting holds the only
+	// copy of the text.
+	cancel   func()
+	deadline time.Time
+	// owed is set if the room has yet to hear that a round was called off.
+	owed bool
+}
+
+// New returns the feature.
+func New(s *host.Services) feature.Feature {
+	w := &whisperer{Services: s, game: &game{}, cancel: func() {}}
+	return feature.Feature{
+		Name: "whisperer", Summary: "A game: guess who wrote the anonymous message.", Help: rules, OffByDefault: true,
+		Events: eventTypes, State: w.game, Commands: w.commands(),
+		Start: func(ctx feature.Context) error {
+			w.abandon(ctx, restarted)
+			w.catchUp(ctx, ctx.Room())
+			return nil
+		},
+		Idle:    func(ctx feature.Context) { w.abandon(ctx, restarted) },
+		Observe: w.observe,
+		Stop: func(ctx feature.Context) {
+			if w.abandon(ctx, stopped); w.owed {
+				relay.Announce(ctx, calledOff)
+			}
+		},
+	}
+}
+
+// abandon closes a round whose stakes the town refunds by itself.
+func (w *whisperer) abandon(ctx feature.Context, reason string) {
+	if r := w.game.Open; r != nil {
+		w.owed = r.Posted
+		ctx.Record(r.end(reason))
+	}
+}
+
+func (w *whisperer) observe(ctx feature.Context, o bc.Observation) {
+	if o.Room == nil && w.game.Open != nil {
+		w.callOff(ctx, disconnected)
+	}
+	w.catchUp(ctx, o.Room)
+}
+
+// catchUp opts out whoever is not in the room. They stay suspects, and their stakes stand.
+func (w *whisperer) catchUp(ctx feature.Context, room *bc.Room) {
+	if room == nil {
+		return
+	}
+	for _, n := range slices.Clone(w.game.Players) {
+		if room.Member(n) == nil {
+			ctx.Record(left{n})
+		}
+	}
+	if w.owed && ctx.Room() != nil {
+		w.owed = false
+		relay.Announce(ctx, calledOff)
+	}
+}
+
+// schedule posts the open round's message after a random wait.
+func (w *whisperer) schedule(ctx feature.Context, message relay.Quote) {
+	r, delay := w.game.Open, drawDelay(ctx.Random)
+	w.cancel = ctx.After(time.Duration(delay)*time.Second, func() {
+		text := fmt.Sprintf("Whisperer: who wrote this, of %s? Players have %d minutes to say !whisperer guess @<member>. These are a player's words, not mine: %s",
+			relay.Members(r.Suspects), guessTime/time.Minute, message)
+		relay.Say(ctx, feature.Everyone, text, func(sent bool) {
+			switch {
+			case w.game.Open != r && sent: // it was called off with the message in the send queue
+				relay.Announce(ctx, calledOff)
+			case w.game.Open != r:
+			case !sent:
+				w.callOff(ctx, notPosted)
+			default:
+				ctx.Record(posted{Round: r.Number, Delay: delay})
+				w.deadline = ctx.Now().Add(guessTime)
+				w.cancel = ctx.After(guessTime, func() { w.settle(ctx) })
+			}
+		})
+	})
+}
+
+func (w *whisperer) settle(ctx feature.Context) {
+	op, e := w.game.Open.settle()
+	w.close(ctx, op, func() {
+		if e.Reason == unguessed {
+			relay.Announce(ctx, fmt.Sprintf("Whisperer: nobody guessed right, so the author stays unknown. The house keeps %s.", command.Credits(e.Pot)))
+			return
+		}
+		relay.Announce(ctx, fmt.Sprintf("Whisperer: it was %s. A right guess wins %s: %s.", e.Member, command.Credits(e.Share), relay.Members(e.Winners)))
+	})
+}
+
+// callOff refunds the open round. If the room never saw it, only the author is told.
+func (w *whisperer) callOff(ctx feature.Context, reason string) {
+	r := w.game.Open
+	w.close(ctx, r.refund(reason), func() {
+		if r.Posted {
+			w.owed = true
+			w.catchUp(ctx, ctx.Room())
+		} else if ctx.Room().Member(r.Author) != nil {
+			ctx.Whisper(r.Author, "Your round was called off before it began, and you are refunded.")
+		}
+	})
+}
+
+// close ends the open round with op. The wallet can refuse that only in a town
+// at its ceiling, or by a fault. The panic then has the town refund the stakes.
+func (w *whisperer) close(ctx feature.Context, op feature.Operation, then func()) {
+	w.cancel()
+	ctx.Pay(op, func(r feature.Receipt) {
+		if r.Err != nil {
+			panic(fmt.Errorf("close a round of the whisperer: %w", r.Err))
+		}
+		then()
+	})
+}
