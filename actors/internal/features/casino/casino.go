@@ -155,8 +155,12 @@ func (c *casino) table(ctx feature.Context, game Game, n bc.MemberNumber) string
 		return text
 	}
 	text += fmt.Sprintf("takes bets for %s.", seconds(r.closes.Sub(ctx.Now())))
+	var own []string
 	for _, b := range r.betsOf(n) {
-		text += fmt.Sprintf(" You have %d on %s.", b.stake, b.subject())
+		own = append(own, fmt.Sprintf("%d on %s", b.stake, b.subject()))
+	}
+	if len(own) > 0 {
+		text += " You have " + strings.Join(own, ", ") + "."
 	}
 	return text
 }
