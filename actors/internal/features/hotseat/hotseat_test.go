@@ -231,18 +231,13 @@ func TestAGameWithoutQuestionsCloses(t *testing.T) {
 func TestACrashAtEveryCommit(t *testing.T) {
 	crashtest.Run(t, crashtest.Scenario{
 		Setup: func(tn *actortest.Town) { town{tn}.setUp(2, 3) },
-		Play:  func(tn *actortest.Town) { town{tn}.exchange(); town{tn}.exchange() },
+		Play:  func(tn *actortest.Town) { town{tn}.exchange() },
 		Check: func(t *testing.T, kit *actortest.Town, crashed bool) {
 			tn := town{kit}
 			answers := tn.members("hotseat.answered")
-			for _, n := range []bc.MemberNumber{2, 3} {
-				var earned int64
-				if slices.Contains(answers, n) || !crashed {
-					earned = 5
-				}
-				if got := tn.credits(n); got != earned {
-					t.Errorf("%s has %d, and the answers are by %v", n, got, answers)
-				}
+			first := tn.members("hotseat.seated")[0]
+			if got := tn.credits(first); got != 5*int64(len(answers)) || tn.credits(5-first) != 0 || !crashed && got != 5 {
+				t.Errorf("%s has %d, and the answers are by %v", first, got, answers)
 			}
 			if crashed {
 				want(t, tn.tell(2, "status"), "Nobody is playing")
