@@ -81,11 +81,11 @@ func (tn town) heard() string {
 }
 
 func (tn town) logged() string {
-	text := strings.Join(tn.Output(), "\n")
+	lines := slices.Clone(tn.Output())
 	for _, e := range tn.Events() {
-		text += fmt.Sprintf("\n%s %s", e.Type, e.Data)
+		lines = append(lines, fmt.Sprintf("%s %s", e.Type, e.Data))
 	}
-	return text
+	return strings.Join(lines, "\n")
 }
 
 func (tn town) credits(n bc.MemberNumber) int64 {

@@ -83,11 +83,11 @@ func wantCredits(t *testing.T, tn *actortest.Town, credits ...int64) {
 }
 
 func logged(tn *actortest.Town) string {
-	text := strings.Join(tn.Output(), "\n")
+	lines := slices.Clone(tn.Output())
 	for _, e := range tn.Events() {
-		text += fmt.Sprintf("\n%s %s", e.Type, e.Data)
+		lines = append(lines, fmt.Sprintf("%s %s", e.Type, e.Data))
 	}
-	return text
+	return strings.Join(lines, "\n")
 }
 
 func TestRightGuessesShareThePot(t *testing.T) {
