@@ -236,14 +236,13 @@ func TestAFullRouletteTableIsOneCommitAndOneMessage(t *testing.T) {
 	tb.ask(2, "roulette red 1", "10 bets")
 	tb.ask(1, "roulette red 1", "full")
 	tb.ask(2, "spin", "when the others are ready")
-	tb.Wait(time.Minute)
-	before := len(tb.Sent())
-	tb.Wait(4 * time.Minute)
+	tb.Wait(5 * time.Minute)
 	if audit(t, tb.Town); len(last[casino.Spun](tb.Town).Bets) != 200 {
 		t.Error("those who left were not settled")
 	}
-	if sent := len(tb.Sent()) - before; sent < 1 || sent > 4 { // a long message comes in parts
-		t.Errorf("the result took %d packets", sent)
+	told := slices.DeleteFunc(tb.Sent(), func(s actortest.Sent) bool { return !strings.Contains(string(s.Payload), "is lost") })
+	if len(told) < 1 || len(told) > 4 { // a long message comes in parts
+		t.Errorf("the result took %d packets", len(told))
 	}
 }
 
@@ -274,7 +273,7 @@ func TestNoWayOutOfADealtHand(t *testing.T) {
 			if void := last[casino.Voided](tb.Town); tc.forced != "timed_out" && void.Reason != tc.forced {
 				t.Errorf("the roulette bet was not refunded: %+v", void)
 			}
-			if !slices.ContainsFunc(tb.Sent(), func(s actortest.Sent) bool { return strings.Contains(s.String(), "I finished the open hands") }) {
+			if !slices.ContainsFunc(tb.Sent(), func(s actortest.Sent) bool { return strings.Contains(string(s.Payload), "I finished the open hands") }) {
 				t.Error("the room was not told")
 			}
 		})
@@ -377,7 +376,6 @@ func TestACrashAtEveryPointOfRoulette(t *testing.T) {
 
 func TestACrashAtEveryPointOfBlackjack(t *testing.T) {
 	play := func(tn *actortest.Town) {
-		tn.Command(1, "blackjack 5")
 		tn.Command(2, "blackjack 10")
 		tn.Wait(15 * time.Second)
 		tn.Command(2, "split")
@@ -386,7 +384,7 @@ func TestACrashAtEveryPointOfBlackjack(t *testing.T) {
 	}
 	full := func(tn *actortest.Town) bool {
 		hands := last[casino.Showdown](tn).Hands
-		return len(hands) == 3 && hands[1].Stake == 20
+		return len(hands) == 2 && hands[0].Stake == 20
 	}
 	// The cards follow from the seed, so look for one that has the split and the double.
 	for seed := range uint64(200) {

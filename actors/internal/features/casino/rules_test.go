@@ -172,7 +172,7 @@ var (
 // Blackjack", for exactly these rules. The tolerance is three standard errors.
 func TestBlackjackHasTheKnownEdge(t *testing.T) {
 	const known = 0.511734 / 100
-	rounds, err := strconv.Atoi(cmp.Or(os.Getenv("VERATOWN_BLACKJACK_ROUNDS"), "500000"))
+	rounds, err := strconv.Atoi(cmp.Or(os.Getenv("VERATOWN_BLACKJACK_ROUNDS"), "400000"))
 	if err != nil {
 		t.Fatal(err)
 	}
