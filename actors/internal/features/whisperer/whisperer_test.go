@@ -120,7 +120,7 @@ func TestRightGuessesShareThePot(t *testing.T) {
 
 // Two towns differ only in the author, 2 or 3. Nobody else may see a difference.
 func TestNothingDependsOnTheAuthor(t *testing.T) {
-	looks := []string{"credits top", "whisperer status", "credits @N", "credits history @N", "audit @N"}
+	looks := []string{"credits top", "whisperer status", "credits @N", "credits history @N", "audit @N", "rule show rich @N"}
 	look := func(tn *actortest.Town, lines ...string) {
 		for _, line := range lines {
 			for _, n := range []string{"2", "3"} {
@@ -151,6 +151,8 @@ func TestNothingDependsOnTheAuthor(t *testing.T) {
 			var views [2][]string
 			for i, author := range players[:2] {
 				tn := newTown(t)
+				tn.Command(admin, "location add hall xy:1,1")
+				want(t, ask(tn, admin, "rule add rich at:hall whisper:hi if:credits>=95"), "rich")
 				for range 5 { // so that the histories are full
 					look(tn, "credits grant @N 1", "credits forfeit @N 1")
 				}
