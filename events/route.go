@@ -34,6 +34,15 @@ const (
 	Restarted         StopReason = "restarted"          // the process or the member's actor died
 )
 
+// A Delivery says whether any step of a route was written to BC.
+type Delivery string
+
+// The deliveries. The empty one says that it is not known.
+const (
+	Sent   Delivery = "sent"
+	Unsent Delivery = "unsent"
+)
+
 // RouteStarted opens a route, which goes by this event's ID.
 type RouteStarted struct {
 	Member bc.MemberNumber `json:"member"`
@@ -44,6 +53,8 @@ type RouteStarted struct {
 	Goal      grid.Point      `json:"goal"`
 	// Location is the key of the destination, if it is a location.
 	Location string `json:"location,omitempty"`
+	// Ref is the name by which a feature follows the route, if one does.
+	Ref string `json:"ref,omitempty"`
 }
 
 // RouteChanged gives a route the tiles that it has yet to step on.
@@ -79,6 +90,8 @@ type RouteStopped struct {
 	// At is the member's last observed tile.
 	At   grid.Point `json:"at"`
 	Goal grid.Point `json:"goal"`
+	// Delivery is given only for a route with a Ref.
+	Delivery Delivery `json:"delivery,omitempty"`
 }
 
 func (RouteStarted) EventType() string    { return "route.started" }

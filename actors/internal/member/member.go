@@ -49,6 +49,9 @@ type core struct {
 	next *waiting      // the order that takes over once it has resolved
 	owed *lastWord     // what could not be said, because the link was lost
 
+	claim  *Claim
+	awaits []Await
+
 	fittings []*fitting // the outfit changes; only the first has begun
 }
 
@@ -58,6 +61,7 @@ type trip struct {
 	planned  *bc.Room
 	seen     grid.Point // the last observed tile
 	hazard   string
+	sent     bool              // a step is known to have been written
 	watchers []bc.MemberNumber // who is told of its end
 	halting  *halting
 	grace    shell.Timer
@@ -104,6 +108,7 @@ func (m *core) Receive(msg any) {
 		m.handled = msg.Number
 		m.observe(msg.Room)
 		m.handle(msg.Body)
+		m.answerAwaits()
 		m.retire()
 	}
 }
@@ -113,11 +118,12 @@ func (m *core) handle(msg any) {
 	case Order:
 		m.order(msg)
 	case Halt:
-		m.sh.Answer(msg.Reply, m.trip != nil || m.next != nil)
+		m.sh.Answer(msg.Reply, m.trip != nil || m.next != nil || m.claim != nil)
 		dropped := refuse(events.Cancelled, "The order for %s was cancelled before it began.", m.Member)
-		if m.trip == nil && m.next != nil && m.next.order.Requester != msg.By {
+		if m.trip == nil && (m.claim != nil || m.next != nil && m.next.order.Requester != msg.By) {
 			m.tell(msg.By, dropped.Error()) // no route's end will answer them
 		}
+		m.loseClaim(events.Cancelled)
 		m.dropNext(dropped)
 		if m.trip == nil {
 			return
@@ -126,6 +132,12 @@ func (m *core) handle(msg any) {
 			m.trip.watchers = append(m.trip.watchers, msg.By)
 		}
 		m.halt(events.Cancelled)
+	case *Claim:
+		m.stake(msg)
+	case Unclaim:
+		m.unclaim(msg.Claim)
+	case Await:
+		m.awaits = append(m.awaits, msg)
 	case *Change:
 		m.change(msg)
 	case Recall:
@@ -159,6 +171,9 @@ func (m *core) retire() {
 func (m *core) observe(room *bc.Room) {
 	m.room = room
 	m.watchOutfit()
+	if room.Member(m.Member) == nil {
+		m.claim = nil
+	}
 	if w := m.owed; w != nil && room != nil && room.Epoch != w.epoch {
 		m.owed = nil
 		m.say(*w)
@@ -182,10 +197,15 @@ func (m *core) order(o Order) {
 	p, err := makePlan(m.room, m.Facts, o, grid.Region{})
 	if m.closed {
 		err = errClosed
+	} else if err == nil && o.Claim != nil && o.Claim != m.claim {
+		err = errClaimLost
 	}
 	if err != nil {
 		m.sh.Answer(o.Reply, err)
 		return
+	}
+	if o.Claim == nil {
+		m.loseClaim(events.Replaced)
 	}
 	if m.open != nil {
 		m.dropNext(feature.Refuse(string(events.Replaced), "The order for %s was replaced by a newer one before it began.", m.Member))
@@ -208,7 +228,7 @@ func (m *core) dropNext(why error) {
 
 func (m *core) begin(o Order, p plan) {
 	id := m.sh.Begin(events.RouteStarted{
-		Member: m.Member, Requester: o.Requester, Mode: o.Mode, From: p.from, Goal: p.goal, Location: o.Location,
+		Member: m.Member, Requester: o.Requester, Mode: o.Mode, From: p.from, Goal: p.goal, Location: o.Location, Ref: o.Ref,
 	})
 	m.sh.AnswerDurably(o.Reply, id)
 	m.trip = &trip{order: o, planned: m.room, seen: p.from, hazard: p.hazard, watchers: []bc.MemberNumber{o.Requester}}
@@ -219,7 +239,7 @@ func (m *core) begin(o Order, p plan) {
 	}
 	m.setTiles(p.tiles)
 	m.tell(o.Requester, o.announcement(p))
-	if o.Requester != m.Member {
+	if o.Requester != m.Member && o.Claim == nil {
 		m.tell(m.Member, o.notice())
 	}
 	m.advance()
@@ -252,7 +272,10 @@ func (m *core) say(w lastWord) {
 
 func (m *core) step(to grid.Point) step {
 	r := m.state.Route
-	return step{member: m.Member, requester: r.Requester, mode: r.Mode, from: r.At, to: to, planned: m.trip.planned, facts: m.Facts, ahead: r.Tiles, edits: m.Edits}
+	return step{
+		member: m.Member, requester: r.Requester, mode: r.Mode, from: r.At, to: to, planned: m.trip.planned, facts: m.Facts,
+		ahead: r.Tiles, edits: m.Edits, own: m.trip.order.Claim != nil, written: m.trip.order.Written,
+	}
 }
 
 // advance reserves the route's next tile, and then sends the step.
@@ -265,6 +288,9 @@ func (m *core) advance() {
 		case !answered:
 			m.stop(events.Restarted, m.sh.Cause(), false)
 		case grant.OK:
+			if m.state.following() && m.state.Followed.Delivery == events.Unsent {
+				m.sh.Record(RouteAttempted{Route: m.state.Route.ID()})
+			}
 			m.open = m.sh.Do(s.action(m.StepTimeout), func(o feature.Outcome) { m.resolved(s, o) })
 		default:
 			m.denied(s, grant.Reserved)
@@ -295,6 +321,7 @@ func (m *core) resolved(s step, o feature.Outcome) {
 	m.open = nil
 	m.sh.Send(m.Room, Release{Member: m.Member, Sent: o.Sent})
 	if m.trip != nil {
+		m.trip.sent = m.trip.sent || o.Sent
 		m.account(s, o)
 	}
 	running := m.trip
@@ -306,6 +333,7 @@ func (m *core) resolved(s step, o feature.Outcome) {
 	if running != nil && m.trip == running {
 		m.advance()
 	}
+	m.answerAwaits()
 	m.retire()
 }
 
@@ -354,8 +382,10 @@ func (m *core) stop(reason events.StopReason, by shell.Cause, mayStillLand bool)
 	m.trip = nil
 	t.grace.Stop()
 	end := r.stopped(reason, t.seen)
+	end.Delivery = m.delivery(t)
 	m.sh.SetCause(shell.Cause{Correlation: r.Cause.Correlation, Causation: by.Causation, By: by.By})
 	m.sh.Begin(end)
+	m.answerAwaits()
 	if m.open == nil {
 		m.sh.Send(m.Room, Release{Member: m.Member, Sent: mayStillLand})
 	}

@@ -22,10 +22,19 @@ type Order struct {
 	Goal grid.Region
 	// Location is the key of the place that Goal is, if it is one.
 	Location string
-	Reply    shell.Reply
+	// Claim is set for an order that the member gives themselves, through a feature
+	// that does all the talking. It needs no Requester, and is refused once the
+	// claim is lost. Its teleport is sent only to a tile that they can stay on.
+	Claim *Claim
+	// Ref, if set, is a name that no other order has, for an [Await].
+	Ref string
+	// Written gets true as each step is handed to the socket. Should that refuse it,
+	// the [Ending] has the last word.
+	Written shell.Reply
+	Reply   shell.Reply
 }
 
-// A Halt cancels a member's route, and any order that waits to replace it. Its
+// A Halt cancels a member's route and [Claim], and any order that waits. Its
 // Reply gets whether there was one. By is told when it has ended.
 type Halt struct {
 	Member, By bc.MemberNumber

@@ -7,8 +7,8 @@ import (
 	"github.com/veratown-bot/veratown/events"
 )
 
-// maxMoves is the longest route that is planned.
-const maxMoves = 80
+// MaxMoves is the longest route that is planned.
+const MaxMoves = 80
 
 // A plan is an order, worked out on one room value.
 type plan struct {
@@ -72,9 +72,9 @@ func planWalk(terrain grid.Terrain, from grid.Point, o Order) (plan, error) {
 		return plan{}, feature.Refuse("no_route", "Refused [no_route]: there is no way for %s from %s to %s. Nothing was sent.",
 			o.Member, from, o.destination())
 	}
-	if len(tiles) > maxMoves {
+	if len(tiles) > MaxMoves {
 		return plan{}, feature.Refuse("too_long", "Refused: the way to %s takes %d moves, and the limit is %d. Nothing was sent.",
-			o.destination(), len(tiles), maxMoves)
+			o.destination(), len(tiles), MaxMoves)
 	}
 	return plan{from: from, goal: tiles[len(tiles)-1], tiles: tiles}, nil
 }

@@ -1,6 +1,8 @@
 package member
 
 import (
+	"cmp"
+
 	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
@@ -11,6 +13,8 @@ type State struct {
 	Generation uint64               `json:"generation,omitempty"`
 	Route      *Route               `json:"route,omitempty"`
 	Last       *events.RouteStopped `json:"last,omitempty"`
+	// Followed is what the log shows of the latest route with a Ref.
+	Followed Ending `json:"followed,omitzero"`
 }
 
 // A Route is one that has started and not stopped.
@@ -37,15 +41,28 @@ func (s *State) Evolve(e events.Event, d events.Data) {
 	switch d := d.(type) {
 	case events.RouteStarted:
 		s.Route = &Route{RouteStarted: d, Cause: shell.CausedBy(e), At: d.From}
+		if d.Ref != "" {
+			s.Followed = Ending{Ref: d.Ref, Delivery: events.Unsent}
+		}
+	case RouteAttempted:
+		s.Followed.Delivery = ""
 	case events.RouteChanged:
 		s.Generation, s.Route.Tiles, s.Route.Goal = d.Generation, d.Tiles, d.Tiles[len(d.Tiles)-1]
 	case events.RouteStepped:
 		s.Route.At, s.Route.Tiles = d.At, s.Route.Tiles[1:]
 		s.Route.Steps++
+		if s.following() {
+			s.Followed.Delivery = events.Sent
+		}
 	case events.RouteStopped:
+		if s.following() {
+			s.Followed.Reason, s.Followed.Delivery = d.Reason, cmp.Or(d.Delivery, s.Followed.Delivery)
+		}
 		s.Route, s.Last = nil, &d
 	}
 }
+
+func (s *State) following() bool { return s.Route != nil && s.Route.Ref != "" }
 
 // Unfinished ends a route whose actor has died. A route is never resumed.
 func (s *State) Unfinished(finish func(string, shell.Cause, events.Data)) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/roomedit"
+	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
@@ -28,6 +29,9 @@ type step struct {
 	// ahead are the route's remaining tiles, from to on.
 	ahead []grid.Point
 	edits *roomedit.Queue
+	// own is set if the member gave the order, and written is that order's Written.
+	own     bool
+	written shell.Reply
 	// leaving is the member's tile at the write. Only prepare and match touch it.
 	leaving *grid.Point
 }
@@ -68,6 +72,9 @@ func (s step) prepare(room *bc.Room) (bc.Request, error) {
 	if err == nil && !s.edits.Enter(room, s.member, s.to) {
 		return nil, refuse(events.MapChanged, "The map is changing at %s.", s.to)
 	}
+	if err == nil {
+		s.written.Answer(true) // the write follows in this same turn of the connection
+	}
 	return request, err
 }
 
@@ -77,6 +84,9 @@ func (s step) request(room *bc.Room) (bc.Request, error) {
 	}
 	at, placed := room.Tile(s.member)
 	if s.mode == events.Teleport {
+		if terrain := room.Terrain(s.member, s.facts); s.own && (terrain.Taken(s.to) || !terrain.Passable(s.to)) {
+			return nil, refuse(events.Obstructed, "%s is blocked.", s.to)
+		}
 		// A teleport is good from anywhere, so it follows a member who has moved on.
 		if placed {
 			*s.leaving = at
