@@ -23,6 +23,7 @@ type Location struct {
 	Key      string      `json:"key"`
 	Name     string      `json:"name"`
 	Region   grid.Region `json:"region"`
+	Marks    Marks       `json:"marks,omitempty"`
 	Disabled bool        `json:"disabled,omitempty"`
 }
 
@@ -43,6 +44,9 @@ func (e Removed) Describe() string { return "Removed location " + e.Key + "." }
 // Line describes l in one line.
 func (l Location) Line() string {
 	line := fmt.Sprintf("%s %s at %s", l.Key, command.Quote(l.Name), l.Region)
+	if l.Marks != 0 {
+		line += ", marked " + l.Marks.String()
+	}
 	if l.Disabled {
 		line += ", disabled"
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/command"
 	"github.com/veratown-bot/veratown/actors/internal/door"
+	"github.com/veratown-bot/veratown/actors/internal/fare"
 	"github.com/veratown-bot/veratown/actors/internal/group"
 	"github.com/veratown-bot/veratown/actors/internal/itemset"
 	"github.com/veratown-bot/veratown/actors/internal/place"
@@ -24,15 +25,16 @@ import (
 // A World is a room's definitions, and holds no secret. A nil section says
 // nothing; an empty one says that there are none.
 type World struct {
-	Locations []place.Location `json:"locations"`
-	Groups    []group.Group    `json:"groups"`
-	Doors     []door.Door      `json:"doors"`
-	ItemSets  []itemset.Set    `json:"itemsets"`
-	Rules     []rule.Rule      `json:"rules"`
+	Locations    []place.Location   `json:"locations"`
+	Groups       []group.Group      `json:"groups"`
+	Doors        []door.Door        `json:"doors"`
+	ItemSets     []itemset.Set      `json:"itemsets"`
+	Rules        []rule.Rule        `json:"rules"`
+	Destinations []fare.Destination `json:"destinations"`
 }
 
 // sections has one entry for each field of [World].
-var sections = []anySection{locations, groups, doors, itemSets, rules}
+var sections = []anySection{locations, groups, doors, itemSets, rules, destinations}
 
 // Books are the definitions that a room's features hold.
 type Books struct {
@@ -42,13 +44,14 @@ type Books struct {
 	doors    *door.Book
 	itemSets *itemset.Book
 	rules    *rule.Book
+	fares    *fare.Book
 }
 
 // BooksOf finds the books in the states of a room's features. Nil facts are the built-in ones.
 func BooksOf(features []feature.Feature, facts *grid.Facts) Books {
 	return Books{
 		facts, find[place.Book](features), find[group.Book](features), find[door.Book](features),
-		find[itemset.Book](features), find[rule.Book](features),
+		find[itemset.Book](features), find[rule.Book](features), find[fare.Book](features),
 	}
 }
 
@@ -84,7 +87,7 @@ func (b Books) with(list ...events.Data) Books {
 
 func (b Books) evolve(list ...events.Data) {
 	for _, d := range list {
-		for _, book := range []feature.State{b.places, b.groups, b.doors, b.itemSets, b.rules} {
+		for _, book := range []feature.State{b.places, b.groups, b.doors, b.itemSets, b.rules, b.fares} {
 			book.Evolve(d)
 		}
 	}
@@ -173,4 +176,24 @@ var rules = section[rule.Rule]{
 	},
 	saved:   func(r rule.Rule, _ Books) events.Data { return rule.Saved{Rule: r} },
 	removed: func(key string) events.Data { return rule.Removed{Key: key} },
+}
+
+var destinations = section[fare.Destination]{
+	name: "destinations", noun: "destination", limit: fare.MaxDestinations,
+	field:   func(w *World) *[]fare.Destination { return &w.Destinations },
+	all:     func(b Books) []fare.Destination { return b.fares.All() },
+	key:     func(d fare.Destination) string { return d.Key },
+	tidy:    func(d fare.Destination) fare.Destination { return d },
+	meaning: fare.Destination.WithDefaults,
+	check: func(d fare.Destination, b Books) error {
+		_, err := b.places.ByKey(d.Location)
+		err = cmp.Or(d.Validate(), b.fares.Fits(d), err)
+		for _, key := range d.If.Groups() {
+			_, missing := b.groups.ByKey(key)
+			err = cmp.Or(err, missing)
+		}
+		return err
+	},
+	saved:   func(d fare.Destination, _ Books) events.Data { return fare.Saved{Destination: d} },
+	removed: func(key string) events.Data { return fare.Removed{Key: key} },
 }

@@ -46,6 +46,8 @@ func New(s *host.Services) feature.Feature {
 		Commands: []feature.Command{
 			{Name: "location add", Usage: "<key> " + tiles + ` [name:"<name>"]`, Summary: "Add a location.", Admin: true, Run: l.add},
 			{Name: "location edit", Usage: "<key> [" + tiles + `] [name:"<name>"]`, Summary: "Change its tiles or its name.", Admin: true, Run: l.edit},
+			{Name: "location mark", Usage: "<key> <mark>", Summary: "Give it a mark: no-travel forbids !travel from inside.", Admin: true, Run: l.setMarks(true)},
+			{Name: "location unmark", Usage: "<key> <mark>", Summary: "Take a mark off.", Admin: true, Run: l.setMarks(false)},
 			{Name: "location remove", Usage: "<key>", Summary: "Delete it.", Admin: true, Run: l.remove},
 			{Name: "location enable", Usage: "<key>", Summary: "Let it be used again.", Admin: true, Run: l.setDisabled(false)},
 			{Name: "location disable", Usage: "<key>", Summary: "Keep it, but refuse it as a destination.", Admin: true, Run: l.setDisabled(true)},
@@ -183,6 +185,33 @@ func (l *locations) setDisabled(disabled bool) func(feature.Context, feature.Cal
 		loc.Disabled = disabled
 		l.change(ctx, place.Saved{Location: loc})
 		call.Reply(fmt.Sprintf("Location %s is now %s.", loc.Key, state))
+		return nil
+	}
+}
+
+func (l *locations) setMarks(on bool) func(feature.Context, feature.Call) error {
+	return func(ctx feature.Context, call feature.Call) error {
+		loc, err := l.find(call)
+		if err != nil {
+			return err
+		}
+		if len(call.Args) == 1 {
+			return feature.Mistakef("The mark is missing.")
+		}
+		var marks place.Marks
+		if err := marks.UnmarshalText([]byte(strings.Join(call.Args[1:], " "))); err != nil {
+			return err
+		}
+		was := loc.Marks
+		if loc.Marks &^= marks; on {
+			loc.Marks |= marks
+		}
+		if loc.Marks == was {
+			call.Reply("Nothing changed: location " + loc.Line() + ".")
+			return nil
+		}
+		l.change(ctx, place.Saved{Location: loc})
+		call.Reply("Changed location " + loc.Line() + ".")
 		return nil
 	}
 }

@@ -36,4 +36,5 @@ rules:
       - "credits>=10"
       - group:staff
     cooldown: "10m"
+destinations: []
 end: true
