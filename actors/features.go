@@ -23,6 +23,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/features/rules"
 	"github.com/veratown-bot/veratown/actors/internal/features/shower"
 	"github.com/veratown-bot/veratown/actors/internal/features/status"
+	"github.com/veratown-bot/veratown/actors/internal/features/travel"
 	"github.com/veratown-bot/veratown/actors/internal/features/upkeep"
 	"github.com/veratown-bot/veratown/actors/internal/features/whisperer"
 	"github.com/veratown-bot/veratown/actors/internal/host"
@@ -56,6 +57,7 @@ func factories(extra []func() feature.Feature) []host.Factory {
 		outfits.New,
 		rules.New,
 		shower.New,
+		travel.New,
 		casino.New,
 		hotseat.New,
 		whisperer.New,
@@ -71,7 +73,7 @@ func factories(extra []func() feature.Feature) []host.Factory {
 func EventTypes(extra ...func() feature.Feature) []events.Data {
 	types := append(events.CoreTypes(), host.EventTypes()...)
 	types = append(types, world.Imported{}, world.ChipsImported{})
-	types = append(append(types, person.EventTypes()...), member.OutfitCorrected{})
+	types = append(append(types, person.EventTypes()...), member.OutfitCorrected{}, member.RouteAttempted{})
 	for _, factory := range factories(extra) {
 		types = append(types, factory(&host.Services{}).Events...)
 	}

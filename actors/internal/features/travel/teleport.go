@@ -1,0 +1,217 @@
+package travel
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/command"
+	"github.com/veratown-bot/veratown/actors/internal/condition"
+	"github.com/veratown-bot/veratown/actors/internal/fare"
+	"github.com/veratown-bot/veratown/actors/internal/host"
+	"github.com/veratown-bot/veratown/actors/internal/member"
+	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/events"
+)
+
+// book checks the teleport that comes next, reserves its fare and starts the cast.
+func (j *journey) book(v view) {
+	quoted := j.legs[0].ticket
+	d, err := j.state.ByKey(quoted.Destination)
+	if err == nil {
+		err = cmp.Or(j.movable(j.ctx, v), v.mayTeleport(d))
+	}
+	k := j.state.ticket(d, v.Member)
+	if err == nil && k.due() > quoted.due() {
+		err = feature.Refuse("changed", "The fare to %s has risen to %s, so your journey ends here.", d.Key, fare.Price(k.due()))
+	}
+	if err != nil {
+		j.refuse(err)
+		return
+	}
+	j.legs[0].ticket = k
+	pay(j.ctx, k, feature.Reserve(k.reservation(), k.Member, k.Fare), Booked{k}, func(err error) {
+		if err != nil {
+			j.refuse(err)
+			return
+		}
+		j.call.Reply(fmt.Sprintf("Travelling to %s in %s. Fare: %s.", d.Key, d.CastTime(), k.price()))
+		j.cancelCast = j.ctx.After(d.CastTime(), j.depart)
+	})
+}
+
+// abandon ends a cast. Only leaving the room costs the fare.
+func (j *journey) abandon(why error) {
+	k := j.legs[0].ticket
+	if reasonOf(why) == string(events.TargetLeft) && k.due() > 0 {
+		mustPay(j.ctx, k, feature.Settle(k.reservation(), 0), Owed{k, reasonOf(why)}, func() { j.repay(j.ctx) })
+	} else {
+		mustPay(j.ctx, k, feature.Refund(k.reservation()), CalledOff{k, reasonOf(why)}, func() { tell(j.ctx, k.Member, k.calledOff(why)) })
+	}
+	j.end()
+}
+
+func (k Ticket) calledOff(why error) string {
+	text := fmt.Sprintf("Your trip to %s is called off. %v", k.Destination, why)
+	if k.due() > 0 {
+		text += " Refunded: " + command.Credits(k.Fare) + "."
+	}
+	return text
+}
+
+// goal returns the tiles to teleport to, as the cast ends. Where the member has
+// walked meanwhile makes no difference, unless it is to the destination itself.
+func (j *journey) goal() (d fare.Destination, tiles grid.Region, err error) {
+	l, room := j.legs[0], j.ctx.Room()
+	d, exists := j.state.Destinations[l.ticket.Destination]
+	switch {
+	case room == nil || room.Epoch != j.epoch:
+		return d, tiles, errDisconnected
+	case room.Member(j.call.From) == nil:
+		return d, tiles, errLeft
+	case !exists || l.ticket.Prepaid && !j.state.ticket(d, j.call.From).Prepaid:
+		return d, tiles, errChanged
+	}
+	v := j.viewOf(j.ctx, condition.Subject{Room: room, Member: j.call.From})
+	tiles, _, err = v.land(d, v.at)
+	if tile, free := v.terrain.Nearest(v.at, l.goal); free && tiles.Contains(tile) {
+		tiles = l.goal // the walk that follows was planned from there
+	}
+	return d, tiles, cmp.Or(j.running(j.ctx), err)
+}
+
+// depart takes the fare, and orders the teleport.
+func (j *journey) depart() {
+	j.cancelCast = nil
+	d, tiles, err := j.goal()
+	if err != nil {
+		j.abandon(err)
+		return
+	}
+	sh, k := host.Shell(j.ctx), j.legs[0].ticket
+	dep := Departed{Ticket: k, Ref: j.newRef(), At: j.ctx.Now().UTC()}
+	mustPay(j.ctx, k, feature.Settle(k.reservation(), 0), dep, func() {
+		written := sh.Expect(0, func(answer any) {
+			if answer == true {
+				j.sent(j.ctx, dep, j.ctx.Now())
+			}
+		})
+		j.order(member.Order{Mode: events.Teleport, Goal: tiles, Location: d.Location, Ref: dep.Ref, Written: written}, func(end member.Ending, why error) {
+			sh.Answer(written, nil)
+			j.conclude(j.ctx, dep, end, why)
+			if end.Reason == events.Completed && end.Delivery == events.Sent {
+				j.arrive(d.Key)
+				return
+			}
+			if end.Delivery == events.Sent {
+				tell(j.ctx, k.Member, fmt.Sprintf("Your teleport to %s was sent, so it counts, but I did not see you arrive. %v", d.Key, why))
+			}
+			j.end()
+		})
+	})
+}
+
+// sent records that dep's teleport went out, unless its fate is in the log already.
+func (t *travel) sent(ctx feature.Context, dep Departed, at time.Time) {
+	if t.state.Departed[dep.Member].Ref == dep.Ref {
+		ctx.Record(Sent{dep.Ticket, at.UTC()})
+	}
+}
+
+// conclude settles a departure by what the member's actor knows of its order.
+func (t *travel) conclude(ctx feature.Context, dep Departed, end member.Ending, why error) {
+	k := dep.Ticket
+	owe := func(reason string) {
+		ctx.Record(Owed{k, reason})
+		if k.Fare > 0 {
+			tell(ctx, k.Member, "I may not have sent your teleport, so your next trip to "+k.Destination+" is free.")
+		}
+		t.repay(ctx)
+	}
+	if end.Reason == events.Completed {
+		why = feature.Refuse("already_there", "You are there already.")
+	}
+	switch {
+	case end.Delivery == events.Sent:
+		t.sent(ctx, dep, dep.At)
+	case end.Delivery != events.Unsent:
+		if t.state.Departed[k.Member].Ref == dep.Ref {
+			owe("unknown")
+		}
+	case reasonOf(why) == string(events.TargetLeft):
+		owe(reasonOf(why))
+	default:
+		pay(ctx, k, feature.Grant(k.Member, k.Fare, 0), Refunded{k, reasonOf(why)}, func(err error) {
+			if err != nil {
+				owe(reasonOf(err))
+				return
+			}
+			tell(ctx, k.Member, k.calledOff(why))
+			t.repay(ctx)
+		})
+	}
+}
+
+// reconcile concludes the departures whose journeys are gone.
+func (t *travel) reconcile(ctx feature.Context) {
+	for _, n := range slices.Sorted(maps.Keys(t.state.Departed)) {
+		dep := t.state.Departed[n]
+		t.await(ctx, n, dep.Ref, func(end member.Ending) { t.conclude(ctx, dep, end, whyStopped(end.Reason)) })
+	}
+	t.repay(ctx)
+}
+
+// repay gives back, one by one, the fares of owed trips whose destination is gone.
+func (t *travel) repay(ctx feature.Context) {
+	for _, key := range slices.Sorted(maps.Keys(t.state.Owed)) {
+		if _, exists := t.state.Destinations[key]; exists || t.repaying {
+			continue
+		}
+		n := slices.Min(slices.Collect(maps.Keys(t.state.Owed[key])))
+		k := Ticket{Member: n, Destination: key, Fare: t.state.Owed[key][n]}
+		t.repaying = true
+		pay(ctx, k, feature.Grant(n, k.Fare, 0), Repaid{k}, func(err error) {
+			if t.repaying = false; err == nil {
+				t.repay(ctx)
+			}
+		})
+	}
+}
+
+// reservation is unique, since a member has one journey at most.
+func (k Ticket) reservation() string { return "fare-" + strconv.Itoa(int(k.Member)) }
+
+// pay commits d together with a move of k's fare, or alone if nothing is due.
+func pay(ctx feature.Context, k Ticket, m feature.Move, d events.Data, then func(error)) {
+	if k.due() == 0 {
+		ctx.Record(d)
+		then(nil)
+		return
+	}
+	memo := "travel to " + k.Destination
+	if m.Kind == events.Grant {
+		memo = "refund of " + memo
+	}
+	ctx.Pay(feature.Operation{Moves: []feature.Move{m}, Memo: memo, Events: []events.Data{d}}, func(r feature.Receipt) { then(r.Err) })
+}
+
+// mustPay is pay for the end of a reservation, which only a wallet that panics
+// refuses. If it does so twice, the feature's restart refunds the fare.
+func mustPay(ctx feature.Context, k Ticket, m feature.Move, d events.Data, then func()) {
+	pay(ctx, k, m, d, func(err error) {
+		if err == nil {
+			then()
+			return
+		}
+		pay(ctx, k, m, d, func(err error) {
+			if err != nil {
+				panic(err)
+			}
+			then()
+		})
+	})
+}
