@@ -123,9 +123,10 @@ func audit(t *testing.T, tn *actortest.Town) {
 		}
 	}
 	for _, moved := range actortest.Recorded[events.CreditsMoved](tn) {
-		if moved.Kind == events.Grant {
+		switch moved.Kind {
+		case events.Grant:
 			want[moved.Member] += moved.Amount
-		} else if moved.Kind == events.Forfeit {
+		case events.Forfeit:
 			want[moved.Member] -= moved.Amount
 		}
 	}

@@ -189,11 +189,11 @@ func (e Spun) lines() []string {
 }
 
 func (e Dealt) Describe() string {
-	text := fmt.Sprintf("Blackjack round %d: the dealer shows %s.", e.Round, e.Up)
+	parts := []string{fmt.Sprintf("Blackjack round %d: the dealer shows %s.", e.Round, e.Up)}
 	for _, h := range e.Hands {
-		text += fmt.Sprintf(" %s has %s.", h.Member, h.Cards)
+		parts = append(parts, fmt.Sprintf("%s has %s.", h.Member, h.Cards))
 	}
-	return text
+	return strings.Join(parts, " ")
 }
 
 func (e Played) Describe() string {
@@ -237,9 +237,10 @@ func score(points int, natural bool) string {
 }
 
 func gain(stake, payout int64) string {
-	if payout == 0 {
+	switch payout {
+	case 0:
 		return "is lost"
-	} else if payout == stake {
+	case stake:
 		return "comes back"
 	}
 	return fmt.Sprintf("wins %d", payout-stake)
