@@ -79,6 +79,8 @@ type Town struct {
 
 	process *process
 	faults  faults
+	// abandoned frees, when the test is over, what each crashed process held.
+	abandoned []func()
 	record
 	rules rules
 }
@@ -120,7 +122,12 @@ func New(t testing.TB, opts Options) *Town {
 		tn.stage = newStage(tn)
 		tn.dialer = tn.stage
 	}
-	t.Cleanup(tn.close)
+	t.Cleanup(func() {
+		tn.close()
+		for _, free := range tn.abandoned {
+			free()
+		}
+	})
 	tn.Start()
 	if !opts.Unqualified {
 		pass := events.MovementQualified{Server: server, Passed: true, Proved: events.ProvedServer}
@@ -169,6 +176,7 @@ func (tn *Town) Start() {
 		Schedule:  func(task func()) { p.tasks = append(p.tasks, task) },
 		Intercept: tn.faults.intercept,
 		Ungrouped: func() bool { return tn.faults.crashIn > 0 },
+		Cleanup:   func(free func()) { tn.abandoned = append(tn.abandoned, free) },
 		Drive:     func(done func() bool) { tn.Until(time.Minute, func() bool { return done() || !tn.Running() }) },
 	}), cfg)
 	if err != nil && !p.dead {

@@ -43,6 +43,8 @@ type Runtime struct {
 	// Ungrouped, if set, says when each turn is to have a commit of its own, so
 	// that a crash can fall between any two.
 	Ungrouped func() bool
+	// Cleanup, if set, is given what frees a town that was abandoned, not halted.
+	Cleanup func(func())
 }
 
 type runtimeKey struct{}
@@ -77,10 +79,30 @@ func NewEnv(ctx context.Context, logger *slog.Logger) *Env {
 	if !ok {
 		rt = Runtime{Clock: wallClock{}, Random: secureRandom}
 	}
-	system := actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger {
+	e := &Env{Runtime: rt, Logger: logger, root: system().Root, refs: map[*Ref]struct{}{}}
+	if rt.Cleanup != nil {
+		rt.Cleanup(e.forget)
+	}
+	return e
+}
+
+// system is shared by all of a process's towns, since its empty table of actors
+// takes megabytes. They can't reach each other through it: no actor has a name.
+var system = sync.OnceValue(func() *actor.ActorSystem {
+	return actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger {
 		return slog.New(slog.DiscardHandler) // it would print messages, chat included
 	}))
-	return &Env{Runtime: rt, Logger: logger, root: system.Root, refs: map[*Ref]struct{}{}}
+})
+
+// forget takes actors that will never run again out of the system.
+func (e *Env) forget() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for r := range e.refs {
+		if r.pid != nil {
+			system().ProcessRegistry.Remove(r.pid)
+		}
+	}
 }
 
 // Backlog returns the number of messages that are sent and not yet handled.
