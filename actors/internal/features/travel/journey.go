@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"strconv"
 	"time"
 
@@ -143,7 +142,8 @@ func (j *journey) arrive(where string) {
 }
 
 func (j *journey) newRef() string {
-	return feature.OperationID(j.ctx.Now(), strconv.FormatInt(int64(j.ctx.Random(math.MaxInt32)), 36))
+	j.orders++
+	return feature.OperationID(j.ctx.Now(), "travel-"+strconv.Itoa(j.orders))
 }
 
 // order has the member's actor carry out a leg, and hands then how that ended,

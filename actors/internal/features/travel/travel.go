@@ -36,6 +36,8 @@ type travel struct {
 	// surveyed is the map that state.Closed agrees with.
 	surveyed *grid.Map
 	repaying bool
+	// orders counts those given, so that two in one millisecond get different names.
+	orders int
 }
 
 // New returns the feature.
