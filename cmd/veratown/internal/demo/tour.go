@@ -24,6 +24,7 @@ var tour = []scene{
 	{"Doors count: the store is locked", tryLockedDoor},
 	{"The store gets a keypad", useKeypad},
 	{"The baths get a greeting and a shower", takeShower},
+	{"The Mayor pays for a ride to the hall", travelToHall},
 	{"The casino opens", playRoulette},
 }
 
