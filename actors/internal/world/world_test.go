@@ -184,7 +184,7 @@ func TestImportKeepsTheOwnersChangesAndPaysOnce(t *testing.T) {
 	tn.adopt(actortest.Room, peerTown())
 	tn.adopt("annex", peerTown())
 	w := tn.worlds()
-	if got := fmt.Sprint(w.Export(actortest.Room).Locations, len(w.Export("annex").Locations)); got != "[{gate gate rect:5,5,6,6 false}] 2" {
+	if got := fmt.Sprint(w.Export(actortest.Room).Locations, len(w.Export("annex").Locations)); got != "[{gate gate rect:5,5,6,6  false}] 2" {
 		t.Error(got)
 	}
 	if ledger, err := tn.Actors().Ledger(t.Context()); err != nil || ledger.House != -42 {
