@@ -259,6 +259,9 @@ func (s *Scribe) commit(ctx context.Context) error {
 
 func (s *Scribe) setHealth(failure error) {
 	down := failure != nil
+	if !down && s.env.LogDown.Load() {
+		s.env.LogReturns.Add(1)
+	}
 	if s.env.LogDown.Swap(down) == down {
 		return
 	}

@@ -64,6 +64,8 @@ type Env struct {
 	Fail func(error)
 	// LogDown is set while the scribe can't write.
 	LogDown atomic.Bool
+	// LogReturns counts the outages of the log that have ended.
+	LogReturns atomic.Int64
 
 	root    *actor.RootContext
 	backlog atomic.Int64

@@ -25,18 +25,28 @@ const (
 
 // meaningful drops the words that people put around a bet.
 func meaningful(args []string) []string {
-	return slices.DeleteFunc(slices.Clone(args), func(arg string) bool {
-		return slices.Contains([]string{"bet", "credit", "credits", "chip", "chips"}, strings.ToLower(arg))
-	})
+	args = without(args, "bet", "for", "credit", "credits", "chip", "chips")
+	if len(args) > 0 && strings.EqualFold(args[0], "on") {
+		return args[1:]
+	}
+	return args
+}
+
+func without(args []string, words ...string) []string {
+	return slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return slices.Contains(words, strings.ToLower(arg)) })
 }
 
 func (c *casino) betEither(ctx feature.Context, call feature.Call) error {
 	args := meaningful(call.Args)
 	if len(args) == 0 {
 		return c.show(ctx, call)
+	} else if len(without(args, string(Blackjack))) < len(args) {
+		call.Args = without(args, string(Blackjack), "on")
+		return c.betBlackjack(ctx, call)
 	} else if _, err := command.Amount(args[0]); err == nil && len(args) == 1 {
 		return c.betBlackjack(ctx, call)
 	}
+	call.Args = without(args, string(Roulette))
 	return c.betRoulette(ctx, call)
 }
 

@@ -294,6 +294,32 @@ func TestAHandWaitsOutADroppedLinkAndAShortAbsence(t *testing.T) {
 	audit(t, tb.Town)
 }
 
+func TestAMoveStartsOverAfterALogOutageThatHasEnded(t *testing.T) {
+	tb := newTable(t)
+	deal(t, tb.Town, false, 2)
+	tb.LogDown(true)
+	tb.Command(1, "casino")
+	tb.Wait(25 * time.Second)
+	tb.LogDown(false)
+	tb.Wait(25 * time.Second)
+	tb.heard(2, "could not hear you")
+	tb.ask(2, "stand", "the dealer has")
+	audit(t, tb.Town)
+}
+
+func TestBetsWithWordsAroundThem(t *testing.T) {
+	tb := newTable(t)
+	for _, tc := range [][2]string{
+		{"bet on red 5", "5 on red"}, {"roulette 17 for 6", "6 on 17"}, {"bet roulette odd 7", "7 on odd"},
+		{"bet blackjack 8", "8 on the next hand"}, {"bet 9 on Blackjack", "9 on the next hand"}, {"blackjack for 10", "10 on the next hand"},
+	} {
+		tb.ask(2, tc[0], "you bet "+tc[1])
+		tb.ask(2, "casino cancel", "back")
+	}
+	tb.ask(2, "bet 5 on roulette", "not a bet")
+	tb.ask(2, "bet roulette 5", "a bet and a stake")
+}
+
 func TestDoubleAndSplitNeedTheirStake(t *testing.T) {
 	tb := newTable(t)
 	deal(t, tb.Town, true, 2)

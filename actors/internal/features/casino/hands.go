@@ -69,8 +69,10 @@ func (c *casino) startTurn(ctx feature.Context, r *round, seat, graces int) {
 		return
 	}
 	b.turnEnds = began.Add(wait)
+	env := host.Shell(ctx).Env
+	outages := env.LogReturns.Load()
 	r.after(ctx, &b.timer, wait, func() {
-		deaf := ctx.Room() == nil || c.away.After(began) || host.Shell(ctx).Env.LogDown.Load()
+		deaf := ctx.Room() == nil || c.away.After(began) || env.LogDown.Load() || env.LogReturns.Load() != outages
 		if deaf && graces > 0 {
 			c.startTurn(ctx, r, seat, graces-1)
 			whisper(ctx, b.member, "I could not hear you for a while. "+r.prompt(ctx, seat))
