@@ -99,13 +99,13 @@ func (g *game) submit(author bc.MemberNumber, shown map[bc.MemberNumber]events.B
 	switch err := g.mayPlay(author); {
 	case err != nil:
 		return feature.Operation{}, err
-	case g.Open != nil:
-		return feature.Operation{}, feature.Refuse("busy", "A round is under way, so I dropped your message. Send it again afterwards.")
 	case !slices.Contains(suspects, author):
 		return feature.Operation{}, feature.Refuse(feature.Insufficient, "Not enough credits: a message costs %d.", messagePrice)
 	case len(suspects) < minSuspects:
 		return feature.Operation{}, feature.Refuse("too_few", "It would be too plain that you wrote it, so I dropped your message. "+
 			"It takes %d players with at least %d credits each, and there are %d.", minSuspects, messagePrice, len(suspects))
+	case g.Open != nil: // last, so that nobody can poll for a waiting message at no risk
+		return feature.Operation{}, feature.Refuse("busy", "A round is under way, so I dropped your message. Send it again afterwards.")
 	}
 	return feature.Operation{
 		Moves:  []feature.Move{feature.Reserve(secretStake, author, messagePrice)},

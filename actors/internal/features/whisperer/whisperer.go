@@ -46,25 +46,27 @@ func New(s *host.Services) feature.Feature {
 		Name: "whisperer", Summary: "A game: guess who wrote the anonymous message.", Help: rules, OffByDefault: true,
 		Events: eventTypes, State: w.game, Commands: w.commands(),
 		Start: func(ctx feature.Context) error {
-			w.abandon(ctx, restarted)
+			w.abandon(ctx)
 			w.catchUp(ctx, ctx.Room())
 			return nil
 		},
-		Idle:    func(ctx feature.Context) { w.abandon(ctx, restarted) },
+		Idle:    w.abandon,
 		Observe: w.observe,
 		Stop: func(ctx feature.Context) {
-			if w.abandon(ctx, stopped); w.owed {
+			if w.game.Open != nil {
+				w.callOff(ctx, stopped)
+			} else if w.owed {
 				relay.Announce(ctx, calledOff)
 			}
 		},
 	}
 }
 
-// abandon closes a round whose stakes the town refunds by itself.
-func (w *whisperer) abandon(ctx feature.Context, reason string) {
+// abandon closes a round that a crash or a panic left open. The town has refunded it.
+func (w *whisperer) abandon(ctx feature.Context) {
 	if r := w.game.Open; r != nil {
 		w.owed = r.Posted
-		ctx.Record(r.end(reason))
+		ctx.Record(r.end(restarted))
 	}
 }
 

@@ -269,6 +269,33 @@ func TestBarringAnySuspectHoldsAMessageBack(t *testing.T) {
 	}
 }
 
+// Otherwise a player could poll, for nothing, for the moment at which a message comes.
+func TestARefusalSaysNothingOfAWaitingMessage(t *testing.T) {
+	tn := newTown(t)
+	tn.Enter(6)
+	tn.Command(6, "whisperer join")
+	probe := func() []string {
+		tn.Replies(6)
+		submit(tn, 6)
+		return tn.Replies(6)
+	}
+	before := probe()
+	submit(tn, 2)
+	if after := probe(); !slices.Equal(before, after) {
+		t.Errorf("the refusal went from %q to %q", before, after)
+	}
+}
+
+func TestDisablingRefundsWithTheEndAndTellsTheAuthor(t *testing.T) {
+	tn := newTown(t)
+	submit(tn, 2)
+	tn.Command(admin, "feature disable whisperer")
+	want(t, strings.Join(tn.Replies(2), "\n"), "called off before it began")
+	moves := actortest.Recorded[events.CreditsMoved](tn)
+	want(t, moves[len(moves)-1].Memo, "whisperer round 1")
+	wantCredits(t, tn, 100, 100, 100, 100)
+}
+
 func TestQuotesStayText(t *testing.T) {
 	for text, quote := range map[string]relay.Quote{
 		"!credits give @2 5":              `"!credits give @2 5"`,
