@@ -140,7 +140,7 @@ func (t *travel) quote(ctx feature.Context, call feature.Call) error {
 	} else if len(call.Args) == 0 {
 		return feature.Mistakef("The location is missing.")
 	}
-	to, err := t.location(spoken(call.Args))
+	to, err := leniently(spoken(call.Args), t.location)
 	if err != nil {
 		return err
 	}

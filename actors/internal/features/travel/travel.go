@@ -82,7 +82,7 @@ func (t *travel) travel(ctx feature.Context, call feature.Call) error {
 	if len(call.Args) == 0 {
 		return t.list(ctx, call)
 	}
-	d, err := t.destination(call.Args)
+	d, err := leniently(spoken(call.Args), t.destination)
 	if err != nil {
 		if _, notPage := strconv.Atoi(call.Args[0]); notPage == nil {
 			return t.list(ctx, call)
@@ -99,16 +99,16 @@ func (t *travel) travel(ctx feature.Context, call feature.Call) error {
 	return nil
 }
 
-// destination finds the one that args name: by its key, or else by its location's name.
-func (t *travel) destination(args []string) (fare.Destination, error) {
+// destination finds the one that text names: by its key, or else by its location's name.
+func (t *travel) destination(text string) (fare.Destination, error) {
 	if len(t.state.Destinations) == 0 {
 		return fare.Destination{}, errNone
 	}
-	d, err := t.state.ByKey(spoken(args))
+	d, err := t.state.ByKey(text)
 	if err == nil {
 		return d, nil
 	}
-	if l, unknown := t.Places.ByName(spoken(args)); unknown == nil {
+	if l, unknown := t.Places.ByName(text); unknown == nil {
 		if there := slices.DeleteFunc(t.state.All(), func(d fare.Destination) bool { return d.Location != l.Key }); len(there) == 1 {
 			return there[0], nil
 		}
@@ -123,6 +123,26 @@ func spoken(args []string) string {
 		text = cmp.Or(value, text)
 	}
 	return strings.TrimRight(text, "!?,")
+}
+
+// leniently finds text as it is, or else without a full stop after it and a "the"
+// before it. Either may be part of a key or a name.
+func leniently[T any](text string, find func(string) (T, error)) (T, error) {
+	found, err := find(text)
+	if err == nil {
+		return found, nil
+	}
+	bare := strings.TrimRight(text, ".")
+	tries := []string{bare}
+	if first, rest, _ := strings.Cut(bare, " "); strings.EqualFold(first, "the") {
+		tries = append(tries, rest)
+	}
+	for _, try := range tries {
+		if other, err := find(try); err == nil {
+			return other, nil
+		}
+	}
+	return found, err
 }
 
 // ready returns why the member can't set out at all, if they can't.
@@ -176,7 +196,7 @@ func (t *travel) list(ctx feature.Context, call feature.Call) error {
 		} else if err := t.running(ctx); err != nil {
 			call.Reply(text + "\n" + err.Error())
 		} else {
-			call.Reply(fmt.Sprintf("%s\nYou have %s. !travel <destination> goes.", text, command.Credits(*v.Credits)))
+			call.Reply(fmt.Sprintf("%s\nYou have %s. !travel <destination> goes.", text, command.Credits(v.funds)))
 		}
 	})
 	return nil
