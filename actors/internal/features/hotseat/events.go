@@ -26,10 +26,12 @@ const (
 	restarted    = "restarted"
 )
 
+// joined opts a member in.
 type joined struct {
 	Member bc.MemberNumber `json:"member"`
 }
 
+// left opts a member out.
 type left struct {
 	Member bc.MemberNumber `json:"member"`
 	Reason string          `json:"reason"`
@@ -57,11 +59,13 @@ type answered struct {
 	Reward int64           `json:"reward"`
 }
 
+// passed records that the one in the seat skipped a question.
 type passed struct {
 	Member bc.MemberNumber `json:"member"`
 	Target bc.MemberNumber `json:"target"`
 }
 
+// turnEnded empties the seat.
 type turnEnded struct {
 	Member bc.MemberNumber `json:"member"`
 	Reason string          `json:"reason"`

@@ -21,20 +21,25 @@ const (
 	disconnected = "disconnected"
 	stopped      = "stopped"
 	restarted    = "restarted"
+	logDown      = "log_down"
 )
 
+// joined opts a member in.
 type joined struct {
 	Member bc.MemberNumber `json:"member"`
 }
 
+// left opts a member out.
 type left struct {
 	Member bc.MemberNumber `json:"member"`
 }
 
+// barred keeps a member out of the game.
 type barred struct {
 	Member bc.MemberNumber `json:"member"`
 }
 
+// unbarred lets a barred member back.
 type unbarred struct {
 	Member bc.MemberNumber `json:"member"`
 }
@@ -52,6 +57,7 @@ type posted struct {
 	Delay int `json:"delay"`
 }
 
+// guessed records a player's guess, with its stake.
 type guessed struct {
 	Round  int             `json:"round"`
 	Member bc.MemberNumber `json:"member"`

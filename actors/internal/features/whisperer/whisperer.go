@@ -109,9 +109,23 @@ func (w *whisperer) schedule(ctx feature.Context, message relay.Quote) {
 			default:
 				ctx.Record(posted{Round: r.Number, Delay: delay})
 				w.deadline = ctx.Now().Add(guessTime)
-				w.cancel = ctx.After(guessTime, func() { w.settle(ctx) })
+				w.awaitGuesses(ctx)
 			}
 		})
+	})
+}
+
+// awaitGuesses ends the round when its time is up. An outage of the log refuses
+// guesses, so after one nobody loses a stake.
+func (w *whisperer) awaitGuesses(ctx feature.Context) {
+	env := host.Shell(ctx).Env
+	outages := env.LogReturns.Load()
+	w.cancel = ctx.After(guessTime, func() {
+		if env.LogDown.Load() || env.LogReturns.Load() != outages {
+			w.callOff(ctx, logDown)
+		} else {
+			w.settle(ctx)
+		}
 	})
 }
 

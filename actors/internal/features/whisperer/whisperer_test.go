@@ -350,3 +350,15 @@ func TestACrashAtEveryCommit(t *testing.T) {
 		})
 	}
 }
+
+func TestGuessingTimeLostToTheLogIsRefunded(t *testing.T) {
+	tn := newTown(t)
+	submit(tn, 2)
+	tn.Wait(posting)
+	tn.LogDown(true)
+	tn.Command(3, "whisperer guess @4")
+	tn.LogDown(false)
+	tn.Wait(round)
+	wantCredits(t, tn, 100, 100, 100, 100)
+	want(t, heard(tn), "called off")
+}
