@@ -13,10 +13,11 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/testsize"
 )
 
 var (
-	seeds     = flag.Uint64("seeds", 6, "how many seeds TestRandomInterleavings tries")
+	seeds     = flag.Uint64("seeds", testsize.Pick[uint64](3, 12), "how many seeds TestRandomInterleavings tries")
 	firstSeed = flag.Uint64("seed", 1, "the first of those seeds")
 )
 

@@ -21,6 +21,7 @@ import (
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/memlog"
 	"github.com/veratown-bot/veratown/events/sqlitelog"
+	"github.com/veratown-bot/veratown/internal/testsize"
 	"github.com/veratown-bot/veratown/projections"
 	"github.com/veratown-bot/veratown/projections/audit"
 	"github.com/veratown-bot/veratown/projections/sqlitestore"
@@ -152,10 +153,7 @@ func checkBooks(t *testing.T, town *actors.Town, log events.Reader, model *till)
 }
 
 func TestWalletUnderDuplicatesAndCrashes(t *testing.T) {
-	operations := 100_000
-	if testing.Short() {
-		operations = 5_000
-	}
+	operations := testsize.Pick(12_000, 100_000) // either is past the first snapshot
 	r, model, log := rand.New(rand.NewPCG(3, 3)), newTill(), memlog.New()
 	tn := actortest.New(t, actortest.Options{Seed: 3, Log: log, Configure: func(c *actors.Config) { c.Rooms = nil }})
 	gone, cancel := context.WithCancel(t.Context())
@@ -166,9 +164,9 @@ func TestWalletUnderDuplicatesAndCrashes(t *testing.T) {
 		receipt feature.Receipt
 	}
 	var recent [200]done
-	crashes, repeats := 0, 0
+	crashes, repeats := map[bool]int{}, 0 // crashes by whether the operation landed
 	for i := range operations {
-		tn.Wait(time.Hour / 4) // years pass, so the wallet forgets as it goes
+		tn.Wait(time.Hour / 4) // months pass, so the wallet forgets as it goes
 		if old := recent[r.IntN(len(recent))]; old.op.ID != "" && r.IntN(8) == 0 {
 			again, err := tn.Actors().Pay(t.Context(), events.ByCLI, old.op)
 			if old.receipt.Repeated = true; err != nil || fmt.Sprint(again) != fmt.Sprint(old.receipt) {
@@ -194,7 +192,7 @@ func TestWalletUnderDuplicatesAndCrashes(t *testing.T) {
 			tn.LogDown(false)
 			tn.Start()
 			model.restart()
-			crashes++
+			crashes[landed]++
 		}
 		if !landed {
 			allowed = model.apply(op.Moves[0])
@@ -209,7 +207,10 @@ func TestWalletUnderDuplicatesAndCrashes(t *testing.T) {
 	tn.Start()
 	model.restart()
 	checkBooks(t, tn.Actors(), log, model)
-	t.Logf("%d operations, %d repeats, %d crashes", operations, repeats, crashes)
+	t.Logf("%d operations, %d repeats, %d crashes", operations, repeats, crashes[true]+crashes[false])
+	if crashes[true] == 0 || crashes[false] == 0 {
+		t.Errorf("%d crashes came after a write and %d before one, want both kinds", crashes[true], crashes[false])
+	}
 }
 
 const cashierEnv = "VERATOWN_TEST_CASHIER"

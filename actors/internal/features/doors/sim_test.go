@@ -13,6 +13,7 @@ import (
 	"github.com/veratown-bot/veratown/bc/bcsim"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/bc/socket"
+	"github.com/veratown-bot/veratown/internal/testsize"
 )
 
 // A wire is the bot's way to the simulator. It can hold packets back, in order,
@@ -178,8 +179,8 @@ func TestCrossedUpdateIsRestored(t *testing.T) {
 	}
 }
 
-func TestThirtyDoorsAreRepairedInAFullRoom(t *testing.T) {
-	s := newSim(t, 19)
+func TestThirtyDoorsAreRepairedWithinTheRateLimit(t *testing.T) {
+	s := newSim(t, testsize.Pick(2, 19)) // each player parses every write of the map
 	for x := range 30 {
 		s.types(0, fmt.Sprintf("door add d%d xy:%d,30 time:1h", x, x))
 		s.types(0, fmt.Sprintf("door open d%d", x))

@@ -17,6 +17,7 @@ import (
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/bc/socket"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/testsize"
 )
 
 var (
@@ -282,7 +283,8 @@ func TestClothesComeBackAfterInterruptions(t *testing.T) {
 }
 
 func TestCrashAfterEveryCommitLosesNothing(t *testing.T) {
-	for n := 1; ; n++ {
+	stride := testsize.Pick(3, 1) // the garments repeat one pattern of commits
+	for n := 1; ; n += stride {
 		b := newBath(t)
 		b.tn.CrashAfter(n)
 		b.guest.Place(inside)
@@ -291,7 +293,7 @@ func TestCrashAfterEveryCommitLosesNothing(t *testing.T) {
 			if b.wantDressed(0); n < 4*len(clothes) {
 				t.Errorf("a shower took only %d commits", n)
 			}
-			t.Logf("crashed after each of %d commits", n-1)
+			t.Logf("crashed after %d commits, %d apart", (n-1)/stride, stride)
 			return
 		}
 		b.tn.Start()
