@@ -16,9 +16,10 @@ type Marks uint8
 // The marks, in the order of markNames.
 const (
 	NoTravel Marks = 1 << iota // nobody may start a paid teleport here
+	Avoid                      // planned walks go around it, unless they end there
 )
 
-var markNames = []string{"no-travel"}
+var markNames = []string{"no-travel", "avoid"}
 
 // String returns the text form.
 func (m Marks) String() string {

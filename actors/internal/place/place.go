@@ -119,7 +119,7 @@ func normal(name string) string {
 	return command.Plain(lookalikes.Replace(folded))
 }
 
-// Destination reads all of args as "xy:X,Y", "key:K", "name:N" or "here". For
+// Destination reads all of args as "key:K", "name:N", or what [Tiles] takes. For
 // tiles, the result has no key. A disabled location is refused.
 func (b *Book) Destination(args []string, room *bc.Room, asker bc.MemberNumber) (Location, error) {
 	if len(args) == 0 {
@@ -138,7 +138,7 @@ func (b *Book) Destination(args []string, room *bc.Room, asker bc.MemberNumber) 
 		// Nothing can follow a name, so it needs no quotes.
 		l, err = b.ByName(strings.Join(append([]string{value}, args[1:]...), " "))
 		args = args[:1]
-	case "xy", "here":
+	case "xy", "rect", "rows", "here":
 		l.Region, err = Tiles(args[0], room, asker)
 	default:
 		err = feature.Mistakef(`%s is no destination. Write xy:5,7 or key:dock or name:"Old Dock".`, command.Quote(args[0]))

@@ -46,7 +46,7 @@ func New(s *host.Services) feature.Feature {
 		Commands: []feature.Command{
 			{Name: "location add", Usage: "<key> " + tiles + ` [name:"<name>"]`, Summary: "Add a location.", Admin: true, Run: l.add},
 			{Name: "location edit", Usage: "<key> [" + tiles + `] [name:"<name>"]`, Summary: "Change its tiles or its name.", Admin: true, Run: l.edit},
-			{Name: "location mark", Usage: "<key> <mark>", Summary: "Give it a mark: no-travel forbids !travel from inside.", Admin: true, Run: l.setMarks(true)},
+			{Name: "location mark", Usage: "<key> <mark>", Summary: "Give it a mark: no-travel forbids !travel from inside, and walks go around avoid.", Admin: true, Run: l.setMarks(true)},
 			{Name: "location unmark", Usage: "<key> <mark>", Summary: "Take a mark off.", Admin: true, Run: l.setMarks(false)},
 			{Name: "location remove", Usage: "<key>", Summary: "Delete it.", Admin: true, Run: l.remove},
 			{Name: "location enable", Usage: "<key>", Summary: "Let it be used again.", Admin: true, Run: l.setDisabled(false)},

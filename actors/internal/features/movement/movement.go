@@ -21,11 +21,14 @@ import (
 // for a step that is queued and then times out.
 const answerTime = 2 * time.Minute
 
-type movement struct{ *host.Services }
+type movement struct {
+	*host.Services
+	gatherings gatherings
+}
 
 // New returns the feature.
 func New(s *host.Services) feature.Feature {
-	m := movement{s}
+	m := movement{Services: s}
 	const to = `@<member> to xy:<x>,<y> | key:<key> | name:"<name>" | here`
 	return feature.Feature{
 		Name:    "movement",
