@@ -101,6 +101,10 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
+    staticcheck:
+      # The default set, less the five checks that build SSA for every dependency.
+      # govet's assign and unusedresult cover the common cases of SA4018 and SA4017.
+      checks: [all, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022, -S1011, -SA4017, -SA4018, -SA4023, -SA5012]
     revive:
       rules:
         - name: context-as-argument

@@ -8,18 +8,29 @@ GOLANGCI_LINT ?= .tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/bin/golangci-lint
 MONGODB_VERSION := 8.3.7
 MONGOD := .tools/mongodb-$(MONGODB_VERSION)/bin/mongod
 
-.PHONY: build test lint demo bench mongod
+TEST_JOBS ?= $(shell n=$$(getconf _NPROCESSORS_ONLN); echo $$((n > 4 ? n : 4)))
+
+.PHONY: build test test-full lint demo bench mongod tools
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/veratown ./cmd/veratown
 	CGO_ENABLED=0 go build -trimpath -o bin/veratown-catalog ./cmd/veratown-catalog
 
+# The linter runs vet. Some tests wait in wall time, so at least four packages run
+# at once, and the one that waits longest starts first. Without GORACE,
+# each process sleeps for a second as it exits.
 test:
-	go test -race ./...
+	GORACE="atexit_sleep_ms=0 $$GORACE" go test -race -vet=off -p $(TEST_JOBS) $(TEST_FLAGS) ./cmd/veratown/internal/cli ./...
 	@[ -n "$$VERATOWN_TEST_MONGO_URL" ] || command -v mongod >/dev/null || ls .tools/mongodb-*/bin/mongod >/dev/null 2>&1 || \
 		echo 'Skipped: every MongoDB test. Run `make mongod`, or set VERATOWN_TEST_MONGO_URL.'
 	@[ -n "$$VERATOWN_TEST_ESDB_URL" ] || \
 		echo 'EventStoreDB was tested against a stand-in. VERATOWN_TEST_ESDB_URL names a real server.'
+
+# The same tests, with the long campaigns at full size: see internal/testsize.
+test-full:
+	VERATOWN_TEST_FULL=1 $(MAKE) test TEST_FLAGS='-timeout 30m'
+
+tools: $(filter .tools/%,$(GOLANGCI_LINT)) $(if $(VERATOWN_TEST_MONGO_URL),,$(MONGOD))
 
 # Installs MongoDB for the tests, and prints where it is.
 mongod: $(MONGOD)
