@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // week is the wait, in milliseconds, before a harder difficulty or a bond's next stage.
@@ -14,7 +15,7 @@ const week = 7 * 24 * 60 * 60 * 1000
 // maxDepth is how deep the game's database nests, and so how deep updates are followed.
 const maxDepth = 100
 
-var nicknamePattern = regexp.MustCompile(`^[-'\pL\p{Nd}\pZ]{1,20}$`)
+var nicknamePattern = regexp.MustCompile(`^[-'\pL\p{Nd}\pZ]+$`)
 
 // What AccountUpdate does with a field depends on the lists that name it.
 var (
@@ -38,7 +39,7 @@ func (m *session) update(v value) {
 	for _, k := range readOnlyFields {
 		delete(fields, k)
 	}
-	if nick := fields["Nickname"]; !nick.isNull() && !nicknamePattern.MatchString(nick.str()) {
+	if nick := fields["Nickname"]; !nick.isNull() && (utf8.RuneCountInString(nick.str()) > 20 || !nicknamePattern.MatchString(nick.str())) {
 		delete(fields, "Nickname")
 	}
 	if lover := fields["Lover"].str(); strings.HasPrefix(lover, "NPC-") && len(m.lovers) < maxLovers {

@@ -18,7 +18,7 @@ const (
 	aliasPage    = 10
 )
 
-var validAlias = regexp.MustCompile(`^[\pL\pN][\pL\pN\pM_-]{0,19}$`)
+var validAlias = regexp.MustCompile(`^[\pL\pN][\pL\pN\pM_-]*$`)
 
 // An Alias is a word that stands for Line, which begins with Command's name.
 type Alias struct {
@@ -64,7 +64,7 @@ func (h *core) addAlias(_ feature.Context, call feature.Call) error {
 	switch {
 	case line == "":
 		return feature.Mistakef("Give a word, and the command that it stands for.")
-	case !validAlias.MatchString(word):
+	case utf8.RuneCountInString(word) > 20 || !validAlias.MatchString(word):
 		return feature.Mistakef("An alias is one word of up to 20 letters, digits, dashes and underscores.")
 	case len(h.registry.Under(word)) > 0:
 		return feature.Refuse("alias_shadows", "!%s is a command, so it can't be an alias.", word)

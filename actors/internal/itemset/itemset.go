@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/command"
@@ -26,9 +27,8 @@ const (
 const maxValues = 64 // of one piece's colours, or of its options
 
 var (
-	validKey    = regexp.MustCompile(`^[\pL\pN][\pL\pN\pM_.-]{0,39}$`)
-	validName   = regexp.MustCompile(`^[\pL\pN_][\pL\pN_ .&'-]{0,63}$`)
-	validOption = regexp.MustCompile(`^[^\pC]{1,64}$`)
+	validName   = regexp.MustCompile(`^[\pL\pN_][\pL\pN_ .&'-]*$`)
+	validOption = regexp.MustCompile(`^[^\pC]+$`)
 	validColor  = regexp.MustCompile(`^(#([0-9a-fA-F]{3}){1,2}|[A-Za-z]{1,20})$`)
 )
 
@@ -58,7 +58,7 @@ type Piece struct {
 
 // Validate checks the form of s. Whether the game has its assets is checked on use.
 func (s Set) Validate() error {
-	if !validKey.MatchString(s.Key) {
+	if !command.IsKey(s.Key) {
 		return fmt.Errorf("%s is no key: a key is one word of up to 40 letters, digits, dots, dashes and underscores", command.Quote(s.Key))
 	}
 	if n := len(s.Pieces); n == 0 || n > MaxPieces {
@@ -78,13 +78,13 @@ func (s Set) Validate() error {
 // Validate checks the form of p.
 func (p Piece) Validate() error {
 	switch {
-	case !validName.MatchString(p.Group):
+	case !fits(validName, p.Group):
 		return fmt.Errorf("%s is no group, such as Hat", command.Quote(p.Group))
 	case p.Remove && (p.Asset != "" || p.Lock != "" || len(p.Colors)+len(p.Options) > 0):
 		return errors.New("a piece with remove has only a group")
-	case !p.Remove && !validName.MatchString(p.Asset):
+	case !p.Remove && !fits(validName, p.Asset):
 		return fmt.Errorf("%s is no asset, such as Beret1", command.Quote(p.Asset))
-	case p.Lock != "" && !validName.MatchString(p.Lock):
+	case p.Lock != "" && !fits(validName, p.Lock):
 		return fmt.Errorf("%s is no lock, such as TimerPadlock", command.Quote(p.Lock))
 	case p.Lock == "" && (p.Timer != "" || p.RemoveOnExpiry):
 		return errors.New("timer and remove_on_expiry need a lock")
@@ -99,7 +99,7 @@ func (p Piece) Validate() error {
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(p.Options)) {
-		if !validName.MatchString(key) || !validOption.MatchString(p.Options[key]) {
+		if !fits(validName, key) || !fits(validOption, p.Options[key]) {
 			return fmt.Errorf("option %s needs a plain key, and a name or an index", command.Quote(key))
 		}
 	}
@@ -220,4 +220,9 @@ func (b *Book) ByKey(key string) (Set, error) {
 		}
 	}
 	return Set{}, feature.Refuse("unknown_itemset", "Not found: no item set has the key %s.%s", command.Quote(key), hint)
+}
+
+// fits reports whether s has that form, and at most 64 characters.
+func fits(form *regexp.Regexp, s string) bool {
+	return utf8.RuneCountInString(s) <= 64 && form.MatchString(s)
 }

@@ -1,7 +1,6 @@
 package place
 
 import (
-	"regexp"
 	"unicode/utf8"
 
 	"github.com/veratown-bot/veratown/actors/feature"
@@ -13,11 +12,9 @@ const MaxLocations = 500
 
 const maxName = 60
 
-var validKey = regexp.MustCompile(`^[\pL\pN][\pL\pN\pM_.-]{0,39}$`)
-
 // CheckKey returns a mistake unless key can name a location, or the like.
 func CheckKey(key string) error {
-	if !validKey.MatchString(key) {
+	if !command.IsKey(key) {
 		return feature.Mistakef("%s is no key. A key is one word of up to 40 letters, digits, dots, dashes and underscores.", command.Quote(key))
 	}
 	return nil

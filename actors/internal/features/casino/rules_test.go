@@ -1,11 +1,9 @@
 package casino_test
 
 import (
-	"cmp"
 	"errors"
 	"math"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +11,7 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/internal/features/casino/internal/blackjack"
 	"github.com/veratown-bot/veratown/actors/internal/features/casino/internal/roulette"
+	"github.com/veratown-bot/veratown/internal/testsize"
 )
 
 func TestRoulettePaysEveryBetOnEveryPocket(t *testing.T) {
@@ -172,10 +171,7 @@ var (
 // Blackjack", for exactly these rules. The tolerance is three standard errors.
 func TestBlackjackHasTheKnownEdge(t *testing.T) {
 	const known = 0.511734 / 100
-	rounds, err := strconv.Atoi(cmp.Or(os.Getenv("VERATOWN_BLACKJACK_ROUNDS"), "400000"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	rounds := testsize.Pick(400_000, 100_000_000)
 	shoe := blackjack.Shoe(rand.New(rand.NewPCG(21, 1)).IntN)
 	var sum, squares float64
 	for range rounds {

@@ -4,7 +4,6 @@ package maps
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/veratown-bot/veratown/actors/feature"
@@ -24,8 +23,6 @@ const (
 	maxBackups   = 5
 	pageSize     = 20
 )
-
-var validName = regexp.MustCompile(`^[\pL\pN][\pL\pN\pM_.-]{0,39}$`)
 
 // Import is a request to store a map, and with Apply to give it to the room. It
 // is answered with the revision's name.
@@ -65,7 +62,7 @@ func (k *keeper) store(ctx feature.Context, name string, m *grid.Map) (string, e
 	}
 	data := m.MapData()
 	switch old, taken := k.shelf.find(name); {
-	case !validName.MatchString(name):
+	case !command.IsKey(name):
 		return "", feature.Mistakef("%s is no name. A name is one word of up to 40 letters, digits, dots, dashes and underscores.", command.Quote(name))
 	case !m.Complete():
 		return "", feature.Refuse(roomedit.NoMap, "There is no complete map to save.")

@@ -3,7 +3,6 @@ package whisperer_test
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +13,7 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/crashtest"
+	"github.com/veratown-bot/veratown/internal/testsize"
 )
 
 const (
@@ -323,7 +323,7 @@ func TestQuotesStayText(t *testing.T) {
 
 func TestACrashAtEveryCommit(t *testing.T) {
 	outcomes := map[int][]int64{2: {90, 112, 98, 100}}
-	if os.Getenv("VERATOWN_ALL_CRASHES") != "" {
+	if testsize.Pick(false, true) {
 		outcomes[5] = []int64{90, 98, 98, 100} // nobody guesses right
 	}
 	for suspect, settled := range outcomes {
