@@ -7,9 +7,6 @@ import (
 	"github.com/veratown-bot/veratown/events"
 )
 
-// MaxMoves is the longest route that is planned.
-const MaxMoves = 80
-
 // A plan is an order, worked out on one room value.
 type plan struct {
 	from, goal grid.Point
