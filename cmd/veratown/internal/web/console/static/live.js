@@ -1,0 +1,89 @@
+// Keeping state.live and state.feed up to date. Steps are applied straight from
+// the stream; the room is read again only for what an event cannot tell, such as a name.
+
+import { get, messageOf, roomPath } from "./api.js";
+import { eventsNear, FEED_LENGTH, notable } from "./feed.js";
+import { cellsOf } from "./map/terrain.js";
+import { same } from "./map/tiles.js";
+import { throttle } from "./pace.js";
+import { learnNames, state, update, whenChanged } from "./state.js";
+import { onEvent, onResync } from "./stream.js";
+
+/** @import { LogEvent, Room } from "./types.js" */
+
+const needsReading =
+  /^(room\.|door\.|connection\.|member\.(joined|left)|location\.(saved|removed)|route\.(started|changed|stopped))/;
+
+/** @type {LogEvent[]} Those that came since the room was last asked for, which the answer may lack. */
+let meanwhile = [];
+let reading = false;
+/** Whether the map and the feed in hand cannot be trusted. */
+let afresh = true;
+
+/**
+ * @param {Room} room
+ * @param {LogEvent} event
+ */
+function apply(room, { type, data, position }) {
+  if (position <= room.position) return;
+  const member = room.members.find((m) => m.number === data.member);
+  const route = room.routes.find((r) => r.id === data.route);
+  if (type === "member.moved" && member) member.tile = data.at ?? null;
+  if (type === "route.stepped" && route && same(route.tiles[0], data.at)) route.at = route.tiles.shift() ?? route.at;
+  if (type === "route.stopped") room.routes = room.routes.filter((r) => r !== route);
+}
+
+const refresh = throttle(400, async () => {
+  const key = state.room;
+  if (!key) return;
+  const whole = afresh;
+  [afresh, reading, meanwhile] = [false, true, []];
+  try {
+    /** @type {Room} */
+    const room = await get(roomPath(key));
+    let cells = room.has_map ? (state.live?.cells ?? null) : null;
+    if (room.has_map && (whole || !cells || room.map_generation !== state.live?.room.map_generation)) {
+      cells = cellsOf(await get(roomPath(key, "map")));
+    }
+    const older = whole ? await eventsNear(key, { before: room.position + 1 }) : null;
+    if (key !== state.room) return;
+    for (const event of meanwhile) apply(room, event);
+    learnNames(room.members);
+    const feed = older ? [...state.feed.filter((e) => e.position > room.position), ...older] : state.feed;
+    update({ live: { room, cells }, feed, trouble: "" });
+  } catch (error) {
+    if (key !== state.room) return;
+    update({ trouble: messageOf(error) });
+    afresh = true;
+    setTimeout(() => state.link === "open" && refresh(), 2000);
+  } finally {
+    reading = false;
+  }
+});
+
+function reload() {
+  afresh = true;
+  refresh();
+}
+
+export function startLive() {
+  onResync(reload);
+  whenChanged(
+    () => state.room,
+    () => {
+      update({ live: null, feed: [], trouble: "", member: 0, target: null, plan: null, draft: null });
+      reload();
+    },
+  );
+  // The bot can lose its room while the log is down, and then no event says so.
+  whenChanged(() => state.status?.rooms.find((r) => r.key === state.room)?.in_room, refresh);
+  onEvent((event) => {
+    if (event.room !== state.room) return;
+    if (reading) meanwhile.push(event);
+    if (state.live) apply(state.live.room, event);
+    if (notable(event) && event.position > (state.feed[0]?.position ?? 0)) {
+      update({ feed: [event, ...state.feed].slice(0, FEED_LENGTH) });
+    }
+    if (needsReading.test(event.type)) refresh();
+  });
+}

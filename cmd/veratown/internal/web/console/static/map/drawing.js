@@ -1,0 +1,159 @@
+// Drawing the room on show: its frame and zoom, locations, routes and members.
+
+import { $, button, patchList, say, svg, typed } from "../dom.js";
+import { nameOf, shown, state, update, watch } from "../state.js";
+import { hue, initial, shorten } from "../words.js";
+import { crop, drawTerrain, wholeMap } from "./terrain.js";
+import { area, indexOf, outline, place, tileAt, UNIT } from "./tiles.js";
+
+/** @import { Cell, Member, Room } from "../types.js" */
+/** @import { Tile } from "./tiles.js" */
+
+/** Room for the coordinates, along the top and the left. */
+const GUTTER = 18;
+const ZOOMS = [1, 1.5, 2.25, 3.5, 5];
+
+export const drawing = typed("drawing", SVGSVGElement);
+const layer = (/** @type {string} */ id) => typed(id, SVGGElement);
+
+/** The tiles on show. */
+export let box = wholeMap;
+let whole = false;
+let zoom = 0;
+let drawn = { cells: /** @type {Cell[] | null} */ (null), frame: "" };
+
+/**
+ * @param {Room} room
+ * @param {Cell[]} cells
+ */
+function drawFrame(room, cells) {
+  if (cells !== drawn.cells) layer("terrain").replaceChildren(drawTerrain(cells));
+  const keep = [...room.members.flatMap((m) => (m.tile ? [m.tile] : [])), ...room.locations.flatMap((l) => l.tiles)];
+  box = whole ? wholeMap : crop(cells, keep);
+  const [left, top] = box.from.map((n) => n * UNIT);
+  const [width, height] = box.to.map((n, axis) => (n - box.from[axis] + 1) * UNIT);
+  const frame = `${left - GUTTER} ${top - GUTTER} ${width + GUTTER} ${height + GUTTER}`;
+  if (frame !== drawn.frame) {
+    drawing.setAttribute("viewBox", frame);
+    $("viewport").style.setProperty("--ratio", String((width + GUTTER) / (height + GUTTER)));
+    typed("frame", SVGPathElement).setAttribute("d", `M${left} ${top}h${width}v${height}h${-width}z`);
+    const axes = [];
+    for (let x = box.from[0]; x <= box.to[0]; x++) axes.push([x, (x + 0.5) * UNIT, top - GUTTER / 2]);
+    for (let y = box.from[1]; y <= box.to[1]; y++) axes.push([y, left - GUTTER / 2, (y + 0.5) * UNIT]);
+    layer("axes").replaceChildren(...axes.map(([n, x, y]) => svg("text", { class: "axis", x, y }, String(n))));
+  }
+  drawn = { cells, frame };
+}
+
+/**
+ * @param {string} key
+ * @param {string} className
+ * @param {Set<number>} region
+ * @param {string} name
+ */
+function zone(key, className, region, name) {
+  const [x, y] = tileAt(Math.min(...region));
+  return svg(
+    "g",
+    { "data-key": key, class: `zone ${className}` },
+    svg("path", { class: "fill", d: area(region) }),
+    svg("path", { class: "edge", d: outline(region) }),
+    name && region.size > 0 && svg("text", { class: "label", x: x * UNIT + 4, y: y * UNIT + 1 }, shorten(name, 24)),
+  );
+}
+
+/** @param {Room} room */
+function zones(room) {
+  const draft = state.past ? null : state.draft;
+  const locations = room.locations
+    .filter((l) => l.key !== draft?.replaces?.key)
+    .map((l) => {
+      const className = `${hue(l.key)} ${l.marks.includes("avoid") ? "avoid" : ""} ${l.disabled ? "off" : ""}`;
+      return zone(`location ${l.key}`, className, new Set(l.tiles.map(indexOf)), l.name);
+    });
+  const doors = room.doors.map((d) =>
+    svg("path", { "data-key": `door ${d.key}`, class: `keypad ${d.state}`, d: outline(new Set([indexOf(d.tile)])) }),
+  );
+  return [...locations, ...doors, ...(draft ? [zone("draft", "draft", draft.tiles, "")] : [])];
+}
+
+/**
+ * @param {string} key
+ * @param {string} className
+ * @param {Tile[]} tiles The last is the goal.
+ */
+function way(key, className, tiles) {
+  const centres = tiles.map((tile) => tile.map((n) => (n + 0.5) * UNIT));
+  const [cx, cy] = centres[centres.length - 1];
+  const points = centres.join(" ");
+  return svg(
+    "g",
+    { "data-key": key, class: `way ${className}` },
+    svg("polyline", { class: "casing", points }),
+    svg("polyline", { class: "line", points }),
+    svg("circle", { cx, cy, r: 7 }),
+  );
+}
+
+/** @param {Room} room */
+function ways(room) {
+  const all = room.routes.map((r) => way(r.id, `route ${hue(r.member)}`, [r.at, ...r.tiles]));
+  const { plan, target, member } = state;
+  if (target) all.push(way("preview", `preview ${hue(member)}`, plan ? [plan.from, ...plan.tiles] : [target]));
+  return all;
+}
+
+/** @param {Member} member */
+function pawn({ number, tile, bot }) {
+  if (!tile) return [];
+  const name = nameOf(number);
+  return svg(
+    "g",
+    { "data-key": number, class: `pawn ${bot ? "bot" : hue(number)}`, transform: place(tile) },
+    svg("circle", { class: "halo", cx: 16, cy: 16, r: number === state.member ? 17 : 0 }),
+    svg("rect", { class: "body", x: 4, y: 4, width: 24, height: 24, rx: bot ? 6 : 12 }),
+    svg("text", { class: "initial", x: 16, y: 16 }, initial(name)),
+    svg("text", { class: "label", x: 16, y: 37 }, shorten(name, 12)),
+  );
+}
+
+function draw() {
+  const { room, cells } = shown() ?? {};
+  say($("room-name"), room?.name || state.room);
+  drawing.toggleAttribute("hidden", !cells);
+  $("no-map").hidden = !!cells;
+  const absent = state.past ? "The log has no map of this room at this moment." : "The bot sees no map in this room.";
+  say($("no-map"), room ? absent : "Loading…");
+  button("zoom-out").disabled = zoom === 0;
+  button("zoom-in").disabled = zoom === ZOOMS.length - 1;
+  if (!room || !cells) return;
+  drawFrame(room, cells);
+  patchList(layer("zones"), zones(room));
+  patchList(layer("ways"), ways(room));
+  patchList(layer("pawns"), room.members.flatMap(pawn));
+}
+
+/**
+ * Zooms about the middle of what is in view.
+ * @param {number} steps
+ */
+export function zoomBy(steps) {
+  const view = $("viewport");
+  const x = (view.scrollLeft + view.clientWidth / 2) / view.scrollWidth;
+  const y = (view.scrollTop + view.clientHeight / 2) / view.scrollHeight;
+  zoom = Math.max(0, Math.min(ZOOMS.length - 1, zoom + steps));
+  view.style.setProperty("--zoom", String(ZOOMS[zoom]));
+  view.scrollTo(x * view.scrollWidth - view.clientWidth / 2, y * view.scrollHeight - view.clientHeight / 2);
+  update();
+}
+
+export function startDrawing() {
+  watch(draw);
+  $("zoom-in").addEventListener("click", () => zoomBy(1));
+  $("zoom-out").addEventListener("click", () => zoomBy(-1));
+  $("whole").addEventListener("click", () => {
+    whole = !whole;
+    $("whole").ariaPressed = String(whole);
+    update();
+  });
+}

@@ -1,0 +1,154 @@
+// The time slider, and the events of the moment that it is on.
+
+import { get, messageOf, roomPath } from "../api.js";
+import { $, button, h, input, onSubmit, patchList, say } from "../dom.js";
+import { eventsNear } from "../feed.js";
+import { delay, newest, throttle } from "../pace.js";
+import { explain } from "../pages/explain.js";
+import { state, update, watch, whenChanged } from "../state.js";
+import { timeTag, when } from "../words.js";
+import { cellsOf } from "./terrain.js";
+
+/** @import { LogEvent, Room } from "../types.js" */
+
+/** Playing shows a frame this often at most, and cuts a lull to LULL_MS. */
+const FRAME_MS = 200;
+const LULL_MS = 700;
+
+const slider = input("slider");
+/** Asking for a new signal ends the playing or the step in progress. */
+const nextGesture = newest();
+
+/** The position or time last asked for, or null for the present. */
+let wanted = /** @type {number | string | null} */ (null);
+let playing = false;
+
+async function load() {
+  const { room: key } = state;
+  const asked = wanted;
+  if (asked === null) return;
+  try {
+    /** @type {Room} */
+    const room = await get(roomPath(key, "at", asked));
+    const feed = await eventsNear(key, { before: room.position + 1 });
+    if (wanted === null || key !== state.room) return;
+    if (wanted === asked) wanted = room.position;
+    say($("time-error"), "");
+    update({ past: { room, cells: room.map ? cellsOf(room.map) : null, feed }, target: null });
+  } catch (error) {
+    if (wanted === asked) wanted = state.past?.room.position ?? null;
+    fail(error);
+  }
+}
+
+const loadSoon = throttle(100, load);
+
+/** @param {unknown} error */
+function fail(error) {
+  say($("time-error"), messageOf(error));
+  interrupt();
+}
+
+function interrupt() {
+  playing = false;
+  update();
+  return nextGesture();
+}
+
+/** @param {number | string | null} moment */
+function seek(moment) {
+  interrupt();
+  wanted = moment;
+  say($("time-error"), "");
+  if (moment === null) update({ past: null });
+  else loadSoon();
+}
+
+const position = () => (typeof wanted === "number" ? wanted : (state.past?.room.position ?? state.head));
+
+/** @param {boolean} forward */
+async function step(forward) {
+  const signal = interrupt();
+  const from = position();
+  try {
+    if (forward) return seek((await eventsNear(state.room, { after: from }, signal))[0]?.position ?? null);
+    // The nearest is the one whose result is on show.
+    const [current, earlier] = await eventsNear(state.room, { before: from + 1 }, signal);
+    const to = earlier ?? (current && (await eventsNear(state.room, { before: current.position }, signal))[0]);
+    if (to) seek(to.position);
+  } catch (error) {
+    if (!signal.aborted) fail(error);
+  }
+}
+
+/** Replays from the moment on show, or from the oldest event listed, and ends in the present. */
+async function play() {
+  const signal = interrupt();
+  playing = true;
+  let after = wanted === null ? (state.feed.at(-1)?.position ?? 1) - 1 : position();
+  try {
+    for (;;) {
+      const ahead = await eventsNear(state.room, { after }, signal);
+      if (ahead.length === 0) return seek(null);
+      let frame = Date.parse(ahead[0].time);
+      for (const [i, event] of ahead.entries()) {
+        const gap = Date.parse(ahead[i + 1]?.time ?? event.time) - frame;
+        if (gap < FRAME_MS && i + 1 < ahead.length) continue;
+        signal.throwIfAborted();
+        wanted = after = event.position;
+        await Promise.all([load(), delay(Math.min(Math.max(gap, FRAME_MS), LULL_MS))]);
+        frame += gap;
+      }
+    }
+  } catch (error) {
+    if (!signal.aborted) fail(error);
+  }
+}
+
+/**
+ * @param {LogEvent} event
+ * @param {number} index
+ */
+function eventRow({ position, time, type, text }, index) {
+  const current = !!state.past && index === 0 && "time";
+  return h(
+    "li",
+    { "data-key": position },
+    h(
+      "button",
+      { type: "button", "aria-current": current, "aria-haspopup": "dialog", click: () => explain(position) },
+      timeTag(time),
+      h("code", {}, type),
+      h("span", {}, text),
+    ),
+  );
+}
+
+function draw() {
+  const { past, head, status } = state;
+  const moment = past ? `${past.room.time ? when(past.room.time) : "The start"} · event ${past.room.position}` : "Now";
+  slider.min = String(status?.log.first || 1);
+  slider.max = String(head);
+  slider.value = String(wanted === null ? head : position());
+  slider.ariaValueText = moment;
+  say($("moment"), moment);
+  $("moment").hidden = !past;
+  $("now").ariaPressed = String(wanted === null);
+  $("play").ariaPressed = String(playing);
+  button("forward").ariaDisabled = String(wanted === null);
+  patchList($("events"), (past?.feed ?? state.feed).map(eventRow));
+}
+
+export function startTimeline() {
+  slider.addEventListener("input", () => seek(slider.value === slider.max ? null : slider.valueAsNumber));
+  $("now").addEventListener("click", () => seek(null));
+  $("back").addEventListener("click", () => step(false));
+  $("forward").addEventListener("click", () => wanted !== null && step(true));
+  $("play").addEventListener("click", () => (playing ? interrupt() : play()));
+  onSubmit("jump", () => seek(new Date(input("jump-time").value).toISOString()));
+  whenChanged(
+    () => state.room,
+    () => seek(null),
+  );
+  watch(draw);
+}

@@ -1,0 +1,94 @@
+// All that the page's parts share. They change it with update, and draw it in watch.
+
+/** @import { Tile } from "./map/tiles.js" */
+/** @import { Cell, LogEvent, Member, Place, Plan, Room, Session, Status } from "./types.js" */
+/** @typedef {{ room: Room, cells: Cell[] | null }} Scene */
+
+export const state = {
+  session: /** @type {Session | null} */ (null),
+  status: /** @type {Status | null} */ (null),
+  link: /** @type {"connecting" | "open" | "behind" | "lost"} */ ("connecting"),
+  /** When the page last knew that it was up to date, in milliseconds. */
+  heard: 0,
+  /** The last position in the log that the page knows of. */
+  head: 0,
+
+  page: "map",
+  /** The key of the room on show. */
+  room: "",
+  live: /** @type {Scene | null} */ (null),
+  /** Why the live room could not be read, if it could not. */
+  trouble: "",
+  /** The room's latest events, newest first. */
+  feed: /** @type {LogEvent[]} */ ([]),
+  past: /** @type {(Scene & { feed: LogEvent[] }) | null} */ (null),
+
+  /** The number of the picked member, or 0. */
+  member: 0,
+  target: /** @type {Tile | null} */ (null),
+  plan: /** @type {Plan | null} */ (null),
+  /** The tiles being painted, by index, and the location that they are to replace. */
+  draft: /** @type {{ tiles: Set<number>, replaces?: Place } | null} */ (null),
+};
+
+/** @type {(() => void)[]} */
+const watchers = [];
+let due = false;
+
+/**
+ * Changes the state. The watchers run once after all the changes of a task.
+ * @param {Partial<typeof state>} changes
+ */
+export function update(changes = {}) {
+  Object.assign(state, changes);
+  if (due) return;
+  due = true;
+  queueMicrotask(() => {
+    due = false;
+    for (const watcher of watchers) watcher();
+  });
+}
+
+/** @param {() => void} watcher */
+export const watch = (watcher) => watchers.push(watcher);
+
+/**
+ * Calls react whenever the value that read gives has changed.
+ * @param {() => unknown} read
+ * @param {() => unknown} react
+ */
+export function whenChanged(read, react) {
+  let last = read();
+  watch(() => {
+    const now = read();
+    if (now === last) return;
+    last = now;
+    react();
+  });
+}
+
+/** The room as it is on show: a past moment if one is chosen. */
+export const shown = () => state.past ?? state.live;
+
+export const picked = () => shown()?.room.members.find((m) => m.number === state.member);
+
+/** Whether what is on show can be changed from here. */
+export const writable = () => state.session?.role === "admin" && !state.past;
+
+/** @type {Map<number, string>} The log holds no names, so the past borrows those seen live. */
+const names = new Map();
+
+/** @param {Member[]} members */
+export function learnNames(members) {
+  for (const m of members) if (m.nickname || m.name) names.set(m.number, m.nickname || m.name || "");
+}
+
+/** @param {number} member */
+export const nameOf = (member) => names.get(member) ?? `#${member}`;
+
+/**
+ * Gives the number too, since anyone can take any name. The name is isolated
+ * so that right-to-left text cannot reorder what follows it.
+ * @param {number} member
+ */
+export const fullName = (member) => (names.has(member) ? `\u2068${names.get(member)}\u2069 #${member}` : `#${member}`);
