@@ -13,6 +13,9 @@ type CommandReceived struct {
 	Admin bool `json:"admin,omitempty"`
 }
 
+// ChannelAPI is the Channel of a command that came from outside the game.
+const ChannelAPI = "api"
+
 // CommandRefused records that a command was not carried out.
 type CommandRefused struct {
 	// Reason is a short code, such as "unauthorized" or "no_route".
@@ -23,6 +26,9 @@ func (CommandReceived) EventType() string { return "command.received" }
 func (CommandRefused) EventType() string  { return "command.refused" }
 
 func (e CommandReceived) Describe() string {
+	if e.Channel == ChannelAPI {
+		return fmt.Sprintf("An API client asked for %q.", e.Command)
+	}
 	who := "A member"
 	if e.Admin {
 		who = "A room admin"

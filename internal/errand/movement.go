@@ -47,31 +47,43 @@ type Move struct {
 }
 
 // Submit gives a move as a command. It is answered with a [Command] once that is
-// accepted, rejected or queued, and durable.
+// accepted, rejected or queued, and durable. A move that is [Invalid] becomes no
+// command: it is refused, and its key stays unused.
 type Submit struct {
 	Move
 	// Key, if set, makes a repeat by the same asker return the first command.
 	Key string
 }
 
-// Inspect is answered with a [Command].
+// A room remembers its latest MaxCommands commands, each with its key, for
+// KeyLifetime. One that is not over is never forgotten.
+const (
+	MaxCommands = 4096
+	KeyLifetime = 24 * time.Hour
+	MaxKeyBytes = 255
+)
+
+// Inspect is answered with a submitted [Command], even while the feature is off.
 type Inspect struct{ ID string }
 
 // Withdraw cancels a command that is still queued, and leaves any route alone.
 // It is answered with the [Command].
 type Withdraw struct{ ID string }
 
-// Halt cancels a member's route. It is answered with whether there was one.
+// Halt cancels a member's route. It is answered with whether there was one. It
+// does not wait for the log, and so works while that is down.
 type Halt struct{ Member bc.MemberNumber }
 
 // Preview is answered with a [Plan]. Nothing is sent or logged.
 type Preview struct{ Move }
 
-// Survey is answered with a [Scene].
+// Survey is answered with a [Scene], even while the feature is off or the log is
+// down. Nothing is sent or logged.
 type Survey struct{}
 
-// Resync asks BC for the room afresh. It is answered with a [Scene] once that has
-// come. Routes go on.
+// Resync makes a round trip to BC, and is then answered with a [Scene] that holds
+// all that the server had sent before its answer. Routes go on. BC sends a whole
+// room only to one who enters it, so nothing is fetched anew.
 type Resync struct{}
 
 // A State is how far a command has come.
@@ -94,9 +106,10 @@ type Command struct {
 	At    time.Time
 	State State
 	// Repeat is set in the answer to a [Submit] whose key was known.
-	Repeat    bool
+	Repeat bool
+	// Rejection says why it was rejected or cancelled.
 	Rejection *Rejection
-	// Endings holds those of its routes that have ended.
+	// Endings holds the end of each member's latest route, if that has ended.
 	Endings []events.RouteStopped
 }
 
@@ -124,6 +137,10 @@ const (
 	NotFound  = "not_found"  // no such command or location
 	NotQueued = "not_queued" // it is too late to withdraw
 	KeyReused = "key_reused" // the key was given with another move
+
+	Off          = "feature_off"   // the feature is disabled in this room
+	LogDown      = "log_down"      // the log can't be written just now
+	NotQualified = "not_qualified" // movement has not been checked on this server
 )
 
 // A Plan is the way that a move would take now.

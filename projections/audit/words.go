@@ -40,6 +40,9 @@ func describe(n *Node) string {
 	case nil:
 		return fmt.Sprintf("%s, not known to this version: %.200s", e.Type, e.Data)
 	case events.CommandReceived:
+		if d.Channel == events.ChannelAPI {
+			return fmt.Sprintf("A request for %q came from %s.", d.Command, who(e.By))
+		}
 		rank := "not a room admin"
 		if d.Admin {
 			rank = "a room admin"
@@ -56,7 +59,9 @@ func describe(n *Node) string {
 
 func (t *tree) causedBy(cause events.Event, _ time.Duration) string {
 	d, _ := t.catalog.Decode(cause)
-	if c, ok := d.(events.CommandReceived); ok {
+	if c, ok := d.(events.CommandReceived); ok && c.Channel == events.ChannelAPI {
+		return fmt.Sprintf("The cause was a request for %q from %s, at position %d.", c.Command, who(cause.By), cause.Position)
+	} else if ok {
 		return fmt.Sprintf("The cause was !%s from %s, at position %d.", c.Command, who(cause.By), cause.Position)
 	}
 	return fmt.Sprintf("The cause was %s from %s, at position %d.", cause.Type, who(cause.By), cause.Position)

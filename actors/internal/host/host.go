@@ -153,6 +153,7 @@ func (h *core) add(factory Factory) {
 	u := h.list(f)
 	u.sh = h.sh.Nest(events.FeatureStream(h.services.Key, f.Name), func(sh *shell.Shell) (shell.Core, shell.State) {
 		in := newInstance(h, u, sh, factory(h.services))
+		u.current = in
 		return in, StateOf(in.Feature)
 	})
 	// The wallet may be about to record events of the last instance, and still hold its stakes.

@@ -2,11 +2,14 @@ package host
 
 import (
 	"fmt"
+	"sync/atomic"
+	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/roomedit"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/internal/errand"
 )
 
 // An Ask is a request for one feature. Its answer is an error or an [Answer].
@@ -28,22 +31,102 @@ func (h *core) ask(a Ask) {
 	}
 }
 
+// patience is how often a request that waits is checked for being stranded.
+const patience = time.Second
+
+var (
+	errLogDown = &errand.Rejection{Reason: errand.LogDown, Detail: "The log can't be written just now, so nothing was done."}
+	errLogLost = &errand.Rejection{
+		Reason: errand.LogDown,
+		Detail: "The log failed during this request, which may still take effect when the log is back.",
+	}
+)
+
+// needs says what a request can't do without. What is unlogged needs no log, nor
+// does a halt, which is logged after.
+func needs(body any) (log, running bool) {
+	switch body.(type) {
+	case errand.Survey:
+		return false, false
+	case errand.Inspect:
+		return true, false
+	case errand.Halt, errand.Preview:
+		return false, true
+	}
+	return true, true
+}
+
 func (in *instance) serve(a Ask) {
-	answer := func(result any, err error) {
-		if err != nil {
-			in.sh.AnswerDurably(a.Reply, err)
-		} else {
-			in.sh.AnswerDurably(a.Reply, Answer{result})
-		}
-	}
+	needsLog, needsRunning := needs(a.Body)
 	switch {
-	case !in.running:
-		answer(nil, fmt.Errorf("feature %s is off in room %s", in.Name, in.host.services.Key))
+	case needsRunning && !in.running:
+		in.sh.Answer(a.Reply, in.off())
 	case in.Serve == nil:
-		answer(nil, fmt.Errorf("feature %s takes no requests", in.Name))
+		in.sh.Answer(a.Reply, fmt.Errorf("feature %s takes no requests", in.Name))
+	case needsLog && in.sh.Env.LogDown.Load():
+		in.sh.Answer(a.Reply, errLogDown)
 	default:
-		in.Serve(in, feature.Errand{By: a.By, Body: a.Body, Answer: answer})
+		r := &request{in: in, reply: a.Reply, durable: needsLog, running: in.running}
+		r.watch()
+		in.Serve(in, feature.Errand{By: a.By, Body: a.Body, Answer: r.answer})
 	}
+}
+
+func (in *instance) off() error {
+	return &errand.Rejection{Reason: errand.Off, Detail: fmt.Sprintf("feature %s is off in room %s", in.Name, in.host.services.Key)}
+}
+
+// A request is an [Ask] that a feature has taken.
+type request struct {
+	in      *instance
+	reply   shell.Reply
+	durable bool
+	// running is whether the feature was on when it came.
+	running bool
+	// timer is the host's, so that it outlives the feature's own.
+	timer    shell.Timer
+	answered bool
+	// heard is set, on any goroutine, once the asker has an answer.
+	heard atomic.Bool
+}
+
+func (r *request) tell(answer any) {
+	if !r.heard.Swap(true) {
+		r.reply.Answer(answer)
+	}
+}
+
+func (r *request) answer(result any, err error) {
+	var answer any = Answer{result}
+	if r.answered = true; err != nil {
+		answer = err
+	}
+	if r.durable {
+		r.in.sh.AnswerDurably(shell.ReplyTo(r.tell), answer)
+		return
+	}
+	r.timer.Stop()
+	r.in.sh.Answer(shell.ReplyTo(r.tell), answer)
+}
+
+// watch refuses the request if the log fails, or the feature ends, before its answer.
+func (r *request) watch() {
+	in, sh := r.in, r.in.host.sh
+	r.timer.Set(sh, patience, func() {
+		switch {
+		case r.heard.Load():
+		case r.durable && sh.Env.LogDown.Load():
+			r.tell(errLogLost)
+		case r.answered:
+			r.watch()
+		case r.running && !in.running:
+			r.tell(in.off())
+		case in.unit.current != in:
+			r.tell(fmt.Errorf("feature %s restarted during this request", in.Name))
+		default:
+			r.watch()
+		}
+	})
 }
 
 func (in *instance) SetObject(at grid.Point, object string, then func(feature.Outcome)) (cancel func(), err error) {

@@ -13,7 +13,9 @@ import (
 // A unit is a feature's place in the host. It outlives the feature's instances.
 type unit struct {
 	Listing
-	sh *shell.Shell
+	// current is its newest instance.
+	current *instance
+	sh      *shell.Shell
 
 	// live is On as the instance sees it. It lags while that waits for the wallet
 	// or its state, since a switch queues behind what came before it.
