@@ -1,0 +1,168 @@
+package gather
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/events"
+)
+
+// A Cause says why a member was left out. It is one of those below, or the
+// [events.StopReason] of their walk.
+type Cause string
+
+// The causes that are no route's.
+const (
+	Unplaced  Cause = "position_unknown"
+	NoRoute   Cause = "no_route"
+	TooLong   Cause = "too_long"
+	Blocked   Cause = "blocked"
+	Full      Cause = "full"
+	OutOfTime Cause = "out_of_time"
+)
+
+// A LeftOut is a member who is not in the region.
+type LeftOut struct {
+	Member bc.MemberNumber
+	Cause  Cause
+	// Why is the cause in words, which fit one member or several.
+	Why string
+}
+
+// An Outcome is where a crowd stands.
+type Outcome struct {
+	// Inside are those who have a tile of the region to themselves.
+	Inside  []bc.MemberNumber
+	LeftOut []LeftOut
+}
+
+// Outcome returns who is in the region, and why each of the others is not. Those
+// who still have a walk to make are in neither list, unless [Crowd.Close] was called.
+func (c *Crowd) Outcome(room *bc.Room) Outcome {
+	var o Outcome
+	for _, n := range c.members {
+		at, placed := room.Tile(n)
+		cause, why := c.dropped[n], ""
+		switch {
+		case c.cfg.settled(room, c.members, n):
+			o.Inside = append(o.Inside, n)
+			continue
+		case c.walkOf(n) != nil:
+			continue
+		case cause != "":
+		case room.Member(n) == nil:
+			cause = Cause(events.TargetLeft)
+		case !placed:
+			cause = Unplaced
+		default:
+			cause, why = c.obstacle(room, n, at)
+		}
+		if why == "" {
+			why = c.words(cause)
+		}
+		o.LeftOut = append(o.LeftOut, LeftOut{n, cause, why})
+	}
+	return o
+}
+
+// Close gives up the walks that are left.
+func (c *Crowd) Close() { c.walks = nil }
+
+// obstacle finds what keeps n out, and has words for it if that is a member.
+func (c *Crowd) obstacle(room *bc.Room, n bc.MemberNumber, from grid.Point) (_ Cause, why string) {
+	empty := ground{Config: &c.cfg, room: room}.terrain(n)
+	way, err := empty.Plan(from, c.cfg.Region)
+	if err != nil {
+		return NoRoute, ""
+	}
+	if len(way) > c.cfg.MaxMoves {
+		return TooLong, ""
+	}
+	// What will be left once the walks are made.
+	vacant := c.cfg.Region
+	for _, m := range room.Members {
+		if m.Placed && c.walkOf(m.Number) == nil {
+			vacant.Remove(m.Tile)
+		}
+	}
+	for _, w := range c.walks {
+		vacant.Remove(w.goal())
+	}
+	if way, err = empty.Plan(from, vacant); err != nil {
+		return Full, ""
+	}
+	// The crowd makes way for its own, so only others can block.
+	movable := c.movable(room)
+	detour, err := c.cfg.groundOf(room, movable...).terrain(n).Plan(from, vacant)
+	if err == nil && len(detour) > c.cfg.MaxMoves {
+		return TooLong, ""
+	}
+	if err != nil {
+		for _, p := range way {
+			i := slices.IndexFunc(room.Members, func(m *bc.Member) bool {
+				return m.Placed && m.Tile == p && !slices.Contains(movable, m.Number)
+			})
+			if i >= 0 && room.Members[i].Number == room.Self {
+				return Blocked, fmt.Sprintf("I am in the way, at %s", p)
+			} else if i >= 0 {
+				return Blocked, fmt.Sprintf("%s is in the way, at %s", room.Members[i].Number, p)
+			}
+		}
+	}
+	return Blocked, ""
+}
+
+func (c *Crowd) words(cause Cause) string {
+	switch cause {
+	case Unplaced:
+		return "not seen on the map"
+	case NoRoute:
+		return "there is no way there"
+	case TooLong:
+		return fmt.Sprintf("the way is over the limit of %d moves", c.cfg.MaxMoves)
+	case Blocked, Cause(events.Obstructed):
+		return "the way was blocked"
+	case Full:
+		return "no tile is left"
+	case OutOfTime:
+		return fmt.Sprintf("the limit of %.0f minutes ran out", Limit.Minutes())
+	case Cause(events.Cancelled):
+		return "stopped on request"
+	case Cause(events.Replaced):
+		return "a new order took over"
+	case Cause(events.TargetLeft):
+		return "not in the room"
+	case Cause(events.TimedOut):
+		return "a step was not confirmed"
+	case Cause(events.PositionCorrected):
+		return "went off the route"
+	case Cause(events.MapChanged):
+		return "the map changed"
+	case Cause(events.Unauthorized):
+		return "admin rights were lost"
+	case Cause(events.Disconnected):
+		return "I lost my connection to the room"
+	}
+	return "I had to restart"
+}
+
+// Excuses returns a line for each reason for which members are left out, each
+// after a line break.
+func (o Outcome) Excuses() string {
+	var b strings.Builder
+	for rest := slices.Clone(o.LeftOut); len(rest) > 0; {
+		first, names := rest[0], []string{}
+		rest = slices.DeleteFunc(rest, func(l LeftOut) bool {
+			same := l.Cause == first.Cause && l.Why == first.Why
+			if same {
+				names = append(names, l.Member.String())
+			}
+			return same
+		})
+		fmt.Fprintf(&b, "\nLeft out [%s]: %s: %s.", first.Cause, strings.Join(names, ", "), first.Why)
+	}
+	return b.String()
+}
