@@ -21,13 +21,13 @@ type StopReason string
 
 // The reasons for which a route ends.
 const (
-	Completed         StopReason = "completed"          // BC showed the member at the goal
+	Completed         StopReason = "completed"          // BC showed the member at the goal, or the time to follow is up
 	Obstructed        StopReason = "obstructed"         // the next tile was taken
 	Replaced          StopReason = "replaced"           // a new order took over
 	Cancelled         StopReason = "cancelled"          // by an admin, the member, or a shutdown
 	PositionCorrected StopReason = "position_corrected" // BC showed the member off the route
 	TimedOut          StopReason = "timed_out"          // a step was not confirmed in time
-	TargetLeft        StopReason = "target_left"        // the member left the room
+	TargetLeft        StopReason = "target_left"        // the member, or their leader, left the room
 	MapChanged        StopReason = "map_changed"        // the plan's map is gone
 	Disconnected      StopReason = "disconnected"       // the bot lost its link or its room
 	Unauthorized      StopReason = "unauthorized"       // the requester or the bot is no longer an admin
@@ -53,11 +53,14 @@ type RouteStarted struct {
 	Goal      grid.Point      `json:"goal"`
 	// Location is the key of the destination, if it is a location.
 	Location string `json:"location,omitempty"`
+	// Leader is the member to keep up with, if any. Goal is then only the first.
+	Leader bc.MemberNumber `json:"leader,omitempty"`
 	// Ref is the name by which a feature follows the route, if one does.
 	Ref string `json:"ref,omitempty"`
 }
 
-// RouteChanged gives a route the tiles that it has yet to step on.
+// RouteChanged gives a route the tiles that it has yet to step on. There are none
+// while a follower has nowhere to go, or if an exact route is only its start.
 type RouteChanged struct {
 	Route string `json:"route"`
 	// Generation counts the plans made for this member in this room.
@@ -107,6 +110,9 @@ func (e RouteStarted) Describe() string {
 	}
 	if e.Requester != 0 {
 		rights = e.Requester.String() + " and the bot are admins"
+	}
+	if e.Leader != 0 {
+		return fmt.Sprintf("Began to walk %s from %s after %s, having checked that %s.", e.Member, e.From, e.Leader, rights)
 	}
 	return fmt.Sprintf("Began to %s %s from %s to %s, having checked that %s.", e.Mode, e.Member, e.From, goal, rights)
 }

@@ -1,111 +1,70 @@
 package member
 
 import (
-	"slices"
-
-	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
-	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
 )
 
-// A Claim announces orders that a member is about to give themselves. It gives
-// way to everyone: any other order, claim or halt ends it, and so does leaving.
-type Claim struct {
-	Member bc.MemberNumber
-	// Reply gets true, or an error if the member is being moved.
-	Reply shell.Reply
-	// Lost gets [events.Replaced] or [events.Cancelled] if it has given way.
-	Lost shell.Reply
+// A pursuit is the part of a trip that follows a leader.
+type pursuit struct {
+	lead  grid.Point // the leader's tile when the way was planned
+	limit shell.Timer
 }
 
-// An Unclaim ends a [Claim], and halts its route.
-type Unclaim struct{ Claim *Claim }
-
-// An Await is answered with an [Ending] once the order called Ref is over. It may
-// be sent after a restart too, as long as no later order of the member had a Ref.
-type Await struct {
-	Member bc.MemberNumber
-	Ref    string
-	Reply  shell.Reply
-}
-
-func (m *Claim) For() bc.MemberNumber  { return m.Member }
-func (m Unclaim) For() bc.MemberNumber { return m.Claim.Member }
-func (m Await) For() bc.MemberNumber   { return m.Member }
-
-// An Ending is what became of an order with a Ref.
-type Ending struct {
-	Ref string `json:"ref"`
-	// Reason is empty if no route began.
-	Reason   events.StopReason `json:"reason,omitempty"`
-	Delivery events.Delivery   `json:"delivery,omitempty"`
-}
-
-// RouteAttempted is committed with the request for the first step of a route that
-// has a Ref. Without it, nothing of the route was sent; after it, anything may be.
-type RouteAttempted struct {
-	Route string `json:"route"`
-}
-
-func (RouteAttempted) EventType() string { return "route.attempted" }
-func (RouteAttempted) Describe() string  { return "Queued the route's first step." }
-
-var errClaimLost = feature.Refuse(string(events.Cancelled), "That was called off.")
-
-func (m *core) stake(c *Claim) {
-	if m.trip != nil || m.next != nil {
-		m.sh.Answer(c.Reply, feature.Refuse("moving", "You are being moved. Wait for that to end, or say !stop."))
-		return
+// chase plans the way to a tile beside the leader.
+func (p *planner) chase(from grid.Point) ([]grid.Point, error) {
+	if p.room.Member(p.Leader) == nil {
+		return nil, refuse(events.TargetLeft, "%s is not in this room.", p.Leader)
 	}
-	m.loseClaim(events.Replaced)
-	m.claim = c
-	m.sh.Answer(c.Reply, true)
+	if _, placed := p.room.Tile(p.Leader); !placed {
+		return nil, unplaced(p.Leader)
+	}
+	return p.aimed().walk(from)
 }
 
-func (m *core) loseClaim(why events.StopReason) {
-	if m.claim != nil {
-		m.sh.Answer(m.claim.Lost, why)
-		m.claim = nil
-	}
-}
-
-func (m *core) unclaim(c *Claim) {
-	if m.claim == c {
-		m.claim = nil
-	}
-	if m.next != nil && m.next.order.Claim == c {
-		m.dropNext(errClaimLost)
-	}
-	if m.trip != nil && m.trip.order.Claim == c {
-		m.halt(events.Cancelled)
-	}
-}
-
-// answerAwaits answers those whose order neither runs nor waits.
-func (m *core) answerAwaits() {
-	m.awaits = slices.DeleteFunc(m.awaits, func(a Await) bool {
-		if m.state.Route != nil && m.state.Route.Ref == a.Ref || m.next != nil && m.next.order.Ref == a.Ref {
-			return false
+// aimed returns p with the tiles at and beside its leader as the goal, if it has one.
+func (p *planner) aimed() *planner {
+	if at, placed := p.room.Tile(p.Leader); placed && p.Leader != 0 {
+		p.Goal, p.Location = grid.Region{}, p.Leader.String()
+		for _, offset := range offsets {
+			p.Goal.Add(grid.Point{X: at.X + offset.X, Y: at.Y + offset.Y})
 		}
-		end := m.state.Followed
-		if end.Ref != a.Ref {
-			end = Ending{Ref: a.Ref, Delivery: events.Unsent}
+		if own, _ := p.room.Tile(p.Member); own == at {
+			p.Goal.Add(at) // as they may be at a teleporter
 		}
-		m.sh.Answer(a.Reply, end)
+	}
+	return p
+}
+
+// pursue starts the clock of a route that follows.
+func (m *core) pursue() {
+	t := m.trip
+	t.lead, _ = m.room.Tile(t.order.Leader)
+	t.limit.Set(m.sh, t.order.Limit, func() { m.halt(events.Completed) })
+}
+
+// keepUp plans anew if the leader has moved, and reports whether there is a step
+// to take. Such plans count against no bound but the time limit.
+func (m *core) keepUp() bool {
+	t, r := m.trip, m.state.Route
+	lead, placed := m.room.Tile(r.Leader)
+	if placed && lead == t.lead && len(r.Tiles) > 0 {
 		return true
-	})
-}
-
-// delivery returns what is known of t's steps as its route ends.
-func (m *core) delivery(t *trip) events.Delivery {
-	switch {
-	case t.order.Ref == "":
-		return ""
-	case t.sent:
-		return events.Sent
-	case m.open != nil:
-		return ""
 	}
-	return events.Unsent
+	tiles, err := m.planner(t.order).chase(r.At)
+	if len(tiles) > 0 || len(r.Tiles) > 0 {
+		m.setTiles(tiles)
+	}
+	switch {
+	case err != nil:
+		m.stall(events.Obstructed)
+	case len(tiles) == 0:
+		t.waiting = true
+		t.patience.Stop()
+		t.queue.Stop()
+	default:
+		t.lead, t.replans, t.planned = lead, 0, m.room
+	}
+	return len(tiles) > 0
 }

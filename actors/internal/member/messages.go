@@ -58,8 +58,8 @@ type Order struct {
 	Limit  time.Duration
 
 	// Replan has a walk wait or plan again, a bounded number of times, when its way
-	// is blocked or the map changes. Members who are walking are then no walls,
-	// so send a crowd's orders in one turn. An exact route or a step only waits.
+	// is blocked or the map changes. Members who are walking are then no walls, and
+	// nor are those who stand in the only way. An exact route or a step only waits.
 	Replan bool
 	// Avoid holds tiles that a planned way goes round if it can.
 	Avoid grid.Region
@@ -178,8 +178,11 @@ type Grant struct {
 
 // Mail is a message from the room, with its number and the newest room value.
 type Mail struct {
-	Number int
-	Room   *bc.Room
-	// Body is nil if only the room has changed.
+	Number  int
+	Room    *bc.Room
+	Traffic Traffic
+	// Held holds the tiles that others have reserved.
+	Held grid.Region
+	// Body is nil if only those have changed.
 	Body any
 }

@@ -5,6 +5,7 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/errand"
 )
 
 // A plan is an order, worked out on one room value.
@@ -35,45 +36,129 @@ func mayMove(room *bc.Room, requester, member bc.MemberNumber) error {
 	return nil
 }
 
-// makePlan works o out, or returns the [feature.Refusal] that says why it can't.
-// A teleport into a region avoids the reserved tiles.
-func makePlan(room *bc.Room, facts *grid.Facts, o Order, reserved grid.Region) (plan, error) {
-	if err := mayMove(room, o.Requester, o.Member); err != nil {
-		return plan{}, err
-	}
-	from, placed := room.Tile(o.Member)
-	switch {
-	case o.Member == room.Self:
-		return plan{}, feature.Refuse("bot_target", "%s is me. Name another member.", o.Member)
-	case !room.HasMap():
-		return plan{}, feature.Refuse("no_map", "This room has no map. Turn it on in the room's settings.")
-	case !placed:
-		return plan{}, feature.Refuse("position_unknown",
-			"I don't know where %s is on the map. Their client reports once they are in map view.", o.Member)
-	case o.Goal.Contains(from):
-		return plan{from: from, goal: from}, nil
-	}
-	terrain := room.Terrain(o.Member, facts)
-	if o.Mode == events.Teleport {
-		return planTeleport(terrain, from, o, reserved)
-	}
-	return planWalk(terrain, from, o)
+// A planner works one order out, on one room value.
+type planner struct {
+	Order
+	room    *bc.Room
+	facts   *grid.Facts
+	traffic Traffic
+	// open is the step that has yet to resolve, and written whether it was sent.
+	open    *step
+	written bool
+	// waited is the step for which the order had to wait.
+	waited *step
 }
 
-func planWalk(terrain grid.Terrain, from grid.Point, o Order) (plan, error) {
-	if !terrain.Map.Complete() {
+func (m *core) planner(o Order) *planner {
+	p := &planner{Order: o, room: m.room, facts: m.Facts, traffic: m.traffic, written: m.inFlight()}
+	if m.open != nil {
+		p.open = &m.last
+	}
+	return p
+}
+
+// make returns the plan, or the refusal that says why there is none. A teleport
+// into a region avoids the reserved tiles.
+func (p *planner) make(reserved grid.Region) (plan, error) {
+	if err := mayMove(p.room, p.Requester, p.Member); err != nil {
+		return plan{}, err
+	}
+	from, placed := p.room.Tile(p.Member)
+	switch {
+	case p.Member == p.room.Self:
+		return plan{}, feature.Refuse("bot_target", "%s is me. Name another member.", p.Member)
+	case !p.room.HasMap():
+		return plan{}, feature.Refuse("no_map", "This room has no map. Turn it on in the room's settings.")
+	case !placed:
+		return plan{}, unplaced(p.Member)
+	case p.Goal.Contains(from) && len(p.Via) == 0:
+		return plan{from: from, goal: from}, nil
+	case p.Mode == events.Teleport:
+		return planTeleport(p.room.Terrain(p.Member, p.facts), from, p.Order, reserved)
+	case !p.room.Map.Complete():
 		return plan{}, feature.Refuse("no_map", "I can't read this room's tiles, so I can't plan a walk. Edit the map once, or teleport.")
 	}
-	tiles, err := terrain.Plan(from, o.Goal)
-	if err != nil {
-		return plan{}, feature.Refuse("no_route", "Refused [no_route]: there is no way for %s from %s to %s. Nothing was sent.",
-			o.Member, from, o.destination())
+	way := p.walk
+	switch {
+	case p.Exact != nil:
+		way = p.exact
+	case p.Heading != 0:
+		way = p.oneStep
+	case p.Leader != 0:
+		way = p.chase
 	}
-	if len(tiles) > MaxMoves {
-		return plan{}, feature.Refuse("too_long", "Refused: the way to %s takes %d moves, and the limit is %d. Nothing was sent.",
-			o.destination(), len(tiles), MaxMoves)
+	tiles, err := way(from)
+	if len(tiles) == 0 {
+		return plan{from: from, goal: from}, err
 	}
-	return plan{from: from, goal: tiles[len(tiles)-1], tiles: tiles}, nil
+	return plan{from: from, goal: tiles[len(tiles)-1], tiles: tiles}, err
+}
+
+func unplaced(n bc.MemberNumber) error {
+	return feature.Refuse("position_unknown", "I don't know where %s is on the map. Their client reports once they are in map view.", n)
+}
+
+// terrain returns the map with the members whom the order can't count on moving.
+func (p *planner) terrain() grid.Terrain {
+	t := p.room.Terrain(p.Member, p.facts)
+	if !p.Replan {
+		return t
+	}
+	t.Occupied = grid.Region{}
+	for _, m := range p.room.Members {
+		if _, walking := p.traffic[m.Number]; m.Placed && !walking && m.Number != p.Member {
+			t.Occupied.Add(m.Tile)
+		}
+	}
+	return t
+}
+
+// walk plans the way to the goal. If the order replans and members stand in the
+// only way, it hopes that they move: their own orders may be a moment behind.
+func (p *planner) walk(from grid.Point) ([]grid.Point, error) {
+	t := p.terrain()
+	tiles, err := p.legs(t, from)
+	if err != nil && p.Replan {
+		t.Occupied = grid.Region{}
+		if bot, placed := p.room.Tile(p.room.Self); placed {
+			t.Occupied.Add(bot)
+		}
+		return p.legs(t, from)
+	}
+	return tiles, err
+}
+
+// legs plans through each waypoint to the goal.
+func (p *planner) legs(t grid.Terrain, from grid.Point) ([]grid.Point, error) {
+	var all []grid.Point
+	for i := range len(p.Via) + 1 {
+		goal, name := p.Goal, p.destination
+		if i < len(p.Via) {
+			goal, name = p.Via[i], Order{Goal: p.Via[i]}.destination
+		}
+		tiles, err := t.PlanAround(from, goal, p.Avoid, MaxMoves)
+		if err != nil {
+			return nil, p.noWay(t, from, goal, name())
+		}
+		if all = append(all, tiles...); len(all) > 0 {
+			from = all[len(all)-1]
+		}
+	}
+	return all, nil
+}
+
+func (p *planner) noWay(t grid.Terrain, from grid.Point, goal grid.Region, name string) error {
+	r := errand.Rejection{ActualPosition: &from}
+	if at, placed := p.room.Tile(p.Member); placed {
+		r.ActualPosition = &at
+	}
+	if tile, single := onlyTile(goal); single {
+		r.Tile = &tile
+	}
+	if tiles, err := t.Plan(from, goal); err == nil {
+		return reject(r, "too_long", "Refused: the way to %s takes %d moves, and the limit is %d. Nothing was sent.", name, len(tiles), MaxMoves)
+	}
+	return reject(r, "no_route", "Refused [no_route]: there is no way for %s from %s to %s. Nothing was sent.", p.Member, from, name)
 }
 
 func planTeleport(terrain grid.Terrain, from grid.Point, o Order, reserved grid.Region) (plan, error) {

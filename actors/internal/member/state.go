@@ -15,6 +15,14 @@ type State struct {
 	Last       *events.RouteStopped `json:"last,omitempty"`
 	// Followed is what the log shows of the latest route with a Ref.
 	Followed Ending `json:"followed,omitzero"`
+	// Origin is where the latest route began.
+	Origin *Origin `json:"origin,omitempty"`
+}
+
+// An Origin is the tile that a route left, and how it did.
+type Origin struct {
+	At   grid.Point       `json:"at"`
+	Mode events.RouteMode `json:"mode"`
 }
 
 // A Route is one that has started and not stopped.
@@ -41,13 +49,17 @@ func (s *State) Evolve(e events.Event, d events.Data) {
 	switch d := d.(type) {
 	case events.RouteStarted:
 		s.Route = &Route{RouteStarted: d, Cause: shell.CausedBy(e), At: d.From}
+		s.Origin = &Origin{At: d.From, Mode: d.Mode}
 		if d.Ref != "" {
 			s.Followed = Ending{Ref: d.Ref, Delivery: events.Unsent}
 		}
 	case RouteAttempted:
 		s.Followed.Delivery = ""
 	case events.RouteChanged:
-		s.Generation, s.Route.Tiles, s.Route.Goal = d.Generation, d.Tiles, d.Tiles[len(d.Tiles)-1]
+		s.Generation, s.Route.Tiles = d.Generation, d.Tiles
+		if len(d.Tiles) > 0 {
+			s.Route.Goal = d.Tiles[len(d.Tiles)-1]
+		}
 	case events.RouteStepped:
 		s.Route.At, s.Route.Tiles = d.At, s.Route.Tiles[1:]
 		s.Route.Steps++

@@ -3,6 +3,7 @@ package member
 import (
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
@@ -34,6 +35,8 @@ type step struct {
 	written shell.Reply
 	// leaving is the member's tile at the write. Only prepare and match touch it.
 	leaving *grid.Point
+	// begun is set at the write.
+	begun *atomic.Bool
 }
 
 func (s step) action(timeout time.Duration) feature.Action {
@@ -73,6 +76,7 @@ func (s step) prepare(room *bc.Room) (bc.Request, error) {
 		return nil, refuse(events.MapChanged, "The map is changing at %s.", s.to)
 	}
 	if err == nil {
+		s.begun.Store(true)
 		s.written.Answer(true) // the write follows in this same turn of the connection
 	}
 	return request, err

@@ -3,7 +3,10 @@ package member
 import (
 	"fmt"
 	"strings"
+	"time"
 
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
@@ -34,7 +37,16 @@ func (o Order) announcement(p plan) string {
 	if o.Location != "" {
 		goal += " in " + o.Location
 	}
+	switch n := len(o.Via); {
+	case n == 1:
+		goal += " by way of 1 waypoint"
+	case n > 1:
+		goal += fmt.Sprintf(" by way of %d waypoints", n)
+	}
 	text := fmt.Sprintf("Walking %s to %s: %s, simulated with teleports.", o.Member, goal, Steps(len(p.tiles)))
+	if o.Leader != 0 {
+		text = fmt.Sprintf("%s follows %s for %s, simulated with teleports.", o.Member, o.Leader, span(o.Limit))
+	}
 	if o.Mode == events.Teleport {
 		if o.Goal.Len() > 1 {
 			goal = "a free tile in " + o.destination() // which one is settled by the reservation
@@ -50,9 +62,20 @@ func (o Order) announcement(p plan) string {
 	return text
 }
 
+// span returns d without the units that are zero at its end, as in "5m".
+func span(d time.Duration) string {
+	text := d.String()
+	for _, zero := range []string{"m0s", "h0m"} {
+		if strings.HasSuffix(text, zero) {
+			text = text[:len(text)-2]
+		}
+	}
+	return text
+}
+
 // notice tells the member who moves them.
 func (o Order) notice() string {
-	if o.Requester == 0 {
+	if o.Requester == 0 || o.Requester == o.Member {
 		return "I am moving you. Say !stop to stay."
 	}
 	return o.Requester.String() + " is moving you. Say !stop to stay."
@@ -71,6 +94,9 @@ type report struct {
 func (r report) String() string {
 	e := r.end
 	if e.Reason == events.Completed {
+		if leader := r.route.Leader; leader != 0 {
+			return fmt.Sprintf("Completed: the time for following %s is up. %s was last seen at %s, after %s.", leader, e.Member, e.At, Steps(e.Steps))
+		}
 		if e.Steps == 0 {
 			return fmt.Sprintf("Done [already_satisfied]: %s is already at %s. Nothing was sent.", e.Member, e.At)
 		}
@@ -81,8 +107,10 @@ func (r report) String() string {
 	if e.Reason == events.PositionCorrected && r.hazard != "" {
 		seen = "landed"
 	}
-	fmt.Fprintf(&b, "Stopped [%s]: %s. %s %s at %s, after %s. The destination %s was not confirmed.",
-		e.Reason, r.why(), e.Member, seen, e.At, Steps(e.Steps), e.Goal)
+	fmt.Fprintf(&b, "Stopped [%s]: %s. %s %s at %s, after %s.", e.Reason, r.why(), e.Member, seen, e.At, Steps(e.Steps))
+	if r.route.Leader == 0 {
+		fmt.Fprintf(&b, " The destination %s was not confirmed.", e.Goal)
+	}
 	if r.mayStillLand && len(r.route.Tiles) > 0 {
 		fate := "may still land"
 		if e.Reason == events.Disconnected {
@@ -100,6 +128,9 @@ func (r report) why() string {
 	member := r.end.Member.String()
 	switch r.end.Reason {
 	case events.Obstructed:
+		if len(r.route.Tiles) == 0 {
+			return fmt.Sprintf("there is no way to %s within %d moves", r.route.Leader, MaxMoves)
+		}
 		return "the way is blocked at " + r.route.Tiles[0].String()
 	case events.Replaced:
 		return "a new order took over"
@@ -121,6 +152,9 @@ func (r report) why() string {
 		}
 		return member + "'s client did not report the step"
 	case events.TargetLeft:
+		if r.route.Leader != 0 && r.room.Member(r.end.Member) != nil {
+			return r.route.Leader.String() + " left the room"
+		}
 		return member + " left the room"
 	case events.MapChanged:
 		return "the map changed"
@@ -144,4 +178,33 @@ func (r report) likelyCause() string {
 		return "The tile was " + r.hazard + ", so they may have stepped back to where they were."
 	}
 	return "They may have another screen open, or be ignoring me."
+}
+
+// A lastWord is the reply that ends a route.
+type lastWord struct {
+	text  string
+	to    []bc.MemberNumber
+	cause shell.Cause
+	epoch uint64 // of the link that was lost, if it is owed
+}
+
+// tell whispers in the route's own lane, so that what is said before a step is
+// also sent before it.
+func (m *core) tell(to bc.MemberNumber, text string) {
+	if to == 0 {
+		return
+	}
+	for _, a := range shell.Whispers(to, text) {
+		a.Class = feature.Step
+		m.sh.DoIn(m.Member, a, func(feature.Outcome) { m.retire() })
+	}
+}
+
+func (m *core) say(w lastWord) {
+	resume := m.sh.Cause()
+	m.sh.SetCause(w.cause)
+	for _, to := range w.to {
+		m.tell(to, w.text)
+	}
+	m.sh.SetCause(resume)
 }

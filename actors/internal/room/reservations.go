@@ -19,13 +19,18 @@ type reservation struct {
 	held bool
 }
 
-func (rs reservations) reserve(n bc.MemberNumber, tile grid.Point, cause shell.Cause) member.Grant {
-	var grant member.Grant
+// others returns the tiles that are held by anyone but n.
+func (rs reservations) others(n bc.MemberNumber) (held grid.Region) {
 	for other, r := range rs {
 		if r.held && other != n {
-			grant.Reserved.Add(r.tile)
+			held.Add(r.tile)
 		}
 	}
+	return held
+}
+
+func (rs reservations) reserve(n bc.MemberNumber, tile grid.Point, cause shell.Cause) member.Grant {
+	grant := member.Grant{Reserved: rs.others(n)}
 	if grant.OK = !grant.Reserved.Contains(tile); grant.OK {
 		rs[n] = reservation{tile: tile, cause: cause, held: true}
 	}

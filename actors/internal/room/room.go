@@ -3,6 +3,7 @@
 package room
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -41,6 +42,7 @@ type directory struct {
 	room    *bc.Room
 	actors  []*resident
 	tiles   reservations
+	traffic member.Traffic
 	closing bool
 }
 
@@ -61,7 +63,7 @@ type core struct {
 
 // New returns the builder of a room's core.
 func New(cfg Config) shell.Builder {
-	d := &directory{tiles: reservations{}}
+	d := &directory{tiles: reservations{}, traffic: member.Traffic{}}
 	return func(sh *shell.Shell) (shell.Core, shell.State) {
 		r := &core{Config: cfg, directory: d, sh: sh}
 		r.diary = diary{sh: sh, host: cfg.Host, name: cfg.Name, state: &State{}, tiles: d.tiles}
@@ -91,6 +93,9 @@ func (r *core) Receive(msg any) {
 		r.sh.Answer(msg.Reply, r.tiles.reserve(msg.Member, msg.Tile, r.sh.Cause()))
 	case member.Release:
 		r.tiles.release(msg.Member, msg.Sent && r.room.Member(msg.Member) != nil)
+		r.rouse()
+	case member.Intent:
+		r.intend(msg)
 	case member.Idle:
 		r.retire(msg)
 	case member.Shutdown:
@@ -108,9 +113,27 @@ func (r *core) share() {
 	}
 }
 
+// intend replaces the traffic, since the members' actors may be reading it.
+func (r *core) intend(i member.Intent) {
+	r.traffic = maps.Clone(r.traffic)
+	if r.traffic[i.Member] = i; len(i.Ahead) == 0 {
+		delete(r.traffic, i.Member)
+	}
+	r.rouse()
+}
+
+// rouse has the walkers who wait look again, so that none has to poll.
+func (r *core) rouse() {
+	for _, a := range r.actors {
+		if r.traffic[a.number].Waiting {
+			r.mail(a, nil)
+		}
+	}
+}
+
 func (r *core) mail(a *resident, body any) {
 	a.mailed++
-	r.sh.Send(a.ref, member.Mail{Number: a.mailed, Room: r.room, Body: body})
+	r.sh.Send(a.ref, member.Mail{Number: a.mailed, Room: r.room, Traffic: r.traffic, Held: r.tiles.others(a.number), Body: body})
 }
 
 func (r *core) resident(n bc.MemberNumber) *resident {

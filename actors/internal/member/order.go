@@ -1,0 +1,208 @@
+package member
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/errand"
+)
+
+const (
+	// usualPace is the time of a step until the member's own has been measured.
+	usualPace = 500 * time.Millisecond
+	// bestPace is the least that the packet limit allows over a long way.
+	bestPace = 1200 * time.Millisecond / 14
+)
+
+// A waiting order takes over once the open step has resolved.
+type waiting struct {
+	order Order
+	cause shell.Cause
+}
+
+// A rejected is an order's refusal, in the forms that chat and errands look for.
+type rejected struct{ errand.Rejection }
+
+func (r *rejected) Unwrap() []error {
+	return []error{&r.Rejection, &feature.Refusal{Reason: r.Reason, Text: r.Detail}}
+}
+
+// reject completes the diagnostics in r.
+func reject(r errand.Rejection, reason, format string, args ...any) error {
+	r.Reason, r.Detail = reason, fmt.Sprintf(format, args...)
+	return &rejected{r}
+}
+
+// decline answers with err, which is or holds a refusal.
+func (m *core) decline(to shell.Reply, err error) {
+	if _, full := errors.AsType[*errand.Rejection](err); !full {
+		if r, ok := errors.AsType[*feature.Refusal](err); ok {
+			err = reject(errand.Rejection{}, r.Reason, "%s", r.Text)
+		}
+	}
+	m.sh.Answer(to, err)
+}
+
+// wellFormed checks what needs no room.
+func (o Order) wellFormed() error {
+	kinds, hasGoal := 0, o.Goal != grid.Region{}
+	for _, named := range []bool{hasGoal, o.Exact != nil, o.Heading != 0, o.Back, o.Leader != 0} {
+		if named {
+			kinds++
+		}
+	}
+	switch {
+	case kinds != 1:
+		return feature.Refuse(errand.Invalid, "An order needs exactly one destination.")
+	case len(o.Via) > 0 && (!hasGoal || o.Mode == events.Teleport):
+		return feature.Refuse(errand.Invalid, "Only a walk can have waypoints.")
+	case len(o.Via) > MaxVia:
+		return feature.Refuse(errand.Invalid, "A walk takes at most %d waypoints, not %d.", MaxVia, len(o.Via))
+	case o.Leader != 0 && o.Leader == o.Member:
+		return feature.Refuse(errand.Invalid, "%s can't follow themselves.", o.Member)
+	case o.Limit < 0 || o.Limit > MaxFollow:
+		return feature.Refuse(errand.Invalid, "The time for following must be above 0, and at most %s.", span(MaxFollow))
+	}
+	return nil
+}
+
+// check returns o with its defaults filled in, and its plan. It changes nothing.
+func (m *core) check(o Order, waited *step) (Order, plan, error) {
+	if m.closed {
+		return o, plan{}, errClosed
+	}
+	if err := cmp.Or(o.wellFormed(), mayMove(m.room, o.Requester, m.Member)); err != nil {
+		return o, plan{}, err
+	}
+	switch origin := m.state.Origin; {
+	case o.Back && origin == nil:
+		return o, plan{}, feature.Refuse("no_origin", "I have not moved %s, so there is nowhere to go back to.", m.Member)
+	case o.Back:
+		o.Back, o.Goal, o.Mode = false, grid.RegionOf(origin.At), origin.Mode
+	case o.Leader != 0:
+		o.Mode, o.Replan, o.Limit = events.Walk, true, cmp.Or(o.Limit, DefaultFollow)
+	case o.Exact != nil || o.Heading != 0 || o.Mode == "":
+		o.Mode = events.Walk
+	}
+	o.Replan = o.Replan && o.Mode == events.Walk
+	planner := m.planner(o)
+	planner.waited = waited
+	p, err := planner.make(grid.Region{})
+	if err == nil && o.Claim != nil && o.Claim != m.claim {
+		err = errClaimLost
+	}
+	return o, p, err
+}
+
+func (m *core) preview(ask Preview) {
+	_, p, err := m.check(ask.Order, nil)
+	if err != nil {
+		m.decline(ask.Reply, err)
+		return
+	}
+	m.sh.Answer(ask.Reply, errand.Plan{
+		From: p.from, Tiles: p.tiles, MapGeneration: m.room.Map.Generation(),
+		Time: time.Duration(len(p.tiles)) * max(m.pace, bestPace),
+	})
+}
+
+// order validates o first: a bad order leaves everything as it was. If o has had
+// to wait, waited is the step that it waited for.
+func (m *core) order(o Order, waited *step) {
+	o, p, err := m.check(o, waited)
+	if err != nil {
+		m.decline(o.Reply, err)
+		return
+	}
+	if o.Claim == nil {
+		m.loseClaim(events.Replaced)
+	}
+	if m.open != nil {
+		m.dropNext(refuse(events.Replaced, "The order for %s was replaced by a newer one before it began.", m.Member))
+		m.next = &waiting{o, m.sh.Cause()}
+		m.sh.Answer(o.Queued, true)
+		m.sh.Withdraw(m.open)
+		return
+	}
+	if m.trip != nil {
+		m.stop(events.Replaced, m.sh.Cause(), false)
+	}
+	m.begin(o, p)
+}
+
+func (m *core) begin(o Order, p plan) {
+	id := m.sh.Begin(events.RouteStarted{
+		Member: m.Member, Requester: o.Requester, Mode: o.Mode, From: p.from, Goal: p.goal, Location: o.Location, Leader: o.Leader, Ref: o.Ref,
+	})
+	m.sh.AnswerDurably(o.Reply, id)
+	m.trip = &trip{order: o, planned: m.room, seen: p.from, hazard: p.hazard}
+	m.trip.reached(p.from)
+	if !o.Quiet {
+		m.trip.watchers = append(m.trip.watchers, o.Requester)
+	}
+	if len(p.tiles) > 0 || o.Exact != nil || o.Leader != 0 {
+		m.setTiles(p.tiles)
+	}
+	if o.Leader != 0 {
+		m.pursue()
+	} else if len(p.tiles) == 0 {
+		m.sh.Satisfied(m.step(p.goal).action(0))
+		m.stop(events.Completed, m.sh.Cause(), false)
+		return
+	}
+	if !o.Quiet {
+		m.tell(o.Requester, o.announcement(p))
+	}
+	if (o.Requester != m.Member || o.Quiet) && o.Claim == nil && !o.Hushed {
+		m.tell(m.Member, o.notice())
+	}
+	m.advance()
+}
+
+func (m *core) dropNext(why error) {
+	if m.next != nil {
+		m.decline(m.next.order.Reply, why)
+		m.next = nil
+	}
+}
+
+func (m *core) calledOff() error {
+	return refuse(events.Cancelled, "The order for %s was cancelled before it began.", m.Member)
+}
+
+func (m *core) withdraw(w Withdraw) {
+	waits := m.next != nil && w.Ref != "" && m.next.order.Ref == w.Ref
+	if waits {
+		m.dropNext(m.calledOff())
+	}
+	m.sh.Answer(w.Reply, waits)
+}
+
+func (m *core) cancel(h Halt) {
+	runs := m.trip != nil && (h.Ref == "" || h.Ref == m.trip.order.Ref)
+	waits := m.next != nil && (h.Ref == "" || h.Ref == m.next.order.Ref)
+	claimed := m.claim != nil && h.Ref == ""
+	m.sh.Answer(h.Reply, runs || waits || claimed)
+	if !runs && (claimed || waits && m.next.order.Requester != h.By) {
+		m.tell(h.By, m.calledOff().Error()) // no route's end will answer them
+	}
+	if claimed {
+		m.loseClaim(events.Cancelled)
+	}
+	if waits {
+		m.dropNext(m.calledOff())
+	}
+	if runs {
+		if !slices.Contains(m.trip.watchers, h.By) {
+			m.trip.watchers = append(m.trip.watchers, h.By)
+		}
+		m.halt(events.Cancelled)
+	}
+}
