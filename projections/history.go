@@ -3,6 +3,7 @@ package projections
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"time"
 
@@ -33,7 +34,7 @@ func NewHistory(log events.Reader, store RecordStore) *History { return &History
 func (h *History) Routes(ctx context.Context, room string, member bc.MemberNumber, limit int) ([]events.Event, error) {
 	stream := events.MemberStream(room, member)
 	// A member has one route at a time, so starts and stops alternate.
-	found, err := h.last(ctx, RoomsName, stream, 2*limit, func(e *events.Event) bool {
+	found, err := h.last(ctx, RoomsName, stream, math.MaxInt64, 2*limit, func(e *events.Event) bool {
 		return e.Stream == stream && boundsRoute(e)
 	})
 	first := len(found)
@@ -48,7 +49,12 @@ func (h *History) Routes(ctx context.Context, room string, member bc.MemberNumbe
 // Credits returns the last wallet.moved events that have an entry for a member,
 // at most limit and oldest first.
 func (h *History) Credits(ctx context.Context, member bc.MemberNumber, limit int) ([]events.Event, error) {
-	return h.last(ctx, BalancesName, balanceKey(member), limit, func(e *events.Event) bool {
+	return h.CreditsThrough(ctx, member, math.MaxInt64, limit)
+}
+
+// CreditsThrough is like [History.Credits], as of a position.
+func (h *History) CreditsThrough(ctx context.Context, member bc.MemberNumber, position uint64, limit int) ([]events.Event, error) {
+	return h.last(ctx, BalancesName, balanceKey(member), position, limit, func(e *events.Event) bool {
 		if e.Type != creditsMoved {
 			return false
 		}
@@ -57,23 +63,24 @@ func (h *History) Credits(ctx context.Context, member bc.MemberNumber, limit int
 	})
 }
 
-// last returns the last n events that match, which are those that a projection
-// notes under key.
-func (h *History) last(ctx context.Context, projection, key string, n int, match func(*events.Event) bool) ([]events.Event, error) {
+// last returns the last n events up to the position end that match, which are
+// those that a projection notes under key.
+func (h *History) last(ctx context.Context, projection, key string, end uint64, n int, match func(*events.Event) bool) ([]events.Event, error) {
 	if n <= 0 {
 		return nil, nil
 	}
-	noted, covered, storeErr := h.noted(ctx, projection, key, n)
+	noted, covered, storeErr := h.noted(ctx, projection, key, end, n)
 	head, err := h.log.Head(ctx)
 	if err != nil {
 		return nil, err
 	}
+	end = min(end, head.Position)
 	if storeErr != nil && !errors.Is(storeErr, ErrMoved) {
-		covered = head.Position - min(head.Position, historyReach)
+		covered = end - min(end, historyReach)
 	}
 
 	var found []events.Event // newest first
-	for through := head.Position; through > covered && len(found) < n; {
+	for through := end; through > covered && len(found) < n; {
 		after := through - min(through-covered, snapshotInterval)
 		start := len(found)
 		for e, err := range h.log.Read(ctx, after+1) {
@@ -104,8 +111,8 @@ func (h *History) last(ctx context.Context, projection, key string, n int, match
 	return found, nil
 }
 
-// noted returns a key's last records, and the position up to which they go.
-func (h *History) noted(ctx context.Context, projection, key string, n int) ([]Record, uint64, error) {
+// noted returns a key's last records up to end, and the store's checkpoint.
+func (h *History) noted(ctx context.Context, projection, key string, end uint64, n int) ([]Record, uint64, error) {
 	if h.store == nil {
 		return nil, 0, errors.ErrUnsupported
 	}
@@ -115,7 +122,7 @@ func (h *History) noted(ctx context.Context, projection, key string, n int) ([]R
 	if err != nil {
 		return nil, 0, err
 	}
-	records, err := h.store.LastRecords(ctx, projection, key, c.Position, n)
+	records, err := h.store.LastRecords(ctx, projection, key, min(c.Position, end), n)
 	if err == nil {
 		err = intact(ctx, h.store, projection, c)
 	}

@@ -30,6 +30,9 @@ type Room struct {
 	events.RoomState
 	// Routes holds those under way, in the order in which they began.
 	Routes []Route `json:"routes,omitempty"`
+	// Locations and Doors are by key.
+	Locations map[string]Definition `json:"locations,omitempty"`
+	Doors     map[string]Definition `json:"doors,omitempty"`
 }
 
 // A Route is one that has begun and not yet ended.
@@ -98,6 +101,10 @@ func (m *Moment) applyToRooms(e *events.Event) error {
 			return err
 		}
 		m.room(events.StreamRoom(e.Stream)).evolve(e, data)
+	} else if definitionTypes[e.Type] {
+		if err := m.define(e); err != nil {
+			return err
+		}
 	}
 	m.Head, m.Time = headAt(*e), e.Time
 	return nil

@@ -50,7 +50,7 @@ func needs(body any) (log, running bool) {
 		return false, false
 	case errand.Inspect:
 		return true, false
-	case errand.Halt, errand.Preview:
+	case errand.Halt, errand.Preview, errand.ListLocations, errand.ListDoors:
 		return false, true
 	}
 	return true, true

@@ -90,6 +90,7 @@ func New(s *host.Services) feature.Feature {
 			d.tend(ctx)
 		},
 		Observe: d.observe,
+		Serve:   d.answer,
 		Stop:    d.stop,
 	}
 }

@@ -15,6 +15,8 @@ import (
 
 const pageSize = 25
 
+var errTooMany = feature.Refuse("too_many", "A room can have %d locations. Remove one first.", place.MaxLocations)
+
 type locations struct {
 	*host.Services
 	book     *place.Book
@@ -39,6 +41,7 @@ func New(s *host.Services) feature.Feature {
 			return nil
 		},
 		Observe: p.observe,
+		Serve:   l.serve,
 		Stop: func(ctx feature.Context) {
 			s.Places = nil
 			p.sight(ctx, nil)
@@ -97,7 +100,7 @@ func (l *locations) add(ctx feature.Context, call feature.Call) error {
 	case taken:
 		return feature.Refuse("exists", "Location %s exists already. !location edit changes it.", k)
 	case len(l.book.Locations) >= place.MaxLocations:
-		return feature.Refuse("too_many", "A room can have %d locations. Remove one first.", place.MaxLocations)
+		return errTooMany
 	}
 	return l.save(ctx, call, place.Location{Key: k, Name: k}, "Added")
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/search"
 	"github.com/veratown-bot/veratown/events"
 )
 
@@ -54,7 +55,7 @@ func runBalances(cmd *cobra.Command, f balancesFlags) error {
 	}
 	var member bc.MemberNumber
 	if cmd.Flag("member").Changed {
-		if member, err = parseMemberFlag(f.member); err != nil {
+		if member, err = search.ParseMember(f.member); err != nil {
 			return usagef("--member: %w", err)
 		}
 	}

@@ -2,18 +2,13 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
-	"path"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
-	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/projections"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/search"
 )
 
 // filterFlags are the flags that events and journal share, as they were typed.
@@ -54,10 +49,9 @@ func (f *filterFlags) register(cmd *cobra.Command, typeUsage string) {
 
 // A filter is what the flags select.
 type filter struct {
-	projections.JournalQuery
-	streams, types patterns
-	last           int // negative for all rows
-	zone           *time.Location
+	search.Filter
+	last int // negative for all rows
+	zone *time.Location
 }
 
 func (f filterFlags) parse(cmd *cobra.Command, now time.Time) (filter, error) {
@@ -84,11 +78,11 @@ func (f filterFlags) parse(cmd *cobra.Command, now time.Time) (filter, error) {
 	}
 	err := cmp.Or(
 		parseFlag("room", f.room, &q.Room, parseRoomKey),
-		parseFlag("member", f.member, &q.Member, parseMemberFlag),
-		parseFlag("requester", f.requester, &q.By, parseRequester),
-		parseFlag("stream", f.streams, &q.streams, parsePatterns),
-		parseFlag("type", f.types, &q.types, parsePatterns),
-		parseFlag("status", f.statuses, &q.Statuses, parseStatuses),
+		parseFlag("member", f.member, &q.Member, search.ParseMember),
+		parseFlag("requester", f.requester, &q.By, search.ParseBy),
+		parseFlag("stream", f.streams, &q.Streams, search.ParsePatterns),
+		parseFlag("type", f.types, &q.Types, search.ParsePatterns),
+		parseFlag("status", f.statuses, &q.Statuses, search.ParseStatuses),
 		parseFlag("since", f.since, &q.Since, func(s string) (time.Time, error) { p, err := parsePeriod(s, now); return p.start, err }),
 		parseFlag("until", f.until, &q.Until, func(s string) (time.Time, error) { p, err := parsePeriod(s, now); return p.end, err }),
 	)
@@ -126,62 +120,7 @@ func (q filter) nothingFound(noun string) string {
 
 func lowerTrim(s string) string { return strings.ToLower(config.Unquote(s)) }
 
-func parseMemberFlag(s string) (bc.MemberNumber, error) {
-	return config.ParseMember(strings.TrimPrefix(lowerTrim(s), "member:"))
-}
-
 // parseRoomKey takes a key, or a name that gives one.
 func parseRoomKey(s string) (string, error) {
 	return config.KeyFor(strings.ReplaceAll(config.Unquote(s), "’", "'")), nil
-}
-
-func parseRequester(s string) (string, error) {
-	kind, name, _ := strings.Cut(strings.TrimSpace(s), ":")
-	switch who := lowerTrim(s); {
-	case who == events.BySystem || who == events.ByCLI:
-		return who, nil
-	case strings.EqualFold(kind, "token") && name != "":
-		return "token:" + name, nil
-	}
-	n, err := parseMemberFlag(s)
-	if err != nil {
-		return "", fmt.Errorf("%q is not a member number, token:NAME, cli or system", s)
-	}
-	return events.ByMember(n), nil
-}
-
-func parseStatuses(values []string) (statuses []events.Status, err error) {
-	for _, value := range values {
-		status := events.Status(strings.NewReplacer("-", "_", " ", "_").Replace(lowerTrim(value)))
-		if !slices.Contains(events.Statuses(), status) {
-			return nil, fmt.Errorf("%q is not one of %v", value, events.Statuses())
-		}
-		statuses = append(statuses, status)
-	}
-	return statuses, nil
-}
-
-// patterns select names whose parts are joined by dots or slashes. They hold
-// dots only, so that a wildcard spans parts.
-type patterns []string
-
-func dotted(name string) string { return strings.ReplaceAll(lowerTrim(name), "/", ".") }
-
-func parsePatterns(values []string) (p patterns, err error) {
-	for _, value := range values {
-		pattern := strings.TrimRight(dotted(value), ".")
-		if _, err := path.Match(pattern, ""); err != nil {
-			return nil, fmt.Errorf("%q: %w", value, err)
-		}
-		p = append(p, pattern, pattern+".*")
-	}
-	return p, nil
-}
-
-// match reports whether any pattern selects name, or there is none.
-func (p patterns) match(name string) bool {
-	return len(p) == 0 || slices.ContainsFunc(p, func(pattern string) bool {
-		ok, _ := path.Match(pattern, dotted(name))
-		return ok
-	})
 }

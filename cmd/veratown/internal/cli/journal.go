@@ -65,7 +65,7 @@ func runJournal(cmd *cobra.Command, from sourceFlags, f filterFlags) error {
 
 	list := &listing[projections.Action]{
 		out:    bufio.NewWriter(cmd.OutOrStdout()),
-		keep:   func(a projections.Action) bool { return q.streams.match(a.Stream) && q.types.match(a.Kind) },
+		keep:   q.Keeps,
 		header: widened(f.wide, []string{"POS", "TIME", "ROOM", "KIND", "BY", "STATUS", "TOOK", "WHAT"}, "ID", "CORRELATION"),
 		cells: func(a projections.Action) []string {
 			took := ""

@@ -16,6 +16,7 @@ import (
 
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/search"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/projections"
 )
@@ -83,7 +84,7 @@ func (p *projector) step(m *projections.Moment, happened []events.Event, lasts b
 }
 
 func (p *projector) describe(e events.Event) string {
-	text := describeEvent(p.catalog, e)
+	text := search.Describe(p.catalog, e)
 	if e.By != events.BySystem {
 		text += " (" + e.By + ")"
 	}

@@ -2,9 +2,11 @@ package api
 
 import (
 	"encoding/json"
-	"fmt"
+	"time"
 
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/search"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/projections/audit"
 )
 
 // EventJSON returns e as /events and /stream give it, on one line: as it is
@@ -14,17 +16,98 @@ func EventJSON(catalog *events.Catalog, e events.Event) (json.RawMessage, error)
 	if err != nil {
 		return nil, err
 	}
-	text := fmt.Sprintf("Not known to this version: %.200s", e.Data)
-	if data, err := catalog.Decode(e); err == nil {
-		text = data.Describe()
-	}
 	added, err := json.Marshal(struct {
 		Text string `json:"text"`
 		Room string `json:"room,omitempty"`
-	}{text, events.StreamRoom(e.Stream)})
+	}{search.Describe(catalog, e), events.StreamRoom(e.Stream)})
 	if err != nil {
 		return nil, err
 	}
 	exported[len(exported)-1] = ','
 	return append(exported, added[1:]...), nil
+}
+
+// An event encodes as EventJSON does.
+type event struct {
+	catalog *events.Catalog
+	stored  events.Event
+}
+
+func (e event) MarshalJSON() ([]byte, error) { return EventJSON(e.catalog, e.stored) }
+
+const (
+	// eventReach is what five windows cover.
+	eventReach = 31 * firstWindow
+	// lookBack is how far before a window a filter by member learns whom the open
+	// actions concern. Actions last seconds, and a log grows by some 70 events in one.
+	lookBack = 2000
+)
+
+func (s *server) listEvents(r *request) (any, error) {
+	q, err := s.query(r, "type")
+	if err != nil {
+		return nil, err
+	}
+	return scan(q, firstWindow, eventReach, func(low, high uint64, yield func(uint64, event) bool) error {
+		from, matcher := low, q.Matcher()
+		if q.Member != 0 {
+			from -= min(low-1, lookBack)
+		}
+		for e, err := range s.Log.Read(r.Context(), from) {
+			if err != nil || e.Position > high {
+				return err
+			}
+			if matcher.Matches(e) && e.Position >= low && !yield(e.Position, event{s.Catalog, e}) {
+				break
+			}
+		}
+		return nil
+	})
+}
+
+type explanation struct {
+	Subject     uint64 `json:"subject"`
+	Correlation string `json:"correlation"`
+	Open        bool   `json:"open"`
+	Partial     bool   `json:"partial"`
+	Summary     []line `json:"summary"`
+	Nodes       []node `json:"nodes"`
+}
+
+type line struct {
+	Position uint64    `json:"position"`
+	Time     time.Time `json:"time"`
+	Depth    int       `json:"depth"`
+	Text     string    `json:"text"`
+	Subject  bool      `json:"subject"`
+}
+
+type node struct {
+	Depth   int    `json:"depth"`
+	Parent  uint64 `json:"parent,omitempty"`
+	Text    string `json:"text"`
+	Event   event  `json:"event"`
+	Related *event `json:"related,omitempty"`
+}
+
+func (s *server) explain(r *request) (any, error) {
+	ref, err := audit.ParseRef(r.PathValue("ref"))
+	if err != nil {
+		return nil, badParameter("ref", "%v.", err)
+	}
+	x, err := audit.Explain(r.Context(), s.Log, s.Catalog, ref)
+	if err != nil {
+		return nil, err
+	}
+	return explanation{
+		Subject: x.Subject, Correlation: x.Correlation, Open: x.Open, Partial: x.Partial,
+		Summary: each(x.Summary(), func(l audit.Line) line { return line{l.Position, l.Time, l.Depth, l.Text, l.Subject} }),
+		Nodes: each(x.Nodes, func(n *audit.Node) node {
+			out := node{Depth: n.Depth, Parent: n.Parent, Text: n.Text, Event: event{s.Catalog, n.Event}}
+			if n.Related != nil {
+				out.Related = &event{s.Catalog, *n.Related}
+			}
+			return out
+		}),
+	}, nil
 }

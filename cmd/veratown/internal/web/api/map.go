@@ -1,0 +1,85 @@
+package api
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/veratown-bot/veratown/bc/grid"
+)
+
+type roomMap struct {
+	Generation *uint64   `json:"generation,omitempty"`
+	Mode       grid.Mode `json:"mode"`
+	Width      int       `json:"width"`
+	Height     int       `json:"height"`
+	Tiles      []uint16  `json:"tiles"`
+	Objects    []uint16  `json:"objects"`
+	Facts      facts     `json:"facts"`
+}
+
+type facts struct {
+	Release string `json:"release"`
+	Tiles   []fact `json:"tiles"`
+	Objects []fact `json:"objects"`
+}
+
+type fact struct {
+	ID         uint16   `json:"id"`
+	Type       string   `json:"type"`
+	Style      string   `json:"style"`
+	Entry      string   `json:"entry"`
+	Key        []string `json:"key,omitempty"`
+	Moving     []string `json:"moving,omitempty"`
+	Title      string   `json:"title,omitempty"`
+	Grants     []string `json:"grants,omitempty"`
+	Push       []string `json:"push,omitempty"`
+	Teleporter bool     `json:"teleporter,omitempty"`
+	Spawn      bool     `json:"spawn,omitempty"`
+	Exit       bool     `json:"exit,omitempty"`
+}
+
+func (s *server) getMap(r *request) (any, error) {
+	scene, err := s.scene(r)
+	switch {
+	case err != nil:
+		return nil, err
+	case scene.Room == nil:
+		return nil, notFound("The bot is not in the room, so it sees no map.")
+	case !scene.Room.HasMap():
+		return nil, notFound("The room has no map.")
+	}
+	m := s.mapOf(scene.Room.Map)
+	m.Generation = &scene.MapGeneration
+	return m, nil
+}
+
+func (s *server) mapOf(m *grid.Map) *roomMap {
+	out := &roomMap{Mode: m.Mode(), Width: grid.Size, Height: grid.Size}
+	for i := range grid.Size * grid.Size {
+		cell := m.Cell(grid.Point{X: i % grid.Size, Y: i / grid.Size})
+		out.Tiles, out.Objects = append(out.Tiles, cell.Tile), append(out.Objects, cell.Object)
+	}
+	out.Facts = facts{s.Facts.Release(), factsOf(out.Tiles, s.Facts.Tile), factsOf(out.Objects, s.Facts.Object)}
+	return out
+}
+
+func factsOf(ids []uint16, find func(uint16) (grid.Kind, bool)) []fact {
+	all := []fact{}
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+		if k, ok := find(id); ok {
+			all = append(all, fact{
+				ID: id, Type: k.Type, Style: k.Style, Entry: cmp.Or(string(k.Entry), "inherit"),
+				Key: words(k.Key), Moving: words(k.Moving), Title: k.Title, Grants: words(k.Grants), Push: words(k.Push),
+				Teleporter: k.Teleporter, Spawn: k.Spawn, Exit: k.Exit,
+			})
+		}
+	}
+	return all
+}
+
+// words splits a set whose text has commas between its members.
+func words(set fmt.Stringer) []string {
+	return strings.FieldsFunc(set.String(), func(r rune) bool { return r == ',' })
+}

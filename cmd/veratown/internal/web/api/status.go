@@ -1,0 +1,118 @@
+package api
+
+import (
+	"context"
+	"time"
+
+	"github.com/veratown-bot/veratown/actors"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/token"
+	"github.com/veratown-bot/veratown/events"
+)
+
+type session struct {
+	Name string `json:"name"`
+	Role string `json:"role"`
+}
+
+func getSession(r *request) (any, error) {
+	id := token.From(r.Context())
+	if id.ReadOnly {
+		return session{id.Name, "read_only"}, nil
+	}
+	return session{id.Name, "admin"}, nil
+}
+
+type status struct {
+	Version       string        `json:"version"`
+	Started       time.Time     `json:"started"`
+	UptimeSeconds int64         `json:"uptime_seconds"`
+	Qualified     bool          `json:"qualified"`
+	Log           extent        `json:"log"`
+	Projections   []progress    `json:"projections"`
+	Rooms         []roomSummary `json:"rooms"`
+}
+
+// An extent is the stretch of the log that is kept. If that is none, First is Head+1.
+type extent struct {
+	Head      uint64    `json:"head"`
+	Hash      string    `json:"hash"`
+	Time      time.Time `json:"time,omitzero"`
+	First     uint64    `json:"first"`
+	FirstTime time.Time `json:"first_time,omitzero"`
+}
+
+type progress struct {
+	Name     string `json:"name"`
+	Position uint64 `json:"position"`
+	Lag      uint64 `json:"lag"`
+	Trouble  string `json:"trouble,omitempty"`
+}
+
+type roomSummary struct {
+	Key       string `json:"key"`
+	Name      string `json:"name"`
+	Connected bool   `json:"connected"`
+	InRoom    bool   `json:"in_room"`
+	Members   int    `json:"members"`
+	Queue     int    `json:"queue"`
+}
+
+func (s *server) getStatus(r *request) (any, error) {
+	ctx := r.Context()
+	log, err := s.extent(ctx)
+	if err == nil {
+		log.Time, err = s.timeAt(ctx, log.Head)
+	}
+	if err == nil {
+		log.FirstTime, err = s.timeAt(ctx, log.First)
+	}
+	if err != nil {
+		return nil, err
+	}
+	st := status{
+		Version: s.Version, Started: s.Started.UTC(), UptimeSeconds: max(0, int64(time.Since(s.Started).Seconds())),
+		Qualified: s.Town.Qualified(), Log: log, Projections: []progress{}, Rooms: each(s.Rooms, s.summary),
+	}
+	if s.Progress == nil {
+		return st, nil
+	}
+	all, err := s.Progress(ctx)
+	for _, p := range all {
+		st.Projections = append(st.Projections, progress{p.Projection, p.Position, p.Lag, p.Trouble})
+	}
+	return st, err
+}
+
+func (s *server) listRooms(r *request) (any, error) {
+	return pageOf(r, each(s.Rooms, s.summary), func(room roomSummary) string { return room.Key }), nil
+}
+
+func (s *server) summary(room actors.Room) roomSummary {
+	sum := roomSummary{Key: room.Key, Name: room.Settings.Name}
+	if s.Link != nil {
+		link := s.Link(room.Key)
+		sum.Connected, sum.Queue = link.Connected, link.Queue
+	}
+	if live := s.Town.Room(room.Key); live != nil {
+		sum.Name, sum.Connected, sum.InRoom, sum.Members = live.Settings.Name, true, true, len(live.Members)
+	}
+	return sum
+}
+
+// extent leaves the times out.
+func (s *server) extent(ctx context.Context) (extent, error) {
+	base, err := events.BaseOf(ctx, s.Log)
+	if err != nil {
+		return extent{}, err
+	}
+	head, err := s.Log.Head(ctx)
+	return extent{Head: head.Position, Hash: head.Hash, First: base.Head.Position + 1}, err
+}
+
+// timeAt returns the time of the first event kept from a position on, or zero.
+func (s *server) timeAt(ctx context.Context, position uint64) (time.Time, error) {
+	for e, err := range s.Log.Read(ctx, max(position, 1)) {
+		return e.Time, err
+	}
+	return time.Time{}, nil
+}
