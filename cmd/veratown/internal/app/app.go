@@ -1,5 +1,6 @@
 // Package app assembles one town from its configuration: the log, the
-// projections, the links to the server, the actors and the control socket.
+// projections, the links to the server, the actors, the control socket and the
+// HTTP server.
 //
 // Each App has an fx container of its own and nothing global, so a process may
 // run many. A new part is a constructor in parts, which starts it and adds its
@@ -39,8 +40,10 @@ type Options struct {
 	// Password, if set, replaces every room's configured source.
 	Password func(config.Room) string
 	// Scratch keeps the log in memory. Such a town leaves the data directory
-	// alone, and has no projections and no control socket.
+	// alone, and has no projections, no control socket and no HTTP server.
 	Scratch bool
+	// Version is what the HTTP API reports.
+	Version string
 
 	guest bool // the town is started for one command, and must disturb no bot
 }
@@ -50,20 +53,22 @@ type App struct {
 	town     *actors.Town
 	services control.Services
 	log      events.Log
+	port     *port
 	hurry    context.CancelFunc
 	done     chan struct{}
 	err      error
 }
 
 func parts(scratch bool) fx.Option {
-	core := fx.Provide(newRooms, newLinks, newTown)
+	core := fx.Provide(newRooms, newLinks, newCommits, openPort, newTown)
 	if scratch {
 		return fx.Options(core, fx.Provide(newScratchLog, newScratchHistory), fx.Supply(control.Services{Projections: runners(nil)}), fx.Supply(runners(nil)))
 	}
 	return fx.Options(core,
 		fx.Provide(openLog, newKey, newPruner, newServices),
 		fx.Provide(newStore, newRunners, newHistory),
-		fx.Invoke(serveControl, keepRetention),
+		fx.Invoke(func(*port) {}), // a taken port is found before the town is claimed
+		fx.Invoke(serveControl, serveHTTP, keepRetention),
 	)
 }
 
@@ -82,7 +87,7 @@ func Start(ctx context.Context, cfg *config.Config, opts Options) (*App, error) 
 		fx.Provide(func() context.Context { return ctx }),
 		fx.Invoke(func(rooms) {}), // a missing password is found before anything is created
 		parts(opts.Scratch),
-		fx.Populate(&a.town, &a.services, &a.log),
+		fx.Populate(&a.town, &a.services, &a.log, &a.port),
 	)
 	if err := container.Err(); err != nil {
 		defer hurry()

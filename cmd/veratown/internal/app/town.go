@@ -74,7 +74,7 @@ func orZero[T any](p *T) (v T) {
 	return v
 }
 
-func newTown(ctx context.Context, cfg *config.Config, opts Options, rooms rooms, log events.Log, key *events.Key, dialer socket.Dialer, runners runners, history actors.History, stops *closers) (*actors.Town, error) {
+func newTown(ctx context.Context, cfg *config.Config, opts Options, rooms rooms, log events.Log, key *events.Key, dialer socket.Dialer, runners runners, grown commits, history actors.History, stops *closers) (*actors.Town, error) {
 	logCatalog(opts.Logger, cfg.Catalog)
 	town, err := actors.Start(ctx, actors.Config{
 		Log:         log,
@@ -89,7 +89,7 @@ func newTown(ctx context.Context, cfg *config.Config, opts Options, rooms rooms,
 		Owner:       owner(),
 		Logger:      opts.Logger,
 		History:     history,
-		OnCommit:    runners.wake,
+		OnCommit:    func() { runners.wake(); grown.signal() },
 		Lag:         runners.lag,
 	})
 	if err != nil {

@@ -27,27 +27,30 @@ func newDemoCommand() *cobra.Command {
 		Short: "Watch the bot run a small town, with no account and no network",
 		Long: `Demo starts a simulated server on this machine, qualifies movement there, and
 runs the bot in a small town with a few scripted members. It draws the map while
-an admin walks one of them, and then lets you type commands as that admin.
+an admin walks one of them, and then lets you type commands as that admin. It
+also prints a link to the web console.
 
-With --once, or without a terminal, it stops after the tour. It then exits 0
-only if the log shows that every step of the walk was confirmed.`,
+With --once, or with neither a terminal nor --http, it stops after the tour. It
+then exits 0 only if the log shows that every step of the walk was confirmed.`,
 		Example: `  veratown demo
   veratown demo --once --data demo-data    # keep the log, for "events" and "journal"`,
 		RunE: func(cmd *cobra.Command, _ []string) error { return runDemo(cmd, f) },
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.data, "data", "", "keep the log in `DIR` (default: a temporary directory, removed at the end)")
-	flags.StringVar(&f.http, "http", "off", "an `ADDR` or off, as for run; only checked, as the demo serves no HTTP")
+	flags.StringVar(&f.http, "http", "127.0.0.1:0", "serve the console and the API on `ADDR`, or off; port 0 is any free one")
 	flags.BoolVar(&f.once, "once", false, "play the tour and exit")
 	return cmd
 }
 
 func runDemo(cmd *cobra.Command, f demoFlags) (err error) {
-	if _, err := config.ParseHTTP(config.Unquote(f.http)); err != nil {
+	address, err := config.ParseHTTP(config.Unquote(f.http))
+	if err != nil {
 		return usagef("--http: %w", err)
 	}
 	out, keep := cmd.OutOrStdout(), cmd.Flags().Changed("data")
-	opts := demo.Options{Out: out, Color: wantsColor(out)}
+	opts := demo.Options{Out: out, Color: wantsColor(out), HTTP: address, Version: version()}
+	opts.Stay = address != "" && cmd.Flags().Changed("http") && !f.once
 	if keep {
 		if opts.Data = config.Unquote(f.data); opts.Data == "" {
 			return usagef("--data is empty")

@@ -24,6 +24,8 @@ func commands() []*cobra.Command {
 		newDemoCommand(),
 		newInitCommand(),
 		newRunCommand(),
+		newTokenCommand(),
+		newHealthCommand(),
 		newQualifyCommand(),
 		newSimCommand(),
 		newPlanCommand(),

@@ -46,13 +46,16 @@ log, within 5 seconds.`,
 }
 
 func runTown(ctx context.Context, cfg *config.Config, logger *slog.Logger) error {
-	town, err := app.Start(ctx, cfg, app.Options{Logger: logger})
+	town, err := app.Start(ctx, cfg, app.Options{Logger: logger, Version: version()})
 	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		return nil
 	} else if err != nil {
 		return err
 	}
 	logger.Info("started", "version", version(), "server", cfg.Server, "rooms", len(cfg.Rooms), "data", cfg.Data)
+	if url := town.URL(); url != "" {
+		logger.Info("serving HTTP; for the console's link, run `veratown token link --data "+shellQuote(cfg.Data)+"`", "url", url)
+	}
 	if !town.Town().Qualified() {
 		logger.Warn("movement is off until this server is qualified: stop the bot and run `veratown qualify --targets N,N` " +
 			"with two players' member numbers, or `veratown qualify --scripted` for a server on this machine")

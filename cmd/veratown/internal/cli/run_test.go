@@ -235,7 +235,7 @@ type runProcess struct {
 }
 
 func (s *runStage) start(password string, args ...string) *runProcess {
-	return s.exec(password, append([]string{"run"}, args...)...)
+	return s.exec(password, append([]string{"run", "--http", "127.0.0.1:0"}, args...)...)
 }
 
 func (s *runStage) exec(password string, args ...string) *runProcess {

@@ -35,7 +35,7 @@ func newStoredTown(t *testing.T, settings string) storedTown {
 	w := storedTown{T: t, dir: t.TempDir()}
 	path := filepath.Join(w.dir, "town.yaml")
 	w.flag = "--config=" + path
-	w.must(os.WriteFile(path, []byte(settings+"\nrooms: [{name: Plaza, account: bot, map: gone.map}]\n"), 0o600))
+	w.must(os.WriteFile(path, []byte(settings+"\nhttp: off\nrooms: [{name: Plaza, account: bot, map: gone.map}]\n"), 0o600))
 	var err error
 	w.cfg, err = config.LoadStorage(path)
 	w.must(err)

@@ -32,6 +32,10 @@ type Config struct {
 	Catalog  Catalog
 	Rooms    []Room // at least one; keys, names and accounts are unique
 
+	// HTTPHosts are further names by which HTTP may be reached, in lower case,
+	// each with or without a port.
+	HTTPHosts []string
+
 	// Log and Projections are the URLs of their databases, or "" for SQLite in
 	// Data. They may hold credentials: show them only through [Redact].
 	Log, Projections string

@@ -23,6 +23,8 @@ func (d *draft) townFields() fields {
 		"rooms":    d.readRooms,
 		"catalog":  scalar(&d.Catalog, d.parseCatalog),
 
+		"http_hosts": list(&d.HTTPHosts, parseHTTPHost),
+
 		"log":         scalar(&d.Log, databaseURL("mongodb", "mongodb+srv", "esdb", "esdb+discover")),
 		"projections": scalar(&d.Projections, databaseURL("mongodb", "mongodb+srv")),
 		"town":        scalar(&d.Town, parseKey),

@@ -125,6 +125,22 @@ func ParseHTTP(s string) (string, error) {
 	return s, nil
 }
 
+var hostAndPort = regexp.MustCompile(`^([a-z0-9_-]+(\.[a-z0-9_-]+)*|\[[0-9a-f:.]+\])(:[0-9]{1,5})?$`)
+
+// parseHTTPHost also takes the URL that a browser shows.
+func parseHTTPHost(s string) (string, error) {
+	s = strings.TrimSuffix(strings.ToLower(s), "/")
+	if rest, ok := strings.CutPrefix(s, "https://"); ok {
+		s = strings.TrimSuffix(rest, ":443")
+	} else if rest, ok := strings.CutPrefix(s, "http://"); ok {
+		s = strings.TrimSuffix(rest, ":80")
+	}
+	if len(s) > 260 || !hostAndPort.MatchString(s) {
+		return "", errors.New("want a host name, such as town.example.org, with no path and no wildcard")
+	}
+	return s, nil
+}
+
 func parseStepTimeout(s string) (time.Duration, error) {
 	d, err := time.ParseDuration(strings.ReplaceAll(strings.ToLower(s), " ", ""))
 	if err != nil || d < time.Second || d > time.Minute {

@@ -24,22 +24,34 @@ type Options struct {
 	// after the tour. A read of it may still be pending when Run returns.
 	Keyboard *os.File
 	Color    bool
+
+	// HTTP is where to serve the console and the API, or "" for nowhere.
+	HTTP string
+	// Stay keeps the town running after the tour, even with no Keyboard.
+	Stay    bool
+	Version string
 }
 
 // errQuit is the cause of a stop that the user asked for.
 var errQuit = errors.New("quit")
 
-// Run returns when the tour is over or, with a Keyboard, when the user quits. A
-// tour that ran to its end with no error has had its walk confirmed by the log.
+// Run returns when the tour is over or, with a Keyboard or Stay, when the user
+// quits. A tour that ran to its end with no error has had its walk confirmed by the log.
 func Run(ctx context.Context, opts Options) error {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	if opts.Screen == nil {
-		s, err := newStage(ctx, opts.Data, &transcript{w: opts.Out, color: opts.Color, failed: fail})
+	if opts.Screen == nil || opts.Stay && opts.Keyboard == nil {
+		s, err := newStage(ctx, opts, &transcript{w: opts.Out, color: opts.Color, failed: fail})
 		if err != nil {
 			return err
 		}
-		return errors.Join(s.playTour(ctx), s.close())
+		if s.console != "" {
+			s.show.say(entry{note, "", s.console})
+		}
+		if err = s.playTour(ctx); err == nil && opts.Stay {
+			err = stay(ctx, s)
+		}
+		return errors.Join(err, s.close())
 	}
 
 	sc, err := openScreen(opts.Keyboard, opts.Screen, opts.Color)
@@ -47,18 +59,30 @@ func Run(ctx context.Context, opts Options) error {
 		return err
 	}
 	if opts.Keyboard != nil {
-		return errors.Join(interact(ctx, opts.Data, sc), sc.close())
+		return errors.Join(interact(ctx, opts, sc), sc.close())
 	}
 	// The screen takes all that it showed with it.
 	var kept strings.Builder
-	err = errors.Join(live(ctx, opts.Data, sc, both{sc, &transcript{w: &kept, color: opts.Color, failed: fail}}, nil), sc.close())
+	err = errors.Join(live(ctx, opts, sc, both{sc, &transcript{w: &kept, color: opts.Color, failed: fail}}, nil), sc.close())
 	fmt.Fprint(opts.Out, &kept)
 	return err
 }
 
+// stay keeps the town running until ctx ends.
+func stay(ctx context.Context, s *stage) error {
+	s.show.say(entry{heading, "", "The tour is over. The town runs until you interrupt it."})
+	s.show.say(entry{note, "", s.console})
+	select {
+	case <-ctx.Done():
+		return nil
+	case <-s.app.Done():
+		return errors.New("the bot has stopped")
+	}
+}
+
 // live plays the tour while it keeps sc drawn, and then calls after, if any.
-func live(ctx context.Context, dir string, sc *screen, show display, after func(context.Context, *stage) error) error {
-	s, err := newStage(ctx, dir, show)
+func live(ctx context.Context, opts Options, sc *screen, show display, after func(context.Context, *stage) error) error {
+	s, err := newStage(ctx, opts, show)
 	if err != nil {
 		return err
 	}
@@ -94,7 +118,7 @@ func live(ctx context.Context, dir string, sc *screen, show display, after func(
 
 // interact reads the keyboard from the start, so that the user can quit at any
 // time. Commands typed during the tour wait for its end.
-func interact(ctx context.Context, dir string, sc *screen) error {
+func interact(ctx context.Context, opts Options, sc *screen) error {
 	ctx, quit := context.WithCancelCause(ctx)
 	defer quit(nil)
 	typed := make(chan string, 100)
@@ -113,7 +137,7 @@ func interact(ctx context.Context, dir string, sc *screen) error {
 		}
 	}()
 
-	err := live(ctx, dir, sc, sc, func(ctx context.Context, s *stage) error {
+	err := live(ctx, opts, sc, sc, func(ctx context.Context, s *stage) error {
 		sc.say(entry{heading, "", "Your turn: you are the Mayor. The ! is optional. Try:"})
 		sc.say(entry{dim, "", strings.Join(suggestions(s), "\n")})
 		for {

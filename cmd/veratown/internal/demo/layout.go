@@ -23,6 +23,10 @@ const minChatWidth = 50
 // layout returns exactly height lines. The chat is beside the map if there is
 // room, and otherwise under it.
 func (v view) layout(width, height int) []string {
+	if footer := v.picture.footer; footer != "" && height > 1 {
+		v.picture.footer = ""
+		return append(v.layout(width, height-1), note.paint(footer, v.color))
+	}
 	drawing, legend := v.picture.draw(v.color)
 	roster := v.picture.roster(v.color)
 	title := speech.paint(" "+roomName, v.color) + dim.paint("  on a simulated server", v.color)

@@ -13,6 +13,8 @@ import (
 type picture struct {
 	m       *grid.Map
 	members []member
+	// footer gets a screen's whole last row, because a link that wraps can't be clicked.
+	footer string
 }
 
 type member struct {
@@ -29,7 +31,7 @@ func (s *stage) picture() picture {
 	if room == nil {
 		return picture{}
 	}
-	p := picture{m: room.Map}
+	p := picture{m: room.Map, footer: s.console}
 	for _, in := range room.Members {
 		m := member{number: in.Number, name: in.Character.Name, placed: in.Placed, at: in.Tile, ahead: s.ledger.routeOf(in.Number).ahead}
 		switch {

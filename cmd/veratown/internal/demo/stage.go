@@ -36,16 +36,18 @@ type stage struct {
 	app      *app.App
 	town     *actors.Town
 	ledger   *ledger
+	// console says how to open the web console, or is "" if there is none.
+	console string
 }
 
 // newStage returns once the bot has seen all the cast.
-func newStage(ctx context.Context, dir string, show display) (*stage, error) {
+func newStage(ctx context.Context, opts Options, show display) (*stage, error) {
 	ctx, cancel := context.WithTimeout(ctx, setUpTime)
 	defer cancel()
 	s := &stage{show: show, numbers: map[role]bc.MemberNumber{}, players: map[role]*bcsim.Player{}}
 	for _, step := range []func() error{
-		func() error { return s.startServer(ctx, dir) },
-		func() error { return s.startBot(ctx, dir) },
+		func() error { return s.startServer(ctx, opts.Data) },
+		func() error { return s.startBot(ctx, opts) },
 		func() error { return s.admitCast(ctx) },
 	} {
 		if err := step(); err != nil {
@@ -81,22 +83,29 @@ func (s *stage) startServer(ctx context.Context, dir string) error {
 	return nil
 }
 
-func (s *stage) startBot(ctx context.Context, dir string) error {
+func (s *stage) startBot(ctx context.Context, opts Options) error {
 	m, err := grid.ParseSketch(sketch)
 	if err != nil {
 		return err
 	}
 	s.app, err = app.Start(ctx, &config.Config{
-		Server: s.listener.URL(), Origin: origin, Data: dir,
+		Server: s.listener.URL(), Origin: origin, Data: opts.Data, HTTP: opts.HTTP,
 		Rooms: []config.Room{{
 			Key: roomKey, Name: roomName, Account: botAccount,
 			Settings: config.Settings{Admins: []bc.MemberNumber{s.number(mayor)}, Map: m},
 		}},
-	}, app.Options{Password: func(r config.Room) string { return r.Account }})
+	}, app.Options{Version: opts.Version, Password: func(r config.Room) string { return r.Account }})
 	if err != nil {
 		return err
 	}
 	s.town = s.app.Town()
+	if s.app.URL() != "" {
+		link, err := s.app.ConsoleLink()
+		if err != nil { // its token was revoked, so the page will ask for another
+			link = s.app.URL()
+		}
+		s.console = "Web console: " + link
+	}
 	s.ledger, err = newLedger(ctx, s.app.Log())
 	return err
 }

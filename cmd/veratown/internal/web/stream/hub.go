@@ -1,0 +1,207 @@
+// Package stream sends the log to HTTP clients as server-sent events.
+//
+// One goroutine reads the log and renders each event once, into a bounded ring.
+// A consumer is only a position in that ring. Nothing ever waits for one: if the
+// ring moves on without it, it is told to start again from a fresh state.
+package stream
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/veratown-bot/veratown/events"
+)
+
+const (
+	defaultKeep = 4096
+	maxBytes    = 16 << 20 // in the ring
+	batchSize   = 128
+
+	// linger lets the town act on a commit before consumers compete for the
+	// processor, and joins commits that follow each other into one write.
+	linger = 10 * time.Millisecond
+	// retryPause is the wait before a log that failed is read again.
+	retryPause = time.Second
+)
+
+// Config describes a Hub. Log, Render and Logger are required.
+type Config struct {
+	Log events.Reader
+	// Render returns an event's JSON.
+	Render func(events.Event) ([]byte, error)
+	// Observe, if set, sees in order each event that is committed after [Start].
+	Observe func(events.Event)
+	// Commits signals that the log has grown.
+	Commits <-chan struct{}
+	// Keep is how many events a consumer may fall behind. The default is 4096.
+	Keep   int
+	Logger *slog.Logger
+}
+
+// A frame is one event as it goes on the wire. It is immutable.
+type frame struct {
+	room, kind string
+	text       []byte
+}
+
+// A Hub follows a log, and is the http.Handler of its stream.
+type Hub struct {
+	cfg     Config
+	started uint64 // the log's head at the start
+	stop    chan struct{}
+	abandon context.CancelFunc
+	done    chan struct{}
+
+	consumers, resyncs atomic.Int64
+
+	mu sync.Mutex
+	// frames[i] is the event at first+i. Consumers hold slices of it, so it is
+	// only appended to and cut from the front.
+	frames []frame
+	first  uint64
+	bytes  int
+	grown  chan struct{} // closed and replaced when frames are added
+}
+
+// Start follows the log until [Hub.Close]. It begins with the log's last events,
+// so that a consumer can resume across a restart. ctx bounds only the start.
+func Start(ctx context.Context, cfg Config) (*Hub, error) {
+	cfg.Keep = cmp.Or(cfg.Keep, defaultKeep)
+	head, err := cfg.Log.Head(ctx)
+	if err != nil {
+		return nil, err
+	}
+	base, err := events.BaseOf(ctx, cfg.Log)
+	if err != nil {
+		return nil, err
+	}
+	h := &Hub{
+		cfg: cfg, started: head.Position, stop: make(chan struct{}), done: make(chan struct{}), grown: make(chan struct{}),
+		first: max(base.Head.Position, head.Position-min(head.Position, uint64(cfg.Keep))) + 1,
+	}
+	ctx, h.abandon = context.WithCancel(context.WithoutCancel(ctx))
+	go h.follow(ctx, h.first)
+	return h, nil
+}
+
+// Close reads the log's last events, unless ctx ends first, and has every stream
+// end once it has sent them. Call it once.
+func (h *Hub) Close(ctx context.Context) {
+	defer h.abandon()
+	defer context.AfterFunc(ctx, h.abandon)()
+	close(h.stop)
+	<-h.done
+}
+
+// Consumers returns how many streams are open.
+func (h *Hub) Consumers() int64 { return h.consumers.Load() }
+
+// Resyncs returns how many consumers have been told to start again.
+func (h *Hub) Resyncs() int64 { return h.resyncs.Load() }
+
+func (h *Hub) follow(ctx context.Context, next uint64) {
+	defer close(h.done)
+	for failing := false; ; {
+		var (
+			err   error
+			retry <-chan time.Time
+		)
+		if next, err = h.catchUp(ctx, next); err != nil {
+			if retry = time.After(retryPause); !failing && ctx.Err() == nil {
+				h.cfg.Logger.Warn("the event stream waits for the log", "cause", err)
+			}
+		}
+		failing = err != nil
+		select {
+		case <-retry:
+		case <-h.cfg.Commits:
+			time.Sleep(linger)
+		case <-h.stop:
+			_, _ = h.catchUp(ctx, next) // what it misses, consumers get when they resume
+			return
+		}
+	}
+}
+
+// catchUp publishes the events from next on, and returns the position after them.
+func (h *Hub) catchUp(ctx context.Context, next uint64) (uint64, error) {
+	var batch []frame
+	flush := func() {
+		h.publish(next-uint64(len(batch)), batch)
+		batch = batch[:0]
+	}
+	defer flush()
+	for e, err := range h.cfg.Log.Read(ctx, next) {
+		if err != nil {
+			return next, err
+		}
+		if e.Position != next || len(batch) == batchSize {
+			flush()
+		}
+		if h.cfg.Observe != nil && e.Position > h.started {
+			h.cfg.Observe(e)
+		}
+		batch, next = append(batch, h.render(e)), e.Position+1
+	}
+	return next, nil
+}
+
+func (h *Hub) render(e events.Event) frame {
+	text := bytes.NewBuffer(fmt.Appendf(nil, "id: %d\nevent: %s\ndata: ", e.Position, e.Type))
+	data, err := h.cfg.Render(e)
+	if err == nil {
+		err = json.Compact(text, data) // a line break would end the field
+	}
+	if err != nil {
+		// Its place is kept, so that one bad event can't stop the stream.
+		h.cfg.Logger.Warn("an event is streamed without its content", "position", e.Position, "cause", err)
+		fmt.Fprintf(text, `{"position":%d}`, e.Position)
+	}
+	text.WriteString("\n\n")
+	return frame{room: events.StreamRoom(e.Stream), kind: e.Type, text: text.Bytes()}
+}
+
+func (h *Hub) publish(from uint64, batch []frame) {
+	if len(batch) == 0 {
+		return
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if from != h.first+uint64(len(h.frames)) { // pruning overtook us, and the ring has no gaps
+		h.frames, h.first, h.bytes = nil, from, 0
+	}
+	for _, f := range batch {
+		h.frames, h.bytes = append(h.frames, f), h.bytes+len(f.text)
+	}
+	for len(h.frames) > h.cfg.Keep || h.bytes > maxBytes && len(h.frames) > 1 {
+		h.frames, h.first, h.bytes = h.frames[1:], h.first+1, h.bytes-len(h.frames[0].text)
+	}
+	close(h.grown)
+	h.grown = make(chan struct{})
+}
+
+// A view is what the ring has for a consumer.
+type view struct {
+	frames []frame
+	// lost is set if the next event has left the ring, which starts at first.
+	lost  bool
+	first uint64
+	grown <-chan struct{}
+}
+
+func (h *Hub) after(position uint64) view {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	v := view{lost: position < h.first-1, first: h.first, grown: h.grown}
+	if i := position - (h.first - 1); !v.lost && i < uint64(len(h.frames)) {
+		v.frames = h.frames[i:min(i+batchSize, uint64(len(h.frames)))]
+	}
+	return v
+}
