@@ -41,19 +41,15 @@ func (g ground) terrain(n bc.MemberNumber) grid.Terrain {
 // way returns n's way from one tile to another, both included, or nil if there
 // is none within the limit.
 func (g ground) way(n bc.MemberNumber, from, to grid.Point) []grid.Point {
-	direct := g.terrain(n)
-	around := direct
-	for p := range g.Avoid.All() {
-		if !g.Region.Contains(p) {
-			around.Occupied.Add(p)
-		}
+	avoid := g.Avoid
+	for p := range g.Region.All() {
+		avoid.Remove(p)
 	}
-	for _, t := range []grid.Terrain{around, direct} {
-		if tiles, err := t.Plan(from, grid.RegionOf(to)); err == nil && len(tiles) <= g.MaxMoves {
-			return slices.Insert(tiles, 0, from)
-		}
+	tiles, err := g.terrain(n).PlanAround(from, grid.RegionOf(to), avoid, g.MaxMoves)
+	if err != nil {
+		return nil
 	}
-	return nil
+	return slices.Insert(tiles, 0, from)
 }
 
 // plan returns walks that bring in as many of members as it can, or none if it
