@@ -43,7 +43,7 @@ export async function follow(signal) {
       await Promise.race([read(response), supervise(ended)]);
       update({ link: "behind" });
     } catch {
-      update({ link: "lost" });
+      if (!signal.aborted) update({ link: "lost" });
     }
     attempt.abort();
     await delay(retry);

@@ -1,0 +1,216 @@
+package console_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/log"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/chromedp"
+)
+
+// patience is for a busy machine; a passing test never uses it up.
+const patience = 30 * time.Second
+
+func findBrowser(t *testing.T) string {
+	for _, name := range []string{os.Getenv("VERATOWN_TEST_BROWSER"), "chromium", "chromium-browser", "google-chrome"} {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	const why = "no browser: install Chromium, or name one in VERATOWN_TEST_BROWSER"
+	if os.Getenv("CI") == "true" {
+		t.Fatal(why)
+	}
+	t.Skip(why)
+	return ""
+}
+
+// A tab is a browser's page, driven with real mouse and key events.
+type tab struct {
+	*testing.T
+	ctx    context.Context
+	faults *faults
+}
+
+// faults are the page's errors, and its requests to other origins.
+type faults struct {
+	sync.Mutex
+	list []string
+	// refusalsDue excuses failed requests, while a test provokes them.
+	refusalsDue bool
+}
+
+func openTab(t *testing.T, browser, origin string) tab {
+	ctx, cancel := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()), append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(browser), chromedp.DisableGPU,
+		chromedp.Flag("disable-component-update", true), chromedp.Flag("no-proxy-server", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+	)...)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewContext(ctx)
+	t.Cleanup(cancel)
+	f := &faults{}
+	must(t, chromedp.Listen(ctx, func(event any) {
+		f.Lock()
+		defer f.Unlock()
+		switch e := event.(type) {
+		case *runtime.EventExceptionThrown:
+			f.list = append(f.list, fmt.Sprintf("exception: %s %+v", e.ExceptionDetails.Text, e.ExceptionDetails.Exception))
+		case *log.EventEntryAdded:
+			if e.Entry.Level == "error" && (e.Entry.Source != "network" || !f.refusalsDue) {
+				f.list = append(f.list, e.Entry.Text+" "+e.Entry.URL)
+			}
+		case *network.EventRequestWillBeSent:
+			// The browser draws its own date picker from a data URL.
+			if url := e.Request.URL; !strings.HasPrefix(url, origin+"/") && !strings.HasPrefix(url, "data:") {
+				f.list = append(f.list, "a request for "+url)
+			}
+		}
+	}))
+	_, err := chromedp.Call(ctx, network.Enable, network.EnableParams{})
+	must(t, err)
+	return tab{t, ctx, f}
+}
+
+// step runs a subtest, which also fails on any fault. Each builds on the last, so a failure ends them.
+func (b tab) step(name string, test func(tab)) {
+	if !b.Run(name, func(t *testing.T) {
+		defer func() {
+			b.faults.Lock()
+			defer b.faults.Unlock()
+			for _, fault := range b.faults.list {
+				t.Error(fault)
+			}
+			b.faults.refusalsDue = false
+		}()
+		test(tab{t, b.ctx, b.faults})
+	}) {
+		b.FailNow()
+	}
+}
+
+func (b tab) expectRefusals() {
+	b.faults.Lock()
+	defer b.faults.Unlock()
+	b.faults.refusalsDue = true
+}
+
+func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.Helper()
+	ctx, cancel := context.WithTimeout(b.ctx, patience)
+	defer cancel()
+	must(b.T, chromedp.Do(ctx, steps...))
+}
+
+func eval[T any](b tab, format string, args ...any) T {
+	b.Helper()
+	v, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](fmt.Sprintf(format, args...)))
+	must(b.T, err)
+	return v
+}
+
+// until waits for a JavaScript condition.
+func (b tab) until(format string, args ...any) {
+	b.Helper()
+	condition := fmt.Sprintf(format, args...)
+	if _, err := chromedp.Run(b.ctx, chromedp.Poll[bool]("!!("+condition+")",
+		chromedp.WithPollingInterval(20*time.Millisecond), chromedp.WithPollingTimeout(patience))); err != nil {
+		b.photograph("failure")
+		b.Fatalf("waiting for %s: %v\nThe page says:\n%s", condition, err, eval[string](b, "document.body.innerText"))
+	}
+}
+
+// sees waits for a visible element that holds text.
+func (b tab) sees(selector, text string) {
+	b.Helper()
+	b.until("[...document.querySelectorAll(%q)].some(e => e.checkVisibility() && e.textContent.includes(%q))", selector, text)
+}
+
+func (b tab) seesNo(selector string) {
+	b.Helper()
+	b.until("![...document.querySelectorAll(%q)].some(e => e.checkVisibility())", selector)
+}
+
+func (b tab) seesAt(member, tile string) {
+	b.Helper()
+	b.sees(`#members [data-key="`+member+`"] .mono`, tile)
+}
+
+func (b tab) click(selector string) {
+	b.Helper()
+	b.sees(selector+":not(:disabled)", "")
+	at := eval[[2]float64](b, `{
+		const e = document.querySelector(%q);
+		e.scrollIntoView({block: "nearest"});
+		const r = e.getClientRects()[0];
+		[r.x + r.width/2, r.y + r.height/2] }`, selector)
+	b.do(chromedp.MouseClickXY(at[0], at[1]))
+}
+
+func (b tab) press(keys ...string) {
+	b.Helper()
+	b.do(chromedp.KeyEvent(strings.Join(keys, "")))
+}
+
+func (b tab) fill(selector, text string) {
+	b.Helper()
+	b.click(selector)
+	eval[bool](b, "document.activeElement.select(), true")
+	_, err := chromedp.Call(b.ctx, input.InsertText, input.InsertTextParams{Text: text})
+	must(b.T, err)
+}
+
+func (b tab) focus(selector string) {
+	b.Helper()
+	b.do(chromedp.Focus(chromedp.CSS(selector)))
+}
+
+// tile returns where a tile's middle is in the window.
+func (b tab) tile(x, y int) (left, top float64) {
+	b.Helper()
+	at := eval[[2]float64](b, `{
+		const p = new DOMPoint(%d*32+16, %d*32+16).matrixTransform(document.getElementById("drawing").getScreenCTM());
+		[p.x, p.y] }`, x, y)
+	return at[0], at[1]
+}
+
+func (b tab) clickTile(x, y int) {
+	b.Helper()
+	b.do(chromedp.MouseClickXY(b.tile(x, y)))
+}
+
+func (b tab) dragTiles(x1, y1, x2, y2 int) {
+	b.Helper()
+	fromX, fromY := b.tile(x1, y1)
+	toX, toY := b.tile(x2, y2)
+	b.do(chromedp.DragAndDropXY(fromX, fromY, toX, toY, 2))
+}
+
+func (b tab) prefer(scheme string) {
+	b.Helper()
+	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{
+		{Name: "prefers-color-scheme", Value: scheme}, {Name: "prefers-reduced-motion", Value: "reduce"},
+	}})
+	must(b.T, err)
+}
+
+// photograph saves the page in the directory VERATOWN_TEST_SCREENSHOTS, if that is set.
+func (b tab) photograph(name string) {
+	b.Helper()
+	if dir := os.Getenv("VERATOWN_TEST_SCREENSHOTS"); dir != "" {
+		png, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
+		must(b.T, err)
+		must(b.T, os.WriteFile(filepath.Join(dir, name+".png"), png, 0o600))
+	}
+}
