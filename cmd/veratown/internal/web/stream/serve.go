@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/search"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/problem"
 	"github.com/veratown-bot/veratown/events"
 )
@@ -36,8 +37,9 @@ type resync struct {
 
 // A request is what a consumer asks for. An empty filter lets all through.
 type request struct {
-	after        *uint64
-	rooms, kinds []string
+	after *uint64
+	rooms []string
+	kinds search.Patterns
 }
 
 func parse(r *http.Request) (q request, _ *problem.Problem) {
@@ -61,8 +63,12 @@ func parse(r *http.Request) (q request, _ *problem.Problem) {
 		}
 		q.after = &after
 	}
-	if q.rooms, q.kinds = words(query["room"]), words(query["type"]); max(len(q.rooms), len(q.kinds)) > maxValues {
+	kinds := words(query["type"])
+	if q.rooms = words(query["room"]); max(len(q.rooms), len(kinds)) > maxValues {
 		return bad("A filter takes at most %d values.", maxValues)
+	}
+	if q.kinds, err = search.ParsePatterns(kinds); err != nil {
+		return bad("The parameter type is wrong: %.100v.", err)
 	}
 	return q, nil
 }
@@ -71,13 +77,8 @@ func words(values []string) []string {
 	return strings.FieldsFunc(strings.ToLower(strings.Join(values, ",")), func(r rune) bool { return r == ',' || r == ' ' })
 }
 
-// wants takes "route", "route." and "route.*" for every type of that family.
 func (q request) wants(f frame) bool {
-	return (len(q.rooms) == 0 || slices.Contains(q.rooms, f.room)) &&
-		(len(q.kinds) == 0 || slices.ContainsFunc(q.kinds, func(kind string) bool {
-			rest, ok := strings.CutPrefix(f.kind, strings.TrimRight(kind, ".*"))
-			return kind == "*" || ok && (rest == "" || rest[0] == '.')
-		}))
+	return (len(q.rooms) == 0 || slices.Contains(q.rooms, f.room)) && q.kinds.Match(f.kind)
 }
 
 // ServeHTTP streams the events after the position that r names, or else those to
