@@ -182,7 +182,7 @@ func TestAGatherOutlivesAWalkersActor(t *testing.T) {
 func TestWithoutReplanningTheBlockedAreLeftOut(t *testing.T) {
 	s := newScene(t, yard)
 	s.Command(1, order+" noreplan")
-	s.Join(5, 0, 1)
+	s.Join(5, 5, 0)
 	s.told(1, "Gathering 3", "Left out [obstructed]: #2")
 }
 

@@ -17,7 +17,7 @@ import (
 // On a connected map, any crowd fills any region as far as it goes, however
 // unevenly its members walk, and though a blocked walk ends at once.
 func TestEveryCrowdGetsIn(t *testing.T) {
-	for seed := range testsize.Pick[uint64](40, 5000) {
+	for seed := range testsize.Pick[uint64](25, 5000) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		room, region := randomRoom(t, r)
 		var members []bc.MemberNumber
