@@ -149,6 +149,14 @@ func TestRules(t *testing.T) {
 				s.add(events.RouteStopped{Route: r, Steps: 1})
 				s.add(release)
 			},
+			"a follower who rests, is blocked and plans again": func(s *story) {
+				r := s.add(events.RouteStarted{Member: 2, Leader: 3})
+				s.add(events.RouteChanged{Route: r, Generation: 1})
+				s.add(events.RouteObstructed{Route: r, Direction: "east"})
+				s.add(events.RouteChanged{Route: r, Generation: 2})
+				s.add(events.RouteStopped{Route: r, Reason: events.Completed})
+				s.add(release)
+			},
 			"crashes, also while closing": func(s *story) {
 				r, a := s.route(), s.step()
 				s.bet()

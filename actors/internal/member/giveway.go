@@ -114,7 +114,8 @@ func (m *core) passing() bc.MemberNumber {
 		return !slices.ContainsFunc(m.traffic[n].Ahead, way.Contains)
 	})
 	for _, n := range t.yieldsTo {
-		if ahead := m.traffic[n].Ahead; slices.Contains(ahead, r.Tiles[0]) && !slices.Contains(ahead, r.At) {
+		// Nobody waits for one who waits aside too, or each would let the other go first.
+		if w := m.traffic[n]; w.HoldsFor == 0 && slices.Contains(w.Ahead, r.Tiles[0]) && !slices.Contains(w.Ahead, r.At) {
 			return n
 		}
 	}

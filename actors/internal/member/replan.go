@@ -113,7 +113,7 @@ func (m *core) steer() bool {
 		m.queueUp()
 		return false
 	case jam == circular && t.holdsFor != 0: // they need the very tile on which we wait
-		t.yieldsTo = nil
+		t.yieldsTo = slices.DeleteFunc(slices.Clone(t.yieldsTo), func(n bc.MemberNumber) bool { return n == first })
 		return m.steer()
 	case jam == circular && m.giveWay(line), jam == standing && t.holdsFor == 0 && m.reroute(m.around(line)):
 		return m.steer() // each time with one plan fewer to spend
@@ -166,9 +166,9 @@ func (m *core) around(walls []bc.MemberNumber) []grid.Point {
 	return tiles
 }
 
-// reroute leaves a blocked way for tiles, if there are any and a plan is left.
+// reroute leaves a blocked way for tiles, if they are another and a plan is left.
 func (m *core) reroute(tiles []grid.Point) bool {
-	if len(tiles) == 0 || !m.trip.mayReplan() {
+	if len(tiles) == 0 || slices.Equal(tiles, m.state.Route.Tiles) || !m.trip.mayReplan() {
 		return false
 	}
 	m.noteBlock()
