@@ -115,7 +115,7 @@ type Command struct {
 
 // A Rejection says why a request changed nothing. It is the error of any request
 // that is refused. Each pointer is nil unless it bears on the reason.
-type Rejection struct {
+type Rejection struct { //nolint:errname // it is also a field of a command, and stored
 	// Reason is a short code, such as "no_route", "stale_map" or [NotFound].
 	Reason string `json:"reason"`
 	Detail string `json:"detail"`

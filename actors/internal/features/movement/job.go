@@ -2,6 +2,8 @@ package movement
 
 import (
 	"cmp"
+	"context"
+	"encoding/json"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/host"
@@ -156,12 +158,31 @@ func (j *job) query(then func(member.Progress, error)) {
 	ask(j.m, j.ctx, func(r shell.Reply) any { return member.Query{Member: j.entry.Member, Reply: r} }, then)
 }
 
-// conclude finishes a job whose route is over. last is the member's latest ending.
+// recentRoutes is how many of a member's routes are searched for a lost ending.
+const recentRoutes = 8
+
+// conclude finishes a job whose route is over. last is the member's latest ending;
+// if that is a later route's, the job's own is copied from the history.
 func (j *job) conclude(last *events.RouteStopped) {
 	if last != nil && (j.entry.Route == "" || j.entry.Route == last.Route) {
 		j.ended(*last)
+		j.finish()
+		return
 	}
-	j.finish()
+	history, room, n := j.m.History, j.m.Key, j.entry.Member
+	host.Shell(j.ctx).Go(askTime, func(ctx context.Context) any {
+		found, _ := history.Routes(ctx, room, n, recentRoutes) // the job finishes even without its ending
+		return found
+	}, func(result any) {
+		found, _ := result.([]events.Event)
+		for _, e := range found {
+			var end events.RouteStopped
+			if e.Correlation == j.id && e.Type == end.EventType() && json.Unmarshal(e.Data, &end) == nil {
+				j.ended(end)
+			}
+		}
+		j.finish()
+	})
 }
 
 var errInterrupted = feature.Refuse(feature.Restarted, "The order was interrupted before it began.")

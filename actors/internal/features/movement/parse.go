@@ -191,7 +191,7 @@ func parseLeader(args []string) (leader bc.MemberNumber, limit time.Duration, er
 	}
 	args = skip(args[1:], "for")
 	if limit, err = time.ParseDuration(units.Replace(strings.ToLower(strings.Join(args, "")))); err != nil || limit <= 0 {
-		return 0, 0, feature.Mistakef("%s is not a time, such as 90s or 10m.", command.Quote(strings.Join(args, " ")))
+		return 0, 0, feature.Mistakef("%s is no length of time. Write it like 90s or 10m.", command.Quote(strings.Join(args, " ")))
 	}
 	return leader, limit, nil
 }
