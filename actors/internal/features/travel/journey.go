@@ -10,6 +10,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/actors/internal/member"
+	"github.com/veratown-bot/veratown/actors/internal/place"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 )
@@ -121,7 +122,8 @@ func (j *journey) next() {
 		j.view(j.ctx, j.call.From, j.book)
 	default:
 		j.call.Reply(fmt.Sprintf("Walking you %s. Say !stop to stay.", member.Steps(l.steps)))
-		j.order(member.Order{Mode: events.Walk, Goal: l.goal, Location: l.location, Ref: j.newRef()}, func(end member.Ending, why error) {
+		walk := member.Order{Mode: events.Walk, Goal: l.goal, Location: l.location, Avoid: j.Places.Marked(place.Avoid), Ref: j.newRef()}
+		j.order(walk, func(end member.Ending, why error) {
 			if end.Reason == events.Completed {
 				j.arrive(l.location)
 				return

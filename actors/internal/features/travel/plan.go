@@ -65,8 +65,8 @@ func (w way) String() string {
 
 // walk returns the walk to goal, which is empty from inside it, and where it ends.
 func (v view) walk(from grid.Point, goal grid.Region, location string) (w way, end grid.Point, ok bool) {
-	tiles, err := v.terrain.Plan(from, goal)
-	if err != nil || len(tiles) == 0 || len(tiles) > member.MaxMoves {
+	tiles, err := v.terrain.PlanAround(from, goal, v.avoid, member.MaxMoves)
+	if err != nil || len(tiles) == 0 {
 		return nil, from, err == nil && len(tiles) == 0
 	}
 	return way{{goal: goal, location: location, steps: len(tiles), time: time.Duration(len(tiles)) * stepTime}}, tiles[len(tiles)-1], true

@@ -26,6 +26,7 @@ type view struct {
 	at       grid.Point
 	placed   bool
 	noTravel grid.Region
+	avoid    grid.Region
 }
 
 // view hands then member n's view, with their credits, before anything else happens.
@@ -41,6 +42,7 @@ func (t *travel) view(ctx feature.Context, n bc.MemberNumber, then func(view)) {
 
 func (t *travel) viewOf(ctx feature.Context, s condition.Subject) view {
 	v := view{Subject: s, state: t.state, places: t.Places, now: ctx.Now(), noTravel: t.Places.Marked(place.NoTravel)}
+	v.avoid = t.Places.Marked(place.Avoid)
 	if s.Room.HasMap() {
 		v.terrain = s.Room.Terrain(s.Member, t.Facts)
 		v.at, v.placed = s.Room.Tile(s.Member)
