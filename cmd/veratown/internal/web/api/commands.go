@@ -17,7 +17,7 @@ import (
 
 const (
 	keyHeader       = "Idempotency-Key"
-	maxLimitSeconds = 24 * 60 * 60
+	maxLimitSeconds = 60 * 60
 )
 
 // moveFields lists what each kind of move needs, and what else it takes.

@@ -10,7 +10,7 @@ import (
 )
 
 type roomMap struct {
-	Generation *uint64   `json:"generation,omitempty"`
+	Generation uint64    `json:"generation"`
 	Mode       grid.Mode `json:"mode"`
 	Width      int       `json:"width"`
 	Height     int       `json:"height"`
@@ -41,22 +41,18 @@ type fact struct {
 }
 
 func (s *server) getMap(r *request) (any, error) {
-	scene, err := s.scene(r)
+	live := s.Town.Room(r.room.Key)
 	switch {
-	case err != nil:
-		return nil, err
-	case scene.Room == nil:
+	case live == nil:
 		return nil, notFound("The bot is not in the room, so it sees no map.")
-	case !scene.Room.HasMap():
+	case !live.HasMap():
 		return nil, notFound("The room has no map.")
 	}
-	m := s.mapOf(scene.Room.Map)
-	m.Generation = &scene.MapGeneration
-	return m, nil
+	return s.mapOf(live.Map), nil
 }
 
 func (s *server) mapOf(m *grid.Map) *roomMap {
-	out := &roomMap{Mode: m.Mode(), Width: grid.Size, Height: grid.Size}
+	out := &roomMap{Generation: m.Generation(), Mode: m.Mode(), Width: grid.Size, Height: grid.Size}
 	for i := range grid.Size * grid.Size {
 		cell := m.Cell(grid.Point{X: i % grid.Size, Y: i / grid.Size})
 		out.Tiles, out.Objects = append(out.Tiles, cell.Tile), append(out.Objects, cell.Object)

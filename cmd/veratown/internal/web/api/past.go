@@ -76,7 +76,7 @@ func (s *server) getPastRoom(r *request) (any, error) {
 		out.Name, out.Settings = plain.Name, settingsOf(plain)
 	}
 	cells, err := grid.ParseMapData(then.Map)
-	if err == nil && cells.Mode() != grid.Never {
+	if out.MapGeneration = cells.Generation(); err == nil && cells.Mode() != grid.Never {
 		out.HasMap, out.Map = true, s.mapOf(cells)
 	}
 

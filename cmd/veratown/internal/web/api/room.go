@@ -20,7 +20,7 @@ type room struct {
 	InRoom        bool       `json:"in_room"`
 	Settings      *settings  `json:"settings,omitempty"`
 	HasMap        bool       `json:"has_map"`
-	MapGeneration *uint64    `json:"map_generation,omitempty"`
+	MapGeneration uint64     `json:"map_generation"`
 	Members       []member   `json:"members"`
 	Routes        []route    `json:"routes"`
 	Doors         []door     `json:"doors"`
@@ -92,7 +92,7 @@ func (s *server) getRoom(r *request) (any, error) {
 	}
 	out := room{
 		Key: r.room.Key, Name: r.room.Settings.Name, Live: true, Position: head.Position,
-		HasMap: scene.Room.HasMap(), MapGeneration: &scene.MapGeneration, Members: membersOf(scene.Room), Routes: routesOf(scene),
+		HasMap: scene.Room.HasMap(), MapGeneration: scene.MapGeneration, Members: membersOf(scene.Room), Routes: routesOf(scene),
 	}
 	if live := scene.Room; live != nil {
 		out.Name, out.InRoom, out.Settings = live.Settings.Name, true, settingsOf(live.Settings)
