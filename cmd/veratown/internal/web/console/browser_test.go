@@ -56,6 +56,7 @@ func (tn *town) walkByMouse(b tab) {
 	b.sees("#plan", "to 11,8: 2 steps")
 	b.click("#walk")
 	b.sees("#outcome", "Arrived at 11,8 after 2 steps")
+	tn.firstWalk = eval[string](b, `[...document.querySelectorAll("#events li")].find(e => e.textContent.includes("route.started")).dataset.key`)
 	b.until(`document.querySelector('.pawn[data-key="%s"]').getAttribute("transform") == "translate(352 256)"`, visitor)
 	if at, _ := tn.players["Visitor"].Position(); at != (grid.Point{X: 11, Y: 8}) {
 		b.Errorf("the visitor's own client is at %v", at)
@@ -122,15 +123,7 @@ func (tn *town) replay(b tab) {
 	b.focus("#slider")
 	b.press(kb.Home)
 	b.sees("#no-map", "no map")
-	// The slider goes to where the list says that the first walk began.
-	b.click("#now")
-	b.sees("#link", "Live")
-	b.until(`{slider: document.getElementById("slider"), go() {
-		const began = [...document.querySelectorAll("#events li")].find(e => e.textContent.includes("from 13,8 to 11,8"));
-		if (!began) return false;
-		this.slider.value = began.dataset.key;
-		return this.slider.dispatchEvent(new Event("input"));
-	}}.go()`)
+	eval[bool](b, `{ const s = document.getElementById("slider"); s.value = %s; s.dispatchEvent(new Event("input")) }`, tn.firstWalk)
 	b.sees("#events [aria-current]", "route.started")
 	b.seesAt(visitor, "13,8")
 	b.seesAt(baker, "19,8")
@@ -138,6 +131,10 @@ func (tn *town) replay(b tab) {
 	b.sees("#events [aria-current]", "route.changed")
 	b.sees(".way.route", "")
 	b.click("#play")
+	b.seesAt(visitor, "11,8")
+	b.sees("#link", "Viewing the past")
+	b.click("#jump button")
+	b.sees(`#play[aria-pressed="false"]`, "")
 	b.seesAt(visitor, "11,8")
 	b.sees("#link", "Viewing the past")
 	b.click("#now")
@@ -214,9 +211,14 @@ func (tn *town) disconnect(b tab) {
 	}
 
 	cut(grid.Point{X: 15, Y: 6})
+	// The page is stale too briefly to be polled for it.
+	eval[bool](b, `{
+		const link = document.getElementById("link");
+		new MutationObserver(() => { window.wasStale ||= link.textContent == "Stale" }).observe(link, {childList: true});
+		true }`)
 	tn.misplace.Store(true)
 	tn.down.Store(false)
-	b.sees("#link", "Stale")
+	b.until("window.wasStale")
 	b.sees("#link", "Live")
 	b.seesAt(mayor, "15,6")
 	b.seesNo("#banner")
@@ -241,6 +243,7 @@ func (tn *town) usePhone(b tab) {
 		}
 		b.photograph("phone-" + page)
 	}
+	b.until(`document.getElementById("jump-time").offsetWidth > 150`)
 }
 
 func (tn *town) readOnly(b tab) {

@@ -48,6 +48,7 @@ func must(t *testing.T, err error) {
 type town struct {
 	players        map[string]*bcsim.Player
 	admin, auditor string // tokens
+	firstWalk      string // its position in the log
 
 	proxy *httptest.Server
 	down  atomic.Bool

@@ -36,6 +36,21 @@ export const count = (n, noun) => `${n.toLocaleString()} ${noun}${n === 1 ? "" :
 /** @param {string} code Such as "timed_out". */
 export const words = (code) => code.replaceAll("_", " ");
 
+/**
+ * Puts the names that are known beside the member numbers in an event's text.
+ * @param {string} text
+ */
+export const named = (text) => text.replace(/#([1-9]\d{0,14})\b/g, (_, n) => fullName(Number(n)));
+
+/**
+ * Writes a time as a datetime-local field holds it.
+ * @param {string} time
+ */
+export function fieldTime(time) {
+  const date = new Date(time);
+  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 19);
+}
+
 /** @param {string} by An event's author. */
 export const author = (by) => (by.startsWith("member:") ? fullName(Number(by.slice("member:".length))) : by);
 

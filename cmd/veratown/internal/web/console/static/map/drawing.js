@@ -11,6 +11,8 @@ import { area, indexOf, outline, place, tileAt, UNIT } from "./tiles.js";
 
 /** Room for the coordinates, along the top and the left. */
 const GUTTER = 18;
+/** The most pixels that a unit takes before zooming, so that a small room is not blown up. */
+const MAX_SCALE = 1.6;
 const ZOOMS = [1, 1.5, 2.25, 3.5, 5];
 
 export const drawing = typed("drawing", SVGSVGElement);
@@ -36,6 +38,7 @@ function drawFrame(room, cells) {
   if (frame !== drawn.frame) {
     drawing.setAttribute("viewBox", frame);
     $("viewport").style.setProperty("--ratio", String((width + GUTTER) / (height + GUTTER)));
+    $("viewport").style.setProperty("--widest", `${(width + GUTTER) * MAX_SCALE}px`);
     typed("frame", SVGPathElement).setAttribute("d", `M${left} ${top}h${width}v${height}h${-width}z`);
     const axes = [];
     for (let x = box.from[0]; x <= box.to[0]; x++) axes.push([x, (x + 0.5) * UNIT, top - GUTTER / 2]);
@@ -58,7 +61,7 @@ function zone(key, className, region, name) {
     { "data-key": key, class: `zone ${className}` },
     svg("path", { class: "fill", d: area(region) }),
     svg("path", { class: "edge", d: outline(region) }),
-    name && region.size > 0 && svg("text", { class: "label", x: x * UNIT + 4, y: y * UNIT + 1 }, shorten(name, 24)),
+    name && region.size > 0 && svg("text", { class: "label", x: x * UNIT + 4, y: y * UNIT + 9 }, shorten(name, 24)),
   );
 }
 
@@ -103,9 +106,16 @@ function ways(room) {
   return all;
 }
 
-/** @param {Member} member */
-function pawn({ number, tile, bot }) {
+/**
+ * @param {Member} member
+ * @param {Member[]} everyone
+ */
+function pawn({ number, tile, bot }, everyone) {
   if (!tile) return [];
+  // A name would cover those who stand beside or below, or their names.
+  const crowded = everyone.some(
+    (m) => m.number !== number && m.tile && Math.abs(m.tile[0] - tile[0]) <= 1 && [0, 1].includes(m.tile[1] - tile[1]),
+  );
   const name = nameOf(number);
   return svg(
     "g",
@@ -113,7 +123,7 @@ function pawn({ number, tile, bot }) {
     svg("circle", { class: "halo", cx: 16, cy: 16, r: number === state.member ? 17 : 0 }),
     svg("rect", { class: "body", x: 4, y: 4, width: 24, height: 24, rx: bot ? 6 : 12 }),
     svg("text", { class: "initial", x: 16, y: 16 }, initial(name)),
-    svg("text", { class: "label", x: 16, y: 37 }, shorten(name, 12)),
+    !crowded && svg("text", { class: "label", x: 16, y: 37 }, shorten(name, 12)),
   );
 }
 
@@ -130,7 +140,10 @@ function draw() {
   drawFrame(room, cells);
   patchList(layer("zones"), zones(room));
   patchList(layer("ways"), ways(room));
-  patchList(layer("pawns"), room.members.flatMap(pawn));
+  patchList(
+    layer("pawns"),
+    room.members.flatMap((m) => pawn(m, room.members)),
+  );
 }
 
 /**
@@ -143,6 +156,7 @@ export function zoomBy(steps) {
   const y = (view.scrollTop + view.clientHeight / 2) / view.scrollHeight;
   zoom = Math.max(0, Math.min(ZOOMS.length - 1, zoom + steps));
   view.style.setProperty("--zoom", String(ZOOMS[zoom]));
+  view.classList.toggle("zoomed", zoom > 0);
   view.scrollTo(x * view.scrollWidth - view.clientWidth / 2, y * view.scrollHeight - view.clientHeight / 2);
   update();
 }

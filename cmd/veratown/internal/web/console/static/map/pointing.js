@@ -113,6 +113,10 @@ export function startPointing() {
     const to = pointAt(event);
     if (stroke && draft()) paint(stroke.base, stroke.from, to);
   });
+  // The browser has taken the touch for a pan, so it was no stroke.
+  drawing.addEventListener("pointercancel", () => {
+    if (stroke && draft()) update({ draft: { ...state.draft, tiles: stroke.base } });
+  });
   drawing.addEventListener("lostpointercapture", () => {
     stroke = null;
   });
@@ -120,7 +124,16 @@ export function startPointing() {
     () => state.member,
     () => {
       const tile = picked()?.tile;
-      if (tile) moveTo(tile);
+      if (!tile) return;
+      moveTo(tile);
+      marker.removeAttribute("hidden");
+      marker.scrollIntoView({ block: "nearest", inline: "nearest" });
+    },
+  );
+  whenChanged(
+    () => state.room,
+    () => {
+      cursor = null;
     },
   );
   watch(() => {

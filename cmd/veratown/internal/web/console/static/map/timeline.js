@@ -6,7 +6,7 @@ import { eventsNear } from "../feed.js";
 import { delay, newest, throttle } from "../pace.js";
 import { explain } from "../pages/explain.js";
 import { state, update, watch, whenChanged } from "../state.js";
-import { timeTag, when } from "../words.js";
+import { fieldTime, named, timeTag, when } from "../words.js";
 import { cellsOf } from "./terrain.js";
 
 /** @import { LogEvent, Room } from "../types.js" */
@@ -22,6 +22,8 @@ const nextGesture = newest();
 /** The position or time last asked for, or null for the present. */
 let wanted = /** @type {number | string | null} */ (null);
 let playing = false;
+/** Set while the time field is the user's, and must not follow the moment on show. */
+let typing = false;
 
 async function load() {
   const { room: key } = state;
@@ -58,6 +60,7 @@ function interrupt() {
 /** @param {number | string | null} moment */
 function seek(moment) {
   interrupt();
+  typing = false;
   wanted = moment;
   say($("time-error"), "");
   if (moment === null) update({ past: null });
@@ -119,7 +122,7 @@ function eventRow({ position, time, type, text }, index) {
       { type: "button", "aria-current": current, "aria-haspopup": "dialog", click: () => explain(position) },
       timeTag(time),
       h("code", {}, type),
-      h("span", {}, text),
+      h("span", {}, named(text)),
     ),
   );
 }
@@ -131,6 +134,8 @@ function draw() {
   slider.max = String(head);
   slider.value = String(wanted === null ? head : position());
   slider.ariaValueText = moment;
+  const time = past?.room.time ?? state.feed[0]?.time;
+  if (time && !typing) input("jump-time").value = fieldTime(time);
   say($("moment"), moment);
   $("moment").hidden = !past;
   $("now").ariaPressed = String(wanted === null);
@@ -145,7 +150,11 @@ export function startTimeline() {
   $("back").addEventListener("click", () => step(false));
   $("forward").addEventListener("click", () => wanted !== null && step(true));
   $("play").addEventListener("click", () => (playing ? interrupt() : play()));
-  onSubmit("jump", () => seek(new Date(input("jump-time").value).toISOString()));
+  $("jump-time").addEventListener("focus", () => {
+    typing = true;
+  });
+  // The field has whole seconds, and all of that second is meant.
+  onSubmit("jump", () => seek(new Date(Date.parse(input("jump-time").value) + 999).toISOString()));
   whenChanged(
     () => state.room,
     () => seek(null),

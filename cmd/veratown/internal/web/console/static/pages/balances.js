@@ -4,7 +4,7 @@ import { get } from "../api.js";
 import { $, h, input, onSubmit, say } from "../dom.js";
 import { fullName, state, whenChanged } from "../state.js";
 import { onEvent, onResync } from "../stream.js";
-import { timeTag } from "../words.js";
+import { named, timeTag } from "../words.js";
 import { explain } from "./explain.js";
 import { listing } from "./listing.js";
 
@@ -33,7 +33,7 @@ function entryRow({ position, time, text, available_change: change, available })
     h(
       "span",
       { class: "grow" },
-      h("button", { type: "button", class: "link", "aria-haspopup": "dialog", click }, text),
+      h("button", { type: "button", class: "link", "aria-haspopup": "dialog", click }, named(text)),
       timeTag(time),
     ),
     h(

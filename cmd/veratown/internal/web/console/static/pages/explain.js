@@ -3,7 +3,7 @@
 import { get, messageOf } from "../api.js";
 import { $, h, say, typed } from "../dom.js";
 import { newest } from "../pace.js";
-import { author, timeTag } from "../words.js";
+import { author, named, timeTag } from "../words.js";
 
 /** @import { Explanation } from "../types.js" */
 
@@ -24,7 +24,7 @@ function grow({ nodes, subject }) {
     const details = h(
       "details",
       { "aria-current": event.position === subject && "true" },
-      h("summary", {}, text, about),
+      h("summary", {}, named(text), about),
       h("pre", {}, JSON.stringify(event.data)),
     );
     lists.length = Math.min(lists.length, depth + 1);

@@ -4,7 +4,7 @@ import { get } from "../api.js";
 import { $, h, onSubmit, patchList, typed } from "../dom.js";
 import { state, watch, whenChanged } from "../state.js";
 import { onEvent, onResync } from "../stream.js";
-import { author, badge, timeTag, words } from "../words.js";
+import { author, badge, named, timeTag, words } from "../words.js";
 import { explain } from "./explain.js";
 import { listing } from "./listing.js";
 
@@ -47,7 +47,11 @@ function row({ id, requested, summary, kind, room, by, status, reason }) {
     h(
       "td",
       {},
-      h("button", { type: "button", class: "link", "aria-haspopup": "dialog", click: () => explain(id) }, summary),
+      h(
+        "button",
+        { type: "button", class: "link", "aria-haspopup": "dialog", click: () => explain(id) },
+        named(summary),
+      ),
     ),
     h("td", {}, h("code", {}, kind)),
     h("td", {}, room),
