@@ -1,5 +1,5 @@
 # Everything here needs only Go, but for the C compiler behind `go test -race`,
-# and micromamba for `make mongod`.
+# micromamba for `make mongod`, npm for `make lint-console` and apt for `make browser`.
 
 GOLANGCI_LINT_VERSION := 2.12.2
 # Built on first use. Set GOLANGCI_LINT to use a copy that you already have.
@@ -8,9 +8,16 @@ GOLANGCI_LINT ?= .tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/bin/golangci-lint
 MONGODB_VERSION := 8.3.7
 MONGOD := .tools/mongodb-$(MONGODB_VERSION)/bin/mongod
 
+TYPESCRIPT_VERSION := 7.1.2
+BIOME_VERSION := 2.6.11
+NPM_TOOLS := .tools/typescript-$(TYPESCRIPT_VERSION)-biome-$(BIOME_VERSION)
+NPM_BIN := $(NPM_TOOLS)/node_modules/.bin
+CONSOLE := cmd/veratown/internal/web/console
+HAS_BROWSER := { command -v "$$VERATOWN_TEST_BROWSER" || command -v chromium || command -v chromium-browser || command -v google-chrome; } >/dev/null
+
 TEST_JOBS ?= $(shell n=$$(getconf _NPROCESSORS_ONLN); echo $$((n > 4 ? n : 4)))
 
-.PHONY: build test test-full lint demo bench mongod tools
+.PHONY: build test test-full lint lint-console demo bench mongod browser tools
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/veratown ./cmd/veratown
@@ -23,6 +30,7 @@ test:
 	GORACE="atexit_sleep_ms=0 $$GORACE" go test -race -vet=off -p $(TEST_JOBS) $(TEST_FLAGS) ./cmd/veratown/internal/cli ./...
 	@[ -n "$$VERATOWN_TEST_MONGO_URL" ] || command -v mongod >/dev/null || ls .tools/mongodb-*/bin/mongod >/dev/null 2>&1 || \
 		echo 'Skipped: every MongoDB test. Run `make mongod`, or set VERATOWN_TEST_MONGO_URL.'
+	@$(HAS_BROWSER) || echo 'Skipped: the console in a browser. Run `make browser`, or set VERATOWN_TEST_BROWSER.'
 	@[ -n "$$VERATOWN_TEST_ESDB_URL" ] || \
 		echo 'EventStoreDB was tested against a stand-in. VERATOWN_TEST_ESDB_URL names a real server.'
 
@@ -30,7 +38,7 @@ test:
 test-full:
 	VERATOWN_TEST_FULL=1 $(MAKE) test TEST_FLAGS='-timeout 30m'
 
-tools: $(filter .tools/%,$(GOLANGCI_LINT)) $(if $(VERATOWN_TEST_MONGO_URL),,$(MONGOD))
+tools: $(filter .tools/%,$(GOLANGCI_LINT)) $(NPM_BIN)/tsc $(if $(VERATOWN_TEST_MONGO_URL),,$(MONGOD))
 
 # Installs MongoDB for the tests, and prints where it is.
 mongod: $(MONGOD)
@@ -38,6 +46,20 @@ mongod: $(MONGOD)
 
 lint: $(filter .tools/%,$(GOLANGCI_LINT))
 	$(GOLANGCI_LINT) run ./...
+
+lint-console: $(NPM_BIN)/tsc
+	$(NPM_BIN)/tsc --project $(CONSOLE)
+	cd $(CONSOLE) && "$(CURDIR)/$(NPM_BIN)/biome" check --error-on-warnings
+
+$(NPM_BIN)/tsc:
+	npm install --prefix $(NPM_TOOLS) --ignore-scripts --no-audit --no-fund \
+		typescript@$(TYPESCRIPT_VERSION) @biomejs/biome@$(BIOME_VERSION)
+
+# Installs Debian's Chromium for the console's test, unless there is a browser.
+browser:
+	@$(HAS_BROWSER) || { \
+		apt="$$([ "$$(id -u)" = 0 ] || echo sudo) env DEBIAN_FRONTEND=noninteractive apt-get -qq"; \
+		$$apt update && $$apt install -y --no-install-recommends -o Dpkg::Options::=--force-unsafe-io chromium; }
 
 demo:
 	go run ./cmd/veratown demo
