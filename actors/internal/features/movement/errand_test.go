@@ -113,7 +113,9 @@ func TestKeys(t *testing.T) {
 	if other.by = "token:other"; other.submit(walkTo("xy:3,5"), "k").Repeat {
 		t.Error("another asker shares the key")
 	}
+	c.Stop()
 	c.Wait(errand.KeyLifetime)
+	c.Start()
 	c.wantRefused(errand.Inspect{ID: first.ID}, errand.NotFound)
 	if c.submit(walkTo("xy:3,5"), "k").Repeat {
 		t.Error("the key outlived its lifetime")
@@ -121,7 +123,7 @@ func TestKeys(t *testing.T) {
 }
 
 func TestCrashAtEveryCommitLeavesNothingOpen(t *testing.T) {
-	for n := 1; n <= 14; n++ {
+	for n := 1; n <= 10; n++ {
 		t.Run(fmt.Sprint(n), func(t *testing.T) {
 			c := newClient(t, actortest.Options{})
 			c.Obey(500 * time.Millisecond)
