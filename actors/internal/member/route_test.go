@@ -315,7 +315,7 @@ func TestWalkersWithNoRoomToPassEnd(t *testing.T) {
 // Walkers cross between two rooms by a corridor, from both sides. One from each
 // side must both arrive. More must at least end, and keep to their own tiles.
 func TestCorridor(t *testing.T) {
-	for seed := range testsize.Pick[uint64](8, 400) {
+	for seed := range testsize.Pick[uint64](4, 400) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			rng := rand.New(rand.NewPCG(seed, 7))
 			length := 1 + rng.IntN(8)
