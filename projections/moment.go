@@ -129,6 +129,9 @@ func (r *Room) evolve(e *events.Event, data events.Data) {
 	case events.RouteChanged:
 		if route := r.route(d.Route); route != nil {
 			route.Generation, route.Tiles = d.Generation, d.Tiles
+			if len(d.Tiles) > 0 {
+				route.Goal = d.Tiles[len(d.Tiles)-1]
+			}
 		}
 	case events.RouteStepped:
 		if route := r.route(d.Route); route != nil {

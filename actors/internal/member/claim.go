@@ -23,7 +23,7 @@ type Claim struct {
 type Unclaim struct{ Claim *Claim }
 
 // An Await is answered with an [Ending] once the order called Ref is over. It may
-// be sent after a restart too, as long as no later order of the member had a Ref.
+// be sent after a restart too, while it is among the last five with a Ref.
 type Await struct {
 	Member bc.MemberNumber
 	Ref    string
@@ -88,11 +88,7 @@ func (m *core) answerAwaits() {
 		if m.state.Route != nil && m.state.Route.Ref == a.Ref || m.next != nil && m.next.order.Ref == a.Ref {
 			return false
 		}
-		end := m.state.Followed
-		if end.Ref != a.Ref {
-			end = Ending{Ref: a.Ref, Delivery: events.Unsent}
-		}
-		m.sh.Answer(a.Reply, end)
+		m.sh.Answer(a.Reply, m.state.ending(a.Ref))
 		return true
 	})
 }

@@ -15,6 +15,9 @@ type State struct {
 	Last       *events.RouteStopped `json:"last,omitempty"`
 	// Followed is what the log shows of the latest route with a Ref.
 	Followed Ending `json:"followed,omitzero"`
+	// Earlier holds the same of a few before it, newest first: a route may be
+	// replaced, and the bot crash, before its feature has heard how it ended.
+	Earlier []Ending `json:"earlier,omitempty"`
 	// Origin is where the latest route began.
 	Origin *Origin `json:"origin,omitempty"`
 }
@@ -51,6 +54,9 @@ func (s *State) Evolve(e events.Event, d events.Data) {
 		s.Route = &Route{RouteStarted: d, Cause: shell.CausedBy(e), At: d.From}
 		s.Origin = &Origin{At: d.From, Mode: d.Mode}
 		if d.Ref != "" {
+			if s.Followed.Ref != "" {
+				s.Earlier = append([]Ending{s.Followed}, s.Earlier[:min(len(s.Earlier), keptEndings-1)]...)
+			}
 			s.Followed = Ending{Ref: d.Ref, Delivery: events.Unsent}
 		}
 	case RouteAttempted:
@@ -72,6 +78,19 @@ func (s *State) Evolve(e events.Event, d events.Data) {
 		}
 		s.Route, s.Last = nil, &d
 	}
+}
+
+// keptEndings bounds [State.Earlier].
+const keptEndings = 4
+
+// ending returns what the log shows of the order called ref.
+func (s *State) ending(ref string) Ending {
+	for _, end := range append([]Ending{s.Followed}, s.Earlier...) {
+		if end.Ref == ref {
+			return end
+		}
+	}
+	return Ending{Ref: ref, Delivery: events.Unsent}
 }
 
 func (s *State) following() bool { return s.Route != nil && s.Route.Ref != "" }

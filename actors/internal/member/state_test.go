@@ -1,0 +1,22 @@
+package member
+
+import (
+	"testing"
+
+	"github.com/veratown-bot/veratown/events"
+)
+
+func TestAReplacedRouteIsStillKnownToHaveBeenSent(t *testing.T) {
+	var s State
+	for _, d := range []events.Data{
+		events.RouteStarted{Ref: "trip"},
+		RouteAttempted{},
+		events.RouteStopped{Reason: events.Replaced, Delivery: events.Sent},
+		events.RouteStarted{Ref: "order"},
+	} {
+		s.Evolve(events.Event{}, d)
+	}
+	if got, want := s.ending("trip"), (Ending{Ref: "trip", Reason: events.Replaced, Delivery: events.Sent}); got != want {
+		t.Errorf("the trip ended %+v, want %+v", got, want)
+	}
+}
