@@ -18,5 +18,8 @@ USER 65532:65532
 # Every command finds veratown.yaml and data/ here.
 WORKDIR /town
 VOLUME /town/data
+EXPOSE 8420
+HEALTHCHECK --start-period=1m --timeout=5s CMD ["/usr/local/bin/veratown", "health"]
 ENTRYPOINT ["/usr/local/bin/veratown"]
-CMD ["run"]
+# A published port does not reach the container's loopback.
+CMD ["run", "--http", "0.0.0.0:8420"]

@@ -10,6 +10,7 @@ services:
     environment:
       VERATOWN_PASSWORD: ${VERATOWN_PASSWORD:?set it to the bot account's password}
       MONGO_PASSWORD: ${MONGO_PASSWORD:?set it to a password of your choice}
+    ports: ["127.0.0.1:8420:8420"]
     volumes:
       - type: bind
         source: ./veratown.yaml
