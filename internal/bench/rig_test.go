@@ -3,6 +3,7 @@ package bench
 import (
 	"context"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -30,8 +31,12 @@ type rig struct {
 	ctx context.Context
 
 	server *bcsim.Server
+	url    string // the server's
+	dir    string // the log's
 	log    events.Reader
 	town   *actors.Town
+	// stopTown also releases dir.
+	stopTown func()
 	// players are in the order of their tiles. The first is the only admin.
 	players []*bcsim.Player
 
@@ -86,9 +91,11 @@ func newRig(b *testing.B, m *grid.Map, tiles []grid.Point) *rig {
 }
 
 func (r *rig) startTown(server string, dialer socket.Dialer, m *grid.Map) {
-	log, err := sqlitelog.Open(r.ctx, r.b.TempDir())
+	r.url, r.dir = server, r.b.TempDir()
+	log, err := sqlitelog.Open(r.ctx, r.dir)
 	r.must(err)
-	r.b.Cleanup(func() { r.must(log.Close()) })
+	closeLog := sync.OnceFunc(func() { r.must(log.Close()) })
+	r.b.Cleanup(closeLog)
 	r.log = log
 
 	r.town, err = actors.Start(r.ctx, actors.Config{
@@ -99,11 +106,13 @@ func (r *rig) startTown(server string, dialer socket.Dialer, m *grid.Map) {
 		}},
 	})
 	r.must(err)
-	r.b.Cleanup(func() {
+	r.stopTown = sync.OnceFunc(func() {
 		r.town.Stop()
 		<-r.town.Done()
 		r.must(r.town.Err())
+		closeLog()
 	})
+	r.b.Cleanup(r.stopTown)
 	// The checks themselves are not what is measured.
 	r.must(r.town.Qualify(r.ctx, events.ByCLI, events.MovementQualified{Server: server, Passed: true, Proved: events.ProvedServer}))
 	r.until("the bot to enter its room", func() bool { return r.town.Room(roomKey) != nil })

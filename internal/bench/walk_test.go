@@ -94,9 +94,11 @@ type walk struct {
 	confirmed map[string][]time.Time
 }
 
-// walkEast has the admin order every player to the east edge, and waits until
-// all have arrived.
-func (r *rig) walkEast() walk {
+func (r *rig) walkEast() walk { return r.walkTo(grid.Size - 1) }
+
+// walkTo has the admin order every player to column x, and waits until all have
+// arrived.
+func (r *rig) walkTo(x int) walk {
 	w, walking := walk{confirmed: map[string][]time.Time{}}, len(r.players)
 	wait := r.follow(func(e events.Event, data events.Data) bool {
 		switch data := data.(type) {
@@ -114,7 +116,7 @@ func (r *rig) walkEast() walk {
 	w.ordered = time.Now()
 	for _, p := range r.players {
 		at, _ := p.Position()
-		r.must(r.admin().Type(fmt.Sprintf("!map walk @%d to xy:%d,%d", p.Number(), grid.Size-1, at.Y)).Wait(r.ctx))
+		r.must(r.admin().Type(fmt.Sprintf("!map walk @%d to xy:%d,%d", p.Number(), x, at.Y)).Wait(r.ctx))
 	}
 	wait()
 	return w
