@@ -14,9 +14,9 @@ import (
 
 func TestTokensChangeWhileTheBotRuns(t *testing.T) {
 	const planner = "0123456789abcdef0123456789abcdef"
-	t.Setenv("VERATOWN_READ_TOKEN_MY_PLANNER", " "+planner+"\n")
 	w := newStoredTown(t, "http_hosts: [HTTPS://Town.Example/]")
 	w.says(exitFailure, "first start", "token", "show")
+	t.Setenv("VERATOWN_READ_TOKEN_MY_PLANNER", " "+planner+"\n")
 	w.cfg.HTTP = "127.0.0.1:0"
 	bot := w.start()
 	answers := func(secret string, status int) {
