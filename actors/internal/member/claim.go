@@ -10,7 +10,8 @@ import (
 )
 
 // A Claim announces orders that a member is about to give themselves. It gives
-// way to everyone: any other order, claim or halt ends it, and so does leaving.
+// way to everyone: any other claim or halt ends it, and so do leaving and the
+// start of any other order.
 type Claim struct {
 	Member bc.MemberNumber
 	// Reply gets true, or an error if the member is being moved.

@@ -121,8 +121,13 @@ func (m *core) order(o Order, waited *step) {
 		m.decline(o.Reply, err)
 		return
 	}
-	if o.Claim == nil {
-		m.loseClaim(events.Replaced)
+	// An order that waits may yet be withdrawn or refused, so a claim gives way to
+	// it only if both want the one place for waiting.
+	if o.Claim == nil && m.open == nil || m.next != nil && m.next.order.Claim != o.Claim {
+		if m.loseClaim(events.Replaced); o.Claim != nil {
+			m.decline(o.Reply, errClaimLost)
+			return
+		}
 	}
 	if m.open != nil {
 		m.dropNext(refuse(events.Replaced, "The order for %s was replaced by a newer one before it began.", m.Member))

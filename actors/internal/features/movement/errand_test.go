@@ -301,3 +301,22 @@ func TestSubmittedGatherFinishes(t *testing.T) {
 	c.Wait(10 * time.Second)
 	c.wantState(cmd.ID, errand.Finished, events.Completed)
 }
+
+func TestAnOrderThatNeverBeginsLeavesAGatherAlone(t *testing.T) {
+	for name, then := range map[string]func(client, string){
+		"withdrawn": func(c client, id string) { answerTo[errand.Command](c, errand.Withdraw{ID: id}) },
+		"rejected":  func(c client, _ string) { c.Position(1, 4, 4) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			c := newClient(t, actortest.Options{})
+			c.Obey(time.Second)
+			g := c.submit(errand.Move{Kind: errand.Gather, Members: []bc.MemberNumber{2}, To: "xy:9,5"}, "")
+			c.Wait(500 * time.Millisecond)
+			other := c.submit(errand.Move{Kind: errand.Walk, Member: 2, To: "xy:4,4"}, "")
+			c.wantState(other.ID, errand.Queued)
+			then(c, other.ID)
+			c.Wait(20 * time.Second)
+			c.wantState(g.ID, errand.Finished, events.Completed)
+		})
+	}
+}
