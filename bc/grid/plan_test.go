@@ -83,6 +83,15 @@ func TestPlan(t *testing.T) {
 	}
 }
 
+func TestOnlyConveyorsAndPadsCarry(t *testing.T) {
+	terrain := Terrain{Map: sketch(t, ".#>TU")}
+	for x, want := range []bool{false, false, true, true, false} {
+		if got := terrain.Carries(Point{x, 0}); got != want {
+			t.Errorf("Carries(%d,0) = %t", x, got)
+		}
+	}
+}
+
 func TestMembersShareTheTilesAtATeleporter(t *testing.T) {
 	everywhere := rectangle(Point{}, Point{Size - 1, Size - 1})
 	for _, tt := range []struct{ sketch, cellData, shared string }{

@@ -43,6 +43,13 @@ func (t Terrain) Passable(p Point) bool {
 	return entries != 0
 }
 
+// Carries reports whether p is a conveyor or a teleporter pad, on which nobody
+// stays. A planned route may end there, but never passes through.
+func (t Terrain) Carries(p Point) bool {
+	_, carries := t.entries(p)
+	return carries
+}
+
 // Taken reports whether another member keeps the walker off p. BC lets members
 // share the tiles within one, diagonals too, of a configured teleporter pad or
 // of its destination; those are never taken.

@@ -154,19 +154,11 @@ func flood(t grid.Terrain, from grid.Point) *distances {
 		p := queue[0]
 		for _, q := range [...]grid.Point{{X: p.X, Y: p.Y - 1}, {X: p.X - 1, Y: p.Y}, {X: p.X + 1, Y: p.Y}, {X: p.X, Y: p.Y + 1}} {
 			if q.InBounds() && d[q.Y][q.X] == 0 && t.CanStep(p, q) {
-				if d[q.Y][q.X] = d[p.Y][p.X] + 1; !carries(t, q) {
+				if d[q.Y][q.X] = d[p.Y][p.X] + 1; !t.Carries(q) {
 					queue = append(queue, q)
 				}
 			}
 		}
 	}
 	return d
-}
-
-// carries reports whether p is a conveyor or a pad, at which a way must end.
-func carries(t grid.Terrain, p grid.Point) bool {
-	facts, cell := cmp.Or(t.Facts, grid.Builtin()), t.Map.Cell(p)
-	tile, _ := facts.Tile(cell.Tile)
-	object, _ := facts.Object(cell.Object)
-	return tile.Push != 0 || tile.Teleporter || object.Push != 0 || object.Teleporter
 }

@@ -85,12 +85,9 @@ func (m *core) bay(ring, others []bc.MemberNumber) (aside, onward []grid.Point) 
 // restingPlaces returns the tiles on which nobody stands, and that carry nobody off.
 func (m *core) restingPlaces() grid.Region {
 	var places grid.Region
-	facts := cmp.Or(m.Facts, grid.Builtin())
+	terrain := m.room.Terrain(m.Member, m.Facts)
 	for i := range grid.Size * grid.Size {
-		at := grid.Point{X: i % grid.Size, Y: i / grid.Size}
-		cell := m.room.Map.Cell(at)
-		tile, _ := facts.Tile(cell.Tile)
-		if object, _ := facts.Object(cell.Object); tile.Push|object.Push == 0 && !tile.Teleporter && !object.Teleporter {
+		if at := (grid.Point{X: i % grid.Size, Y: i / grid.Size}); !terrain.Carries(at) {
 			places.Add(at)
 		}
 	}
