@@ -2,6 +2,8 @@ package actors
 
 // A Link is how one room's connection is doing. Its counts run from the town's start.
 type Link struct {
+	// Connected is set while the server is on the line, in the room or not.
+	Connected bool
 	// Queued is how many actions wait to be written.
 	Queued     int64
 	Reconnects int64
@@ -14,7 +16,10 @@ type Link struct {
 func (t *Town) Link(key string) Link {
 	for _, a := range t.rooms {
 		if g := &a.gauges; a.key == key {
-			return Link{Queued: g.Queued.Load(), Reconnects: g.Reconnects.Load(), Shed: g.Shed.Load(), Malformed: g.Malformed.Load()}
+			return Link{
+				Connected: g.Connected.Load(), Queued: g.Queued.Load(),
+				Reconnects: g.Reconnects.Load(), Shed: g.Shed.Load(), Malformed: g.Malformed.Load(),
+			}
 		}
 	}
 	return Link{}

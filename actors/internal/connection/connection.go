@@ -37,6 +37,8 @@ type Config struct {
 type Gauges struct {
 	// Room is the newest room value.
 	Room atomic.Pointer[bc.Room]
+	// Connected is set from the server's first packet until the link ends.
+	Connected atomic.Bool
 	// Queued counts the actions that wait to be written.
 	Queued atomic.Int64
 	// Malformed and Shed count dropped packets: bad ones, and chat in a flood.
@@ -114,6 +116,7 @@ func New(cfg Config) shell.Builder {
 			if d.link != nil {
 				d.link.conn.Close()
 			}
+			cfg.Gauges.Connected.Store(false)
 		}
 		return c, c.state
 	}
@@ -196,6 +199,7 @@ func (c *core) hangUp(reason string) {
 		}
 	}
 	c.link, c.phase = nil, offline
+	c.Gauges.Connected.Store(false)
 	c.standing.Stop()
 	c.deadline.Stop()
 	c.endAll(reason)

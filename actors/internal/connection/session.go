@@ -115,6 +115,7 @@ func (c *core) advance(sync bc.Sync) {
 }
 
 func (c *core) logIn() {
+	c.Gauges.Connected.Store(true)
 	c.expect(loggingIn, answerTime)
 	c.sh.RecordIn(events.TownStream, events.TownClaimed{Owner: c.Owner, Room: c.Key})
 	account, password := c.Account, c.Password

@@ -95,9 +95,6 @@ func serveHTTP(ctx context.Context, p *port, cfg *config.Config, opts Options, t
 		API: api.New(api.Config{
 			Town: town, Rooms: rooms, Log: log, Catalog: catalog, Store: store, Facts: cfg.Catalog.Map,
 			Progress: runners.Progress, Version: opts.Version, Started: time.Now(), Logger: opts.Logger,
-			Link: func(room string) api.Link {
-				return api.Link{Connected: town.Room(room) != nil, Queue: int(town.Link(room).Queued)}
-			},
 		}),
 		Render: func(e events.Event) ([]byte, error) { return api.EventJSON(catalog, e) },
 		Tokens: p.tokens, Town: town, Rooms: keys, Log: log, Commits: grown, Progress: runners.Progress, Logger: opts.Logger,

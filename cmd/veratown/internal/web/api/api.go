@@ -35,19 +35,10 @@ type Config struct {
 	Facts *grid.Facts
 	// Progress says how far each projection has come.
 	Progress func(context.Context) ([]projections.Progress, error)
-	// Link describes the connection of the room with that key. It must not block.
-	Link    func(room string) Link
-	Version string
-	Started time.Time
+	Version  string
+	Started  time.Time
 	// Logger hears of requests that failed through no fault of the client.
 	Logger *slog.Logger
-}
-
-// A Link is a room's connection to the game.
-type Link struct {
-	Connected bool
-	// Queue counts the packets that wait to be sent.
-	Queue int
 }
 
 // New returns the handler of all of /api/v1 but /stream. It takes whole paths, and

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -12,6 +13,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/search"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/memlog"
@@ -126,6 +128,81 @@ func TestPrunedMomentsAreGone(t *testing.T) {
 	c.do(410, "GET", plaza+"/at/1", "").want("first_position", strconv.FormatUint(cut, 10))
 	c.do(410, "GET", prefix+"/balances?at="+m.Time.Add(-time.Second).Format(time.RFC3339), "")
 	c.get(prefix+"/events?limit=1").want("items.0.position", strconv.FormatUint(cut+1, 10))
+}
+
+func TestLocationsAndDoorsOutliveASnapshotAndAPrune(t *testing.T) {
+	const snapshot = 5000
+	tn, live := newTown(t)
+	for _, line := range []string{"location add dock rect:1,1,2,2", "location add gone xy:7,7", "location remove gone", "door add vault xy:10,10"} {
+		tn.Command(1, line)
+		tn.Wait(5 * time.Second)
+	}
+	want := live.get(plaza).want("locations.#.key", `["dock"]`, "doors.#.key", `["vault"]`)
+	tn.Stop()
+
+	log := live.cfg.Log.(*memlog.Log)
+	all := tn.Events()
+	e := all[len(all)-1]
+	cut := e.Position
+	e.Commit, e.Stream, e.Type, e.Schema, e.Data = cut+1, "test/filler", "test.filler", 1, []byte("{}")
+	var filler []events.Event
+	for e.Position <= snapshot {
+		e.Position++
+		e.Version, e.ID = e.Position-cut, strconv.FormatUint(e.Position, 10)
+		e.Hash = e.Sum(e.Hash)
+		filler = append(filler, e)
+	}
+	must(t, log.Append(t.Context(), filler))
+	store := sqlitestore.New(t.TempDir())
+	t.Cleanup(func() { must(t, store.Close()) })
+	for _, p := range projections.All(log, store) {
+		must(t, projections.NewRunner(log, p, nil).CatchUp(t.Context()))
+	}
+	check := func(store projections.Store, position int) {
+		t.Helper()
+		newClient(t, Config{Log: log, Store: store}).get(plaza+"/at/"+strconv.Itoa(position)).
+			want("locations", want.Get("locations").Raw, "doors", want.Get("doors").Raw)
+	}
+	if taken, err := store.LastRecords(t.Context(), projections.RoomsName, "snapshot", snapshot, 1); err != nil || len(taken) == 0 {
+		t.Fatalf("no snapshot was taken: %v", err)
+	}
+	check(store, snapshot+1)
+
+	m, err := projections.MomentAt(t.Context(), log, store, cut)
+	must(t, err)
+	parts := map[string]json.RawMessage{projections.MomentPart: []byte(jsonOf(t, m))}
+	must(t, log.Prune(t.Context(), events.Base{Head: m.Head, Time: m.Time, Parts: parts}))
+	for _, position := range []int{int(cut), snapshot + 1} {
+		check(store, position)
+		check(nil, position)
+	}
+}
+
+// A watchedLog calls before ahead of each commit.
+type watchedLog struct {
+	*memlog.Log
+	before func()
+}
+
+func (l *watchedLog) Append(ctx context.Context, commit []events.Event) error {
+	l.before()
+	return l.Log.Append(ctx, commit)
+}
+
+func TestALinkOutsideTheRoomIsConnected(t *testing.T) {
+	log := &watchedLog{memlog.New(), func() {}}
+	tn := actortest.New(t, actortest.Options{Log: log})
+	c := newClient(t, Config{Town: tn.Actors(), Log: log})
+	var states []string
+	note := func() { states = append(states, c.get(prefix+"/status").Get("rooms.0.[connected,in_room]").Raw) }
+	tn.Drop()
+	note()
+	log.before = note
+	tn.Wait(time.Minute)
+	log.before = func() {}
+	if got := fmt.Sprint(slices.Compact(states)); got != "[[false,false] [true,false] [true,true]]" {
+		t.Errorf("a reconnection went through %s", got)
+	}
 }
 
 func BenchmarkMillionEvents(b *testing.B) {

@@ -88,11 +88,8 @@ func (s *server) listRooms(r *request) (any, error) {
 }
 
 func (s *server) summary(room actors.Room) roomSummary {
-	sum := roomSummary{Key: room.Key, Name: room.Settings.Name}
-	if s.Link != nil {
-		link := s.Link(room.Key)
-		sum.Connected, sum.Queue = link.Connected, link.Queue
-	}
+	link := s.Town.Link(room.Key)
+	sum := roomSummary{Key: room.Key, Name: room.Settings.Name, Connected: link.Connected, Queue: int(link.Queued)}
 	if live := s.Town.Room(room.Key); live != nil {
 		sum.Name, sum.Connected, sum.InRoom, sum.Members = live.Settings.Name, true, true, len(live.Members)
 	}
