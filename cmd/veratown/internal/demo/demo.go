@@ -48,7 +48,7 @@ func Run(ctx context.Context, opts Options) error {
 		if s.console != "" {
 			s.show.say(entry{note, "", s.console})
 		}
-		if err = s.playTour(ctx); err == nil && opts.Stay {
+		if err = s.playTour(ctx, opts.Stay); err == nil && opts.Stay {
 			err = stay(ctx, s)
 		}
 		return errors.Join(err, s.close())
@@ -102,7 +102,7 @@ func live(ctx context.Context, opts Options, sc *screen, show display, after fun
 			return false, err
 		}))
 	})
-	if err = s.playTour(ctx); err == nil && after != nil {
+	if err = s.playTour(ctx, after != nil); err == nil && after != nil {
 		err = after(ctx, s)
 	}
 	if ctx.Err() != nil {

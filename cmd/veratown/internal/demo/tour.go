@@ -44,7 +44,9 @@ const (
 	beat = 1200 * time.Millisecond
 )
 
-func (s *stage) playTour(ctx context.Context) error {
+// playTour ends at a scene that fails, unless the town is open to a visitor, whose
+// own orders from the console may have upset it.
+func (s *stage) playTour(ctx context.Context, open bool) error {
 	for i, sc := range tour {
 		s.show.say(entry{heading, "", fmt.Sprintf("%d/%d  %s", i+1, len(tour), sc.title)})
 		s.pause(ctx)
@@ -53,6 +55,8 @@ func (s *stage) playTour(ctx context.Context) error {
 		cancel()
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
+		} else if err != nil && open {
+			s.show.say(entry{note, "", "That scene went another way, so the tour moves on: " + err.Error()})
 		} else if err != nil {
 			return fmt.Errorf("scene %q: %w", sc.title, err)
 		}
