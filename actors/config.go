@@ -28,6 +28,8 @@ type Config struct {
 	Server string
 	Dialer socket.Dialer
 	Rooms  []Room
+	// Helpers are further accounts, which play the town's characters.
+	Helpers []Helper
 
 	// Features run in every room, after the built-in ones.
 	Features []func() feature.Feature
@@ -65,6 +67,18 @@ type Room struct {
 	Settings bc.Settings
 	// Upkeep is what the bot also changes in a room that exists.
 	Upkeep Upkeep
+}
+
+// A Helper is an account that takes tasks and patrols in the town's rooms.
+type Helper struct {
+	// Key names the helper in the log and in commands. It is one word without a
+	// slash, and never changes.
+	Key     string
+	Account string
+	// Password is a function so that printing a Helper can't reveal it.
+	Password func() string
+	// Room is the key of its home: the room that it joins until it is sent to another.
+	Room string
 }
 
 // complete checks c, and fills in its defaults.

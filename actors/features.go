@@ -26,6 +26,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/features/travel"
 	"github.com/veratown-bot/veratown/actors/internal/features/upkeep"
 	"github.com/veratown-bot/veratown/actors/internal/features/whisperer"
+	"github.com/veratown-bot/veratown/actors/internal/helper"
 	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/actors/internal/member"
 	"github.com/veratown-bot/veratown/actors/internal/person"
@@ -103,6 +104,11 @@ func newSchema(extra []func() feature.Feature) (scribe.Schema, error) {
 				return &person.State{}
 			}
 		case "connection":
+			return &connection.State{}
+		case "helper":
+			if len(path) == 2 {
+				return &helper.State{}
+			}
 			return &connection.State{}
 		case "room":
 			return &room.State{}

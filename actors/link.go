@@ -15,7 +15,7 @@ type Link struct {
 // not run it. It never waits for an actor.
 func (t *Town) Link(key string) Link {
 	for _, a := range t.rooms {
-		if g := &a.gauges; a.key == key {
+		if g := a.gauges; a.key == key {
 			return Link{
 				Connected: g.Connected.Load(), Queued: g.Queued.Load(),
 				Reconnects: g.Reconnects.Load(), Shed: g.Shed.Load(), Malformed: g.Malformed.Load(),

@@ -10,6 +10,8 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/connection"
+	"github.com/veratown-bot/veratown/actors/internal/crew"
+	"github.com/veratown-bot/veratown/actors/internal/helper"
 	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/actors/internal/person"
 	"github.com/veratown-bot/veratown/actors/internal/room"
@@ -39,6 +41,7 @@ type Town struct {
 	wallet    *shell.Ref
 	people    *person.Registry
 	rooms     []*roomActors
+	crew      *crew.Crew
 	qualified atomic.Bool
 	// offline holds, by key, the host of each room that is asked but not run.
 	offline sync.Map
@@ -55,7 +58,7 @@ type roomActors struct {
 	edits                  roomedit.Queue
 	key                    string
 	connection, room, host *shell.Ref
-	gauges                 connection.Gauges
+	gauges                 *crew.Gauges
 }
 
 // Start reads the log, closes what the last run left open, and starts the
@@ -94,9 +97,7 @@ func Start(ctx context.Context, cfg Config) (*Town, error) {
 	}
 
 	t.steward, t.wallet = t.env.NewRef(), t.env.NewRef()
-	for _, r := range cfg.Rooms {
-		t.rooms = append(t.rooms, &roomActors{key: r.Key, connection: t.env.NewRef(), room: t.env.NewRef(), host: t.env.NewRef()})
-	}
+	t.muster()
 	ctx, t.abandonWrites = context.WithCancel(context.WithoutCancel(ctx))
 	writer.Serve(ctx)
 	t.steward.Run(events.TownStream, nil, t.newSteward())
@@ -107,26 +108,56 @@ func Start(ctx context.Context, cfg Config) (*Town, error) {
 	for i, r := range cfg.Rooms {
 		t.startRoom(r, t.rooms[i])
 	}
+	for i, h := range cfg.Helpers {
+		t.startHelper(h, t.crew.Helpers()[i])
+	}
 	return t, nil
+}
+
+// muster gives every room and helper its addresses, before any of them runs.
+func (t *Town) muster() {
+	var rooms []*crew.Room
+	for _, r := range t.cfg.Rooms {
+		bot := &crew.Account{Key: r.Key, Home: r.Key, Connection: t.env.NewRef()}
+		a := &roomActors{key: r.Key, connection: bot.Connection, room: t.env.NewRef(), host: t.env.NewRef(), gauges: &bot.Gauges}
+		t.rooms = append(t.rooms, a)
+		rooms = append(rooms, &crew.Room{Key: r.Key, Name: r.Settings.Name, Actor: a.room, Host: a.host, Bot: bot})
+	}
+	var helpers []*crew.Account
+	for _, h := range t.cfg.Helpers {
+		helpers = append(helpers, &crew.Account{Key: h.Key, Home: h.Room, Connection: t.env.NewRef(), Helper: t.env.NewRef()})
+	}
+	t.crew = crew.New(rooms, helpers)
+}
+
+func (t *Town) startHelper(h Helper, a *crew.Account) {
+	cfg := t.cfg
+	a.Helper.Run(events.HelperStream(h.Key), a.Connection, helper.New(helper.Config{
+		Account: a, Crew: t.crew, Facts: cfg.Facts,
+	}))
+	a.Connection.Run(events.HelperConnectionStream(h.Key), a.Connection, connection.New(connection.Config{
+		Key: h.Key, Home: h.Room, Owner: cfg.Owner, Dialer: cfg.Dialer, Account: h.Account, Password: h.Password,
+		Facts: cfg.Facts, Room: a.Helper, Gauges: &a.Gauges, Crew: t.crew,
+	}))
 }
 
 func (t *Town) startRoom(r Room, a *roomActors) {
 	cfg := t.cfg
 	a.room.Run(events.RoomStream(r.Key), a.connection, room.New(room.Config{
 		Key: r.Key, Name: r.Settings.Name, Connection: a.connection, Host: a.host, Facts: cfg.Facts, StepTimeout: cfg.StepTimeout,
-		Edits: &a.edits,
+		Edits: &a.edits, Crew: t.crew,
 	}))
 	t.runHost(r, a)
 	a.connection.Run(events.ConnectionStream(r.Key), a.connection, connection.New(connection.Config{
 		Key: r.Key, Owner: cfg.Owner, Dialer: cfg.Dialer, Account: r.Account, Password: r.Password,
-		Settings: r.Settings, Facts: cfg.Facts, Room: a.room, Gauges: &a.gauges,
+		Settings: r.Settings, Facts: cfg.Facts, Room: a.room, Gauges: a.gauges, Crew: t.crew,
 	}))
 }
 
 func (t *Town) runHost(r Room, a *roomActors) {
 	cfg := t.cfg
 	a.host.Run(events.CommandStream(r.Key), a.connection, host.New(&host.Services{
-		Edits: &a.edits, Wanted: r.Upkeep.wanted(),
+		Edits: &a.edits, Wanted: r.Upkeep.wanted(), Crew: t.crew,
 		Key: r.Key, Room: a.room, Connection: a.connection, Facts: cfg.Facts, Qualified: &t.qualified,
 		Wardrobe: &wardrobe.Wardrobe{Facts: cfg.Assets, People: t.people, Room: a.room, Shell: host.Shell},
 		Wallet:   t.wallet, TownKey: cfg.Key, History: cfg.History,

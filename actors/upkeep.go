@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/crew"
 	"github.com/veratown-bot/veratown/actors/internal/features/maps"
 	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/actors/internal/roomedit"
@@ -60,7 +61,7 @@ func (t *Town) hostOf(key string) *shell.Ref {
 			shell.Report{Ticket: s.Ticket, Events: []events.Data{end}, Outcome: &feature.Outcome{Status: end.Status, Reason: end.Reason}}.Send(h)
 		}
 	})
-	t.runHost(Room{Key: key}, &roomActors{key: key, connection: nowhere, room: nowhere, host: h})
+	t.runHost(Room{Key: key}, &roomActors{key: key, connection: nowhere, room: nowhere, host: h, gauges: &crew.Gauges{}})
 	return h
 }
 

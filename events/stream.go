@@ -23,6 +23,12 @@ func RoomStream(room string) string { return "room/" + room }
 // ConnectionStream holds the logins and joins of a room's account.
 func ConnectionStream(room string) string { return "connection/" + room }
 
+// HelperStream holds a helper's tasks, in whichever room it is.
+func HelperStream(helper string) string { return "helper/" + helper }
+
+// HelperConnectionStream holds the logins and the changes of room of a helper's account.
+func HelperConnectionStream(helper string) string { return HelperStream(helper) + "/connection" }
+
 // CommandStream holds the answers to commands that reached no feature.
 func CommandStream(room string) string { return "command/" + room }
 

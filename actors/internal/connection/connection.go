@@ -7,10 +7,10 @@ package connection
 
 import (
 	"log/slog"
-	"sync/atomic"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/crew"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
@@ -30,20 +30,11 @@ type Config struct {
 	Facts    *grid.Facts
 	// Room gets every [bc.Observation].
 	Room   *shell.Ref
-	Gauges *Gauges
-}
-
-// Gauges are what any goroutine may read about a connection.
-type Gauges struct {
-	// Room is the newest room value.
-	Room atomic.Pointer[bc.Room]
-	// Connected is set from the server's first packet until the link ends.
-	Connected atomic.Bool
-	// Queued counts the actions that wait to be written.
-	Queued atomic.Int64
-	// Malformed and Shed count dropped packets: bad ones, and chat in a flood.
-	Malformed, Shed atomic.Int64
-	Reconnects      atomic.Int64
+	Gauges *crew.Gauges
+	Crew   *crew.Crew
+	// Home, if set, makes the connection a helper's, with Key the helper's key: a
+	// guest, which joins that room first, and never creates one.
+	Home string
 }
 
 // Leave ends the connection for good: it sends what it can in a short time,
@@ -173,6 +164,7 @@ func (c *core) receive(in inbound) {
 	if s, ok := in.sync.(bc.ChatRoomSync); ok && c.phase == seeking {
 		next = bc.NewRoom(c.epoch, c.self, s)
 		next.Friends = c.friends
+		c.Gauges.Entering(c.Key)
 	}
 	o := c.publish(in.sync, next)
 	c.judge(o)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"sync/atomic"
 
+	"github.com/veratown-bot/veratown/actors/internal/crew"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/socket"
@@ -24,7 +25,7 @@ var errFlooded = errors.New("the server sends faster than this machine can follo
 type link struct {
 	env    *shell.Env
 	owner  *shell.Ref
-	gauges *Gauges
+	gauges *crew.Gauges
 
 	// read counts every packet; posted is the number of the last one passed on.
 	read, posted atomic.Uint64

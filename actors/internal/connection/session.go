@@ -165,6 +165,7 @@ func (c *core) loggedIn(r bc.LoginResponse) {
 		return
 	}
 	c.self, c.friends = r.MemberNumber, r.FriendList
+	c.Gauges.SetNumber(c.self)
 	c.sh.Record(events.LoggedIn{Member: c.self, Epoch: c.epoch})
 	c.seek()
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/command"
+	"github.com/veratown-bot/veratown/actors/internal/crew"
 	"github.com/veratown-bot/veratown/actors/internal/door"
 	"github.com/veratown-bot/veratown/actors/internal/group"
 	"github.com/veratown-bot/veratown/actors/internal/itemset"
@@ -37,6 +38,8 @@ type Services struct {
 	TownKey          *events.Key
 	History          History
 	Facts            *grid.Facts
+	// Crew is the town's directory of its rooms and its accounts.
+	Crew *crew.Crew
 	// Wardrobe changes members' outfits.
 	Wardrobe *wardrobe.Wardrobe
 	// Qualified reports whether members may be moved on this server.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/crew"
 	"github.com/veratown-bot/veratown/actors/internal/roomedit"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/bc"
@@ -24,6 +25,9 @@ type Config struct {
 	Facts       *grid.Facts
 	StepTimeout time.Duration
 	Edits       *roomedit.Queue
+	// Key names the room in the Crew.
+	Key  string
+	Crew *crew.Crew
 }
 
 type core struct {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/veratown-bot/veratown/actors/internal/crew"
 	"github.com/veratown-bot/veratown/actors/internal/member"
 	"github.com/veratown-bot/veratown/actors/internal/roomedit"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
@@ -24,6 +25,7 @@ type Config struct {
 	Facts       *grid.Facts
 	StepTimeout time.Duration
 	Edits       *roomedit.Queue
+	Crew        *crew.Crew
 }
 
 // Messages for the room, besides observations and those of package member.
@@ -142,7 +144,7 @@ func (r *core) resident(n bc.MemberNumber) *resident {
 	}
 	a := &resident{number: n, ref: r.sh.Env.NewRef()}
 	a.ref.Run(events.MemberStream(r.Key, n), r.Connection, member.New(member.Config{
-		Member: n, Room: r.sh.Self(), Facts: r.Facts, StepTimeout: r.StepTimeout, Edits: r.Edits,
+		Member: n, Room: r.sh.Self(), Facts: r.Facts, StepTimeout: r.StepTimeout, Edits: r.Edits, Key: r.Key, Crew: r.Crew,
 	}))
 	r.actors = append(r.actors, a)
 	if r.closing {

@@ -1,0 +1,53 @@
+package crew
+
+import (
+	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/bc/grid"
+)
+
+// ChangeRoom makes a helper's connection leave its room for another of the
+// town's. It is always answered with one [RoomChange], after the observations
+// that led to it.
+//
+// The connection logs each change that succeeds, and returns to that room after
+// a reconnect or a restart. After a change that fails it goes back to the room
+// and the tile that it left, and answers once it is there or has been refused.
+type ChangeRoom struct {
+	// Room is the key of the room to enter.
+	Room string
+	// Entry, if set, is the tile to appear on, or next to if it is taken. Without
+	// one the helper takes a free tile out of the way. A helper that is already
+	// in Room stays where it stands.
+	Entry *grid.Point
+	Reply shell.Reply
+}
+
+// A RoomChange answers a [ChangeRoom].
+type RoomChange struct {
+	Outcome Outcome
+	// Room is the key of the room that the helper is in now, or "" if in none.
+	Room string
+}
+
+// An Outcome is how a change of room ended. The values are stored in events.
+type Outcome string
+
+// The outcomes of a change of room.
+const (
+	// Entered means that the helper is in the room, and has sent its tile.
+	Entered Outcome = "entered"
+	Full    Outcome = "full"
+	Locked  Outcome = "locked"
+	// Missing means that the room is not open, or is none of the town's.
+	Missing  Outcome = "missing"
+	Banned   Outcome = "banned"
+	TimedOut Outcome = "timed_out"
+	// Offline means that the helper was not logged in, or lost its link on the way.
+	Offline Outcome = "offline"
+	// Busy means that another change was under way.
+	Busy Outcome = "busy"
+)
+
+// StandAside tells a helper's connection to take a free tile out of the way.
+// Unbidden, it does so only when it has no tile at all.
+type StandAside struct{}
