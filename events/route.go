@@ -22,6 +22,7 @@ type StopReason string
 // The reasons for which a route ends.
 const (
 	Completed         StopReason = "completed"          // BC showed the member at the goal, or the time to follow is up
+	Unwitnessed       StopReason = "unwitnessed"        // one of our accounts sent itself to the goal, and no other was there to see it
 	Obstructed        StopReason = "obstructed"         // the next tile was taken
 	Replaced          StopReason = "replaced"           // a new order took over
 	Cancelled         StopReason = "cancelled"          // by an admin, the member, or a shutdown

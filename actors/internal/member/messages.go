@@ -24,6 +24,10 @@ const (
 	// DefaultFollow and MaxFollow bound the time for which a leader is followed.
 	DefaultFollow = 5 * time.Minute
 	MaxFollow     = time.Hour
+	// MinPace is the time that BC's client takes for a tile. DefaultPace is that of
+	// a member who is walked with teleports.
+	MinPace     = 200 * time.Millisecond
+	DefaultPace = 500 * time.Millisecond
 )
 
 // An Order moves a member. It names one of Goal, Exact, Heading, Back and Leader.
@@ -32,6 +36,9 @@ const (
 // which [errors.As] finds both an [*errand.Rejection] and a [*feature.Refusal].
 // A rejected order changes nothing. A good one that finds a step in flight waits
 // for it, and is then checked again; only the newest order waits.
+//
+// One of the town's own accounts moves itself, which needs no rights of the bot.
+// If no other of them saw it arrive, its route ends as [events.Unwitnessed].
 type Order struct {
 	Member bc.MemberNumber
 	// Requester must stay an admin throughout, and is told how it goes. It is 0
@@ -63,6 +70,9 @@ type Order struct {
 	Replan bool
 	// Avoid holds tiles that a planned way goes round if it can.
 	Avoid grid.Region
+	// Pace is the least time between two steps of one of the town's own accounts.
+	// It is [DefaultPace] if 0, and never less than [MinPace].
+	Pace time.Duration
 	// Quiet says nothing to Requester. The member still gets their notice.
 	Quiet bool
 	// Hushed spares the member that notice, for one who has just had it.

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/crew"
 	"github.com/veratown-bot/veratown/actors/internal/member"
 	"github.com/veratown-bot/veratown/actors/internal/person"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
@@ -73,6 +74,9 @@ type Job struct {
 	Pieces []Piece
 	// Requester, unless 0, must be an admin at each write.
 	Requester bc.MemberNumber
+	// Helper, if set, is the account that writes the pieces in place of the room's
+	// bot, and whose permissions count. It must be in the room.
+	Helper *crew.Account
 	// For tells the journal what the job is, such as "shower". It gives each
 	// piece's number too.
 	For string
