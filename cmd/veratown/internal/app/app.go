@@ -44,6 +44,9 @@ type Options struct {
 	Scratch bool
 	// Version is what the HTTP API reports.
 	Version string
+	// Lease is set in a cluster. Once it is lost the town sends and logs nothing,
+	// not even in stopping, and stops with [events.ErrConflict].
+	Lease Lease
 
 	guest bool // the town is started for one command, and must disturb no bot
 }

@@ -41,6 +41,9 @@ func newLinks(cfg *config.Config, opts Options, stops *closers) (socket.Dialer, 
 			return nil, err
 		}
 	}
+	if opts.Lease != nil {
+		l.dialer = leasedDialer{l.dialer, opts.Lease}
+	}
 	stops.add(l.await)
 	return l, nil
 }

@@ -48,7 +48,7 @@ func idleRunners(log events.Log, store projections.Store, logger *slog.Logger) (
 	return all
 }
 
-func newRunners(ctx context.Context, log events.Log, store projections.Store, logger *slog.Logger, stops *closers) runners {
+func newRunners(ctx context.Context, log events.Log, store projections.Store, opts Options, logger *slog.Logger, stops *closers) runners {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	all := idleRunners(log, store, logger)
 	var running sync.WaitGroup
@@ -58,6 +58,9 @@ func newRunners(ctx context.Context, log events.Log, store projections.Store, lo
 	stops.add(func(ctx context.Context) error {
 		cancel()
 		running.Wait()
+		if opts.lost() != nil {
+			return nil // the store may be the next owner's too
+		}
 		ctx, cancel := context.WithTimeout(ctx, catchUpTime)
 		defer cancel()
 		for _, r := range all {

@@ -85,7 +85,7 @@ func checkIdle(ctx context.Context, cfg *config.Config, log events.Reader) error
 		return nil
 	}
 	return fmt.Errorf("%q may be running this town from another data directory, and writing would stop it; "+
-		`give the command there, or, if that bot is gone, start and stop "veratown run" here first`, claim.Owner)
+		`give the command there (in a cluster, on the node that owns the town), or, if that bot is gone, start and stop "veratown run" here first`, claim.Owner)
 }
 
 // lastClaimOrRelease searches back from head, and returns the zero Event if there is none.

@@ -100,19 +100,22 @@ func openLog(ctx context.Context, cfg *config.Config, opts Options, stops *close
 		opts.Logger.Warn(`the log is empty, so this is a new town; to move one here, stop and use "veratown export" and "veratown import"`,
 			"log", config.Redact(cfg.Log), "town", cfg.Town)
 	}
+	if opts.Lease != nil {
+		log = leasedLog{log, opts}
+	}
 	return log, log, writeSignpost(cfg, signpost{Owner: owner()})
 }
 
 func newScratchLog() (events.Log, *events.Key) { return memlog.New(), nil }
 
-// newKey reads the town key. A bot makes one if there is none; it asks for the log
-// so that only the holder of the lock does.
+// newKey reads the town key. A bot outside a cluster makes one if there is none; it
+// asks for the log so that only the holder of the lock does.
 func newKey(_ events.Log, cfg *config.Config, opts Options, logger *slog.Logger) (*events.Key, error) {
 	if opts.guest {
 		return nil, nil // it has no features to use one
 	}
 	key, err := cfg.Key()
-	if !errors.Is(err, fs.ErrNotExist) {
+	if !errors.Is(err, fs.ErrNotExist) || opts.Lease != nil {
 		return key, err
 	}
 	path := cfg.KeyPath()

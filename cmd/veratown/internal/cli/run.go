@@ -25,28 +25,62 @@ commands until it is interrupted. It reconnects by itself, and exits with
 status 1 only for what needs you, such as a wrong password or a ban.
 
 On Ctrl-C or SIGTERM it stops every route, leaves the rooms and flushes the
-log, within 5 seconds.`,
+log, within 5 seconds.
+
+If --config names a directory, each *.yaml or *.yml file in it is a town. By
+default each has the data directory data/towns/NAME there, and a free port on
+127.0.0.1. One town's failure does not stop the others.
+
+With --cluster, nodes that have the same files share the towns, and take over
+those of a node that dies. Each town needs a MongoDB or EventStoreDB "log", and
+the same key on every node, from VERATOWN_TOWN_KEY or "key_file". The password
+of a user in the URL comes from VERATOWN_ETCD_PASSWORD, and etcds:// takes
+?ca=FILE&cert=FILE&key=FILE.`,
 		Example: `  veratown run
   veratown run --config /etc/veratown.yaml --log-json
+  veratown run --config /etc/veratown/towns --cluster etcd://10.0.0.1:2379,10.0.0.2:2379,10.0.0.3:2379
   VERATOWN_PASSWORD=… veratown run --server http://127.0.0.1:4288 --account TownBot --room "Town Square"`,
 	}
-	town, logging := config.AddFlags(cmd), addLogFlags(cmd, "info")
+	town, sharing, logging := config.AddFlags(cmd), addClusterFlags(cmd), addLogFlags(cmd, "info")
+	cmd.Flag("config").Usage = "configuration file, or a directory of them, at `path` (default ./" + config.DefaultFile + ", if there is one)"
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		logger, err := logging.logger(cmd.ErrOrStderr())
 		if err != nil {
 			return err
 		}
-		cfg, err := town.Load()
+		node, err := sharing.parse()
 		if err != nil {
 			return err
 		}
-		return runTown(cmd.Context(), cfg, logger)
+		towns, err := loadTowns(town)
+		switch {
+		case err != nil:
+			return err
+		case node != nil:
+			return runNode(cmd.Context(), *node, towns, logger)
+		case town.Dir() != "":
+			return runTowns(cmd.Context(), towns, nil, logger)
+		}
+		return runTown(cmd.Context(), towns[0].Config, app.Options{Logger: logger})
 	}
 	return cmd
 }
 
-func runTown(ctx context.Context, cfg *config.Config, logger *slog.Logger) error {
-	town, err := app.Start(ctx, cfg, app.Options{Logger: logger, Version: version()})
+func loadTowns(flags config.Flags) ([]config.Town, error) {
+	if flags.Dir() != "" {
+		return flags.LoadDir()
+	}
+	cfg, err := flags.Load()
+	if err != nil {
+		return nil, err
+	}
+	return []config.Town{{Name: cfg.Town, Config: cfg}}, nil
+}
+
+func runTown(ctx context.Context, cfg *config.Config, opts app.Options) error {
+	logger := opts.Logger
+	opts.Version = version()
+	town, err := app.Start(ctx, cfg, opts)
 	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		return nil
 	} else if err != nil {

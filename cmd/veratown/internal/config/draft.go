@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -44,9 +43,10 @@ type problem struct {
 }
 
 func newDraft(file string) *draft {
+	data, http := defaultsFor(file)
 	return &draft{file: file, Config: Config{
-		Data:     filepath.Join(filepath.Dir(file), defaultData),
-		HTTP:     DefaultHTTP,
+		Data:     data,
+		HTTP:     http,
 		Town:     DefaultTown,
 		Movement: Movement{StepTimeout: defaultStepTimeout},
 	}}

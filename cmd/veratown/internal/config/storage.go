@@ -25,6 +25,11 @@ func (c *Config) ArchiveDir() string { return cmp.Or(c.Archive, filepath.Join(c.
 // KeyPath returns the file for the town key.
 func (c *Config) KeyPath() string { return cmp.Or(c.KeyFile, filepath.Join(c.Data, "town.key")) }
 
+// KeyGiven reports whether the operator has said where the town key is.
+func (c *Config) KeyGiven() bool {
+	return c.KeyFile != "" || strings.TrimSpace(os.Getenv(KeyEnv)) != ""
+}
+
 // Key reads the town key from [KeyEnv], or else from its file. The error wraps
 // fs.ErrNotExist if it is in neither.
 func (c *Config) Key() (*events.Key, error) {

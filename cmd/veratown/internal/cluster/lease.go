@@ -1,0 +1,128 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
+	clientv3 "go.etcd.io/etcd/client/v3"
+	"go.etcd.io/etcd/client/v3/concurrency"
+)
+
+// ErrLost means that another node may own the town by now.
+var ErrLost = errors.New("the town's lease is lost")
+
+var (
+	errExpired = fmt.Errorf("%w: it was not renewed in time", ErrLost)
+	errEnded   = fmt.Errorf("%w: etcd has ended it", ErrLost)
+)
+
+// resignTime bounds the farewell to etcd. Without one, the lease runs out.
+const resignTime = time.Second
+
+// A Lease is a node's right to run one town. Once lost it stays lost. It is safe
+// for concurrent use.
+//
+// etcd's session learns of a loss from a goroutine, which a process that wakes from
+// a freeze may run after all its others. So a Lease also knows until when it is
+// certain, counted from before a request that etcd answered.
+type Lease struct {
+	session *concurrency.Session
+	key     string
+	ttl     time.Duration
+	held    context.Context
+	lose    context.CancelCauseFunc
+
+	mu    sync.Mutex
+	until time.Time
+}
+
+func grant(ctx context.Context, client *clientv3.Client, ttl time.Duration) (*Lease, error) {
+	asked := time.Now()
+	granted, err := client.Grant(ctx, int64(ttl/time.Second))
+	if err != nil {
+		return nil, err
+	}
+	l := &Lease{ttl: time.Duration(granted.TTL) * time.Second}
+	if l.session, err = concurrency.NewSession(client, concurrency.WithLease(granted.ID)); err != nil {
+		return nil, err
+	}
+	l.held, l.lose = context.WithCancelCause(context.Background())
+	l.extend(asked)
+	return l, nil
+}
+
+// extend leaves a tenth of the lease for clocks that drift and packets under way.
+func (l *Lease) extend(asked time.Time) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if until := asked.Add(l.ttl - l.ttl/10); until.After(l.until) {
+		l.until = until
+	}
+}
+
+// left goes by both clocks, because the monotonic one stands still while a machine sleeps.
+func (l *Lease) left() time.Duration {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return min(time.Until(l.until), time.Until(l.until.Round(0)))
+}
+
+// Err returns nil while the lease is certainly held, and after that an error that
+// wraps [ErrLost]. It reads the clock, and never blocks.
+func (l *Lease) Err() error {
+	if l.left() <= 0 {
+		l.lose(errExpired)
+	}
+	return context.Cause(l.held)
+}
+
+// Confirm asks etcd whether the node still leads, and renews the lease. An error
+// that does not wrap [ErrLost] means that there was no answer.
+func (l *Lease) Confirm(ctx context.Context) error {
+	if err := l.Err(); err != nil {
+		return err
+	}
+	// Short enough to leave time for another server.
+	ctx, cancel := context.WithTimeout(ctx, min(l.left(), l.ttl/3))
+	defer cancel()
+	client, asked := l.session.Client(), time.Now()
+	var ours *clientv3.GetResponse
+	_, err := client.KeepAliveOnce(ctx, l.session.Lease())
+	if err == nil {
+		// Unlike a renewal, a read needs a quorum. It also finds a key that was deleted by hand.
+		ours, err = client.Get(ctx, l.key)
+	}
+	if errors.Is(err, rpctypes.ErrLeaseNotFound) || err == nil && len(ours.Kvs) == 0 {
+		l.lose(errEnded)
+	}
+	if lost := l.Err(); lost != nil {
+		return lost
+	} else if err != nil {
+		return fmt.Errorf("confirm the lease with etcd: %w", err)
+	}
+	l.extend(asked)
+	return nil
+}
+
+// keep confirms the lease until it is lost or released.
+func (l *Lease) keep() {
+	for pause := l.ttl / 5; sleep(l.held, min(pause, l.left())) == nil; {
+		if pause = l.ttl / 5; l.Confirm(l.held) != nil {
+			pause = l.ttl / 50
+		}
+	}
+}
+
+// release resigns: the election's key goes with the lease.
+func (l *Lease) release() {
+	l.lose(ErrLost)
+	l.session.Orphan()
+	client := l.session.Client()
+	ctx, cancel := context.WithTimeout(client.Ctx(), resignTime)
+	defer cancel()
+	_, _ = client.Revoke(ctx, l.session.Lease())
+}
