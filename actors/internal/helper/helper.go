@@ -1,10 +1,20 @@
 // Package helper is the actor that decides what one helper account does.
+//
+// It does one job at a time: the first of its durable tasks or, while it has none,
+// work that is assigned to it. It moves and dresses nobody itself: each step of a
+// job is a request to the actor that owns the member, the door or the link.
 package helper
 
 import (
+	"cmp"
+	"maps"
+	"slices"
+	"sync/atomic"
+
+	"github.com/veratown-bot/veratown/actors/internal/connection"
 	"github.com/veratown-bot/veratown/actors/internal/crew"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
-	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 )
 
@@ -12,31 +22,208 @@ import (
 type Config struct {
 	Account *crew.Account
 	Crew    *crew.Crew
-	Facts   *grid.Facts
+	// Key seals the text of tasks.
+	Key *events.Key
 }
 
-// Shutdown ends the helper's work, before its connection leaves.
+// Shutdown ends the helper's work, before its connection leaves. Tasks that have
+// not begun stay queued.
 type Shutdown struct{}
 
-// State is the helper's stream, folded.
-type State struct{}
+// A promise is a Reply that knows whether its answer has left, since a panic takes
+// back the answers of its turn.
+type promise struct {
+	to   shell.Reply
+	kept atomic.Bool
+}
 
-// Evolve implements [shell.State].
-func (*State) Evolve(events.Event, events.Data) {}
+func (p *promise) keep(sh *shell.Shell, v any) {
+	sh.Answer(shell.ReplyTo(func(v any) {
+		if !p.kept.Swap(true) {
+			p.to.Answer(v)
+		}
+	}), v)
+}
+
+// lasting is the live state that outlives a panic.
+type lasting struct {
+	status   Status
+	watchers map[string]*promise
+	assigns  []*promise
+	// abort ends what the latest job has asked of other actors. It is harmless
+	// once that is over.
+	abort  func(*shell.Shell)
+	closed bool
+	// reporting holds the tasks whose outcome a desk has been given.
+	reporting map[int]bool
+}
 
 type core struct {
 	Config
+	*lasting
 	sh    *shell.Shell
 	state *State
+
+	// loaded is set once the room where the helper belongs is known.
+	loaded bool
+	job    *job
+	// next is assigned work that waits for the job that it replaces to end.
+	next  *job
+	alarm shell.Timer
 }
 
 // New returns the builder of a helper's core. It gets every [bc.Observation] of
 // the helper's connection, which also writes its actions.
 func New(cfg Config) shell.Builder {
+	l := &lasting{watchers: map[string]*promise{}, reporting: map[int]bool{}}
 	return func(sh *shell.Shell) (shell.Core, shell.State) {
-		h := &core{Config: cfg, sh: sh, state: &State{}}
+		h := &core{Config: cfg, lasting: l, sh: sh, state: &State{}}
 		return h, h.state
 	}
 }
 
-func (*core) Receive(any) {}
+func (h *core) Receive(msg any) {
+	switch msg := msg.(type) {
+	case shell.Started:
+		h.start()
+	case bc.Observation:
+		if (msg.Room == nil) == (msg.Before == nil) && h.status.Room != "" {
+			return
+		}
+	case Give:
+		h.give(msg)
+	case Withdraw:
+		h.withdraw(msg)
+	case Inspect:
+		h.advance()
+		h.sh.Answer(msg.Reply, h.view())
+	case Assign:
+		h.assign(msg)
+	case CallOff:
+		h.dismiss(msg.Ref, Outcome{Result: Cancelled, Detail: "It was called off."})
+	case Watch:
+		p := &promise{to: msg.Reply}
+		h.watchers[msg.Who] = p
+		if h.advance(); msg.Seen != h.status.Version {
+			p.keep(h.sh, h.status)
+		}
+	case Shutdown:
+		h.closed = true
+		stopped := Outcome{Result: Interrupted, Reason: "shutdown", Detail: "I was shut down in the middle of it, and I won't repeat it."}
+		if h.dismiss("", stopped); h.job != nil {
+			h.stop(stopped)
+			h.finish(*h.job.stopped)
+		}
+	}
+	h.advance()
+}
+
+// start closes what the last core left open.
+func (h *core) start() {
+	interrupted := Outcome{Result: Interrupted, Reason: "restarted", Detail: "I had to restart. Some or all of it may have happened, and I won't repeat it."}
+	if h.abort != nil {
+		h.abort(h.sh)
+	}
+	for _, p := range h.assigns {
+		p.keep(h.sh, interrupted)
+	}
+	if open := h.state.Open; len(open) > 0 && open[0].Begun {
+		h.end(open[0], interrupted)
+	}
+	clear(h.reporting)
+	h.status.Tasks = -1 // so that every watcher hears anew
+
+	var link connection.State
+	h.sh.LoadInto(events.HelperConnectionStream(h.Account.Key), &link, func() {
+		if s := link.Settled; s != nil && s.Home == h.Account.Home && h.Crew.Room(s.Room) != nil {
+			h.status.Belongs = s.Room
+		}
+		h.loaded = true
+		h.advance()
+	})
+}
+
+// where returns the room that the helper is in, once that room's bot sees it there.
+func (h *core) where() *crew.Room {
+	key, _ := h.Account.Where()
+	if r := h.Crew.Room(key); r != nil && r.Now().Member(h.Account.Number()) != nil {
+		return r
+	}
+	return nil
+}
+
+// advance starts whatever is due. Every turn ends with it.
+func (h *core) advance() {
+	if h.loaded && !h.closed {
+		cause := h.sh.Cause()
+		h.expire()
+		h.beginNext()
+		h.setAlarm()
+		h.report()
+		h.sh.SetCause(cause)
+	}
+	h.publish()
+}
+
+func (h *core) publish() {
+	in, _ := h.Account.Where()
+	now := Status{
+		Version: h.status.Version, Member: h.Account.Number(), Tasks: len(h.state.Open),
+		Belongs: cmp.Or(in, h.status.Belongs, h.Account.Home),
+	}
+	if r := h.where(); r != nil && h.loaded && !h.closed {
+		now.Room = r.Key
+	}
+	if now == h.status {
+		return
+	}
+	now.Version++
+	h.status = now
+	for _, who := range slices.Sorted(maps.Keys(h.watchers)) {
+		h.watchers[who].keep(h.sh, now)
+	}
+}
+
+func (h *core) view() View {
+	v := View{Status: h.status, Open: slices.Clone(h.state.Open), Ended: slices.Clone(h.state.Ended)}
+	if h.job != nil && h.job.task == 0 {
+		v.Assigned = h.job.Summary()
+	}
+	return v
+}
+
+func (h *core) assign(a Assign) {
+	p := &promise{to: a.Reply}
+	h.assigns = append(slices.DeleteFunc(h.assigns, func(p *promise) bool { return p.kept.Load() }), p)
+	j := &job{Work: a.Work, name: a.Ref, assigner: p, cause: h.sh.Cause()}
+	switch {
+	case h.closed || !h.loaded:
+		h.answer(j, errOffline)
+	case len(h.state.Open) > 0:
+		h.answer(j, preempted)
+	default:
+		h.dismiss("", Outcome{Result: Cancelled, Reason: string(events.Replaced), Detail: "Other work took its place."})
+		h.next = j
+	}
+}
+
+var (
+	preempted  = Outcome{Result: Preempted, Detail: "The helper has a task."}
+	errOffline = Outcome{Result: Failed, Reason: Offline, Detail: "The helper is in no room."}
+)
+
+// dismiss ends the assigned work of that name, or any.
+func (h *core) dismiss(name string, o Outcome) {
+	if j := h.next; j != nil && (name == "" || name == j.name) {
+		h.next = nil
+		h.answer(j, o)
+	}
+	if j := h.job; j != nil && j.task == 0 && (name == "" || name == j.name) {
+		h.stop(o)
+	}
+}
+
+func (h *core) answer(j *job, o Outcome) {
+	o.Room, _ = h.Account.Where()
+	j.assigner.keep(h.sh, o)
+}

@@ -23,7 +23,9 @@ type Ask struct {
 type Answer struct{ Result any }
 
 func (h *core) ask(a Ask) {
-	h.sh.SetCause(shell.Cause{By: a.By})
+	if a.By != "" { // another actor's request keeps its cause
+		h.sh.SetCause(shell.Cause{By: a.By})
+	}
 	if u := h.unit(a.Feature); u == nil {
 		h.sh.Answer(a.Reply, fmt.Errorf("there is no feature %q", a.Feature))
 	} else if !u.sh.Deliver(a) {

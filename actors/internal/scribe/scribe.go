@@ -105,13 +105,13 @@ func (s *Scribe) State(stream string, state shell.State) error {
 	return json.Unmarshal(data, state)
 }
 
-// SealedWith returns the IDs of the keys that the features' states need. It may
+// SealedWith returns the IDs of the keys that features and helpers need. It may
 // be called only before [Scribe.Serve].
 func (s *Scribe) SealedWith() []string {
 	var ids []string
 	for name := range s.book.Streams {
-		if strings.HasPrefix(name, "feature/") {
-			state, _ := s.book.state(name) // a feature's own load reports that
+		if strings.HasPrefix(name, "feature/") || strings.HasPrefix(name, "helper/") {
+			state, _ := s.book.state(name) // its owner's load reports that
 			ids = append(ids, events.SealedWith(state)...)
 		}
 	}

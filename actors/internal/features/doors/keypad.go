@@ -162,7 +162,7 @@ func (d *doors) enterCode(ctx feature.Context, call feature.Call) error {
 		}
 		if match != nil {
 			right = true
-			d.request(ctx, def, request{Opened{def.Key, call.From, "code:" + match.Name}, match, call.Reply, call.Refuse})
+			d.request(ctx, def, request{Opened: Opened{def.Key, call.From, "code:" + match.Name}, code: match, reply: call.Reply, refuse: call.Refuse})
 		}
 	}
 	if right {

@@ -22,6 +22,14 @@ type request struct {
 	// reply and refuse answer them.
 	reply  func(string)
 	refuse func(error)
+	// opened, if set, is called once the door is known to be open.
+	opened func()
+}
+
+func (r request) succeed(text string) {
+	if r.reply(text); r.opened != nil {
+		r.opened()
+	}
 }
 
 // request opens a door, or has r wait for the write that is under way there.
@@ -66,7 +74,7 @@ func (d *doors) begin(ctx feature.Context, t *tile, r request) error {
 	}
 	if room != nil && room.Map.Cell(o.At).Object == o.Open {
 		if d.state.owed(o.At) < 0 {
-			r.reply("Door " + def.Key + " is open already.") // by an admin's edit, which stands
+			r.succeed("Door " + def.Key + " is open already.") // by an admin's edit, which stands
 			return nil
 		} else if !t.until.IsZero() {
 			d.grant(ctx, t, r)
@@ -146,7 +154,7 @@ func (d *doors) grant(ctx feature.Context, t *tile, r request) {
 	if r.code != nil && r.code.Once && d.current(r) {
 		ctx.Record(door.CodeRemoved{Door: r.Door, Name: r.code.Name, Spent: true})
 	}
-	r.reply(fmt.Sprintf("Door %s is open for %s.", r.Door, openTime))
+	r.succeed(fmt.Sprintf("Door %s is open for %s.", r.Door, openTime))
 }
 
 // current reports whether r's code has been neither spent, removed nor replaced.

@@ -2,19 +2,50 @@ package doors
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/door"
 	"github.com/veratown-bot/veratown/internal/errand"
 )
 
-func (d *doors) answer(_ feature.Context, e feature.Errand) {
-	if _, ok := e.Body.(errand.ListDoors); !ok {
+func (d *doors) answer(ctx feature.Context, e feature.Errand) {
+	switch body := e.Body.(type) {
+	case errand.ListDoors:
+		var all []errand.Door
+		for _, one := range d.state.All() {
+			all = append(all, one.Outline(d.Facts))
+		}
+		e.Answer(all, nil)
+	case door.Pass:
+		if err := d.pass(ctx, body, func(err error) { e.Answer(nil, err) }); err != nil {
+			e.Answer(nil, err)
+		}
+		d.tend(ctx)
+	default:
 		e.Answer(nil, fmt.Errorf("feature doors takes no %T", e.Body))
-		return
 	}
-	var all []errand.Door
-	for _, one := range d.state.All() {
-		all = append(all, one.Outline(d.Facts))
+}
+
+// pass queues p's request. Unless it returns an error, it calls then once.
+func (d *doors) pass(ctx feature.Context, p door.Pass, then func(error)) error {
+	def, err := d.state.ByKey(p.Door)
+	if err != nil {
+		return err
 	}
-	e.Answer(all, nil)
+	def, room := def.WithDefaults(), ctx.Room()
+	if at, placed := room.Tile(p.Member); !placed || at.Distance(def.At()) > 1 {
+		return errNoKeypad
+	}
+	i := slices.IndexFunc(def.Access, func(a door.Access) bool { return a.Admits(p.Member, room, &d.state.Groups) })
+	if i < 0 {
+		return feature.Refuse("no_access", "%s may not open door %s.", p.Member, def.Key)
+	}
+	t := d.tile(def.At())
+	t.waiting = append(t.waiting, request{
+		Opened: Opened{def.Key, p.Member, string(def.Access[i])},
+		reply:  func(string) {}, refuse: then, opened: func() { then(nil) },
+	})
+	d.serve(ctx, t)
+	return nil
 }

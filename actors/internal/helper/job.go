@@ -1,0 +1,270 @@
+package helper
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/crew"
+	"github.com/veratown-bot/veratown/actors/internal/host"
+	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/errand"
+)
+
+// The waits for another actor, which only a panic keeps from answering.
+const (
+	answerTime  = 2 * time.Minute
+	fittingTime = 10 * time.Minute
+)
+
+// A job is work under way. It always waits for exactly one answer.
+type job struct {
+	Work
+	cause shell.Cause
+	// task and requester are 0 for assigned work, which has a name and an assigner.
+	task      int
+	requester bc.MemberNumber
+	words     *events.Sealed
+	name      string
+	assigner  *promise
+
+	// in is the room where it began, which is nil only for a stranded helper.
+	in *crew.Room
+	// stopped is set once it has been told to end, and changing once it is too late.
+	stopped  *Outcome
+	changing bool
+	// setbacks counts the legs in a row that got the helper nowhere.
+	legs, setbacks int
+}
+
+// begin makes j the job. Nothing of it happens before the log has caught up.
+func (h *core) begin(j *job) {
+	h.job, h.abort = j, nil
+	h.sh.SetCause(j.cause)
+	h.sh.AnswerDurably(h.expect(0, func(any) {
+		if j.stopped != nil {
+			h.finish(*j.stopped)
+		} else if err := h.check(j); err != nil {
+			h.finish(failure(err))
+		} else {
+			h.perform(j)
+		}
+	}), true)
+}
+
+// check decides whether j may be done where the helper is, and opens its text.
+func (h *core) check(j *job) error {
+	if j.in = h.where(); j.in == nil && (j.task == 0 || j.Kind != Cross) {
+		return feature.Refuse(Offline, "%s", errOffline.Detail)
+	}
+	// A task to change room is good from any room that its admin rules.
+	if j.in != nil && j.Room != "" && j.Room != j.in.Key && (j.task == 0 || j.Kind != Cross) {
+		return feature.Refuse(WrongRoom, "It was meant for room %s, and the helper is in %s.", j.Room, j.in.Key)
+	}
+	if j.task == 0 {
+		return nil
+	}
+	if j.words != nil {
+		text, err := h.Key.Open(*j.words)
+		if err != nil {
+			return feature.Refuse("wrong_key", "I can't read the text, because the town's key has changed.")
+		}
+		j.Text = string(text)
+	}
+	var err error
+	if j.in != nil {
+		err = h.authorize(j.requester, j.in.Key)
+	}
+	if j.Kind == Cross {
+		err = cmp.Or(err, h.authorize(j.requester, j.Into))
+	}
+	return err
+}
+
+func (h *core) perform(j *job) {
+	switch j.Kind {
+	case Go:
+		h.walk(j, "")
+	case Say:
+		h.say(j)
+	case Dress:
+		h.dress(j)
+	case Cross:
+		if j.Goal == (grid.Region{}) {
+			h.change(j)
+		} else {
+			h.walk(j, "")
+		}
+	default:
+		h.finish(failure(feature.Refuse(errand.Invalid, "I don't know work of the kind %q.", j.Kind)))
+	}
+}
+
+// expect is [shell.Shell.Expect] for a step of the job.
+func (h *core) expect(timeout time.Duration, then func(answer any)) shell.Reply {
+	j := h.job
+	return h.sh.Expect(timeout, func(answer any) {
+		if h.job == j {
+			then(answer)
+			h.advance()
+		}
+	})
+}
+
+var errNoAnswer = feature.Refuse(feature.Restarted, "Something went wrong inside the bot.")
+
+// ask sends an errand to a feature of the job's room.
+func (h *core) ask(name string, body any, timeout time.Duration, then func(result any, err error)) {
+	h.sh.Send(h.job.in.Host, host.Ask{Feature: name, Body: body, Reply: h.expect(timeout, func(answer any) {
+		switch answer := answer.(type) {
+		case host.Answer:
+			then(answer.Result, nil)
+		case error:
+			then(nil, answer)
+		default:
+			then(nil, errNoAnswer)
+		}
+	})})
+}
+
+// stop has the job end with o, unless it turns out to have been carried through.
+func (h *core) stop(o Outcome) {
+	if h.job.stopped == nil {
+		if h.job.stopped = &o; h.abort != nil {
+			h.abort(h.sh)
+		}
+	}
+}
+
+func (h *core) finish(o Outcome) {
+	j := h.job
+	if h.job = nil; j.task == 0 {
+		h.answer(j, o)
+	} else {
+		h.end(h.state.Open[0], o)
+	}
+}
+
+func failure(err error) Outcome {
+	o := Outcome{Result: Failed, Reason: "error", Detail: err.Error()}
+	if r, ok := errors.AsType[*feature.Refusal](err); ok {
+		o.Reason, o.Detail = r.Reason, r.Text
+	} else if r, ok := errors.AsType[*errand.Rejection](err); ok {
+		o.Reason, o.Detail = r.Reason, r.Detail
+	}
+	return o
+}
+
+// A voice is as much of a [feature.Context] as [feature.Say] uses.
+type voice struct {
+	feature.Context
+	do func(feature.Action, func(feature.Outcome))
+}
+
+func (v voice) Do(a feature.Action, then func(feature.Outcome)) func() {
+	v.do(a, then)
+	return func() {}
+}
+
+func (h *core) say(j *job) {
+	m := feature.Message{Type: bc.Chat, To: feature.Everyone, Text: j.Text}
+	if j.Target != 0 {
+		m.Type, m.To = bc.Whisper, j.Target
+	}
+	var tickets []*shell.Ticket
+	account, key, requester, sent := h.Account, j.in.Key, j.requester, false
+	err := feature.Say(voice{do: func(a feature.Action, then func(feature.Outcome)) {
+		prepare := a.Prepare
+		a.Prepare = func(room *bc.Room) (bc.Request, error) {
+			if in, _ := account.Where(); in != key {
+				return nil, feature.Refuse(WrongRoom, "The helper has left room %s.", key)
+			} else if requester != 0 && !room.IsAdmin(requester) {
+				return nil, feature.Refuse(string(events.Unauthorized), "%s is no longer a room admin.", requester)
+			}
+			return prepare(room)
+		}
+		tickets = append(tickets, h.sh.Do(a, func(o feature.Outcome) {
+			sent = sent || o.Sent
+			then(o)
+		}))
+	}}, m, func(said feature.Outcome) {
+		if h.job == j {
+			h.finish(j.afterSaying(said, sent))
+			h.advance()
+		}
+	})
+	if err != nil {
+		h.finish(failure(err))
+		return
+	}
+	h.abort = func(sh *shell.Shell) {
+		for _, t := range tickets {
+			sh.Withdraw(t)
+		}
+	}
+}
+
+// afterSaying judges a message, of which some part has left if sent is set.
+func (j *job) afterSaying(said feature.Outcome, sent bool) Outcome {
+	o := Outcome{Result: Failed, Reason: said.Reason, Detail: "It could not be sent."}
+	switch {
+	case said.Status != events.Failed:
+		return Outcome{Result: Unconfirmed, Detail: "It was sent. BC confirms no chat."}
+	case j.stopped != nil:
+		o = *j.stopped
+	case said.Err != nil:
+		o = failure(said.Err)
+	}
+	if sent {
+		o.Detail += " A part of it had been sent."
+	}
+	return o
+}
+
+func (h *core) dress(j *job) {
+	desk, key := j.in.Host, h.Account.Key
+	h.abort = func(sh *shell.Shell) { sh.Send(desk, host.Ask{Feature: Desk, Body: StopFitting{key}}) }
+	fitting := Fitting{Helper: key, Set: j.Set, Target: cmp.Or(j.Target, h.Account.Number()), Requester: j.requester}
+	h.ask(Desk, fitting, fittingTime, func(result any, err error) {
+		o, _ := result.(Outcome)
+		if err != nil {
+			if o = failure(err); o.Reason == "error" || o.Reason == feature.Restarted || o.Reason == errand.LogDown {
+				o.Result, o.Detail = Interrupted, "I lost track of it. Some pieces may have landed, and I won't repeat them."
+			}
+		}
+		if j.stopped != nil && !o.OK() {
+			o.Result, o.Reason, o.Detail = j.stopped.Result, j.stopped.Reason, j.stopped.Detail+" "+o.Detail
+		}
+		h.finish(o)
+	})
+}
+
+var refusals = map[crew.Outcome]string{
+	crew.Full:     "Room %s is full.",
+	crew.Locked:   "Room %s is locked.",
+	crew.Missing:  "Room %s is not open.",
+	crew.Banned:   "The helper is banned from room %s.",
+	crew.TimedOut: "BC did not confirm the entry into room %s.",
+	crew.Offline:  "The helper had no link on its way to room %s.",
+}
+
+func (h *core) change(j *job) {
+	j.changing, h.abort = true, nil
+	h.sh.Send(h.Account.Connection, crew.ChangeRoom{Room: j.Into, Entry: j.Entry, Reply: h.expect(answerTime, func(answer any) {
+		c, answered := answer.(crew.RoomChange)
+		switch {
+		case !answered:
+			h.finish(failure(errNoAnswer))
+		case c.Outcome != crew.Entered:
+			text := fmt.Sprintf(cmp.Or(refusals[c.Outcome], "The helper could not enter room %s."), j.Into)
+			h.finish(Outcome{Result: Failed, Reason: string(c.Outcome), Detail: text})
+		default:
+			h.finish(Outcome{Result: Done, Detail: "BC shows the helper in room " + j.Into + "."})
+		}
+	})})
+}

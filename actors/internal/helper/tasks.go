@@ -1,0 +1,209 @@
+package helper
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/host"
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/events"
+)
+
+// strandedTime is how long a task to change room waits for a helper that is logged
+// in and in no room. It then goes ahead, since the old room may never let it in.
+const strandedTime = 30 * time.Second
+
+// destined returns the room that the helper will be in once its queue is done.
+func (h *core) destined() string {
+	for _, t := range slices.Backward(h.state.Open) {
+		if t.Kind == Cross {
+			return t.Into
+		}
+	}
+	if h.job != nil && h.job.changing {
+		return h.job.Into
+	}
+	return h.status.Belongs
+}
+
+// authorize returns a refusal unless n is an admin of the room with that key, as
+// its bot or else the helper sees it.
+func (h *core) authorize(n bc.MemberNumber, key string) error {
+	var room *bc.Room
+	if r := h.Crew.Room(key); r != nil {
+		room = r.Now()
+	}
+	if in, own := h.Account.Where(); room == nil && in == key {
+		room = own
+	}
+	switch {
+	case room == nil:
+		return feature.Refuse("room_unseen", "I am not in room %s just now, so I can't tell who its admins are.", key)
+	case !room.IsAdmin(n):
+		return feature.Refuse(string(events.Unauthorized), "That needs an admin of room %s, and %s is none.", key, n)
+	}
+	return nil
+}
+
+func (h *core) give(g Give) {
+	h.publish()
+	w := g.Work
+	w.Room = h.destined()
+	if err := h.admit(g, w.Room); err != nil {
+		h.sh.Answer(g.Reply, err)
+		return
+	}
+	q := TaskQueued{Task: h.state.Last + 1, Member: g.Member, Given: h.sh.Now().UTC(), Work: w}
+	if q.Text = ""; w.Kind == Say {
+		q.Words = new(h.Key.Seal([]byte(w.Text)))
+	}
+	receipt := Receipt{Task: q.Task, Ahead: len(h.state.Open), Offline: len(h.state.Open) == 0 && h.job == nil && h.where() == nil}
+	h.sh.Record(q)
+	h.sh.AnswerDurably(g.Reply, receipt)
+	h.dismiss("", preempted)
+}
+
+// admit checks a task that is meant for the room with that key.
+func (h *core) admit(g Give, key string) error {
+	if err := h.authorize(g.Member, key); err != nil {
+		return err
+	}
+	switch {
+	case len(h.state.Open) >= MaxTasks:
+		return feature.Refuse(feature.QueueFull, "Helper %s has %d tasks already. Wait, or cancel one.", h.Account.Key, MaxTasks)
+	case g.Work.Kind == Cross:
+		return h.authorize(g.Member, g.Work.Into)
+	case key == g.From:
+		return g.Here
+	case g.Elsewhere != nil:
+		return feature.Refuse(WrongRoom, "Helper %s will be in room %s. %v", h.Account.Key, key, g.Elsewhere)
+	}
+	return nil
+}
+
+func (h *core) withdraw(w Withdraw) {
+	var numbers []int
+	refusal := feature.Refuse("no_task", "Helper %s has no open task.", h.Account.Key)
+	if w.Task != 0 {
+		refusal = feature.Refuse("no_task", "Helper %s has no open task %d.", h.Account.Key, w.Task)
+	}
+	o := Outcome{Result: Cancelled, Detail: w.Member.String() + " cancelled it."}
+	for _, t := range slices.Clone(h.state.Open) {
+		if w.Task != 0 && w.Task != t.Task {
+			continue
+		}
+		if err := h.authorize(w.Member, t.Room); err != nil && t.Member != w.Member {
+			refusal = err
+			continue
+		}
+		if numbers = append(numbers, t.Task); t.Begun {
+			h.stop(o)
+		} else {
+			h.end(t, o)
+		}
+	}
+	if len(numbers) == 0 {
+		h.sh.Answer(w.Reply, refusal)
+	} else {
+		h.sh.AnswerDurably(w.Reply, numbers)
+	}
+}
+
+// end records t's final event.
+func (h *core) end(t Task, o Outcome) {
+	defer h.sh.SetCause(h.sh.Cause())
+	h.sh.SetCause(t.Cause)
+	o.Room, _ = h.Account.Where()
+	h.sh.Record(TaskEnded{Task: t.Task, Outcome: o})
+}
+
+func (h *core) expire() {
+	for _, t := range slices.Clone(h.state.Open) {
+		if t.Begun || h.sh.Now().Sub(t.Given) < MaxWait {
+			continue
+		}
+		o := Outcome{Result: Expired, Detail: fmt.Sprintf("It could not begin within %.0f minutes. Nothing was sent.", MaxWait.Minutes())}
+		if h.job == nil && h.where() == nil {
+			o.Reason = Offline
+		}
+		h.end(t, o)
+	}
+}
+
+// setAlarm wakes the actor when time alone changes what the oldest waiting task needs.
+func (h *core) setAlarm() {
+	h.alarm.Stop()
+	if i := slices.IndexFunc(h.state.Open, func(t Task) bool { return !t.Begun }); i >= 0 {
+		t := h.state.Open[i]
+		waited, limit := h.sh.Now().Sub(t.Given), MaxWait
+		if t.Kind == Cross && waited < strandedTime {
+			limit = strandedTime
+		}
+		h.alarm.Set(h.sh, limit-waited, h.advance)
+	}
+}
+
+// beginNext starts the first task, or else the assigned work that waits.
+func (h *core) beginNext() {
+	if h.job != nil {
+		return
+	}
+	if j := h.next; j != nil {
+		h.next = nil
+		h.begin(j)
+		return
+	}
+	if len(h.state.Open) == 0 {
+		return
+	}
+	t := h.state.Open[0]
+	stranded := t.Kind == Cross && h.Account.Connected.Load() && h.sh.Now().Sub(t.Given) >= strandedTime
+	if h.where() == nil && !stranded {
+		return
+	}
+	h.sh.SetCause(t.Cause)
+	h.sh.Record(TaskStarted{Task: t.Task})
+	h.begin(&job{Work: t.Work, task: t.Task, requester: t.Member, words: t.Words, cause: t.Cause})
+}
+
+// report has each outcome whispered once it is durable, in whichever room its admin
+// now is. A whisper that was not sent is decided afresh at the next change.
+func (h *core) report() {
+	for _, t := range h.state.Ended {
+		if t.Reported || h.reporting[t.Task] {
+			continue
+		}
+		for _, r := range h.Crew.Rooms() {
+			if r.Now().Member(t.Member) == nil {
+				continue
+			}
+			h.reporting[t.Task] = true
+			h.sh.SetCause(t.Cause)
+			h.sh.AnswerDurably(h.sh.Expect(0, func(any) {
+				h.sh.Send(r.Host, host.Ask{
+					Feature: Desk, Body: Report{To: t.Member, Text: "Helper " + h.Account.Key + ", task " + t.Line()},
+					Reply: h.sh.Expect(answerTime, func(answer any) {
+						delete(h.reporting, t.Task)
+						if answer == (host.Answer{Result: true}) {
+							h.sh.Record(TaskReported{Task: t.Task, Member: t.Member})
+						}
+					}),
+				})
+			}), true)
+			break
+		}
+	}
+}
+
+// Line tells what t is, and how it stands.
+func (t Task) Line() string {
+	standing := "waiting."
+	if t.Outcome.Result != "" {
+		standing = t.Outcome.Verdict() + ". " + t.Outcome.Detail
+	} else if t.Begun {
+		standing = "under way."
+	}
+	return fmt.Sprintf("%d, %s: %s", t.Task, t.Summary(), standing)
+}
