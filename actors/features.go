@@ -12,6 +12,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/features/doors"
 	"github.com/veratown-bot/veratown/actors/internal/features/friends"
 	"github.com/veratown-bot/veratown/actors/internal/features/help"
+	"github.com/veratown-bot/veratown/actors/internal/features/helpers"
 	"github.com/veratown-bot/veratown/actors/internal/features/hotseat"
 	"github.com/veratown-bot/veratown/actors/internal/features/locations"
 	"github.com/veratown-bot/veratown/actors/internal/features/maps"
@@ -62,6 +63,7 @@ func factories(extra []func() feature.Feature) []host.Factory {
 		casino.New,
 		hotseat.New,
 		whisperer.New,
+		helpers.New,
 	}
 	for _, newFeature := range extra {
 		all = append(all, func(*host.Services) feature.Feature { return newFeature() })
@@ -73,8 +75,9 @@ func factories(extra []func() feature.Feature) []host.Factory {
 // features records, for [events.NewCatalog].
 func EventTypes(extra ...func() feature.Feature) []events.Data {
 	types := append(events.CoreTypes(), host.EventTypes()...)
-	types = append(types, world.Imported{}, world.ChipsImported{})
+	types = append(types, world.Imported{}, world.ChipsImported{}, connection.Settled{})
 	types = append(append(types, person.EventTypes()...), member.OutfitCorrected{}, member.RouteAttempted{})
+	types = append(types, helper.EventTypes()...)
 	for _, factory := range factories(extra) {
 		types = append(types, factory(&host.Services{}).Events...)
 	}

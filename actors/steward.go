@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/internal/connection"
+	"github.com/veratown-bot/veratown/actors/internal/crew"
+	"github.com/veratown-bot/veratown/actors/internal/helper"
 	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/actors/internal/member"
 	"github.com/veratown-bot/veratown/actors/internal/scribe"
@@ -47,6 +49,8 @@ type (
 		data  events.Data
 		reply shell.Reply
 	}
+	// retire stops one room or helper, while the town goes on.
+	retire struct{ account *crew.Account }
 	// A fenced shutdown sends and logs nothing more: another process owns the town.
 	shutdown struct{ fenced bool }
 )
@@ -90,12 +94,22 @@ func (s *steward) Receive(msg any) {
 		if s.stopping {
 			s.shutDown()
 		}
+		for a := range s.crew.Accounts {
+			if a.Parked() != nil {
+				s.Receive(retire{a})
+			}
+		}
 	case record:
 		s.askers = append(s.askers, msg.reply)
 		s.sh.SetCause(shell.Cause{By: msg.by})
 		s.sh.Record(msg.data)
 		s.qualified.Store(s.state.Qualified[serverKey(s.cfg.Server)])
 		s.sh.AnswerDurably(s.sh.Expect(0, s.answer), true)
+	case retire:
+		if !s.stopping {
+			s.dismiss(msg.account)
+			s.sh.After(settleTime, func() { s.sh.Send(msg.account.Connection, connection.Leave{}) })
+		}
 	case shutdown:
 		if !s.stopping || msg.fenced && !s.fenced {
 			s.stopping, s.fenced = true, msg.fenced
@@ -116,9 +130,12 @@ func (s *steward) shutDown() {
 		s.leave(true, s.halt)
 		return
 	}
-	for _, a := range s.rooms {
-		s.sh.Send(a.host, host.Shutdown{})
-		s.sh.Send(a.room, member.Shutdown{})
+	// Helpers go first, so that they take the end of their routes for no failure.
+	for _, a := range s.crew.Helpers() {
+		s.dismiss(a)
+	}
+	for _, r := range s.crew.Rooms() {
+		s.dismiss(r.Bot)
 	}
 	for _, h := range s.offline.Range {
 		s.sh.Send(h.(*shell.Ref), host.Shutdown{})
@@ -128,6 +145,17 @@ func (s *steward) shutDown() {
 	})
 }
 
+// dismiss ends the work of a helper, or of a bot's room.
+func (s *steward) dismiss(a *crew.Account) {
+	if a.Helper != nil {
+		s.sh.Send(a.Helper, helper.Shutdown{})
+		return
+	}
+	r := s.crew.Room(a.Key)
+	s.sh.Send(r.Host, host.Shutdown{})
+	s.sh.Send(r.Actor, member.Shutdown{})
+}
+
 // settle calls then once no actor has anything left to do.
 func (s *steward) settle(then func()) {
 	s.env.WhenIdle(s.sh.Expect(settleTime, func(any) { then() }))
@@ -135,12 +163,12 @@ func (s *steward) settle(then func()) {
 
 // leave calls then once every connection has closed its socket.
 func (s *steward) leave(now bool, then func()) {
-	open := len(s.rooms)
+	open := len(s.crew.Rooms()) + len(s.crew.Helpers())
 	if open == 0 {
 		then()
 	}
-	for _, a := range s.rooms {
-		s.sh.Send(a.connection, connection.Leave{Now: now, Reply: s.sh.Expect(leaveTime, func(any) {
+	for a := range s.crew.Accounts {
+		s.sh.Send(a.Connection, connection.Leave{Now: now, Reply: s.sh.Expect(leaveTime, func(any) {
 			if open--; open == 0 {
 				then()
 			}

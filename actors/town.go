@@ -59,6 +59,7 @@ type roomActors struct {
 	key                    string
 	connection, room, host *shell.Ref
 	gauges                 *crew.Gauges
+	park                   func(error)
 }
 
 // Start reads the log, closes what the last run left open, and starts the
@@ -119,7 +120,7 @@ func (t *Town) muster() {
 	var rooms []*crew.Room
 	for _, r := range t.cfg.Rooms {
 		bot := &crew.Account{Key: r.Key, Home: r.Key, Connection: t.env.NewRef()}
-		a := &roomActors{key: r.Key, connection: bot.Connection, room: t.env.NewRef(), host: t.env.NewRef(), gauges: &bot.Gauges}
+		a := &roomActors{key: r.Key, connection: bot.Connection, room: t.env.NewRef(), host: t.env.NewRef(), gauges: &bot.Gauges, park: t.parker(bot)}
 		t.rooms = append(t.rooms, a)
 		rooms = append(rooms, &crew.Room{Key: r.Key, Name: r.Settings.Name, Actor: a.room, Host: a.host, Bot: bot})
 	}
@@ -133,11 +134,11 @@ func (t *Town) muster() {
 func (t *Town) startHelper(h Helper, a *crew.Account) {
 	cfg := t.cfg
 	a.Helper.Run(events.HelperStream(h.Key), a.Connection, helper.New(helper.Config{
-		Account: a, Crew: t.crew, Facts: cfg.Facts,
+		Account: a, Crew: t.crew, Key: cfg.Key,
 	}))
 	a.Connection.Run(events.HelperConnectionStream(h.Key), a.Connection, connection.New(connection.Config{
 		Key: h.Key, Home: h.Room, Owner: cfg.Owner, Dialer: cfg.Dialer, Account: h.Account, Password: h.Password,
-		Facts: cfg.Facts, Room: a.Helper, Gauges: &a.Gauges, Crew: t.crew,
+		Facts: cfg.Facts, Room: a.Helper, Park: t.parker(a), Gauges: &a.Gauges, Crew: t.crew,
 	}))
 }
 
@@ -150,14 +151,14 @@ func (t *Town) startRoom(r Room, a *roomActors) {
 	t.runHost(r, a)
 	a.connection.Run(events.ConnectionStream(r.Key), a.connection, connection.New(connection.Config{
 		Key: r.Key, Owner: cfg.Owner, Dialer: cfg.Dialer, Account: r.Account, Password: r.Password,
-		Settings: r.Settings, Facts: cfg.Facts, Room: a.room, Gauges: a.gauges, Crew: t.crew,
+		Settings: r.Settings, Facts: cfg.Facts, Room: a.room, Gauges: a.gauges, Park: a.park, Crew: t.crew,
 	}))
 }
 
 func (t *Town) runHost(r Room, a *roomActors) {
 	cfg := t.cfg
 	a.host.Run(events.CommandStream(r.Key), a.connection, host.New(&host.Services{
-		Edits: &a.edits, Wanted: r.Upkeep.wanted(), Crew: t.crew,
+		Edits: &a.edits, Wanted: r.Upkeep.wanted(), Park: a.park, Crew: t.crew,
 		Key: r.Key, Room: a.room, Connection: a.connection, Facts: cfg.Facts, Qualified: &t.qualified,
 		Wardrobe: &wardrobe.Wardrobe{Facts: cfg.Assets, People: t.people, Room: a.room, Shell: host.Shell},
 		Wallet:   t.wallet, TownKey: cfg.Key, History: cfg.History,

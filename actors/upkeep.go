@@ -61,7 +61,7 @@ func (t *Town) hostOf(key string) *shell.Ref {
 			shell.Report{Ticket: s.Ticket, Events: []events.Data{end}, Outcome: &feature.Outcome{Status: end.Status, Reason: end.Reason}}.Send(h)
 		}
 	})
-	t.runHost(Room{Key: key}, &roomActors{key: key, connection: nowhere, room: nowhere, host: h, gauges: &crew.Gauges{}})
+	t.runHost(Room{Key: key}, &roomActors{key: key, connection: nowhere, room: nowhere, host: h, gauges: &crew.Gauges{}, park: t.fail})
 	return h
 }
 

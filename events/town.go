@@ -10,6 +10,8 @@ type TownClaimed struct {
 	Owner string `json:"owner"`
 	// Room is the room that it is about to log in for, if any.
 	Room string `json:"room,omitempty"`
+	// Helper is the helper that it is about to log in as, if any.
+	Helper string `json:"helper,omitempty"`
 }
 
 // TownReleased records an orderly stop.

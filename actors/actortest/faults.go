@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/socket"
 	"github.com/veratown-bot/veratown/events"
@@ -148,13 +150,16 @@ type tap struct {
 	wire
 	handler socket.Handler
 	conn    socket.Conn
+	self    bc.MemberNumber
 	read    uint64
 	sent    []time.Time
 }
 
 func (c *tap) Receive(p bc.Packet) {
 	if !c.p.dead {
-		c.read++
+		if c.read++; p.Event == "LoginResponse" {
+			c.self = bc.MemberNumber(gjson.GetBytes(p.Payload, "MemberNumber").Int())
+		}
 		c.tn.rules.received(c.read, p)
 		c.handler.Receive(p)
 	}
@@ -175,7 +180,7 @@ func (c *tap) Send(p bc.Packet) error {
 	}
 	c.sent = append(c.sent, c.tn.Now())
 	c.tn.rules.paced(c.sent)
-	c.tn.written(p)
+	c.tn.written(c.self, p)
 	return nil
 }
 

@@ -20,6 +20,8 @@ import (
 type Sent struct {
 	bc.Packet
 	Time time.Time
+	// From is the account that wrote it, and 0 before its login.
+	From bc.MemberNumber
 }
 
 func (s Sent) get(path string) gjson.Result { return gjson.GetBytes(s.Payload, path) }
@@ -90,8 +92,8 @@ func (tn *Town) committed(e events.Event) {
 	tn.rules.logged(e, d)
 }
 
-func (tn *Town) written(p bc.Packet) {
-	s := Sent{p, tn.Now()}
+func (tn *Town) written(from bc.MemberNumber, p bc.Packet) {
+	s := Sent{p, tn.Now(), from}
 	tn.sent = append(tn.sent, s)
 	if s.get("Query").Str != "EmailStatus" { // a probe of a quiet link
 		tn.trace = append(tn.trace, s.String())

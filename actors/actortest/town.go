@@ -281,7 +281,7 @@ func (tn *Town) close() {
 	if tn.process.dead || tn.Actors().Err() != nil {
 		// What such an end left open is for the next start to close.
 		tn.readBack()
-		tn.opts.Configure = func(cfg *actors.Config) { cfg.Rooms = nil }
+		tn.opts.Configure = func(cfg *actors.Config) { cfg.Rooms, cfg.Helpers = nil, nil }
 		tn.Start()
 		tn.Stop()
 	}

@@ -35,6 +35,8 @@ type Config struct {
 	// Home, if set, makes the connection a helper's, with Key the helper's key: a
 	// guest, which joins that room first, and never creates one.
 	Home string
+	// Park is told why the connection can't go on.
+	Park func(error)
 }
 
 // Leave ends the connection for good: it sends what it can in a short time,
@@ -46,7 +48,8 @@ type Leave struct {
 
 // State is the connection's stream, folded.
 type State struct {
-	Epoch uint64 `json:"epoch"`
+	Epoch   uint64   `json:"epoch"`
+	Settled *Settled `json:"settled,omitempty"`
 }
 
 // Evolve implements [shell.State].
@@ -54,6 +57,8 @@ func (s *State) Evolve(_ events.Event, d events.Data) {
 	switch d := d.(type) {
 	case events.LoggedIn:
 		s.Epoch = d.Epoch
+	case Settled:
+		s.Settled = &d
 	case events.ConnectionLost:
 		s.Epoch = d.Epoch
 	}
@@ -71,6 +76,9 @@ type desk struct {
 	// unpaired holds the tickets of which only one of Submit and Release has come.
 	unpaired map[*shell.Ticket]struct{}
 	leave    *Leave
+	visit
+	// chosen is the tile that the connection last took unbidden.
+	chosen grid.Point
 
 	// Each kind of trouble has its own pace: a fight with a second copy of the
 	// bot, or with an admin, must be slow.
@@ -97,10 +105,14 @@ type core struct {
 // New returns the builder of a connection's core.
 func New(cfg Config) shell.Builder {
 	d := &desk{unpaired: map[*shell.Ticket]struct{}{}}
+	role := "room"
+	if cfg.Home != "" {
+		role = "helper"
+	}
 	return func(sh *shell.Shell) (shell.Core, shell.State) {
 		c := &core{
 			Config: cfg, desk: d, sh: sh, state: &State{},
-			logger: sh.Env.Logger.With("room", cfg.Key), room: cfg.Gauges.Room.Load(),
+			logger: sh.Env.Logger.With(role, cfg.Key), room: cfg.Gauges.Room.Load(),
 		}
 		// A core that is still loading, or has given up, never hears its Leave.
 		sh.OnClose = func() {
@@ -138,6 +150,10 @@ func (c *core) Receive(msg any) {
 		c.yielded = false
 	case Notice:
 		c.notify(msg)
+	case crew.ChangeRoom:
+		c.changeRoom(msg)
+	case crew.StandAside:
+		c.standAside()
 	case Leave:
 		c.leave = &msg
 		c.beginLeaving()
@@ -161,10 +177,10 @@ func (c *core) start() {
 func (c *core) receive(in inbound) {
 	c.link.folded = in.seq
 	next := c.room.Apply(in.sync)
-	if s, ok := in.sync.(bc.ChatRoomSync); ok && c.phase == seeking {
+	if s, ok := in.sync.(bc.ChatRoomSync); ok && c.phase == seeking && c.roomKey() != "" {
 		next = bc.NewRoom(c.epoch, c.self, s)
 		next.Friends = c.friends
-		c.Gauges.Entering(c.Key)
+		c.Gauges.Entering(c.roomKey())
 	}
 	o := c.publish(in.sync, next)
 	c.judge(o)
@@ -186,6 +202,7 @@ func (c *core) publish(s bc.Sync, room *bc.Room) bc.Observation {
 func (c *core) hangUp(reason string) {
 	if c.link != nil {
 		c.link.conn.Close()
+		c.noteSpot()
 		if c.room != nil {
 			c.publish(nil, nil)
 		}
@@ -195,4 +212,6 @@ func (c *core) hangUp(reason string) {
 	c.standing.Stop()
 	c.deadline.Stop()
 	c.endAll(reason)
+	c.joining = ""
+	c.changed(crew.Offline)
 }

@@ -24,6 +24,10 @@ type search struct {
 // seek begins a round, from what the log last saw of the room.
 func (c *core) seek() {
 	c.expect(seeking, answerTime)
+	if c.isGuest() {
+		c.call()
+		return
+	}
 	epoch, last := c.epoch, &events.RoomState{}
 	c.sh.LoadInto(events.RoomStream(c.Key), last, func() {
 		if c.epoch != epoch || c.phase != seeking {
@@ -114,7 +118,7 @@ func (c *core) joinAnswered(answer bc.ChatRoomSearchResponse) {
 
 func (c *core) createAnswered(answer bc.ChatRoomCreateResponse) {
 	switch {
-	case c.phase != seeking || answer == bc.ChatRoomCreated:
+	case c.isGuest() || c.phase != seeking || answer == bc.ChatRoomCreated:
 	case answer == bc.RoomAlreadyExist:
 		c.seekLater(answer, "if this repeats, the name is taken under another origin: check `origin`, or choose another name")
 	case len(c.search.settings) > 0:
@@ -127,7 +131,11 @@ func (c *core) createAnswered(answer bc.ChatRoomCreateResponse) {
 
 func (c *core) seekLater(answer bc.Sync, advice string) {
 	pause := c.refusals.next(c.sh, 2*time.Second, 25*time.Second)
-	attrs := []any{"name", c.Settings.Name, "answer", answer, "retry_in", pause.Round(100 * time.Millisecond)}
+	name := c.Settings.Name
+	if c.isGuest() {
+		name = c.Crew.Room(c.belongs()).Name
+	}
+	attrs := []any{"name", name, "answer", answer, "retry_in", pause.Round(100 * time.Millisecond)}
 	if advice != "" {
 		attrs = append(attrs, "advice", advice)
 	}

@@ -55,6 +55,9 @@ func (c *core) ready(t *shell.Ticket) bool {
 	if _, held := c.unpaired[t]; held {
 		return false
 	}
+	if c.joining != "" && t.Class != control {
+		return false // it might arrive in the wrong room
+	}
 	return t.Exclusive == "" || !slices.ContainsFunc(c.waits, func(w *wait) bool { return w.Exclusive == t.Exclusive })
 }
 

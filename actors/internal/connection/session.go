@@ -12,7 +12,7 @@ import (
 	"github.com/veratown-bot/veratown/events"
 )
 
-// The errors with which a connection stops its town.
+// The errors with which a connection is parked.
 var (
 	ErrLogin  = errors.New("BC refused the login")
 	ErrBanned = errors.New("the bot is banned")
@@ -102,11 +102,15 @@ func (c *core) advance(sync bc.Sync) {
 			c.loggedIn(s)
 		}
 	case bc.ChatRoomSearchResponse:
-		c.joinAnswered(s)
+		if c.isGuest() {
+			c.guestAnswered(s)
+		} else {
+			c.joinAnswered(s)
+		}
 	case bc.ChatRoomCreateResponse:
 		c.createAnswered(s)
 	case bc.ChatRoomSync:
-		if c.phase == seeking {
+		if c.phase == seeking && c.room != nil {
 			c.entered()
 		}
 	case bc.ForceDisconnect:
@@ -117,7 +121,11 @@ func (c *core) advance(sync bc.Sync) {
 func (c *core) logIn() {
 	c.Gauges.Connected.Store(true)
 	c.expect(loggingIn, answerTime)
-	c.sh.RecordIn(events.TownStream, events.TownClaimed{Owner: c.Owner, Room: c.Key})
+	claim := events.TownClaimed{Owner: c.Owner, Room: c.Key}
+	if c.isGuest() {
+		claim.Room, claim.Helper = "", c.Key
+	}
+	c.sh.RecordIn(events.TownStream, claim)
 	account, password := c.Account, c.Password
 	c.sh.Do(c.question("session.login", "log in", func() bc.Request {
 		return bc.AccountLogin{AccountName: account, Password: password()}
@@ -183,10 +191,16 @@ func (c *core) entered() {
 	c.phase, c.refusals = present, backoff{}
 	c.logger.Info("in the room", "name", c.room.Settings.Name, "as", int(c.self), "admin", c.room.IsAdmin(c.self))
 	c.watch()
+	if c.isGuest() {
+		c.arrived()
+	}
 }
 
 // watch notices a dead peer well before the socket's own pings would.
 func (c *core) watch() {
+	if c.phase != present {
+		return // a guest's probe may end with its room
+	}
 	heard := c.link.read.Load()
 	c.probing = false
 	c.deadline.Set(c.sh, quietTime, func() {
@@ -277,10 +291,10 @@ func (c *core) end(reason string) {
 	c.hangUp(feature.Disconnected)
 }
 
-// quit stops the town, for a reason that only its owner can mend.
+// quit parks the account, for a reason that only its owner can mend.
 func (c *core) quit(err error) {
 	c.end("refused")
-	c.sh.Env.Fail(err)
+	c.Park(err)
 }
 
 func sendFailure(err error) string {

@@ -25,23 +25,72 @@ func (c *core) keepStanding(o bc.Observation) {
 }
 
 func (c *core) stand() {
-	if !c.room.HasMap() || standsWell(c.room, c.Facts) {
+	if c.mayStay(c.room) {
 		return
 	}
 	c.standing.Set(c.sh, standPause, c.stand)
-	if c.sh.Env.LogDown.Load() {
-		return
+	if !c.sh.Env.LogDown.Load() {
+		c.takeTile(c.mayStay, c.spot)
 	}
-	facts := c.Facts
+}
+
+func (c *core) standAside() {
+	aside := func(room *bc.Room) bool { return !room.HasMap() || standsWell(room, c.Facts) }
+	if !aside(c.room) {
+		c.takeTile(aside, nil)
+	}
+}
+
+// mayStay reports whether the account needs no other tile. A guest keeps any that
+// it has, and a room's bot any that it was sent to and that can be stood on.
+func (c *core) mayStay(room *bc.Room) bool {
+	if !room.HasMap() {
+		return true
+	}
+	at, placed := room.Tile(room.Self)
+	if placed && (c.isGuest() || at != c.chosen && room.Terrain(room.Self, c.Facts).Passable(at)) {
+		return true
+	}
+	return standsWell(room, c.Facts)
+}
+
+// takeTile moves the account to the free tile nearest to near, or if that is nil
+// to one out of the way, unless it is content by then.
+func (c *core) takeTile(content func(*bc.Room) bool, near *grid.Point) {
 	c.sh.Do(feature.Action{
 		Kind: "session.stand", Summary: "stand on a free tile", Class: control,
 		Prepare: func(room *bc.Room) (bc.Request, error) {
-			if !room.HasMap() || standsWell(room, facts) {
+			if c.joining != "" || content(room) {
 				return nil, feature.ErrAlreadySatisfied
 			}
-			return bc.ChatRoomCharacterMapDataUpdate(bc.At(bestTile(room, facts))), nil
+			if near != nil {
+				c.chosen = nearestTile(room, c.Facts, *near)
+			} else {
+				c.chosen = bestTile(room, c.Facts)
+			}
+			return bc.ChatRoomCharacterMapDataUpdate(bc.At(c.chosen)), nil
 		},
 	}, nil)
+}
+
+// nearestTile returns the free tile that is the fewest steps from p, on p's side
+// of any wall.
+func nearestTile(room *bc.Room, facts *grid.Facts, p grid.Point) grid.Point {
+	t := room.Terrain(room.Self, facts)
+	var seen grid.Region
+	for next := []grid.Point{p}; len(next) > 0; next = next[1:] {
+		q := next[0]
+		if !q.InBounds() || seen.Contains(q) || q != p && !t.Passable(q) {
+			continue
+		}
+		if seen.Add(q); t.Passable(q) && !t.Occupied.Contains(q) {
+			return q
+		}
+		for i := 0; i < len(ring); i += 2 {
+			next = append(next, grid.Point{X: q.X + ring[i].X, Y: q.Y + ring[i].Y})
+		}
+	}
+	return bestTile(room, facts)
 }
 
 // standsWell reports whether the bot's tile will do, or there is none better.

@@ -10,8 +10,8 @@ import (
 // that led to it.
 //
 // The connection logs each change that succeeds, and returns to that room after
-// a reconnect or a restart. After a change that fails it goes back to the room
-// and the tile that it left, and answers once it is there or has been refused.
+// a reconnect or a restart. A refusal leaves it on its tile in the room that it
+// was in. After TimedOut or Offline it goes back there by itself, on a new link.
 type ChangeRoom struct {
 	// Room is the key of the room to enter.
 	Room string
@@ -34,11 +34,12 @@ type Outcome string
 
 // The outcomes of a change of room.
 const (
-	// Entered means that the helper is in the room, and has sent its tile.
+	// Entered means that the helper is in the room. Unless the server is slow,
+	// the room's bot has seen it on its tile.
 	Entered Outcome = "entered"
 	Full    Outcome = "full"
 	Locked  Outcome = "locked"
-	// Missing means that the room is not open, or is none of the town's.
+	// Missing means that the room's bot is not in it, or that it is none of the town's.
 	Missing  Outcome = "missing"
 	Banned   Outcome = "banned"
 	TimedOut Outcome = "timed_out"

@@ -40,6 +40,8 @@ type Services struct {
 	Facts            *grid.Facts
 	// Crew is the town's directory of its rooms and its accounts.
 	Crew *crew.Crew
+	// Park takes the room out of service until the next start.
+	Park func(error)
 	// Wardrobe changes members' outfits.
 	Wardrobe *wardrobe.Wardrobe
 	// Qualified reports whether members may be moved on this server.

@@ -142,7 +142,7 @@ func (in *instance) start() {
 		in.host.refund(in.sh, func() {})
 		if in.unit.vital {
 			in.host.shutDown()
-			in.sh.Env.Fail(fmt.Errorf("start feature %s in room %s: %w", in.Name, in.host.services.Key, err))
+			in.host.services.Park(fmt.Errorf("start feature %s in room %s: %w", in.Name, in.host.services.Key, err))
 		}
 	}
 	in.unit.report(err)

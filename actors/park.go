@@ -1,0 +1,53 @@
+package actors
+
+import (
+	"errors"
+
+	"github.com/veratown-bot/veratown/actors/internal/crew"
+	"github.com/veratown-bot/veratown/actors/internal/shell"
+)
+
+// parker returns the function that takes a's room, or the helper a, out of service
+// until the next start. It stops the town once no room is left.
+func (t *Town) parker(a *crew.Account) func(error) {
+	return func(why error) {
+		if !a.Park(why) {
+			return
+		}
+		if a.Helper != nil {
+			t.cfg.Logger.Error("a helper is parked until the next start; the town goes on", "helper", a.Key, "cause", why)
+		} else if all := t.allParked(); all != nil {
+			t.fail(all)
+			return
+		} else {
+			t.cfg.Logger.Error("a room is parked until the next start; the others go on", "room", a.Key, "cause", why)
+		}
+		t.steward.Tell(retire{a})
+	}
+}
+
+// allParked returns why each room is parked, or nil if any is not.
+func (t *Town) allParked() error {
+	var causes []error
+	for _, r := range t.crew.Rooms() {
+		why := r.Bot.Parked()
+		if why == nil {
+			return nil
+		}
+		causes = append(causes, why)
+	}
+	return errors.Join(causes...)
+}
+
+// parking makes a core that can't be started park its room or helper, not stop the town.
+func parking(park func(error), build shell.Builder) shell.Builder {
+	return func(sh *shell.Shell) (shell.Core, shell.State) {
+		sh.GiveUp = func(err error) {
+			if sh.OnClose != nil {
+				sh.OnClose()
+			}
+			park(err)
+		}
+		return build(sh)
+	}
+}
