@@ -43,8 +43,9 @@ func CheckShared(cfg *config.Config) error {
 
 // CheckPasswords returns the error with which a missing password would fail [Start].
 func CheckPasswords(cfg *config.Config) error {
-	_, err := newRooms(cfg, Options{})
-	return err
+	_, roomErr := newRooms(cfg, Options{})
+	_, helperErr := newHelpers(cfg, Options{})
+	return errors.Join(roomErr, helperErr)
 }
 
 // lost returns a conflict once the lease is gone, which stops the town as another

@@ -11,8 +11,6 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors"
-	"github.com/veratown-bot/veratown/bc/bcsim"
-	"github.com/veratown-bot/veratown/bc/socket"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/app"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/cluster"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
@@ -29,16 +27,12 @@ const (
 // runTowns runs each town until ctx ends or it fails for good, and returns once
 // all have. node is nil outside a cluster.
 func runTowns(ctx context.Context, towns []config.Town, node *cluster.Node, logger *slog.Logger) error {
-	dialers := sharedDialers{}
 	failures := make([]error, len(towns))
 	var running sync.WaitGroup
 	for i, t := range towns {
 		opts, err := app.Options{Logger: logger.With("town", t.Name)}, t.Err
 		if err == nil {
 			err = app.CheckPasswords(t.Config)
-		}
-		if err == nil {
-			opts.Dialer, err = dialers.of(t.Config)
 		}
 		running.Go(func() {
 			if err == nil {
@@ -99,19 +93,4 @@ func electionOf(cfg *config.Config) string {
 		return database + "." + cfg.Town
 	}
 	return cfg.Town
-}
-
-// sharedDialers pace the towns together, as a server limits new sockets by address.
-type sharedDialers map[[2]string]socket.Dialer
-
-func (s sharedDialers) of(cfg *config.Config) (socket.Dialer, error) {
-	key := [2]string{cfg.Server, cfg.Origin}
-	if s[key] == nil {
-		d, err := socket.NewDialer(cfg.Server, cfg.Origin)
-		if err != nil {
-			return nil, err
-		}
-		s[key] = bcsim.Paced(d, nil)
-	}
-	return s[key], nil
 }

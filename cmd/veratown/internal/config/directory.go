@@ -141,6 +141,9 @@ func (c *Config) needs() []need {
 		inGame("room", r.Name)
 		inGame("account", r.Account)
 	}
+	for _, h := range c.Helpers {
+		inGame("account", h.Account)
+	}
 	return all
 }
 
