@@ -61,6 +61,11 @@ type ActionDispatched struct {
 	// before the write. Only a later sync of the same epoch is evidence.
 	Epoch uint64 `json:"epoch"`
 	Seq   uint64 `json:"seq"`
+	// Writer is the account that wrote it, if its owner chose one.
+	Writer bc.MemberNumber `json:"writer,omitempty"`
+	// Witness is another of the town's accounts, if one watches for the effect. Epoch
+	// and Seq are then of its connection, and only its syncs are evidence.
+	Witness bc.MemberNumber `json:"witness,omitempty"`
 }
 
 // ActionFinished gives an action its one final status.
@@ -79,6 +84,8 @@ type Evidence struct {
 	Epoch uint64 `json:"epoch"`
 	Seq   uint64 `json:"seq"`
 	Shows string `json:"shows,omitempty"`
+	// Witness is the account that read the sync, unless that is the one that wrote.
+	Witness bc.MemberNumber `json:"witness,omitempty"`
 }
 
 // ActionSightedLate records that BC showed an action's result after its wait
@@ -93,8 +100,14 @@ func (ActionDispatched) EventType() string  { return "action.dispatched" }
 func (ActionFinished) EventType() string    { return "action.finished" }
 func (ActionSightedLate) EventType() string { return "action.sighted_late" }
 
-func (e ActionRequested) Describe() string  { return "Decided to " + e.Summary + "." }
-func (e ActionDispatched) Describe() string { return "Sent " + e.Packet + "." }
+func (e ActionRequested) Describe() string { return "Decided to " + e.Summary + "." }
+
+func (e ActionDispatched) Describe() string {
+	if e.Writer != 0 {
+		return fmt.Sprintf("Sent %s as %s.", e.Packet, e.Writer)
+	}
+	return "Sent " + e.Packet + "."
+}
 
 func (e ActionFinished) Describe() string {
 	text := "Ended " + string(e.Status)
@@ -112,8 +125,12 @@ func (e ActionSightedLate) Describe() string {
 }
 
 func (e Evidence) describe() string {
-	if e.Shows == "" {
-		return "BC sent " + e.Sync
+	sync := e.Sync
+	if e.Witness != 0 {
+		sync += " to the witness " + e.Witness.String()
 	}
-	return fmt.Sprintf("BC's %s showed %s", e.Sync, e.Shows)
+	if e.Shows == "" {
+		return "BC sent " + sync
+	}
+	return fmt.Sprintf("BC's %s showed %s", sync, e.Shows)
 }

@@ -58,6 +58,8 @@ type RouteStarted struct {
 	Leader bc.MemberNumber `json:"leader,omitempty"`
 	// Ref is the name by which a feature follows the route, if one does.
 	Ref string `json:"ref,omitempty"`
+	// Self says that the member is one of the town's accounts, and moves itself.
+	Self bool `json:"self,omitempty"`
 }
 
 // RouteChanged gives a route the tiles that it has yet to step on. There are none
@@ -69,10 +71,12 @@ type RouteChanged struct {
 	Tiles      []grid.Point `json:"tiles"`
 }
 
-// RouteStepped records that BC confirmed a route's next tile.
+// RouteStepped records that BC confirmed a route's next tile, unless it is Unseen.
 type RouteStepped struct {
 	Route string     `json:"route"`
 	At    grid.Point `json:"at"`
+	// Unseen says that one of the town's accounts sent itself there with no witness.
+	Unseen bool `json:"unseen,omitempty"`
 }
 
 // RouteObstructed records that a route's next tile could not be entered.
@@ -112,6 +116,11 @@ func (e RouteStarted) Describe() string {
 	if e.Requester != 0 {
 		rights = e.Requester.String() + " and the bot are admins"
 	}
+	if e.Self {
+		if rights = "it is our own account"; e.Requester != 0 {
+			rights += " and " + e.Requester.String() + " is an admin"
+		}
+	}
 	if e.Leader != 0 {
 		return fmt.Sprintf("Began to walk %s from %s after %s, having checked that %s.", e.Member, e.From, e.Leader, rights)
 	}
@@ -119,7 +128,13 @@ func (e RouteStarted) Describe() string {
 }
 
 func (e RouteChanged) Describe() string { return "Planned " + count(len(e.Tiles), "step") + "." }
-func (e RouteStepped) Describe() string { return "Reached " + e.At.String() + "." }
+
+func (e RouteStepped) Describe() string {
+	if e.Unseen {
+		return "Took " + e.At.String() + " as reached, which nobody saw."
+	}
+	return "Reached " + e.At.String() + "."
+}
 
 func (e RouteObstructed) Describe() string {
 	return fmt.Sprintf("The way from %s was blocked at %s.", e.At, e.Tile)

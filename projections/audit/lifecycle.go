@@ -25,6 +25,8 @@ type action struct {
 	Dispatched bool            `json:"dispatched,omitempty"`
 	Epoch      uint64          `json:"epoch,omitempty"`
 	Seq        uint64          `json:"seq,omitempty"`
+	// Witness is the account whose Epoch and Seq those are, if not the writer.
+	Witness bc.MemberNumber `json:"witness,omitempty"`
 }
 
 type route struct {
@@ -33,6 +35,14 @@ type route struct {
 	// Confirmed counts the steps that BC showed, and Steps those that it recorded.
 	Confirmed int `json:"confirmed"`
 	Steps     int `json:"steps"`
+	// Self is set if its member moves itself. Unseen then counts the steps that were
+	// sent with no witness, and that it has yet to record.
+	Self   bool `json:"self,omitempty"`
+	Unseen int  `json:"unseen,omitempty"`
+	// Blind is set while its latest step is one of those.
+	Blind bool `json:"blind,omitempty"`
+	// Follows is set if it has a leader, and so completes by time and not by arriving.
+	Follows bool `json:"follows,omitempty"`
 }
 
 type walker struct {
@@ -98,7 +108,7 @@ func (w *work) evolve(e *events.Event, d events.Data, started uint64) *Fault {
 		if r, open := w.Routes[e.Stream]; open {
 			return broken(Lifecycle, "a route begins while the one from position %d is open", r.Position)
 		}
-		w.Routes[e.Stream] = route{Position: e.Position, ID: e.ID}
+		w.Routes[e.Stream] = route{Position: e.Position, ID: e.ID, Self: d.Self, Follows: d.Leader != 0}
 	case events.RouteChanged:
 		_, f = w.route(e, d.Route)
 	case events.RouteObstructed:
@@ -144,13 +154,16 @@ func (w *work) dispatch(e *events.Event, d events.ActionDispatched) *Fault {
 	if a.Dispatched {
 		return broken(Lifecycle, "action %s is sent twice", d.Action)
 	}
+	if d.Witness != 0 && d.Witness == d.Writer {
+		return broken(Lifecycle, "action %s has its own writer, %s, as its witness", d.Action, d.Writer)
+	}
 	if a.Moves != 0 {
 		if other, flying := w.flying[a.walker()]; flying {
 			return broken(Lifecycle, "a step of %s is sent while the one from position %d is in flight", a.Moves, other)
 		}
 		w.flying[a.walker()] = a.Position
 	}
-	a.Dispatched, a.Epoch, a.Seq = true, d.Epoch, d.Seq
+	a.Dispatched, a.Epoch, a.Seq, a.Witness = true, d.Epoch, d.Seq, d.Witness
 	w.Actions[d.Action] = a
 	return nil
 }
@@ -159,7 +172,7 @@ var finalStatuses = events.Statuses()[2:]
 
 func (w *work) finish(e *events.Event, d events.ActionFinished) *Fault {
 	a, f := w.action(e, d.Action)
-	fresh := a.Dispatched && d.Evidence != nil && d.Evidence.Epoch == a.Epoch && d.Evidence.Seq > a.Seq
+	fresh := a.Dispatched && d.Evidence != nil && d.Evidence.Witness == a.Witness && d.Evidence.Epoch == a.Epoch && d.Evidence.Seq > a.Seq
 	switch {
 	case f != nil:
 		return f
@@ -171,6 +184,8 @@ func (w *work) finish(e *events.Event, d events.ActionFinished) *Fault {
 		return broken(Lifecycle, "action %s ends %s, but its sending is recorded", d.Action, d.Status)
 	case a.Dispatched && d.Status.Confirmed() && !fresh:
 		return broken(Lifecycle, "action %s ends %s without a sync that came after it was sent", d.Action, d.Status)
+	case a.Moves != 0 && w.Routes[e.Stream].Self && a.Dispatched && d.Status.Confirmed() && a.Witness == 0:
+		return broken(Lifecycle, "action %s ends %s, but %s moved itself with no witness", d.Action, d.Status, a.Moves)
 	}
 	delete(w.Actions, d.Action)
 	if a.Moves == 0 || !a.Dispatched {
@@ -179,6 +194,9 @@ func (w *work) finish(e *events.Event, d events.ActionFinished) *Fault {
 	delete(w.flying, a.walker())
 	if r, open := w.Routes[e.Stream]; open && d.Status.Confirmed() {
 		r.Confirmed++
+		w.Routes[e.Stream] = r
+	} else if r.Self && d.Status == events.DispatchedUnconfirmed {
+		r.Unseen++
 		w.Routes[e.Stream] = r
 	}
 	return nil
@@ -197,7 +215,11 @@ func (w *work) step(e *events.Event, d events.RouteStepped) *Fault {
 	if f != nil {
 		return f
 	}
-	if r.Steps++; r.Steps > r.Confirmed {
+	if r.Blind = d.Unseen; d.Unseen {
+		if r.Unseen--; r.Unseen < 0 {
+			return broken(Lifecycle, "route %s takes %s as reached, but its member sent no such step", d.Route, d.At)
+		}
+	} else if r.Steps++; r.Steps > r.Confirmed {
 		return broken(Lifecycle, "route %s reaches %s with no step that BC confirmed", d.Route, d.At)
 	}
 	w.Routes[e.Stream] = r
@@ -208,6 +230,9 @@ func (w *work) stop(e *events.Event, d events.RouteStopped) *Fault {
 	r, f := w.route(e, d.Route)
 	if f == nil && d.Steps != r.Steps {
 		f = broken(Lifecycle, "route %s ends after %d steps, but the log has %d", d.Route, d.Steps, r.Steps)
+	}
+	if f == nil && r.Blind && d.Reason == events.Completed && !r.Follows {
+		f = broken(Lifecycle, "route %s ends completed, but nobody saw its last step", d.Route)
 	}
 	delete(w.Routes, e.Stream)
 	return f

@@ -3,6 +3,7 @@ package audit
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/veratown-bot/veratown/events"
@@ -92,7 +93,7 @@ func (x *Explanation) action(n *Node, request events.ActionRequested) Line {
 		line.Subject = line.Subject || stage.Event.Position == x.Subject
 		switch d := stage.data.(type) {
 		case events.ActionDispatched:
-			line.Text += fmt.Sprintf(" Sent %s after %s.", d.Packet, span(wait))
+			line.Text += fmt.Sprintf(" %s after %s.", strings.TrimSuffix(d.Describe(), "."), span(wait))
 		case events.ActionFinished:
 			if ended = true; d.Status == events.DispatchedUnconfirmed {
 				line.Text += " " + outcome(d) + "."

@@ -99,8 +99,12 @@ func outcome(d events.ActionFinished) string {
 }
 
 func shown(e events.Evidence) string {
-	if e.Shows == "" {
-		return "BC sent " + e.Sync
+	to := ""
+	if e.Witness != 0 {
+		to = " to the witness " + e.Witness.String()
 	}
-	return "BC showed " + e.Shows
+	if e.Shows == "" {
+		return "BC sent " + e.Sync + to
+	}
+	return "BC showed " + e.Shows + to
 }

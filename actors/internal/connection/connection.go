@@ -6,6 +6,7 @@
 package connection
 
 import (
+	"fmt"
 	"log/slog"
 	"time"
 
@@ -23,6 +24,7 @@ type Config struct {
 	// Key names the room in the log, and Owner this process.
 	Key, Owner string
 	Dialer     socket.Dialer
+	Gate       *socket.Gate
 	Account    string
 	Password   func() string
 	// Settings name the room, and describe it in case it has to be created.
@@ -120,6 +122,7 @@ func New(cfg Config) shell.Builder {
 				d.link.conn.Close()
 			}
 			cfg.Gauges.Connected.Store(false)
+			cfg.Gauges.Room.Store(nil)
 		}
 		return c, c.state
 	}
@@ -139,6 +142,8 @@ func (c *core) Receive(msg any) {
 		if msg.link == c.link {
 			c.lost(msg.cause)
 		}
+	case sighting:
+		c.sighted(msg)
 	case shell.Submit:
 		c.submit(msg.Ticket)
 	case shell.Release:
@@ -178,6 +183,10 @@ func (c *core) receive(in inbound) {
 	c.link.folded = in.seq
 	next := c.room.Apply(in.sync)
 	if s, ok := in.sync.(bc.ChatRoomSync); ok && c.phase == seeking && c.roomKey() != "" {
+		if other := c.rival(s); other != nil {
+			c.reconnect(shared, fmt.Errorf("room %s's bot runs the room named %q; rename one of the two", other.Key, s.Settings.Name))
+			return
+		}
 		next = bc.NewRoom(c.epoch, c.self, s)
 		next.Friends = c.friends
 		c.Gauges.Entering(c.roomKey())
@@ -195,6 +204,8 @@ func (c *core) publish(s bc.Sync, room *bc.Room) bc.Observation {
 	c.Gauges.Room.Store(room)
 	// Like reports, observations leave at once: a panic must not take them back.
 	c.Room.Tell(o)
+	// The room has it first, and so before any outcome that it decides elsewhere.
+	c.Gauges.Lookout.Show(o, &c.link.read)
 	return o
 }
 

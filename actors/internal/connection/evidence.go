@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/crew"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
@@ -18,10 +19,12 @@ const (
 )
 
 // A wait is an action that has been written and is looking for evidence. None
-// outlives its link, so its evidence is always of the same epoch.
+// outlives its link, so its evidence is always of the same epoch; nor does a
+// watch outlive the witness's link.
 type wait struct {
 	*shell.Ticket
-	mark    uint64 // only a later sync is evidence
+	mark    uint64      // only a later sync is evidence
+	watch   *crew.Watch // if set, only what it shows is evidence
 	written time.Time
 	timer   shell.Timer
 	over    bool // it has its outcome, and only lingers
@@ -52,12 +55,11 @@ func (p *pings) read(s bc.Sync) bool {
 	return ok
 }
 
-func (c *core) await(t *shell.Ticket, mark uint64, pinged int) {
-	w := &wait{Ticket: t, mark: mark, pinged: pinged, written: c.sh.Now()}
+func (c *core) await(w *wait) {
 	c.waits = append(c.waits, w)
-	w.timer.Set(c.sh, cmp.Or(t.Timeout, defaultTimeout), func() {
+	w.timer.Set(c.sh, cmp.Or(w.Timeout, defaultTimeout), func() {
 		c.giveUp(w, feature.TimedOut)
-		if c.link.read.Load() == mark {
+		if c.link.read.Load() == w.mark {
 			c.suspectSilence()
 		}
 		c.pump()
@@ -68,29 +70,37 @@ func (c *core) await(t *shell.Ticket, mark uint64, pinged int) {
 func (c *core) judge(o bc.Observation) {
 	pong := c.pings.read(o.Sync)
 	for _, w := range slices.Clone(c.waits) {
-		if o.Seq <= w.mark || pong && w.Fence && !c.passed(w) {
+		if w.watch != nil || o.Seq <= w.mark || pong && w.Fence && !c.passed(w) {
 			continue
 		}
 		if pong && w.fenced {
 			c.forget(w)
 		}
-		v, err := c.match(w, o)
-		if err != nil {
-			v = feature.Verdict{Status: events.TimedOutUnobserved, Reason: feature.Restarted}
-		}
-		if v.Status == "" {
-			continue
-		}
-		c.forget(w)
-		proof := events.Evidence{Sync: o.Sync.ServerEvent(), Epoch: o.Epoch, Seq: o.Seq, Shows: v.Shows}
-		if !w.over {
-			c.finish(w.Ticket, feature.Outcome{
-				Status: v.Status, Reason: v.Reason, Sent: true, Sync: o.Sync, Waited: c.sh.Now().Sub(w.written),
-			}, &proof)
-		} else if v.Status.Confirmed() {
-			late := events.ActionSightedLate{Action: w.ID, Evidence: proof}
-			shell.Report{Ticket: w.Ticket, Events: []events.Data{late}}.Send(c.Room)
-		}
+		c.weigh(w, o)
+	}
+}
+
+// weigh ends w if o, which is fresh, decides it.
+func (c *core) weigh(w *wait, o bc.Observation) {
+	v, err := c.match(w, o)
+	if err != nil {
+		v = feature.Verdict{Status: events.TimedOutUnobserved, Reason: feature.Restarted}
+	}
+	if v.Status == "" {
+		return
+	}
+	c.forget(w)
+	proof := events.Evidence{Sync: o.Sync.ServerEvent(), Epoch: o.Epoch, Seq: o.Seq, Shows: v.Shows}
+	if w.watch != nil {
+		proof.Witness = w.watch.Witness
+	}
+	if !w.over {
+		c.finish(w.Ticket, feature.Outcome{
+			Status: v.Status, Reason: v.Reason, Sent: true, Sync: o.Sync, Waited: c.sh.Now().Sub(w.written),
+		}, &proof)
+	} else if v.Status.Confirmed() {
+		late := events.ActionSightedLate{Action: w.ID, Evidence: proof}
+		shell.Report{Ticket: w.Ticket, Events: []events.Data{late}}.Send(c.Room)
 	}
 }
 
@@ -144,5 +154,6 @@ func (c *core) fence(w *wait) {
 
 func (c *core) forget(w *wait) {
 	w.timer.Stop()
+	w.watch.End()
 	c.waits = slices.DeleteFunc(c.waits, func(other *wait) bool { return other == w })
 }

@@ -95,6 +95,10 @@ func (c *core) pumpNow() {
 }
 
 func (c *core) write(t *shell.Ticket) {
+	if c.misplaced(t) {
+		c.fail(t, feature.Disconnected, nil)
+		return
+	}
 	request, packet, err := c.prepare(t)
 	var refusal *feature.Refusal
 	switch {
@@ -110,8 +114,9 @@ func (c *core) write(t *shell.Ticket) {
 	}
 
 	// The mark is taken first: an answer may be read before Send returns.
-	mark := c.link.read.Load()
+	mark, watch := c.link.read.Load(), c.summon(t)
 	if err := c.link.conn.Send(packet); err != nil {
+		watch.End()
 		c.fail(t, sendFailure(err), err)
 		return
 	}
@@ -125,12 +130,21 @@ func (c *core) write(t *shell.Ticket) {
 	}
 
 	sent := events.ActionDispatched{Action: t.ID, Packet: packet.Event, Epoch: c.epoch, Seq: mark}
-	if t.Match == nil {
-		c.finish(t, feature.Outcome{Status: events.DispatchedUnconfirmed, Sent: true}, nil, sent)
-		return
+	if t.Path.Via != nil {
+		sent.Writer = c.self
 	}
-	shell.Report{Ticket: t, Events: []events.Data{sent}}.Send(c.Room)
-	c.await(t, mark, pinged)
+	if watch != nil {
+		sent.Witness, sent.Epoch, sent.Seq = watch.Witness, watch.Epoch, watch.Seq
+	}
+	switch {
+	case t.Match == nil:
+		c.finish(t, feature.Outcome{Status: events.DispatchedUnconfirmed, Sent: true}, nil, sent)
+	case t.Path.Witnessed && watch == nil:
+		c.finish(t, feature.Outcome{Status: events.DispatchedUnconfirmed, Reason: noWitness, Sent: true}, nil, sent)
+	default:
+		shell.Report{Ticket: t, Events: []events.Data{sent}}.Send(c.Room)
+		c.await(&wait{Ticket: t, mark: mark, watch: watch, pinged: pinged, written: now})
+	}
 }
 
 func (c *core) prepare(t *shell.Ticket) (request bc.Request, packet bc.Packet, err error) {

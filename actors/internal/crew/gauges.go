@@ -17,6 +17,8 @@ type Gauges struct {
 	// Malformed and Shed count dropped packets: bad ones, and chat in a flood.
 	Malformed, Shed atomic.Int64
 	Reconnects      atomic.Int64
+	// Lookout is how the account serves another as a witness.
+	Lookout Lookout
 
 	number atomic.Int64
 	key    atomic.Pointer[string]

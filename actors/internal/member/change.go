@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/crew"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
@@ -28,6 +29,8 @@ const (
 type Change struct {
 	Member bc.MemberNumber
 	Group  string
+	// Helper, if set, writes the action in place of the room's bot.
+	Helper *crew.Account
 	// Turn gets a [shell.Reply] once the earlier changes are over, so that the asker
 	// can log what must precede this one. Answer it with the [feature.Action], or
 	// with an error to give up.
@@ -99,7 +102,7 @@ func (m *core) fit(f *fitting) {
 			return // a shutdown has ended it
 		}
 		if action, ok := answer.(feature.Action); ok {
-			f.ticket = m.sh.Do(action, func(o feature.Outcome) { m.landed(f, o) })
+			f.ticket = m.do(f.Helper, action, func(o feature.Outcome) { m.landed(f, o) })
 			return
 		}
 		f.outcome.Err, _ = answer.(error)

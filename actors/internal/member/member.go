@@ -49,6 +49,7 @@ type core struct {
 	held    grid.Region   // the tiles that others have reserved
 	told    Intent        // what the room has of this member
 	pace    time.Duration // how long a step has been taking
+	resting shell.Timer   // runs until one of our accounts may take its next step
 
 	claim  *Claim
 	awaits []Await
@@ -68,7 +69,7 @@ func (m *core) Receive(msg any) {
 	switch msg := msg.(type) {
 	case shell.Started:
 		if r := m.state.Route; r != nil {
-			m.trip = &trip{seen: r.At, watchers: []bc.MemberNumber{r.Requester}}
+			m.trip = &trip{seen: r.lastSeen(), watchers: []bc.MemberNumber{r.Requester}}
 			m.stop(events.Restarted, r.Cause, true)
 		} else {
 			// A step that had outlived its route may have held a tile.
@@ -143,7 +144,8 @@ func (m *core) observe(room *bc.Room) {
 	if m.trip == nil {
 		return
 	}
-	if at, placed := room.Tile(m.Member); placed && room.Epoch == m.trip.planned.Epoch {
+	// The bot's own tile is what it wrote, which is not to have seen it.
+	if at, placed := room.Tile(m.Member); placed && room.Epoch == m.trip.planned.Epoch && m.Member != room.Self {
 		m.trip.seen = at
 	}
 	if reason := m.doomed(); reason != "" {

@@ -78,7 +78,7 @@ func (m *core) check(o Order, waited *step) (Order, plan, error) {
 	if m.closed {
 		return o, plan{}, errClosed
 	}
-	if err := cmp.Or(o.wellFormed(), mayMove(m.room, o.Requester, m.Member)); err != nil {
+	if err := cmp.Or(o.wellFormed(), mayMove(m.room, o.Requester, m.Member, m.ours())); err != nil {
 		return o, plan{}, err
 	}
 	switch origin := m.state.Origin; {
@@ -107,9 +107,13 @@ func (m *core) preview(ask Preview) {
 		m.decline(ask.Reply, err)
 		return
 	}
+	pace := max(m.pace, bestPace)
+	if m.ours() {
+		pace = ask.Order.stride()
+	}
 	m.sh.Answer(ask.Reply, errand.Plan{
 		From: p.from, Tiles: p.tiles, MapGeneration: m.room.Map.Generation(),
-		Time: time.Duration(len(p.tiles)) * max(m.pace, bestPace),
+		Time: time.Duration(len(p.tiles)) * pace,
 	})
 }
 
@@ -145,6 +149,7 @@ func (m *core) order(o Order, waited *step) {
 func (m *core) begin(o Order, p plan) {
 	id := m.sh.Begin(events.RouteStarted{
 		Member: m.Member, Requester: o.Requester, Mode: o.Mode, From: p.from, Goal: p.goal, Location: o.Location, Leader: o.Leader, Ref: o.Ref,
+		Self: m.ours(),
 	})
 	m.sh.AnswerDurably(o.Reply, id)
 	m.trip = &trip{order: o, planned: m.room, seen: p.from, hazard: p.hazard}
@@ -163,9 +168,9 @@ func (m *core) begin(o Order, p plan) {
 		return
 	}
 	if !o.Quiet {
-		m.tell(o.Requester, o.announcement(p))
+		m.tell(o.Requester, o.announcement(p, m.ours()))
 	}
-	if (o.Requester != m.Member || o.Quiet) && o.Claim == nil && !o.Hushed {
+	if (o.Requester != m.Member || o.Quiet) && o.Claim == nil && !o.Hushed && !m.ours() {
 		m.tell(m.Member, o.notice())
 	}
 	m.advance()

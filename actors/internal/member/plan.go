@@ -21,14 +21,15 @@ func refuse(reason events.StopReason, format string, args ...any) error {
 	return feature.Refuse(string(reason), format, args...)
 }
 
-// mayMove checks what an order needs at its start, and again at every step.
-func mayMove(room *bc.Room, requester, member bc.MemberNumber) error {
+// mayMove checks what an order needs at its start, and again at every step. If
+// the member is ours, they move themselves.
+func mayMove(room *bc.Room, requester, member bc.MemberNumber, ours bool) error {
 	switch {
 	case room == nil:
 		return refuse(events.Disconnected, "I am not in the room.")
 	case requester != 0 && !room.IsAdmin(requester):
 		return refuse(events.Unauthorized, "Only a room admin can move members.")
-	case !room.IsAdmin(room.Self):
+	case !ours && !room.IsAdmin(room.Self):
 		return refuse(events.Unauthorized, "I am not a room admin, so clients ignore my teleports. Promote me, %s, first.", room.Self)
 	case room.Member(member) == nil:
 		return refuse(events.TargetLeft, "%s is not in this room.", member)
@@ -42,6 +43,7 @@ type planner struct {
 	room    *bc.Room
 	facts   *grid.Facts
 	traffic Traffic
+	ours    bool
 	// open is the step that has yet to resolve, and written whether it was sent.
 	open    *step
 	written bool
@@ -50,7 +52,7 @@ type planner struct {
 }
 
 func (m *core) planner(o Order) *planner {
-	p := &planner{Order: o, room: m.room, facts: m.Facts, traffic: m.traffic, written: m.inFlight()}
+	p := &planner{Order: o, room: m.room, facts: m.Facts, traffic: m.traffic, ours: m.ours(), written: m.inFlight()}
 	if m.open != nil {
 		p.open = &m.last
 	}
@@ -60,13 +62,11 @@ func (m *core) planner(o Order) *planner {
 // make returns the plan, or the refusal that says why there is none. A teleport
 // into a region avoids the reserved tiles.
 func (p *planner) make(reserved grid.Region) (plan, error) {
-	if err := mayMove(p.room, p.Requester, p.Member); err != nil {
+	if err := mayMove(p.room, p.Requester, p.Member, p.ours); err != nil {
 		return plan{}, err
 	}
 	from, placed := p.room.Tile(p.Member)
 	switch {
-	case p.Member == p.room.Self:
-		return plan{}, feature.Refuse("bot_target", "%s is me. Name another member.", p.Member)
 	case !p.room.HasMap():
 		return plan{}, feature.Refuse("no_map", "This room has no map. Turn it on in the room's settings.")
 	case !placed:
@@ -74,7 +74,12 @@ func (p *planner) make(reserved grid.Region) (plan, error) {
 	case p.Goal.Contains(from) && len(p.Via) == 0:
 		return plan{from: from, goal: from}, nil
 	case p.Mode == events.Teleport:
-		return planTeleport(p.room.Terrain(p.Member, p.facts), from, p.Order, reserved)
+		jump, err := planTeleport(p.room.Terrain(p.Member, p.facts), from, p.Order, reserved)
+		if p.ours && jump.hazard != "" { // no client would step aside for it
+			return plan{}, reject(errand.Rejection{Tile: &jump.goal, ActualPosition: &from}, jump.hazard,
+				"Refused [%s]: %s can't stand on %s. Nothing was sent.", jump.hazard, p.Member, jump.goal)
+		}
+		return jump, err
 	case !p.room.Map.Complete():
 		return plan{}, feature.Refuse("no_map", "I can't read this room's tiles, so I can't plan a walk. Edit the map once, or teleport.")
 	}
@@ -120,7 +125,7 @@ func (p *planner) walk(from grid.Point) ([]grid.Point, error) {
 	tiles, err := p.legs(t, from)
 	if err != nil && p.Replan {
 		t.Occupied = grid.Region{}
-		if bot, placed := p.room.Tile(p.room.Self); placed {
+		if bot, placed := p.room.Tile(p.room.Self); placed && p.Member != p.room.Self {
 			t.Occupied.Add(bot)
 		}
 		return p.legs(t, from)
@@ -164,12 +169,7 @@ func (p *planner) noWay(t grid.Terrain, from grid.Point, goal grid.Region, name 
 func planTeleport(terrain grid.Terrain, from grid.Point, o Order, reserved grid.Region) (plan, error) {
 	p := plan{from: from}
 	if tile, single := onlyTile(o.Goal); single {
-		p.goal = tile
-		if terrain.Taken(tile) {
-			p.hazard = "occupied"
-		} else if terrain.Map.Complete() && !terrain.Passable(tile) {
-			p.hazard = "blocked"
-		}
+		p.goal, p.hazard = tile, hazardAt(terrain, tile)
 	} else {
 		free := o.Goal
 		for tile := range reserved.All() {
@@ -183,6 +183,17 @@ func planTeleport(terrain grid.Terrain, from grid.Point, o Order, reserved grid.
 	}
 	p.tiles = []grid.Point{p.goal}
 	return p, nil
+}
+
+// hazardAt says why a client would not stay on tile, or returns "".
+func hazardAt(terrain grid.Terrain, tile grid.Point) string {
+	switch {
+	case terrain.Taken(tile):
+		return "occupied"
+	case terrain.Map.Complete() && !terrain.Passable(tile):
+		return "blocked"
+	}
+	return ""
 }
 
 func onlyTile(r grid.Region) (grid.Point, bool) {

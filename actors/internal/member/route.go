@@ -26,6 +26,7 @@ type trip struct {
 	seen     grid.Point // the last observed tile
 	hazard   string
 	sent     bool              // a step is known to have been written
+	early    bool              // its next step waits for the member's rest to end
 	watchers []bc.MemberNumber // who is told of its end
 	halting  *halting
 	grace    shell.Timer
@@ -51,16 +52,24 @@ func (m *core) setTiles(tiles []grid.Point) {
 
 func (m *core) step(to grid.Point) step {
 	r := m.state.Route
-	return step{
+	s := step{
 		member: m.Member, requester: r.Requester, mode: r.Mode, from: r.At, to: to, planned: m.trip.planned, facts: m.Facts,
 		ahead: r.Tiles, edits: m.Edits, own: m.trip.order.Claim != nil, written: m.trip.order.Written,
 	}
+	if r.Self {
+		s.account, s.home, s.stride = m.Crew.Member(m.Member), m.Crew.Room(m.Key), m.trip.order.stride()
+	}
+	return s
 }
 
 // advance reserves the route's next tile, and then sends the step.
 func (m *core) advance() {
 	t := m.trip
 	m.sh.SetCause(m.state.Route.Cause)
+	if t.early = m.resting.Pending() && m.state.Route.Mode == events.Walk; t.early {
+		m.publish()
+		return
+	}
 	free := !t.order.Replan || m.steer()
 	if m.publish(); !free {
 		return
@@ -83,7 +92,7 @@ func (m *core) advance() {
 			if m.state.following() && m.state.Followed.Delivery == events.Unsent {
 				m.sh.Record(RouteAttempted{Route: m.state.Route.ID()})
 			}
-			m.open = m.sh.Do(s.action(m.StepTimeout), func(o feature.Outcome) { m.resolved(s, o) })
+			m.open = m.do(s.account, s.action(m.StepTimeout), func(o feature.Outcome) { m.resolved(s, o) })
 		default:
 			m.denied(s, grant.Reserved)
 		}
@@ -112,6 +121,12 @@ func (m *core) obstructed(s step) {
 func (m *core) resolved(s step, o feature.Outcome) {
 	m.open = nil
 	m.sh.Send(m.Room, Release{Member: m.Member, Sent: o.Sent})
+	if o.Sent {
+		m.rest(s, o.Waited)
+	}
+	if o.Status == events.DispatchedUnconfirmed {
+		m.Edits.Landed(s.member, s.to)
+	}
 	if m.trip != nil {
 		m.trip.sent = m.trip.sent || o.Sent
 		m.account(s, o)
@@ -138,13 +153,21 @@ func (m *core) account(s step, o feature.Outcome) {
 		m.trip.reached(s.to)
 		m.pace = (m.pace + o.Waited) / 2
 	}
+	// The server takes every position update, so a route needs no witness to go on.
+	unseen := o.Status == events.DispatchedUnconfirmed
+	if unseen {
+		m.sh.Record(events.RouteStepped{Route: r.ID(), At: s.to, Unseen: true})
+		m.trip.reached(s.to)
+	}
 	unresolved := o.Status == events.TimedOutUnobserved
-	switch reason := stopReason(o); {
+	switch reason := s.stopReason(o); {
+	case len(r.Tiles) == 0 && r.Leader == 0 && unseen:
+		m.stop(events.Unwitnessed, r.Cause, false)
 	case len(r.Tiles) == 0 && r.Leader == 0:
 		m.stop(events.Completed, r.Cause, false)
 	case halted != nil:
 		m.stop(halted.reason, halted.cause, unresolved)
-	case o.Status == events.Observed:
+	case o.Status == events.Observed, unseen:
 	case reason == events.Cancelled && !o.Sent: // withdrawn for the waiting order
 	case m.trip.order.Replan && !o.Sent && (reason == events.Obstructed || reason == events.MapChanged) && m.retry(s):
 	default:

@@ -38,7 +38,12 @@ type Route struct {
 	At    grid.Point   `json:"at"`
 	Steps int          `json:"steps"`
 	Tiles []grid.Point `json:"tiles"`
+	// Seen is set while At is only where one of our accounts has sent itself, with no
+	// witness. It is then the last confirmed tile.
+	Seen *grid.Point `json:"seen,omitempty"`
 }
+
+func (r *Route) lastSeen() grid.Point { return *cmp.Or(r.Seen, &r.At) }
 
 // ID returns the ID of the route's first event.
 func (r *Route) ID() string { return r.Cause.Causation }
@@ -67,8 +72,13 @@ func (s *State) Evolve(e events.Event, d events.Data) {
 			s.Route.Goal = d.Tiles[len(d.Tiles)-1]
 		}
 	case events.RouteStepped:
+		if d.Unseen && s.Route.Seen == nil {
+			s.Route.Seen = new(s.Route.At)
+		}
 		s.Route.At, s.Route.Tiles = d.At, s.Route.Tiles[1:]
-		s.Route.Steps++
+		if !d.Unseen {
+			s.Route.Steps, s.Route.Seen = s.Route.Steps+1, nil
+		}
 		if s.following() {
 			s.Followed.Delivery = events.Sent
 		}
@@ -98,6 +108,6 @@ func (s *State) following() bool { return s.Route != nil && s.Route.Ref != "" }
 // Unfinished ends a route whose actor has died. A route is never resumed.
 func (s *State) Unfinished(finish func(string, shell.Cause, events.Data)) {
 	if r := s.Route; r != nil {
-		finish("", r.Cause, r.stopped(events.Restarted, r.At))
+		finish("", r.Cause, r.stopped(events.Restarted, r.lastSeen()))
 	}
 }

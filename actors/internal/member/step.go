@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/crew"
 	"github.com/veratown-bot/veratown/actors/internal/roomedit"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/bc"
@@ -18,7 +19,7 @@ import (
 // another screen open applies the move at once, and reports it on coming back.
 const lateWindow = 10 * time.Minute
 
-// A step is one teleport, with all that must still hold when it is written.
+// A step is one move, with all that must still hold when it is written.
 // It is a value, since the connection's goroutine reads it.
 type step struct {
 	member, requester bc.MemberNumber
@@ -33,6 +34,11 @@ type step struct {
 	// own is set if the member gave the order, and written is that order's Written.
 	own     bool
 	written shell.Reply
+	// account is set if the member is one of ours, who then writes the step in the
+	// room home, and no other for the time stride.
+	account *crew.Account
+	home    *crew.Room
+	stride  time.Duration
 	// leaving is the member's tile at the write. Only prepare and match touch it.
 	leaving *grid.Point
 	// begun is set at the write.
@@ -56,7 +62,7 @@ func (s step) stillValid(room *bc.Room) error {
 	if room != nil && room.Epoch != s.planned.Epoch {
 		room = nil
 	}
-	if err := mayMove(room, s.requester, s.member); err != nil {
+	if err := mayMove(room, s.requester, s.member, s.account != nil); err != nil {
 		return err
 	}
 	if room.Map == s.planned.Map || room.Map.SameWays(s.planned.Map) {
@@ -70,8 +76,9 @@ func (s step) stillValid(room *bc.Room) error {
 	return nil
 }
 
-func (s step) prepare(room *bc.Room) (bc.Request, error) {
-	request, err := s.request(room)
+func (s step) prepare(writer *bc.Room) (bc.Request, error) {
+	room, who := s.views(writer)
+	request, err := s.request(room, who)
 	if err == nil && !s.edits.Enter(room, s.member, s.to) {
 		return nil, refuse(events.MapChanged, "The map is changing at %s.", s.to)
 	}
@@ -82,20 +89,26 @@ func (s step) prepare(room *bc.Room) (bc.Request, error) {
 	return request, err
 }
 
-func (s step) request(room *bc.Room) (bc.Request, error) {
+func (s step) request(room *bc.Room, who *bc.Member) (bc.Request, error) {
 	if err := s.stillValid(room); err != nil {
 		return nil, err
 	}
-	at, placed := room.Tile(s.member)
+	if who == nil {
+		return nil, refuse(events.TargetLeft, "%s is not in this room.", s.member)
+	}
+	at, placed := who.Tile, who.Placed
 	if s.mode == events.Teleport {
 		if terrain := room.Terrain(s.member, s.facts); s.own && (terrain.Taken(s.to) || !terrain.Passable(s.to)) {
+			return nil, refuse(events.Obstructed, "%s is blocked.", s.to)
+		}
+		if s.account != nil && hazardAt(room.Terrain(s.member, s.facts), s.to) != "" {
 			return nil, refuse(events.Obstructed, "%s is blocked.", s.to)
 		}
 		// A teleport is good from anywhere, so it follows a member who has moved on.
 		if placed {
 			*s.leaving = at
 		}
-		return bc.Teleport(s.member, s.to), nil
+		return s.packet(who), nil
 	}
 	if !placed || at != s.from {
 		return nil, refuse(events.PositionCorrected, "%s is off the route.", s.member)
@@ -103,7 +116,7 @@ func (s step) request(room *bc.Room) (bc.Request, error) {
 	if !room.Terrain(s.member, s.facts).CanStep(s.from, s.to) {
 		return nil, refuse(events.Obstructed, "%s is blocked.", s.to)
 	}
-	return bc.Teleport(s.member, s.to), nil
+	return s.packet(who), nil
 }
 
 func (s step) match(o bc.Observation) feature.Verdict {
@@ -121,6 +134,9 @@ func (s step) judge(o bc.Observation) feature.Verdict {
 	if m == nil {
 		return feature.Verdict{Status: events.TimedOutUnobserved, Reason: string(events.TargetLeft), Shows: s.member.String() + " gone"}
 	}
+	if s.account != nil {
+		return s.witnessed(o)
+	}
 	if m == o.Before.Member(s.member) || !m.Placed || m.Tile == *s.leaving && m.Tile != s.to {
 		return feature.Verdict{}
 	}
@@ -135,8 +151,12 @@ func (s step) judge(o bc.Observation) feature.Verdict {
 }
 
 // stopReason returns why a route ends whose step was not confirmed.
-func stopReason(o feature.Outcome) events.StopReason {
+func (s step) stopReason(o feature.Outcome) events.StopReason {
 	switch o.Reason {
+	case feature.Disconnected:
+		if s.account != nil && s.account.Helper != nil && s.home.Now() != nil {
+			return events.TargetLeft // it is the helper's link, not the bot's
+		}
 	case feature.Expired, feature.QueueFull, feature.Unsendable:
 		return events.TimedOut
 	}

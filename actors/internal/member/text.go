@@ -32,7 +32,7 @@ func (o Order) destination() string {
 }
 
 // announcement is the requester's reply before the first step.
-func (o Order) announcement(p plan) string {
+func (o Order) announcement(p plan, ours bool) string {
 	goal := p.goal.String()
 	if o.Location != "" {
 		goal += " in " + o.Location
@@ -43,9 +43,13 @@ func (o Order) announcement(p plan) string {
 	case n > 1:
 		goal += fmt.Sprintf(" by way of %d waypoints", n)
 	}
-	text := fmt.Sprintf("Walking %s to %s: %s, simulated with teleports.", o.Member, goal, Steps(len(p.tiles)))
+	means := ", simulated with teleports"
+	if ours {
+		means = ""
+	}
+	text := fmt.Sprintf("Walking %s to %s: %s%s.", o.Member, goal, Steps(len(p.tiles)), means)
 	if o.Leader != 0 {
-		text = fmt.Sprintf("%s follows %s for %s, simulated with teleports.", o.Member, o.Leader, span(o.Limit))
+		text = fmt.Sprintf("%s follows %s for %s%s.", o.Member, o.Leader, span(o.Limit), means)
 	}
 	if o.Mode == events.Teleport {
 		if o.Goal.Len() > 1 {
@@ -102,12 +106,18 @@ func (r report) String() string {
 		}
 		return fmt.Sprintf("Completed: %s arrived at %s after %s.", e.Member, e.Goal, Steps(e.Steps))
 	}
+	if e.Reason == events.Unwitnessed {
+		return fmt.Sprintf("Sent [unwitnessed]: %s moved itself to %s. No other account of mine saw it, so its arrival is not confirmed.", e.Member, e.Goal)
+	}
 	var b strings.Builder
 	seen := "was last seen"
 	if e.Reason == events.PositionCorrected && r.hazard != "" {
 		seen = "landed"
 	}
 	fmt.Fprintf(&b, "Stopped [%s]: %s. %s %s at %s, after %s.", e.Reason, r.why(), e.Member, seen, e.At, Steps(e.Steps))
+	if r.route.Seen != nil {
+		fmt.Fprintf(&b, " It has since moved itself to %s, unwitnessed.", r.route.At)
+	}
 	if r.route.Leader == 0 {
 		fmt.Fprintf(&b, " The destination %s was not confirmed.", e.Goal)
 	}
@@ -118,7 +128,7 @@ func (r report) String() string {
 		}
 		fmt.Fprintf(&b, " The step to %s %s.", r.route.Tiles[0], fate)
 	}
-	if r.mayStillLand && e.Reason == events.TimedOut {
+	if r.mayStillLand && e.Reason == events.TimedOut && !r.route.Self {
 		b.WriteString(" " + r.likelyCause())
 	}
 	return b.String()
@@ -150,6 +160,9 @@ func (r report) why() string {
 		if !r.mayStillLand {
 			return "the next step could not be sent in time"
 		}
+		if r.route.Self {
+			return "the witness did not see the step"
+		}
 		return member + "'s client did not report the step"
 	case events.TargetLeft:
 		if r.route.Leader != 0 && r.room.Member(r.end.Member) != nil {
@@ -159,7 +172,7 @@ func (r report) why() string {
 	case events.MapChanged:
 		return "the map changed"
 	case events.Unauthorized:
-		if r.room != nil && !r.room.IsAdmin(r.room.Self) {
+		if !r.route.Self && r.room != nil && !r.room.IsAdmin(r.room.Self) {
 			return "I am no longer a room admin"
 		}
 		return r.route.Requester.String() + " is no longer a room admin"

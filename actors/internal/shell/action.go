@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/veratown-bot/veratown/actors/feature"
@@ -15,12 +16,27 @@ type Ticket struct {
 	ID string
 	// Lane is the member whose turn in the queue it takes.
 	Lane bc.MemberNumber
+	Path Path
 
 	// Only the owner's actor touches these.
 	owner  *Shell
 	cause  Cause // of the action's own events
 	resume Cause // of its continuation
 	then   func(feature.Outcome)
+}
+
+// A Path says which connection writes an action, and how its news comes back.
+type Path struct {
+	Connection *Ref
+	// Via, if set, passes the reports on. It is the actor that passes observations to
+	// the action's owner, if those come from another connection.
+	Via *Ref
+	// Room, if set, is the key of the only room in which the action may be written.
+	Room string
+	// Witnessed gives Match the observations of another of the town's connections in
+	// Room, in place of the writer's. With none, or once it has left, the action ends
+	// dispatched_unconfirmed.
+	Witnessed bool
 }
 
 // Messages for the connection. A ticket is queued at once, so that it can be
@@ -45,11 +61,20 @@ func (s *Shell) Do(a feature.Action, then func(feature.Outcome)) *Ticket {
 
 // DoIn is [Shell.Do] in another member's lane. A lane keeps its order within a class.
 func (s *Shell) DoIn(lane bc.MemberNumber, a feature.Action, then func(feature.Outcome)) *Ticket {
+	return s.do(Path{Connection: s.outlet}, lane, a, then)
+}
+
+// DoThrough is [Shell.Do] on any of the town's connections.
+func (s *Shell) DoThrough(p Path, a feature.Action, then func(feature.Outcome)) *Ticket {
+	return s.do(p, a.Target, a, then)
+}
+
+func (s *Shell) do(p Path, lane bc.MemberNumber, a feature.Action, then func(feature.Outcome)) *Ticket {
 	e := s.request(a)
-	t := &Ticket{Action: a, ID: e.ID, Lane: lane, owner: s, cause: CausedBy(e), resume: s.run.cause, then: then}
+	t := &Ticket{Action: a, ID: e.ID, Lane: lane, Path: p, owner: s, cause: CausedBy(e), resume: s.run.cause, then: then}
 	s.tickets = append(s.tickets, t)
-	s.Send(s.outlet, Submit{t})
-	s.run.out.Then = append(s.run.out.Then, func() { s.outlet.Tell(Release{t}) })
+	s.Send(p.Connection, Submit{t})
+	s.run.out.Then = append(s.run.out.Then, func() { p.Connection.Tell(Release{t}) })
 	return t
 }
 
@@ -66,11 +91,13 @@ func (s *Shell) request(a feature.Action) events.Event {
 }
 
 // Cancel ends t: unsent if it is still queued, and otherwise unobserved.
-func (s *Shell) Cancel(t *Ticket) { s.Send(s.outlet, Cancel{Ticket: t, Reason: feature.Cancelled}) }
+func (s *Shell) Cancel(t *Ticket) {
+	s.Send(t.Path.Connection, Cancel{Ticket: t, Reason: feature.Cancelled})
+}
 
 // Withdraw ends t if it is still queued, and otherwise lets it run.
 func (s *Shell) Withdraw(t *Ticket) {
-	s.Send(s.outlet, Cancel{Ticket: t, Reason: feature.Cancelled, OnlyUnsent: true})
+	s.Send(t.Path.Connection, Cancel{Ticket: t, Reason: feature.Cancelled, OnlyUnsent: true})
 }
 
 // Busy reports whether any of the core's actions is open.
@@ -81,7 +108,7 @@ func (s *Shell) Busy() bool { return len(s.tickets) > 0 }
 func (s *Shell) abandonTickets() {
 	for _, t := range s.tickets {
 		t.then = nil
-		s.Send(s.outlet, Cancel{Ticket: t, Reason: feature.Restarted})
+		s.Send(t.Path.Connection, Cancel{Ticket: t, Reason: feature.Restarted})
 	}
 }
 
@@ -102,7 +129,7 @@ type Report struct {
 // observation that decided an action before it has the outcome.
 func (r Report) Send(via *Ref) {
 	if r.Ticket.owner != nil {
-		via.Tell(r)
+		cmp.Or(r.Ticket.Path.Via, via).Tell(r)
 	}
 }
 

@@ -51,7 +51,7 @@ func Refusal(c appearance.Check) error {
 
 // begin queues the piece with the member's actor.
 func (f *fitting) begin() error {
-	if err := f.permitted(f.ctx.Room()); err != nil {
+	if err := f.permitted(f.room()); err != nil {
 		return err
 	}
 	if f.piece.Op != opUnlock {
@@ -61,7 +61,7 @@ func (f *fitting) begin() error {
 		}
 	}
 	f.open = &member.Change{
-		Member: f.Member, Group: f.piece.Group,
+		Member: f.Member, Group: f.piece.Group, Helper: f.Helper,
 		Shows: func(c *bc.Character) bool { return f.written.shows(c) },
 		Turn: f.sh.Expect(answerTime, func(answer any) {
 			if proceed, ok := answer.(shell.Reply); ok {
@@ -87,7 +87,7 @@ func (f *fitting) begin() error {
 
 // takeTurn does what must precede the write, on the outfit that earlier changes have left.
 func (f *fitting) takeTurn() error {
-	room := f.ctx.Room()
+	room := f.room()
 	if err := f.permitted(room); err != nil {
 		return err
 	}
@@ -109,7 +109,7 @@ func (f *fitting) takeTurn() error {
 // that it refuses with silence.
 func (f *fitting) askGate() {
 	n := f.Member
-	feature.Ask(f.ctx, feature.Question[bc.ChatRoomAllowItem]{
+	feature.Ask(f.asker(), feature.Question[bc.ChatRoomAllowItem]{
 		Kind: "outfit.permission", Target: n, Summary: "ask whether I may change the items of " + n.String(),
 		Prepare: func(*bc.Room) (bc.Request, error) { return bc.ChatRoomAllowItem{MemberNumber: n}, nil },
 	}, func(answer bc.ChatRoomAllowItem, o feature.Outcome) {
@@ -126,7 +126,7 @@ func (f *fitting) askGate() {
 
 // markAndSend logs what the piece would put on, and then hands it to the member's actor.
 func (f *fitting) markAndSend() {
-	room := f.ctx.Room()
+	room := f.room()
 	d, check := f.plan(room)
 	if f.Loan || !check.OK() || d.already {
 		f.send()

@@ -94,7 +94,7 @@ func markOf(before, after bc.Item, self bc.MemberNumber, marks []person.Mark) (p
 // settleMarks makes the marks of the piece's group fit its fate. While that is
 // in doubt, both the old mark and the intended one stay.
 func (f *fitting) settleMarks(fate Fate) {
-	room, marks := f.ctx.Room(), f.People.Of(f.Member).Marks
+	room, marks := f.room(), f.People.Of(f.Member).Marks
 	var keep person.Mark
 	if room != nil && (fate == Changed || fate == Corrected) {
 		after := f.written.after
@@ -129,7 +129,7 @@ func (w *Wardrobe) Observe(ctx feature.Context, o bc.Observation) {
 	case bc.ChatRoomSyncItem:
 		n, source = s.Item.Target, s.Source
 	}
-	if o.Room.Member(n) == nil || source == o.Room.Self {
+	if o.Room.Member(n) == nil || source == o.Room.Self || w.Crew.Ours(source) {
 		return
 	}
 	for _, m := range w.People.Of(n).Marks {

@@ -30,6 +30,7 @@ type Wardrobe struct {
 	Facts  *appearance.Facts
 	People *person.Registry
 	Room   *shell.Ref
+	Crew   *crew.Crew
 	// Shell returns the shell behind a feature's context.
 	Shell func(feature.Context) *shell.Shell
 	// Lent, if set, reports whether a garment of that group is kept to be put back.
@@ -155,6 +156,8 @@ func (r *run) permitted(room *bc.Room) error {
 		return feature.Refuse(string(events.Unauthorized), "%s is no longer a room admin.", r.Requester)
 	case room.Member(r.Member) == nil:
 		return feature.Refuse(feature.TargetLeft, "%s is not in this room.", r.Member)
+	case r.Helper != nil && room.Member(r.Helper.Number()) == nil:
+		return feature.Refuse(feature.Disconnected, "Helper %s is not in this room.", r.Helper.Key)
 	case r.Undo:
 		return nil
 	}
