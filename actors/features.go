@@ -21,6 +21,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/features/motd"
 	"github.com/veratown-bot/veratown/actors/internal/features/movement"
 	"github.com/veratown-bot/veratown/actors/internal/features/outfits"
+	"github.com/veratown-bot/veratown/actors/internal/features/patrols"
 	"github.com/veratown-bot/veratown/actors/internal/features/rules"
 	"github.com/veratown-bot/veratown/actors/internal/features/shower"
 	"github.com/veratown-bot/veratown/actors/internal/features/status"
@@ -60,6 +61,7 @@ func factories(extra []func() feature.Feature) []host.Factory {
 		rules.New,
 		shower.New,
 		travel.New,
+		patrols.New,
 		casino.New,
 		hotseat.New,
 		whisperer.New,

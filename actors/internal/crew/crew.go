@@ -7,7 +7,9 @@ package crew
 
 import (
 	"strings"
+	"sync/atomic"
 
+	"github.com/veratown-bot/veratown/actors/internal/patrol"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/bc"
 )
@@ -29,6 +31,8 @@ type Room struct {
 	Actor, Host *shell.Ref
 	// Bot is the account that observes the room and takes its commands.
 	Bot *Account
+	// Site is the newest that the room has told the town's patrols, or nil.
+	Site atomic.Pointer[patrol.Site]
 }
 
 // Now returns the room as its bot sees it, or nil while the bot is not in it.

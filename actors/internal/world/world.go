@@ -16,6 +16,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/fare"
 	"github.com/veratown-bot/veratown/actors/internal/group"
 	"github.com/veratown-bot/veratown/actors/internal/itemset"
+	"github.com/veratown-bot/veratown/actors/internal/patrol"
 	"github.com/veratown-bot/veratown/actors/internal/place"
 	"github.com/veratown-bot/veratown/actors/internal/rule"
 	"github.com/veratown-bot/veratown/bc/grid"
@@ -31,10 +32,12 @@ type World struct {
 	ItemSets     []itemset.Set      `json:"itemsets"`
 	Rules        []rule.Rule        `json:"rules"`
 	Destinations []fare.Destination `json:"destinations"`
+	Exits        []patrol.Exit      `json:"exits"`
+	Patrols      []patrol.Patrol    `json:"patrols"`
 }
 
 // sections has one entry for each field of [World].
-var sections = []anySection{locations, groups, doors, itemSets, rules, destinations}
+var sections = []anySection{locations, groups, doors, itemSets, rules, destinations, exits, patrols}
 
 // Books are the definitions that a room's features hold.
 type Books struct {
@@ -45,13 +48,14 @@ type Books struct {
 	itemSets *itemset.Book
 	rules    *rule.Book
 	fares    *fare.Book
+	patrols  *patrol.Book
 }
 
 // BooksOf finds the books in the states of a room's features. Nil facts are the built-in ones.
 func BooksOf(features []feature.Feature, facts *grid.Facts) Books {
 	return Books{
 		facts, find[place.Book](features), find[group.Book](features), find[door.Book](features),
-		find[itemset.Book](features), find[rule.Book](features), find[fare.Book](features),
+		find[itemset.Book](features), find[rule.Book](features), find[fare.Book](features), find[patrol.Book](features),
 	}
 }
 
@@ -87,7 +91,7 @@ func (b Books) with(list ...events.Data) Books {
 
 func (b Books) evolve(list ...events.Data) {
 	for _, d := range list {
-		for _, book := range []feature.State{b.places, b.groups, b.doors, b.itemSets, b.rules, b.fares} {
+		for _, book := range []feature.State{b.places, b.groups, b.doors, b.itemSets, b.rules, b.fares, b.patrols} {
 			book.Evolve(d)
 		}
 	}

@@ -37,4 +37,6 @@ rules:
       - group:staff
     cooldown: "10m"
 destinations: []
+exits: []
+patrols: []
 end: true

@@ -1,0 +1,180 @@
+package patrols
+
+import (
+	"fmt"
+	"maps"
+	"strings"
+	"time"
+
+	"github.com/veratown-bot/veratown/actors/internal/patrol"
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/events"
+)
+
+// A Ref names the patrol that an event is about.
+type Ref struct {
+	Patrol string `json:"patrol"`
+}
+
+// What admins switch. It outlasts a restart.
+type (
+	// Started records that a patrol runs, from its first waypoint.
+	Started struct{ Ref }
+	// Paused records that it waits where it is.
+	Paused struct{ Ref }
+	// Resumed ends a pause.
+	Resumed struct{ Ref }
+	// Stopped records that it no longer runs. Finished marks the end of a one-way patrol.
+	Stopped struct {
+		Ref
+		Finished bool `json:"finished,omitempty"`
+	}
+)
+
+// Invalidated records that a patrol can no longer be walked.
+type Invalidated struct {
+	Ref
+	Why string `json:"why"`
+}
+
+// Reported records that an admin of the home room has been told so.
+type Reported struct{ Ref }
+
+// Revalidated records that it can be walked again.
+type Revalidated struct{ Ref }
+
+// RoomChanged records that a patrol has taken its helper to another room.
+type RoomChanged struct {
+	Ref
+	Helper string `json:"helper"`
+	From   string `json:"from"`
+	To     string `json:"to"`
+	// Exit is empty if the helper went home from a room that no exit leads out of.
+	Exit string `json:"exit,omitempty"`
+}
+
+// RoomRefused records that the helper did not get into a room.
+type RoomRefused struct {
+	Ref
+	Helper string `json:"helper"`
+	To     string `json:"to"`
+	Reason string `json:"reason"`
+}
+
+// Interrupted records that a member has set an interrupt off. Its cooldown runs from At.
+type Interrupted struct {
+	Ref
+	Place  string          `json:"place"`
+	Member bc.MemberNumber `json:"member"`
+	At     time.Time       `json:"at"`
+}
+
+func (Started) EventType() string     { return "patrol.started" }
+func (Paused) EventType() string      { return "patrol.paused" }
+func (Resumed) EventType() string     { return "patrol.resumed" }
+func (Stopped) EventType() string     { return "patrol.stopped" }
+func (Invalidated) EventType() string { return "patrol.invalidated" }
+func (Reported) EventType() string    { return "patrol.reported" }
+func (Revalidated) EventType() string { return "patrol.revalidated" }
+func (RoomChanged) EventType() string { return "patrol.room_changed" }
+func (RoomRefused) EventType() string { return "patrol.room_refused" }
+func (Interrupted) EventType() string { return "patrol.interrupted" }
+
+func (e Started) Describe() string     { return "Started patrol " + e.Patrol + "." }
+func (e Paused) Describe() string      { return "Paused patrol " + e.Patrol + "." }
+func (e Resumed) Describe() string     { return "Resumed patrol " + e.Patrol + "." }
+func (e Invalidated) Describe() string { return "Patrol " + e.Patrol + " can't be walked. " + e.Why }
+func (e Reported) Describe() string {
+	return "Told the admins what is wrong with patrol " + e.Patrol + "."
+}
+func (e Revalidated) Describe() string { return "Patrol " + e.Patrol + " can be walked again." }
+
+func (e Stopped) Describe() string {
+	if e.Finished {
+		return "Patrol " + e.Patrol + " has reached its end."
+	}
+	return "Stopped patrol " + e.Patrol + "."
+}
+
+func (e RoomChanged) Describe() string {
+	return fmt.Sprintf("Patrol %s took %s from room %s to room %s.", e.Patrol, e.Helper, e.From, e.To)
+}
+
+func (e RoomRefused) Describe() string {
+	return fmt.Sprintf("Patrol %s could not take %s into room %s: %s.", e.Patrol, e.Helper, e.To, strings.ReplaceAll(e.Reason, "_", " "))
+}
+
+func (e Interrupted) Describe() string {
+	return fmt.Sprintf("%s entered %s, which interrupts patrol %s.", e.Member, e.Place, e.Patrol)
+}
+
+// state is the definitions, and how each patrol stands. How far one has come is
+// not here: after a restart it plans anew.
+type state struct {
+	patrol.Book
+	Standings map[string]standing `json:"standings,omitempty"`
+}
+
+type standing struct {
+	Started bool `json:"started,omitempty"`
+	Paused  bool `json:"paused,omitempty"`
+	// Fault says why it turned invalid, and is empty while it is valid.
+	Fault    string `json:"fault,omitempty"`
+	Reported bool   `json:"reported,omitempty"`
+	// Called holds when each interrupt was last set off, by its place.
+	Called map[string]time.Time `json:"called,omitempty"`
+}
+
+func (s standing) running() bool { return s.Started && !s.Paused }
+
+func (s *state) Evolve(d events.Data) {
+	s.Book.Evolve(d)
+	switch d := d.(type) {
+	case patrol.Saved:
+		maps.DeleteFunc(s.Standings[d.Key].Called, func(place string, _ time.Time) bool {
+			_, kept := interruptAt(d.Patrol, place)
+			return !kept
+		})
+	case patrol.Removed:
+		delete(s.Standings, d.Key)
+	case Started:
+		s.change(d.Ref, func(st *standing) { st.Started, st.Paused = true, false })
+	case Paused:
+		s.change(d.Ref, func(st *standing) { st.Paused = true })
+	case Resumed:
+		s.change(d.Ref, func(st *standing) { st.Paused = false })
+	case Stopped:
+		s.change(d.Ref, func(st *standing) { st.Started, st.Paused = false, false })
+	case Invalidated:
+		s.change(d.Ref, func(st *standing) { st.Fault, st.Reported = d.Why, false })
+	case Reported:
+		s.change(d.Ref, func(st *standing) { st.Reported = true })
+	case Revalidated:
+		s.change(d.Ref, func(st *standing) { st.Fault, st.Reported = "", false })
+	case Interrupted:
+		s.change(d.Ref, func(st *standing) {
+			if st.Called == nil {
+				st.Called = map[string]time.Time{}
+			}
+			st.Called[d.Place] = d.At
+		})
+	}
+}
+
+func (s *state) change(r Ref, f func(*standing)) {
+	if s.Standings == nil {
+		s.Standings = map[string]standing{}
+	}
+	st := s.Standings[r.Patrol]
+	f(&st)
+	s.Standings[r.Patrol] = st
+}
+
+func interruptAt(p patrol.Patrol, place string) (patrol.Interrupt, bool) {
+	for _, in := range p.Interrupts {
+		if in.Waypoint().Place() == place {
+			return in, true
+		}
+	}
+	return patrol.Interrupt{}, false
+}
