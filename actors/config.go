@@ -27,7 +27,10 @@ type Config struct {
 	// Server is the address that Dialer dials. Movement is qualified per address.
 	Server string
 	Dialer socket.Dialer
-	Rooms  []Room
+	// Gate staggers the dials. Towns of one process that dial one server must share
+	// one. By default the town has its own.
+	Gate  *socket.Gate
+	Rooms []Room
 	// Helpers are further accounts, which play the town's characters.
 	Helpers []Helper
 
@@ -95,6 +98,9 @@ func (c *Config) complete() error {
 			return fmt.Errorf("room %s needs an Account, a Password and a Settings.Name", r.Key)
 		}
 		keys[r.Key] = true
+	}
+	if err := c.checkAccounts(); err != nil {
+		return err
 	}
 	if c.Owner == "" {
 		name, _ := os.Hostname() // the pid alone will do

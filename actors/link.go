@@ -1,9 +1,16 @@
 package actors
 
-// A Link is how one room's connection is doing. Its counts run from the town's start.
+import (
+	"github.com/veratown-bot/veratown/actors/internal/crew"
+	"github.com/veratown-bot/veratown/bc"
+)
+
+// A Link is how one account's connection is doing. Its counts run from the town's start.
 type Link struct {
 	// Connected is set while the server is on the line, in the room or not.
 	Connected bool
+	// Parked, if not nil, is why the room or helper is out of service until the next start.
+	Parked error
 	// Queued is how many actions wait to be written.
 	Queued     int64
 	Reconnects int64
@@ -14,13 +21,36 @@ type Link struct {
 // Link returns the gauges of the room with that key, all zero if the town does
 // not run it. It never waits for an actor.
 func (t *Town) Link(key string) Link {
-	for _, a := range t.rooms {
-		if g := a.gauges; a.key == key {
-			return Link{
-				Connected: g.Connected.Load(), Queued: g.Queued.Load(),
-				Reconnects: g.Reconnects.Load(), Shed: g.Shed.Load(), Malformed: g.Malformed.Load(),
-			}
-		}
+	if r := t.crew.Room(key); r != nil {
+		return linkOf(r.Bot)
 	}
 	return Link{}
+}
+
+func linkOf(a *crew.Account) Link {
+	return Link{
+		Connected: a.Connected.Load(), Parked: a.Parked(), Queued: a.Queued.Load(),
+		Reconnects: a.Reconnects.Load(), Shed: a.Shed.Load(), Malformed: a.Malformed.Load(),
+	}
+}
+
+// A HelperLink is how one helper's connection is doing.
+type HelperLink struct {
+	Link
+	Key string
+	// Member is 0 until its first login.
+	Member bc.MemberNumber
+	// Home and Room are keys of rooms. Room is where it is now, or "" if in none.
+	Home, Room string
+}
+
+// Helpers returns the gauges of each helper, in the configuration's order. It
+// never waits for an actor.
+func (t *Town) Helpers() []HelperLink {
+	var all []HelperLink
+	for _, a := range t.crew.Helpers() {
+		room, _ := a.Where()
+		all = append(all, HelperLink{Link: linkOf(a), Key: a.Key, Member: a.Number(), Home: a.Home, Room: room})
+	}
+	return all
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 
 	"github.com/veratown-bot/veratown/actors/internal/crew"
-	"github.com/veratown-bot/veratown/actors/internal/shell"
 )
 
 // parker returns the function that takes a's room, or the helper a, out of service
@@ -37,17 +36,4 @@ func (t *Town) allParked() error {
 		causes = append(causes, why)
 	}
 	return errors.Join(causes...)
-}
-
-// parking makes a core that can't be started park its room or helper, not stop the town.
-func parking(park func(error), build shell.Builder) shell.Builder {
-	return func(sh *shell.Shell) (shell.Core, shell.State) {
-		sh.GiveUp = func(err error) {
-			if sh.OnClose != nil {
-				sh.OnClose()
-			}
-			park(err)
-		}
-		return build(sh)
-	}
 }

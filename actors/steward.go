@@ -76,6 +76,7 @@ func (t *Town) newSteward() shell.Builder {
 	halt := sync.OnceFunc(func() {
 		t.env.Halt()
 		t.abandonWrites()
+		t.releaseLinks()
 		close(t.done)
 	})
 	return func(sh *shell.Shell) (shell.Core, shell.State) {

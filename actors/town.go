@@ -3,6 +3,7 @@
 package actors
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -21,6 +22,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/wallet"
 	"github.com/veratown-bot/veratown/actors/internal/wardrobe"
 	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/bc/socket"
 	"github.com/veratown-bot/veratown/events"
 )
 
@@ -49,6 +51,7 @@ type Town struct {
 	importing sync.Mutex
 
 	abandonWrites func()
+	releaseLinks  func()
 	done          chan struct{}
 	mu            sync.Mutex
 	err           error
@@ -64,7 +67,7 @@ type roomActors struct {
 
 // Start reads the log, closes what the last run left open, and starts the
 // actors. It returns before the rooms are entered. ctx bounds only the start.
-func Start(ctx context.Context, cfg Config) (*Town, error) {
+func Start(ctx context.Context, cfg Config) (_ *Town, err error) {
 	if err := cfg.complete(); err != nil {
 		return nil, err
 	}
@@ -74,6 +77,15 @@ func Start(ctx context.Context, cfg Config) (*Town, error) {
 	}
 	t := &Town{cfg: cfg, env: shell.NewEnv(ctx, cfg.Logger), done: make(chan struct{})}
 	t.env.Fail = t.fail
+	t.cfg.Gate = cmp.Or(cfg.Gate, &socket.Gate{Clock: t.env.Clock})
+	if t.releaseLinks, err = t.cfg.reserveLinks(); err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			t.releaseLinks()
+		}
+	}()
 	writer, err := scribe.Recover(ctx, t.env,
 		scribe.Config{Log: cfg.Log, Schema: schema, OnCommit: cfg.OnCommit, OnHealth: t.logHealth},
 		events.TownClaimed{Owner: cfg.Owner})
@@ -133,37 +145,37 @@ func (t *Town) muster() {
 
 func (t *Town) startHelper(h Helper, a *crew.Account) {
 	cfg := t.cfg
-	a.Helper.Run(events.HelperStream(h.Key), a.Connection, helper.New(helper.Config{
+	a.Helper.Run(events.HelperStream(h.Key), a.Connection, shell.Supervised(t.parker(a), helper.New(helper.Config{
 		Account: a, Crew: t.crew, Key: cfg.Key,
-	}))
-	a.Connection.Run(events.HelperConnectionStream(h.Key), a.Connection, connection.New(connection.Config{
-		Key: h.Key, Home: h.Room, Owner: cfg.Owner, Dialer: cfg.Dialer, Account: h.Account, Password: h.Password,
+	})))
+	a.Connection.Run(events.HelperConnectionStream(h.Key), a.Connection, shell.Supervised(t.parker(a), connection.New(connection.Config{
+		Key: h.Key, Home: h.Room, Owner: cfg.Owner, Dialer: cfg.Dialer, Gate: cfg.Gate, Account: h.Account, Password: h.Password,
 		Facts: cfg.Facts, Room: a.Helper, Park: t.parker(a), Gauges: &a.Gauges, Crew: t.crew,
-	}))
+	})))
 }
 
 func (t *Town) startRoom(r Room, a *roomActors) {
 	cfg := t.cfg
-	a.room.Run(events.RoomStream(r.Key), a.connection, room.New(room.Config{
+	a.room.Run(events.RoomStream(r.Key), a.connection, shell.Supervised(a.park, room.New(room.Config{
 		Key: r.Key, Name: r.Settings.Name, Connection: a.connection, Host: a.host, Facts: cfg.Facts, StepTimeout: cfg.StepTimeout,
-		Edits: &a.edits, Crew: t.crew,
-	}))
+		Edits: &a.edits, Crew: t.crew, Park: a.park,
+	})))
 	t.runHost(r, a)
-	a.connection.Run(events.ConnectionStream(r.Key), a.connection, connection.New(connection.Config{
-		Key: r.Key, Owner: cfg.Owner, Dialer: cfg.Dialer, Account: r.Account, Password: r.Password,
+	a.connection.Run(events.ConnectionStream(r.Key), a.connection, shell.Supervised(a.park, connection.New(connection.Config{
+		Key: r.Key, Owner: cfg.Owner, Dialer: cfg.Dialer, Gate: cfg.Gate, Account: r.Account, Password: r.Password,
 		Settings: r.Settings, Facts: cfg.Facts, Room: a.room, Gauges: a.gauges, Park: a.park, Crew: t.crew,
-	}))
+	})))
 }
 
 func (t *Town) runHost(r Room, a *roomActors) {
 	cfg := t.cfg
-	a.host.Run(events.CommandStream(r.Key), a.connection, host.New(&host.Services{
+	a.host.Run(events.CommandStream(r.Key), a.connection, shell.Supervised(a.park, host.New(&host.Services{
 		Edits: &a.edits, Wanted: r.Upkeep.wanted(), Park: a.park, Crew: t.crew,
 		Key: r.Key, Room: a.room, Connection: a.connection, Facts: cfg.Facts, Qualified: &t.qualified,
-		Wardrobe: &wardrobe.Wardrobe{Facts: cfg.Assets, People: t.people, Room: a.room, Shell: host.Shell},
+		Wardrobe: &wardrobe.Wardrobe{Facts: cfg.Assets, People: t.people, Room: a.room, Crew: t.crew, Shell: host.Shell},
 		Wallet:   t.wallet, TownKey: cfg.Key, History: cfg.History,
 		Started: t.env.Clock.Now(), Queued: &a.gauges.Queued, Lag: cfg.Lag,
-	}, factories(cfg.Features)))
+	}, factories(cfg.Features))))
 }
 
 func (t *Town) logHealth(up bool) {

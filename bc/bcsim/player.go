@@ -104,7 +104,7 @@ type Player struct {
 }
 
 // NewPlayer returns a player who is offline: start with [Player.Register] or
-// [Player.Login]. Players who share a real server should share a [Paced] dialer.
+// [Player.Login]. Players who share a real server should share a [socket.Gate].
 func NewPlayer(d socket.Dialer, cfg PlayerConfig) *Player {
 	plain := strings.ReplaceAll(cfg.Name, " ", "")
 	cfg.Account = choose(cfg.Account == "", plain, cfg.Account)

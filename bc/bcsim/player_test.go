@@ -13,6 +13,7 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/bcsim"
 	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/bc/socket"
 	"github.com/veratown-bot/veratown/internal/fakeclock"
 )
 
@@ -420,7 +421,7 @@ func TestSameSeedSameRun(t *testing.T) {
 func TestBlockingUseInABubble(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		server := bcsim.NewServer(bcsim.Options{AddressLimits: true})
-		dialer := bcsim.Paced(server.Dialer(origin), nil)
+		dialer := new(socket.Gate).Dialer(server.Dialer(origin))
 		var calls []*bcsim.Call
 		for i := range 20 {
 			name := fmt.Sprint("p", i)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/crew"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 )
@@ -36,6 +37,9 @@ func (c *core) seek() {
 		c.search = search{names: []string{c.Settings.Name}, settings: []bc.Settings{c.Settings}}
 		if s, err := bc.ParseSettings(last.Settings); err == nil && strings.EqualFold(last.Name, c.Settings.Name) {
 			s.Admin, s.MapData = last.Admins, last.Map
+			if slices.ContainsFunc(c.Crew.Rooms(), func(r *crew.Room) bool { return r.Key != c.Key && strings.EqualFold(r.Name, s.Name) }) {
+				s.Name = c.Settings.Name // it was renamed to what another room needs
+			}
 			c.search.settings = slices.Insert(c.search.settings, 0, s)
 			if !strings.EqualFold(s.Name, c.Settings.Name) {
 				c.search.names = slices.Insert(c.search.names, 0, s.Name)
@@ -50,6 +54,12 @@ func (c *core) tryNext() {
 	if len(c.search.names) > 0 {
 		name := c.search.names[0]
 		c.search.names = c.search.names[1:]
+		for _, r := range c.Crew.Rooms() {
+			if now := r.Now(); now != nil && strings.EqualFold(now.Settings.Name, name) {
+				c.seekLater(bc.RoomAlreadyExist, fmt.Sprintf("room %s's bot runs the room named %q; rename one of the two", r.Key, name))
+				return
+			}
+		}
 		c.sh.Do(c.question("session.join", fmt.Sprintf("join %q", name), func() bc.Request { return bc.ChatRoomJoin{Name: name} },
 			answerOf(bc.JoinedRoom)), nil)
 		return
@@ -65,6 +75,17 @@ func (c *core) tryNext() {
 			c.createAnswered(bc.ChatRoomCreateResponse(o.Err.Error()))
 		}
 	})
+}
+
+// rival returns the bot of another of the town's rooms, if it was in this one
+// first. It alone observes the room and takes its commands.
+func (c *core) rival(s bc.ChatRoomSync) *crew.Account {
+	for _, m := range s.Character {
+		if a := c.Crew.Member(m.MemberNumber); a != nil && a.Helper == nil && m.MemberNumber != c.self && !c.isGuest() {
+			return a
+		}
+	}
+	return nil
 }
 
 // answerOf recognises a response of success's type.

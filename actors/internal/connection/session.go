@@ -36,6 +36,7 @@ const (
 	duplicate   = "duplicate_login"
 	rateLimited = "rate_limited"
 	kicked      = "kicked"
+	shared      = "room_shared"
 	logDown     = "log_down"
 )
 
@@ -69,9 +70,14 @@ func (c *core) dial() {
 	}
 	c.epoch = max(c.epoch, c.state.Epoch) + 1
 	l := &link{env: c.sh.Env, owner: c.sh.Self(), gauges: c.Gauges}
-	l.conn = c.Dialer.Dial(l)
-	c.link = l
-	c.expect(greeting, answerTime)
+	// The greeting's deadline runs from the dial, not from the wait at the gate.
+	dialled := c.sh.Expect(0, func(any) {
+		if c.link == l && c.phase == greeting {
+			c.expect(greeting, answerTime)
+		}
+	})
+	l.conn = c.Gate.Dial(c.Dialer, l, func() { dialled.Answer(true) })
+	c.link, c.phase = l, greeting
 }
 
 // expect enters a phase that the server must end in time.
@@ -268,7 +274,7 @@ func (c *core) reconnect(reason string, cause error) {
 	switch reason {
 	case duplicate:
 		pause = c.duplicates.next(c.sh, time.Minute, 30*time.Minute)
-	case kicked:
+	case kicked, shared:
 		pause = c.kicks.next(c.sh, 20*time.Second, 30*time.Minute)
 	default:
 		pause = c.drops.next(c.sh, time.Second, 25*time.Second)

@@ -15,7 +15,7 @@ import (
 	"github.com/veratown-bot/veratown/events"
 )
 
-// hear routes a sync, if it is a command from someone else in the room.
+// hear routes a sync, if it is a command from someone in the room who is not of the town's own accounts.
 func (h *core) hear(sync bc.Sync) {
 	switch m := sync.(type) {
 	case bc.ChatRoomMessage:
@@ -31,7 +31,7 @@ func (h *core) hear(sync bc.Sync) {
 }
 
 func (h *core) route(from bc.MemberNumber, line string, channel feature.Channel) {
-	if h.room.Member(from) == nil || from == h.room.Self {
+	if h.room.Member(from) == nil || h.services.Crew.Ours(from) {
 		return
 	}
 	if line == "" {

@@ -26,6 +26,8 @@ type Config struct {
 	StepTimeout time.Duration
 	Edits       *roomedit.Queue
 	Crew        *crew.Crew
+	// Park takes the room out of service until the next start.
+	Park func(error)
 }
 
 // Messages for the room, besides observations and those of package member.
@@ -143,9 +145,9 @@ func (r *core) resident(n bc.MemberNumber) *resident {
 		return r.actors[i]
 	}
 	a := &resident{number: n, ref: r.sh.Env.NewRef()}
-	a.ref.Run(events.MemberStream(r.Key, n), r.Connection, member.New(member.Config{
+	a.ref.Run(events.MemberStream(r.Key, n), r.Connection, shell.Supervised(r.Park, member.New(member.Config{
 		Member: n, Room: r.sh.Self(), Facts: r.Facts, StepTimeout: r.StepTimeout, Edits: r.Edits, Key: r.Key, Crew: r.Crew,
-	}))
+	})))
 	r.actors = append(r.actors, a)
 	if r.closing {
 		r.mail(a, member.Shutdown{})

@@ -139,6 +139,8 @@ func (c credits) give(ctx feature.Context, call feature.Call) error {
 		return err
 	case to == call.From || to == ctx.Room().Self:
 		return feature.Refuse("bad_target", "Credits can go to another member, not to yourself or to me.")
+	case c.Crew.Ours(to):
+		return feature.Refuse("bad_target", "%s is one of the town's helpers, who have no use for credits. Nothing was given.", to)
 	case ctx.Room().Member(to) == nil: // so that a mistyped number loses nothing
 		return feature.Refuse(feature.TargetLeft, "%s is not in this room. Nothing was given.", to)
 	}

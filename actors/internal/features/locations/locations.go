@@ -25,7 +25,7 @@ type locations struct {
 
 // New returns the feature.
 func New(s *host.Services) feature.Feature {
-	p := &presence{state: &state{}}
+	p := &presence{state: &state{}, crew: s.Crew}
 	l := &locations{Services: s, book: &p.Book, presence: p}
 	const tiles = "xy:<x>,<y> | rect:<x1>,<y1>,<x2>,<y2> | rows:<y>:<x1>-<x2>;… | here"
 	return feature.Feature{

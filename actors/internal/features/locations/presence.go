@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/crew"
 	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/actors/internal/place"
 	"github.com/veratown-bot/veratown/bc"
@@ -40,6 +41,7 @@ func (s *state) Evolve(d events.Data) {
 // presence records the difference between who the log has inside and who is. So
 // a gap, after a crash or while the log was down, closes by itself.
 type presence struct {
+	crew *crew.Crew
 	*state
 	// room and drawn are the room and the locations that Inside agrees with,
 	// provided that current is set.
@@ -91,8 +93,8 @@ func (p *presence) follow(ctx feature.Context, before *bc.Room) {
 		}
 	}
 	for _, m := range p.room.Members {
-		from, was := tileOf(before, m.Number)
-		to, is := tileOf(p.room, m.Number)
+		from, was := p.tileOf(before, m.Number)
+		to, is := p.tileOf(p.room, m.Number)
 		switch {
 		case was != is:
 			p.settle(ctx, m.Number, place.FirstSighting, place.LostSight)
@@ -105,9 +107,9 @@ func (p *presence) follow(ctx feature.Context, before *bc.Room) {
 	}
 }
 
-// tileOf returns where n stands, if that counts. The bot is in no location.
-func tileOf(room *bc.Room, n bc.MemberNumber) (grid.Point, bool) {
-	if !room.HasMap() || n == room.Self {
+// tileOf returns where n stands, if that counts. The town's own accounts are in no location.
+func (p *presence) tileOf(room *bc.Room, n bc.MemberNumber) (grid.Point, bool) {
+	if !room.HasMap() || p.crew.Ours(n) {
 		return grid.Point{}, false
 	}
 	return room.Tile(n)
@@ -130,7 +132,7 @@ func (p *presence) settleAll(ctx feature.Context, entry, exit place.Cause) {
 // settle records the crossings that take n from the log's locations to the real ones.
 func (p *presence) settle(ctx feature.Context, n bc.MemberNumber, entry, exit place.Cause) {
 	var now []string
-	if tile, placed := tileOf(p.room, n); placed {
+	if tile, placed := p.tileOf(p.room, n); placed {
 		for key, l := range p.Locations {
 			if !l.Disabled && l.Region.Contains(tile) {
 				now = append(now, key)

@@ -56,7 +56,7 @@ func (m *movement) gather(j *job, members []bc.MemberNumber, to place.Location) 
 	}
 	if members == nil {
 		for _, present := range room.Members {
-			if present.Number != room.Self {
+			if !m.Crew.Ours(present.Number) {
 				members = append(members, present.Number)
 			}
 		}

@@ -93,6 +93,20 @@ func (s status) report(ctx feature.Context, queued int64, lag string) string {
 	if len(off) > 0 {
 		text += "\nFeatures off: " + strings.Join(off, ", ") + "."
 	}
+	// The reasons name accounts, so they are for the operator alone.
+	var parked []string
+	for a := range s.Crew.Accounts {
+		switch {
+		case a.Parked() == nil:
+		case a.Helper != nil:
+			parked = append(parked, "helper "+a.Key)
+		default:
+			parked = append(parked, "room "+a.Key)
+		}
+	}
+	if len(parked) > 0 {
+		text += "\nParked: " + strings.Join(parked, ", ") + ". The bot's operator can see why."
+	}
 	return text
 }
 

@@ -37,7 +37,8 @@ type Options struct {
 	Features []func() feature.Feature
 	// Dialer, if set, replaces the one for the configured server and origin.
 	Dialer socket.Dialer
-	// Password, if set, replaces every room's configured source.
+	// Password, if set, replaces every configured source. For a helper, it gets
+	// a Room with only the helper's Key and Account.
 	Password func(config.Room) string
 	// Scratch keeps the log in memory. Such a town leaves the data directory
 	// alone, and has no projections, no control socket and no HTTP server.
@@ -63,7 +64,7 @@ type App struct {
 }
 
 func parts(scratch bool) fx.Option {
-	core := fx.Provide(newRooms, newLinks, newCommits, openPort, newTown)
+	core := fx.Provide(newRooms, newHelpers, newLinks, newCommits, openPort, newTown)
 	if scratch {
 		return fx.Options(core, fx.Provide(newScratchLog, newScratchHistory), fx.Supply(control.Services{Projections: runners(nil)}), fx.Supply(runners(nil)))
 	}

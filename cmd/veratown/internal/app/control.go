@@ -43,7 +43,7 @@ func serveControl(cfg *config.Config, s control.Services, logger *slog.Logger, s
 // a server that a bot with another data directory may be writing.
 func Target(cfg *config.Config) control.Target {
 	roomless := *cfg
-	roomless.Rooms, roomless.HTTP = nil, ""
+	roomless.Rooms, roomless.Helpers, roomless.HTTP = nil, nil, ""
 	return control.Target{Dir: cfg.Data, Start: func(ctx context.Context) (control.Services, func() error, error) {
 		a, err := Start(ctx, &roomless, Options{guest: true})
 		if err != nil {

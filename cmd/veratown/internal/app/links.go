@@ -1,8 +1,10 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"maps"
+	"net/url"
 	"slices"
 	"sync"
 	"time"
@@ -27,6 +29,20 @@ type link struct {
 	socket.Handler
 	of     *links
 	closed chan struct{}
+}
+
+// gates holds a *socket.Gate for each server. It belongs to the process, as
+// the network address does by which the server counts.
+var gates sync.Map
+
+// gateFor returns nil for a town with a dialer of its own, which may not use the network.
+func gateFor(cfg *config.Config, opts Options) *socket.Gate {
+	server, err := url.Parse(cfg.Server)
+	if opts.Dialer != nil || err != nil {
+		return nil
+	}
+	gate, _ := gates.LoadOrStore(server.Hostname()+":"+cmp.Or(server.Port(), "443"), new(socket.Gate))
+	return gate.(*socket.Gate)
 }
 
 // newLinks returns nil for a town with no rooms, which needs no server.

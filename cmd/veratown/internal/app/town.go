@@ -21,19 +21,39 @@ type rooms []actors.Room
 func newRooms(cfg *config.Config, opts Options) (rooms, error) {
 	var all rooms
 	for _, r := range cfg.Rooms {
-		room := actors.Room{Key: r.Key, Account: r.Account, Settings: settingsOf(r), Upkeep: upkeepOf(r.Settings)}
-		if opts.Password != nil {
-			room.Password = func() string { return opts.Password(r) }
-		} else {
-			password, err := r.Password.Read()
-			if err != nil {
-				return nil, fmt.Errorf("account %q: %w", r.Account, err)
-			}
-			room.Password = password.Reveal
+		password, err := passwordOf(r, opts)
+		if err != nil {
+			return nil, err
 		}
-		all = append(all, room)
+		all = append(all, actors.Room{Key: r.Key, Account: r.Account, Password: password, Settings: settingsOf(r), Upkeep: upkeepOf(r.Settings)})
 	}
 	return all, nil
+}
+
+// helpers are the configured ones, with their passwords read.
+type helpers []actors.Helper
+
+func newHelpers(cfg *config.Config, opts Options) (helpers, error) {
+	var all helpers
+	for _, h := range cfg.Helpers {
+		password, err := passwordOf(config.Room{Key: h.Key, Account: h.Account, Password: h.Password}, opts)
+		if err != nil {
+			return nil, fmt.Errorf("helper %s: %w", h.Key, err)
+		}
+		all = append(all, actors.Helper{Key: h.Key, Account: h.Account, Password: password, Room: h.Room})
+	}
+	return all, nil
+}
+
+func passwordOf(r config.Room, opts Options) (func() string, error) {
+	if opts.Password != nil {
+		return func() string { return opts.Password(r) }, nil
+	}
+	password, err := r.Password.Read()
+	if err != nil {
+		return nil, fmt.Errorf("account %q: %w", r.Account, err)
+	}
+	return password.Reveal, nil
 }
 
 // settingsOf leaves what is not set to the actors' defaults.
@@ -74,13 +94,15 @@ func orZero[T any](p *T) (v T) {
 	return v
 }
 
-func newTown(ctx context.Context, cfg *config.Config, opts Options, rooms rooms, log events.Log, key *events.Key, dialer socket.Dialer, runners runners, grown commits, history actors.History, stops *closers) (*actors.Town, error) {
+func newTown(ctx context.Context, cfg *config.Config, opts Options, rooms rooms, helpers helpers, log events.Log, key *events.Key, dialer socket.Dialer, runners runners, grown commits, history actors.History, stops *closers) (*actors.Town, error) {
 	logCatalog(opts.Logger, cfg.Catalog)
 	town, err := actors.Start(ctx, actors.Config{
 		Log:         log,
 		Server:      cfg.Server,
 		Dialer:      dialer,
+		Gate:        gateFor(cfg, opts),
 		Rooms:       rooms,
+		Helpers:     helpers,
 		Features:    opts.Features,
 		Facts:       cfg.Catalog.Map,
 		Assets:      cfg.Catalog.Assets,

@@ -30,7 +30,8 @@ type Config struct {
 	HTTP     string // host:port, or "" for off
 	Movement Movement
 	Catalog  Catalog
-	Rooms    []Room // at least one; keys, names and accounts are unique
+	Rooms    []Room   // at least one; keys, names and accounts are unique
+	Helpers  []Helper // keys are unique, and no account is used twice
 
 	// HTTPHosts are further names by which HTTP may be reached, in lower case,
 	// each with or without a port.

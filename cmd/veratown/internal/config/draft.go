@@ -22,6 +22,7 @@ type draft struct {
 	kind     string // of a [Document]; "" for the configuration
 	given    lines
 	rooms    []*roomDraft
+	helpers  []*helperDraft
 	problems []problem
 
 	storageOnly bool // the rooms are skipped
@@ -81,6 +82,7 @@ func (d *draft) finish() (*Config, error) {
 		d.checkUnique(r, d.rooms[:i])
 		d.Rooms = append(d.Rooms, r.Room)
 	}
+	d.finishHelpers()
 	if len(d.problems) > 0 {
 		return nil, d.report()
 	}
@@ -108,8 +110,9 @@ func (d *draft) finishRoom(r *roomDraft) {
 	}
 }
 
+func same(a, b string) bool { return a != "" && strings.EqualFold(a, b) }
+
 func (d *draft) checkUnique(r *roomDraft, earlier []*roomDraft) {
-	same := func(a, b string) bool { return a != "" && strings.EqualFold(a, b) }
 	for _, e := range earlier {
 		if same(r.Name, e.Name) {
 			d.problemf(r.given["name"], "the room on line %d is also named %q; the game ignores case, and allows a name once", e.line, e.Name)

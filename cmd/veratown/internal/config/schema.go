@@ -21,6 +21,7 @@ func (d *draft) townFields() fields {
 		"http":     scalar(&d.HTTP, ParseHTTP),
 		"movement": d.section(d.movementFields()),
 		"rooms":    d.readRooms,
+		"helpers":  d.readHelpers,
 		"catalog":  scalar(&d.Catalog, d.parseCatalog),
 
 		"http_hosts": list(&d.HTTPHosts, parseHTTPHost),

@@ -84,7 +84,7 @@ type (
 
 func run(ctx context.Context, cfg *config.Config, p plan, opts Options) (events.MovementQualified, error) {
 	town := *cfg
-	town.Rooms, town.HTTP = []config.Room{p.room()}, ""
+	town.Rooms, town.Helpers, town.HTTP = []config.Room{p.room()}, nil, ""
 	room := Room{Name: town.Rooms[0].Name, Space: *town.Rooms[0].Settings.Space}
 	// The script is finite, and says far less than this holds, so it never blocks.
 	news := make(chan any, 64)

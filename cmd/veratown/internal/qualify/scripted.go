@@ -36,7 +36,7 @@ func Scripted(ctx context.Context, cfg *config.Config, opts Options) (result eve
 			return result, err
 		}
 	}
-	opts.Dialer = bcsim.Paced(opts.Dialer, nil)
+	opts.Dialer = new(socket.Gate).Dialer(opts.Dialer)
 
 	account := newAccount("Checker")
 	bot := bcsim.NewPlayer(opts.Dialer, account)

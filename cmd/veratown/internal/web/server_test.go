@@ -63,6 +63,10 @@ type site struct {
 }
 
 func (s *site) Room(string) *bc.Room    { return s.room }
+func (s *site) Helpers() []actors.HelperLink {
+	return []actors.HelperLink{{Key: "guard", Home: "plaza", Room: "plaza"}}
+}
+
 func (s *site) Link(string) actors.Link { return actors.Link{Queued: 3, Reconnects: 2, Shed: 7} }
 
 func onSite(t *testing.T, test func(*site)) {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors"
+	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/token"
 	"github.com/veratown-bot/veratown/events"
 )
@@ -23,13 +24,14 @@ func getSession(r *request) (any, error) {
 }
 
 type status struct {
-	Version       string        `json:"version"`
-	Started       time.Time     `json:"started"`
-	UptimeSeconds int64         `json:"uptime_seconds"`
-	Qualified     bool          `json:"qualified"`
-	Log           extent        `json:"log"`
-	Projections   []progress    `json:"projections"`
-	Rooms         []roomSummary `json:"rooms"`
+	Version       string          `json:"version"`
+	Started       time.Time       `json:"started"`
+	UptimeSeconds int64           `json:"uptime_seconds"`
+	Qualified     bool            `json:"qualified"`
+	Log           extent          `json:"log"`
+	Projections   []progress      `json:"projections"`
+	Rooms         []roomSummary   `json:"rooms"`
+	Helpers       []helperSummary `json:"helpers"`
 }
 
 // An extent is the stretch of the log that is kept. If that is none, First is Head+1.
@@ -55,6 +57,28 @@ type roomSummary struct {
 	InRoom    bool   `json:"in_room"`
 	Members   int    `json:"members"`
 	Queue     int    `json:"queue"`
+	Parked    string `json:"parked,omitempty"`
+}
+
+type helperSummary struct {
+	Key       string          `json:"key"`
+	Member    bc.MemberNumber `json:"member,omitempty"`
+	Home      string          `json:"home"`
+	Room      string          `json:"room,omitempty"`
+	Connected bool            `json:"connected"`
+	Queue     int             `json:"queue"`
+	Parked    string          `json:"parked,omitempty"`
+}
+
+func summarizeHelper(h actors.HelperLink) helperSummary {
+	return helperSummary{h.Key, h.Member, h.Home, h.Room, h.Connected, int(h.Queued), whyParked(h.Link)}
+}
+
+func whyParked(l actors.Link) string {
+	if l.Parked == nil {
+		return ""
+	}
+	return l.Parked.Error()
 }
 
 func (s *server) getStatus(r *request) (any, error) {
@@ -72,6 +96,7 @@ func (s *server) getStatus(r *request) (any, error) {
 	st := status{
 		Version: s.Version, Started: s.Started.UTC(), UptimeSeconds: max(0, int64(time.Since(s.Started).Seconds())),
 		Qualified: s.Town.Qualified(), Log: log, Projections: []progress{}, Rooms: each(s.Rooms, s.summary),
+		Helpers: each(s.Town.Helpers(), summarizeHelper),
 	}
 	if s.Progress == nil {
 		return st, nil
@@ -89,7 +114,7 @@ func (s *server) listRooms(r *request) (any, error) {
 
 func (s *server) summary(room actors.Room) roomSummary {
 	link := s.Town.Link(room.Key)
-	sum := roomSummary{Key: room.Key, Name: room.Settings.Name, Connected: link.Connected, Queue: int(link.Queued)}
+	sum := roomSummary{Key: room.Key, Name: room.Settings.Name, Connected: link.Connected, Queue: int(link.Queued), Parked: whyParked(link)}
 	if live := s.Town.Room(room.Key); live != nil {
 		sum.Name, sum.Connected, sum.InRoom, sum.Members = live.Settings.Name, true, true, len(live.Members)
 	}

@@ -18,6 +18,7 @@ const scrapeTime = 2 * time.Second
 type Town interface {
 	Room(key string) *bc.Room
 	Link(key string) actors.Link
+	Helpers() []actors.HelperLink
 }
 
 // Sources hold what the log does not say. All are required.
@@ -34,23 +35,37 @@ func describe(name, help string, labels ...string) *prometheus.Desc {
 }
 
 var (
-	roomUp     = describe("veratown_room_up", "1 while the bot is in the room.", "room")
-	members    = describe("veratown_room_members", "Members in the room, the bot included.", "room")
-	queueDepth = describe("veratown_queue_depth", "Actions that wait to be written.", "room")
-	reconnects = describe("veratown_reconnects_total", "Times that the link to the server was made again.", "room")
-	shed       = describe("veratown_input_shed_total", "Packets dropped on arrival: chat in a flood, or malformed ones.", "room", "reason")
-	lag        = describe("veratown_projection_lag_events", "Events that a projection has yet to fold.", "projection")
-	logUp      = describe("veratown_log_up", "1 while the log can be read.")
-	streams    = describe("veratown_stream_consumers", "Open event streams.")
-	resyncs    = describe("veratown_stream_resyncs_total", "Event streams that ended with stream.resync_required.")
+	roomUp       = describe("veratown_room_up", "1 while the bot is in the room.", "room")
+	members      = describe("veratown_room_members", "Members in the room, the bot included.", "room")
+	queueDepth   = describe("veratown_queue_depth", "Actions that wait to be written.", "room")
+	reconnects   = describe("veratown_reconnects_total", "Times that the link to the server was made again.", "room")
+	shed         = describe("veratown_input_shed_total", "Packets dropped on arrival: chat in a flood, or malformed ones.", "room", "reason")
+	parked       = describe("veratown_room_parked", "1 if the room is out of service until the next start.", "room")
+	helperUp     = describe("veratown_helper_up", "1 while the helper is in a room.", "helper")
+	helperParked = describe("veratown_helper_parked", "1 if the helper is out of service until the next start.", "helper")
+	helperQueue  = describe("veratown_helper_queue_depth", "Actions that wait to be written by the helper.", "helper")
+	helperLinks  = describe("veratown_helper_reconnects_total", "Times that the helper's link to the server was made again.", "helper")
+	lag          = describe("veratown_projection_lag_events", "Events that a projection has yet to fold.", "projection")
+	logUp        = describe("veratown_log_up", "1 while the log can be read.")
+	streams      = describe("veratown_stream_consumers", "Open event streams.")
+	resyncs      = describe("veratown_stream_resyncs_total", "Event streams that ended with stream.resync_required.")
 )
 
 type gauges Sources
 
 func (gauges) Describe(out chan<- *prometheus.Desc) {
-	for _, d := range []*prometheus.Desc{roomUp, members, queueDepth, reconnects, shed, lag, logUp, streams, resyncs} {
+	for _, d := range []*prometheus.Desc{
+		roomUp, members, queueDepth, reconnects, shed, parked, helperUp, helperParked, helperQueue, helperLinks, lag, logUp, streams, resyncs,
+	} {
 		out <- d
 	}
+}
+
+func oneIf(b bool) int64 {
+	if b {
+		return 1
+	}
+	return 0
 }
 
 func (g gauges) Collect(out chan<- prometheus.Metric) {
@@ -72,6 +87,13 @@ func (g gauges) Collect(out chan<- prometheus.Metric) {
 		counter(reconnects, link.Reconnects, key)
 		counter(shed, link.Shed, key, "flood")
 		counter(shed, link.Malformed, key, "malformed")
+		gauge(parked, oneIf(link.Parked != nil), key)
+	}
+	for _, h := range g.Town.Helpers() {
+		gauge(helperUp, oneIf(h.Room != ""), h.Key)
+		gauge(helperParked, oneIf(h.Parked != nil), h.Key)
+		gauge(helperQueue, h.Queued, h.Key)
+		counter(helperLinks, h.Reconnects, h.Key)
 	}
 	open, dismissed := g.Streams()
 	gauge(streams, open)
