@@ -109,7 +109,7 @@ func (h *core) Receive(msg any) {
 		}
 	case Shutdown:
 		h.closed = true
-		stopped := Outcome{Result: Interrupted, Reason: "shutdown", Detail: "I was shut down in the middle of it, and I won't repeat it."}
+		stopped := Outcome{Result: Interrupted, Reason: "shutdown", Detail: "The helper was shut down in the middle of it, and I won't repeat it."}
 		if h.dismiss("", stopped); h.job != nil {
 			h.stop(stopped)
 			h.finish(*h.job.stopped)
@@ -154,13 +154,13 @@ func (h *core) where() *crew.Room {
 
 // advance starts whatever is due. Every turn ends with it.
 func (h *core) advance() {
-	if h.loaded && !h.closed {
-		cause := h.sh.Cause()
-		h.expire()
-		h.beginNext()
+	defer h.sh.SetCause(h.sh.Cause())
+	if h.loaded && (!h.closed || h.Account.Parked() != nil) { // a parked helper's town goes on
+		if h.expire(); !h.closed {
+			h.beginNext()
+		}
 		h.setAlarm()
 		h.report()
-		h.sh.SetCause(cause)
 	}
 	h.publish()
 }

@@ -70,7 +70,9 @@ func (h *core) admit(g Give, key string) error {
 	if err := h.authorize(g.Member, key); err != nil {
 		return err
 	}
-	switch {
+	switch parked := h.Account.Parked(); {
+	case parked != nil:
+		return feature.Refuse(Offline, "Helper %s has given up until the next start: %v.", h.Account.Key, parked)
 	case len(h.state.Open) >= MaxTasks:
 		return feature.Refuse(feature.QueueFull, "Helper %s has %d tasks already. Wait, or cancel one.", h.Account.Key, MaxTasks)
 	case g.Work.Kind == Cross:
