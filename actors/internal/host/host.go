@@ -177,22 +177,24 @@ func (h *core) Receive(msg any) {
 		h.begun(msg)
 	case bc.Observation:
 		h.room = msg.Room
-		for _, u := range h.nested() {
-			u.sh.Deliver(msg)
-		}
+		h.broadcast(msg)
 		if !h.closed {
 			h.hear(msg.Sync)
 		}
 	case place.Steered, place.Crossing:
-		for _, u := range h.nested() {
-			u.sh.Deliver(msg)
-		}
+		h.broadcast(msg)
 	case Ask:
 		h.ask(msg)
 	case Rework:
 		h.rework(msg)
 	case Shutdown:
 		h.shutDown()
+	}
+}
+
+func (h *core) broadcast(msg any) {
+	for _, u := range h.nested() {
+		u.sh.Deliver(msg)
 	}
 }
 

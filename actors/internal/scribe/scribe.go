@@ -63,6 +63,7 @@ type Scribe struct {
 	groups     []*group
 	waiting    int  // the bytes in groups
 	flushing   bool // a flush is in the mailbox or on a timer
+	lingering  bool // a timer will end the wait of the positions in groups
 	fenced     bool // it writes no more, and the town is stopping
 	released   bool
 	snapshotAt uint64
@@ -76,7 +77,10 @@ type group struct {
 	tried  bool // it may be in the log already, so it must not change
 }
 
-type flush struct{}
+type (
+	flush    struct{}
+	lingered struct{}
+)
 
 // Recover folds the log, then commits claim and the final event of all that the
 // last run left open.
@@ -141,8 +145,11 @@ func (s *Scribe) receive(ctx context.Context, msg any) {
 		if s.fenced || s.released {
 			return
 		}
-		s.accept(msg)
-		s.flushSoon()
+		if s.accept(msg); s.mayLinger(msg) {
+			s.flushLater()
+		} else {
+			s.flushSoon()
+		}
 		if s.waiting > maxWaitingBytes {
 			s.fence(fmt.Errorf("over %d MiB of events wait for the log: mend its disk or server, then start again", maxWaitingBytes>>20))
 		}
@@ -150,6 +157,9 @@ func (s *Scribe) receive(ctx context.Context, msg any) {
 		if s.flushing = false; !s.fenced {
 			s.flush(ctx)
 		}
+	case lingered:
+		s.lingering = false
+		s.flushSoon()
 	case shell.Load:
 		state, err := s.book.state(msg.Stream)
 		if err != nil {
@@ -168,6 +178,9 @@ func (s *Scribe) receive(ctx context.Context, msg any) {
 		s.accept(shell.Append{Then: []func(){func() { msg.Reply.Answer(true) }}})
 		s.flushSoon()
 	case Snapshot:
+		if !s.flushing && len(s.groups) > 0 { // positions that linger
+			s.flush(ctx)
+		}
 		s.snapshot(ctx)
 		msg.Reply.Answer(true)
 	}
@@ -219,6 +232,22 @@ func (s *Scribe) flushSoon() {
 	if !s.flushing && len(s.groups) > 0 {
 		s.flushing = true
 		s.self.Tell(flush{})
+	}
+}
+
+// mayLinger reports whether a, which was just accepted, can wait for a later
+// commit. Positions are most of a log, and only history: a commit for each would
+// cost more than all else that a town does.
+func (s *Scribe) mayLinger(a shell.Append) bool {
+	return s.env.Linger > 0 && len(a.Then) == 0 && len(s.groups) == 1 &&
+		!slices.ContainsFunc(a.Events, func(e events.Event) bool { return e.Type != events.MemberMoved{}.EventType() })
+}
+
+// flushLater sees to it that a flush begins within Linger.
+func (s *Scribe) flushLater() {
+	if !s.lingering && !s.flushing {
+		s.lingering = true
+		s.env.Clock.AfterFunc(s.env.Linger, func() { s.self.Tell(lingered{}) })
 	}
 }
 

@@ -3,8 +3,11 @@ package scribe
 import (
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/events"
@@ -36,4 +39,64 @@ func TestWhatWaitsForTheLogIsBounded(t *testing.T) {
 			t.Errorf("with %d bytes waiting: %v", s.waiting, failure)
 		}
 	}
+}
+
+func TestPositionsLinger(t *testing.T) {
+	catalog, err := events.NewCatalog(events.CoreTypes()...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, test := range map[string]struct {
+		next func(*shell.Env) any // what follows two positions
+		wait bool
+	}{
+		"until their time is up":  {wait: true},
+		"until somebody waits":    {next: func(*shell.Env) any { return shell.Append{Then: []func(){func() {}}} }},
+		"until another event":     {next: func(env *shell.Env) any { return turn(env, events.MemberLeft{Member: 1}) }},
+		"until a snapshot is due": {next: func(*shell.Env) any { return Snapshot{} }},
+		"until the town stops":    {next: func(*shell.Env) any { return Release{} }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				env, log := shell.NewEnv(t.Context(), slog.New(slog.DiscardHandler)), memlog.New()
+				env.Fail = func(err error) { t.Error(err) }
+				s, err := Recover(t.Context(), env, Config{
+					Log: log, Schema: Schema{Catalog: catalog, NewState: func(string) shell.State { return nil }}, OnCommit: func() {},
+				}, events.TownClaimed{})
+				if err != nil {
+					t.Fatal(err)
+				}
+				s.Serve(t.Context())
+				defer env.Halt()
+				commits := func() (of []uint64) {
+					synctest.Wait()
+					for e, err := range log.Read(t.Context(), 1) {
+						if err == nil && e.Type == (events.MemberMoved{}).EventType() {
+							of = append(of, e.Commit)
+						}
+					}
+					return of
+				}
+
+				env.Scribe.Tell(turn(env, events.MemberMoved{Member: 1}))
+				time.Sleep(env.Linger - time.Millisecond)
+				env.Scribe.Tell(turn(env, events.MemberMoved{Member: 2}))
+				if got := commits(); got != nil {
+					t.Fatalf("positions were committed early, in %v", got)
+				}
+				if test.wait {
+					time.Sleep(time.Millisecond)
+				} else {
+					env.Scribe.Tell(test.next(env))
+				}
+				if got := commits(); !slices.Equal(got, []uint64{2, 2}) {
+					t.Errorf("the positions are in commits %v, want both in 2", got)
+				}
+			})
+		})
+	}
+}
+
+func turn(env *shell.Env, d events.Data) shell.Append {
+	return shell.Append{Events: []events.Event{env.NewEvent(events.RoomStream("plaza"), shell.Cause{}, d)}}
 }

@@ -43,9 +43,14 @@ type Runtime struct {
 	// Ungrouped, if set, says when each turn is to have a commit of its own, so
 	// that a crash can fall between any two.
 	Ungrouped func() bool
+	// Linger is how long positions that nothing waits for may stay uncommitted.
+	Linger time.Duration
 	// Cleanup, if set, is given what frees a town that was abandoned, not halted.
 	Cleanup func(func())
 }
+
+// linger is half of the time between a walking client's reports.
+const linger = 250 * time.Millisecond
 
 type runtimeKey struct{}
 
@@ -79,7 +84,7 @@ type Env struct {
 func NewEnv(ctx context.Context, logger *slog.Logger) *Env {
 	rt, ok := ctx.Value(runtimeKey{}).(Runtime)
 	if !ok {
-		rt = Runtime{Clock: wallClock{}, Random: secureRandom}
+		rt = Runtime{Clock: wallClock{}, Random: secureRandom, Linger: linger}
 	}
 	e := &Env{Runtime: rt, Logger: logger, root: system().Root, refs: map[*Ref]struct{}{}}
 	if rt.Cleanup != nil {
@@ -88,12 +93,16 @@ func NewEnv(ctx context.Context, logger *slog.Logger) *Env {
 	return e
 }
 
-// system is shared by all of a process's towns, since its empty table of actors
-// takes megabytes. They can't reach each other through it: no actor has a name.
+// system is shared by all of a process's towns, since it takes megabytes to
+// make. They can't reach each other through it: no actor has a name.
 var system = sync.OnceValue(func() *actor.ActorSystem {
-	return actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger {
+	s := actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger {
 		return slog.New(slog.DiscardHandler) // it would print messages, chat included
 	}))
+	// The table of actors has a thousand parts of 3 KB, made for millions. One will do.
+	table := s.ProcessRegistry.LocalPIDs
+	table.LocalPIDs = slices.Clone(table.LocalPIDs[:1])
+	return s
 })
 
 // forget takes actors that will never run again out of the system.

@@ -40,9 +40,10 @@ func (r *Ref) Serve(receive func(msg any)) {
 }
 
 func (r *Ref) spawn(receive func(envelope), stopped func()) {
-	var options []actor.PropsOption
-	if r.env.Schedule != nil {
-		options = append(options, actor.WithDispatcher(dispatcher(r.env.Schedule)))
+	w, schedule := new(worker), r.env.Schedule
+	if schedule == nil {
+		w = startWorker()
+		schedule = w.schedule
 	}
 	pid := r.env.root.Spawn(actor.PropsFromFunc(func(c actor.Context) {
 		switch msg := c.Message().(type) {
@@ -50,9 +51,10 @@ func (r *Ref) spawn(receive func(envelope), stopped func()) {
 			defer r.env.handled()
 			receive(msg)
 		case *actor.Stopped:
+			w.stopped = true
 			stopped()
 		}
-	}, options...))
+	}, actor.WithDispatcher(dispatcher(schedule))))
 
 	r.mu.Lock()
 	r.pid = pid
