@@ -1,6 +1,7 @@
 package bc
 
 import (
+	"bytes"
 	"encoding/json"
 
 	"github.com/veratown-bot/veratown/bc/internal/wire"
@@ -33,6 +34,7 @@ type Settings struct {
 func (s Settings) own() Settings {
 	if s.Raw != nil {
 		s.Raw = wire.Without(s.Raw, "Character", "SourceMemberNumber", "Private", "Locked")
+		s.MapData = bytes.Clone(s.MapData) // or it would keep the whole sync alive
 	}
 	return s
 }

@@ -96,8 +96,15 @@ func (m *Map) Cell(p Point) Cell {
 // flag by Y then X, or else in the middle of the map.
 func (m *Map) Spawn(f *Facts) Point {
 	f = orBuiltin(f)
-	for i := range area {
-		if k := f.objects.get(m.Cell(pointAt(i)).Object); k != nil && k.Spawn {
+	var objects layer
+	if m != nil {
+		objects = m.objects[:min(len(m.objects), area)]
+	}
+	for i, id := range objects {
+		if i > 0 && id == objects[i-1] { // most of a map is long runs
+			continue
+		}
+		if k := f.objects.get(id); k != nil && k.Spawn {
 			return pointAt(i)
 		}
 	}

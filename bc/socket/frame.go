@@ -11,6 +11,9 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 )
 
+// eventPrefix begins an Engine.IO message that holds a Socket.IO event.
+const eventPrefix = "42"
+
 // encodeEvent returns the WebSocket frame for p, with the payload byte for
 // byte. It refuses whatever would make the server close the link.
 func encodeEvent(p bc.Packet) ([]byte, error) {
@@ -21,7 +24,7 @@ func encodeEvent(p bc.Packet) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrInvalid, err)
 	}
-	frame := append([]byte("42["), name...)
+	frame := append([]byte(eventPrefix+"["), name...)
 	if p.Payload != nil {
 		frame = append(append(frame, ','), p.Payload...)
 	}

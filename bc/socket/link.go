@@ -1,6 +1,7 @@
 package socket
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -36,6 +37,8 @@ const (
 	flushTimeout = time.Second
 	// outboxFrames is over a minute of paced sending.
 	outboxFrames = 1024
+	// keptBytes bounds the buffer that a link keeps between frames.
+	keptBytes = 4 << 10
 	// maxInboundBytes is far above a full room of the largest characters.
 	maxInboundBytes = 64 << 20
 )
@@ -166,7 +169,11 @@ func (l *link) dial(url string, header http.Header) (*websocket.Conn, error) {
 
 // read feeds s until the link ends, and returns why it did.
 func (l *link) read(ws *websocket.Conn, s *session) error {
+	var frame bytes.Buffer
 	for l.ctx.Err() == nil {
+		if frame.Reset(); frame.Cap() > keptBytes {
+			frame = bytes.Buffer{}
+		}
 		kind, r, err := ws.NextReader()
 		if err != nil {
 			return err
@@ -174,7 +181,6 @@ func (l *link) read(ws *websocket.Conn, s *session) error {
 		if kind != websocket.TextMessage {
 			continue // an attachment; its event keeps the placeholder
 		}
-		frame := types.NewStringBuffer(nil)
 		n, err := frame.ReadFrom(io.LimitReader(r, maxInboundBytes+1))
 		if err != nil {
 			return err
@@ -182,7 +188,13 @@ func (l *link) read(ws *websocket.Conn, s *session) error {
 		if n > maxInboundBytes {
 			return fmt.Errorf("the server sent a packet of over %d MiB", maxInboundBytes>>20)
 		}
-		s.OnData(frame)
+		// Only this goroutine sets online. From then on the library would merely
+		// hand an event back.
+		if !l.online || !bytes.HasPrefix(frame.Bytes(), []byte(eventPrefix)) {
+			s.OnData(types.NewStringBuffer(bytes.Clone(frame.Bytes())))
+		} else if p, ok := decodeEvent(frame.Bytes()); ok {
+			l.deliver(p)
+		}
 	}
 	return l.ctx.Err()
 }

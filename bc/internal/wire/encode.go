@@ -66,7 +66,7 @@ func (e *encoder) object(v reflect.Value) {
 	if s.raw != nil {
 		source = gjson.ParseBytes(v.FieldByIndex(s.raw).Bytes())
 	}
-	found := s.find(source)
+	found := s.find(nil, source)
 	kept := make([]bool, len(s.fields)) // whether the source still speaks for the field
 	for i, f := range s.fields {
 		kept[i] = source.IsObject() && unchanged(found[i], v.FieldByIndex(f.index))
@@ -100,7 +100,7 @@ func (e *encoder) object(v reflect.Value) {
 // unchanged reports whether v is still what r decodes to.
 func unchanged(r gjson.Result, v reflect.Value) bool {
 	was := reflect.New(v.Type()).Elem()
-	_ = decodeField(r, was) // junk decodes to zero, and stays while v is zero
+	_ = source(nil).decodeField(r, was) // junk decodes to zero, and stays while v is zero
 	return reflect.DeepEqual(was.Interface(), v.Interface())
 }
 
