@@ -14,8 +14,8 @@ import (
 
 const (
 	// gather is the pause after a pass, in which a busy log's commits add up to
-	// one write to the store.
-	gather     = 100 * time.Millisecond
+	// one write to the store. Queries read the rest from the log, so it delays none.
+	gather     = time.Second
 	firstRetry = 250 * time.Millisecond
 	lastRetry  = 30 * time.Second
 	// sweepInterval only bounds storage: queries skip what a sweep would discard.

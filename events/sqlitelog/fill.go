@@ -38,7 +38,7 @@ func (l *Log) Fill(ctx context.Context, base events.Base, commits iter.Seq2[[]ev
 			if err := errors.Join(err, ctx.Err()); err != nil {
 				return err
 			}
-			if err := insert(txCtx, tx, commit); err != nil {
+			if err := l.insert(txCtx, tx, commit); err != nil {
 				return err
 			}
 			last := commit[len(commit)-1]

@@ -25,7 +25,7 @@ func (r *Reader) Base(ctx context.Context) (events.Base, error) {
 }
 
 func baseHead(ctx context.Context, q querier) (h events.Head, err error) {
-	err = q.QueryRowContext(ctx, `SELECT position, hash FROM base`).Scan(&h.Position, &h.Hash)
+	err = q.QueryRowContext(ctx, selectBase).Scan(&h.Position, &h.Hash)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = nil
 	}

@@ -30,8 +30,9 @@ const (
 
 // A Reader is an [events.Reader] with [events.Bases] that takes no lock and changes nothing.
 type Reader struct {
-	db   *sql.DB
-	path string
+	db    *sql.DB
+	stmts sqlitefile.Statements
+	path  string
 }
 
 // OpenReader opens the log in dir, whether or not a writer has it open. The
@@ -41,7 +42,7 @@ func OpenReader(ctx context.Context, dir string) (*Reader, error) {
 	db, err := sqlitefile.OpenReader(path)
 	if err == nil {
 		if err = checkFormat(ctx, db); err == nil {
-			return &Reader{db: db, path: path}, nil
+			return &Reader{db: db, stmts: sqlitefile.Prepare(ctx, db, selectHead, selectBase, selectPage), path: path}, nil
 		}
 		_ = db.Close()
 	}
@@ -56,7 +57,7 @@ func (r *Reader) Close() error { return r.db.Close() }
 
 // Head implements [events.Reader].
 func (r *Reader) Head(ctx context.Context) (events.Head, error) {
-	head, err := headOf(ctx, r.db)
+	head, err := headOf(ctx, r.stmts)
 	if err != nil {
 		return events.Head{}, fmt.Errorf("read %s: %w", r.path, err)
 	}
@@ -66,7 +67,7 @@ func (r *Reader) Head(ctx context.Context) (events.Head, error) {
 func headOf(ctx context.Context, q querier) (events.Head, error) {
 	var position uint64
 	var hash []byte
-	err := q.QueryRowContext(ctx, `SELECT position, hash FROM events ORDER BY position DESC LIMIT 1`).Scan(&position, &hash)
+	err := q.QueryRowContext(ctx, selectHead).Scan(&position, &hash)
 	if errors.Is(err, sql.ErrNoRows) {
 		return baseHead(ctx, q)
 	}
@@ -75,14 +76,14 @@ func headOf(ctx context.Context, q querier) (events.Head, error) {
 
 // Read implements [events.Reader].
 func (r *Reader) Read(ctx context.Context, from uint64) iter.Seq2[events.Event, error] {
-	return chain.Unbroken(r.pages(ctx, from), func() (events.Head, error) { return baseHead(context.WithoutCancel(ctx), r.db) })
+	return chain.Unbroken(r.pages(ctx, from), func() (events.Head, error) { return baseHead(context.WithoutCancel(ctx), r.stmts) })
 }
 
 func (r *Reader) pages(ctx context.Context, from uint64) iter.Seq2[events.Event, error] {
 	return func(yield func(events.Event, error) bool) {
 		var page []events.Event
 		next := min(from, math.MaxInt64)
-		for size := firstPage; ; size = min(4*size, largestPage) {
+		for size := firstPage; ; size = min(16*size, largestPage) {
 			var err error
 			page, err = r.appendPage(ctx, page[:0], next, size)
 			for _, e := range page {
@@ -108,9 +109,7 @@ func (r *Reader) appendPage(ctx context.Context, page []events.Event, from uint6
 		return page, err
 	}
 	// A page is quick, and watching a context would cost a goroutine.
-	rows, err := r.db.QueryContext(context.WithoutCancel(ctx),
-		`SELECT `+columns+` FROM events
-		WHERE position >= max(?, coalesce((SELECT position + 1 FROM base), 0)) ORDER BY position LIMIT ?`, from, size)
+	rows, err := r.stmts.QueryContext(context.WithoutCancel(ctx), selectPage, from, size)
 	if err != nil {
 		return page, err
 	}

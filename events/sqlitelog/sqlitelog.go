@@ -25,10 +25,21 @@ var ErrLocked = dirlock.ErrLocked
 
 const columns = `position, commit_at, stream, version, type, schema, time, id, correlation, causation, by, data, hash`
 
+// The queries that every commit leads to, which are kept prepared.
+const (
+	insertEvent = `INSERT INTO events (` + columns + `) VALUES (?,?,?,?,?,?,?,?,?,?,?,coalesce(?, x''),unhex(?))`
+	selectHead  = `SELECT position, hash FROM events ORDER BY position DESC LIMIT 1`
+	selectBase  = `SELECT position, hash FROM base`
+	// SQLite would plan the query again for each value of a bare LIMIT parameter.
+	selectPage = `SELECT ` + columns + ` FROM events
+		WHERE position >= max(?, coalesce((SELECT position + 1 FROM base), 0)) ORDER BY position LIMIT ? + 0`
+)
+
 // A Log is an [events.Log] with [events.Snapshots], and an [events.Pruner].
 type Log struct {
 	reader *Reader
 	db     *sql.DB
+	stmts  sqlitefile.Statements
 	close  func() error
 }
 
@@ -71,7 +82,8 @@ func openLocked(ctx context.Context, dir string, held *flock.Flock) (*Log, error
 	// The writer closes after its readers, since only the last connection moves
 	// the write-ahead file's contents into the database.
 	closeAll := func() error { return errors.Join(reader.Close(), sqlitefile.CloseWriter(db), held.Unlock()) }
-	return &Log{reader: reader, db: db, close: sync.OnceValue(closeAll)}, nil
+	stmts := sqlitefile.Prepare(ctx, db, selectHead, insertEvent)
+	return &Log{reader: reader, db: db, stmts: stmts, close: sync.OnceValue(closeAll)}, nil
 }
 
 // Close implements [events.Log]. Further calls do nothing.
@@ -88,7 +100,7 @@ func (l *Log) Read(ctx context.Context, from uint64) iter.Seq2[events.Event, err
 // Append implements [events.Log].
 func (l *Log) Append(ctx context.Context, commit []events.Event) error {
 	err := sqlitefile.Update(ctx, l.db, func(ctx context.Context, tx *sql.Tx) error {
-		head, err := headOf(ctx, tx)
+		head, err := headOf(ctx, l.stmts.In(tx))
 		if err != nil {
 			return err
 		}
@@ -106,7 +118,7 @@ func (l *Log) Append(ctx context.Context, commit []events.Event) error {
 		if !fresh {
 			return err
 		}
-		return insert(ctx, tx, commit)
+		return l.insert(ctx, tx, commit)
 	})
 	if err != nil {
 		return fmt.Errorf("write %s: %w", l.reader.path, err)
@@ -114,8 +126,8 @@ func (l *Log) Append(ctx context.Context, commit []events.Event) error {
 	return nil
 }
 
-func insert(ctx context.Context, tx *sql.Tx, commit []events.Event) error {
-	stmt, err := tx.PrepareContext(ctx, `INSERT INTO events (`+columns+`) VALUES (?,?,?,?,?,?,?,?,?,?,?,coalesce(?, x''),unhex(?))`)
+func (l *Log) insert(ctx context.Context, tx *sql.Tx, commit []events.Event) error {
+	stmt, err := l.stmts.In(tx).PrepareContext(ctx, insertEvent)
 	if err != nil {
 		return err
 	}

@@ -15,6 +15,10 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
+// idleReaders is enough for those who follow a town's log, its projections and its
+// event stream, to wake together and open no connection.
+const idleReaders = 4
+
 // OpenWriter returns a single connection to the database at path, in WAL mode
 // and with the given value of PRAGMA synchronous. It creates the file and its
 // directory if need be, private to the user.
@@ -60,7 +64,12 @@ func OpenReader(path string) (*sql.DB, error) {
 	if _, err := os.Stat(path); err != nil {
 		return nil, err
 	}
-	return open(path, "mode=ro")
+	db, err := open(path, "mode=ro")
+	if err != nil {
+		return nil, err
+	}
+	db.SetMaxIdleConns(idleReaders)
+	return db, nil
 }
 
 func open(path, options string) (*sql.DB, error) {

@@ -1,6 +1,7 @@
 // Package stream sends the log to HTTP clients as server-sent events.
 //
-// One goroutine reads the log and renders each event once, into a bounded ring.
+// One goroutine reads the log into a bounded ring, where an event is rendered
+// once, when the first consumer wants it.
 // A consumer is only a position in that ring. Nothing ever waits for one: if the
 // ring moves on without it, it is told to start again from a fresh state.
 package stream
@@ -23,6 +24,8 @@ const (
 	defaultKeep = 4096
 	maxBytes    = 16 << 20 // in the ring
 	batchSize   = 128
+	// envelopeBytes is about what a frame takes besides the event's data.
+	envelopeBytes = 400
 
 	// linger lets the town act on a commit before consumers compete for the
 	// processor, and joins commits that follow each other into one write.
@@ -48,7 +51,8 @@ type Config struct {
 // A frame is one event as it goes on the wire. It is immutable.
 type frame struct {
 	room, kind string
-	text       []byte
+	size       int // about that of text
+	text       func() []byte
 }
 
 // A Hub follows a log, and is the http.Handler of its stream.
@@ -148,12 +152,19 @@ func (h *Hub) catchUp(ctx context.Context, next uint64) (uint64, error) {
 		if h.cfg.Observe != nil && e.Position > h.started {
 			h.cfg.Observe(e)
 		}
-		batch, next = append(batch, h.render(e)), e.Position+1
+		batch, next = append(batch, h.frame(e)), e.Position+1
 	}
 	return next, nil
 }
 
-func (h *Hub) render(e events.Event) frame {
+func (h *Hub) frame(e events.Event) frame {
+	return frame{
+		room: events.StreamRoom(e.Stream), kind: e.Type, size: len(e.Data) + envelopeBytes,
+		text: sync.OnceValue(func() []byte { return h.render(e) }),
+	}
+}
+
+func (h *Hub) render(e events.Event) []byte {
 	text := bytes.NewBuffer(fmt.Appendf(nil, "id: %d\nevent: %s\ndata: ", e.Position, e.Type))
 	data, err := h.cfg.Render(e)
 	if err == nil {
@@ -165,7 +176,7 @@ func (h *Hub) render(e events.Event) frame {
 		fmt.Fprintf(text, `{"position":%d}`, e.Position)
 	}
 	text.WriteString("\n\n")
-	return frame{room: events.StreamRoom(e.Stream), kind: e.Type, text: text.Bytes()}
+	return text.Bytes()
 }
 
 func (h *Hub) publish(from uint64, batch []frame) {
@@ -178,10 +189,10 @@ func (h *Hub) publish(from uint64, batch []frame) {
 		h.frames, h.first, h.bytes = nil, from, 0
 	}
 	for _, f := range batch {
-		h.frames, h.bytes = append(h.frames, f), h.bytes+len(f.text)
+		h.frames, h.bytes = append(h.frames, f), h.bytes+f.size
 	}
 	for len(h.frames) > h.cfg.Keep || h.bytes > maxBytes && len(h.frames) > 1 {
-		h.frames, h.first, h.bytes = h.frames[1:], h.first+1, h.bytes-len(h.frames[0].text)
+		h.frames, h.first, h.bytes = h.frames[1:], h.first+1, h.bytes-h.frames[0].size
 	}
 	close(h.grown)
 	h.grown = make(chan struct{})

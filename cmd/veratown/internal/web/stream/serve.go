@@ -128,7 +128,7 @@ func (h *Hub) feed(r *http.Request, c *consumer, q request) {
 		}
 		for _, f := range v.frames {
 			if c.at++; q.wants(f) {
-				c.write(f.text)
+				c.write(f.text())
 			}
 		}
 		if len(v.frames) > 0 {
