@@ -62,7 +62,7 @@ func newRig(b *testing.B, m *grid.Map, tiles []grid.Point) *rig {
 	listener, err := r.server.Listen("127.0.0.1:0")
 	r.must(err)
 	b.Cleanup(func() { _ = listener.Close() })
-	dialer, err := socket.NewDialer(listener.URL(), "http://localhost")
+	dialer, err := socket.NewDialer(listener.URL(), origin)
 	r.must(err)
 
 	for i := range tiles {
@@ -75,18 +75,30 @@ func newRig(b *testing.B, m *grid.Map, tiles []grid.Point) *rig {
 	}
 	r.startTown(listener.URL(), dialer, m)
 	for i, p := range r.players {
+		// A player steps off a tile that another seems to be on, and one who has not
+		// reported seems to be at the spawn. So nobody steps aside until all are placed.
+		p.Behave(bcsim.Behaviour{ReportDelay: reportDelay, Immobile: true})
 		r.must(p.Join(roomKey).Wait(ctx))
 		r.must(p.Place(tiles[i]).Wait(ctx))
 	}
-	r.until("the bot to see every player", func() bool {
+	r.until("the bot and the players to see every player", func() bool {
 		room := r.town.Room(roomKey)
 		for i, p := range r.players {
 			if at, placed := room.Tile(p.Number()); !placed || at != tiles[i] {
 				return false
 			}
+			for _, other := range r.players {
+				view, _ := other.Room()
+				if at, placed := view.Positions[p.Number()]; other != p && (!placed || at != tiles[i]) {
+					return false
+				}
+			}
 		}
 		return true
 	})
+	for _, p := range r.players {
+		p.Behave(bcsim.Behaviour{ReportDelay: reportDelay})
+	}
 	return r
 }
 
@@ -145,11 +157,15 @@ func (r *rig) until(what string, cond func() bool) {
 // follow shows see each event from now on, until it returns false.
 // Call it before the cause of those events, and wait after.
 func (r *rig) follow(see func(events.Event, events.Data) bool) (wait func()) {
-	catalog, err := events.NewCatalog(actors.EventTypes()...)
-	r.must(err)
 	head, err := r.log.Head(r.ctx)
 	r.must(err)
-	next := head.Position + 1
+	return r.readFrom(head.Position+1, see)
+}
+
+// readFrom is like follow, from the event at next.
+func (r *rig) readFrom(next uint64, see func(events.Event, events.Data) bool) (wait func()) {
+	catalog, err := events.NewCatalog(actors.EventTypes()...)
+	r.must(err)
 	return func() {
 		r.until("the log", func() bool {
 			for e, err := range r.log.Read(r.ctx, next) {

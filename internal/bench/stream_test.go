@@ -31,10 +31,7 @@ const (
 // BenchmarkStreamConsumers has the built program walk members across the map with
 // no consumer of its event stream, and back with many, of which one never reads.
 func BenchmarkStreamConsumers(b *testing.B) {
-	program := filepath.Join(b.TempDir(), "veratown")
-	if out, err := exec.CommandContext(b.Context(), "go", "build", "-o", program, "../../cmd/veratown").CombinedOutput(); err != nil {
-		b.Fatalf("%v: %s", err, out)
-	}
+	program := buildProgram(b)
 	var none, many float64
 	for range b.N {
 		r := newRowRig(b, streamWalkers)
@@ -65,6 +62,19 @@ func BenchmarkStreamConsumers(b *testing.B) {
 	b.ReportMetric(many/float64(b.N), "ms/step-100")
 	b.ReportMetric(many/none, "ratio")
 	b.ReportMetric(goalStreams, "ratio-goal")
+}
+
+// buildProgram returns the path of the program: VERATOWN_PROGRAM if that is set,
+// so that two builds can be compared, or else this tree's.
+func buildProgram(b *testing.B) string {
+	if program := os.Getenv("VERATOWN_PROGRAM"); program != "" {
+		return program
+	}
+	program := filepath.Join(b.TempDir(), "veratown")
+	if out, err := exec.CommandContext(b.Context(), "go", "build", "-o", program, "../../cmd/veratown").CombinedOutput(); err != nil {
+		b.Fatalf("%v: %s", err, out)
+	}
+	return program
 }
 
 // stepMillis is the mean time from one confirmed step to the same member's next.

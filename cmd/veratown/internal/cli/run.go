@@ -6,6 +6,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -15,6 +16,10 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/app"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 )
+
+// runGCPercent spends a little processor time to save memory: most of a town's
+// heap is its members' characters, which are cheap to mark.
+const runGCPercent = 50
 
 func newRunCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -44,6 +49,9 @@ of a user in the URL comes from VERATOWN_ETCD_PASSWORD, and etcds:// takes
 	town, sharing, logging := config.AddFlags(cmd), addClusterFlags(cmd), addLogFlags(cmd, "info")
 	cmd.Flag("config").Usage = "configuration file, or a directory of them, at `path` (default ./" + config.DefaultFile + ", if there is one)"
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if os.Getenv("GOGC") == "" {
+			defer debug.SetGCPercent(debug.SetGCPercent(runGCPercent))
+		}
 		logger, err := logging.logger(cmd.ErrOrStderr())
 		if err != nil {
 			return err

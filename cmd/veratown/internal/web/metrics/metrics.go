@@ -5,6 +5,7 @@ package metrics
 import (
 	"encoding/json"
 	"net/http"
+	"regexp"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -40,7 +41,8 @@ type action struct {
 // New returns the metrics of a town, which are read from s at each scrape.
 func New(s Sources) *Metrics {
 	m := &Metrics{registry: prometheus.NewRegistry(), open: map[string]action{}}
-	m.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), gauges(s))
+	liveHeap := collectors.WithGoCollectorRuntimeMetrics(collectors.GoRuntimeMetricsRule{Matcher: regexp.MustCompile(`^/gc/heap/live:`)})
+	m.registry.MustRegister(collectors.NewGoCollector(liveHeap), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), gauges(s))
 	with := promauto.With(m.registry)
 	histogram := func(name, help string) *prometheus.HistogramVec {
 		h := with.NewHistogramVec(prometheus.HistogramOpts{Name: name, Help: help, Buckets: buckets}, []string{"room"})
