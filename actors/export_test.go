@@ -1,0 +1,18 @@
+package actors
+
+import (
+	"context"
+
+	"github.com/veratown-bot/veratown/actors/internal/crew"
+	"github.com/veratown-bot/veratown/actors/internal/shell"
+)
+
+// ChangeRoom gives a helper's connection the order that its actor would.
+func (t *Town) ChangeRoom(ctx context.Context, helper string, order crew.ChangeRoom) (crew.RoomChange, error) {
+	answer, err := t.ask(ctx, t.crew.Helper(helper).Connection, func(r shell.Reply) any {
+		order.Reply = r
+		return order
+	})
+	change, _ := answer.(crew.RoomChange)
+	return change, err
+}
