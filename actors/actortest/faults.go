@@ -160,7 +160,7 @@ func (c *tap) Receive(p bc.Packet) {
 		if c.read++; p.Event == "LoginResponse" {
 			c.self = bc.MemberNumber(gjson.GetBytes(p.Payload, "MemberNumber").Int())
 		}
-		c.tn.rules.received(c.read, p)
+		c.tn.rules.received(c.self, c.read, p)
 		c.handler.Receive(p)
 	}
 }

@@ -37,8 +37,9 @@ type action struct {
 }
 
 type report struct {
-	seq   uint64
-	shows string
+	reader bc.MemberNumber // 0 stands for any of the town's accounts
+	seq    uint64
+	shows  string
 }
 
 func newRules(t testing.TB) rules {
@@ -64,11 +65,12 @@ func (r *rules) restarted() {
 	}
 }
 
-func (r *rules) received(seq uint64, p bc.Packet) {
+func (r *rules) received(reader bc.MemberNumber, seq uint64, p bc.Packet) {
 	if p.Event == "ChatRoomSyncMapData" {
 		s := gjson.ParseBytes(p.Payload)
 		at := s.Get("MapData.Pos")
-		r.reports[report{seq, fmt.Sprintf("#%s at %s,%s", s.Get("MemberNumber").Raw, at.Get("X").Raw, at.Get("Y").Raw)}] = true
+		shows := fmt.Sprintf("#%s at %s,%s", s.Get("MemberNumber").Raw, at.Get("X").Raw, at.Get("Y").Raw)
+		r.reports[report{0, seq, shows}], r.reports[report{reader, seq, shows}] = true, true
 	}
 }
 
@@ -90,6 +92,9 @@ func (r *rules) written(s Sent) {
 		r.unspent = 0
 		r.broken("%v was written with no request in the log", s)
 	}
+	if s.Event == "ChatRoomCharacterMapDataUpdate" {
+		r.ownMove(s)
+	}
 	if at, ok := s.Teleport(); ok {
 		i := slices.IndexFunc(r.open, func(a *action) bool {
 			return !a.written && a.Target == s.Target() && a.Kind != "reply" && (!a.moves() || strings.HasSuffix(a.Summary, " to "+at.String()))
@@ -99,6 +104,24 @@ func (r *rules) written(s Sent) {
 			return
 		}
 		r.open[i].written = true
+	}
+}
+
+// ownMove checks an account's own position update, if that is a step of a route.
+func (r *rules) ownMove(s Sent) {
+	to := fmt.Sprintf(" to %d,%d", s.get("Pos.X").Int(), s.get("Pos.Y").Int())
+	again := false
+	for _, a := range r.open {
+		if a.moves() && a.Target == s.From && strings.HasSuffix(a.Summary, to) {
+			if !a.written {
+				a.written = true
+				return
+			}
+			again = true
+		}
+	}
+	if again {
+		r.broken("%v was written again", s)
 	}
 }
 
@@ -166,9 +189,12 @@ func (r *rules) finished(a *action, d events.ActionFinished) {
 		r.broken("%q ended %s without fresh evidence", a.Summary, d.Status)
 		return
 	}
+	if sent := a.dispatched; proof.Witness != sent.Witness || a.moves() && sent.Writer == a.Target && sent.Witness == 0 {
+		r.broken("%q ended %s without its witness's evidence", a.Summary, d.Status)
+	}
 	if a.moves() && !r.foreign {
 		goal := a.Summary[strings.LastIndexByte(a.Summary, ' ')+1:]
-		if !r.reports[report{proof.Seq, fmt.Sprintf("%s at %s", a.Target, goal)}] {
+		if !r.reports[report{proof.Witness, proof.Seq, fmt.Sprintf("%s at %s", a.Target, goal)}] {
 			r.broken("%q ended observed, but sync %d did not report that", a.Summary, proof.Seq)
 		}
 	}

@@ -34,8 +34,9 @@ func TestRulesCatchEachFault(t *testing.T) {
 	}
 	reported := func(seq uint64, x int) deed {
 		payload := fmt.Appendf(nil, `{"MemberNumber":2,"MapData":{"Pos":{"X":%d,"Y":5}}}`, x)
-		return func(r *rules) { r.received(seq, bc.Packet{Event: "ChatRoomSyncMapData", Payload: payload}) }
+		return func(r *rules) { r.received(Bot, seq, bc.Packet{Event: "ChatRoomSyncMapData", Payload: payload}) }
 	}
+	watched := log("", events.ActionDispatched{Action: "a", Epoch: 1, Seq: 5, Writer: 2, Witness: 3})
 	packet, err := bc.Encode(bc.Teleport(2, grid.Point{X: 4, Y: 5}))
 	if err != nil {
 		t.Fatal(err)
@@ -52,6 +53,7 @@ func TestRulesCatchEachFault(t *testing.T) {
 		"more than 14 packets":       {burst},
 		"in flight together":         {request("a"), request("b"), dispatch("a"), dispatch("b")},
 		"without fresh evidence":     {request("a"), reported(5, 4), dispatch("a"), observed(5)},
+		"its witness's evidence":     {request("a"), watched, reported(6, 4), observed(6)},
 		"did not report that":        {request("a"), dispatch("a"), reported(6, 3), observed(6)},
 		"an action that is not open": {request("a"), dispatch("a"), reported(6, 4), observed(6), observed(6)},
 		"a route that is not open":   {start, stop, stop},

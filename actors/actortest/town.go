@@ -6,9 +6,10 @@
 // its rules, and fails the test if one is broken:
 //
 //   - no packet is written before its request is in the log, or written twice;
-//   - the packet limit is kept;
+//   - the packet limit is kept on each connection;
 //   - no member has two steps in flight;
-//   - no step is observed without a fresh report of that member on that tile;
+//   - no step is observed without a fresh report of that member on that tile,
+//     which for one of the town's own accounts its witness has read;
 //   - every action and every route gets exactly one final event;
 //   - no actor panics unless the test asks for it.
 package actortest
