@@ -9,6 +9,7 @@ import (
 
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/actortest"
+	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/memlog"
 	"github.com/veratown-bot/veratown/projections/audit"
@@ -64,15 +65,21 @@ func (s Scenario) run(t *testing.T, arm func(*actortest.Town)) (crashed bool) {
 		tn.Wait(settling)
 	}
 	checkReservations(t, actortest.Recorded[events.CreditsMoved](tn))
-	catalog, err := events.NewCatalog(actors.EventTypes(s.Options.Features...)...)
+	Verify(t, log, s.Options.Features...)
+	s.Check(t, tn, crashed)
+	return crashed
+}
+
+// Verify fails the test unless the log of a town with these extra features passes an audit.
+func Verify(t *testing.T, log events.Log, extra ...func() feature.Feature) {
+	t.Helper()
+	catalog, err := events.NewCatalog(actors.EventTypes(extra...)...)
 	if err != nil {
 		t.Fatal(err)
 	}
 	if _, err := audit.Verify(t.Context(), log, catalog, audit.Options{}); err != nil {
 		t.Errorf("verify: %v", err)
 	}
-	s.Check(t, tn, crashed)
-	return crashed
 }
 
 func checkReservations(t *testing.T, moves []events.CreditsMoved) {

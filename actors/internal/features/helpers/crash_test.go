@@ -5,20 +5,14 @@ import (
 	"testing"
 	"time"
 
-	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/actors/internal/helper"
-	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/memlog"
+	"github.com/veratown-bot/veratown/internal/crashtest"
 	"github.com/veratown-bot/veratown/internal/testsize"
-	"github.com/veratown-bot/veratown/projections/audit"
 )
 
 func TestACrashAtEveryCommit(t *testing.T) {
-	catalog, err := events.NewCatalog(actors.EventTypes()...)
-	if err != nil {
-		t.Fatal(err)
-	}
 	for _, kind := range []string{"go", "say", "wear", "room"} {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
@@ -28,9 +22,7 @@ func TestACrashAtEveryCommit(t *testing.T) {
 					t.Run(fmt.Sprintf("commit %d, lost %t", n, lost), func(t *testing.T) {
 						log := memlog.New()
 						crashed = crashInTask(newScene(t, "", actortest.Options{Log: log}), kind, n, lost)
-						if _, err := audit.Verify(t.Context(), log, catalog, audit.Options{}); err != nil {
-							t.Errorf("verify: %v", err)
-						}
+						crashtest.Verify(t, log)
 					})
 				}
 			}

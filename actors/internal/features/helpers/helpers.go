@@ -75,10 +75,10 @@ func ask[T any](ctx feature.Context, call feature.Call, a *crew.Account, message
 	sh := host.Shell(ctx)
 	sh.Send(a.Helper, message(sh.Expect(answerTime, func(answer any) {
 		switch answer := answer.(type) {
-		case T:
-			then(answer)
 		case error:
 			call.Refuse(answer)
+		case T:
+			then(answer)
 		default:
 			call.Refuse(feature.Refuse(feature.TimedOut, "Helper %s did not answer. !helper show %[1]s tells how its tasks stand.", a.Key))
 		}
@@ -197,10 +197,11 @@ func overview(a *crew.Account, v helper.View) string {
 	default:
 		text += "no task."
 	}
+	sentences := []string{text}
 	for _, t := range v.Ended {
 		if t.Outcome.Result == helper.Interrupted {
-			text += fmt.Sprintf(" Task %d, %s, was interrupted.", t.Task, t.Summary())
+			sentences = append(sentences, fmt.Sprintf("Task %d, %s, was interrupted.", t.Task, t.Summary()))
 		}
 	}
-	return text
+	return strings.Join(sentences, " ")
 }

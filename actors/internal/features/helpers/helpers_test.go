@@ -54,17 +54,14 @@ func (s *scene) ended() []helper.TaskEnded { return actortest.Recorded[helper.Ta
 // await lets time pass until the admin is whispered want.
 func (s *scene) await(want string) {
 	s.t.Helper()
-	var got string
+	var got []string
 	for range 240 {
-		for _, reply := range s.Replies(s.admin.Number()) {
-			got += reply + "\n"
-		}
-		if strings.Contains(got, want) {
+		if got = append(got, s.Replies(s.admin.Number())...); strings.Contains(strings.Join(got, "\n"), want) {
 			return
 		}
 		s.Wait(500 * time.Millisecond)
 	}
-	s.t.Fatalf("%q is missing from:\n%s", want, got)
+	s.has(strings.Join(got, "\n"), want)
 }
 
 // task gives a task, and waits for want.
