@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/projections/audit"
 )
@@ -116,6 +117,11 @@ func (s *story) sent(id string) string {
 	return id
 }
 
+func (s *story) watched(id string, witness bc.MemberNumber) string {
+	s.add(events.ActionDispatched{Action: id, Packet: "ChatRoomCharacterMapDataUpdate", Epoch: 2, Seq: 10, Writer: 2, Witness: witness})
+	return id
+}
+
 func (s *story) end(id string, status events.Status, proof *events.Evidence) string {
 	s.add(events.ActionFinished{Action: id, Status: status, Evidence: proof})
 	return id
@@ -139,6 +145,7 @@ func (s *story) refund()                { s.move(events.Refund, "", 4, 0, 4, -4)
 // wherever a base takes the place of the events before it.
 func TestRules(t *testing.T) {
 	fresh := &events.Evidence{Epoch: 2, Seq: 11}
+	witnessed := &events.Evidence{Epoch: 2, Seq: 11, Witness: 3}
 	start, release := events.TownClaimed{}, events.TownReleased{}
 	for rule, stories := range map[audit.Rule]map[string]func(*story){
 		"": {
@@ -147,6 +154,15 @@ func TestRules(t *testing.T) {
 				s.end(s.sent(s.step()), events.Observed, fresh)
 				s.add(events.RouteStepped{Route: r})
 				s.add(events.RouteStopped{Route: r, Steps: 1})
+				s.add(release)
+			},
+			"a walk of our own, whose witness leaves": func(s *story) {
+				r := s.add(events.RouteStarted{Member: 2, Self: true})
+				s.end(s.watched(s.step(), 3), events.Observed, witnessed)
+				s.add(events.RouteStepped{Route: r})
+				s.end(s.watched(s.step(), 3), events.DispatchedUnconfirmed, nil)
+				s.add(events.RouteStepped{Route: r, Unseen: true})
+				s.add(events.RouteStopped{Route: r, Reason: events.Unwitnessed, Steps: 1})
 				s.add(release)
 			},
 			"a follower who rests, is blocked and plans again": func(s *story) {
@@ -173,6 +189,24 @@ func TestRules(t *testing.T) {
 			"an ID after its memory": func(s *story) { s.grant("a"); s.now = s.now.AddDate(0, 0, 31); s.grant("a") },
 		},
 		audit.Lifecycle: {
+			"the writer's sync for the witness's": func(s *story) { s.end(s.watched(s.step(), 3), events.Observed, fresh) },
+			"another witness's sync":              func(s *story) { s.end(s.watched(s.step(), 4), events.Observed, witnessed) },
+			"its own witness":                     func(s *story) { s.watched(s.step(), 2) },
+			"an own move seen by nobody": func(s *story) {
+				s.add(events.RouteStarted{Member: 2, Self: true})
+				s.end(s.sent(s.step()), events.Observed, fresh)
+			},
+			"a player's step taken on trust": func(s *story) {
+				r := s.route()
+				s.end(s.sent(s.step()), events.DispatchedUnconfirmed, nil)
+				s.add(events.RouteStepped{Route: r, Unseen: true})
+			},
+			"an arrival that nobody saw": func(s *story) {
+				r := s.add(events.RouteStarted{Member: 2, Self: true})
+				s.end(s.sent(s.step()), events.DispatchedUnconfirmed, nil)
+				s.add(events.RouteStepped{Route: r, Unseen: true})
+				s.add(events.RouteStopped{Route: r, Reason: events.Completed})
+			},
 			"sent unasked":     func(s *story) { s.sent("x") },
 			"sent twice":       func(s *story) { s.sent(s.sent(s.step())) },
 			"sent after end":   func(s *story) { s.sent(s.end(s.step(), events.Failed, nil)) },

@@ -48,7 +48,7 @@ func (c *core) mayStay(room *bc.Room) bool {
 		return true
 	}
 	at, placed := room.Tile(room.Self)
-	if placed && (c.isGuest() || at != c.chosen && room.Terrain(room.Self, c.Facts).Passable(at)) {
+	if placed && (c.isGuest() || at != c.chosen && (!room.Map.Complete() || room.Terrain(room.Self, c.Facts).Passable(at))) {
 		return true
 	}
 	return standsWell(room, c.Facts)

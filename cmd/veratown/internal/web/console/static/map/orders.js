@@ -131,6 +131,7 @@ export function startOrders() {
     if (type !== "route.stopped" || room !== state.room || data.member !== state.member) return;
     const steps = count(data.steps ?? 0, "step");
     if (data.reason === "completed") tell(`Arrived at ${data.at} after ${steps}.`, "good");
+    else if (data.reason === "unwitnessed") tell(`Sent to ${data.goal}. No helper was there to see it arrive.`, "warn");
     else if (data.reason !== "replaced")
       tell(`Stopped at ${data.at} after ${steps}: ${words(data.reason ?? "")}.`, "warn");
   });
