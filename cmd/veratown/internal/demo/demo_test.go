@@ -35,7 +35,7 @@ func TestOnlyAnObservedWalkIsConfirmed(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		if err := l.routeOf(3).confirmed(); (err == nil) != tc.want {
+		if err := l.routeOf(roomKey, 3).confirmed(); (err == nil) != tc.want {
 			t.Errorf("%s: confirmed() = %v", name, err)
 		}
 	}

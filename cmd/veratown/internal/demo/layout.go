@@ -29,7 +29,7 @@ func (v view) layout(width, height int) []string {
 	}
 	drawing, legend := v.picture.draw(v.color)
 	roster := v.picture.roster(v.color)
-	title := speech.paint(" "+roomName, v.color) + dim.paint("  on a simulated server", v.color)
+	title := speech.paint(" "+v.picture.name, v.color) + dim.paint("  on a simulated server", v.color)
 
 	if column := widest(slices.Concat(drawing, legend)) + 3; drawing != nil && width-column >= minChatWidth {
 		left := slices.Concat([]string{title}, drawing, legend, []string{""}, beside(nil, 3, roster))

@@ -43,6 +43,8 @@ type ledger struct {
 	mu     sync.Mutex
 	next   uint64
 	routes map[string]route // by stream
+	// crossings counts the changes of room that patrols have made.
+	crossings int
 }
 
 // newLedger starts at the end of log: earlier runs prove nothing about this one.
@@ -67,6 +69,9 @@ func (l *ledger) catchUp(ctx context.Context) error {
 }
 
 func (l *ledger) apply(e events.Event) error {
+	if e.Type == "patrol.room_changed" {
+		l.crossings++
+	}
 	r, known := l.routes[e.Stream]
 	if e.Type == (events.RouteStarted{}).EventType() {
 		r = route{correlation: e.Correlation}
@@ -100,18 +105,24 @@ func on[T events.Data](e events.Event, f func(T)) error {
 	return nil
 }
 
-// routeOf returns member n's newest route, or the zero route.
-func (l *ledger) routeOf(n bc.MemberNumber) route {
+// routeOf returns member n's newest route in a room, or the zero route.
+func (l *ledger) routeOf(room string, n bc.MemberNumber) route {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.routes[events.MemberStream(roomKey, n)]
+	return l.routes[events.MemberStream(room, n)]
 }
 
-// until waits for member n to have a route of which cond holds.
+func (l *ledger) crossed() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.crossings
+}
+
+// until waits for member n to have a route in the square of which cond holds.
 func (l *ledger) until(ctx context.Context, n bc.MemberNumber, cond func(route) bool) error {
 	return poll(ctx, func() (bool, error) {
 		err := l.catchUp(ctx)
-		r := l.routeOf(n)
+		r := l.routeOf(roomKey, n)
 		return r.correlation != "" && cond(r), err
 	})
 }

@@ -8,9 +8,10 @@ import (
 	"github.com/veratown-bot/veratown/bc/grid"
 )
 
-// A picture is the room at one moment: where the bot has seen its members, and
+// A picture is a room at one moment: where the bot has seen its members, and
 // the routes that the log holds for them.
 type picture struct {
+	name    string
 	m       *grid.Map
 	members []member
 	// footer gets a screen's whole last row, because a link that wraps can't be clicked.
@@ -27,18 +28,24 @@ type member struct {
 }
 
 func (s *stage) picture() picture {
-	room := s.town.Room(roomKey)
-	if room == nil {
-		return picture{}
+	key, name := roomKey, roomName
+	if s.inGarden.Load() {
+		key, name = gardenKey, gardenName
 	}
-	p := picture{m: room.Map, footer: s.console}
+	room := s.town.Room(key)
+	if room == nil {
+		return picture{name: name}
+	}
+	p := picture{name: name, m: room.Map, footer: s.console}
 	for _, in := range room.Members {
-		m := member{number: in.Number, name: in.Character.Name, placed: in.Placed, at: in.Tile, ahead: s.ledger.routeOf(in.Number).ahead}
+		m := member{number: in.Number, name: in.Character.Name, placed: in.Placed, at: in.Tile, ahead: s.ledger.routeOf(key, in.Number).ahead}
 		switch {
 		case len(m.ahead) > 0:
 			m.remark = fmt.Sprintf("%d to go", len(m.ahead))
-		case in.Number == s.bot:
+		case in.Number == room.Self:
 			m.remark = "the bot"
+		case in.Number == s.guard:
+			m.remark = "helper"
 		case in.Number == s.number(mayor):
 			m.remark = "admin"
 		}

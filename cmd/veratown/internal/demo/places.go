@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
@@ -41,7 +40,7 @@ func useKeypad(ctx context.Context, s *stage) error {
 
 // takeShower has the mayor walk into the baths, since only their chat is shown.
 func takeShower(ctx context.Context, s *stage) error {
-	if err := s.addGreeting(ctx); err != nil {
+	if err := s.renew(ctx, "rule", "baths", `whisper:"`+greeting+`" cooldown:1m`); err != nil {
 		return err
 	}
 	if err := s.define(ctx, "location", "shower", "rect:1,10,2,11"); err != nil {
@@ -75,16 +74,3 @@ func takeShower(ctx context.Context, s *stage) error {
 }
 
 const greeting = "Welcome to the Bath House."
-
-// addGreeting replaces any that an earlier run left, and so its cooldown too.
-func (s *stage) addGreeting(ctx context.Context) error {
-	const add = `!rule add baths whisper:"` + greeting + `" cooldown:1m`
-	reply, err := s.command(ctx, add)
-	if err != nil || strings.Contains(reply, "Added") {
-		return err
-	}
-	if err := s.expect(ctx, "!rule remove baths", "Removed"); err != nil {
-		return err
-	}
-	return s.expect(ctx, add, "Added")
-}

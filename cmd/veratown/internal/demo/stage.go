@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors"
@@ -27,10 +28,13 @@ type stage struct {
 	show display
 	// watched is set if the tour should leave time to read it.
 	watched bool
+	// inGarden is set while the garden is drawn in place of the square.
+	inGarden atomic.Bool
 
 	server   *bcsim.Server
 	listener *bcsim.Listener
 	bot      bc.MemberNumber
+	guard    bc.MemberNumber
 	numbers  map[role]bc.MemberNumber
 	players  map[role]*bcsim.Player
 	app      *app.App
@@ -74,6 +78,12 @@ func (s *stage) startServer(ctx context.Context, dir string) error {
 			return err
 		}
 	}
+	if _, err = s.server.AddAccount(gardenAccount, gardenAccount); err != nil {
+		return err
+	}
+	if s.guard, err = s.server.AddAccount(guardAccount, guardAccount); err != nil {
+		return err
+	}
 	if s.listener, err = s.server.Listen("127.0.0.1:" + port); err != nil {
 		if s.listener, err = s.server.Listen("127.0.0.1:0"); err != nil {
 			return err
@@ -88,12 +98,18 @@ func (s *stage) startBot(ctx context.Context, opts Options) error {
 	if err != nil {
 		return err
 	}
+	garden, err := grid.ParseSketch(gardenSketch)
+	if err != nil {
+		return err
+	}
+	admins := []bc.MemberNumber{s.number(mayor)}
 	s.app, err = app.Start(ctx, &config.Config{
 		Server: s.listener.URL(), Origin: origin, Data: opts.Data, HTTP: opts.HTTP,
-		Rooms: []config.Room{{
-			Key: roomKey, Name: roomName, Account: botAccount,
-			Settings: config.Settings{Admins: []bc.MemberNumber{s.number(mayor)}, Map: m},
-		}},
+		Rooms: []config.Room{
+			{Key: roomKey, Name: roomName, Account: botAccount, Settings: config.Settings{Admins: admins, Map: m}},
+			{Key: gardenKey, Name: gardenName, Account: gardenAccount, Settings: config.Settings{Admins: admins, Map: garden}},
+		},
+		Helpers: []config.Helper{{Key: guardKey, Account: guardAccount, Room: roomKey}},
 	}, app.Options{Version: opts.Version, Password: func(r config.Room) string { return r.Account }})
 	if err != nil {
 		return err

@@ -26,13 +26,14 @@ var tour = []scene{
 	{"The baths get a greeting and a shower", takeShower},
 	{"The Mayor pays for a ride to the hall", travelToHall},
 	{"The casino opens", playRoulette},
+	{"The Guard's patrol crosses to a second room", patrolToGarden},
 }
 
 // suggestions are offered when the tour is over.
 func suggestions(s *stage) []string {
 	return []string{
 		fmt.Sprintf("  map walk @%d to key:baths", s.number(visitor)),
-		fmt.Sprintf("  map teleport @%d to xy:23,3", s.number(gardener)),
+		fmt.Sprintf("  map teleport @%d to xy:23,3    patrol start rounds", s.number(gardener)),
 		fmt.Sprintf("  map cancel @%d    door open store    rule list    help    quit", s.number(visitor)),
 	}
 }
@@ -93,7 +94,7 @@ func walkVisitor(ctx context.Context, s *stage) error {
 	if err := s.ledger.until(ctx, n, func(r route) bool { return r.end != nil }); err != nil {
 		return err
 	}
-	walk := s.ledger.routeOf(n)
+	walk := s.ledger.routeOf(roomKey, n)
 	if err := walk.confirmed(); err != nil {
 		return err
 	}

@@ -12,6 +12,13 @@ const (
 	roomName = "Veratown Square"
 	// botAccount is also its password, on a server that lives as long as the demo.
 	botAccount = "Veratown"
+
+	gardenKey     = roomKey + "-garden"
+	gardenName    = "Veratown Garden"
+	gardenAccount = "Gatekeeper"
+	// The guard is a helper, whose home is the square.
+	guardKey     = "guard"
+	guardAccount = "Guard"
 )
 
 // sketch is a square with a fountain, and a building at each corner: a hall of
@@ -20,6 +27,11 @@ const (
 //
 //go:embed town.txt
 var sketch string
+
+// gardenSketch is the second room: a path around a pond.
+//
+//go:embed garden.txt
+var gardenSketch string
 
 // A role is a scripted member, and also their name.
 type role string
