@@ -34,10 +34,11 @@ type action struct {
 }
 
 type evidence struct {
-	Sync  string `json:"sync"`
-	Epoch uint64 `json:"epoch"`
-	Seq   uint64 `json:"seq"`
-	Shows string `json:"shows,omitempty"`
+	Sync    string          `json:"sync"`
+	Epoch   uint64          `json:"epoch"`
+	Seq     uint64          `json:"seq"`
+	Shows   string          `json:"shows,omitempty"`
+	Witness bc.MemberNumber `json:"witness,omitempty"`
 }
 
 type stage struct {
