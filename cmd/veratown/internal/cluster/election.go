@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -23,10 +24,13 @@ type election struct {
 // win returns once the node owns the town, and has counted it.
 func (e *election) win(ctx context.Context) (*Lease, error) {
 	for {
-		if err := e.awaitVacancy(ctx); err != nil {
-			return nil, err
+		revision, err := e.awaitVacancy(ctx)
+		if err == nil {
+			err = e.awaitTurn(ctx, revision)
 		}
-		if err := e.awaitTurn(ctx); err != nil {
+		if errors.Is(err, errBeaten) {
+			continue
+		} else if err != nil {
 			return nil, err
 		}
 		lease, err := e.campaign(ctx)
@@ -46,15 +50,16 @@ func (e *election) leader(ctx context.Context) (*clientv3.GetResponse, error) {
 	return e.client.Get(ctx, e.prefix+"/", clientv3.WithFirstCreate()...)
 }
 
-func (e *election) awaitVacancy(ctx context.Context) error {
+// awaitVacancy returns a revision of etcd at which the town had no owner.
+func (e *election) awaitVacancy(ctx context.Context) (int64, error) {
 	for {
 		leader, err := e.leader(ctx)
 		if err != nil {
-			return err
+			return 0, err
 		}
 		e.answered()
 		if len(leader.Kvs) == 0 {
-			return nil
+			return leader.Header.Revision, nil
 		}
 		if owner := string(leader.Kvs[0].Value); owner != e.owner {
 			e.owner = owner
@@ -65,14 +70,18 @@ func (e *election) awaitVacancy(ctx context.Context) error {
 		change := <-e.client.Watch(watch, string(leader.Kvs[0].Key), clientv3.WithRev(leader.Header.Revision+1))
 		cancel()
 		if err := change.Err(); err != nil && !errors.Is(err, context.DeadlineExceeded) {
-			return err
+			return 0, err
 		}
 	}
 }
 
 // awaitTurn takes the node's turn, after a wait that grows with its share of the
-// towns. The share may grow during the wait.
-func (e *election) awaitTurn(ctx context.Context) error {
+// towns. The share may grow during the wait. Another's campaign ends it, so that
+// the time waited never counts towards a later vacancy.
+func (e *election) awaitTurn(ctx context.Context, revision int64) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var rivals clientv3.WatchChan
 	for vacant := time.Now(); ; {
 		select {
 		case e.turn <- struct{}{}:
@@ -84,8 +93,13 @@ func (e *election) awaitTurn(ctx context.Context) error {
 			return nil
 		}
 		<-e.turn
-		if err := sleep(ctx, wait); err != nil {
-			return err
+		if rivals == nil {
+			rivals = e.client.Watch(ctx, e.prefix+"/", clientv3.WithPrefix(), clientv3.WithRev(revision+1))
+		}
+		select {
+		case <-time.After(wait):
+		case change := <-rivals: // closed when ctx ends
+			return cmp.Or(ctx.Err(), change.Err(), errBeaten)
 		}
 	}
 }
