@@ -1,5 +1,5 @@
 # Everything here needs only Go, but for the C compiler behind `go test -race`,
-# micromamba for `make mongod`, npm for `make lint-console` and apt for `make browser`.
+# micromamba for `make mongod` and `make etcd`, npm for `make lint-console` and apt for `make browser`.
 
 GOLANGCI_LINT_VERSION := 2.12.2
 # Built on first use. Set GOLANGCI_LINT to use a copy that you already have.
@@ -7,6 +7,9 @@ GOLANGCI_LINT ?= .tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/bin/golangci-lint
 
 MONGODB_VERSION := 8.3.7
 MONGOD := .tools/mongodb-$(MONGODB_VERSION)/bin/mongod
+
+ETCD_VERSION := 3.4.16
+ETCD := .tools/etcd-$(ETCD_VERSION)/bin/etcd
 
 TYPESCRIPT_VERSION := 7.1.2
 BIOME_VERSION := 2.6.11
@@ -17,7 +20,7 @@ HAS_BROWSER := { command -v "$$VERATOWN_TEST_BROWSER" || command -v chromium || 
 
 TEST_JOBS ?= $(shell n=$$(getconf _NPROCESSORS_ONLN); echo $$((n > 4 ? n : 4)))
 
-.PHONY: build test test-full lint lint-console demo bench mongod browser tools
+.PHONY: build test test-full lint lint-console demo bench mongod etcd browser tools
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/veratown ./cmd/veratown
@@ -30,6 +33,7 @@ test:
 	GORACE="atexit_sleep_ms=0 $$GORACE" go test -race -vet=off -p $(TEST_JOBS) $(TEST_FLAGS) ./cmd/veratown/internal/cli ./...
 	@[ -n "$$VERATOWN_TEST_MONGO_URL" ] || command -v mongod >/dev/null || ls .tools/mongodb-*/bin/mongod >/dev/null 2>&1 || \
 		echo 'Skipped: every MongoDB test. Run `make mongod`, or set VERATOWN_TEST_MONGO_URL.'
+	@command -v etcd >/dev/null || ls .tools/etcd-*/bin/etcd >/dev/null 2>&1 || echo 'Skipped: elections and failover. Run `make etcd`.'
 	@$(HAS_BROWSER) || echo 'Skipped: the console in a browser. Run `make browser`, or set VERATOWN_TEST_BROWSER.'
 	@[ -n "$$VERATOWN_TEST_ESDB_URL" ] || \
 		echo 'EventStoreDB was tested against a stand-in. VERATOWN_TEST_ESDB_URL names a real server.'
@@ -38,11 +42,15 @@ test:
 test-full:
 	VERATOWN_TEST_FULL=1 $(MAKE) test TEST_FLAGS='-timeout 30m'
 
-tools: $(filter .tools/%,$(GOLANGCI_LINT)) $(NPM_BIN)/tsc $(if $(VERATOWN_TEST_MONGO_URL),,$(MONGOD))
+tools: $(filter .tools/%,$(GOLANGCI_LINT)) $(NPM_BIN)/tsc $(if $(VERATOWN_TEST_MONGO_URL),,$(MONGOD)) $(ETCD)
 
 # Installs MongoDB for the tests, and prints where it is.
 mongod: $(MONGOD)
 	@echo $(MONGOD)
+
+# Installs etcd for the tests, and prints where it is.
+etcd: $(ETCD)
+	@echo $(ETCD)
 
 lint: $(filter .tools/%,$(GOLANGCI_LINT))
 	$(GOLANGCI_LINT) run ./...
@@ -71,6 +79,10 @@ bench:
 $(MONGOD):
 	@command -v micromamba >/dev/null || { echo 'Installing MongoDB needs micromamba. A mongod on PATH will do instead.' >&2; exit 1; }
 	micromamba create -qy -p "$(CURDIR)/.tools/mongodb-$(MONGODB_VERSION)" -c conda-forge mongodb=$(MONGODB_VERSION) >&2
+
+$(ETCD):
+	@command -v micromamba >/dev/null || { echo 'Installing etcd needs micromamba. An etcd on PATH will do instead.' >&2; exit 1; }
+	micromamba create -qy -p "$(CURDIR)/.tools/etcd-$(ETCD_VERSION)" -c conda-forge etcd=$(ETCD_VERSION) >&2
 
 # conda-forge's build saves compiling some 200 modules.
 .tools/golangci-lint-%/bin/golangci-lint:

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -41,6 +42,10 @@ func TestRun(t *testing.T) {
 			f(t, newRunStage(t, binary))
 		})
 	}
+
+	scenario("failover", testFailover)
+	scenario("elections", testElections)
+	scenario("a directory", testDirectory)
 
 	scenario("SIGTERM in mid-walk", func(t *testing.T, s *runStage) {
 		bot := s.start(runPassword)
@@ -129,14 +134,28 @@ type runStage struct {
 	admin       *bcsim.Player
 	left        chan struct{} // closed when the bot leaves the room in good order
 	cfg         *config.Config
+
+	packetsMu sync.Mutex
+	packets   []string // the names of all that the server took from anyone but the admin
+}
+
+func (s *runStage) botPackets() []string {
+	s.packetsMu.Lock()
+	defer s.packetsMu.Unlock()
+	return slices.Clone(s.packets)
 }
 
 func newRunStage(t *testing.T, binary string) *runStage {
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	t.Cleanup(cancel)
 	s := &runStage{t: t, ctx: ctx, binary: binary, dir: t.TempDir(), left: make(chan struct{})}
 	leave := sync.OnceFunc(func() { close(s.left) })
-	server := bcsim.NewServer(bcsim.Options{OnPacket: func(_ bc.MemberNumber, p bc.Packet) {
+	server := bcsim.NewServer(bcsim.Options{OnPacket: func(from bc.MemberNumber, p bc.Packet) {
+		if from == 0 || from == s.bot {
+			s.packetsMu.Lock()
+			s.packets = append(s.packets, p.Event)
+			s.packetsMu.Unlock()
+		}
 		if p.Event == "ChatRoomLeave" {
 			leave()
 		}
