@@ -239,14 +239,15 @@ func (p Patrol) Line() string {
 	if len(p.Waypoints) == 1 {
 		count = "1 waypoint"
 	}
-	line := fmt.Sprintf("%s for %s: %s, %s, %s, dwell %s, pace %s", p.Key, p.Helper, count, p.Order, p.Repeat, p.Dwell, p.Pace)
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s for %s: %s, %s, %s, dwell %s, pace %s", p.Key, p.Helper, count, p.Order, p.Repeat, p.Dwell, p.Pace)
 	for _, room := range slices.Sorted(maps.Keys(p.Paces)) {
-		line += fmt.Sprintf(", in %s %s", room, p.Paces[room])
+		fmt.Fprintf(&b, ", in %s %s", room, p.Paces[room])
 	}
 	if p.Priority != 0 {
-		line += fmt.Sprintf(", priority %d", p.Priority)
+		fmt.Fprintf(&b, ", priority %d", p.Priority)
 	}
-	return line
+	return b.String()
 }
 
 // An Exit leads from a tile of its room to a tile of another. It can be used only

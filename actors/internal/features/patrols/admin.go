@@ -200,7 +200,7 @@ func (p *patrols) interrupt(ctx feature.Context, call feature.Call) error {
 	others := slices.DeleteFunc(slices.Clone(def.Interrupts), in.SamePlace)
 	switch {
 	case !off:
-		def.Interrupts = append(others, in)
+		def.Interrupts = slices.Concat(others, []patrol.Interrupt{in})
 		return p.save(ctx, call, def, "Changed", " Its interrupt at "+in.Line()+".")
 	case len(others) == len(def.Interrupts):
 		return feature.Refuse("unknown_interrupt", "Not found: patrol %s has no interrupt at %s.", def.Key, command.Quote(in.Waypoint().Place()))

@@ -20,6 +20,9 @@ const (
 	// reportAt is the failure in a row of which admins hear.
 	reportAt = 3
 
+	// lostTime lets a link come back before the helper is taken for stranded.
+	lostTime = 30 * time.Second
+
 	wanderReach = 4
 	wanderRest  = 15 * time.Second
 )
@@ -129,6 +132,15 @@ func (w *walker) cross(ctx feature.Context, from string, e patrol.Exit, s patrol
 			w.failed(ctx, o)
 		}
 	})
+}
+
+// fetch brings home a helper that is stranded: shut out of the room where it
+// belongs, or in one that has lost its bot.
+func (w *walker) fetch(ctx feature.Context) {
+	if w.status.Belongs != w.Key && w.account.Connected.Load() && ctx.Now().Sub(w.lost) >= lostTime {
+		w.lost = ctx.Now()
+		w.cross(ctx, w.status.Belongs, patrol.Exit{To: w.Key}, w.survey(w.account.Number()))
+	}
 }
 
 // refused shuts a room for a while. Admins hear only of the first refusal in a row.

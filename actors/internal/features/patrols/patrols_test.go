@@ -108,6 +108,7 @@ func (s *scene) standsStill(d time.Duration) {
 func recorded[T events.Data](s *scene) []T { return actortest.Recorded[T](s.Town.Town) }
 
 func TestAPatrolCrossesToAnotherRoomAndBack(t *testing.T) {
+	t.Parallel()
 	s := newScene(t, 0)
 	const add = "!patrol add rounds dwell:1s 3,2 garden/3,2 pace:500ms pace:garden=2s"
 	s.say(add, "not joined: plaza has no exit to garden")
@@ -126,6 +127,7 @@ func TestAPatrolCrossesToAnotherRoomAndBack(t *testing.T) {
 }
 
 func TestEachRoomsAdminsDecideWhoPatrolsIt(t *testing.T) {
+	t.Parallel()
 	s := newScene(t, 0)
 	deputy, local := s.Join("Deputy", "garden", 5, 0), s.Join("Local", "plaza", 2, 0)
 	s.has(s.Command(local, "!patrol add mine 1,1"), "Only a room admin")
@@ -145,6 +147,7 @@ func TestEachRoomsAdminsDecideWhoPatrolsIt(t *testing.T) {
 }
 
 func TestAFullRoomIsSkippedAndSeldomTried(t *testing.T) {
+	t.Parallel()
 	s := newScene(t, 2)
 	visitor := s.Join("Visitor", "garden", 5, 0)
 	s.say("!exit add gate 4,2 to garden 1,2")
@@ -164,6 +167,7 @@ func TestAFullRoomIsSkippedAndSeldomTried(t *testing.T) {
 }
 
 func TestDoorsAndMapChanges(t *testing.T) {
+	t.Parallel()
 	s := newScene(t, 0)
 	const add = "!patrol add rounds dwell:1s 6,2 8,2 pace:500ms"
 	s.say(add, "no way for guard from waypoint 1, xy:6,2, to waypoint 2")
@@ -194,6 +198,7 @@ func TestDoorsAndMapChanges(t *testing.T) {
 }
 
 func TestPrioritiesInterruptsAndEdits(t *testing.T) {
+	t.Parallel()
 	s := newScene(t, 0)
 	visitor := s.Join("Visitor", "plaza", 5, 1)
 	s.say("!location add well xy:5,0")
@@ -232,6 +237,7 @@ func TestPrioritiesInterruptsAndEdits(t *testing.T) {
 }
 
 func TestStartedAndPausedOutlastACrash(t *testing.T) {
+	t.Parallel()
 	s := newScene(t, 0)
 	restart := func() { s.Crash(); s.Start(); s.Ready() }
 	s.say("!patrol add rounds dwell:1s 2,3 5,3 one way")
@@ -250,6 +256,7 @@ func TestStartedAndPausedOutlastACrash(t *testing.T) {
 }
 
 func TestAPatrolYieldsToTasksAndRestsUnseen(t *testing.T) {
+	t.Parallel()
 	s := newScene(t, 0)
 	s.say("!patrol add rounds dwell:0 2,3 5,3 pace:500ms")
 	s.say("!patrol start")
@@ -264,6 +271,7 @@ func TestAPatrolYieldsToTasksAndRestsUnseen(t *testing.T) {
 }
 
 func TestCommandsAsPeopleTypeThem(t *testing.T) {
+	t.Parallel()
 	s := newScene(t, 0)
 	s.say(`!location add well xy:5,0 name:"Old Well"`)
 	s.say("!exit add Gate from 4, 2 to:Garden entry: 1,2", "Added exit Gate from 4,2 to 1,2 in garden")
@@ -288,6 +296,7 @@ func TestCommandsAsPeopleTypeThem(t *testing.T) {
 }
 
 func TestTheWorldFile(t *testing.T) {
+	t.Parallel()
 	s := newScene(t, 0)
 	apply := func(room, text string) actors.WorldDiff {
 		var w actors.World
@@ -396,6 +405,46 @@ func BenchmarkADay(b *testing.B) {
 			b.ReportMetric(steps*share, "steps/day")
 			b.ReportMetric(count*share, "events/day")
 			b.ReportMetric(size*share/1e6, "MB/day")
+		})
+	}
+}
+
+func TestATaskTakesTheHelperFromASlowPatrolAtOnce(t *testing.T) {
+	s := newScene(t, 0)
+	s.say("!helper task guard go xy:1,3")
+	s.visits("plaza/1,3")
+	s.say("!patrol add rounds 6,3 1,3 pace:20s")
+	s.say("!patrol start")
+	s.visits("plaza/2,3")
+	before := s.Now()
+	if s.visits("plaza/3,3"); s.Now().Sub(before) < 19*time.Second {
+		t.Errorf("a step took %s", s.Now().Sub(before))
+	}
+	before = s.Now()
+	s.say("!helper task guard go xy:3,1")
+	if s.visits("plaza/3,1"); s.Now().Sub(before) > 5*time.Second {
+		t.Errorf("a task of two steps took %s", s.Now().Sub(before))
+	}
+	s.visits("plaza/6,3")
+	s.has(s.Command(s.admin, "!helper show guard"), "go to 3,1: done")
+}
+
+func TestAHelperThatIsStrandedInAnotherRoomComesHome(t *testing.T) {
+	for name, strand := range map[string]func(*scene, *bcsim.Player){
+		"its bot is gone": func(s *scene, deputy *bcsim.Player) { s.Do(deputy.Ban(s.Number("garden"))) },
+		"locked out": func(s *scene, deputy *bcsim.Player) {
+			s.Do(deputy.Update(map[string]any{"Access": []string{"Admin"}}), deputy.Kick(s.Number("guard")))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newScene(t, 0)
+			deputy := s.Join("Deputy", "garden", 5, 0)
+			s.say("!exit add gate 4,2 to garden 1,2")
+			s.say("!patrol add rounds dwell:5s 2,3 garden/3,2 pace:500ms")
+			s.say("!patrol start")
+			s.visits("garden/3,2")
+			strand(s, deputy)
+			s.visits("plaza/2,3")
 		})
 	}
 }

@@ -77,18 +77,19 @@ func (p *patrols) doing(ctx feature.Context, def patrol.Patrol) string {
 	if err != nil || !p.state.Standings[def.Key].running() {
 		return ""
 	}
-	text := "Helper " + w.account.Key + " " + w.activity(def.Key) + "."
+	var b strings.Builder
+	fmt.Fprintf(&b, "Helper %s %s.", w.account.Key, w.activity(def.Key))
 	for _, r := range p.Crew.Rooms() {
 		if c := w.shut[r.Key]; w.isShut(ctx, r.Key) && c.unseen {
-			text += fmt.Sprintf(" Room %s is missing, until its bot is back.", r.Key)
+			fmt.Fprintf(&b, " Room %s is missing, until its bot is back.", r.Key)
 		} else if w.isShut(ctx, r.Key) {
-			text += fmt.Sprintf(" Room %s: %s. The next try is in %s.", r.Key, c.reason, patrol.Span(c.until.Sub(ctx.Now()).Round(time.Second)))
+			fmt.Fprintf(&b, " Room %s: %s. The next try is in %s.", r.Key, c.reason, patrol.Span(c.until.Sub(ctx.Now()).Round(time.Second)))
 		}
 	}
 	if w.trouble != "" {
-		text += " Its last walk failed. " + w.trouble
+		b.WriteString(" Its last walk failed. " + w.trouble)
 	}
-	return text
+	return b.String()
 }
 
 func (w *walker) activity(key string) string {

@@ -20,6 +20,8 @@ type walker struct {
 	*patrols
 	account *crew.Account
 	status  helper.Status
+	// lost is since when no room's bot has seen the helper, or the last try to fetch it.
+	lost time.Time
 	// rounds holds the patrols that are started, paused ones included.
 	rounds map[string]*round
 	// calls are the interrupts that wait, oldest first.
@@ -57,6 +59,9 @@ func (w *walker) watch(ctx feature.Context) {
 	sh := host.Shell(ctx)
 	sh.Send(w.account.Helper, helper.Watch{Who: name, Seen: w.status.Version, Reply: sh.Expect(0, func(answer any) {
 		if status, ok := answer.(helper.Status); ok {
+			if w.status.Room != "" || w.lost.IsZero() {
+				w.lost = ctx.Now()
+			}
 			w.status = status
 			w.watch(ctx)
 			w.doubt()
@@ -86,7 +91,10 @@ func (w *walker) advance(ctx feature.Context) {
 		w.callOff(ctx)
 		w.aim, w.until = next, time.Time{}
 	}
-	if w.aim.round == nil || w.busy || !w.status.Free() || ctx.Now().Before(w.until) {
+	if w.aim.round == nil || w.busy || w.status.Tasks > 0 || ctx.Now().Before(w.until) {
+		return
+	} else if !w.status.Free() {
+		w.fetch(ctx)
 		return
 	}
 	// Whatever comes of this turn, the next is not at once.
