@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -27,6 +28,8 @@ type fitting struct {
 	shown bc.Item
 	// admitted is set if the server has said that the bot may change the member.
 	admitted bool
+	// shutOut is set, by any goroutine, if the member's permissions refuse the writer.
+	shutOut atomic.Bool
 	// proceed takes the action to the member's actor, or the reason for none.
 	proceed shell.Reply
 	// intended is the mark that was logged for this piece, if one was.
@@ -73,6 +76,7 @@ func (f *fitting) begin() error {
 		}),
 		Reply: f.sh.Expect(answerTime, func(answer any) {
 			result := resultOf(f.Member, answer)
+			result.shutOut = f.shutOut.Load()
 			if answer == nil {
 				f.cancel()
 			} else if !f.Loan {
@@ -114,6 +118,7 @@ func (f *fitting) askGate() {
 		Prepare: func(*bc.Room) (bc.Request, error) { return bc.ChatRoomAllowItem{MemberNumber: n}, nil },
 	}, func(answer bc.ChatRoomAllowItem, o feature.Outcome) {
 		if answered := o.Status.Confirmed(); answered && !answer.AllowItem {
+			f.shutOut.Store(true)
 			f.sh.Answer(f.proceed, Refusal(appearance.Check{
 				Status: appearance.Unsatisfied, Reason: appearance.ReasonPermission, Detail: "the server says that their item permission setting shuts the bot out",
 			}))
@@ -175,6 +180,7 @@ func (f *fitting) prepare(room *bc.Room) (bc.Request, error) {
 	d, check := f.plan(room)
 	switch {
 	case !check.OK():
+		f.shutOut.Store(check.Reason == appearance.ReasonPermission)
 		return nil, Refusal(check)
 	case d.already:
 		return nil, feature.ErrAlreadySatisfied

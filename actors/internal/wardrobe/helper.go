@@ -1,10 +1,44 @@
 package wardrobe
 
 import (
+	"slices"
+
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/crew"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/bc"
 )
+
+// applyByAny applies job. If the member shuts its writer out, the refused pieces go
+// to the next of others that is in the room, and the report has their last results.
+func (w *Wardrobe) applyByAny(ctx feature.Context, job Job, others []*crew.Account, then func(Report)) {
+	w.Apply(ctx, job, func(report Report) {
+		shut := slices.IndexFunc(report, func(r Result) bool { return r.shutOut })
+		if shut < 0 || len(w.Crew.Helpers()) == 0 {
+			then(report)
+			return
+		}
+		next := slices.IndexFunc(others, func(a *crew.Account) bool { return ctx.Room().Member(a.Number()) != nil })
+		if next < 0 {
+			report[shut].Text += " No helper in this room may change your items either. Allow it in your item permissions, and ask again."
+			then(report)
+			return
+		}
+		var again []int
+		job.Helper, job.Pieces = others[next], nil
+		for i, r := range report {
+			if r.Fate == Refused {
+				again, job.Pieces = append(again, i), append(job.Pieces, r.Piece)
+			}
+		}
+		w.applyByAny(ctx, job, others[next+1:], func(retried Report) {
+			for i, r := range retried {
+				report[again[i]] = r
+			}
+			then(report)
+		})
+	})
+}
 
 // room returns the newest room, with the account that writes the job as its Self.
 func (r *run) room() *bc.Room {

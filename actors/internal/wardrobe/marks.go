@@ -141,7 +141,8 @@ func (w *Wardrobe) Observe(ctx feature.Context, o bc.Observation) {
 
 // Release takes off member n what the bot put on, the newest first, and ends the
 // jobs that would put on more. It needs no consent. An item that has been changed
-// since, or that has another's lock, is refused as [ChangedSince].
+// since, or that has another's lock, is refused as [ChangedSince]. Where the member's
+// permissions shut the room's bot out, the helpers in the room try in its place.
 func (w *Wardrobe) Release(ctx feature.Context, n bc.MemberNumber, then func(Report)) {
 	for _, r := range w.dressing {
 		if r.Member == n {
@@ -173,7 +174,8 @@ func (w *Wardrobe) Release(ctx feature.Context, n bc.MemberNumber, then func(Rep
 			})
 		}
 	}
-	w.Apply(ctx, Job{Member: n, Pieces: append(unlocks, removals...), For: "release", Undo: true}, func(report Report) {
+	job := Job{Member: n, Pieces: append(unlocks, removals...), For: "release", Undo: true}
+	w.applyByAny(ctx, job, w.Crew.Helpers(), func(report Report) {
 		// After a piece in doubt, or one that never had its turn, the room may not be the truth.
 		if room := ctx.Room(); room.Member(n) != nil && !slices.ContainsFunc(report, Result.endsJob) {
 			for _, m := range marks {

@@ -37,6 +37,9 @@ type Result struct {
 	Fate  Fate
 	// Reason is a code and Text a sentence, unless the piece is [Result.Done].
 	Reason, Text string
+
+	// shutOut says that the member's permissions refused the account that was to write it.
+	shutOut bool
 }
 
 // Done reports whether the member was left as the piece wants.

@@ -76,7 +76,8 @@ type Job struct {
 	// Requester, unless 0, must be an admin at each write.
 	Requester bc.MemberNumber
 	// Helper, if set, is the account that writes the pieces in place of the room's
-	// bot, and whose permissions count. It must be in the room.
+	// bot, and whose permissions count. It must be in the room. Its own outfit
+	// needs nobody's consent.
 	Helper *crew.Account
 	// For tells the journal what the job is, such as "shower". It gives each
 	// piece's number too.
@@ -158,7 +159,7 @@ func (r *run) permitted(room *bc.Room) error {
 		return feature.Refuse(feature.TargetLeft, "%s is not in this room.", r.Member)
 	case r.Helper != nil && room.Member(r.Helper.Number()) == nil:
 		return feature.Refuse(feature.Disconnected, "Helper %s is not in this room.", r.Helper.Key)
-	case r.Undo:
+	case r.Undo, r.Helper != nil && r.Helper.Number() == r.Member:
 		return nil
 	}
 	return r.Consent(r.Member)

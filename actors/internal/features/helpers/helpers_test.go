@@ -276,3 +276,35 @@ func TestAnInterruptedWalk(t *testing.T) {
 		})
 	}
 }
+
+func TestAReleaseThatShutsTheBotOut(t *testing.T) {
+	s := newScene(t, "", actortest.Options{})
+	s.saveHat()
+	guest := s.Join("Guest", "plaza", 5, 5)
+	s.Command(guest, "!outfit allow")
+	s.Do(guest.SetPermission(0), guest.Send("AccountUpdate", map[string]any{"ItemPermission": 3, "WhiteList": []bc.MemberNumber{s.Number("guard")}}))
+	s.task(fmt.Sprintf("dress cap @%d", guest.Number()), "done. 1 of 1 done.")
+	release := func(want string, wearing bool) {
+		t.Helper()
+		got := s.Command(guest, "!outfit release")
+		s.Wait(10 * time.Second)
+		s.has(got+strings.Join(s.Replies(guest.Number()), "\n"), want)
+		if _, worn := guest.Wearing("Hat"); worn != wearing {
+			t.Fatalf("after %q, the hat is on: %v", want, worn)
+		}
+	}
+	s.task("room garden", "room garden: done")
+	release("No helper in this room may change your items either", true)
+	s.task("room plaza", "room plaza: done")
+	release("Release: 1 of 1 done.", false)
+	release("You wear nothing that I put on.", false)
+}
+
+func TestAHelperIsNotGreeted(t *testing.T) {
+	s := newScene(t, "", actortest.Options{})
+	s.Command(s.Join("Deputy", "garden", 5, 5), "!motd set Welcome")
+	s.task("room garden", "room garden: done")
+	if s.Wait(5 * time.Second); s.heard("Message of the day") > 0 {
+		t.Error("the helper was greeted")
+	}
+}

@@ -79,7 +79,6 @@ func (d *desk) fit(ctx feature.Context, f helper.Fitting, answer func(any, error
 	a := d.Crew.Helper(f.Helper)
 	job := wardrobe.SetJob(set, f.Target)
 	job.Requester, job.Helper = f.Requester, a
-	job.Undo = f.Target == a.Number() // its own outfit needs nobody's consent, and has no release
 	d.fittings[f.Helper] = d.Wardrobe.Apply(ctx, job, func(r wardrobe.Report) {
 		if f.Target != a.Number() && slices.ContainsFunc(r, func(r wardrobe.Result) bool { return r.Fate == wardrobe.Changed }) {
 			ctx.Whisper(f.Target, fmt.Sprintf("%s, a helper of mine, has changed your outfit. !outfit release takes off what it put on.", a.Number()))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/command"
+	"github.com/veratown-bot/veratown/actors/internal/crew"
 	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
@@ -48,13 +49,14 @@ func (s *state) Evolve(d events.Data) {
 
 type motd struct {
 	state
+	crew    *crew.Crew
 	epoch   uint64
 	greeted map[bc.MemberNumber]bool // in that epoch
 }
 
 // New returns the feature.
-func New(*host.Services) feature.Feature {
-	m := &motd{greeted: map[bc.MemberNumber]bool{}}
+func New(s *host.Services) feature.Feature {
+	m := &motd{crew: s.Crew, greeted: map[bc.MemberNumber]bool{}}
 	return feature.Feature{
 		Name:    "motd",
 		Summary: "A message of the day for those who enter.",
@@ -116,7 +118,7 @@ func (m *motd) message() string { return "Message of the day: " + m.Text }
 func (m *motd) observe(ctx feature.Context, o bc.Observation) {
 	join, ok := o.Sync.(bc.ChatRoomSyncMemberJoin)
 	n := join.Character.MemberNumber
-	if !ok || m.Text == "" || o.Before.Member(n) != nil || o.Room.Member(n) == nil {
+	if !ok || m.Text == "" || o.Before.Member(n) != nil || o.Room.Member(n) == nil || m.crew.Ours(n) {
 		return
 	}
 	if o.Epoch != m.epoch || len(m.greeted) >= maxGreeted {
