@@ -50,6 +50,8 @@ type core struct {
 	told    Intent        // what the room has of this member
 	pace    time.Duration // how long a step has been taking
 	resting shell.Timer   // runs until one of our accounts may take its next step
+	// trod is when one of our accounts last wrote a step.
+	trod time.Time
 
 	claim  *Claim
 	awaits []Await

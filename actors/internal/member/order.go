@@ -154,6 +154,7 @@ func (m *core) begin(o Order, p plan) {
 	m.sh.AnswerDurably(o.Reply, id)
 	m.trip = &trip{order: o, planned: m.room, seen: p.from, hazard: p.hazard}
 	m.trip.reached(p.from)
+	m.rest(o.stride())
 	if !o.Quiet {
 		m.trip.watchers = append(m.trip.watchers, o.Requester)
 	}

@@ -121,8 +121,9 @@ func (m *core) obstructed(s step) {
 func (m *core) resolved(s step, o feature.Outcome) {
 	m.open = nil
 	m.sh.Send(m.Room, Release{Member: m.Member, Sent: o.Sent})
-	if o.Sent {
-		m.rest(s, o.Waited)
+	if o.Sent && s.account != nil {
+		m.trod = m.sh.Now().Add(-o.Waited)
+		m.rest(s.stride)
 	}
 	if o.Status == events.DispatchedUnconfirmed {
 		m.Edits.Landed(s.member, s.to)

@@ -30,13 +30,16 @@ func (m *core) do(writer *crew.Account, a feature.Action, then func(feature.Outc
 // stride returns the least time between the steps of one of our accounts.
 func (o Order) stride() time.Duration { return max(cmp.Or(o.Pace, DefaultPace), MinPace) }
 
-// rest keeps the pace after a step that was written some time ago. It spans
-// routes, so that a series of short ones is no faster than a long one.
-func (m *core) rest(s step, since time.Duration) {
-	if since >= s.stride {
+// rest holds the next step back until stride after the last. It spans routes, so
+// that a series of short ones is no faster than a long one, but each keeps its own
+// pace: a slow route does not delay the one that follows it.
+func (m *core) rest(stride time.Duration) {
+	m.resting.Stop()
+	since := m.sh.Now().Sub(m.trod)
+	if since >= stride {
 		return
 	}
-	m.resting.Set(m.sh, s.stride-since, func() {
+	m.resting.Set(m.sh, stride-since, func() {
 		if t := m.trip; t != nil && t.early {
 			t.early = false
 			m.advance()
