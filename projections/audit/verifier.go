@@ -175,7 +175,7 @@ func (v *Verifier) place(e *events.Event) *Fault {
 func (s *state) evolve(e *events.Event, d events.Data) *Fault {
 	switch d := d.(type) {
 	case events.TownClaimed:
-		if d.Room == "" { // the others precede a login, within a run
+		if d.Room == "" && d.Helper == "" { // the others precede a login, within a run
 			s.Started, s.Work.swept, s.Books.swept = e.Position, false, false
 		}
 		return nil

@@ -185,6 +185,7 @@ func TestRules(t *testing.T) {
 				s.step()
 			},
 			"a login within a run":   func(s *story) { a := s.step(); s.add(events.TownClaimed{Room: "inn"}); s.sent(a) },
+			"a helper's login":       func(s *story) { a := s.step(); s.add(events.TownClaimed{Helper: "guard"}); s.sent(a) },
 			"steps in two rooms":     func(s *story) { s.sent(s.step()); s.stream = "member/inn/2"; s.sent(s.step()) },
 			"an ID after its memory": func(s *story) { s.grant("a"); s.now = s.now.AddDate(0, 0, 31); s.grant("a") },
 		},
