@@ -59,7 +59,7 @@ func (h *core) begin(j *job) {
 
 // check decides whether j may be done where the helper is, and opens its text.
 func (h *core) check(j *job) error {
-	if j.in = h.where(); j.in == nil && (j.task == 0 || j.Kind != Cross) {
+	if j.in = h.where(); j.in == nil && (j.Kind != Cross || j.Goal != grid.Region{}) {
 		return feature.Refuse(Offline, "%s", errOffline.Detail)
 	}
 	// A task to change room is good from any room that its admin rules.

@@ -87,7 +87,8 @@ func (o Outcome) OK() bool { return o.Result == Done || o.Result == Unconfirmed 
 //
 // Reply gets exactly one [Outcome], after a panic too. That is [Preempted] if a task
 // is under way or waiting, or as soon as one is queued, and [Failed] with [Offline]
-// if the helper is in no room. Wait for [Status.Free] before assigning again.
+// if the helper is in no room, unless it is a [Cross] without a Goal. Wait for
+// [Status.Free] before assigning again.
 type Assign struct {
 	Work Work
 	// Ref names it for a [CallOff].
