@@ -163,6 +163,10 @@ func (m *core) begin(o Order, p plan) {
 	}
 	if o.Leader != 0 {
 		m.pursue()
+	} else if len(p.tiles) == 0 && m.unseenAt(p.goal) {
+		m.trip.seen = m.state.Last.At
+		m.stop(events.Unwitnessed, m.sh.Cause(), false)
+		return
 	} else if len(p.tiles) == 0 {
 		m.sh.Satisfied(m.step(p.goal).action(0))
 		m.stop(events.Completed, m.sh.Cause(), false)

@@ -27,6 +27,14 @@ func (m *core) do(writer *crew.Account, a feature.Action, then func(feature.Outc
 	return m.sh.DoThrough(shell.Path{Connection: writer.Connection, Via: m.Room, Room: m.Key, Witnessed: true}, a, then)
 }
 
+// unseenAt reports whether the room's bot stands on tile by its own word alone, so
+// that an order to go there has nothing to send, and no arrival to claim either.
+func (m *core) unseenAt(tile grid.Point) bool {
+	last := m.state.Last
+	return last != nil && last.Reason == events.Unwitnessed && last.Goal == tile &&
+		m.Member == m.room.Self && m.Crew.Witness(m.Key, m.Member) == nil
+}
+
 // stride returns the least time between the steps of one of our accounts.
 func (o Order) stride() time.Duration { return max(cmp.Or(o.Pace, DefaultPace), MinPace) }
 

@@ -105,6 +105,7 @@ func TestTheBotAloneClaimsNoArrival(t *testing.T) {
 	s := newTroupe(t, 0)
 	s.Do(s.admin.Demote(s.Number("plaza")))
 	s.hears(s.order("teleport", "plaza", "to xy:5,5"), "Sent [unwitnessed]: #3 moved itself to 5,5.")
+	s.hears(s.order("teleport", "plaza", "to xy:5,5"), "its arrival is not confirmed")
 	s.hears(s.order("teleport", "plaza", "to xy:10,10"), "Refused [occupied]")
 	s.hears(s.order("teleport", "plaza", "to xy:30,30"), "Refused [blocked]")
 	if _, err := s.Actors().Ask(t.Context(), "token:test", "plaza", errand.Movement, errand.Submit{Move: walk(3, 7, 5)}); err != nil {
