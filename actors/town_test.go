@@ -84,18 +84,24 @@ type liveTown struct {
 	log    *stuckLog
 }
 
-func startLive(t *testing.T) liveTown {
+func startLive(t *testing.T, helpers ...actors.Helper) liveTown {
 	l := liveTown{server: bcsim.NewServer(bcsim.Options{}), log: &stuckLog{Log: memlog.New()}}
 	if _, err := l.server.AddAccount("bot", "secret"); err != nil {
 		t.Fatal(err)
 	}
+	for _, h := range helpers {
+		if _, err := l.server.AddAccount(h.Account, h.Password()); err != nil {
+			t.Fatal(err)
+		}
+	}
+	firstPlayer := bc.MemberNumber(2 + len(helpers))
 	floor := grid.NewMap(grid.Always, grid.Cell{Tile: 100, Object: grid.NoObject})
 	var err error
 	if l.Town, err = actors.Start(t.Context(), actors.Config{
-		Log: l.log, Server: "http://sim.invalid", Dialer: l.server.Dialer(simOrigin),
+		Log: l.log, Server: "http://sim.invalid", Dialer: l.server.Dialer(simOrigin), Helpers: helpers,
 		Rooms: []actors.Room{{
 			Key: "plaza", Account: "bot", Password: func() string { return "secret" },
-			Settings: bc.Settings{Name: "Plaza", Admin: []bc.MemberNumber{2}, MapData: floor.MapData()},
+			Settings: bc.Settings{Name: "Plaza", Admin: []bc.MemberNumber{firstPlayer}, MapData: floor.MapData()},
 		}},
 	}); err != nil {
 		t.Fatal(err)
@@ -171,6 +177,44 @@ func TestTownOnRealGoroutines(t *testing.T) {
 		}
 		if err := town.Qualify(t.Context(), events.ByCLI, pass); !errors.Is(err, actors.ErrStopped) {
 			t.Errorf("a request after the stop gave %v", err)
+		}
+	})
+}
+
+func TestAStopInMidTaskLeavesNothingBehind(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		town := startLive(t, actors.Helper{Key: "guard", Room: "plaza", Account: "guard", Password: func() string { return "secret" }})
+		admin := bcsim.NewPlayer(town.server.Dialer(simOrigin), bcsim.PlayerConfig{Name: "Admin"})
+		defer admin.Close()
+		if err := admin.Register().Wait(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		<-time.After(10 * time.Second)
+		if err := admin.Join("Plaza").Wait(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		admin.Place(grid.Point{X: 5, Y: 5})
+		for _, line := range []string{"!patrol add rounds 9,9 30,9", "!patrol start", "!helper task guard go xy:20,20", "!helper task guard say later"} {
+			admin.Type(line)
+			<-time.After(2 * time.Second)
+		}
+		// The last position is still waiting for a commit when the stop begins.
+		if err := admin.Place(grid.Point{X: 7, Y: 33}).Wait(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		<-time.After(10 * time.Millisecond)
+		town.stop(t)
+
+		for _, want := range [][2]string{
+			{"helper.task_started", ""}, {"helper.task_ended", ""}, {"helper.task_ended", "interrupted"},
+			{events.MemberMoved{}.EventType(), "[7,33]"},
+		} {
+			if n := town.count(t, want[0], want[1]); n != 1 {
+				t.Errorf("the log has %d of %q", n, want)
+			}
+		}
+		if town.Err() != nil {
+			t.Error(town.Err())
 		}
 	})
 }
