@@ -3,6 +3,7 @@
 package crashtest
 
 import (
+	"context"
 	"fmt"
 	"testing"
 	"time"
@@ -77,7 +78,7 @@ func Verify(t *testing.T, log events.Log, extra ...func() feature.Feature) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := audit.Verify(t.Context(), log, catalog, audit.Options{}); err != nil {
+	if _, err := audit.Verify(context.WithoutCancel(t.Context()), log, catalog, audit.Options{}); err != nil {
 		t.Errorf("verify: %v", err)
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/actors/internal/member"
 	"github.com/veratown-bot/veratown/actors/internal/simtown"
@@ -15,8 +14,9 @@ import (
 	"github.com/veratown-bot/veratown/bc/bcsim"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/events/memlog"
+	"github.com/veratown-bot/veratown/internal/crashtest"
 	"github.com/veratown-bot/veratown/internal/errand"
-	"github.com/veratown-bot/veratown/projections/audit"
 )
 
 // A troupe is one room on the simulator, with an admin. When the test ends, its
@@ -28,7 +28,8 @@ type troupe struct {
 }
 
 func newTroupe(t *testing.T, seed uint64, helpers ...string) *troupe {
-	opts := simtown.Options{Rooms: []simtown.Room{{Key: "plaza"}}, Town: actortest.Options{Seed: seed}}
+	log := memlog.New()
+	opts := simtown.Options{Rooms: []simtown.Room{{Key: "plaza"}}, Town: actortest.Options{Seed: seed, Log: log}}
 	for _, key := range helpers {
 		opts.Helpers = append(opts.Helpers, simtown.Helper{Key: key, Room: "plaza"})
 	}
@@ -36,24 +37,8 @@ func newTroupe(t *testing.T, seed uint64, helpers ...string) *troupe {
 	s.admin = s.Join("Admin", "plaza", 10, 10)
 	s.Wait(3 * time.Second)
 	s.Replies(s.admin.Number())
-	t.Cleanup(s.verify)
+	t.Cleanup(func() { crashtest.Verify(t, log) })
 	return s
-}
-
-func (s *troupe) verify() {
-	catalog, err := events.NewCatalog(actors.EventTypes()...)
-	if err != nil {
-		s.t.Fatal(err)
-	}
-	v, err := audit.NewVerifier(catalog, events.Base{})
-	for _, e := range s.Events() {
-		if err == nil {
-			err = v.Apply(e)
-		}
-	}
-	if err != nil {
-		s.t.Error(err)
-	}
 }
 
 func (s *troupe) order(verb, who, rest string) string {
