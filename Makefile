@@ -26,6 +26,13 @@ build:
 	CGO_ENABLED=0 go build -trimpath -o bin/veratown ./cmd/veratown
 	CGO_ENABLED=0 go build -trimpath -o bin/veratown-catalog ./cmd/veratown-catalog
 
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+
+# An archive for each platform, and SHA256SUMS.
+.PHONY: dist
+dist:
+	go run ./internal/dist dist $(PLATFORMS)
+
 # The linter runs vet. Some tests wait in wall time, so at least four packages run
 # at once, and the one that waits longest starts first. Without GORACE,
 # each process sleeps for a second as it exits.
