@@ -46,7 +46,10 @@ func newRules(t testing.TB) rules {
 	return rules{t: t, actions: map[string]*action{}, routes: map[string]bool{}, reports: map[report]bool{}}
 }
 
-func (r *rules) broken(format string, args ...any) { r.t.Errorf("actortest: "+format, args...) }
+// broken fails the test. The rules have the numbers of docs/reliability.md.
+func (r *rules) broken(rule int, format string, args ...any) {
+	r.t.Errorf("actortest: rule %d: %s", rule, fmt.Sprintf(format, args...))
+}
 
 func (a *action) moves() bool { return a.Kind == "map.step" || a.Kind == "map.teleport" }
 
@@ -78,7 +81,7 @@ func (r *rules) paced(sent []time.Time) {
 	n := len(sent) - 1
 	for most, window := range map[int]time.Duration{14: 1200 * time.Millisecond, 20: 1700 * time.Millisecond} {
 		if n >= most && sent[n].Sub(sent[n-most]) < window {
-			r.broken("more than %d packets in %v", most, window)
+			r.broken(9, "more than %d packets in %v", most, window)
 		}
 	}
 }
@@ -90,7 +93,7 @@ func (r *rules) written(s Sent) {
 	}
 	if r.unspent--; r.unspent < 0 {
 		r.unspent = 0
-		r.broken("%v was written with no request in the log", s)
+		r.broken(2, "%v was written with no request in the log", s)
 	}
 	if s.Event == "ChatRoomCharacterMapDataUpdate" {
 		r.ownMove(s)
@@ -100,7 +103,7 @@ func (r *rules) written(s Sent) {
 			return !a.written && a.Target == s.Target() && a.Kind != "reply" && (!a.moves() || strings.HasSuffix(a.Summary, " to "+at.String()))
 		})
 		if i < 0 {
-			r.broken("%v was written again, or before its request was in the log", s)
+			r.broken(3, "%v was written again, or before its request was in the log", s)
 			return
 		}
 		r.open[i].written = true
@@ -121,7 +124,7 @@ func (r *rules) ownMove(s Sent) {
 		}
 	}
 	if again {
-		r.broken("%v was written again", s)
+		r.broken(3, "%v was written again", s)
 	}
 }
 
@@ -154,7 +157,7 @@ func (r *rules) logged(e events.Event, d events.Data) {
 func (r *rules) openAction(e events.Event, id string) *action {
 	a := r.actions[id]
 	if a == nil || a.finished {
-		r.broken("event %d (%s) is about an action that is not open", e.Position, e.Type)
+		r.broken(5, "event %d (%s) is about an action that is not open", e.Position, e.Type)
 		return &action{}
 	}
 	return a
@@ -162,17 +165,17 @@ func (r *rules) openAction(e events.Event, id string) *action {
 
 func (r *rules) openRoute(e events.Event, id string) {
 	if !r.routes[id] {
-		r.broken("event %d (%s) is about a route that is not open", e.Position, e.Type)
+		r.broken(5, "event %d (%s) is about a route that is not open", e.Position, e.Type)
 	}
 }
 
 func (r *rules) dispatched(a *action, d events.ActionDispatched) {
 	if a.dispatched != nil {
-		r.broken("%q was dispatched twice", a.Summary)
+		r.broken(3, "%q was dispatched twice", a.Summary)
 	}
 	for _, other := range r.open {
 		if a.moves() && other.moves() && other.Target == a.Target && other.dispatched != nil {
-			r.broken("%q and %q were in flight together", other.Summary, a.Summary)
+			r.broken(5, "%q and %q were in flight together", other.Summary, a.Summary)
 		}
 	}
 	a.dispatched = &d
@@ -186,27 +189,27 @@ func (r *rules) finished(a *action, d events.ActionFinished) {
 	}
 	proof := d.Evidence
 	if proof == nil || a.dispatched == nil || proof.Epoch != a.dispatched.Epoch || proof.Seq <= a.dispatched.Seq {
-		r.broken("%q ended %s without fresh evidence", a.Summary, d.Status)
+		r.broken(1, "%q ended %s without fresh evidence", a.Summary, d.Status)
 		return
 	}
 	if sent := a.dispatched; proof.Witness != sent.Witness || a.moves() && sent.Writer == a.Target && sent.Witness == 0 {
-		r.broken("%q ended %s without its witness's evidence", a.Summary, d.Status)
+		r.broken(1, "%q ended %s without its witness's evidence", a.Summary, d.Status)
 	}
 	if a.moves() && !r.foreign {
 		goal := a.Summary[strings.LastIndexByte(a.Summary, ' ')+1:]
 		if !r.reports[report{proof.Witness, proof.Seq, fmt.Sprintf("%s at %s", a.Target, goal)}] {
-			r.broken("%q ended observed, but sync %d did not report that", a.Summary, proof.Seq)
+			r.broken(1, "%q ended observed, but sync %d did not report that", a.Summary, proof.Seq)
 		}
 	}
 }
 
 func (r *rules) closed() {
 	for _, a := range r.open {
-		r.broken("%q never got a final status", a.Summary)
+		r.broken(5, "%q never got a final status", a.Summary)
 	}
 	for id, open := range r.routes {
 		if open {
-			r.broken("route %s never got a final event", id)
+			r.broken(5, "route %s never got a final event", id)
 		}
 	}
 }

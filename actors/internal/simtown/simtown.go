@@ -41,6 +41,8 @@ type Options struct {
 	Town actortest.Options
 	// Server is passed on, with the town's clock.
 	Server bcsim.Options
+	// Wire, if set, stands between the town and the server. Players don't use it.
+	Wire func(socket.Dialer) socket.Dialer
 	// Unready returns at once, without waiting for the accounts to enter their rooms.
 	Unready bool
 }
@@ -82,6 +84,9 @@ func (s *Town) serve(clock bcsim.Clock) socket.Dialer {
 	}
 	for _, key := range s.keys() {
 		s.account(key)
+	}
+	if s.opts.Wire != nil {
+		return s.opts.Wire(s.Server.Dialer(origin))
 	}
 	return s.Server.Dialer(origin)
 }
