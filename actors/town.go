@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -45,6 +46,7 @@ type Town struct {
 	rooms     []*roomActors
 	crew      *crew.Crew
 	qualified atomic.Bool
+	keyIDs    []string
 	// offline holds, by key, the host of each room that is asked but not run.
 	offline sync.Map
 	// importing is held by [Town.ImportPeer].
@@ -102,7 +104,8 @@ func Start(ctx context.Context, cfg Config) (_ *Town, err error) {
 		return nil, err
 	}
 
-	for _, id := range writer.SealedWith() {
+	t.keyIDs = writer.SealedWith()
+	for _, id := range t.keyIDs {
 		if id != cfg.Key.ID() {
 			cfg.Logger.Error("the log holds secrets sealed with a town key that is missing; they can't be used until it is restored",
 				"missing_key", id, "this_key", cfg.Key.ID())
@@ -201,6 +204,10 @@ func (t *Town) Room(key string) *bc.Room {
 
 // Qualified reports whether members may be moved on the town's server.
 func (t *Town) Qualified() bool { return t.qualified.Load() }
+
+// SealedWith returns the IDs of the town keys that the log's secrets needed when
+// the town started.
+func (t *Town) SealedWith() []string { return slices.Clone(t.keyIDs) }
 
 // Qualify records a run of the movement checks, on behalf of by, and returns
 // once it is durable. It takes effect at once.

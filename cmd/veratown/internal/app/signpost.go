@@ -65,6 +65,9 @@ func checkLocal(dir string) error {
 		"or, to use a SQLite log in this directory after all, delete %s", dir, s.Town, s.Log, filepath.Join(dir, signpostName))
 }
 
+// ErrElsewhere refuses a command that would take the town from a bot that it can't ask.
+var ErrElsewhere = errors.New("may be running this town from another data directory")
+
 // checkIdle makes sure that no bot is writing a log on a server. The caller holds
 // the data directory's lock, so one that claimed the town from there is gone.
 func checkIdle(ctx context.Context, cfg *config.Config, log events.Reader) error {
@@ -84,8 +87,8 @@ func checkIdle(ctx context.Context, cfg *config.Config, log events.Reader) error
 	if head.Position == 0 || last.Type == (events.TownReleased{}).EventType() || claim.Owner == here.Owner {
 		return nil
 	}
-	return fmt.Errorf("%q may be running this town from another data directory, and writing would stop it; "+
-		`give the command there (in a cluster, on the node that owns the town), or, if that bot is gone, start and stop "veratown run" here first`, claim.Owner)
+	return fmt.Errorf("%q %w, and writing would stop it; "+
+		`give the command there (in a cluster, on the node that owns the town), or, if that bot is gone, start and stop "veratown run" here first`, claim.Owner, ErrElsewhere)
 }
 
 // lastClaimOrRelease searches back from head, and returns the zero Event if there is none.

@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -23,6 +22,7 @@ func commands() []*cobra.Command {
 	return []*cobra.Command{
 		newDemoCommand(),
 		newInitCommand(),
+		newDoctorCommand(),
 		newRunCommand(),
 		newTokenCommand(),
 		newHealthCommand(),
@@ -42,6 +42,8 @@ func commands() []*cobra.Command {
 		newWorldCommand(),
 		newImportPeerCommand(),
 		newRebuildCommand(),
+		newVersionCommand(),
+		newCompletionCommand(),
 	}
 }
 
@@ -118,11 +120,12 @@ func newRoot(subcommands ...*cobra.Command) *cobra.Command {
 		Short: "Veratown runs rooms in the online game Bondage Club",
 		Example: `  veratown demo    # watch it work, with no account and no network
   veratown init    # write a configuration for your own room
+  veratown doctor  # check it
   veratown run     # run that room`,
 		Version:           version(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,
-		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
+		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
 	root.AddCommand(subcommands...)
 	for _, cmd := range subcommands {
@@ -130,6 +133,7 @@ func newRoot(subcommands ...*cobra.Command) *cobra.Command {
 			cmd.Args = noArgs
 		}
 	}
+	visit(root, addCompletions)
 	help := newHelpCommand()
 	root.AddCommand(help)
 	root.SetHelpCommand(help)
@@ -168,11 +172,4 @@ func visit(cmd *cobra.Command, f func(*cobra.Command)) {
 	for _, sub := range cmd.Commands() {
 		visit(sub, f)
 	}
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }

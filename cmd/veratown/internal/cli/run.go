@@ -21,6 +21,8 @@ import (
 // heap is its members' characters, which are cheap to mark.
 const runGCPercent = 50
 
+const manyTownsUsage = "configuration file, or a directory of them, at `path` (default ./" + config.DefaultFile + ", if there is one)"
+
 func newRunCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run",
@@ -47,7 +49,7 @@ of a user in the URL comes from VERATOWN_ETCD_PASSWORD, and etcds:// takes
   VERATOWN_PASSWORD=… veratown run --server http://127.0.0.1:4288 --account TownBot --room "Town Square"`,
 	}
 	town, sharing, logging := config.AddFlags(cmd), addClusterFlags(cmd), addLogFlags(cmd, "info")
-	cmd.Flag("config").Usage = "configuration file, or a directory of them, at `path` (default ./" + config.DefaultFile + ", if there is one)"
+	cmd.Flag("config").Usage = manyTownsUsage
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if os.Getenv("GOGC") == "" {
 			defer debug.SetGCPercent(debug.SetGCPercent(runGCPercent))

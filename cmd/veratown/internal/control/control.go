@@ -19,6 +19,7 @@ import (
 
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/archive"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/events/sqlitelog"
 )
 
@@ -31,6 +32,7 @@ const (
 
 // Services are the parts of a started town that operations work on.
 type Services struct {
+	Config      *config.Config
 	Projections Projections
 	Town        *actors.Town
 	Pruner      *archive.Pruner
@@ -55,9 +57,8 @@ type Op[In, Out any] struct {
 // returns, only the text arrives.
 func (op Op[In, Out]) Do(ctx context.Context, t Target, in In) (out Out, err error) {
 	for giveUp := time.Now().Add(lockPatience); ; {
-		if conn, err := dial(ctx, t.Dir); err == nil {
-			defer conn.Close()
-			return op.call(ctx, conn, in)
+		if out, err := op.Ask(ctx, t.Dir, in); !errors.Is(err, ErrNoBot) {
+			return out, err
 		}
 		s, stop, err := t.Start(ctx)
 		if err == nil {
@@ -78,7 +79,16 @@ func (op Op[In, Out]) Do(ctx context.Context, t Target, in In) (out Out, err err
 	}
 }
 
-func (op Op[In, Out]) call(ctx context.Context, conn net.Conn, in In) (out Out, err error) {
+// ErrNoBot means that nothing listens on a data directory's control socket.
+var ErrNoBot = errors.New("no bot is running")
+
+// Ask is [Op.Do] for a running bot alone: without one, it returns [ErrNoBot].
+func (op Op[In, Out]) Ask(ctx context.Context, dir string, in In) (out Out, err error) {
+	conn, err := dial(ctx, dir)
+	if err != nil {
+		return out, ErrNoBot
+	}
+	defer conn.Close()
 	body, err := json.Marshal(in)
 	if err != nil {
 		return out, err
