@@ -115,7 +115,8 @@ func (src source) decodeField(r gjson.Result, v reflect.Value) error {
 
 // find returns each field's value in object, in room if that has the capacity.
 func (s *shape) find(room []gjson.Result, object gjson.Result) []gjson.Result {
-	found := append(room[:0], make([]gjson.Result, len(s.fields))...)
+	found := room[:0]
+	found = append(found, make([]gjson.Result, len(s.fields))...)
 	for key, value := range object.ForEach {
 		if i, ok := s.byKey[key.Str]; ok {
 			found[i] = value // the last duplicate wins, as in JavaScript

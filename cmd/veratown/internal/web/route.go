@@ -80,11 +80,12 @@ func (s *Server) route(w http.ResponseWriter, r *http.Request) *problem.Problem 
 	}
 
 	ctx := token.With(r.Context(), id)
-	if path == streamPath {
+	switch path {
+	case streamPath:
 		ctx, cancel := s.untilRevoked(ctx, bearer(r))
 		defer cancel()
 		return readOnly(w, r.WithContext(ctx), s.hub.ServeHTTP)
-	} else if path == "/metrics" {
+	case "/metrics":
 		return readOnly(w, r, s.scrape.ServeHTTP)
 	}
 	ctx, cancel := context.WithTimeout(ctx, requestTime)

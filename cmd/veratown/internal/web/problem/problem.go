@@ -13,7 +13,7 @@ const MediaType = "application/problem+json"
 
 // A Problem is one refused or failed request. It is an error, so that a
 // handler's helpers can return it.
-type Problem struct {
+type Problem struct { //nolint:errname // it is RFC 9457's word
 	Status int
 	// Code names the kind of problem for programs, in snake_case. It is sent
 	// as the member "code", and as the last part of "type".
