@@ -112,13 +112,20 @@ func New(services *Services, factories []Factory) shell.Builder {
 	}
 }
 
+// Describe returns the host's own feature and each factory's, to be read and not run.
+func Describe(factories []Factory) []feature.Feature {
+	all := []feature.Feature{new(core).own()}
+	for _, factory := range factories {
+		all = append(all, factory(&Services{}))
+	}
+	return all
+}
+
 // Check returns an error unless the features can share a room.
 func Check(factories []Factory) error {
 	var registry command.Registry
 	var names []string
-	own := func(*Services) feature.Feature { return new(core).own() }
-	for _, factory := range append([]Factory{own}, factories...) {
-		f := factory(&Services{})
+	for _, f := range Describe(factories) {
 		if f.AlwaysOn && f.OffByDefault {
 			return fmt.Errorf("feature %s can't be both AlwaysOn and OffByDefault", f.Name)
 		}
