@@ -32,7 +32,11 @@ func (a account) say(status Status, check, fix, format string, args ...any) {
 }
 
 // accounts returns the town's, and checks that each has a password.
-func (e exam) accounts() (all []account) {
+func (e exam) accounts(running bool) (all []account) {
+	unread := Fail
+	if running {
+		unread = Warn // the bot may have it from an environment that we lack
+	}
 	for _, r := range e.cfg.Rooms {
 		all = append(all, account{key: r.Key, name: r.Account, room: r.Name, source: r.Password})
 	}
@@ -45,7 +49,7 @@ func (e exam) accounts() (all []account) {
 		a.report = e.Report
 		var err error
 		if a.password, err = a.source.Read(); err != nil {
-			a.say(Fail, "password", fmt.Sprintf("Put the password of %q, and nothing else, in %s.", a.name, a.source), "%v", err)
+			a.say(unread, "password", fmt.Sprintf("Put the password of %q, and nothing else, in %s.", a.name, a.source), "%v", err)
 		} else {
 			a.say(OK, "password", "", "It comes from %s.", a.source)
 		}

@@ -71,10 +71,10 @@ func Examine(ctx context.Context, cfg *config.Config, opts Options) error {
 			opts.Report(f)
 		}
 	}
-	accounts := e.accounts()
 	condition, running, known := e.checkLog(ctx)
 	e.checkProjections(ctx)
-	e.checkKey(condition.SealedWith)
+	e.checkKey(condition.SealedWith, running)
+	accounts := e.accounts(running)
 	portTaken := !e.checkHTTP(running)
 	reached := e.checkServer(ctx)
 	for _, a := range accounts {
@@ -154,7 +154,7 @@ func (e exam) checkProjections(ctx context.Context) {
 	e.say(OK, "projections", "", "They are kept in %s.", where)
 }
 
-func (e exam) checkKey(sealedWith []string) {
+func (e exam) checkKey(sealedWith []string, running bool) {
 	restore := fmt.Sprintf("Restore %s from a backup, or put the key in %s.", e.cfg.KeyPath(), config.KeyEnv)
 	key, err := e.cfg.Key()
 	_, noLink := os.Lstat(e.cfg.KeyPath())
@@ -164,6 +164,8 @@ func (e exam) checkKey(sealedWith []string) {
 	}
 	missing := slices.DeleteFunc(slices.Clone(sealedWith), func(id string) bool { return key != nil && id == key.ID() })
 	switch {
+	case key == nil && running:
+		e.say(Warn, "town key", restore, "The running bot has a key, but it is neither in its file nor in this environment.")
 	case len(missing) > 0:
 		e.say(Fail, "town key", restore, "The log holds secrets, such as door codes, sealed with a key that is missing: %s.", strings.Join(missing, ", "))
 	case key == nil:
