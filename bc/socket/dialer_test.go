@@ -157,6 +157,16 @@ func (p peer) want(frame string) {
 	}
 }
 
+func TestAnEndlessPacketEndsTheLink(t *testing.T) {
+	c, p := newServer(t).connect()
+	p.EnableWriteCompression(false)
+	w, err := p.NextWriter(websocket.TextMessage)
+	for chunk := make([]byte, 1<<20); err == nil; {
+		_, err = w.Write(chunk)
+	}
+	c.wantClosed("over 64 MiB")
+}
+
 func TestPayloadsCrossUnchanged(t *testing.T) {
 	c, p := newServer(t).connect()
 	for _, payload := range []string{

@@ -11,6 +11,8 @@ import (
 	"os"
 	"strconv"
 	"strings"
+
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 )
 
 // PasswordEnv names the environment variable that may hold the password of the
@@ -101,7 +103,7 @@ func readTLS(query string) (*tls.Config, error) {
 	}
 	c := &tls.Config{MinVersion: tls.VersionTLS12}
 	if ca != "" {
-		pem, err := os.ReadFile(ca)
+		pem, err := readPEM(ca)
 		if err != nil {
 			return nil, fmt.Errorf("ca: %w", err)
 		}
@@ -110,13 +112,26 @@ func readTLS(query string) (*tls.Config, error) {
 		}
 	}
 	if cert != "" {
-		pair, err := tls.LoadX509KeyPair(cert, key)
+		certPEM, certErr := readPEM(cert)
+		keyPEM, keyErr := readPEM(key)
+		pair, err := tls.X509KeyPair(certPEM, keyPEM)
+		err = cmp.Or(certErr, keyErr, err)
 		if err != nil {
 			return nil, fmt.Errorf("cert and key: %w", err)
 		}
 		c.Certificates = []tls.Certificate{pair}
 	}
 	return c, nil
+}
+
+const maxPEMSize = 1 << 20
+
+func readPEM(path string) ([]byte, error) {
+	text, err := config.ReadText(path, maxPEMSize)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return []byte(text), nil
 }
 
 func (a Address) String() string {

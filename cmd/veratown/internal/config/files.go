@@ -65,7 +65,10 @@ func readFile(path string, limit int) ([]byte, error) {
 	if err != nil {
 		return nil, withoutPath(err)
 	}
-	if len(data) > limit {
+	switch {
+	case len(data) > limit && limit >= 1<<20:
+		return nil, fmt.Errorf("the file is larger than %d MiB", limit>>20)
+	case len(data) > limit:
 		return nil, fmt.Errorf("the file is larger than %d KiB", limit>>10)
 	}
 	return data, nil

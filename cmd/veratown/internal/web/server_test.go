@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"sync"
 	"testing"
@@ -62,7 +63,7 @@ type site struct {
 	stop    func()
 }
 
-func (s *site) Room(string) *bc.Room    { return s.room }
+func (s *site) Room(string) *bc.Room { return s.room }
 func (s *site) Helpers() []actors.HelperLink {
 	return []actors.HelperLink{{Key: "guard", Home: "plaza", Room: "plaza"}}
 }
@@ -216,6 +217,14 @@ func TestGuards(t *testing.T) {
 		s.room = &bc.Room{}
 		s.expect(s.open("", "GET /readyz", ""), 200)
 	})
+}
+
+func TestABodyOfUnknownLengthIsNotReadPastTheLimit(t *testing.T) {
+	body := strings.NewReader(strings.Repeat("x", 2*maxBody))
+	p := readBody(httptest.NewRecorder(), httptest.NewRequestWithContext(t.Context(), http.MethodPut, "/", io.NopCloser(body)))
+	if p == nil || body.Len() < maxBody-1 {
+		t.Errorf("the answer is %v, with %d bytes left", p, body.Len())
+	}
 }
 
 func TestRatesAreForEachTokenAndClass(t *testing.T) {
