@@ -88,6 +88,9 @@ func runVerify(cmd *cobra.Command, from sourceFlags, head string, asJSON bool) e
 	if err != nil {
 		return err
 	}
+	if from.file != "" && v.OK && v.Head.Position == 0 {
+		return errors.New("the file holds no events; the export that wrote it may have failed")
+	}
 	if asJSON {
 		err = printInertJSON(cmd.OutOrStdout(), v)
 	} else {

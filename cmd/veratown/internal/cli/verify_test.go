@@ -152,3 +152,9 @@ func TestVerifyWhileTheLogGrows(t *testing.T) {
 		}
 	}
 }
+
+func TestVerifyRefusesAnEmptyFile(t *testing.T) {
+	if _, said := runAudit(t, 1, "\n", "verify", "--from-file", "-"); !strings.Contains(said, "holds no events") {
+		t.Errorf("verify said %q", said)
+	}
+}
