@@ -65,7 +65,7 @@ It never asks for the password, and connects to nothing.`,
 			if err := writeInit(path, answers, force); err != nil {
 				return err
 			}
-			printNextSteps(cmd.OutOrStdout(), path, answers.Account)
+			printNextSteps(cmd.OutOrStdout(), path, answers)
 			return nil
 		},
 	}
@@ -142,7 +142,11 @@ func writeInit(path string, a initAnswers, replace bool) error {
 
 var shellWord = regexp.MustCompile(`^[\w./-]+$`)
 
-func printNextSteps(w io.Writer, path, account string) {
+func printNextSteps(w io.Writer, path string, a initAnswers) {
+	targets, who := "--targets NUMBER,NUMBER", "two people who are online"
+	if config.DefaultOrigin(a.Server) != "" { // it is on this machine
+		targets, who = "--scripted", "scripted players"
+	}
 	flag := ""
 	switch {
 	case !shellWord.MatchString(path):
@@ -155,9 +159,11 @@ func printNextSteps(w io.Writer, path, account string) {
 1. Create the account %s in the game, if you haven't, and log out of it.
    Type its password after this command, or see password_file in the file:
      read -rs %[3]s && export %[3]s
-2. Check that the server can move members, with two people who are online:
-     veratown qualify%[4]s --targets NUMBER,NUMBER
-3. Run the room. If it exists already, make the bot one of its admins.
+2. Check the set-up, and do as it says:
+     veratown doctor%[4]s
+3. Check that the server can move members, with %[6]s:
+     veratown qualify%[4]s %[5]s
+4. Run the room. If it exists already, make the bot one of its admins.
      veratown run%[4]s
-`, path, account, config.DefaultPasswordEnv, flag)
+`, path, a.Account, config.DefaultPasswordEnv, flag, targets, who)
 }

@@ -21,8 +21,8 @@ func TestSimServesUntilSignalled(t *testing.T) {
 			t.Parallel()
 			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 			defer cancel()
-			sim := exec.CommandContext(ctx, "veratown", "sim", "--listen", ":0") // TestMain puts it on the PATH
-			sim.Env = append(os.Environ(), "GORACE=atexit_sleep_ms=0")
+			sim := exec.CommandContext(ctx, "veratown", "sim", "--listen", ":0", "--account", "townbot") // TestMain puts it on the PATH
+			sim.Env = append(os.Environ(), "GORACE=atexit_sleep_ms=0", "VERATOWN_PASSWORD=secret")
 			stdout, err := sim.StdoutPipe()
 			if err != nil {
 				t.Fatal(err)
@@ -38,6 +38,11 @@ func TestSimServesUntilSignalled(t *testing.T) {
 
 			dialer, err := socket.NewDialer(url, "http://localhost")
 			if err != nil {
+				t.Fatal(err)
+			}
+			bot := bcsim.NewPlayer(dialer, bcsim.PlayerConfig{Name: "Bot", Account: "townbot", Password: "secret"})
+			t.Cleanup(bot.Close)
+			if err := bot.Login().Wait(ctx); err != nil {
 				t.Fatal(err)
 			}
 			// More accounts, and faster, than the game allows one address.
