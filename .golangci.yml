@@ -71,7 +71,7 @@ linters:
             - pkg: github.com/veratown-bot/veratown/cmd
               desc: cmd is the top layer
         projections:
-          files: ["${base-path}/projections/**"]
+          files: ["${base-path}/projections/**", "${base-path}/internal/audit/**"]
           deny:
             - pkg: github.com/veratown-bot/veratown/actors
               desc: a projection is a fold of the log alone

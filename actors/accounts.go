@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/veratown-bot/veratown/actors/internal/builtin"
 	"github.com/veratown-bot/veratown/bc/socket"
 )
 
@@ -63,7 +64,7 @@ func (c *Config) reserveLinks() (release func(), err error) {
 }
 
 func isLoopback(server string) bool {
-	u, err := url.Parse(serverKey(server))
+	u, err := url.Parse(builtin.ServerKey(server))
 	if err != nil {
 		return false
 	}

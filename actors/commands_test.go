@@ -17,7 +17,7 @@ import (
 
 type tallied struct{}
 
-func (tallied) EventType() string { return "tally.added" }
+func (tallied) EventType() string { return "x-tally.added" }
 func (tallied) Describe() string  { return "Added one." }
 
 type tallyState struct{ N int }
@@ -28,7 +28,7 @@ func (s *tallyState) Evolve(events.Data) { s.N++ }
 func tally(name string) func() feature.Feature {
 	return func() feature.Feature {
 		state := &tallyState{}
-		f := feature.Feature{Name: name, State: state}
+		f := feature.Feature{Name: feature.Prefix + name, State: state}
 		add := func(ctx feature.Context) { ctx.Record(tallied{}) }
 		if name == "durable" {
 			f.Events = []events.Data{tallied{}}
@@ -70,7 +70,7 @@ func TestFeaturePanicsAlone(t *testing.T) {
 func TestLongReplyIsSplitBetweenCharacters(t *testing.T) {
 	text := strings.Repeat("🙂", 3000)
 	tn := actortest.New(t, actortest.Options{Features: []func() feature.Feature{func() feature.Feature {
-		return feature.Feature{Name: "smile", Commands: []feature.Command{{Name: "smile", Run: func(_ feature.Context, call feature.Call) error {
+		return feature.Feature{Name: "x-smile", Commands: []feature.Command{{Name: "smile", Run: func(_ feature.Context, call feature.Call) error {
 			call.Reply(text)
 			return nil
 		}}}}

@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net/url"
 	"os"
 	"strings"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/builtin"
 	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/appearance"
@@ -34,7 +34,7 @@ type Config struct {
 	// Helpers are further accounts, which play the town's characters.
 	Helpers []Helper
 
-	// Features run in every room, after the built-in ones.
+	// Features run in every room, after the built-in ones. See [feature.Prefix].
 	Features []func() feature.Feature
 	// StepTimeout bounds the wait for each step's report. The default is 5 s.
 	StepTimeout time.Duration
@@ -118,18 +118,5 @@ func (c *Config) complete() error {
 	c.Facts = cmp.Or(c.Facts, grid.Builtin())
 	c.Assets = cmp.Or(c.Assets, appearance.Builtin())
 	c.Logger = cmp.Or(c.Logger, slog.New(slog.DiscardHandler))
-	return host.Check(factories(c.Features))
-}
-
-// serverKey returns the same string for every spelling of one server's address.
-func serverKey(address string) string {
-	u, err := url.Parse(strings.ToLower(strings.TrimSpace(address)))
-	if err != nil || u.Host == "" {
-		return address
-	}
-	scheme, port := "http", ":80"
-	if u.Scheme == "https" || u.Scheme == "wss" {
-		scheme, port = "https", ":443"
-	}
-	return scheme + "://" + strings.TrimSuffix(u.Host, port)
+	return host.Check(builtin.Factories(c.Features), len(c.Features))
 }

@@ -12,6 +12,8 @@ import (
 // History answers the chat commands that show the past. It is called off the
 // actors' goroutines, and nothing is ever decided from it. Each method returns
 // at most limit results, oldest first, that are current as of the call.
+//
+// Package projections implements it, and it may gain methods.
 type History interface {
 	// Routes returns the route.started event of a member's last routes in a room,
 	// each followed by its route.stopped if it has ended.

@@ -17,7 +17,7 @@ func witnesses(seen *[]string, failing string) (all []func() feature.Feature) {
 	for _, name := range []string{"a", "b", "c"} {
 		all = append(all, func() feature.Feature {
 			return feature.Feature{
-				Name: name,
+				Name: feature.Prefix + name,
 				Start: func(ctx feature.Context) error {
 					*seen = append(*seen, "start "+name)
 					ctx.After(time.Hour, func() { *seen = append(*seen, "timer "+name) })

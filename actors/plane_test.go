@@ -231,7 +231,7 @@ func TestPlaneFriendsComeBackWithTheLogin(t *testing.T) {
 			return server.Dialer("http://localhost")
 		},
 		Features: []func() feature.Feature{func() feature.Feature {
-			return feature.Feature{Name: "pal", Observe: func(ctx feature.Context, o bc.Observation) {
+			return feature.Feature{Name: "x-pal", Observe: func(ctx feature.Context, o bc.Observation) {
 				if o.Room == nil {
 					return
 				}

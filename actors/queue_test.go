@@ -26,7 +26,7 @@ type counted struct {
 	Pad string `json:"pad,omitempty"`
 }
 
-func (counted) EventType() string { return "puppet.counted" }
+func (counted) EventType() string { return "x-puppet.counted" }
 func (counted) Describe() string  { return "Counted one." }
 
 type puppetCount struct{ N int }
@@ -38,7 +38,7 @@ func (p *puppet) features() []func() feature.Feature {
 	return []func() feature.Feature{func() feature.Feature {
 		state := &puppetCount{}
 		return feature.Feature{
-			Name: "puppet", Events: []events.Data{counted{}}, State: state,
+			Name: "x-puppet", Events: []events.Data{counted{}}, State: state,
 			Start: func(feature.Context) error {
 				p.count = state
 				return nil

@@ -24,7 +24,7 @@ func wrongPassword() string { return "wrong" }
 // frail returns a feature that can't start in the second room.
 func frail() []func() feature.Feature {
 	starts := 0
-	f := feature.Feature{Name: "frail", Start: func(feature.Context) error {
+	f := feature.Feature{Name: "x-frail", Start: func(feature.Context) error {
 		if starts++; starts == 2 {
 			return errors.New("no luck")
 		}

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/veratown-bot/veratown/actors/internal/builtin"
 	"github.com/veratown-bot/veratown/actors/internal/connection"
 	"github.com/veratown-bot/veratown/actors/internal/crew"
 	"github.com/veratown-bot/veratown/actors/internal/helper"
@@ -27,21 +28,6 @@ var (
 	errRestarted = errors.New("the request met an internal error, and may not have been recorded")
 )
 
-// townState is the town's stream, folded.
-type townState struct {
-	// Qualified holds the newest result for each server.
-	Qualified map[string]bool `json:"qualified,omitempty"`
-}
-
-func (s *townState) Evolve(_ events.Event, d events.Data) {
-	if q, ok := d.(events.MovementQualified); ok {
-		if s.Qualified == nil {
-			s.Qualified = map[string]bool{}
-		}
-		s.Qualified[serverKey(q.Server)] = q.Passed
-	}
-}
-
 // Messages for the steward.
 type (
 	record struct {
@@ -60,7 +46,7 @@ type steward struct {
 	*Town
 	*duties
 	sh    *shell.Shell
-	state townState
+	state builtin.TownState
 	halt  func()
 }
 
@@ -88,7 +74,7 @@ func (t *Town) newSteward() shell.Builder {
 func (s *steward) Receive(msg any) {
 	switch msg := msg.(type) {
 	case shell.Started:
-		s.qualified.Store(s.state.Qualified[serverKey(s.cfg.Server)])
+		s.qualified.Store(s.state.Qualified[builtin.ServerKey(s.cfg.Server)])
 		for len(s.askers) > 0 {
 			s.answer(errRestarted)
 		}
@@ -104,7 +90,7 @@ func (s *steward) Receive(msg any) {
 		s.askers = append(s.askers, msg.reply)
 		s.sh.SetCause(shell.Cause{By: msg.by})
 		s.sh.Record(msg.data)
-		s.qualified.Store(s.state.Qualified[serverKey(s.cfg.Server)])
+		s.qualified.Store(s.state.Qualified[builtin.ServerKey(s.cfg.Server)])
 		s.sh.AnswerDurably(s.sh.Expect(0, s.answer), true)
 	case retire:
 		if !s.stopping {

@@ -16,6 +16,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/command"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/events/memlog"
 )
 
 func townWith(t *testing.T, features ...func() feature.Feature) *actortest.Town {
@@ -36,7 +37,7 @@ func TestSwitchesTakeEffectInOrder(t *testing.T) {
 		for _, name := range []string{"durable", "volatile"} {
 			tn.Command(2, name)
 			for _, verb := range []string{"disable", "enable", "disable", "enable"} {
-				tn.Command(1, "feature "+verb+" "+name)
+				tn.Command(1, "feature "+verb+" x-"+name)
 			}
 			tn.Command(2, name)
 		}
@@ -57,7 +58,7 @@ func TestSwitchedOffFeatureLeavesNothingBehind(t *testing.T) {
 	note := func(s string) { calls = append(calls, s) }
 	tn := townWith(t, func() feature.Feature {
 		return feature.Feature{
-			Name: "game", OffByDefault: true,
+			Name: "x-game", OffByDefault: true,
 			Idle: func(feature.Context) { note("idle") },
 			Stop: func(feature.Context) { note("stop") },
 			Start: func(ctx feature.Context) error {
@@ -68,8 +69,8 @@ func TestSwitchedOffFeatureLeavesNothingBehind(t *testing.T) {
 			},
 		}
 	})
-	tn.Command(1, "feature enable game")
-	tn.Command(1, "feature disable game")
+	tn.Command(1, "feature enable x-game")
+	tn.Command(1, "feature disable x-game")
 	tn.Wait(2 * time.Minute)
 	if want := []string{"idle", "start", "stop"}; !slices.Equal(calls, want) {
 		t.Errorf("the calls are %q, want %q", calls, want)
@@ -83,7 +84,7 @@ func TestSwitchIsRefusedIfTheStartFails(t *testing.T) {
 	for _, panics := range []bool{false, true} {
 		broken := true
 		tn := townWith(t, func() feature.Feature {
-			return feature.Feature{Name: "game", OffByDefault: true, Start: func(feature.Context) error {
+			return feature.Feature{Name: "x-game", OffByDefault: true, Start: func(feature.Context) error {
 				if broken && panics {
 					panic("no table")
 				} else if broken {
@@ -93,18 +94,18 @@ func TestSwitchIsRefusedIfTheStartFails(t *testing.T) {
 			}}
 		})
 		tn.AllowPanics()
-		wantReply(t, tn, 1, "feature enable game", "could not start")
+		wantReply(t, tn, 1, "feature enable x-game", "could not start")
 		tn.Crash()
 		tn.Start()
-		wantReply(t, tn, 1, "feature enable game", "could not start")
+		wantReply(t, tn, 1, "feature enable x-game", "could not start")
 		broken = false
-		wantReply(t, tn, 1, "feature enable game", "is on.")
+		wantReply(t, tn, 1, "feature enable x-game", "is on.")
 	}
 }
 
 func TestSecretsAreNeverRepeated(t *testing.T) {
 	tn := townWith(t, func() feature.Feature {
-		return feature.Feature{Name: "keypad", Commands: []feature.Command{{
+		return feature.Feature{Name: "x-keypad", Commands: []feature.Command{{
 			Name: "phrase", Secret: true, Private: true,
 			Run: func(_ feature.Context, call feature.Call) error {
 				call.Reply("Taken by " + string(call.Channel))
@@ -133,23 +134,70 @@ func TestSecretsAreNeverRepeated(t *testing.T) {
 	}
 }
 
-func TestAliasYieldsToALaterCommand(t *testing.T) {
+func TestAliasOutlastsALaterCommand(t *testing.T) {
 	var later []func() feature.Feature
 	tn := actortest.New(t, actortest.Options{Configure: func(c *actors.Config) { c.Features = later }})
 	tn.Join(1, 0, 0)
 	wantReply(t, tn, 1, "alias add volatile stop", "now stands for")
+	wantReply(t, tn, 1, "alias add safe help", "now stands for")
 	tn.Stop()
-	later = append(later, tally("volatile"))
+	later = append(later, tally("volatile"), answering("x-safe", feature.Command{Name: "safe code", Secret: true}))
 	tn.Start()
+	wantReply(t, tn, 1, "alias list", "!volatile = !stop")
+	tn.Command(1, "volatile")
+	if got := heardBy(tn, 1); strings.Contains(got, "count") {
+		t.Errorf("the later command took the alias's word: %q", got)
+	}
+	wantReply(t, tn, 1, "safe code 1234", "x-safe got 1234")
+	wantReply(t, tn, 1, "alias remove volatile", "Removed")
 	wantReply(t, tn, 1, "volatile", "count 1")
+}
+
+// answering returns a feature whose one command repeats its arguments.
+func answering(name string, c feature.Command, types ...events.Data) func() feature.Feature {
+	c.Run = func(_ feature.Context, call feature.Call) error {
+		call.Reply(name + " got " + call.Text)
+		return nil
+	}
+	return func() feature.Feature {
+		return feature.Feature{Name: name, Events: types, Commands: []feature.Command{c}}
+	}
+}
+
+func TestOutsideCommandWinsOverBuiltIns(t *testing.T) {
+	tn := townWith(t, answering("x-status", feature.Command{Name: "status"}), answering("x-places", feature.Command{Name: "location"}),
+		answering("x-map", feature.Command{Name: "map fly"}))
+	wantReply(t, tn, 1, "status now", "x-status got now")
+	wantReply(t, tn, 1, "location list", "x-places got list")
+	wantReply(t, tn, 1, "map fly high", "x-map got high")
+	wantReply(t, tn, 1, "help map", "!map walk")
+}
+
+func TestOutsideFeaturesKeepToTheirNames(t *testing.T) {
+	wave := feature.Command{Name: "wave"}
+	for want, features := range map[string][]func() feature.Feature{
+		`rename "wave" to "x-wave"`: {answering("wave", wave)},
+		`rename "town.claimed"`:     {answering("x-wave", wave, events.TownClaimed{})},
+		`can't begin with "stop"`:   {answering("x-wave", feature.Command{Name: "stop waving"})},
+		"both have the command":     {answering("x-a", wave), answering("x-b", wave)},
+	} {
+		if _, err := actors.Start(t.Context(), actors.Config{Log: memlog.New(), Features: features}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("Start returned %v, want %s", err, want)
+		}
+	}
+	for _, d := range actors.EventTypes() {
+		if strings.HasPrefix(d.EventType(), feature.Prefix) {
+			t.Errorf("the built-in event %s has the prefix of outside ones", d.EventType())
+		}
+	}
 }
 
 func TestHelpIsPagedAndLimited(t *testing.T) {
 	tn := townWith(t, func() feature.Feature {
-		return feature.Feature{Name: "game", Help: strings.Repeat("A rule of the game.\n", 100) + "The last rule."}
+		return feature.Feature{Name: "x-game", Help: strings.Repeat("A rule of the game.\n", 100) + "The last rule."}
 	})
-	wantReply(t, tn, 2, "help game", "Say !help game 2 for more.")
-	wantReply(t, tn, 2, "help game 2", "The last rule.")
+	wantReply(t, tn, 2, "help x-game", "Say !help x-game 2 for more.")
+	wantReply(t, tn, 2, "help x-game 2", "The last rule.")
 	for range 15 {
 		tn.Command(2, "help stop")
 	}

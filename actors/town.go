@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/backstage"
+	"github.com/veratown-bot/veratown/actors/internal/builtin"
 	"github.com/veratown-bot/veratown/actors/internal/connection"
 	"github.com/veratown-bot/veratown/actors/internal/crew"
 	"github.com/veratown-bot/veratown/actors/internal/helper"
@@ -38,6 +40,7 @@ var ErrStopped = errors.New("the town has stopped")
 
 // A Town is a running town. It is safe for concurrent use.
 type Town struct {
+	door
 	cfg       Config
 	env       *shell.Env
 	steward   *shell.Ref
@@ -49,8 +52,6 @@ type Town struct {
 	keyIDs    []string
 	// offline holds, by key, the host of each room that is asked but not run.
 	offline sync.Map
-	// importing is held by [Town.ImportPeer].
-	importing sync.Mutex
 
 	abandonWrites func()
 	releaseLinks  func()
@@ -58,6 +59,9 @@ type Town struct {
 	mu            sync.Mutex
 	err           error
 }
+
+// door is unexported so that the field that embeds it is.
+type door = backstage.Door
 
 type roomActors struct {
 	edits                  roomedit.Queue
@@ -67,13 +71,17 @@ type roomActors struct {
 	park                   func(error)
 }
 
+// EventTypes returns a value of each event type that a town with these extra
+// features records, for [events.NewCatalog].
+func EventTypes(extra ...func() feature.Feature) []events.Data { return builtin.EventTypes(extra...) }
+
 // Start reads the log, closes what the last run left open, and starts the
 // actors. It returns before the rooms are entered. ctx bounds only the start.
 func Start(ctx context.Context, cfg Config) (_ *Town, err error) {
 	if err := cfg.complete(); err != nil {
 		return nil, err
 	}
-	schema, err := newSchema(cfg.Features)
+	schema, err := builtin.Schema(cfg.Features)
 	if err != nil {
 		return nil, err
 	}
@@ -94,11 +102,11 @@ func Start(ctx context.Context, cfg Config) (_ *Town, err error) {
 	if err != nil {
 		return nil, err
 	}
-	var state townState
+	var state builtin.TownState
 	if err := writer.State(events.TownStream, &state); err != nil {
 		return nil, err
 	}
-	t.qualified.Store(state.Qualified[serverKey(cfg.Server)])
+	t.qualified.Store(state.Qualified[builtin.ServerKey(cfg.Server)])
 	var people person.State
 	if err := writer.State(person.Stream, &people); err != nil {
 		return nil, err
@@ -113,6 +121,10 @@ func Start(ctx context.Context, cfg Config) (_ *Town, err error) {
 	}
 
 	t.steward, t.wallet = t.env.NewRef(), t.env.NewRef()
+	t.door = backstage.To(&backstage.Stage{
+		Ask: t.ask, Host: t.hostOf, Record: t.record, Wallet: t.wallet,
+		Log: cfg.Log, Key: cfg.Key, Facts: cfg.Facts, Features: cfg.Features,
+	})
 	t.muster()
 	ctx, t.abandonWrites = context.WithCancel(context.WithoutCancel(ctx))
 	writer.Serve(ctx)
@@ -178,7 +190,7 @@ func (t *Town) runHost(r Room, a *roomActors) {
 		Wardrobe: &wardrobe.Wardrobe{Facts: cfg.Assets, People: t.people, Room: a.room, Crew: t.crew, Shell: host.Shell},
 		Wallet:   t.wallet, TownKey: cfg.Key, History: cfg.History,
 		Started: t.env.Clock.Now(), Queued: &a.gauges.Queued, Lag: cfg.Lag,
-	}, factories(cfg.Features))))
+	}, builtin.Factories(cfg.Features))))
 }
 
 func (t *Town) logHealth(up bool) {
@@ -212,7 +224,11 @@ func (t *Town) SealedWith() []string { return slices.Clone(t.keyIDs) }
 // Qualify records a run of the movement checks, on behalf of by, and returns
 // once it is durable. It takes effect at once.
 func (t *Town) Qualify(ctx context.Context, by string, result events.MovementQualified) error {
-	_, err := t.ask(ctx, t.steward, func(r shell.Reply) any { return record{by, result, r} })
+	return t.record(ctx, by, result)
+}
+
+func (t *Town) record(ctx context.Context, by string, d events.Data) error {
+	_, err := t.ask(ctx, t.steward, func(r shell.Reply) any { return record{by, d, r} })
 	return err
 }
 

@@ -38,7 +38,7 @@ func Example() {
 	must(guest.Create(bcsim.RoomSettings{Name: "Lodge"}).Wait(ctx))
 
 	greeter := func() feature.Feature {
-		return feature.Feature{Name: "greeter", Observe: func(ctx feature.Context, o bc.Observation) {
+		return feature.Feature{Name: "x-greeter", Observe: func(ctx feature.Context, o bc.Observation) {
 			if o.Before == nil && o.Room != nil {
 				ctx.Whisper(o.Room.Members[0].Number, "Thank you for having me in the "+o.Room.Settings.Name+".")
 			}

@@ -10,6 +10,7 @@ import (
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/unstable"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
@@ -50,7 +51,7 @@ func masonTown(t *testing.T) (*actortest.Town, *[]feature.Outcome) {
 		return nil
 	}
 	tn := actortest.New(t, actortest.Options{Features: []func() feature.Feature{func() feature.Feature {
-		return feature.Feature{Name: "mason", Commands: []feature.Command{{Name: "put", Run: put}}}
+		return feature.Feature{Name: "x-mason", Commands: []feature.Command{{Name: "put", Run: put}}}
 	}}})
 	tn.Join(1, 0, 0)
 	tn.Join(2, 1, 0)
@@ -141,12 +142,12 @@ func TestUpkeepRevisions(t *testing.T) {
 	}
 	wantAnswer(t, tn, "map remove summer", "Removed")
 	wantAnswer(t, tn, "map restore summer", "no revision")
-	if _, err := tn.Actors().ImportMap(t.Context(), events.ByCLI, actortest.Room, "winter", second, true); err != nil ||
+	if _, err := unstable.ImportMap(t.Context(), tn.Actors(), events.ByCLI, actortest.Room, "winter", second, true); err != nil ||
 		!tn.Actors().Room(actortest.Room).Map.SameWays(second) {
 		t.Errorf("import: %v", err)
 	}
 	wantAnswer(t, tn, "map list", "winter")
-	if _, err := tn.Actors().ImportMap(t.Context(), events.ByCLI, "annex", "a", second, true); err == nil || !strings.Contains(err.Error(), "saved as revision a") {
+	if _, err := unstable.ImportMap(t.Context(), tn.Actors(), events.ByCLI, "annex", "a", second, true); err == nil || !strings.Contains(err.Error(), "saved as revision a") {
 		t.Errorf("applying to a room that is not run: %v", err)
 	}
 }

@@ -102,7 +102,7 @@ func TestWalletRefusals(t *testing.T) {
 
 type staked struct{ N int }
 
-func (staked) EventType() string { return "test.staked" }
+func (staked) EventType() string { return "x-test.staked" }
 func (staked) Describe() string  { return "Staked." }
 
 type stakes struct{ Seen []int }
@@ -112,7 +112,7 @@ func (s *stakes) Evolve(d events.Data) { s.Seen = append(s.Seen, d.(staked).N) }
 // newTable stakes 10 with an event attached, and records another on its own.
 func newTable() feature.Feature {
 	state := &stakes{}
-	return feature.Feature{Name: "table", Events: []events.Data{staked{}}, State: state, Commands: []feature.Command{
+	return feature.Feature{Name: "x-table", Events: []events.Data{staked{}}, State: state, Commands: []feature.Command{
 		{Name: "stake", Run: func(ctx feature.Context, call feature.Call) error {
 			n := len(state.Seen)
 			ctx.Pay(feature.Operation{
@@ -144,7 +144,7 @@ func TestFeatureEventsCommitWithTheirPayment(t *testing.T) {
 		log := tn.Events()
 		for i, e := range log {
 			if strings.Contains(string(e.Data), `"kind":"reserve"`) && e.Type == "wallet.moved" &&
-				(log[i+1].Type != "test.staked" || log[i+1].Commit != e.Commit) {
+				(log[i+1].Type != "x-test.staked" || log[i+1].Commit != e.Commit) {
 				t.Errorf("seed %d: event %d is not committed with the feature's", seed, e.Position)
 			}
 		}
@@ -155,7 +155,7 @@ func TestReservationEndsWithItsFeature(t *testing.T) {
 	for name, end := range map[string]func(*actortest.Town){
 		"crash":         func(tn *actortest.Town) { tn.Crash(); tn.Start() },
 		"stop":          func(tn *actortest.Town) { tn.Stop(); tn.Start() },
-		"feature panic": func(tn *actortest.Town) { tn.Panic("feature/plaza/table"); tn.Position(2, 2, 2) },
+		"feature panic": func(tn *actortest.Town) { tn.Panic("feature/plaza/x-table"); tn.Position(2, 2, 2) },
 		"host panic":    func(tn *actortest.Town) { tn.Panic("command/"); tn.Command(2, "stake") },
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -196,14 +196,14 @@ Thu 1 Jan 12:00 UTC, 3 h ago: #3 ordered a teleport from 3,5 to 5,5: completed a
 
 type hidden struct{ Secret events.Sealed }
 
-func (hidden) EventType() string       { return "test.hidden" }
+func (hidden) EventType() string       { return "x-test.hidden" }
 func (hidden) Describe() string        { return "Hid a secret." }
 func (h *hidden) Evolve(d events.Data) { *h = d.(hidden) }
 
 func TestSealedSecretNeedsItsKey(t *testing.T) {
 	newSafe := func() feature.Feature {
 		state := &hidden{}
-		return feature.Feature{Name: "safe", Events: []events.Data{hidden{}}, State: state, Commands: []feature.Command{
+		return feature.Feature{Name: "x-safe", Events: []events.Data{hidden{}}, State: state, Commands: []feature.Command{
 			{Name: "safe", Run: func(ctx feature.Context, call feature.Call) error {
 				if call.Text != "" {
 					ctx.Record(hidden{ctx.Seal([]byte(call.Text))})

@@ -12,7 +12,7 @@ import (
 // Cheered is the feature's one event.
 type Cheered struct{}
 
-func (Cheered) EventType() string { return "cheer.given" }
+func (Cheered) EventType() string { return "x-cheer.given" }
 func (Cheered) Describe() string  { return "Counted a cheer." }
 
 // Cheers is its state: the events, folded.
@@ -23,7 +23,7 @@ func (c *Cheers) Evolve(events.Data) { c.Count++ }
 func NewCheer() feature.Feature {
 	cheers := &Cheers{}
 	return feature.Feature{
-		Name: "cheer", Summary: "Counts cheers.", OffByDefault: true,
+		Name: "x-cheer", Summary: "Counts cheers.", OffByDefault: true,
 		Events: []events.Data{Cheered{}}, State: cheers,
 		Commands: []feature.Command{{
 			Name: "cheer", Summary: "Cheer for the room.",
@@ -40,7 +40,7 @@ func TestCheersOutlastACrash(t *testing.T) {
 	town := actortest.New(t, actortest.Options{Features: []func() feature.Feature{NewCheer}})
 	town.Enter(1) // an admin
 	town.Enter(2)
-	town.Command(1, "feature enable cheer")
+	town.Command(1, "feature enable x-cheer")
 	town.Command(1, "cheer")
 	town.Crash()
 	town.Start()

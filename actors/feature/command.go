@@ -9,6 +9,8 @@ import (
 // A Command is something that members can type.
 type Command struct {
 	// Name is its lower-case words, such as "map walk". The longest match wins.
+	// It displaces every built-in command whose name begins with these words, and
+	// can't begin with "alias", "feature" or "stop".
 	Name string
 	// Usage shows its arguments, such as "@<member> to <place>".
 	Usage   string

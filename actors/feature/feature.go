@@ -20,9 +20,14 @@ import (
 	"github.com/veratown-bot/veratown/events"
 )
 
+// Prefix begins the name of every feature that is not built in, and of each of its
+// event types. No built-in one has it, so no update of Veratown takes such a name.
+const Prefix = "x-"
+
 // A Feature is one instance of a unit of behaviour. Only Name is required.
 type Feature struct {
-	// Name is one lower-case word. It names the feature's stream, so it never changes.
+	// Name is [Prefix] and one lower-case word. It names the feature's stream, so
+	// it never changes.
 	Name    string
 	Summary string
 	// Help is what "!help <name>" adds to the commands, such as a game's rules.
@@ -66,6 +71,8 @@ type State interface {
 
 // A Context is a feature's way to the town. It may be kept, but used only while
 // the town is calling the feature.
+//
+// Only the town implements it, and it may gain methods. Test with package actortest.
 type Context interface {
 	Now() time.Time
 	// Random returns a number in [0, n), from crypto/rand outside tests.

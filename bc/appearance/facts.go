@@ -9,7 +9,6 @@ import (
 	"bytes"
 	"cmp"
 	"compress/gzip"
-	_ "embed"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -19,6 +18,8 @@ import (
 	"sync"
 
 	"github.com/agnivade/levenshtein"
+
+	"github.com/veratown-bot/veratown/bc/internal/assettable"
 )
 
 // A Kind is a class of groups.
@@ -124,11 +125,8 @@ type tables struct {
 	poses  map[string]string // name to category
 }
 
-//go:embed facts.json.gz
-var builtinGzip []byte
-
 var builtin = &Facts{sync.OnceValue(func() *tables {
-	r, err := gzip.NewReader(bytes.NewReader(builtinGzip))
+	r, err := gzip.NewReader(bytes.NewReader(assettable.Gzip))
 	if err != nil {
 		panic(err)
 	}

@@ -3,17 +3,12 @@ package bcsim
 import (
 	"bytes"
 	"compress/gzip"
-	_ "embed"
 	"encoding/json"
 	"slices"
 	"sync"
-)
 
-// assetFile is the table that package appearance has built in. It is read here
-// with code of our own, and stays the game's when a bot is given other facts.
-//
-//go:embed assets.json.gz
-var assetFile []byte
+	"github.com/veratown-bot/veratown/bc/internal/assettable"
+)
 
 // An asset is what a client needs to know of one to judge a change.
 type asset struct {
@@ -57,7 +52,7 @@ var assets = sync.OnceValue(func() map[[2]string]asset {
 		}
 		Assets []assetRow
 	}
-	r, err := gzip.NewReader(bytes.NewReader(assetFile))
+	r, err := gzip.NewReader(bytes.NewReader(assettable.Gzip))
 	if err == nil {
 		err = json.NewDecoder(r).Decode(&file)
 	}

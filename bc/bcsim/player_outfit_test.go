@@ -2,9 +2,7 @@ package bcsim_test
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -168,13 +166,5 @@ func TestTimerIsClampedThenExpires(t *testing.T) {
 	told := slices.ContainsFunc(f.heard, func(p bc.Packet) bool { return strings.Contains(string(p.Payload), "TimerRelease") })
 	if f.real("ItemArms") != "" || !told || f.sources() != "host guest guest" {
 		t.Errorf("wearing %s, told %v, updates from %q", f.real("ItemArms"), told, f.sources())
-	}
-}
-
-func TestAssetTableIsTheBuiltInOne(t *testing.T) {
-	ours, err := os.ReadFile("assets.json.gz")
-	theirs, err2 := os.ReadFile("../appearance/facts.json.gz")
-	if err = errors.Join(err, err2); err != nil || !slices.Equal(ours, theirs) {
-		t.Errorf("copy ../appearance/facts.json.gz to assets.json.gz: they differ (%v)", err)
 	}
 }

@@ -14,6 +14,9 @@ import (
 // Movement names the feature that takes the requests in this file.
 const Movement = "movement"
 
+// MaxMoves is the longest way that is planned: a walk, a leg, or a plan to follow.
+const MaxMoves = 80
+
 // A Kind is a way to move members.
 type Kind string
 

@@ -8,8 +8,8 @@ import (
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/memlog"
+	"github.com/veratown-bot/veratown/internal/audit"
 	"github.com/veratown-bot/veratown/internal/loggen"
-	"github.com/veratown-bot/veratown/projections/audit"
 )
 
 var end = time.Date(2026, 12, 22, 20, 0, 0, 0, time.UTC)

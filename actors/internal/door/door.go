@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -202,14 +201,8 @@ type Duration time.Duration
 
 // ParseDuration reads a Duration above zero. It insists on a unit.
 func ParseDuration(text string) (Duration, error) {
-	clean := strings.ToLower(strings.TrimSpace(text))
-	d, err := time.ParseDuration(clean)
-	if days, ok := strings.CutSuffix(clean, "d"); ok {
-		var n int64
-		n, err = strconv.ParseInt(days, 10, 16)
-		d = time.Duration(n) * 24 * time.Hour
-	}
-	if err != nil || d <= 0 {
+	d, ok := command.Duration(text)
+	if !ok || d == 0 {
 		return 0, feature.Mistakef("%s is no length of time. Write it like 10s, 5m, 2h or 7d.", command.Quote(text))
 	}
 	return Duration(d), nil

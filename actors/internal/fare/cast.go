@@ -1,10 +1,10 @@
 package fare
 
 import (
-	"strings"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/command"
 )
 
 // A Cast is the wait before a teleport. Its text form is such as "1.8s" or
@@ -21,12 +21,8 @@ func (c Cast) MarshalText() ([]byte, error) { return []byte(time.Duration(c).Str
 
 // UnmarshalText reads the text form, in any case and spacing, and with a decimal comma too.
 func (c *Cast) UnmarshalText(text []byte) error {
-	s := strings.ToLower(strings.ReplaceAll(strings.Join(strings.Fields(string(text)), ""), ",", "."))
-	if strings.Trim(s, "0123456789.") == "" {
-		s += "s"
-	}
-	d, err := time.ParseDuration(s)
-	if err != nil || d < 0 || Cast(d) > maxCast {
+	d, ok := command.Seconds(string(text))
+	if !ok || Cast(d) > maxCast {
 		return feature.Mistakef("A cast time is such as 1.8s or 500ms, from 0 to 1m.")
 	}
 	*c = Cast(d.Round(time.Millisecond))

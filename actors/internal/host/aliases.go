@@ -27,14 +27,14 @@ type Alias struct {
 
 func (a Alias) String() string { return "!" + a.Word + " = !" + a.Line }
 
-// resolve matches line to a command, on or off. An alias is expanded once, and
-// only if no command begins with its word. The rules are checked at each use,
-// since a later version may have other commands.
+// resolve matches line to a command, on or off. An alias is expanded once. A command
+// with an alias's word came after it, and takes the line only if it is secret or
+// urgent: no alias may receive a secret, or keep a member from halting the bot.
 func (h *core) resolve(line string) (command.Match, bool) {
 	word, rest := command.Head(line)
 	target, aliased := h.table.Aliases[word]
-	if !aliased || len(h.registry.Under(word)) > 0 {
-		return h.registry.Match(line)
+	if m, ok := h.registry.Match(line); !aliased || ok && (m.Secret || m.Urgent) {
+		return m, ok
 	}
 	if m, ok := h.registry.Match(target + " " + rest); ok && !m.Secret {
 		return m, true
@@ -48,7 +48,7 @@ func Aliases(ctx feature.Context, n bc.MemberNumber) []Alias { return instanceOf
 func (h *core) aliases(n bc.MemberNumber) []Alias {
 	var usable []Alias
 	for _, word := range slices.Sorted(maps.Keys(h.table.Aliases)) {
-		if m, ok := h.resolve(word); ok && len(h.registry.Under(word)) == 0 && h.mayUse(n, m.Entry) {
+		if m, ok := h.resolve(word); ok && m.Name != word && h.mayUse(n, m.Entry) {
 			usable = append(usable, Alias{word, h.table.Aliases[word], m.Name})
 		}
 	}

@@ -7,7 +7,6 @@ package host
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -121,25 +120,6 @@ func Describe(factories []Factory) []feature.Feature {
 	return all
 }
 
-// Check returns an error unless the features can share a room.
-func Check(factories []Factory) error {
-	var registry command.Registry
-	var names []string
-	for _, f := range Describe(factories) {
-		if f.AlwaysOn && f.OffByDefault {
-			return fmt.Errorf("feature %s can't be both AlwaysOn and OffByDefault", f.Name)
-		}
-		if !validName.MatchString(f.Name) || slices.Contains(names, f.Name) {
-			return fmt.Errorf("feature name %q must be one lower-case word that no other feature has", f.Name)
-		}
-		names = append(names, f.Name)
-		if err := registry.Add(f); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // start makes the units, once the table says which are on.
 func (h *core) start() {
 	own := h.own()
@@ -150,7 +130,7 @@ func (h *core) start() {
 }
 
 func (h *core) list(f feature.Feature) *unit {
-	_ = h.registry.Add(f) // Check has passed
+	_ = register(&h.registry, f) // Check has passed
 	on := h.table.isOn(f)
 	u := &unit{Listing: Listing{Name: f.Name, Summary: f.Summary, Help: f.Help, On: on, AlwaysOn: f.AlwaysOn}, live: on, vital: on && !h.restarted}
 	h.units = append(h.units, u)

@@ -7,6 +7,7 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/errand"
 )
 
 // A Message is for one member's actor. Send it to the room, which starts that
@@ -16,7 +17,7 @@ type Message interface{ For() bc.MemberNumber }
 // The limits of an order.
 const (
 	// MaxMoves is the longest way that is planned: a walk, a leg, or a plan to follow.
-	MaxMoves = 80
+	MaxMoves = errand.MaxMoves
 	// MaxTiles is the longest exact route, its first tile included.
 	MaxTiles = 256
 	// MaxVia is the most waypoints.

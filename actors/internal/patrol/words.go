@@ -18,17 +18,10 @@ func (s Span) String() string { return door.Duration(s).String() }
 // MarshalText returns the text form.
 func (s Span) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 
-var units = strings.NewReplacer(",", ".", "seconds", "s", "second", "s", "secs", "s", "sec", "s",
-	"minutes", "m", "minute", "m", "mins", "m", "min", "m", "hours", "h", "hour", "h")
-
 // UnmarshalText reads the text form, in any case and spacing, and with a decimal comma too.
 func (s *Span) UnmarshalText(text []byte) error {
-	clean := units.Replace(strings.ToLower(strings.Join(strings.Fields(string(text)), "")))
-	if strings.Trim(clean, "0123456789.") == "" {
-		clean += "s"
-	}
-	d, err := time.ParseDuration(clean)
-	if err != nil || d < 0 || d > 24*time.Hour {
+	d, ok := command.Seconds(string(text))
+	if !ok || d > 24*time.Hour {
 		return feature.Mistakef("%s is no length of time. Write it like 500ms, 10s or 5m, up to 24h.", command.Quote(string(text)))
 	}
 	*s = Span(d.Round(time.Millisecond))

@@ -2,12 +2,12 @@ package rule
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/command"
 )
 
 // A Cooldown is how long a member is left alone, in whole seconds. Its text form
@@ -20,9 +20,8 @@ const (
 )
 
 var (
-	errCooldown  = feature.Mistakef("A cooldown is a time such as 30s, 10m, 2h or 1d12h, up to 365d.")
-	cooldownForm = regexp.MustCompile(`^(?:0|(?:(\d{1,4})d)?(?:(\d{1,5})h)?(?:(\d{1,6})m)?(?:(\d{1,8})s)?)$`)
-	units        = []Cooldown{day, Cooldown(time.Hour), Cooldown(time.Minute), Cooldown(time.Second)}
+	errCooldown = feature.Mistakef("A cooldown is a time such as 30s, 10m, 2h or 1d12h, up to 365d.")
+	units       = []Cooldown{day, Cooldown(time.Hour), Cooldown(time.Minute), Cooldown(time.Second)}
 )
 
 // String returns the text form.
@@ -42,18 +41,10 @@ func (c Cooldown) MarshalText() ([]byte, error) { return []byte(c.String()), nil
 
 // UnmarshalText reads the text form, in any case and spacing.
 func (c *Cooldown) UnmarshalText(text []byte) error {
-	m := cooldownForm.FindStringSubmatch(strings.ToLower(strings.Join(strings.Fields(string(text)), "")))
-	if m == nil || m[0] == "" {
+	d, ok := command.Duration(string(text))
+	if !ok || d%time.Second != 0 || Cooldown(d) > maxCooldown {
 		return errCooldown
 	}
-	var sum Cooldown
-	for i, unit := range units {
-		n, _ := strconv.Atoi(m[i+1]) // a unit that is left out counts 0
-		sum += Cooldown(n) * unit
-	}
-	if sum > maxCooldown {
-		return errCooldown
-	}
-	*c = sum
+	*c = Cooldown(d)
 	return nil
 }

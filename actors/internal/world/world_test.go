@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/actortest"
+	"github.com/veratown-bot/veratown/actors/unstable"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
@@ -35,7 +35,7 @@ func newTown(t *testing.T, seed uint64) town {
 	return tn
 }
 
-func parse(text string) (w actors.World) {
+func parse(text string) (w unstable.World) {
 	if err := json.Unmarshal([]byte(text), &w); err != nil {
 		panic(err)
 	}
@@ -44,15 +44,15 @@ func parse(text string) (w actors.World) {
 
 func (tn town) apply(text string) {
 	tn.t.Helper()
-	diff, err := tn.Actors().ApplyWorld(tn.t.Context(), events.ByCLI, actortest.Room, parse(text))
+	diff, err := unstable.ApplyWorld(tn.t.Context(), tn.Actors(), events.ByCLI, actortest.Room, parse(text))
 	if err != nil || diff.Problems != nil {
 		tn.t.Fatal(diff, err)
 	}
 	tn.Wait(time.Second)
 }
 
-func (tn town) worlds() actors.Worlds {
-	w, err := actors.ReadWorlds(tn.t.Context(), tn.log)
+func (tn town) worlds() unstable.Worlds {
+	w, err := unstable.ReadWorlds(tn.t.Context(), tn.log)
 	if err != nil {
 		tn.t.Fatal(err)
 	}
@@ -76,9 +76,9 @@ func (tn town) count(eventType string) (n int) {
 	return n
 }
 
-func (tn town) adopt(room string, p actors.Peer) string {
+func (tn town) adopt(room string, p unstable.Peer) string {
 	tn.t.Helper()
-	report, err := tn.Actors().ImportPeer(tn.t.Context(), events.ByCLI, room, p)
+	report, err := unstable.ImportPeer(tn.t.Context(), tn.Actors(), events.ByCLI, room, p)
 	if err != nil {
 		tn.t.Fatal(err)
 	}
@@ -86,10 +86,10 @@ func (tn town) adopt(room string, p actors.Peer) string {
 	return fmt.Sprint(report)
 }
 
-func peerTown() actors.Peer {
-	return actors.Peer{
-		Locations: []actors.PeerLocation{{Key: "gate", Region: grid.RegionOf(grid.Point{X: 9, Y: 9})}, {Key: "yard", Region: grid.RegionOf(grid.Point{X: 3, Y: 3})}},
-		Doors: []actors.PeerDoor{{
+func peerTown() unstable.Peer {
+	return unstable.Peer{
+		Locations: []unstable.PeerLocation{{Key: "gate", Region: grid.RegionOf(grid.Point{X: 9, Y: 9})}, {Key: "yard", Region: grid.RegionOf(grid.Point{X: 3, Y: 3})}},
+		Doors: []unstable.PeerDoor{{
 			Key: "vault", Tile: grid.Point{X: 10, Y: 10}, Keypad: grid.Point{X: 10, Y: 11}, Locked: "woodlocked", Open: "woodopen",
 			Whitelist: []bc.MemberNumber{3}, Codes: map[string]string{"guest": "1357", "whitelist": "2468", "admin": "two words"},
 		}},
@@ -194,7 +194,7 @@ func TestImportKeepsTheOwnersChangesAndPaysOnce(t *testing.T) {
 
 func TestImportManyBalances(t *testing.T) {
 	tn := newTown(t, 0)
-	p := actors.Peer{Chips: map[bc.MemberNumber]int64{500: events.MaxCredits}}
+	p := unstable.Peer{Chips: map[bc.MemberNumber]int64{500: events.MaxCredits}}
 	for n := range bc.MemberNumber(450) {
 		p.Chips[n+1] = 1
 	}
@@ -210,7 +210,7 @@ func TestCrashLeavesAllOrNothing(t *testing.T) {
 	for n := range 5 {
 		tn := newTown(t, 0)
 		tn.CrashAfter(n + 1)
-		_, _ = tn.Actors().ApplyWorld(ctx, events.ByCLI, actortest.Room, parse(whole))
+		_, _ = unstable.ApplyWorld(ctx, tn.Actors(), events.ByCLI, actortest.Room, parse(whole))
 		if tn.Wait(time.Second); tn.Running() {
 			tn.Crash()
 		}

@@ -112,12 +112,8 @@ func (l *Limits) change(pair []string) (err error) {
 		}
 		return err
 	}
-	text := strings.ToLower(pair[1])
-	d, err := time.ParseDuration(text)
-	if err != nil {
-		d, err = time.ParseDuration(text + "s")
-	}
-	if err != nil || d < minTime || d > maxTime {
+	d, ok := command.Seconds(pair[1])
+	if !ok || d < minTime || d > maxTime {
 		return feature.Mistakef("%s is not a time from 5s to 5m.", command.Quote(pair[1]))
 	}
 	*wait = int(d.Round(time.Second) / time.Second)

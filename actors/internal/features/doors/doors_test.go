@@ -34,7 +34,7 @@ type scene struct {
 // watcher returns a feature that keeps s.room up to date.
 func (s *scene) watcher() []func() feature.Feature {
 	return []func() feature.Feature{func() feature.Feature {
-		return feature.Feature{Name: "watcher", Observe: func(_ feature.Context, o bc.Observation) {
+		return feature.Feature{Name: "x-watcher", Observe: func(_ feature.Context, o bc.Observation) {
 			if o.Room != nil {
 				s.room = o.Room
 			}

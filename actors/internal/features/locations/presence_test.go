@@ -50,7 +50,7 @@ func TestRouteCrossingHasItsCommandsCorrelation(t *testing.T) {
 
 func listener(name string, f func(place.Crossing)) func() feature.Feature {
 	return func() feature.Feature {
-		return feature.Feature{Name: name, Start: func(ctx feature.Context) error {
+		return feature.Feature{Name: feature.Prefix + name, Start: func(ctx feature.Context) error {
 			host.OnCrossing(ctx, f)
 			return nil
 		}}

@@ -175,12 +175,6 @@ func parseTiles(args []string, generation uint64) (tiles []grid.Point, _ uint64,
 	return tiles, generation, nil
 }
 
-var units = strings.NewReplacer(
-	"seconds", "s", "second", "s", "secs", "s", "sec", "s",
-	"minutes", "m", "minute", "m", "mins", "m", "min", "m",
-	"hours", "h", "hour", "h",
-)
-
 // parseLeader reads "@<leader> [[for] <time>]".
 func parseLeader(args []string) (leader bc.MemberNumber, limit time.Duration, err error) {
 	if len(args) == 0 {
@@ -190,7 +184,7 @@ func parseLeader(args []string) (leader bc.MemberNumber, limit time.Duration, er
 		return leader, 0, err
 	}
 	args = skip(args[1:], "for")
-	if limit, err = time.ParseDuration(units.Replace(strings.ToLower(strings.Join(args, "")))); err != nil || limit <= 0 {
+	if limit, _ = command.Duration(strings.Join(args, "")); limit == 0 {
 		return 0, 0, feature.Mistakef("%s is no length of time. Write it like 90s or 10m.", command.Quote(strings.Join(args, " ")))
 	}
 	return leader, limit, nil

@@ -3,9 +3,7 @@ package outfits
 import (
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/command"
@@ -119,14 +117,8 @@ func (o *outfits) lock(ctx feature.Context, call feature.Call) error {
 
 // seconds reads a time, and returns 0 unless it is above zero.
 func seconds(text string) int {
-	text = strings.ToLower(text)
-	d, _ := time.ParseDuration(text) // 0 if it is none
-	if days, ok := strings.CutSuffix(text, "d"); ok {
-		if n, err := strconv.ParseUint(days, 10, 10); err == nil {
-			d = time.Duration(n) * 24 * time.Hour
-		}
-	}
-	return int(math.Ceil(max(d, 0).Seconds()))
+	d, _ := command.Duration(text) // 0 if it is none
+	return int(math.Ceil(d.Seconds()))
 }
 
 func (o *outfits) send(ctx feature.Context, call feature.Call, n bc.MemberNumber, c appearance.Change) error {

@@ -8,11 +8,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/actors/internal/features/patrols"
 	"github.com/veratown-bot/veratown/actors/internal/patrol"
 	"github.com/veratown-bot/veratown/actors/internal/simtown"
+	"github.com/veratown-bot/veratown/actors/unstable"
 	"github.com/veratown-bot/veratown/bc/bcsim"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
@@ -298,12 +298,12 @@ func TestCommandsAsPeopleTypeThem(t *testing.T) {
 func TestTheWorldFile(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, 0)
-	apply := func(room, text string) actors.WorldDiff {
-		var w actors.World
+	apply := func(room, text string) unstable.WorldDiff {
+		var w unstable.World
 		if err := json.Unmarshal([]byte(text), &w); err != nil {
 			t.Fatal(err)
 		}
-		diff, err := s.Actors().ApplyWorld(t.Context(), events.ByCLI, room, w)
+		diff, err := unstable.ApplyWorld(t.Context(), s.Actors(), events.ByCLI, room, w)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -6,11 +6,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/actors/internal/features/rules"
 	"github.com/veratown-bot/veratown/actors/internal/place"
 	"github.com/veratown-bot/veratown/actors/internal/rule"
+	"github.com/veratown-bot/veratown/actors/unstable"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
 )
@@ -65,7 +65,7 @@ func TestQuickEntriesFireOnce(t *testing.T) {
 func TestAnAppliedWorldWorksAtOnce(t *testing.T) {
 	tn := actortest.New(t, actortest.Options{})
 	tn.Join(2, 5, 5)
-	diff, err := tn.Actors().ApplyWorld(t.Context(), events.ByCLI, actortest.Room, actors.World{
+	diff, err := unstable.ApplyWorld(t.Context(), tn.Actors(), events.ByCLI, actortest.Room, unstable.World{
 		Locations: []place.Location{{Key: "hall", Name: "Hall", Region: grid.RegionOf(grid.Point{X: 5, Y: 5}, grid.Point{X: 6, Y: 5})}},
 		Rules:     []rule.Rule{{Key: "hello", Location: "hall", Whisper: "Hello"}},
 	})

@@ -136,12 +136,8 @@ func line(text string) (string, error) {
 }
 
 func seconds(text string) (int, error) {
-	text = strings.ToLower(strings.ReplaceAll(text, " ", ""))
-	d, err := time.ParseDuration(text)
-	if err != nil {
-		d, err = time.ParseDuration(text + "s")
-	}
-	if err != nil || d%time.Second != 0 || d < minSeconds*time.Second || d > maxSeconds*time.Second {
+	d, ok := command.Seconds(text)
+	if !ok || d%time.Second != 0 || d < minSeconds*time.Second || d > maxSeconds*time.Second {
 		return 0, feature.Mistakef("The time is %d to %d whole seconds, such as 10s.", minSeconds, maxSeconds)
 	}
 	return int(d / time.Second), nil

@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/actors/internal/features/travel"
+	"github.com/veratown-bot/veratown/actors/unstable"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
@@ -353,11 +353,11 @@ func TestADestinationAsPeopleSayIt(t *testing.T) {
 func TestTheWorldFile(t *testing.T) {
 	s := newScene(t, actortest.Options{})
 	apply := func(text string) string {
-		var w actors.World
+		var w unstable.World
 		if err := json.Unmarshal([]byte(text), &w); err != nil {
 			t.Fatal(err)
 		}
-		diff, err := s.Actors().ApplyWorld(t.Context(), "cli", actortest.Room, w)
+		diff, err := unstable.ApplyWorld(t.Context(), s.Actors(), "cli", actortest.Room, w)
 		return fmt.Sprint(diff, err)
 	}
 	s.says(2, "travel dock", "Travelling")

@@ -34,7 +34,7 @@ func TestATownRunsItsRoomAndLeavesItsJournalCurrent(t *testing.T) {
 	opts := Options{
 		Dialer: server.Dialer("http://localhost"), Password: func(config.Room) string { return "Sesame" },
 		Features: []func() feature.Feature{func() feature.Feature {
-			return feature.Feature{Name: "watch", Observe: func(_ feature.Context, o bc.Observation) {
+			return feature.Feature{Name: "x-watch", Observe: func(_ feature.Context, o bc.Observation) {
 				if o.Before == nil && o.Room != nil {
 					entered <- o.Room
 				}

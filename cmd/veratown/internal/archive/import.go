@@ -10,9 +10,10 @@ import (
 	"slices"
 
 	"github.com/veratown-bot/veratown/actors"
+	"github.com/veratown-bot/veratown/actors/unstable"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/audit"
 	"github.com/veratown-bot/veratown/projections"
-	"github.com/veratown-bot/veratown/projections/audit"
 )
 
 // Checked is a whole export that has passed every check.
@@ -93,7 +94,7 @@ func (c *checker) begin(ctx context.Context) (err error) {
 	for _, part := range c.base.Parts {
 		c.noteKeys(part)
 	}
-	if _, err := actors.Fold(ctx, Span{base: c.base, head: c.base.Head}); err != nil {
+	if _, err := unstable.Fold(ctx, Span{base: c.base, head: c.base.Head}); err != nil {
 		return err
 	}
 	if _, err := projections.MomentFrom(c.base); err != nil {

@@ -17,10 +17,11 @@ import (
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/unstable"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/memlog"
+	"github.com/veratown-bot/veratown/internal/audit"
 	"github.com/veratown-bot/veratown/projections"
-	"github.com/veratown-bot/veratown/projections/audit"
 )
 
 func must(t *testing.T, err error) {
@@ -83,7 +84,7 @@ func resultsOf(t *testing.T, log events.Reader, extra ...func() feature.Feature)
 	var r results
 	base, err := events.BaseOf(t.Context(), log)
 	must(t, err)
-	r.Streams, err = actors.Fold(t.Context(), log, extra...)
+	r.Streams, err = unstable.Fold(t.Context(), log, extra...)
 	must(t, err)
 	r.Moment, err = projections.MomentFrom(base)
 	must(t, err)
@@ -228,7 +229,7 @@ func TestAPruneThatIsCutOffCanBeRepeated(t *testing.T) {
 
 type tallied struct{ N int }
 
-func (tallied) EventType() string { return "tally.added" }
+func (tallied) EventType() string { return "x-tally.added" }
 func (tallied) Describe() string  { return "Added." }
 
 type tally struct{ Seen []int }
@@ -237,7 +238,7 @@ func (s *tally) Evolve(d events.Data) { s.Seen = append(s.Seen, d.(tallied).N) }
 
 func newTally() feature.Feature {
 	state := &tally{}
-	return feature.Feature{Name: "tally", Events: []events.Data{tallied{}}, State: state, Commands: []feature.Command{{
+	return feature.Feature{Name: "x-tally", Events: []events.Data{tallied{}}, State: state, Commands: []feature.Command{{
 		Name: "tally", Run: func(ctx feature.Context, call feature.Call) error {
 			ctx.Record(tallied{len(state.Seen)})
 			call.Reply(fmt.Sprint(state.Seen))

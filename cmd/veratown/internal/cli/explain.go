@@ -15,7 +15,7 @@ import (
 
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/projections/audit"
+	"github.com/veratown-bot/veratown/internal/audit"
 )
 
 type explainFlags struct{ all, json, utc bool }

@@ -15,8 +15,8 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/archive"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/audit"
 	"github.com/veratown-bot/veratown/projections"
-	"github.com/veratown-bot/veratown/projections/audit"
 )
 
 // townFlags say which town's storage a command works on.

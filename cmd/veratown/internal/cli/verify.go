@@ -16,8 +16,8 @@ import (
 
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/audit"
 	"github.com/veratown-bot/veratown/projections"
-	"github.com/veratown-bot/veratown/projections/audit"
 )
 
 func newVerifyCommand() *cobra.Command {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/veratown-bot/veratown/actors/unstable"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
 )
@@ -29,6 +30,6 @@ var ImportMap = Op[MapImport, string]{
 		}
 		ctx, cancel := context.WithTimeout(ctx, importTime)
 		defer cancel()
-		return s.Town.ImportMap(ctx, events.ByCLI, in.Room, in.Name, m, in.Apply)
+		return unstable.ImportMap(ctx, s.Town, events.ByCLI, in.Room, in.Name, m, in.Apply)
 	},
 }

@@ -40,7 +40,7 @@ type trial struct {
 
 func (t *trial) feature() feature.Feature {
 	return feature.Feature{
-		Name:    "qualify",
+		Name:    "x-qualify",
 		Summary: "Checks that members can be moved.",
 		Commands: []feature.Command{{
 			Name:    "ready",

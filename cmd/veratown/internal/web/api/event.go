@@ -6,7 +6,7 @@ import (
 
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/search"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/projections/audit"
+	"github.com/veratown-bot/veratown/internal/audit"
 )
 
 // EventJSON returns e as /events and /stream give it, on one line: as it is

@@ -5,8 +5,8 @@ import (
 
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/audit"
 	"github.com/veratown-bot/veratown/projections"
-	"github.com/veratown-bot/veratown/projections/audit"
 )
 
 // journalReach is what eight windows cover. The store's indexes do most of the sifting.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/search"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/projections/audit"
+	"github.com/veratown-bot/veratown/internal/audit"
 )
 
 // firstWindow is how many positions a query reads at first. Each further window

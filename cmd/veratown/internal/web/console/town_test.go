@@ -83,7 +83,7 @@ func startTown(t *testing.T) *town {
 	bot, err := app.Start(t.Context(), cfg, app.Options{
 		Version: "test", Dialer: sim.Dialer(server), Password: func(r config.Room) string { return r.Account },
 		Features: []func() feature.Feature{func() feature.Feature {
-			return feature.Feature{Name: "watch", Observe: func(_ feature.Context, o bc.Observation) {
+			return feature.Feature{Name: "x-watch", Observe: func(_ feature.Context, o bc.Observation) {
 				if o.Before == nil && o.Room != nil {
 					entered <- struct{}{}
 				}

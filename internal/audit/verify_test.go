@@ -11,7 +11,7 @@ import (
 
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/projections/audit"
+	"github.com/veratown-bot/veratown/internal/audit"
 )
 
 func verify(t *testing.T, log []events.Event, head string) (audit.Report, error) {

@@ -1,4 +1,4 @@
-package actors
+package unstable
 
 import (
 	"context"
@@ -7,7 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/backstage"
+	"github.com/veratown-bot/veratown/actors/internal/builtin"
 	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/actors/internal/place"
 	"github.com/veratown-bot/veratown/actors/internal/scribe"
@@ -62,7 +65,7 @@ func ReadWorlds(ctx context.Context, log events.Reader) (Worlds, error) {
 
 func readWorlds(ctx context.Context, log events.Reader, extra []func() feature.Feature) (Worlds, error) {
 	w := Worlds{features: map[string][]feature.Feature{}}
-	schema, err := newSchema(extra)
+	schema, err := builtin.Schema(extra)
 	if err != nil {
 		return w, err
 	}
@@ -82,7 +85,7 @@ func readWorlds(ctx context.Context, log events.Reader, extra []func() feature.F
 	slices.Sort(w.Rooms)
 	load(world.PeerStream, &w.past)
 	for _, key := range w.Rooms {
-		for _, factory := range factories(nil) {
+		for _, factory := range builtin.Factories(nil) {
 			f := factory(&host.Services{})
 			load(events.FeatureStream(key, f.Name), host.StateOf(f))
 			w.features[key] = append(w.features[key], f)
@@ -96,13 +99,13 @@ func (w Worlds) books(room string) world.Books { return world.BooksOf(w.features
 // Export returns every section of a room's world.
 func (w Worlds) Export(room string) World { return w.books(room).Export() }
 
-// Plan returns what [Town.ApplyWorld] would.
+// Plan returns what [ApplyWorld] would.
 func (w Worlds) Plan(room string, want World) WorldDiff {
 	diff, _ := w.books(room).Plan(want)
 	return diff
 }
 
-// PlanPeer returns what [Town.ImportPeer] would, unless the wallet or the shelf of maps is full.
+// PlanPeer returns what [ImportPeer] would, unless the wallet or the shelf of maps is full.
 func (w Worlds) PlanPeer(room string, p Peer) PeerReport {
 	report := w.books(room).Adopt(room, p, w.past, noSeal{}).Report
 	if p.Map != nil && w.past.Has(room, peerMap) {
@@ -125,20 +128,21 @@ func (noSeal) Open(events.Sealed) ([]byte, error) { return nil, nil }
 // ApplyWorld makes each section that want has the room's, on behalf of by, in one
 // commit, and returns once that is durable. If the result has problems, nothing
 // has changed. The features need not be on, nor the room one that the town runs.
-func (t *Town) ApplyWorld(ctx context.Context, by, room string, want World) (WorldDiff, error) {
-	return rework[WorldDiff](ctx, t, by, room, func(b world.Books) host.Decision {
+func ApplyWorld(ctx context.Context, town *actors.Town, by, room string, want World) (WorldDiff, error) {
+	return rework[WorldDiff](ctx, backstage.Of(town), by, room, func(b world.Books) host.Decision {
 		diff, list := b.Plan(want)
 		return host.Decision{Events: list, Result: diff}
 	})
 }
 
-func rework[T any](ctx context.Context, t *Town, by, room string, decide func(world.Books) host.Decision) (result T, err error) {
-	if room == "" || strings.Contains(room, "/") {
-		return result, fmt.Errorf("%q is not a room's key", room)
+func rework[T any](ctx context.Context, t *backstage.Stage, by, room string, decide func(world.Books) host.Decision) (result T, err error) {
+	h, err := t.Host(room)
+	if err != nil {
+		return result, err
 	}
-	answer, err := t.ask(ctx, t.hostOf(room), func(r shell.Reply) any {
+	answer, err := t.Ask(ctx, h, func(r shell.Reply) any {
 		return host.Rework{By: by, Reply: r, Decide: func(features []feature.Feature) (host.Decision, error) {
-			return decide(world.BooksOf(features, t.cfg.Facts)), nil
+			return decide(world.BooksOf(features, t.Facts)), nil
 		}}
 	})
 	got, _ := answer.(host.Answer)
@@ -149,12 +153,13 @@ func rework[T any](ctx context.Context, t *Town, by, room string, decide func(wo
 // ImportPeer adds p to a room, and its chips to the town's wallet, on behalf of by.
 // The log remembers each thing in the commit that brings it, and none is brought
 // twice, so after an error the cure is to call it again.
-func (t *Town) ImportPeer(ctx context.Context, by, room string, p Peer) (PeerReport, error) {
+func ImportPeer(ctx context.Context, town *actors.Town, by, room string, p Peer) (PeerReport, error) {
+	t := backstage.Of(town)
 	// The log is the only memory of imports. So they take turns, and none gives up
 	// its turn while a write of its own is under way.
-	t.importing.Lock()
-	defer t.importing.Unlock()
-	w, err := readWorlds(ctx, t.cfg.Log, t.cfg.Features)
+	t.Importing.Lock()
+	defer t.Importing.Unlock()
+	w, err := readWorlds(ctx, t.Log, t.Features)
 	if err != nil {
 		return PeerReport{}, err
 	}
@@ -164,11 +169,11 @@ func (t *Town) ImportPeer(ctx context.Context, by, room string, p Peer) (PeerRep
 	if p.Map != nil && !w.past.Has(room, peerMap) {
 		var m *grid.Map
 		if m, mapErr = grid.ParseMapData(p.Map); mapErr == nil {
-			_, mapErr = t.ImportMap(ctx, by, room, peerRevision, m, false) // a repeat stores nothing
+			_, mapErr = ImportMap(ctx, town, by, room, peerRevision, m, false) // a repeat stores nothing
 		}
 	}
 	report, err := rework[PeerReport](ctx, t, by, room, func(b world.Books) host.Decision {
-		a := b.Adopt(room, p, w.past, t.cfg.Key)
+		a := b.Adopt(room, p, w.past, t.Key)
 		if mapErr == nil {
 			a.Note(peerMap+", as revision "+peerRevision, nil)
 			a.Marks = append(a.Marks, world.Imported{Room: room, What: peerMap})
@@ -181,7 +186,7 @@ func (t *Town) ImportPeer(ctx context.Context, by, room string, p Peer) (PeerRep
 		return report, err
 	}
 	for members := range slices.Chunk(w.past.Owed(p.Chips, &report), chipsPerCommit) {
-		if err := t.payChips(ctx, by, members, p.Chips, &report); err != nil {
+		if err := payChips(ctx, t, by, members, p.Chips, &report); err != nil {
 			return report, err
 		}
 	}
@@ -189,13 +194,13 @@ func (t *Town) ImportPeer(ctx context.Context, by, room string, p Peer) (PeerRep
 }
 
 // payChips grants members their chips. If the wallet refuses, it tries them one by one.
-func (t *Town) payChips(ctx context.Context, by string, members []bc.MemberNumber, chips map[bc.MemberNumber]int64, report *PeerReport) error {
+func payChips(ctx context.Context, t *backstage.Stage, by string, members []bc.MemberNumber, chips map[bc.MemberNumber]int64, report *PeerReport) error {
 	op := feature.Operation{Memo: "chips from the previous bot"}
 	for _, n := range members {
 		op.Moves = append(op.Moves, feature.Grant(n, chips[n], 0))
 		op.Events = append(op.Events, world.ChipsImported{Member: n, Amount: chips[n]})
 	}
-	answer, err := t.ask(ctx, t.wallet, func(r shell.Reply) any {
+	answer, err := t.Ask(ctx, t.Wallet, func(r shell.Reply) any {
 		return wallet.Pay{Operation: op, Owner: world.PeerStream, By: by, Reply: r}
 	})
 	receipt, _ := answer.(feature.Receipt)
@@ -203,7 +208,7 @@ func (t *Town) payChips(ctx context.Context, by string, members []bc.MemberNumbe
 		if n := members[i]; receipt.Err == nil || len(members) == 1 {
 			report.Note(world.ChipsOf(n, chips[n]), receipt.Err)
 		} else {
-			err = t.payChips(ctx, by, members[i:i+1], chips, report)
+			err = payChips(ctx, t, by, members[i:i+1], chips, report)
 		}
 	}
 	return err

@@ -1,4 +1,6 @@
-package actors
+// Package builtin lists the features that every town has, and says how a town's
+// log folds.
+package builtin
 
 import (
 	"strings"
@@ -40,8 +42,8 @@ import (
 	"github.com/veratown-bot/veratown/events"
 )
 
-// factories returns the features of every room, in the order in which they start.
-func factories(extra []func() feature.Feature) []host.Factory {
+// Factories returns the features of every room, in the order in which they start.
+func Factories(extra []func() feature.Feature) []host.Factory {
 	all := []host.Factory{
 		help.New,
 		status.New,
@@ -80,24 +82,24 @@ func EventTypes(extra ...func() feature.Feature) []events.Data {
 	types = append(types, world.Imported{}, world.ChipsImported{}, connection.Settled{})
 	types = append(append(types, person.EventTypes()...), member.OutfitCorrected{}, member.RouteAttempted{})
 	types = append(types, helper.EventTypes()...)
-	for _, factory := range factories(extra) {
+	for _, factory := range Factories(extra) {
 		types = append(types, factory(&host.Services{}).Events...)
 	}
 	return types
 }
 
-// newSchema returns how the log of a town with these extra features folds.
-func newSchema(extra []func() feature.Feature) (scribe.Schema, error) {
+// Schema returns how the log of a town with these extra features folds.
+func Schema(extra []func() feature.Feature) (scribe.Schema, error) {
 	catalog, err := events.NewCatalog(EventTypes(extra...)...)
 	byName := map[string]host.Factory{}
-	for _, factory := range factories(extra) {
+	for _, factory := range Factories(extra) {
 		byName[factory(&host.Services{}).Name] = factory
 	}
 	return scribe.Schema{Catalog: catalog, Shared: []string{wallet.Stream, person.Stream}, NewState: func(stream string) shell.State {
 		path := strings.Split(stream, "/")
 		switch path[0] {
 		case events.TownStream:
-			return &townState{}
+			return &TownState{}
 		case wallet.Stream:
 			if len(path) == 1 {
 				return &wallet.State{}

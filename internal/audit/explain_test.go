@@ -9,7 +9,7 @@ import (
 
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/projections/audit"
+	"github.com/veratown-bot/veratown/internal/audit"
 )
 
 func explain(t *testing.T, log events.Reader, ref audit.Ref) *audit.Explanation {

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/audit"
 	"github.com/veratown-bot/veratown/internal/loggen"
-	"github.com/veratown-bot/veratown/projections/audit"
 )
 
 var (

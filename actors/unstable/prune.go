@@ -1,13 +1,15 @@
-package actors
+package unstable
 
 import (
 	"context"
 	"encoding/json"
 	"log/slog"
 
+	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/backstage"
+	"github.com/veratown-bot/veratown/actors/internal/builtin"
 	"github.com/veratown-bot/veratown/actors/internal/scribe"
-	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/events"
 )
 
@@ -20,7 +22,7 @@ const BasePart = scribe.Part
 // The part keeps all that features which are not among them have recorded, unless
 // log is an [events.Snapshots]. To prune, pass a reader that is not.
 func Fold(ctx context.Context, log events.Reader, extra ...func() feature.Feature) (json.RawMessage, error) {
-	schema, err := newSchema(extra)
+	schema, err := builtin.Schema(extra)
 	if err != nil {
 		return nil, err
 	}
@@ -29,7 +31,6 @@ func Fold(ctx context.Context, log events.Reader, extra ...func() feature.Featur
 
 // RecordPruning records, on behalf of by, that a base may replace the start of
 // the log, and returns once that is durable. The caller then prunes the log.
-func (t *Town) RecordPruning(ctx context.Context, by string, pruned events.LogPruned) error {
-	_, err := t.ask(ctx, t.steward, func(r shell.Reply) any { return record{by, pruned, r} })
-	return err
+func RecordPruning(ctx context.Context, town *actors.Town, by string, pruned events.LogPruned) error {
+	return backstage.Of(town).Record(ctx, by, pruned)
 }

@@ -1,0 +1,72 @@
+package host
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/command"
+)
+
+// isOutside reports whether name is that of a feature or an event type which is
+// not built in.
+func isOutside(name string) bool { return strings.HasPrefix(name, feature.Prefix) }
+
+// reserved are the first words of commands that no outside feature may have: those
+// by which an admin undoes a clash, and a member halts the bot. The list never grows.
+var reserved = []string{"alias", "feature", "stop"}
+
+// Check returns an error unless the features can share a room. The last outside
+// of them are not built in. No built-in that a later version adds makes it fail.
+func Check(factories []Factory, outside int) error {
+	var registry command.Registry
+	var names []string
+	for i, f := range Describe(factories) {
+		if f.AlwaysOn && f.OffByDefault {
+			return fmt.Errorf("feature %s can't be both AlwaysOn and OffByDefault", f.Name)
+		}
+		if !validName.MatchString(f.Name) || slices.Contains(names, f.Name) {
+			return fmt.Errorf("feature name %q must be one lower-case word that no other feature has", f.Name)
+		}
+		names = append(names, f.Name)
+		if err := checkNamespace(f, i > len(factories)-outside); err != nil {
+			return err
+		}
+		if err := register(&registry, f); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func checkNamespace(f feature.Feature, outside bool) error {
+	names := []string{f.Name}
+	for _, d := range f.Events {
+		names = append(names, d.EventType())
+	}
+	for _, name := range names {
+		if outside && !isOutside(name) {
+			return fmt.Errorf("feature %s: rename %q to %q; other names are kept for built-in features and events", f.Name, name, feature.Prefix+name)
+		} else if !outside && isOutside(name) {
+			return fmt.Errorf("built-in feature %s can't use the name %q", f.Name, name)
+		}
+	}
+	for _, c := range f.Commands {
+		if word, _, _ := strings.Cut(c.Name, " "); outside && slices.Contains(reserved, word) {
+			return fmt.Errorf("feature %s: a command can't begin with %q", f.Name, word)
+		}
+	}
+	return nil
+}
+
+// register adds f's commands. An outside feature's command displaces each built-in
+// one that would take a line from it: those whose names begin with its words.
+func register(r *command.Registry, f feature.Feature) error {
+	if isOutside(f.Name) {
+		for _, c := range f.Commands {
+			*r = r.Filter(func(e command.Entry) bool { return isOutside(e.Feature) || !strings.HasPrefix(e.Name+" ", c.Name+" ") })
+		}
+	}
+	return r.Add(f)
+}
