@@ -21,7 +21,7 @@ import (
 func speaking(t *testing.T, opts actortest.Options) (*actortest.Town, func(f func(feature.Context))) {
 	var next func(feature.Context)
 	opts.Features = append(opts.Features, func() feature.Feature {
-		return feature.Feature{Name: "speaker", Commands: []feature.Command{
+		return feature.Feature{Name: "x-speaker", Commands: []feature.Command{
 			{Name: "speak", Run: func(ctx feature.Context, _ feature.Call) error { next(ctx); return nil }},
 		}}
 	})
@@ -115,7 +115,7 @@ func TestCommsReachADistantAdmin(t *testing.T) {
 	admin.Befriend(1)
 	admin.Type("/bot testcomms")
 	tn.Wait(6 * time.Second)
-	for _, text := range []string{"of whisper.", "redacted whisper.", "of chat.", "an emote.", "of action.", "of activity.", "beep: sent"} {
+	for _, text := range []string{"of whisper.", "redacted whisper.", "of chat.", "an emote.", "beep: sent"} {
 		if timesSeen(admin, text) != 1 {
 			t.Errorf("the admin did not see %q once: %v", text, admin.Seen())
 		}
@@ -127,6 +127,45 @@ func TestCommsReachADistantAdmin(t *testing.T) {
 		t.Errorf("beeps: %+v", admin.Beeps())
 	}
 	leavesNoTrace(t, tn, "Test of")
+}
+
+func TestActionsShowOnlyWithinSight(t *testing.T) {
+	tn, _, players := simulatedRoom(t, 1)
+	admin := players[0]
+	for want, at := range []grid.Point{{X: 1, Y: 30}, {X: 37, Y: 37}} {
+		admin.Place(at)
+		admin.Type("/bot testcomms")
+		tn.Wait(6 * time.Second)
+		if timesSeen(admin, "Test of action.") != want || timesSeen(admin, "Test of activity.") != want || timesSeen(admin, "(Test of act") != 0 {
+			t.Errorf("at %v, the admin saw %v", at, admin.Seen())
+		}
+	}
+}
+
+func TestAJoinerIsGreetedOnceTheirClientHasLoaded(t *testing.T) {
+	w := newWorld(t, worldPlan{})
+	w.do(w.visitor("Admin").Type("/bot motd set Welcome"))
+	w.Wait(time.Second)
+	greetings := 0
+	w.onPacket = func(p bc.Packet) { greetings += strings.Count(string(p.Payload), "Welcome") }
+
+	slow := w.register("Slow")
+	slow.Behave(bcsim.Behaviour{LoadTime: 2 * time.Second})
+	w.do(slow.Join(actortest.Room))
+	if w.Wait(2500 * time.Millisecond); timesSeen(slow, "Welcome") != 1 {
+		t.Errorf("the joiner saw %v", slow.Seen())
+	}
+
+	// Another bot may name a version, and never send its character.
+	mute := w.register("Mute")
+	mute.Behave(bcsim.Behaviour{LoadTime: time.Hour})
+	w.do(mute.Join(actortest.Room))
+	if w.Wait(4 * time.Second); greetings != 1 {
+		t.Errorf("%d greetings were sent while the second joiner was loading", greetings)
+	}
+	if w.Wait(2 * time.Second); greetings != 2 {
+		t.Errorf("%d greetings were sent in all", greetings)
+	}
 }
 
 func TestFriendsMayBeepCommands(t *testing.T) {

@@ -27,8 +27,9 @@ type Message struct {
 	Type bc.ChatType
 	// To is a member or, except for a whisper or a beep, [Everyone].
 	To bc.MemberNumber
-	// Text may be a user's: it is shown as text, at any distance. In a room, its
-	// round brackets become square. For [bc.Hidden] and [bc.Status], which are
+	// Text may be a user's: it is shown as text, at any distance, except that on a
+	// map only those who can see the bot get a [bc.Action] or a [bc.Activity]. In a
+	// room, its round brackets become square. For [bc.Hidden] and [bc.Status], which are
 	// not shown, it is instead one keyword of the feature's own.
 	Text string
 	// Dictionary goes with a [bc.Hidden] message only.
@@ -144,7 +145,9 @@ func (m Message) action(part string) Action {
 		chat.Dictionary = append(chat.Dictionary, append(json.RawMessage(nil), entry...))
 	}
 	if m.Type == bc.Action || m.Type == bc.Activity {
-		chat.Dictionary = eraseNotice
+		// A client adds its own brackets, and ours would not carry it any further.
+		// The unseen character keeps the text from being taken for a key.
+		chat.Content, chat.Dictionary = "\u200c"+part[1:], eraseNotice
 	}
 	a := chatAction("say."+kind, "send a message ["+kind+"]", m.To, chat)
 	a.Class = m.Class

@@ -37,6 +37,10 @@ type PlayerConfig struct {
 type Behaviour struct {
 	// ReportDelay replaces the 500 ms from a move to its report.
 	ReportDelay time.Duration
+	// LoadTime, if positive, is how long the client takes to fetch a room's screen,
+	// as on its first entry after a login. It reports its tile, drops all messages
+	// for that long, and then sends its character. It names a version of the game.
+	LoadTime time.Duration
 	// Silent holds back every report. One follows when Silent is turned off.
 	Silent bool
 	// Junk makes every report a malformed position.

@@ -174,6 +174,9 @@ func (p *Player) show(from bc.MemberNumber, kind, text string, entries []value) 
 	}
 	limit := choose(kind == "Whisper", whisperRange, hearingRange)
 	if other := sc.others[from]; other != nil && !carries && sc.onMap() && reach(sc.at, sc.where(other)) > limit {
+		if kind == "Action" || kind == "Activity" {
+			return // unlike speech, not even their brackets carry
+		}
 		text = strings.Join(outOfCharacter.FindAllString(text, -1), " ")
 	}
 	if text != "" && kind != "Status" {

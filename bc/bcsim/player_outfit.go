@@ -273,12 +273,16 @@ func listAsset(group, name string, options []string) func(object) {
 
 func (p *Player) amend(field string, change func(object)) *Call {
 	return p.online("change "+field, func() error {
-		o := p.outfit.account[field].object()
-		change(o)
-		p.outfit.account[field] = encode(o)
-		p.send("AccountUpdate", dict{field: o})
+		p.revise(field, change)
 		return nil
 	})
+}
+
+func (p *Player) revise(field string, change func(object)) {
+	o := p.outfit.account[field].object()
+	change(o)
+	p.outfit.account[field] = encode(o)
+	p.send("AccountUpdate", dict{field: o})
 }
 
 // noteOwn keeps the client in step with a packet that its script wrote.

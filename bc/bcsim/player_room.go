@@ -31,8 +31,8 @@ type scene struct {
 
 	reporting, wandering, walking, carried, editing timer
 
-	correcting, expiring timer
-	backlog              []func() // outfit changes that a hung client has yet to look at
+	loading, correcting, expiring timer
+	backlog                       []func() // outfit changes that a hung client has yet to look at
 }
 
 // A peer is another member of the room.
@@ -93,6 +93,9 @@ func (p *Player) enter(what, answer, good string, ask func() error) *Call {
 			if !p.loggedIn() {
 				return ErrOffline
 			}
+			if p.behaviour.LoadTime > 0 {
+				p.revise("OnlineSharedSettings", func(o object) { o["GameVersion"] = encode(grid.Builtin().Release()) })
+			}
 			return ask()
 		},
 		hear: func(event string, v value) error {
@@ -119,7 +122,7 @@ func (p *Player) leave() {
 // exit forgets the room, and the keys with it.
 func (p *Player) exit() {
 	if sc := p.scene; sc != nil {
-		for _, t := range []*timer{&sc.reporting, &sc.wandering, &sc.walking, &sc.carried, &sc.editing, &sc.correcting, &sc.expiring} {
+		for _, t := range []*timer{&sc.reporting, &sc.wandering, &sc.walking, &sc.carried, &sc.editing, &sc.loading, &sc.correcting, &sc.expiring} {
 			t.stop()
 		}
 		p.scene = nil
@@ -158,7 +161,9 @@ func (p *Player) hearRoom(event string, v value) {
 		n, _ := o["MemberNumber"].member()
 		p.sight(n, o["MapData"])
 	case "ChatRoomMessage":
-		p.hearMessage(o)
+		if !sc.loading.running() {
+			p.hearMessage(o)
+		}
 	}
 }
 
@@ -174,6 +179,9 @@ func (p *Player) arrive(o object) {
 		sc.at = sc.spawn
 		p.reportAfterSync()
 		p.wander()
+		if p.behaviour.LoadTime > 0 {
+			p.arm(&sc.loading, p.behaviour.LoadTime, p.showOutfit)
+		}
 	}
 }
 

@@ -298,6 +298,8 @@ func TestWhatIsSeen(t *testing.T) {
 		{1, "Emote", "waves", nil, "*Host waves*"},
 		{1, "Emote", "*A bell rings", nil, "*A bell rings*"},
 		{8, "Action", "Bell", nil, ""},
+		{8, "Action", "(Bell", nil, ""},
+		{8, "Activity", "(Bell", nil, ""},
 		{1, "Hidden", "(x", nil, ""},
 	} {
 		s := newStage(t, field(grid.Always))

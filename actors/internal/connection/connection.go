@@ -102,6 +102,7 @@ type core struct {
 	yielded   bool // the pump is waiting for syncs that were already read
 	standing  shell.Timer
 	notices   notices
+	loading   arrivals
 }
 
 // New returns the builder of a connection's core.
@@ -113,7 +114,7 @@ func New(cfg Config) shell.Builder {
 	}
 	return func(sh *shell.Shell) (shell.Core, shell.State) {
 		c := &core{
-			Config: cfg, desk: d, sh: sh, state: &State{},
+			Config: cfg, desk: d, sh: sh, state: &State{}, loading: arrivals{},
 			logger: sh.Env.Logger.With(role, cfg.Key), room: cfg.Gauges.Room.Load(),
 		}
 		// A core that is still loading, or has given up, never hears its Leave.
@@ -184,7 +185,7 @@ func (c *core) receive(in inbound) {
 	next := c.room.Apply(in.sync)
 	if s, ok := in.sync.(bc.ChatRoomSync); ok && c.phase == seeking && c.roomKey() != "" {
 		if other := c.rival(s); other != nil {
-			c.reconnect(shared, fmt.Errorf("room %s's bot runs the room named %q; rename one of the two", other.Key, s.Settings.Name))
+			c.reconnect(shared, fmt.Errorf("room %s's bot runs the room named %q; rename one of the two", other.Key, s.Name))
 			return
 		}
 		next = bc.NewRoom(c.epoch, c.self, s)
@@ -192,6 +193,7 @@ func (c *core) receive(in inbound) {
 		c.Gauges.Entering(c.roomKey())
 	}
 	o := c.publish(in.sync, next)
+	c.noteArrival(in.sync)
 	c.judge(o)
 	c.advance(in.sync)
 	c.keepStanding(o)

@@ -50,9 +50,10 @@ func (c *core) enqueue(t *shell.Ticket) {
 	})
 }
 
-// ready reports whether t's request is durable, and nothing that it excludes is awaited.
+// ready reports whether t's request is durable, its target listens, and nothing
+// that it excludes is awaited.
 func (c *core) ready(t *shell.Ticket) bool {
-	if _, held := c.unpaired[t]; held {
+	if _, held := c.unpaired[t]; held || c.loading[t.Target] != nil {
 		return false
 	}
 	if c.joining != "" && t.Class != control {

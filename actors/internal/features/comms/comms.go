@@ -23,6 +23,7 @@ func test(ctx feature.Context, call feature.Call) error {
 	if err := command.NoMore(call.Args); err != nil {
 		return err
 	}
+	const inSight = "; on a map, it shows only if you can see me"
 	probes := []struct {
 		name, note string
 		feature.Message
@@ -31,8 +32,8 @@ func test(ctx feature.Context, call feature.Call) error {
 		{"redacted", "", feature.Message{Type: bc.Whisper, To: call.From, Text: "Test of a redacted whisper.", Redacted: true}},
 		{"chat", "", feature.Message{Type: bc.Chat, To: feature.Everyone, Text: "Test of chat."}},
 		{"emote", "", feature.Message{Type: bc.Emote, To: feature.Everyone, Text: "tests an emote."}},
-		{"action", "", feature.Message{Type: bc.Action, To: call.From, Text: "Test of action."}},
-		{"activity", "", feature.Message{Type: bc.Activity, To: call.From, Text: "Test of activity."}},
+		{"action", inSight, feature.Message{Type: bc.Action, To: call.From, Text: "Test of action."}},
+		{"activity", inSight, feature.Message{Type: bc.Activity, To: call.From, Text: "Test of activity."}},
 		{"status", "; it shows nothing", feature.Message{Type: bc.Status, To: call.From, Text: "null"}},
 		{"hidden", "; it shows nothing", feature.Message{Type: bc.Hidden, To: call.From, Text: "VeratownTest"}},
 		{"beep", "; it arrives only if you list me as a friend", feature.Message{Type: feature.Beep, To: call.From, Text: "Test of beep."}},
