@@ -57,6 +57,17 @@ func TestPruneCutShortShowsNoOldEvent(t *testing.T) {
 	}
 }
 
+func TestCommitsAreFlushedPastTheDrivesCache(t *testing.T) {
+	l := open(t, t.TempDir())
+	for pragma, want := range map[string]int{"synchronous": 2, "fullfsync": 1} {
+		var got int
+		must(t, l.db.QueryRowContext(t.Context(), "PRAGMA "+pragma).Scan(&got))
+		if got != want {
+			t.Errorf("%s is %d, want %d", pragma, got, want)
+		}
+	}
+}
+
 func TestFullDisk(t *testing.T) {
 	l, w := open(t, t.TempDir()), new(logtest.Writer)
 	w.Append(t, l, step)

@@ -35,7 +35,9 @@ func OpenWriter(path, synchronous string) (*sql.DB, error) {
 	if err != nil && !errors.Is(err, fs.ErrExist) {
 		return nil, err
 	}
-	db, err := open(path, "mode=rw&_txlock=immediate&_pragma=journal_mode(WAL)"+
+	// On macOS a plain fsync leaves the data in the drive's cache. Other systems
+	// ignore fullfsync.
+	db, err := open(path, "mode=rw&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=fullfsync(1)"+
 		"&_pragma=journal_size_limit(16777216)&_pragma=synchronous("+synchronous+")")
 	if err != nil {
 		return nil, err
