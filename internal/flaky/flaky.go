@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 )
 
 // A Proxy forwards TCP connections on loopback until it is told otherwise.
@@ -19,6 +20,7 @@ type Proxy struct {
 	conns  map[net.Conn]bool
 	down   bool
 	marker []byte
+	resume time.Time // the end of a stall
 }
 
 // IsLoopback reports whether address is one host and port on this machine.
@@ -76,6 +78,13 @@ func (p *Proxy) Up() {
 	p.down, p.marker = false, nil
 }
 
+// Stall holds all traffic, both ways, for d. It then arrives at once.
+func (p *Proxy) Stall(d time.Duration) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.resume = time.Now().Add(d)
+}
+
 // MuteAfter lets the next request that contains marker reach the server, and
 // drops all that the server says on that connection from then on.
 func (p *Proxy) MuteAfter(marker string) {
@@ -126,8 +135,9 @@ func (p *Proxy) forward(to, from net.Conn, pass func([]byte) bool) {
 			return
 		}
 		p.mu.Lock()
-		ok := pass(buf[:n])
+		ok, resume := pass(buf[:n]), p.resume
 		p.mu.Unlock()
+		time.Sleep(time.Until(resume))
 		if ok {
 			if _, err := to.Write(buf[:n]); err != nil {
 				return

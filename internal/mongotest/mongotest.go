@@ -41,7 +41,7 @@ func Start(t testing.TB) *Server {
 	t.Helper()
 	address := os.Getenv(variable)
 	if address == "" {
-		address = launch(t)
+		address = Launch(t).URL
 	}
 	u, err := url.Parse(address)
 	if err != nil || u.Scheme != "mongodb" || !flaky.IsLoopback(u.Host) {
@@ -88,7 +88,20 @@ func (s *Server) Database(t testing.TB, address string) *mongo.Database {
 	return s.client.Database(u.Path[1:])
 }
 
-func launch(t testing.TB) string {
+// A Process is a mongod of one test's own, which that test may stop.
+type Process struct {
+	// URL names no database.
+	URL string
+
+	t            testing.TB
+	program, dir string
+	address      *net.TCPAddr
+	process      *os.Process
+	exited       <-chan struct{}
+}
+
+// Launch runs a mongod until t ends. Without one, it does as [Start] does.
+func Launch(t testing.TB) *Process {
 	t.Helper()
 	program := find()
 	if program == "" {
@@ -105,28 +118,45 @@ func launch(t testing.TB) string {
 	address := l.Addr().(*net.TCPAddr)
 	_ = l.Close()
 
-	dir := t.TempDir()
-	log := filepath.Join(dir, "mongod.log")
-	cmd := exec.Command(program, "--dbpath", dir, "--logpath", log, "--bind_ip", "127.0.0.1",
-		"--port", strconv.Itoa(address.Port), "--nounixsocket", "--wiredTigerCacheSizeGB", "0.25")
+	p := &Process{URL: "mongodb://" + address.String(), t: t, program: program, address: address, dir: t.TempDir()}
+	p.Start()
+	return p
+}
+
+// Start runs a stopped mongod again, on the same port and files, and returns once it listens.
+func (p *Process) Start() {
+	p.t.Helper()
+	log := filepath.Join(p.dir, "mongod.log")
+	cmd := exec.Command(p.program, "--dbpath", p.dir, "--logpath", log, "--bind_ip", "127.0.0.1",
+		"--port", strconv.Itoa(p.address.Port), "--nounixsocket", "--wiredTigerCacheSizeGB", "0.25")
 	if err := cmd.Start(); err != nil {
-		t.Fatal(err)
+		p.t.Fatal(err)
 	}
 	exited := make(chan struct{})
 	go func() { _ = cmd.Wait(); close(exited) }()
-	t.Cleanup(func() { _ = cmd.Process.Kill(); <-exited })
+	p.process, p.exited = cmd.Process, exited
+	p.t.Cleanup(func() { _ = cmd.Process.Kill(); <-exited })
 	for {
-		if conn, err := net.Dial("tcp", address.String()); err == nil {
+		if conn, err := net.Dial("tcp", p.address.String()); err == nil {
 			_ = conn.Close()
-			return "mongodb://" + address.String()
+			return
 		}
 		select {
 		case <-exited:
 			text, _ := os.ReadFile(log)
-			t.Fatalf("%s ended with %v:\n%s", program, cmd.ProcessState, text)
+			p.t.Fatalf("%s ended with %v:\n%s", p.program, cmd.ProcessState, text)
 		case <-time.After(50 * time.Millisecond):
 		}
 	}
+}
+
+// Stop sends mongod a signal, and waits for it to end.
+func (p *Process) Stop(signal os.Signal) {
+	p.t.Helper()
+	if err := p.process.Signal(signal); err != nil {
+		p.t.Fatal(err)
+	}
+	<-p.exited
 }
 
 func find() string {

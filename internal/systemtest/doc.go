@@ -1,2 +1,3 @@
-// Package systemtest tests whole towns on real storage.
+// Package systemtest tests whole towns on real storage, and under `make faults`
+// the built program: see docs/reliability.md.
 package systemtest
