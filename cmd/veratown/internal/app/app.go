@@ -50,6 +50,7 @@ type Options struct {
 	Lease Lease
 
 	guest bool // the town is started for one command, and must disturb no bot
+	seals bool // that command stores secrets, so it needs the town key
 }
 
 // An App is one running town with all that serves it. It is safe for concurrent use.

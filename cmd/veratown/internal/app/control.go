@@ -41,11 +41,19 @@ func serveControl(cfg *config.Config, s control.Services, logger *slog.Logger, s
 //
 // That needs no password, and never reaches the game's server. It refuses a log on
 // a server that a bot with another data directory may be writing.
-func Target(cfg *config.Config) control.Target {
+func Target(cfg *config.Config) control.Target { return target(cfg, Options{guest: true}) }
+
+// SealingTarget is [Target] for an operation that stores secrets. It reads the town
+// key, and makes one as a first run does.
+func SealingTarget(cfg *config.Config) control.Target {
+	return target(cfg, Options{guest: true, seals: true})
+}
+
+func target(cfg *config.Config, opts Options) control.Target {
 	roomless := *cfg
 	roomless.Rooms, roomless.Helpers, roomless.HTTP = nil, nil, ""
 	return control.Target{Dir: cfg.Data, Start: func(ctx context.Context) (control.Services, func() error, error) {
-		a, err := Start(ctx, &roomless, Options{guest: true})
+		a, err := Start(ctx, &roomless, opts)
 		if err != nil {
 			return control.Services{}, nil, err
 		}

@@ -70,7 +70,7 @@ type leasedLog struct {
 // so one that is held up after this point conflicts with the next owner's.
 func (l leasedLog) Append(ctx context.Context, commit []events.Event) error {
 	var unconfirmed error
-	if slices.ContainsFunc(commit, func(e events.Event) bool { return e.Type == events.TownClaimed{}.EventType() }) {
+	if slices.ContainsFunc(commit, isClaim) {
 		unconfirmed = l.opts.Lease.Confirm(ctx)
 	}
 	if err := cmp.Or(l.opts.lost(), unconfirmed); err != nil {

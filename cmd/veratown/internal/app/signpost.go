@@ -8,7 +8,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/archive"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/wholefile"
@@ -68,13 +70,37 @@ func checkLocal(dir string) error {
 // ErrElsewhere refuses a command that would take the town from a bot that it can't ask.
 var ErrElsewhere = errors.New("may be running this town from another data directory")
 
+// A guestLog was idle at a position, and takes a claim only right after it. A bot
+// that has started since then keeps the town.
+type guestLog struct {
+	archive.Log
+	idleAt uint64
+}
+
+func (l guestLog) Append(ctx context.Context, commit []events.Event) error {
+	if slices.ContainsFunc(commit, isClaim) && commit[0].Position != l.idleAt+1 {
+		return fmt.Errorf("a bot that has just started %w: %w", ErrElsewhere, events.ErrConflict)
+	}
+	return l.Log.Append(ctx, commit)
+}
+
+func isClaim(e events.Event) bool { return e.Type == events.TownClaimed{}.EventType() }
+
+// whileIdle returns a log on a server as a guest may write it.
+func whileIdle(ctx context.Context, cfg *config.Config, log archive.Log) (archive.Log, error) {
+	head, err := log.Head(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return guestLog{log, head.Position}, checkIdle(ctx, cfg, log, head)
+}
+
 // checkIdle makes sure that no bot is writing a log on a server. The caller holds
 // the data directory's lock, so one that claimed the town from there is gone.
-func checkIdle(ctx context.Context, cfg *config.Config, log events.Reader) error {
-	head, err := log.Head(ctx)
+func checkIdle(ctx context.Context, cfg *config.Config, log events.Reader, head events.Head) error {
 	here, _ := readSignpost(cfg.Data)
-	if err != nil || head == here.Imported {
-		return err
+	if head == here.Imported {
+		return nil
 	}
 	last, err := lastClaimOrRelease(ctx, log, head.Position)
 	if err != nil {
@@ -98,7 +124,7 @@ func lastClaimOrRelease(ctx context.Context, log events.Reader, head uint64) (la
 			if err != nil {
 				return last, err
 			}
-			if e.Type == (events.TownClaimed{}).EventType() || e.Type == (events.TownReleased{}).EventType() {
+			if isClaim(e) || e.Type == (events.TownReleased{}).EventType() {
 				last = e
 			}
 		}

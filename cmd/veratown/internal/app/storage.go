@@ -81,7 +81,7 @@ func holdLog(ctx context.Context, cfg *config.Config, guest bool, stops *closers
 		err = archive.Complete(ctx, log)
 	}
 	if err == nil && guest {
-		err = checkIdle(ctx, cfg, log)
+		return whileIdle(ctx, cfg, log)
 	}
 	return log, err
 }
@@ -111,8 +111,8 @@ func newScratchLog() (events.Log, *events.Key) { return memlog.New(), nil }
 // newKey reads the town key. A bot outside a cluster makes one if there is none; it
 // asks for the log so that only the holder of the lock does.
 func newKey(_ events.Log, cfg *config.Config, opts Options, logger *slog.Logger) (*events.Key, error) {
-	if opts.guest {
-		return nil, nil // it has no features to use one
+	if opts.guest && !opts.seals {
+		return nil, nil
 	}
 	key, err := cfg.Key()
 	if !errors.Is(err, fs.ErrNotExist) || opts.Lease != nil {

@@ -179,7 +179,6 @@ func TestDoctor(t *testing.T) {
 			p.finds(0, "fail http: can't serve", "tokens.json", "fail town key", "skip login room plaza: What has the HTTP port")
 		},
 		"a lost key": func(p *patient) {
-			p.write("data/town.key", events.NewKeyText())
 			p.says(0, "import door vault", "import-peer", "../peer/testdata/veratownLocations.json")
 			p.noLogin = true
 			p.finds(0, "ok town key: Its ID", "skip login")

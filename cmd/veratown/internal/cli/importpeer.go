@@ -55,7 +55,7 @@ func (f worldFlags) runImportPeer(cmd *cobra.Command, args []string, database st
 	}
 	report := worlds.PlanPeer(key, found.Peer)
 	if !f.dryRun && len(report.Imported) > 0 {
-		if report, err = control.ImportPeer.Do(cmd.Context(), app.Target(cfg), control.PeerImport{Room: key, Peer: found.Peer}); err != nil {
+		if report, err = control.ImportPeer.Do(cmd.Context(), app.SealingTarget(cfg), control.PeerImport{Room: key, Peer: found.Peer}); err != nil {
 			return inertError{fmt.Errorf("%w; run this again to import the rest", err)}
 		}
 	}
