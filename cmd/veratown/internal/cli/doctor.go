@@ -93,7 +93,7 @@ func (p *findingPrinter) print(f doctor.Finding) {
 	}
 	about := f.Check
 	if f.Subject != "" {
-		about += " of " + f.Subject
+		about += " (" + strings.TrimPrefix(f.Subject, "room ") + ")"
 	}
 	if p.town != "" {
 		about = p.town + ": " + about

@@ -151,7 +151,8 @@ func (a account) sayPresent(p control.Presence) {
 	if p.Map {
 		a.say(OK, "room", "", "%q lets it in, and has a map.", p.Room)
 	} else {
-		a.say(OK, "room", "", "%q lets it in. It has no map, which movement, doors and places need.", p.Room)
+		a.say(OK, "room", `If you want one, turn it on in the game, or set "map_mode" before the bot creates the room.`,
+			"%q lets it in. It has no map, which movement, doors and places need.", p.Room)
 	}
 	switch {
 	case p.Admin:
