@@ -67,9 +67,9 @@ func TestSubscribersPanicAndEndAlone(t *testing.T) {
 	tn.AllowPanics()
 	tn.Position(2, 5, 5)
 	tn.Position(2, 4, 5)
-	tn.Command(1, "feature disable steady")
+	tn.Command(1, "feature disable x-steady")
 	tn.Position(2, 5, 5)
-	tn.Command(1, "feature enable steady")
+	tn.Command(1, "feature enable x-steady")
 	tn.Position(2, 4, 5)
 	if want := []bool{true, false, false}; !slices.Equal(heard, want) || panics != 4 {
 		t.Errorf("one heard %v, want %v; the other heard %d, want 4", heard, want, panics)
