@@ -214,6 +214,7 @@ func (d *doors) greet(ctx feature.Context, n bc.MemberNumber) {
 		switch {
 		case def.AutoOpen.Contains(at):
 			d.request(ctx, def, request{Opened: Opened{def.Key, n, "auto"}, reply: say, refuse: func(err error) { say(err.Error()) }})
+		case d.Crew.Ours(n): // a helper reads no hints
 		case !def.Keypad.Contains(at) || room.Map.Cell(def.At()).Object != locked || d.state.owed(def.At()) >= 0:
 		case d.way(room, n, def) != "":
 			say("Door " + def.Key + " is locked. Say !door open.")

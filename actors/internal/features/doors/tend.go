@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/crew"
 	"github.com/veratown-bot/veratown/actors/internal/door"
 	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/actors/internal/roomedit"
@@ -22,6 +23,8 @@ const (
 	// pollTime is how often unfinished work is looked at without a sync.
 	pollTime   = time.Second
 	maxBackoff = time.Minute
+	// loiterTime is how long a helper may keep a door from being locked.
+	loiterTime = 30 * time.Second
 )
 
 // Why a write was dropped just before it would have been sent.
@@ -57,6 +60,8 @@ type tile struct {
 	users, closers []bc.MemberNumber
 	// warned is set once the admins know that it can't be locked.
 	warned bool
+	// blocked is since when someone in the doorway has kept it from being locked.
+	blocked time.Time
 }
 
 func (d *doors) tile(at grid.Point) *tile {
@@ -168,7 +173,11 @@ func (d *doors) lock(ctx feature.Context, o Opening, mayReplace func(uint16) boo
 		}
 		return nil
 	}
-	if !t.ready(ctx.Now()) || busy >= maxLocking && !d.leaving || errors.Is(check(room, room.Map.Cell(o.At).Object), errDoorway) {
+	if errors.Is(check(room, room.Map.Cell(o.At).Object), errDoorway) {
+		d.clearDoorway(ctx, t, o.At)
+		return
+	}
+	if t.blocked = (time.Time{}); !t.ready(ctx.Now()) || busy >= maxLocking && !d.leaving {
 		return
 	}
 	t.busy = true
@@ -187,6 +196,23 @@ func (d *doors) lock(ctx feature.Context, o Opening, mayReplace func(uint16) boo
 		d.serve(ctx, t)
 		d.tend(ctx)
 	})
+}
+
+// clearDoorway moves on a helper whose walk has ended in a doorway. Unlike a
+// member, it would stay there for ever.
+func (d *doors) clearDoorway(ctx feature.Context, t *tile, at grid.Point) {
+	if t.blocked.IsZero() {
+		t.blocked = ctx.Now()
+	}
+	if ctx.Now().Sub(t.blocked) < loiterTime {
+		return
+	}
+	t.blocked = ctx.Now()
+	for _, h := range d.Crew.Helpers() {
+		if tile, placed := ctx.Room().Tile(h.Number()); placed && tile == at {
+			host.Shell(ctx).Send(h.Connection, crew.StandAside{})
+		}
+	}
 }
 
 func (d *doors) closed(ctx feature.Context, o Opening, left bool) {
