@@ -93,9 +93,10 @@ func (q *Queue) OwnSince(before, now *grid.Map) (cells []grid.Change, ours bool)
 func Object(facts *grid.Facts, name string) (uint16, error) {
 	name = strings.TrimSpace(name)
 	objects := named(facts.Objects(), name)
-	switch tiles := named(facts.Tiles(), name); {
-	case len(objects) == 1:
+	if len(objects) == 1 {
 		return objects[0].ID, nil
+	}
+	switch tiles := named(facts.Tiles(), name); {
 	case len(objects) > 1:
 		return 0, feature.Refuse("ambiguous", "%s names several objects. Choose one: %s.", command.Quote(name), choices(objects))
 	case len(tiles) > 0:
@@ -105,9 +106,11 @@ func Object(facts *grid.Facts, name string) (uint16, error) {
 }
 
 func named(all iter.Seq[grid.Kind], name string) (found []grid.Kind) {
+	id, err := strconv.Atoi(name)
+	kind, style, _ := strings.Cut(name, "/")
 	for k := range all {
-		if name == strconv.Itoa(int(k.ID)) ||
-			k.Style != "" && (strings.EqualFold(name, k.Style) || strings.EqualFold(name, k.Type+"/"+k.Style)) {
+		if err == nil && id == int(k.ID) ||
+			k.Style != "" && (strings.EqualFold(name, k.Style) || strings.EqualFold(style, k.Style) && strings.EqualFold(kind, k.Type)) {
 			found = append(found, k)
 		}
 	}
