@@ -105,7 +105,9 @@ func (d disk) Append(ctx context.Context, commit []events.Event) error {
 		return err
 	}
 	for _, e := range commit {
-		d.tn.committed(e)
+		if e.Position > uint64(len(d.tn.events)) { // an append may be repeated
+			d.tn.committed(e)
+		}
 	}
 	if d.tn.faults.crashIn--; d.tn.faults.crashIn == 0 {
 		d.tn.Crash()
