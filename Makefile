@@ -20,10 +20,11 @@ HAS_BROWSER := { command -v "$$VERATOWN_TEST_BROWSER" || command -v chromium || 
 
 TEST_JOBS ?= $(shell n=$$(getconf _NPROCESSORS_ONLN); echo $$((n > 4 ? n : 4)))
 
-.PHONY: build test test-full lint lint-console demo bench mongod etcd browser tools
+.PHONY: build test test-full soak teeth faults lint lint-console demo bench bench-all mongod etcd browser tools
 
+# gRPC's trace page uses templates, whose reflection makes the linker keep every method.
 build:
-	CGO_ENABLED=0 go build -trimpath -o bin/veratown ./cmd/veratown
+	CGO_ENABLED=0 go build -trimpath -tags grpcnotrace -o bin/veratown ./cmd/veratown
 	CGO_ENABLED=0 go build -trimpath -o bin/veratown-catalog ./cmd/veratown-catalog
 
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
@@ -48,6 +49,22 @@ test:
 # The same tests, with the long campaigns at full size: see internal/testsize.
 test-full:
 	VERATOWN_TEST_FULL=1 $(MAKE) test TEST_FLAGS='-timeout 30m'
+
+# Faults with real processes, in about 45 minutes: see docs/reliability.md.
+# FAULTS picks some, as in `make faults FAULTS='Disk|Secrets'`.
+faults: build
+	VERATOWN_TEST_PROGRAM="$(CURDIR)/bin/veratown" go test -vet=off -v -count 1 -timeout 2h -run 'TestFault($(FAULTS))' ./internal/systemtest
+
+SEEDS ?= 10000
+FROM ?= 1
+
+# The whole-town simulation, on every core: see docs/reliability.md.
+soak:
+	cd actors && GOGC=400 go test -vet=off -count 1 -timeout 0 -run 'TestSimulation$$' -seeds $(SEEDS) -seed $(FROM)
+
+# Breaks each rule on purpose, in an overlay, and checks that the simulation notices.
+teeth:
+	GOGC=400 go test -vet=off -count 1 -timeout 30m -v -run TestTeeth ./actors -teeth
 
 tools: $(filter .tools/%,$(GOLANGCI_LINT)) $(NPM_BIN)/tsc $(if $(VERATOWN_TEST_MONGO_URL),,$(MONGOD)) $(ETCD)
 
@@ -79,9 +96,13 @@ browser:
 demo:
 	go run ./cmd/veratown demo
 
+# The headline figures beside their goals, in about 4 minutes: see docs/performance.md.
+bench: build
+	VERATOWN_PROGRAM="$(CURDIR)/bin/veratown" go test -vet=off -timeout 20m -run '^$$' -bench Speed -benchtime 1x ./internal/bench
+
 # One package at a time, as some benchmarks measure wall time.
-bench:
-	go test -p 1 -run '^$$' -bench . -benchmem ./...
+bench-all: build
+	VERATOWN_PROGRAM="$(CURDIR)/bin/veratown" go test -p 1 -timeout 1h -run '^$$' -bench . -skip Speed -benchmem ./...
 
 $(MONGOD):
 	@command -v micromamba >/dev/null || { echo 'Installing MongoDB needs micromamba. A mongod on PATH will do instead.' >&2; exit 1; }

@@ -10,7 +10,6 @@ import (
 )
 
 const (
-	goalBurst = 1500 * time.Millisecond
 	goalFlood = 200 * time.Millisecond
 	// rest outlasts the limiter's longest window.
 	rest = 2 * time.Second
@@ -26,25 +25,6 @@ func (r *rig) sayStop(p *bcsim.Player) (wait func() time.Duration) {
 		r.must(err)
 		return line.Time.Sub(typed)
 	}
-}
-
-// BenchmarkCommandBurst has all of a full room send a command at once.
-func BenchmarkCommandBurst(b *testing.B) {
-	r := newRowRig(b, fullRoom)
-	var worst time.Duration
-	for range 3 * b.N {
-		time.Sleep(rest)
-		var waits []func() time.Duration
-		for _, p := range r.players {
-			waits = append(waits, r.sayStop(p))
-		}
-		for _, wait := range waits {
-			worst = max(worst, wait())
-		}
-	}
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(millis(worst), "ms-worst")
-	b.ReportMetric(millis(goalBurst), "ms-goal")
 }
 
 // BenchmarkCommandFlood times one member's answers while another sends 14

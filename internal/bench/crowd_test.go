@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
@@ -87,11 +86,7 @@ func profile(seed int) object {
 	}
 }
 
-func (c *crowd) send(e *extra, event string, payload object) {
-	text, err := json.Marshal(payload)
-	c.must(err)
-	c.must(e.conn.Send(bc.Packet{Event: event, Payload: text}))
-}
+func (c *crowd) send(e *extra, event string, payload object) { c.must(send(e.conn, event, payload)) }
 
 func (c *crowd) await(e *extra, event string) {
 	for {

@@ -35,7 +35,7 @@ func BenchmarkRooms(b *testing.B) {
 	for _, run := range []struct {
 		rooms int
 		cost  *cost
-	}{{1, new(cost)}, {fewRooms, &few}, {manyRooms, &many}} {
+	}{{fewRooms, &few}, {manyRooms, &many}} {
 		b.Run(strconv.Itoa(run.rooms), func(b *testing.B) {
 			c := measureRooms(b, program, run.rooms)
 			*run.cost = c
@@ -69,9 +69,7 @@ type cost struct {
 func (c cost) microsPerSync() float64 { return c.cpu.Seconds() * 1e6 / c.syncs }
 
 func measureRooms(b *testing.B, program string, rooms int) cost {
-	if _, err := os.Stat("/proc/self/schedstat"); err != nil {
-		b.Skip("this needs Linux's /proc")
-	}
+	needProc(b)
 	ctx, cancel := context.WithTimeout(b.Context(), patience)
 	b.Cleanup(cancel)
 	r := &rig{b: b, ctx: ctx, dir: b.TempDir(), server: bcsim.NewServer(bcsim.Options{})}
@@ -170,6 +168,12 @@ func (r *rig) scrape(base string) map[string]float64 {
 		}
 	}
 	return sums
+}
+
+func needProc(b *testing.B) {
+	if _, err := os.Stat("/proc/self/schedstat"); err != nil {
+		b.Skip("this needs Linux's /proc")
+	}
 }
 
 // A process is asked through /proc, which costs it nothing.

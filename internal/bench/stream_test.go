@@ -71,7 +71,7 @@ func buildProgram(b *testing.B) string {
 		return program
 	}
 	program := filepath.Join(b.TempDir(), "veratown")
-	if out, err := exec.CommandContext(b.Context(), "go", "build", "-o", program, "../../cmd/veratown").CombinedOutput(); err != nil {
+	if out, err := exec.CommandContext(b.Context(), "go", "build", "-tags=grpcnotrace", "-o", program, "../../cmd/veratown").CombinedOutput(); err != nil {
 		b.Fatalf("%v: %s", err, out)
 	}
 	return program

@@ -18,58 +18,10 @@ const (
 	// packetRate is what the send queue may sustain, in packets a second.
 	packetRate = 14 / 1.2
 
-	goalStep   = reportDelay * 105 / 100
-	goalRate   = 0.9 * packetRate
-	goalStatus = 1300 * time.Millisecond
-
 	fullRoom = 19 // and the bot
 	// statusEvery is the mean time between two members' questions.
 	statusEvery = 3 * time.Second
 )
-
-// BenchmarkOneWalker walks one member across the map.
-func BenchmarkOneWalker(b *testing.B) {
-	var total time.Duration
-	var steps int
-	for range b.N {
-		w := newRowRig(b, 1).walkEast()
-		total, steps = total+w.last().Sub(w.ordered), steps+w.steps()
-	}
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(millis(total)/float64(steps), "ms/step")
-	b.ReportMetric(millis(goalStep), "ms/step-goal")
-}
-
-// BenchmarkFullRoom walks all of a full room across the map at once, while its
-// ordinary members keep asking for the status. It reports the worst of b.N runs.
-func BenchmarkFullRoom(b *testing.B) {
-	var (
-		whole, steady, packets []float64
-		answers                []time.Duration
-		disconnects            int
-	)
-	for range b.N {
-		r := newRowRig(b, fullRoom)
-		sent := r.packets.Load()
-		stopAsking := r.keepAsking(r.players[1:])
-		w := r.walkEast()
-		packets = append(packets, float64(r.packets.Load()-sent-int64(w.steps())))
-		answers = append(answers, stopAsking()...)
-		whole, steady = append(whole, w.rate(w.ordered, w.last())), append(steady, w.rate(w.steady()))
-		disconnects += r.disconnects()
-	}
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(slices.Min(whole), "steps/s")
-	b.ReportMetric(slices.Min(steady), "steps/s-steady")
-	b.ReportMetric(goalRate, "steps/s-goal")
-	b.ReportMetric(slices.Max(packets), "replies")
-	b.ReportMetric(float64(len(answers)), "status-asked")
-	b.ReportMetric(millis(slices.Max(answers)), "status-ms-worst")
-	b.ReportMetric(millis(goalStatus), "status-ms-goal")
-	b.ReportMetric(float64(disconnects), "disconnects")
-}
-
-func millis(d time.Duration) float64 { return d.Seconds() * 1000 }
 
 // newRowRig puts n players on the west edge of open floor, each in a row of
 // their own. The spawn tile and the bot are south of them all.

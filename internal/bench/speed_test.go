@@ -1,0 +1,250 @@
+package bench
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/events/logtest"
+	"github.com/veratown-bot/veratown/events/sqlitelog"
+	"github.com/veratown-bot/veratown/internal/sqlitefile"
+)
+
+const (
+	replyRounds = 120
+	// replyGap keeps a bot that sends only 5 packets a second from queueing.
+	replyGap = 210 * time.Millisecond
+	bursts   = 3
+
+	// Syncs come in stints, so that bots take turns and share the machine's moods.
+	stints, stintSyncs = 5, 2000
+	fastSyncs          = 190 // a second
+	// walkingSyncs is the rate of a full room in which everybody walks.
+	walkingSyncs = 2 * fullRoom
+)
+
+// costs are the figures that are compared between bots.
+type costs struct {
+	reply, burst       time.Duration
+	fastSync, slowSync time.Duration // processor time for one
+	resident           float64       // bytes, at the peak
+}
+
+// ropeybot holds the figures of docs/performance.md. They stand in unless
+// VERATOWN_BENCH_OTHER names a bot to measure in the same run.
+var ropeybot = costs{
+	reply: 3000 * time.Microsecond, burst: 3010 * time.Millisecond,
+	fastSync: 510 * time.Microsecond, slowSync: 510 * time.Microsecond, resident: 102e6,
+}
+
+// BenchmarkSpeed prints the headline figures, each beside its baseline and goal.
+func BenchmarkSpeed(b *testing.B) {
+	needProc(b)
+	program, t := buildProgram(b), new(table)
+	b.Run("room", func(b *testing.B) { compareBots(b, t, program) })
+	b.Run("walker", func(b *testing.B) {
+		r := newRowRig(b, 1)
+		r.handOver(program)
+		w := r.walkEast()
+		t.judge("One walker, per step", "%.1f ms", millis(w.last().Sub(w.ordered))/float64(w.steps()),
+			millis(reportDelay), "the client's wait", atMost(1.02))
+	})
+	b.Run("walkers", func(b *testing.B) { walkFullRoom(b, t, program) })
+	b.Run("plan", func(b *testing.B) { timePlans(b, t) })
+	t.print(os.Stdout)
+}
+
+func compareBots(b *testing.B, t *table, program string) {
+	ctx, cancel := context.WithTimeout(b.Context(), 2*patience)
+	b.Cleanup(cancel)
+	r := &rig{b: b, ctx: ctx, dir: b.TempDir()}
+	r.useServer()
+	self, err := os.Executable()
+	r.must(err)
+	echo := r.newHall(func(_, _ string) []string { return []string{self, echoArg} })
+	bots := []*hall{r.newHall(r.veratown(program))}
+	if other := os.Getenv("VERATOWN_BENCH_OTHER"); other != "" {
+		bots = append(bots, r.newHall(func(_, _ string) []string { return []string{other} }))
+	}
+	time.Sleep(rest)
+
+	tasks := []func() time.Duration{newAppender(b), func() time.Duration { return echo.ask(1) }}
+	for _, h := range bots {
+		tasks = append(tasks, func() time.Duration { return h.ask(1) })
+	}
+	replies := inTurn(replyRounds, replyGap, tasks...)
+	all := make([]costs, len(bots))
+	for i, h := range bots {
+		var lasts []time.Duration
+		for range bursts {
+			time.Sleep(rest)
+			lasts = append(lasts, h.ask(fullRoom))
+		}
+		all[i].reply, all[i].burst = replies[2+i], median(lasts)
+	}
+	for range stints {
+		for i, h := range bots {
+			all[i].fastSync += h.move(stintSyncs, fastSyncs) / (stints * stintSyncs)
+		}
+	}
+	for i, h := range bots {
+		all[i].slowSync = h.move(10*walkingSyncs, walkingSyncs) / (10 * walkingSyncs)
+		all[i].resident = h.peakResident()
+	}
+	floor := echo.move(stintSyncs/2, fastSyncs) / (stintSyncs / 2)
+	r.checkLogged(bots[0].moves)
+
+	ours, theirs, name := all[0], ropeybot, "ropeybot, recorded"
+	if len(all) > 1 {
+		theirs, name = all[1], "the other bot"
+	}
+	t.judge("Command to reply, p50", "%.2f ms", millis(ours.reply), millis(replies[0]+replies[1]),
+		fmt.Sprintf("echo %.2f + append %.2f", millis(replies[1]), millis(replies[0])), atMost(1.5))
+	t.add("", "", fmt.Sprintf("%.2f ms, %s", millis(theirs.reply), name))
+	t.judge("19 commands at once, last reply", "%.0f ms", millis(ours.burst), millis(theirs.burst), name, atMost(1/2.3))
+	t.judge("Resident memory, full room", "%.1f MB", ours.resident/1e6, theirs.resident/1e6, name, atMost(0.5))
+	t.judge("CPU per logged sync, 190 a second", "%.0f µs", micros(ours.fastSync), micros(theirs.fastSync), name, atMost(0.5))
+	t.add("", "", fmt.Sprintf("%.0f µs, the echo client", micros(floor)))
+	t.judge("CPU per logged sync, 38 a second", "%.0f µs", micros(ours.slowSync), micros(theirs.slowSync), name, atMost(0.5))
+}
+
+// inTurn runs the tasks one after another, a round in every gap, and returns each
+// one's median. So each starts as cold as it does in a quiet room.
+func inTurn(rounds int, gap time.Duration, tasks ...func() time.Duration) (medians []time.Duration) {
+	times := make([][]time.Duration, len(tasks))
+	for range rounds {
+		for i, task := range tasks {
+			time.Sleep(gap / time.Duration(len(tasks)))
+			times[i] = append(times[i], task())
+		}
+	}
+	for _, ds := range times {
+		medians = append(medians, median(ds))
+	}
+	return medians
+}
+
+// newAppender returns a task that times the durable append of one small event.
+func newAppender(b *testing.B) func() time.Duration {
+	r := &rig{b: b}
+	log, err := sqlitelog.Open(b.Context(), b.TempDir())
+	r.must(err)
+	b.Cleanup(func() { r.must(log.Close()) })
+	w := new(logtest.Writer)
+	return func() time.Duration {
+		commit := w.Commit(b, logtest.Entry{Stream: events.TownStream, Data: events.MemberJoined{Member: 1}})
+		start := time.Now()
+		r.must(log.Append(b.Context(), commit))
+		return time.Since(start)
+	}
+}
+
+// checkLogged fails unless the program's log holds that many positions of guests.
+func (r *rig) checkLogged(moves int) {
+	log, err := sqlitelog.OpenReader(r.ctx, r.dir)
+	r.must(err)
+	r.b.Cleanup(func() { r.must(log.Close()) })
+	r.log = log
+	r.readFrom(1, func(_ events.Event, d events.Data) bool {
+		if moved, ok := d.(events.MemberMoved); ok && moved.At != nil {
+			moves--
+		}
+		return moves > 0
+	})()
+}
+
+// walkFullRoom walks everybody across the map at once, while the ordinary members
+// keep asking for the status.
+func walkFullRoom(b *testing.B, t *table, program string) {
+	r := newRowRig(b, fullRoom)
+	base := r.handOver(program)
+	time.Sleep(rest)
+	sent, logBefore, allBefore := r.packets.Load(), r.stored("events.db"), r.stored("*.db")
+	stopAsking := r.keepAsking(r.players[1:])
+	w := r.walkEast()
+	packets, steps := float64(r.packets.Load()-sent), float64(w.steps())
+	answers := stopAsking()
+	time.Sleep(settle)
+	if n := r.scrape(base)["veratown_reconnects_total"]; n > 0 {
+		b.Fatalf("the bot was disconnected %v times", n)
+	}
+
+	steady := w.rate(w.steady())
+	t.judge("19 walkers, while all walk", "%.2f steps/s", steady, packetRate, "the packet limit", atLeast(0.95))
+	t.judge("19 walkers, first order to last step", "%.2f steps/s", w.rate(w.ordered, w.last()), packetRate, "the packet limit", atLeast(0.95))
+	t.add("  replies among those packets", fmt.Sprintf("%.0f of %.0f", packets-steps, packets))
+	t.add("  slowest answer to !map status", fmt.Sprintf("%.0f ms", millis(slices.Max(answers))))
+	report := func(name string, bytes float64) {
+		t.add(name, fmt.Sprintf("%.0f bytes", bytes/steps), fmt.Sprintf("%.2f GB a day if 19 never stop", bytes/steps*steady*86400/1e9))
+	}
+	report("Log per confirmed step", r.stored("events.db")-logBefore)
+	report("  with the projections", r.stored("*.db")-allBefore)
+}
+
+// stored returns the size of the databases that match, as it will be once their
+// write-ahead files are merged.
+func (r *rig) stored(pattern string) (total float64) {
+	paths, err := filepath.Glob(filepath.Join(r.dir, pattern))
+	r.must(err)
+	for _, path := range paths {
+		db, err := sqlitefile.OpenReader(path)
+		r.must(err)
+		var size float64
+		r.must(db.QueryRowContext(r.ctx, `SELECT page_count * page_size FROM pragma_page_count, pragma_page_size`).Scan(&size))
+		r.must(db.Close())
+		total += size
+	}
+	return total
+}
+
+// timePlans plans from corner to corner on maps that make the search visit every
+// tile that it can, and reports the slowest.
+func timePlans(b *testing.B, t *table) {
+	r := &rig{b: b}
+	tasks, allocations := []func() time.Duration{newAppender(b)}, 0.0
+	for _, wall := range []func(x, y int) bool{
+		func(_, _ int) bool { return false },                                    // open floor
+		func(x, y int) bool { return x%2 == 1 && y%2 == 1 },                     // pillars
+		func(x, y int) bool { return y%2 == 1 && x != (1-y/2%2)*(grid.Size-1) }, // one winding corridor
+	} {
+		var sketch strings.Builder
+		for y := range grid.Size {
+			row := []byte(strings.Repeat(".", grid.Size) + "\n")
+			for x := range grid.Size {
+				if wall(x, y) {
+					row[x] = '#'
+				}
+			}
+			sketch.Write(row)
+		}
+		m, err := grid.ParseSketch(sketch.String())
+		r.must(err)
+		terrain, goal := grid.Terrain{Map: m}, grid.RegionOf(grid.Point{Y: grid.Size - 1})
+		for _, corner := range []grid.Point{{X: grid.Size - 2, Y: grid.Size - 1}, {X: grid.Size - 1, Y: grid.Size - 1}} {
+			if terrain.Passable(corner) {
+				goal = grid.RegionOf(corner)
+			}
+		}
+		plan := func() time.Duration {
+			start := time.Now()
+			route, err := terrain.Plan(grid.Point{}, goal)
+			took := time.Since(start)
+			if runtime.KeepAlive(route); err != nil {
+				b.Fatal(err)
+			}
+			return took
+		}
+		tasks, allocations = append(tasks, plan), max(allocations, testing.AllocsPerRun(20, func() { plan() }))
+	}
+	times := inTurn(100, 40*time.Millisecond, tasks...)
+	t.judge("Worst-case plan on 40 × 40", "%.0f µs", micros(slices.Max(times[1:])), micros(times[0]), "one durable append", atMost(0.25))
+	t.judge("  its allocations", "%.0f", allocations, 2, "allowed", atMost(1))
+}
