@@ -7,7 +7,7 @@ RUN go mod download
 COPY . .
 ARG TARGETOS TARGETARCH
 RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH \
-    go build -trimpath -ldflags='-s -w' -o /out/veratown ./cmd/veratown && \
+    go build -trimpath -tags grpcnotrace -ldflags='-s -w' -o /out/veratown ./cmd/veratown && \
     mkdir -p /out/town/data
 
 FROM gcr.io/distroless/static-debian12:nonroot

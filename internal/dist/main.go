@@ -65,7 +65,7 @@ func pack(ctx context.Context, dir, platform string) (name string, sum []byte, e
 		exe, ext, write = ".exe", ".zip", writeZip
 	}
 	folder := filepath.Join(stage, "folder")
-	build := exec.CommandContext(ctx, "go", "build", "-buildvcs=auto", "-trimpath", "-ldflags=-s -w", "-o", folder+"/", "./cmd/...")
+	build := exec.CommandContext(ctx, "go", "build", "-buildvcs=auto", "-trimpath", "-tags=grpcnotrace", "-ldflags=-s -w", "-o", folder+"/", "./cmd/...")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+goos, "GOARCH="+goarch)
 	build.Stderr = os.Stderr
 	if err := errors.Join(build.Run(), addManual(folder)); err != nil {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	_ "embed"
 	"errors"
@@ -12,7 +11,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"text/template"
 
 	"github.com/spf13/cobra"
 
@@ -116,15 +114,21 @@ func parseAdmins(s string) (string, error) {
 	return strings.Join(numbers, ", "), nil
 }
 
+// file fills in the template. Package text/template would do it too, but its
+// reflection makes the linker keep every method of every type in the program.
+func (a initAnswers) file() string {
+	admins := "# admins: [12345]"
+	if a.Admins != "" {
+		admins = "admins: [" + a.Admins + "]"
+	}
+	return strings.NewReplacer(
+		"{{server}}", strconv.Quote(a.Server), "{{origin}}", strconv.Quote(a.Origin),
+		"{{room}}", strconv.Quote(a.Room), "{{key}}", strconv.Quote(config.KeyFor(a.Room)),
+		"{{account}}", strconv.Quote(a.Account), "{{admins}}", admins,
+	).Replace(initTemplate)
+}
+
 func writeInit(path string, a initAnswers, replace bool) error {
-	t, err := template.New("").Funcs(template.FuncMap{"key": config.KeyFor}).Parse(initTemplate)
-	if err != nil {
-		return err
-	}
-	var text bytes.Buffer
-	if err := t.Execute(&text, a); err != nil {
-		return err
-	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {
 		return err
 	}
@@ -136,7 +140,7 @@ func writeInit(path string, a initAnswers, replace bool) error {
 	if err != nil {
 		return err
 	}
-	_, err = text.WriteTo(f)
+	_, err = f.WriteString(a.file())
 	return errors.Join(err, f.Close())
 }
 
