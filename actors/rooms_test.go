@@ -14,6 +14,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/simtown"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/bcsim"
+	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/bc/socket"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/memlog"
@@ -239,5 +240,24 @@ func TestTwoBotsDoNotRunOneRoom(t *testing.T) {
 	}
 	if !strings.Contains(strings.Join(s.Output(), "\n"), "rename one of the two") {
 		t.Errorf("the operator is not told: %q", s.Output())
+	}
+}
+
+func TestHelperLeavesADoorway(t *testing.T) {
+	s := simtown.New(t, simtown.Options{
+		Rooms:   []simtown.Room{{Key: "plaza", Sketch: simSketch}},
+		Helpers: []simtown.Helper{{Key: "guard", Room: "plaza"}},
+	})
+	admin, guard, doorway := s.Join("Admin", "plaza", 0, 0), s.Number("guard"), grid.Point{X: 3, Y: 5}
+	for _, line := range []string{"door add gate xy:3,5", "door open gate", fmt.Sprintf("map teleport @%d to xy:3,5", guard)} {
+		s.Command(admin, "!"+line)
+	}
+	s.Wait(20 * time.Second)
+	if at, _ := s.Tile("guard"); at != doorway {
+		t.Fatalf("the helper is at %s, not in the doorway", at)
+	}
+	s.Wait(time.Minute)
+	if object := s.Actors().Room("plaza").Map.Cell(doorway).Object; object != lockedDoor {
+		t.Errorf("the doorway has object %d, not the locked door", object)
 	}
 }
