@@ -66,24 +66,24 @@ func TestFaultKills(t *testing.T) {
 func (r *rig) outage(down, up func()) {
 	r.t.Helper()
 	r.busy(60)
-	from, seen := r.output.len(), len(r.admin.Seen())
+	from, notices := r.output.len(), r.notices.Load()
 	down()
 	r.untilPrinted(from, "the log can't be written")
-	r.until("the admin to be told", func() bool { return r.told(r.admin, seen, "can't write my log") != "" })
+	r.until("a notice", func() bool { return r.notices.Load() > notices })
 	time.Sleep(3 * time.Second) // for packets whose requests were durable before
 	packets, before := r.packets.Load(), r.roomMap()
 	time.Sleep(10 * time.Second)
-	if n := r.packets.Load() - packets; n > 1 { // the notice may be repeated
+	if n := r.packets.Load() - packets; n > 0 {
 		r.t.Errorf("the bot sent %d packets without a log", n)
 	}
 	if cells, _ := grid.Diff(before, r.roomMap()); len(cells) > 0 {
 		r.t.Errorf("the map changed without a log: %v", cells)
 	}
-	from, packets = r.output.len(), r.packets.Load()-packets
+	from = r.output.len()
 	up()
 	begun := time.Now()
 	r.untilPrinted(from, "the log is back")
-	r.t.Logf("%d packets in 10 s without a log; it was in use %.1f s after its return", packets, time.Since(begun).Seconds())
+	r.t.Logf("%d notices; the log was in use %.1f s after its return", r.notices.Load()-notices, time.Since(begun).Seconds())
 	r.busy(60)
 }
 

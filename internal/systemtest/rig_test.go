@@ -33,6 +33,8 @@ const (
 	// rigPatience bounds each wait, so that a hang is a failure.
 	rigPatience = 2 * time.Minute
 
+	logDown = "write my log" // in the notice
+
 	botPassword = "Kq7plantedBotWord"
 	fullToken   = "Vd3plantedFullToken8Hs2LmQx"
 )
@@ -56,7 +58,8 @@ type rig struct {
 	account string          // the bot's
 	number  bc.MemberNumber // the bot's
 	helper  bool            // whether the town has one, called guard
-	packets atomic.Int64    // that the simulator took from the bot
+	notices atomic.Int64    // that the log is down
+	packets atomic.Int64    // all others that the simulator took from the bot
 	bot     *exec.Cmd       // nil while it is stopped
 	output  transcript      // of all its runs
 
@@ -73,8 +76,12 @@ func newRig(t *testing.T) *rig {
 	}
 	dir := t.TempDir()
 	r := &rig{t: t, program: program, dir: dir, data: filepath.Join(dir, "data")}
-	r.server = bcsim.NewServer(bcsim.Options{OnPacket: func(from bc.MemberNumber, _ bc.Packet) {
-		if from == 1 { // the first account
+	r.server = bcsim.NewServer(bcsim.Options{OnPacket: func(from bc.MemberNumber, p bc.Packet) {
+		switch {
+		case from != 1: // the bot's is the first account
+		case bytes.Contains(p.Payload, []byte(logDown)):
+			r.notices.Add(1)
+		default:
 			r.packets.Add(1)
 		}
 	}})

@@ -277,14 +277,14 @@ func (h *hunt) gather() {
 			h.found["veratown "+line] = []byte(h.cli(strings.Fields(line)...))
 		}
 	}
-	for _, audit := range []string{"events", "journal", "balances", "replay", "verify", fmt.Sprint("explain ", head)} {
+	for _, audit := range []string{"events", "journal", "balances", "replay --at now", "verify", fmt.Sprint("explain ", head)} {
 		run(audit, audit+" --json")
 	}
 	run("export", "export town.jsonl.gz", "world export", "map export", "token list", "rebuild --status")
 	h.readFiles("live file ")
 	h.stop() // which saves a snapshot
 	h.readFiles("file ")
-	h.refused("VERATOWN_PASSWORD="+h.secret()[:20], "run", "--log-level", "debug")
+	h.refused("VERATOWN_PASSWORD="+h.secret(), "run", "--log-level", "debug")
 	h.found["the program's output"] = []byte(h.output.String())
 }
 
