@@ -126,10 +126,15 @@ func (m *core) handle(msg any) {
 
 var errClosed = feature.Refuse(string(events.Cancelled), "I am shutting down.")
 
-// retire offers the actor up once its member has gone and all is logged.
+// retire offers the actor up once its member has gone and all is logged. While
+// they stay, it asks to be spared the others' every move.
 func (m *core) retire() {
-	if m.room.Member(m.Member) == nil && m.trip == nil && m.owed == nil && len(m.fittings) == 0 && !m.sh.Busy() {
+	switch {
+	case m.trip != nil || m.owed != nil || len(m.fittings) > 0 || m.sh.Busy():
+	case m.room.Member(m.Member) == nil:
 		m.sh.Send(m.Room, Idle{Member: m.Member, Handled: m.handled})
+	case m.next == nil && len(m.awaits) == 0:
+		m.sh.Send(m.Room, Dormant{Member: m.Member, Handled: m.handled})
 	}
 }
 

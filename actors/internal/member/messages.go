@@ -178,6 +178,12 @@ type (
 		Member  bc.MemberNumber
 		Handled int
 	}
+	// Dormant says that after Handled messages from the room, the actor has no use
+	// for newer rooms until its next order, or until its member leaves.
+	Dormant struct {
+		Member  bc.MemberNumber
+		Handled int
+	}
 )
 
 // A Grant answers [Reserve].

@@ -56,6 +56,10 @@ type resident struct {
 	number bc.MemberNumber
 	ref    *shell.Ref
 	mailed int
+	// ordered is the last mail that had a body. The actor is dormant if it has said
+	// so since: a newer room alone never gives it work.
+	ordered int
+	dormant bool
 }
 
 type core struct {
@@ -100,6 +104,10 @@ func (r *core) Receive(msg any) {
 		r.rouse()
 	case member.Intent:
 		r.intend(msg)
+	case member.Dormant:
+		if i := r.find(msg.Member); i >= 0 {
+			r.actors[i].dormant = msg.Handled >= r.actors[i].ordered
+		}
 	case member.Idle:
 		r.retire(msg)
 	case member.Shutdown:
@@ -110,10 +118,13 @@ func (r *core) Receive(msg any) {
 	}
 }
 
-// share gives every member's actor the newest room value.
+// share gives the newest room value to the members' actors that have a use for it.
+// The others get it with their next mail.
 func (r *core) share() {
 	for _, a := range r.actors {
-		r.mail(a, nil)
+		if !a.dormant || r.room.Member(a.number) == nil {
+			r.mail(a, nil)
+		}
 	}
 }
 
@@ -136,12 +147,18 @@ func (r *core) rouse() {
 }
 
 func (r *core) mail(a *resident, body any) {
-	a.mailed++
+	if a.mailed++; body != nil {
+		a.ordered, a.dormant = a.mailed, false
+	}
 	r.sh.Send(a.ref, member.Mail{Number: a.mailed, Room: r.room, Traffic: r.traffic, Held: r.tiles.others(a.number), Body: body})
 }
 
+func (r *core) find(n bc.MemberNumber) int {
+	return slices.IndexFunc(r.actors, func(a *resident) bool { return a.number == n })
+}
+
 func (r *core) resident(n bc.MemberNumber) *resident {
-	if i := slices.IndexFunc(r.actors, func(a *resident) bool { return a.number == n }); i >= 0 {
+	if i := r.find(n); i >= 0 {
 		return r.actors[i]
 	}
 	a := &resident{number: n, ref: r.sh.Env.NewRef()}
