@@ -28,6 +28,10 @@ const (
 	snapshotEvery = 10_000
 	writeTimeout  = 10 * time.Second
 	retryAfter    = time.Second
+	// followUp is how long an event that nothing waits for is held back. A command
+	// or a confirmed step leads to a request a few turns later, which would otherwise
+	// find the disk busy, and wait for two commits.
+	followUp = 5 * time.Millisecond
 )
 
 // Config is what a scribe needs.
@@ -63,10 +67,11 @@ type Scribe struct {
 	groups     []*group
 	waiting    int  // the bytes in groups
 	flushing   bool // a flush is in the mailbox or on a timer
-	lingering  bool // a timer will end the wait of the positions in groups
 	fenced     bool // it writes no more, and the town is stopping
 	released   bool
 	snapshotAt uint64
+	// due, unless zero, is when a timer will end the wait of the events that linger.
+	due time.Time
 }
 
 // A group is the turns that share one commit.
@@ -79,7 +84,7 @@ type group struct {
 
 type (
 	flush    struct{}
-	lingered struct{}
+	lingered struct{ due time.Time }
 )
 
 // Recover folds the log, then commits claim and the final event of all that the
@@ -145,8 +150,9 @@ func (s *Scribe) receive(ctx context.Context, msg any) {
 		if s.fenced || s.released {
 			return
 		}
-		if s.accept(msg); s.mayLinger(msg) {
-			s.flushLater()
+		s.accept(msg)
+		if wait := s.mayLinger(msg); wait > 0 {
+			s.flushLater(wait)
 		} else {
 			s.flushSoon()
 		}
@@ -158,8 +164,10 @@ func (s *Scribe) receive(ctx context.Context, msg any) {
 			s.flush(ctx)
 		}
 	case lingered:
-		s.lingering = false
-		s.flushSoon()
+		if msg.due.Equal(s.due) {
+			s.due = time.Time{}
+			s.flushSoon()
+		}
 	case shell.Load:
 		state, err := s.book.state(msg.Stream)
 		if err != nil {
@@ -178,7 +186,7 @@ func (s *Scribe) receive(ctx context.Context, msg any) {
 		s.accept(shell.Append{Then: []func(){func() { msg.Reply.Answer(true) }}})
 		s.flushSoon()
 	case Snapshot:
-		if !s.flushing && len(s.groups) > 0 { // positions that linger
+		if !s.flushing && len(s.groups) > 0 { // events that linger
 			s.flush(ctx)
 		}
 		s.snapshot(ctx)
@@ -235,19 +243,25 @@ func (s *Scribe) flushSoon() {
 	}
 }
 
-// mayLinger reports whether a, which was just accepted, can wait for a later
+// mayLinger returns how long a, which was just accepted, can wait for a later
 // commit. Positions are most of a log, and only history: a commit for each would
 // cost more than all else that a town does.
-func (s *Scribe) mayLinger(a shell.Append) bool {
-	return s.env.Linger > 0 && len(a.Then) == 0 && len(s.groups) == 1 &&
-		!slices.ContainsFunc(a.Events, func(e events.Event) bool { return e.Type != events.MemberMoved{}.EventType() })
+func (s *Scribe) mayLinger(a shell.Append) time.Duration {
+	switch {
+	case len(a.Then) > 0 || len(s.groups) > 1:
+		return 0
+	case slices.ContainsFunc(a.Events, func(e events.Event) bool { return e.Type != events.MemberMoved{}.EventType() }):
+		return min(s.env.Linger, followUp)
+	}
+	return s.env.Linger
 }
 
-// flushLater sees to it that a flush begins within Linger.
-func (s *Scribe) flushLater() {
-	if !s.lingering && !s.flushing {
-		s.lingering = true
-		s.env.Clock.AfterFunc(s.env.Linger, func() { s.self.Tell(lingered{}) })
+// flushLater sees to it that a flush begins within wait.
+func (s *Scribe) flushLater(wait time.Duration) {
+	due := s.env.Clock.Now().Add(wait)
+	if !s.flushing && (s.due.IsZero() || due.Before(s.due)) {
+		s.due = due
+		s.env.Clock.AfterFunc(wait, func() { s.self.Tell(lingered{due}) })
 	}
 }
 

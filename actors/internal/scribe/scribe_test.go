@@ -41,25 +41,30 @@ func TestWhatWaitsForTheLogIsBounded(t *testing.T) {
 	}
 }
 
-func TestPositionsLinger(t *testing.T) {
+func TestEventsThatNobodyWaitsForLinger(t *testing.T) {
 	catalog, err := events.NewCatalog(events.CoreTypes()...)
 	if err != nil {
 		t.Fatal(err)
 	}
+	const linger = 250 * time.Millisecond
+	moved, left, awaited := events.MemberMoved{Member: 1}, events.MemberLeft{Member: 1}, shell.Append{Then: []func(){func() {}}}
 	for name, test := range map[string]struct {
-		next func(*shell.Env) any // what follows two positions
-		wait bool
+		first, second events.Data   // a millisecond apart
+		next          any           // what follows them at once, if anything
+		wait          time.Duration // from then to their commit
 	}{
-		"until their time is up":  {wait: true},
-		"until somebody waits":    {next: func(*shell.Env) any { return shell.Append{Then: []func(){func() {}}} }},
-		"until another event":     {next: func(env *shell.Env) any { return turn(env, events.MemberLeft{Member: 1}) }},
-		"until a snapshot is due": {next: func(*shell.Env) any { return Snapshot{} }},
-		"until the town stops":    {next: func(*shell.Env) any { return Release{} }},
+		"positions, until their time is up":  {moved, moved, nil, linger - time.Millisecond},
+		"positions, until somebody waits":    {moved, moved, awaited, 0},
+		"positions, until a snapshot is due": {moved, moved, Snapshot{}, 0},
+		"positions, until the town stops":    {moved, moved, Release{}, 0},
+		"a position, until another event":    {moved, left, nil, followUp},
+		"others, for a moment":               {left, moved, nil, followUp - time.Millisecond},
+		"others, until somebody waits":       {left, left, awaited, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				env, log := shell.NewEnv(t.Context(), slog.New(slog.DiscardHandler)), memlog.New()
-				env.Fail = func(err error) { t.Error(err) }
+				env.Fail, env.Linger = func(err error) { t.Error(err) }, linger
 				s, err := Recover(t.Context(), env, Config{
 					Log: log, Schema: Schema{Catalog: catalog, NewState: func(string) shell.State { return nil }}, OnCommit: func() {},
 				}, events.TownClaimed{})
@@ -71,26 +76,27 @@ func TestPositionsLinger(t *testing.T) {
 				commits := func() (of []uint64) {
 					synctest.Wait()
 					for e, err := range log.Read(t.Context(), 1) {
-						if err == nil && e.Type == (events.MemberMoved{}).EventType() {
+						if err == nil && e.Stream != events.TownStream {
 							of = append(of, e.Commit)
 						}
 					}
 					return of
 				}
 
-				env.Scribe.Tell(turn(env, events.MemberMoved{Member: 1}))
-				time.Sleep(env.Linger - time.Millisecond)
-				env.Scribe.Tell(turn(env, events.MemberMoved{Member: 2}))
+				env.Scribe.Tell(turn(env, test.first))
+				time.Sleep(time.Millisecond)
+				env.Scribe.Tell(turn(env, test.second))
+				time.Sleep(test.wait - time.Nanosecond)
 				if got := commits(); got != nil {
-					t.Fatalf("positions were committed early, in %v", got)
+					t.Fatalf("events were committed early, in %v", got)
 				}
-				if test.wait {
-					time.Sleep(time.Millisecond)
+				if test.next == nil {
+					time.Sleep(time.Nanosecond)
 				} else {
-					env.Scribe.Tell(test.next(env))
+					env.Scribe.Tell(test.next)
 				}
 				if got := commits(); !slices.Equal(got, []uint64{2, 2}) {
-					t.Errorf("the positions are in commits %v, want both in 2", got)
+					t.Errorf("the events are in commits %v, want both in 2", got)
 				}
 			})
 		})
