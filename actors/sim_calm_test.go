@@ -101,7 +101,7 @@ func (s *simulation) debts() (owed []string) {
 		owed = append(owed, what)
 	}
 	if s.judge.reached["!map restore"] > 0 {
-		return owed // a revision has its doors as they were when it was saved
+		return owed // a revision may be older than the door
 	}
 	for _, key := range simAccounts[:2] {
 		room, _ := s.Server.Room(key)

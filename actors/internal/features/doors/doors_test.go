@@ -335,3 +335,14 @@ func TestStyleChangedDuringTheFirstWrite(t *testing.T) {
 	s.Wait(3 * time.Second)
 	s.shows(steel)
 }
+
+func TestRestoringAMapThatWasSavedWithTheDoorOpen(t *testing.T) {
+	s := newScene(t)
+	s.Command(guest, "code "+secret)
+	s.shows(open)
+	s.Command(admin, "map save ajar")
+	s.Wait(time.Minute)
+	s.Command(admin, "map restore ajar")
+	s.Wait(time.Minute)
+	s.shows(locked)
+}

@@ -116,6 +116,7 @@ func (k *keeper) put(ctx feature.Context, by bc.MemberNumber, name string, m *gr
 	// This backup is durable before the packet leaves. A second is made only if
 	// the map changes while the packet waits.
 	k.backUp(ctx, ctx.Room().Map)
+	m = k.withDoorsLocked(m)
 	var replaced *grid.Map
 	ctx.Do(k.Edits.Action(roomedit.Edit{
 		Kind: "map.restore", Summary: fmt.Sprintf("restore map revision %q", name), By: by,
@@ -131,6 +132,18 @@ func (k *keeper) put(ctx feature.Context, by bc.MemberNumber, name string, m *gr
 		}
 		then(kept, roomedit.Trouble(o))
 	})
+}
+
+// withDoorsLocked mends a map that was saved while a keypad door stood open.
+// Nothing would lock that door again.
+func (k *keeper) withDoorsLocked(m *grid.Map) *grid.Map {
+	for _, d := range k.Doors.All() {
+		cell := m.Cell(d.At())
+		if locked, open, err := d.Objects(k.Facts); err == nil && !d.Disabled && cell.Object == open {
+			m = m.With(grid.Change{At: d.At(), Tile: cell.Tile, Object: locked})
+		}
+	}
+	return m
 }
 
 func (k *keeper) serve(ctx feature.Context, r feature.Errand) {
