@@ -1,0 +1,45 @@
+package archive
+
+import (
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/veratown-bot/veratown/events/memlog"
+)
+
+// The samples are logs of simulated towns with every feature on. One that has no
+// state beside it yet is given one, and fails this once.
+func TestFormat1WithEveryFeature(t *testing.T) {
+	samples, err := filepath.Glob(filepath.Join(format1, "*.jsonl.gz"))
+	if must(t, err); len(samples) == 0 {
+		t.Fatal("there are no samples")
+	}
+	for _, name := range samples {
+		export, err := Check(t.Context(), opened(t, name, nil))
+		must(t, err)
+		log := memlog.New()
+		must(t, export.Into(t.Context(), log))
+		folded := resultsOf(t, log)
+		if strings.Contains(folded, `"unknown":`) {
+			t.Errorf("%s has events of types that are no longer known", name)
+		}
+		var want, got any
+		must(t, json.Unmarshal([]byte(folded), &got))
+		state := strings.TrimSuffix(name, "l.gz")
+		recorded, err := os.ReadFile(state)
+		if errors.Is(err, fs.ErrNotExist) {
+			compact, err := json.Marshal(got)
+			must(t, errors.Join(err, os.WriteFile(state, append(compact, '\n'), 0o644)))
+			t.Errorf("wrote %s: commit it", state)
+			continue
+		}
+		if must(t, errors.Join(err, json.Unmarshal(recorded, &want))); !within(want, got) {
+			t.Errorf("the fold of %s is not that of %s", name, state)
+		}
+	}
+}
