@@ -58,7 +58,7 @@ func TestMutationsApply(t *testing.T) {
 	for _, m := range all {
 		rules[m.rule] = true
 	}
-	for _, rule := range strings.Fields("1 2 3 4 5 6") {
+	for rule := range strings.FieldsSeq("1 2 3 4 5 6") {
 		if !rules[rule] {
 			t.Errorf("no mutation breaks rule %s", rule)
 		}

@@ -119,15 +119,15 @@ func (r *rig) runRooms(program string, rooms int) (bot process, base string) {
 	listener, err := r.server.Listen("127.0.0.1:0")
 	r.must(err)
 	r.b.Cleanup(func() { _ = listener.Close() })
-	config := fmt.Sprintf("server: %s\norigin: %s\ndata: .\nhttp: 127.0.0.1:0\nrooms:\n", listener.URL(), origin)
+	config := fmt.Appendf(nil, "server: %s\norigin: %s\ndata: .\nhttp: 127.0.0.1:0\nrooms:\n", listener.URL(), origin)
 	for i := range rooms {
 		account := fmt.Sprint("Bot", i+1)
 		_, err := r.server.AddAccount(account, password)
 		r.must(err)
-		config += fmt.Sprintf("  - {name: %s, account: %s, password_env: PASSWORD, limit: 20, map_mode: Always}\n", roomName(i), account)
+		config = fmt.Appendf(config, "  - {name: %s, account: %s, password_env: PASSWORD, limit: 20, map_mode: Always}\n", roomName(i), account)
 	}
 	path := filepath.Join(r.dir, "veratown.yaml")
-	r.must(os.WriteFile(path, []byte(config), 0o600))
+	r.must(os.WriteFile(path, config, 0o600))
 
 	cmd := exec.CommandContext(r.ctx, program, "run", "--config", path, "--log-level", "error")
 	cmd.Env, cmd.Stderr = append(os.Environ(), "PASSWORD="+password, "VERATOWN_TOKEN_BENCH="+benchToken), os.Stderr

@@ -82,9 +82,10 @@ func await[S bc.Sync](ctx context.Context, l *link) (none S, _ error) {
 	for {
 		select {
 		case sync := <-l.answers:
-			switch s := sync.(type) {
-			case S:
+			if s, ok := sync.(S); ok {
 				return s, nil
+			}
+			switch s := sync.(type) {
 			case bc.LoginQueue:
 				limit = queueTime
 				deadline.Reset(limit)
