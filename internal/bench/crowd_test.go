@@ -61,13 +61,20 @@ func (r *rig) newCrowd(rooms int) *crowd {
 
 type object = map[string]any
 
+// groups are the game's own, since a bot may do extra work for one that it does not know.
+var groups = strings.Fields(`BodyUpper Hat HandAccessoryLeft HandAccessoryRight TailStraps ClothOuter Cloth Decals BodyMarkings
+	FaceMarkings HairFront HairBack ClothAccessory ClothLower Socks SocksLeft SocksRight ItemArms
+	ItemNeck ItemNeckAccessories ItemNeckRestraints ItemHood Jewelry Eyebrows Mouth ItemDevices
+	ItemBoots Corset ItemTorso ItemTorso2 Shoes HairAccessory1 HairAccessory2 HairAccessory3 ItemMouth
+	ItemMouth2 ItemMouth3 Mask ItemLegs ItemFeet`)
+
 // profile is that of a dressed character with a biography: about 12 KB as the
 // room sees it.
 func profile(seed int) object {
 	var items []object
-	for i := range 40 {
+	for i, group := range groups {
 		color := fmt.Sprintf("#%06X", (seed*40+i)*7919%(1<<24))
-		item := object{"Group": fmt.Sprint("ClothGroup", i), "Name": fmt.Sprint("Garment", i), "Color": []string{color, "Default", color}}
+		item := object{"Group": group, "Name": fmt.Sprint("Garment", i), "Color": []string{color, "Default", color}}
 		if i%2 == 0 {
 			item["Property"] = object{"TypeRecord": object{"typed": i % 3}, "OverridePriority": i, "Opacity": []int{1, 1, 1}}
 		}
