@@ -41,8 +41,8 @@ type costs struct {
 // ropeybot holds the figures of docs/performance.md. They stand in unless
 // VERATOWN_BENCH_OTHER names a bot to measure in the same run.
 var ropeybot = costs{
-	reply: 3000 * time.Microsecond, burst: 3010 * time.Millisecond,
-	fastSync: 510 * time.Microsecond, slowSync: 510 * time.Microsecond, resident: 102e6,
+	reply: 4940 * time.Microsecond, burst: 3021 * time.Millisecond,
+	fastSync: 2757 * time.Microsecond, slowSync: 2999 * time.Microsecond, resident: 138.7e6,
 }
 
 // BenchmarkSpeed prints the headline figures, each beside its baseline and goal.
