@@ -99,6 +99,12 @@ func (s *simulation) debts() (owed []string) {
 	}
 	for _, what := range slices.Sorted(maps.Keys(s.judge.owed)) {
 		owed = append(owed, what)
+		// Clothes come back only in the room that took them, so their owner goes there.
+		for _, role := range simRoles {
+			if _, stream, theirs := strings.Cut(what, " to "+s.players[role].Number().String()+" in feature/"); theirs {
+				s.homes[role], _, _ = strings.Cut(stream, "/")
+			}
+		}
 	}
 	if s.judge.reached["!map restore"] > 0 {
 		return owed // a revision may be older than the door

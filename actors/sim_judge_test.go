@@ -273,7 +273,7 @@ func (j *judge) noteDebt(e events.Event) {
 	case "door.opening", "door.closed":
 		what = fmt.Sprintf("an open door at %s in %s", gjson.GetBytes(e.Data, "at").Raw, e.Stream)
 	case "shower.garment_kept", "shower.garment_settled", "shower.garment_shelved":
-		what = fmt.Sprintf("garment %s to return to #%s", gjson.GetBytes(e.Data, "id").Raw, gjson.GetBytes(e.Data, "member").Raw)
+		what = fmt.Sprintf("garment %s to return to #%s in %s", gjson.GetBytes(e.Data, "id").Raw, gjson.GetBytes(e.Data, "member").Raw, e.Stream)
 	default:
 		return
 	}
