@@ -116,6 +116,13 @@ func (e *Env) forget() {
 	}
 }
 
+// WatchLog returns a function that reports whether the log has been down at any
+// time since this call. Members' commands are refused while it is.
+func (e *Env) WatchLog() (wasDown func() bool) {
+	returns := e.LogReturns.Load()
+	return func() bool { return e.LogDown.Load() || e.LogReturns.Load() != returns }
+}
+
 // Backlog returns the number of messages that are sent and not yet handled.
 func (e *Env) Backlog() int { return int(e.backlog.Load()) }
 

@@ -69,10 +69,9 @@ func (c *casino) startTurn(ctx feature.Context, r *round, seat, graces int) {
 		return
 	}
 	b.turnEnds = began.Add(wait)
-	env := host.Shell(ctx).Env
-	outages := env.LogReturns.Load()
+	logWasDown := host.Shell(ctx).Env.WatchLog()
 	r.after(ctx, &b.timer, wait, func() {
-		deaf := ctx.Room() == nil || c.away.After(began) || env.LogDown.Load() || env.LogReturns.Load() != outages
+		deaf := ctx.Room() == nil || c.away.After(began) || logWasDown()
 		if deaf && graces > 0 {
 			c.startTurn(ctx, r, seat, graces-1)
 			whisper(ctx, b.member, "I could not hear you for a while. "+r.prompt(ctx, seat))

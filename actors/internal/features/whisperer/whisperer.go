@@ -118,10 +118,9 @@ func (w *whisperer) schedule(ctx feature.Context, message relay.Quote) {
 // awaitGuesses ends the round when its time is up. An outage of the log refuses
 // guesses, so after one nobody loses a stake.
 func (w *whisperer) awaitGuesses(ctx feature.Context) {
-	env := host.Shell(ctx).Env
-	outages := env.LogReturns.Load()
+	logWasDown := host.Shell(ctx).Env.WatchLog()
 	w.cancel = ctx.After(guessTime, func() {
-		if env.LogDown.Load() || env.LogReturns.Load() != outages {
+		if logWasDown() {
 			w.callOff(ctx, logDown)
 		} else {
 			w.settle(ctx)
