@@ -23,7 +23,7 @@
  * @typedef {{ tiles: number[], objects: number[], facts: { tiles: Kind[], objects: Kind[] } }} RoomMap
  * @typedef {{ tile?: Kind, object?: Kind }} Cell A kind is absent if its id is unknown.
  *
- * @typedef {{ member?: number, route?: string, at?: Tile, reason?: string, steps?: number }} EventData
+ * @typedef {{ member?: number, route?: string, at?: Tile, goal?: Tile, reason?: string, steps?: number }} EventData
  * @typedef {{ position: number, type: string, time: string, correlation: string, by: string, text: string,
  *   room?: string, data: EventData }} LogEvent
  * @typedef {{ id: string, room?: string, kind: string, summary: string, by: string, status: string, reason?: string,
