@@ -75,6 +75,10 @@ linters:
           deny:
             - pkg: github.com/veratown-bot/veratown/actors
               desc: a projection is a fold of the log alone
+            - pkg: github.com/veratown-bot/veratown/internal/world
+              desc: it imports actors; keep a definition as the event that saved it
+            - pkg: github.com/veratown-bot/veratown/internal/operate
+              desc: it imports actors
             - pkg: github.com/veratown-bot/veratown/cmd
               desc: cmd is the top layer
         # A feature is one package. Only its external tests need to import it.

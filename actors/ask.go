@@ -11,6 +11,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/backstage"
 )
 
 // Ask hands body to the Serve hook of a room's feature, on behalf of by, and
@@ -19,13 +20,21 @@ import (
 // A room that the town does not run gets its features for the purpose, with the
 // state that the log has for them. They are in no room, and their actions fail.
 func (t *Town) Ask(ctx context.Context, by, room, featureName string, body any) (any, error) {
+	return t.askHost(ctx, room, func(r shell.Reply) any {
+		return host.Ask{Feature: featureName, By: by, Body: body, Reply: r}
+	})
+}
+
+func (t *Town) rework(ctx context.Context, by, room string, decide func([]feature.State) backstage.Decision) (any, error) {
+	return t.askHost(ctx, room, func(r shell.Reply) any { return host.Rework{By: by, Decide: decide, Reply: r} })
+}
+
+func (t *Town) askHost(ctx context.Context, room string, message func(shell.Reply) any) (any, error) {
 	h, err := t.hostOf(room)
 	if err != nil {
 		return nil, err
 	}
-	answer, err := t.ask(ctx, h, func(r shell.Reply) any {
-		return host.Ask{Feature: featureName, By: by, Body: body, Reply: r}
-	})
+	answer, err := t.ask(ctx, h, message)
 	result, _ := answer.(host.Answer)
 	return result.Result, err
 }

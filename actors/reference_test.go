@@ -8,7 +8,7 @@ import (
 
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/command"
+	"github.com/veratown-bot/veratown/internal/command"
 )
 
 const referenceHead = `# Command reference

@@ -13,10 +13,10 @@ import (
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/command"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/memlog"
+	"github.com/veratown-bot/veratown/internal/command"
 )
 
 func townWith(t *testing.T, features ...func() feature.Feature) *actortest.Town {

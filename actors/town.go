@@ -6,12 +6,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/backstage"
 	"github.com/veratown-bot/veratown/actors/internal/builtin"
 	"github.com/veratown-bot/veratown/actors/internal/connection"
 	"github.com/veratown-bot/veratown/actors/internal/crew"
@@ -27,6 +25,7 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/socket"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/backstage"
 )
 
 // Errors that [Town.Err] may wrap, besides [events.ErrConflict].
@@ -49,7 +48,6 @@ type Town struct {
 	rooms     []*roomActors
 	crew      *crew.Crew
 	qualified atomic.Bool
-	keyIDs    []string
 	// offline holds, by key, the host of each room that is asked but not run.
 	offline sync.Map
 
@@ -70,10 +68,6 @@ type roomActors struct {
 	gauges                 *crew.Gauges
 	park                   func(error)
 }
-
-// EventTypes returns a value of each event type that a town with these extra
-// features records, for [events.NewCatalog].
-func EventTypes(extra ...func() feature.Feature) []events.Data { return builtin.EventTypes(extra...) }
 
 // Start reads the log, closes what the last run left open, and starts the
 // actors. It returns before the rooms are entered. ctx bounds only the start.
@@ -112,8 +106,8 @@ func Start(ctx context.Context, cfg Config) (_ *Town, err error) {
 		return nil, err
 	}
 
-	t.keyIDs = writer.SealedWith()
-	for _, id := range t.keyIDs {
+	keyIDs := writer.SealedWith()
+	for _, id := range keyIDs {
 		if id != cfg.Key.ID() {
 			cfg.Logger.Error("the log holds secrets sealed with a town key that is missing; they can't be used until it is restored",
 				"missing_key", id, "this_key", cfg.Key.ID())
@@ -122,8 +116,8 @@ func Start(ctx context.Context, cfg Config) (_ *Town, err error) {
 
 	t.steward, t.wallet = t.env.NewRef(), t.env.NewRef()
 	t.door = backstage.To(&backstage.Stage{
-		Ask: t.ask, Host: t.hostOf, Record: t.record, Wallet: t.wallet,
-		Log: cfg.Log, Key: cfg.Key, Facts: cfg.Facts, Features: cfg.Features,
+		Rework: t.rework, Pay: t.pay, Record: t.record,
+		Log: cfg.Log, Key: cfg.Key, Facts: cfg.Facts, Features: cfg.Features, SealedWith: keyIDs,
 	})
 	t.muster()
 	ctx, t.abandonWrites = context.WithCancel(context.WithoutCancel(ctx))
@@ -217,10 +211,6 @@ func (t *Town) Room(key string) *bc.Room {
 // Qualified reports whether members may be moved on the town's server.
 func (t *Town) Qualified() bool { return t.qualified.Load() }
 
-// SealedWith returns the IDs of the town keys that the log's secrets needed when
-// the town started.
-func (t *Town) SealedWith() []string { return slices.Clone(t.keyIDs) }
-
 // Qualify records a run of the movement checks, on behalf of by, and returns
 // once it is durable. It takes effect at once.
 func (t *Town) Qualify(ctx context.Context, by string, result events.MovementQualified) error {
@@ -239,8 +229,12 @@ func (t *Town) Pay(ctx context.Context, by string, op feature.Operation) (featur
 	if len(op.Events) > 0 {
 		return feature.Receipt{}, errors.New("only a feature can attach events to an operation")
 	}
+	return t.pay(ctx, by, events.TownStream, op)
+}
+
+func (t *Town) pay(ctx context.Context, by, owner string, op feature.Operation) (feature.Receipt, error) {
 	answer, err := t.ask(ctx, t.wallet, func(r shell.Reply) any {
-		return wallet.Pay{Operation: op, Owner: events.TownStream, By: by, Reply: r}
+		return wallet.Pay{Operation: op, Owner: owner, By: by, Reply: r}
 	})
 	receipt, _ := answer.(feature.Receipt)
 	return receipt, err

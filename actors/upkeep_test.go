@@ -10,10 +10,10 @@ import (
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/unstable"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/operate"
 )
 
 func roomUpdates(tn *actortest.Town) (sent []string) {
@@ -142,12 +142,12 @@ func TestUpkeepRevisions(t *testing.T) {
 	}
 	wantAnswer(t, tn, "map remove summer", "Removed")
 	wantAnswer(t, tn, "map restore summer", "no revision")
-	if _, err := unstable.ImportMap(t.Context(), tn.Actors(), events.ByCLI, actortest.Room, "winter", second, true); err != nil ||
+	if _, err := operate.ImportMap(t.Context(), tn.Actors(), events.ByCLI, actortest.Room, "winter", second, true); err != nil ||
 		!tn.Actors().Room(actortest.Room).Map.SameWays(second) {
 		t.Errorf("import: %v", err)
 	}
 	wantAnswer(t, tn, "map list", "winter")
-	if _, err := unstable.ImportMap(t.Context(), tn.Actors(), events.ByCLI, "annex", "a", second, true); err == nil || !strings.Contains(err.Error(), "saved as revision a") {
+	if _, err := operate.ImportMap(t.Context(), tn.Actors(), events.ByCLI, "annex", "a", second, true); err == nil || !strings.Contains(err.Error(), "saved as revision a") {
 		t.Errorf("applying to a room that is not run: %v", err)
 	}
 }

@@ -50,7 +50,7 @@ func exported(t *testing.T) []string {
 			return err
 		}
 		name := d.Name()
-		if d.IsDir() && path != "." && (name[0] == '.' || slices.Contains([]string{"internal", "unstable", "testdata", "node_modules"}, name)) {
+		if d.IsDir() && path != "." && (name[0] == '.' || slices.Contains([]string{"internal", "testdata", "node_modules"}, name)) {
 			return fs.SkipDir
 		}
 		if !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") {

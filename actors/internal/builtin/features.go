@@ -38,8 +38,8 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/scribe"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/actors/internal/wallet"
-	"github.com/veratown-bot/veratown/actors/internal/world"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/world"
 )
 
 // Factories returns the features of every room, in the order in which they start.

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/veratown-bot/veratown/actors/internal/patrol"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/internal/world/patrol"
 )
 
 // A Crew lists one town's rooms and accounts.

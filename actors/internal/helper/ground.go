@@ -4,11 +4,11 @@ import (
 	"slices"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/door"
-	"github.com/veratown-bot/veratown/actors/internal/group"
 	"github.com/veratown-bot/veratown/actors/internal/member"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/internal/world/door"
+	"github.com/veratown-bot/veratown/internal/world/group"
 )
 
 // Ground is a room's map as a helper finds it. Its methods are pure.

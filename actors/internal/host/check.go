@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/command"
+	"github.com/veratown-bot/veratown/internal/command"
 )
 
 // isOutside reports whether name is that of a feature or an event type which is

@@ -2,10 +2,10 @@ package host
 
 import (
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/place"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/internal/world/place"
 )
 
 // crossings is an instance's part in the news of who enters and leaves locations.

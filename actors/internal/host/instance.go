@@ -13,10 +13,10 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/command"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/command"
 )
 
 var validName = regexp.MustCompile(`^[a-z][a-z0-9-]*$`)
@@ -65,6 +65,14 @@ func StateOf(f feature.Feature) shell.State {
 		return nil
 	}
 	return &state{f.State}
+}
+
+// FeatureState is the inverse of [StateOf]. It returns nil for any other state.
+func FeatureState(s shell.State) feature.State {
+	if s, ok := s.(*state); ok {
+		return s.Of
+	}
+	return nil
 }
 
 // state shows a feature's Evolve the data alone, and none of the host's events.

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/roomedit"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/internal/command"
 	"github.com/veratown-bot/veratown/internal/errand"
 )
 
@@ -133,7 +133,7 @@ func (r *request) watch() {
 
 func (in *instance) SetObject(at grid.Point, object string, then func(feature.Outcome)) (cancel func(), err error) {
 	s := in.host.services
-	id, err := roomedit.Object(s.Facts, object)
+	id, err := command.Object(s.Facts, object)
 	if err != nil {
 		return func() {}, err
 	}

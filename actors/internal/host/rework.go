@@ -9,6 +9,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/backstage"
 )
 
 // maxReworkBytes leaves room in one commit for the events' envelopes.
@@ -20,17 +21,8 @@ const maxReworkBytes, envelopeBytes = 900 << 10, 300
 type Rework struct {
 	By string
 	// Decide may read the features' states, and must change and keep none.
-	Decide func([]feature.Feature) (Decision, error)
+	Decide func([]feature.State) backstage.Decision
 	Reply  shell.Reply
-}
-
-// A Decision is what a [Rework] records, and its result.
-type Decision struct {
-	// Events each go to the feature that has their type.
-	Events []events.Data
-	// Elsewhere holds, by stream, events of streams that no actor folds.
-	Elsewhere map[string][]events.Data
-	Result    any
 }
 
 // A visit is called with a feature's instance, once that waits for nothing.
@@ -65,15 +57,12 @@ func (h *core) rework(r Rework) {
 	if !ok {
 		return
 	}
-	features := make([]feature.Feature, len(all))
+	states := make([]feature.State, len(all))
 	for i, in := range all {
-		features[i] = in.Feature
+		states[i] = in.State
 	}
-	decision, err := r.Decide(features)
-	var owners []*instance
-	if err == nil {
-		owners, err = ownersOf(decision, all)
-	}
+	decision := r.Decide(states)
+	owners, err := ownersOf(decision, all)
 	if err != nil {
 		h.sh.Answer(r.Reply, err)
 		return
@@ -98,7 +87,7 @@ func (h *core) rework(r Rework) {
 }
 
 // ownersOf returns the feature of each of a decision's events, if they can all be recorded.
-func ownersOf(decision Decision, all []*instance) (owners []*instance, err error) {
+func ownersOf(decision backstage.Decision, all []*instance) (owners []*instance, err error) {
 	size := 0
 	for _, d := range decision.Events {
 		i := slices.IndexFunc(all, func(in *instance) bool {

@@ -8,11 +8,11 @@ import (
 	"unicode"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/command"
 	"github.com/veratown-bot/veratown/actors/internal/connection"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/command"
 )
 
 // hear routes a sync, if it is a command from someone in the room who is not of the town's own accounts.

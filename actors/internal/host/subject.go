@@ -2,10 +2,10 @@ package host
 
 import (
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/condition"
 	"github.com/veratown-bot/veratown/actors/internal/wallet"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/world/condition"
 )
 
 // Subject hands then what conditions can know about member n. Only with credits

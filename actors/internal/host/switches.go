@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/command"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/internal/command"
 )
 
 // A unit is a feature's place in the host. It outlives the feature's instances.

@@ -6,11 +6,11 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/veratown-bot/veratown/actors/internal/place"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/world/place"
 )
 
 // maxCells is the most changed cells that are smaller to log than a whole map.

@@ -2,7 +2,6 @@ package roomedit
 
 import (
 	"errors"
-	"strings"
 	"testing"
 
 	"github.com/veratown-bot/veratown/actors/feature"
@@ -79,20 +78,4 @@ func TestHold(t *testing.T) {
 	}
 	q.Hold(false)
 	echo(t, q.SetObject(a, door), floor())
-}
-
-func TestAmbiguousStylesOfferChoices(t *testing.T) {
-	facts, ambiguous := grid.Builtin(), 0
-	for k := range facts.Objects() {
-		if id, err := Object(facts, k.Style); err == nil && id != k.ID {
-			t.Errorf("%s gave %d, though %d has that style too", k.Style, id, k.ID)
-		} else if err != nil && k.Style != "" {
-			if ambiguous++; !strings.Contains(err.Error(), k.Type+"/"+k.Style) {
-				t.Errorf("%s: %v", k.Style, err)
-			}
-		}
-	}
-	if ambiguous == 0 {
-		t.Error("no style was ambiguous")
-	}
 }

@@ -3,26 +3,30 @@ package scribe
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"log/slog"
 
+	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/events"
 )
 
-// States folds log as a start would, and returns the state of each wanted stream
-// that has one. It writes nothing.
-func States(ctx context.Context, log events.Reader, schema Schema, want func(stream string) bool) (map[string]json.RawMessage, error) {
+// States folds log as a start would, and returns the state of each stream that
+// has one in schema. It writes nothing.
+func States(ctx context.Context, log events.Reader, schema Schema) (map[string]shell.State, error) {
 	b, err := fold(ctx, log, schema, slog.New(slog.DiscardHandler))
 	if err != nil {
 		return nil, err
 	}
-	states := map[string]json.RawMessage{}
+	states := map[string]shell.State{}
 	for name := range b.Streams {
-		if !want(name) {
-			continue
-		}
-		if state, err := b.state(name); err != nil {
+		data, err := b.state(name)
+		if err != nil {
 			return nil, err
-		} else if state != nil {
+		}
+		if state := schema.NewState(name); data != nil && state != nil {
+			if err := json.Unmarshal(data, state); err != nil {
+				return nil, fmt.Errorf("state of %s: %w", name, err)
+			}
 			states[name] = state
 		}
 	}

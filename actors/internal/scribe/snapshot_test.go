@@ -1,6 +1,7 @@
 package scribe
 
 import (
+	"encoding/json"
 	"log/slog"
 	"testing"
 
@@ -55,8 +56,8 @@ func TestSnapshotOfAChangedFeatureIsIgnored(t *testing.T) {
 		`{"Of":{"N":1,"Twice":2}}`: func() *tally { return &tally{&widened{}} },
 		`{"Of":{"N":[true]}}`:      func() *tally { return &tally{&retyped{}} },
 	} {
-		states, err := States(t.Context(), log, schemaOf(state), func(string) bool { return true })
-		if got := string(states[name]); got != want || err != nil {
+		states, err := States(t.Context(), log, schemaOf(state))
+		if got, _ := json.Marshal(states[name]); string(got) != want || err != nil {
 			t.Errorf("the state is %s, want %s; error: %v", got, want, err)
 		}
 	}

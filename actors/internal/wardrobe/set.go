@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/veratown-bot/veratown/actors/internal/itemset"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/appearance"
+	"github.com/veratown-bot/veratown/internal/world/itemset"
 )
 
 // SetJob returns the job that applies s to member n. The journal gets the key,

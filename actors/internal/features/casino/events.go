@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/veratown-bot/veratown/actors/internal/command"
 	"github.com/veratown-bot/veratown/actors/internal/features/casino/internal/roulette"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/command"
 )
 
 var eventTypes = []events.Data{

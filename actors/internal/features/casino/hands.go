@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/command"
 	"github.com/veratown-bot/veratown/actors/internal/features/casino/internal/blackjack"
 	"github.com/veratown-bot/veratown/actors/internal/host"
+	"github.com/veratown-bot/veratown/internal/command"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/command"
+	"github.com/veratown-bot/veratown/internal/command"
 )
 
 const (

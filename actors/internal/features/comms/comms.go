@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/command"
 	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/internal/command"
 )
 
 // New returns the feature.

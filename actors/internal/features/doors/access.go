@@ -8,10 +8,10 @@ import (
 	"unicode"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/command"
-	"github.com/veratown-bot/veratown/actors/internal/door"
-	"github.com/veratown-bot/veratown/actors/internal/group"
 	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/internal/command"
+	"github.com/veratown-bot/veratown/internal/world/door"
+	"github.com/veratown-bot/veratown/internal/world/group"
 )
 
 const codeUsage = "<key> <name> <code>|remove [once] [expires:<time>] [for:<who>]"

@@ -6,11 +6,11 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/command"
-	"github.com/veratown-bot/veratown/actors/internal/door"
 	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/internal/command"
+	"github.com/veratown-bot/veratown/internal/world/door"
 )
 
 // dwellTime tells those who stop on a tile from those who pass over it.

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/door"
 	"github.com/veratown-bot/veratown/internal/errand"
+	"github.com/veratown-bot/veratown/internal/world/door"
 )
 
 func (d *doors) answer(ctx feature.Context, e feature.Errand) {

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/veratown-bot/veratown/actors/internal/door"
-	"github.com/veratown-bot/veratown/actors/internal/group"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/world/door"
+	"github.com/veratown-bot/veratown/internal/world/group"
 )
 
 // A member may type maxGuesses wrong codes, and then none until guessWindow has

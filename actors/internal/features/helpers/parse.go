@@ -6,10 +6,10 @@ import (
 	"unicode/utf8"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/command"
 	"github.com/veratown-bot/veratown/actors/internal/crew"
 	"github.com/veratown-bot/veratown/actors/internal/helper"
 	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/internal/command"
 )
 
 const taskForms = "go <place> | say <text> | whisper @<member> <text> | dress <set> [@<member>] | room <room>"

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/command"
 	"github.com/veratown-bot/veratown/actors/internal/relay"
+	"github.com/veratown-bot/veratown/internal/command"
 )
 
 func (h *hotseat) commands() []feature.Command {

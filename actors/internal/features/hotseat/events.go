@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/veratown-bot/veratown/actors/internal/command"
 	"github.com/veratown-bot/veratown/actors/internal/relay"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/command"
 )
 
 var eventTypes = []events.Data{joined{}, left{}, seated{}, asked{}, answered{}, passed{}, turnEnded{}, closed{}}

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/command"
 	"github.com/veratown-bot/veratown/actors/internal/host"
-	"github.com/veratown-bot/veratown/actors/internal/place"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/command"
+	"github.com/veratown-bot/veratown/internal/world/place"
 )
 
 const pageSize = 25

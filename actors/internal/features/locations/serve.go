@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/command"
-	"github.com/veratown-bot/veratown/actors/internal/place"
+	"github.com/veratown-bot/veratown/internal/command"
 	"github.com/veratown-bot/veratown/internal/errand"
+	"github.com/veratown-bot/veratown/internal/world/place"
 )
 
 func (l *locations) serve(ctx feature.Context, e feature.Errand) {

@@ -7,30 +7,20 @@ import (
 	"strings"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/command"
 	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/actors/internal/roomedit"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/command"
+	"github.com/veratown-bot/veratown/internal/errand"
 )
-
-// Name is the feature's.
-const Name = "maps"
 
 const (
 	maxRevisions = 30
 	maxBackups   = 5
 	pageSize     = 20
 )
-
-// Import is a request to store a map, and with Apply to give it to the room. It
-// is answered with the revision's name.
-type Import struct {
-	Name  string
-	Map   *grid.Map
-	Apply bool
-}
 
 type keeper struct {
 	*host.Services
@@ -41,7 +31,7 @@ type keeper struct {
 func New(s *host.Services) feature.Feature {
 	k := &keeper{Services: s}
 	return feature.Feature{
-		Name:    Name,
+		Name:    errand.Maps,
 		Summary: "Saved revisions of the map.",
 		Events:  []events.Data{Saved{}, Removed{}},
 		State:   &k.shelf,
@@ -147,9 +137,9 @@ func (k *keeper) withDoorsLocked(m *grid.Map) *grid.Map {
 }
 
 func (k *keeper) serve(ctx feature.Context, r feature.Errand) {
-	in, ok := r.Body.(Import)
+	in, ok := r.Body.(errand.ImportMap)
 	if !ok {
-		r.Answer(nil, fmt.Errorf("feature %s takes no %T", Name, r.Body))
+		r.Answer(nil, fmt.Errorf("feature %s takes no %T", errand.Maps, r.Body))
 		return
 	}
 	name, err := k.store(ctx, in.Name, in.Map)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
 )
 
@@ -34,6 +35,15 @@ type Shelf struct {
 	Revisions []Saved `json:"revisions,omitempty"`
 	// Count is how many were ever saved, so that no made-up name is used twice.
 	Count int `json:"count,omitempty"`
+}
+
+// Maps returns the revisions by name.
+func (s *Shelf) Maps() map[string]*grid.Map {
+	all := map[string]*grid.Map{}
+	for _, r := range s.Revisions {
+		all[r.Name], _ = grid.ParseMapData(r.Map) // it was written from a map
+	}
+	return all
 }
 
 // Evolve applies one event.

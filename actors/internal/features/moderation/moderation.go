@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/command"
 	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/actors/internal/roomedit"
 	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/internal/command"
 )
 
 // A measure is one thing that can be done to a member.

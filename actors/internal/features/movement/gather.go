@@ -10,10 +10,10 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/gather"
 	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/actors/internal/member"
-	"github.com/veratown-bot/veratown/actors/internal/place"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/world/place"
 )
 
 // gatherings holds the gathers under way.

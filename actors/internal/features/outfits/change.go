@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/command"
 	"github.com/veratown-bot/veratown/actors/internal/wardrobe"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/appearance"
+	"github.com/veratown-bot/veratown/internal/command"
 )
 
 func (o *outfits) change(op appearance.Op) func(feature.Context, feature.Call) error {

@@ -6,14 +6,14 @@ import (
 	"fmt"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/command"
 	"github.com/veratown-bot/veratown/actors/internal/host"
-	"github.com/veratown-bot/veratown/actors/internal/itemset"
 	"github.com/veratown-bot/veratown/actors/internal/person"
 	"github.com/veratown-bot/veratown/actors/internal/wardrobe"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/appearance"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/command"
+	"github.com/veratown-bot/veratown/internal/world/itemset"
 )
 
 type outfits struct {

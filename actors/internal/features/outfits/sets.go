@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/command"
-	"github.com/veratown-bot/veratown/actors/internal/itemset"
 	"github.com/veratown-bot/veratown/actors/internal/wardrobe"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/appearance"
+	"github.com/veratown-bot/veratown/internal/command"
+	"github.com/veratown-bot/veratown/internal/world/itemset"
 )
 
 const pageSize = 20

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/command"
-	"github.com/veratown-bot/veratown/actors/internal/condition"
-	"github.com/veratown-bot/veratown/actors/internal/patrol"
+	"github.com/veratown-bot/veratown/internal/command"
+	"github.com/veratown-bot/veratown/internal/world/condition"
+	"github.com/veratown-bot/veratown/internal/world/patrol"
 )
 
 func (p *patrols) add(ctx feature.Context, call feature.Call) error {

@@ -5,11 +5,11 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/condition"
 	"github.com/veratown-bot/veratown/actors/internal/helper"
-	"github.com/veratown-bot/veratown/actors/internal/patrol"
-	"github.com/veratown-bot/veratown/actors/internal/place"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/internal/world/condition"
+	"github.com/veratown-bot/veratown/internal/world/patrol"
+	"github.com/veratown-bot/veratown/internal/world/place"
 )
 
 const (

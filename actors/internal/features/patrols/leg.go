@@ -9,8 +9,8 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/crew"
 	"github.com/veratown-bot/veratown/actors/internal/helper"
-	"github.com/veratown-bot/veratown/actors/internal/patrol"
 	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/internal/world/patrol"
 )
 
 const (

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/command"
-	"github.com/veratown-bot/veratown/actors/internal/patrol"
-	"github.com/veratown-bot/veratown/actors/internal/place"
+	"github.com/veratown-bot/veratown/internal/command"
+	"github.com/veratown-bot/veratown/internal/world/patrol"
+	"github.com/veratown-bot/veratown/internal/world/place"
 )
 
 var (

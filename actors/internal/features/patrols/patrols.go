@@ -11,11 +11,11 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/helper"
 	"github.com/veratown-bot/veratown/actors/internal/host"
-	"github.com/veratown-bot/veratown/actors/internal/patrol"
-	"github.com/veratown-bot/veratown/actors/internal/place"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/world/patrol"
+	"github.com/veratown-bot/veratown/internal/world/place"
 )
 
 const name = "patrols"

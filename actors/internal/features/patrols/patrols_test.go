@@ -10,12 +10,13 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/actors/internal/features/patrols"
-	"github.com/veratown-bot/veratown/actors/internal/patrol"
 	"github.com/veratown-bot/veratown/actors/internal/simtown"
-	"github.com/veratown-bot/veratown/actors/unstable"
 	"github.com/veratown-bot/veratown/bc/bcsim"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/operate"
+	"github.com/veratown-bot/veratown/internal/world"
+	"github.com/veratown-bot/veratown/internal/world/patrol"
 )
 
 // The plaza has a vault behind the locked door at 7,2.
@@ -298,12 +299,12 @@ func TestCommandsAsPeopleTypeThem(t *testing.T) {
 func TestTheWorldFile(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, 0)
-	apply := func(room, text string) unstable.WorldDiff {
-		var w unstable.World
+	apply := func(room, text string) world.Diff {
+		var w world.World
 		if err := json.Unmarshal([]byte(text), &w); err != nil {
 			t.Fatal(err)
 		}
-		diff, err := unstable.ApplyWorld(t.Context(), s.Actors(), events.ByCLI, room, w)
+		diff, err := operate.ApplyWorld(t.Context(), s.Actors(), events.ByCLI, room, w)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -8,15 +8,15 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/condition"
 	"github.com/veratown-bot/veratown/actors/internal/helper"
 	"github.com/veratown-bot/veratown/actors/internal/host"
-	"github.com/veratown-bot/veratown/actors/internal/patrol"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/actors/internal/wallet"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/world/condition"
+	"github.com/veratown-bot/veratown/internal/world/patrol"
 )
 
 // sameGround reports whether a walk that is possible in a is so in b.

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/veratown-bot/veratown/actors/internal/patrol"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/world/patrol"
 )
 
 // A Ref names the patrol that an event is about.

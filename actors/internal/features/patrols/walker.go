@@ -11,8 +11,8 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/crew"
 	"github.com/veratown-bot/veratown/actors/internal/helper"
 	"github.com/veratown-bot/veratown/actors/internal/host"
-	"github.com/veratown-bot/veratown/actors/internal/patrol"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/internal/world/patrol"
 )
 
 // A walker decides what one helper does while it has no task. It holds live state alone.

@@ -5,10 +5,10 @@ import (
 	"strings"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/command"
-	"github.com/veratown-bot/veratown/actors/internal/condition"
-	"github.com/veratown-bot/veratown/actors/internal/rule"
 	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/internal/command"
+	"github.com/veratown-bot/veratown/internal/world/condition"
+	"github.com/veratown-bot/veratown/internal/world/rule"
 )
 
 var errNoKey = feature.Mistakef("The key is missing.")

@@ -8,11 +8,12 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/actors/internal/features/rules"
-	"github.com/veratown-bot/veratown/actors/internal/place"
-	"github.com/veratown-bot/veratown/actors/internal/rule"
-	"github.com/veratown-bot/veratown/actors/unstable"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/operate"
+	"github.com/veratown-bot/veratown/internal/world"
+	"github.com/veratown-bot/veratown/internal/world/place"
+	"github.com/veratown-bot/veratown/internal/world/rule"
 )
 
 func TestLiveFactsAreNotLogged(t *testing.T) {
@@ -65,7 +66,7 @@ func TestQuickEntriesFireOnce(t *testing.T) {
 func TestAnAppliedWorldWorksAtOnce(t *testing.T) {
 	tn := actortest.New(t, actortest.Options{})
 	tn.Join(2, 5, 5)
-	diff, err := unstable.ApplyWorld(t.Context(), tn.Actors(), events.ByCLI, actortest.Room, unstable.World{
+	diff, err := operate.ApplyWorld(t.Context(), tn.Actors(), events.ByCLI, actortest.Room, world.World{
 		Locations: []place.Location{{Key: "hall", Name: "Hall", Region: grid.RegionOf(grid.Point{X: 5, Y: 5}, grid.Point{X: 6, Y: 5})}},
 		Rules:     []rule.Rule{{Key: "hello", Location: "hall", Whisper: "Hello"}},
 	})

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/veratown-bot/veratown/actors/internal/rule"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/world/rule"
 )
 
 // maxCooling bounds a room's running cooldowns. Past it, the oldest ends early.

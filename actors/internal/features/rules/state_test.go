@@ -4,8 +4,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/veratown-bot/veratown/actors/internal/rule"
 	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/internal/world/rule"
 )
 
 func TestCooldownsStayBounded(t *testing.T) {

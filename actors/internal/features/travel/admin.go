@@ -8,12 +8,12 @@ import (
 	"strings"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/command"
-	"github.com/veratown-bot/veratown/actors/internal/condition"
-	"github.com/veratown-bot/veratown/actors/internal/fare"
-	"github.com/veratown-bot/veratown/actors/internal/place"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/internal/command"
+	"github.com/veratown-bot/veratown/internal/world/condition"
+	"github.com/veratown-bot/veratown/internal/world/fare"
+	"github.com/veratown-bot/veratown/internal/world/place"
 )
 
 var errNoKey = feature.Mistakef("The key is missing.")

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/veratown-bot/veratown/actors/internal/fare"
-	"github.com/veratown-bot/veratown/actors/internal/rule"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/world/fare"
+	"github.com/veratown-bot/veratown/internal/world/rule"
 )
 
 // A Ticket is one member's teleport to one destination.

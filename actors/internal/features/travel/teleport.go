@@ -9,13 +9,13 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/command"
-	"github.com/veratown-bot/veratown/actors/internal/condition"
-	"github.com/veratown-bot/veratown/actors/internal/fare"
 	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/actors/internal/member"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/command"
+	"github.com/veratown-bot/veratown/internal/world/condition"
+	"github.com/veratown-bot/veratown/internal/world/fare"
 )
 
 // book checks the teleport that comes next, reserves its fare and starts the cast.

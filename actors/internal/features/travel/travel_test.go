@@ -10,10 +10,11 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/actors/internal/features/travel"
-	"github.com/veratown-bot/veratown/actors/unstable"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/operate"
+	"github.com/veratown-bot/veratown/internal/world"
 )
 
 const cast = 1800 * time.Millisecond
@@ -353,11 +354,11 @@ func TestADestinationAsPeopleSayIt(t *testing.T) {
 func TestTheWorldFile(t *testing.T) {
 	s := newScene(t, actortest.Options{})
 	apply := func(text string) string {
-		var w unstable.World
+		var w world.World
 		if err := json.Unmarshal([]byte(text), &w); err != nil {
 			t.Fatal(err)
 		}
-		diff, err := unstable.ApplyWorld(t.Context(), s.Actors(), "cli", actortest.Room, w)
+		diff, err := operate.ApplyWorld(t.Context(), s.Actors(), "cli", actortest.Room, w)
 		return fmt.Sprint(diff, err)
 	}
 	s.says(2, "travel dock", "Travelling")

@@ -4,13 +4,13 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/command"
-	"github.com/veratown-bot/veratown/actors/internal/condition"
-	"github.com/veratown-bot/veratown/actors/internal/fare"
-	"github.com/veratown-bot/veratown/actors/internal/place"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/command"
+	"github.com/veratown-bot/veratown/internal/world/condition"
+	"github.com/veratown-bot/veratown/internal/world/fare"
+	"github.com/veratown-bot/veratown/internal/world/place"
 )
 
 // A view is the room as one member finds it at one moment. Its methods only read.

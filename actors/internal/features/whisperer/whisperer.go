@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/command"
 	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/actors/internal/relay"
 	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/internal/command"
 )
 
 const auditNotice = "Other players and room admins are not told who wrote a message, unless someone guesses right. " +

@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"github.com/veratown-bot/veratown/actors"
-	"github.com/veratown-bot/veratown/actors/unstable"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/audit"
 	"github.com/veratown-bot/veratown/projections"
@@ -94,7 +93,7 @@ func (c *checker) begin(ctx context.Context) (err error) {
 	for _, part := range c.base.Parts {
 		c.noteKeys(part)
 	}
-	if _, err := unstable.Fold(ctx, Span{base: c.base, head: c.base.Head}); err != nil {
+	if _, err := actors.Fold(ctx, Span{base: c.base, head: c.base.Head}); err != nil {
 		return err
 	}
 	if _, err := projections.MomentFrom(c.base); err != nil {

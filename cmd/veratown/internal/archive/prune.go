@@ -13,9 +13,9 @@ import (
 
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/unstable"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/audit"
+	"github.com/veratown-bot/veratown/internal/backstage"
 	"github.com/veratown-bot/veratown/projections"
 )
 
@@ -72,7 +72,7 @@ func (p *Pruner) Prune(ctx context.Context, by string, cut Cut) (Pruned, error) 
 	if err != nil {
 		return Pruned{}, fmt.Errorf("nothing was pruned: %w", err)
 	}
-	err = unstable.RecordPruning(ctx, p.Town, by, events.LogPruned{
+	err = backstage.Of(p.Town).Record(ctx, by, events.LogPruned{
 		Through: base.Head.Position, Hash: base.Head.Hash, Digest: base.Digest(), Archive: filepath.Base(path),
 	})
 	if err == nil {
@@ -137,7 +137,7 @@ func (p *Pruner) baseFor(ctx context.Context, s Span) (events.Base, error) {
 	if base.Parts[projections.MomentPart], err = json.Marshal(moment); err != nil {
 		return base, err
 	}
-	base.Parts[unstable.BasePart], err = unstable.Fold(ctx, s, p.Features...)
+	base.Parts[actors.BasePart], err = actors.Fold(ctx, s, p.Features...)
 	return base, err
 }
 

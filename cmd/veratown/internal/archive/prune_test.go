@@ -17,7 +17,6 @@ import (
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/unstable"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/memlog"
 	"github.com/veratown-bot/veratown/internal/audit"
@@ -84,7 +83,7 @@ func resultsOf(t *testing.T, log events.Reader, extra ...func() feature.Feature)
 	var r results
 	base, err := events.BaseOf(t.Context(), log)
 	must(t, err)
-	r.Streams, err = unstable.Fold(t.Context(), log, extra...)
+	r.Streams, err = actors.Fold(t.Context(), log, extra...)
 	must(t, err)
 	r.Moment, err = projections.MomentFrom(base)
 	must(t, err)

@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/veratown-bot/veratown/actors/unstable"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/app"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/control"
+	"github.com/veratown-bot/veratown/internal/operate"
 )
 
 type mapFlags struct {
@@ -69,7 +69,7 @@ func newMapImportCommand() *cobra.Command {
 }
 
 // open returns the town, the chosen room's key, and what the log has of that room.
-func (f mapFlags) open(cmd *cobra.Command) (cfg *config.Config, key string, found unstable.Maps, err error) {
+func (f mapFlags) open(cmd *cobra.Command) (cfg *config.Config, key string, found operate.Maps, err error) {
 	if cfg, err = f.town.load(cmd); err != nil {
 		return nil, "", found, err
 	}
@@ -78,7 +78,7 @@ func (f mapFlags) open(cmd *cobra.Command) (cfg *config.Config, key string, foun
 		return nil, "", found, err
 	}
 	defer func() { _ = log.Close() }()
-	rooms, err := unstable.ReadMaps(cmd.Context(), log)
+	rooms, err := operate.ReadMaps(cmd.Context(), log)
 	if err != nil {
 		return nil, "", found, err
 	}

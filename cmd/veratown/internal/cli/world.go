@@ -11,11 +11,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/veratown-bot/veratown/actors/unstable"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/app"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/control"
 	"github.com/veratown-bot/veratown/events/sqlitelog"
+	"github.com/veratown-bot/veratown/internal/operate"
+	"github.com/veratown-bot/veratown/internal/world"
 )
 
 const worldFormat = 1
@@ -24,7 +25,7 @@ const worldFormat = 1
 // was cut short is most often still valid.
 type worldFile struct {
 	Format int `json:"format"`
-	unstable.World
+	world.World
 	End bool `json:"end"`
 }
 
@@ -83,7 +84,7 @@ func (f *worldFlags) register(cmd *cobra.Command, verb string) {
 
 // open returns the town, the chosen room's key, and what the log holds. With
 // fresh, a configured town need not have a log yet.
-func (f worldFlags) open(cmd *cobra.Command, fresh bool) (cfg *config.Config, key string, worlds unstable.Worlds, err error) {
+func (f worldFlags) open(cmd *cobra.Command, fresh bool) (cfg *config.Config, key string, worlds operate.Worlds, err error) {
 	if cfg, err = f.town.load(cmd); err != nil {
 		return nil, "", worlds, err
 	}
@@ -96,7 +97,7 @@ func (f worldFlags) open(cmd *cobra.Command, fresh bool) (cfg *config.Config, ke
 	log, err := app.OpenReader(cmd.Context(), cfg)
 	if err == nil {
 		defer func() { _ = log.Close() }()
-		worlds, err = unstable.ReadWorlds(cmd.Context(), log)
+		worlds, err = operate.ReadWorlds(cmd.Context(), log)
 	} else if fresh && configured != nil && errors.Is(err, sqlitelog.ErrNoLog) {
 		err = nil
 	}
@@ -130,11 +131,11 @@ func (f worldFlags) runExport(cmd *cobra.Command) error {
 	return err
 }
 
-func readWorld(path string) (unstable.World, *config.Document, error) {
+func readWorld(path string) (world.World, *config.Document, error) {
 	var file worldFile
 	doc, err := config.ReadDocument("world file, so nothing was changed", path, &file)
 	if err != nil {
-		return unstable.World{}, nil, err
+		return world.World{}, nil, err
 	}
 	switch {
 	case file.Format != 0 && file.Format != worldFormat:
@@ -182,7 +183,7 @@ func inertReport(err error) error {
 	return errors.Join(lines...)
 }
 
-func (f worldFlags) printDiff(out io.Writer, key string, diff unstable.WorldDiff) {
+func (f worldFlags) printDiff(out io.Writer, key string, diff world.Diff) {
 	count := map[string]int{}
 	for _, c := range diff.Changes {
 		count[c.Verb]++

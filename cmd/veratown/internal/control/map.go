@@ -5,9 +5,9 @@ import (
 	"encoding/json"
 	"time"
 
-	"github.com/veratown-bot/veratown/actors/unstable"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/operate"
 )
 
 // importTime outlasts an action's wait in the send queue, and for its sync.
@@ -30,6 +30,6 @@ var ImportMap = Op[MapImport, string]{
 		}
 		ctx, cancel := context.WithTimeout(ctx, importTime)
 		defer cancel()
-		return unstable.ImportMap(ctx, s.Town, events.ByCLI, in.Room, in.Name, m, in.Apply)
+		return operate.ImportMap(ctx, s.Town, events.ByCLI, in.Room, in.Name, m, in.Apply)
 	},
 }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/veratown-bot/veratown/actors/unstable"
+	"github.com/veratown-bot/veratown/internal/operate"
 )
 
 // patrolToGarden joins the square to the garden, and sends the guard over.
@@ -64,7 +64,7 @@ func patrolToGarden(ctx context.Context, s *stage) error {
 
 // dropPatrols removes those of an earlier run, which would compete for the guard.
 func (s *stage) dropPatrols(ctx context.Context) error {
-	worlds, err := unstable.ReadWorlds(ctx, s.app.Log())
+	worlds, err := operate.ReadWorlds(ctx, s.app.Log())
 	if err != nil {
 		return err
 	}

@@ -12,15 +12,16 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
-	"github.com/veratown-bot/veratown/actors/unstable"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/world"
+	"github.com/veratown-bot/veratown/internal/world/place"
 )
 
 // A Town is what could be read of the other bot's data.
 type Town struct {
-	unstable.Peer
+	world.Peer
 	// Skipped says what was left out and why, and Notes what came over changed.
 	Skipped, Notes []string
 }
@@ -118,9 +119,9 @@ func (r *reader) finish() (*Town, error) {
 	r.Chips = map[bc.MemberNumber]int64{}
 	for _, what := range slices.Sorted(maps.Keys(r.found)) {
 		switch thing := r.found[what].(type) {
-		case unstable.PeerLocation:
+		case place.Location:
 			r.Locations = append(r.Locations, thing)
-		case unstable.PeerDoor:
+		case world.PeerDoor:
 			r.Doors = append(r.Doors, thing)
 		case *grid.Map:
 			r.Map = thing.MapData()
@@ -137,8 +138,8 @@ func disabled(s *scan, d document) bool {
 	return d.has("enabled") && !optional[bool](s, d, "enabled", "true or false")
 }
 
-func (r *reader) location(s *scan, d document) unstable.PeerLocation {
-	l := unstable.PeerLocation{Key: s.text(d, "key"), Disabled: disabled(s, d)}
+func (r *reader) location(s *scan, d document) place.Location {
+	l := place.Location{Key: s.text(d, "key"), Disabled: disabled(s, d)}
 	l.Name = cmp.Or(s.text(d, "name"), s.text(d, "label"), l.Key)
 	kind, data := strings.ToLower(s.text(d, "type")), s.object(d, "data")
 	switch region := s.object(d, "region"); {
@@ -155,9 +156,9 @@ func (r *reader) location(s *scan, d document) unstable.PeerLocation {
 	return l
 }
 
-func (r *reader) door(s *scan, d document) unstable.PeerDoor {
+func (r *reader) door(s *scan, d document) world.PeerDoor {
 	data := s.object(d, "data")
-	door := unstable.PeerDoor{
+	door := world.PeerDoor{
 		Key: s.text(d, "key"), Disabled: disabled(s, d), Keypad: s.point(d, "x", "y"), Tile: s.point(data, "doorX", "doorY"),
 		Locked: s.text(data, "lockedTile"), Open: s.text(data, "unlockedTile"), Time: defaultOpenTime, Codes: map[string]string{},
 	}

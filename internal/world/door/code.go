@@ -1,0 +1,77 @@
+package door
+
+import (
+	"crypto/sha256"
+	"crypto/subtle"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/world/place"
+)
+
+// MaxCodes limits the codes of one door.
+const MaxCodes = 50
+
+const maxCodeLength = 32
+
+// A Sealer keeps secrets with the town's key. A [feature.Context] is one, and so
+// is an [events.Key].
+type Sealer interface {
+	Seal(secret []byte) events.Sealed
+	Open(events.Sealed) ([]byte, error)
+}
+
+// A Code opens one door.
+type Code struct {
+	// Name is what admins and the log call it, such as "guest".
+	Name   string        `json:"name"`
+	Secret events.Sealed `json:"secret"`
+	// For, if set, limits it to those members.
+	For     Access    `json:"for,omitempty"`
+	Expires time.Time `json:"expires,omitzero"`
+	// Once spends it when it has opened the door.
+	Once bool `json:"once,omitempty"`
+}
+
+// NewCode checks a code's name and its secret, and seals the secret. Its errors
+// quote neither.
+func NewCode(s Sealer, name, secret string) (Code, error) {
+	if place.CheckKey(name) != nil {
+		return Code{}, feature.Refuse("bad_code", "A code's name is one word of up to 40 letters, digits, dots, dashes and underscores.")
+	}
+	secret = normal(secret)
+	unfit := func(r rune) bool {
+		return !unicode.IsGraphic(r) || unicode.IsSpace(r) || strings.ContainsRune(`()"“”`, r)
+	}
+	if n := utf8.RuneCountInString(secret); n == 0 || n > maxCodeLength || strings.ContainsFunc(secret, unfit) {
+		return Code{}, feature.Refuse("bad_code", "A code has 1 to %d characters, and no spaces, quotes or round brackets.", maxCodeLength)
+	}
+	return Code{Name: name, Secret: s.Seal(padded(secret))}, nil
+}
+
+func normal(secret string) string { return norm.NFKC.String(strings.TrimSpace(secret)) }
+
+// padded hides a secret's length, which a sealed value would show.
+func padded(secret string) []byte {
+	return append([]byte(secret), make([]byte, max(0, utf8.UTFMax*maxCodeLength-len(secret)))...)
+}
+
+// Matches reports, in constant time, whether typed is the code. Case matters. It
+// fails if the code was sealed with another key.
+func (c Code) Matches(s Sealer, typed string) (bool, error) {
+	secret, err := s.Open(c.Secret)
+	if err != nil {
+		return false, err
+	}
+	want, got := sha256.Sum256(secret), sha256.Sum256(padded(normal(typed)))
+	return subtle.ConstantTimeCompare(want[:], got[:]) == 1, nil
+}
+
+// Expired reports whether the code's time is over.
+func (c Code) Expired(now time.Time) bool { return !c.Expires.IsZero() && !now.Before(c.Expires) }

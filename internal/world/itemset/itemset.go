@@ -1,0 +1,228 @@
+// Package itemset is a room's item sets: their definition, their events and
+// their fold. A set names assets, colours and options, and so has no place for
+// crafted text or a lock's secret.
+package itemset
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/command"
+)
+
+// The most sets in a room, and pieces in a set.
+const (
+	MaxSets   = 200
+	MaxPieces = 40
+)
+
+const maxValues = 64 // of one piece's colours, or of its options
+
+var (
+	validName   = regexp.MustCompile(`^[\pL\pN_][\pL\pN_ .&'-]*$`)
+	validOption = regexp.MustCompile(`^[^\pC]+$`)
+	validColor  = regexp.MustCompile(`^(#([0-9a-fA-F]{3}){1,2}|[A-Za-z]{1,20})$`)
+)
+
+// A Set is a list of pieces that are applied in order.
+type Set struct {
+	Key string `json:"key"`
+	// Revision counts the saves of this key. [Book.Save] sets it.
+	Revision int     `json:"revision,omitempty"`
+	Pieces   []Piece `json:"pieces"`
+}
+
+// A Piece is what a set does to one group.
+type Piece struct {
+	Group string `json:"group"`
+	// Asset is put on. A piece has either that or Remove, which empties the group.
+	Asset  string `json:"asset,omitempty"`
+	Remove bool   `json:"remove,omitempty"`
+	// Colors holds one colour for the whole item, or one for each of its layers.
+	Colors []string `json:"colors,omitempty"`
+	// Options maps each of the asset's option keys to an option's name or index.
+	Options map[string]string `json:"options,omitempty"`
+	// Lock names a lock that needs no secret, and Timer its time, such as "5m".
+	Lock           string `json:"lock,omitempty"`
+	Timer          string `json:"timer,omitempty"`
+	RemoveOnExpiry bool   `json:"remove_on_expiry,omitempty"`
+}
+
+// Validate checks the form of s. Whether the game has its assets is checked on use.
+func (s Set) Validate() error {
+	if !command.IsKey(s.Key) {
+		return fmt.Errorf("%s is no key: a key is one word of up to 40 letters, digits, dots, dashes and underscores", command.Quote(s.Key))
+	}
+	if n := len(s.Pieces); n == 0 || n > MaxPieces {
+		return fmt.Errorf("an item set has 1 to %d pieces, not %d", MaxPieces, n)
+	}
+	for i, p := range s.Pieces {
+		if err := p.Validate(); err != nil {
+			return fmt.Errorf("piece %d: %w", i+1, err)
+		}
+		if slices.ContainsFunc(s.Pieces[:i], func(q Piece) bool { return strings.EqualFold(q.Group, p.Group) }) {
+			return fmt.Errorf("piece %d: group %s has a piece already", i+1, p.Group)
+		}
+	}
+	return nil
+}
+
+// Validate checks the form of p.
+func (p Piece) Validate() error {
+	switch {
+	case !fits(validName, p.Group):
+		return fmt.Errorf("%s is no group, such as Hat", command.Quote(p.Group))
+	case p.Remove && (p.Asset != "" || p.Lock != "" || len(p.Colors)+len(p.Options) > 0):
+		return errors.New("a piece with remove has only a group")
+	case !p.Remove && !fits(validName, p.Asset):
+		return fmt.Errorf("%s is no asset, such as Beret1", command.Quote(p.Asset))
+	case p.Lock != "" && !fits(validName, p.Lock):
+		return fmt.Errorf("%s is no lock, such as TimerPadlock", command.Quote(p.Lock))
+	case p.Lock == "" && (p.Timer != "" || p.RemoveOnExpiry):
+		return errors.New("timer and remove_on_expiry need a lock")
+	case p.Timer != "" && p.Duration() <= 0:
+		return fmt.Errorf("%s is no timer, such as 90s or 5m", command.Quote(p.Timer))
+	case len(p.Colors) > maxValues || len(p.Options) > maxValues:
+		return fmt.Errorf("a piece has at most %d colours and %[1]d options", maxValues)
+	}
+	for _, c := range p.Colors {
+		if !validColor.MatchString(c) {
+			return fmt.Errorf("%s is no colour, such as #336699 or Default", command.Quote(c))
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(p.Options)) {
+		if !fits(validName, key) || !fits(validOption, p.Options[key]) {
+			return fmt.Errorf("option %s needs a plain key, and a name or an index", command.Quote(key))
+		}
+	}
+	return nil
+}
+
+// Duration returns the timer, or 0 if p has none that can be read.
+func (p Piece) Duration() time.Duration {
+	d, _ := time.ParseDuration(strings.ToLower(p.Timer)) // Validate reports it
+	return d
+}
+
+// Same reports whether s and t differ in nothing but their revision.
+func (s Set) Same(t Set) bool {
+	return s.Key == t.Key && slices.EqualFunc(s.Pieces, t.Pieces, func(p, q Piece) bool { return p.Line() == q.Line() })
+}
+
+// Line describes s in one line.
+func (s Set) Line() string {
+	noun := "pieces"
+	if len(s.Pieces) == 1 {
+		noun = "piece"
+	}
+	return fmt.Sprintf("%s, revision %d, %d %s", s.Key, s.Revision, len(s.Pieces), noun)
+}
+
+// Line describes all of p in one line.
+func (p Piece) Line() string {
+	if p.Remove {
+		return p.Group + " empty"
+	}
+	words := []string{p.Group, p.Asset}
+	if len(p.Colors) > 0 {
+		words = append(words, "color:"+strings.Join(p.Colors, ","))
+	}
+	for _, key := range slices.Sorted(maps.Keys(p.Options)) {
+		words = append(words, key+"="+p.Options[key])
+	}
+	if p.Lock != "" {
+		words = append(words, "lock:"+p.Lock)
+	}
+	if p.Timer != "" {
+		words = append(words, "time:"+p.Timer)
+	}
+	if p.RemoveOnExpiry {
+		words = append(words, "remove-on-expiry")
+	}
+	return strings.Join(words, " ")
+}
+
+// Saved records a set that is new or changed, whole. [Book.Save] makes one.
+type Saved struct{ Set }
+
+// Removed records that a set is gone.
+type Removed struct {
+	Key string `json:"key"`
+}
+
+func (Saved) EventType() string   { return "itemset.saved" }
+func (Removed) EventType() string { return "itemset.removed" }
+
+func (e Saved) Describe() string   { return "Saved item set " + e.Line() + "." }
+func (e Removed) Describe() string { return "Removed item set " + e.Key + "." }
+
+// A Book is a room's item sets. A nil Book has none.
+type Book struct {
+	Sets map[string]Set `json:"sets,omitempty"`
+	// Retired holds the last revision of each removed key, so that a key and a
+	// revision in the journal never stand for two definitions.
+	Retired map[string]int `json:"retired,omitempty"`
+}
+
+// Save returns the event that saves s as the next revision of its key.
+func (b *Book) Save(s Set) Saved {
+	if s.Revision = 1; b != nil {
+		s.Revision += max(b.Sets[s.Key].Revision, b.Retired[s.Key])
+	}
+	return Saved{s}
+}
+
+// Evolve implements [feature.State]. A set's revision always rises, whatever the event says.
+func (b *Book) Evolve(d events.Data) {
+	switch d := d.(type) {
+	case Saved:
+		if b.Sets == nil {
+			b.Sets = map[string]Set{}
+		}
+		d.Revision = max(d.Revision, b.Save(d.Set).Revision)
+		b.Sets[d.Key] = d.Set
+		delete(b.Retired, d.Key)
+	case Removed:
+		if s, ok := b.Sets[d.Key]; ok {
+			if b.Retired == nil {
+				b.Retired = map[string]int{}
+			}
+			b.Retired[d.Key] = s.Revision
+			delete(b.Sets, d.Key)
+		}
+	}
+}
+
+// All returns the sets, ordered by key.
+func (b *Book) All() []Set {
+	if b == nil {
+		return nil
+	}
+	return slices.SortedFunc(maps.Values(b.Sets), func(x, y Set) int { return strings.Compare(x.Key, y.Key) })
+}
+
+// ByKey returns the set with exactly that key.
+func (b *Book) ByKey(key string) (Set, error) {
+	hint := ""
+	for _, s := range b.All() {
+		if s.Key == key {
+			return s, nil
+		} else if strings.EqualFold(s.Key, key) {
+			hint = " Keys match exactly: did you mean " + s.Key + "?"
+		}
+	}
+	return Set{}, feature.Refuse("unknown_itemset", "Not found: no item set has the key %s.%s", command.Quote(key), hint)
+}
+
+// fits reports whether s has that form, and at most 64 characters.
+func fits(form *regexp.Regexp, s string) bool {
+	return utf8.RuneCountInString(s) <= 64 && form.MatchString(s)
+}
