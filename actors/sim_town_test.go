@@ -394,6 +394,7 @@ func (s *simulation) allPresent() bool {
 // rival claims the town as another process would.
 func (s *simulation) rival() {
 	s.CrashAfter(0)
+	s.Panic("") // or the payment below may be undone, and nothing meet the claim
 	if s.setLogDown(false); !s.Running() {
 		return
 	}

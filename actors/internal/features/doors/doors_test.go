@@ -199,11 +199,32 @@ func TestAdminsEditOfTheTileStands(t *testing.T) {
 	s.says(guest, "code "+secret, "could not open")
 	s.shows(steel)
 	s.says(admin, "door close vault", "is locked")
+	s.Wait(5 * time.Second) // what BC's editor takes to send an edit
 	s.paint(vault, open)
 	s.Crash()
 	s.Start()
 	s.Wait(time.Minute)
 	s.shows(open)
+}
+
+func TestAnUpdateThatCrossedTheLockLeavesNoDoorOpen(t *testing.T) {
+	s := newScene(t)
+	s.Command(guest, "code "+secret)
+	s.shows(open)
+	wall := grid.Point{X: 30, Y: 30}
+	stale := s.room.Map.With(grid.Change{At: wall, Tile: 1000, Object: steel})
+	s.Wait(11 * time.Second)
+	s.shows(locked)
+
+	s.SetMap(stale)
+	s.Wait(time.Second)
+	s.shows(locked)
+	if got := s.room.Map.Cell(wall).Object; got != steel {
+		t.Errorf("the admin's own change became %d", got)
+	}
+	if got := s.Replies(admin); len(got) > 0 {
+		t.Errorf("the admin heard %q", got)
+	}
 }
 
 func TestPauseHoldsWritesAndEnds(t *testing.T) {

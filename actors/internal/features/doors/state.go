@@ -42,7 +42,7 @@ type Closed struct {
 	Left bool `json:"left,omitempty"`
 }
 
-// Resetting records an admin's order to put a door's locked style back on its tile.
+// Resetting records a decision to put a door's locked style back on its tile.
 type Resetting struct {
 	Door string `json:"door"`
 }

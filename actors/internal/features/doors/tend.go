@@ -25,6 +25,9 @@ const (
 	maxBackoff = time.Minute
 	// loiterTime is how long a helper may keep a door from being locked.
 	loiterTime = 30 * time.Second
+	// editTime is how long BC's editor holds an edit back, and any update of the room
+	// discards it. So no edit follows a write of ours sooner.
+	editTime = 5 * time.Second
 )
 
 // Why a write was dropped just before it would have been sent.
@@ -62,6 +65,8 @@ type tile struct {
 	warned bool
 	// blocked is since when someone in the doorway has kept it from being locked.
 	blocked time.Time
+	// lockedAt is when a sync last showed that a write of ours had locked it.
+	lockedAt time.Time
 }
 
 func (d *doors) tile(at grid.Point) *tile {
@@ -232,21 +237,20 @@ func (d *doors) closed(ctx feature.Context, o Opening, left bool) {
 			ctx.Whisper(n, text)
 		}
 	}
-	*t = tile{waiting: t.waiting}
+	*t = tile{waiting: t.waiting, lockedAt: t.lockedAt}
 }
 
 func altered(key string, at grid.Point) string {
 	return fmt.Sprintf("Something else is at %s, the tile of door %s, and I leave it there. Once it is a door or empty, !door close %[2]s locks it.", at, key)
 }
 
-// noticeEdits gives way to an admin who has changed a door's tile.
+// noticeEdits gives way to an admin who has changed a door's tile, but not to one
+// whose update of something else was built while the door stood open.
 func (d *doors) noticeEdits(ctx feature.Context, o bc.Observation) {
 	if o.Before.Map == o.Room.Map || !o.Before.Map.Complete() || !o.Room.Map.Complete() {
 		return
 	}
-	if _, ours := d.Edits.Own(o); ours {
-		return
-	}
+	_, ours := d.Edits.Own(o)
 	var keys []string
 	for _, def := range d.state.All() {
 		at := def.At()
@@ -254,8 +258,14 @@ func (d *doors) noticeEdits(ctx feature.Context, o bc.Observation) {
 		if def.Disabled || found == o.Before.Map.Cell(at).Object {
 			continue
 		}
-		locked, _, _ := def.Objects(d.Facts)
+		locked, open, _ := def.Objects(d.Facts)
 		switch t := d.tile(at); {
+		case ours:
+			if t.lockedAt = (time.Time{}); found == locked {
+				t.lockedAt = ctx.Now()
+			}
+		case found == open && ctx.Now().Before(t.lockedAt.Add(editTime)):
+			ctx.Record(Resetting{Door: def.Key})
 		case t.busy:
 		case d.state.owed(at) >= 0:
 			t.until = time.Time{}
