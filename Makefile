@@ -94,6 +94,7 @@ browser:
 		$$apt update && $$apt install -y --no-install-recommends -o Dpkg::Options::=--force-unsafe-io chromium; }
 
 demo:
+	@echo 'Building. The first time, this takes a few minutes.'
 	go run ./cmd/veratown demo
 
 # The headline figures beside their goals, in about 4 minutes: see docs/performance.md.
