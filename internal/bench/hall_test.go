@@ -101,7 +101,7 @@ func (r *rig) newHall(args func(account, room string) []string) *hall {
 
 	for i := range fullRoom {
 		g := r.newGuest()
-		r.must(send(g.conn, "AccountUpdate", profile(i)))
+		r.must(send(g.conn, "AccountUpdate", guestProfile(i)))
 		r.until("the bot's room to admit a guest", func() bool {
 			time.Sleep(50 * time.Millisecond) // or the tries would pass the packet limit
 			r.must(send(g.conn, "ChatRoomJoin", object{"Name": room}))
@@ -111,6 +111,16 @@ func (r *rig) newHall(args func(account, room string) []string) *hall {
 		h.guests = append(h.guests, g)
 	}
 	return h
+}
+
+// guestProfile is [profile], unless VERATOWN_BENCH_BARE is set. A guest then has one
+// item and nothing else, which favours a bot whose work grows with outfits.
+func guestProfile(seed int) object {
+	p := profile(seed)
+	if os.Getenv("VERATOWN_BENCH_BARE") != "" {
+		return object{"Appearance": p["Appearance"].([]object)[:1], "OnlineSharedSettings": object{"GameVersion": "R131"}}
+	}
+	return p
 }
 
 func (r *rig) newGuest() *guest {
