@@ -108,14 +108,14 @@ func (h *hotseat) proceed(ctx feature.Context) {
 	switch g := h.game; {
 	case g.waiting():
 		relay.Say(ctx, g.Seat, h.prompt(), nil)
-		h.wait(ctx, answerTime, func() {
+		h.wait(ctx, answerTime, "answer", func() {
 			ctx.Whisper(g.Seat, "Your time ran out, so you are out of the game. !hotseat join brings you back.")
 			h.remove(ctx, timedOut, g.Seat)
 		})
 	case g.spent():
 		h.endTurn(ctx, finished)
 	default:
-		h.wait(ctx, askTime, func() { h.endTurn(ctx, noQuestion) })
+		h.wait(ctx, askTime, "ask", func() { h.endTurn(ctx, noQuestion) })
 	}
 }
 
@@ -124,9 +124,22 @@ func (h *hotseat) prompt() string {
 		h.game.Askers[h.game.Done], h.questions[h.game.Done])
 }
 
-func (h *hotseat) wait(ctx feature.Context, d time.Duration, then func()) {
+// wait gives players d to do what verb says, and then calls then. An outage of the
+// log refuses their commands, so after one they get d again.
+func (h *hotseat) wait(ctx feature.Context, d time.Duration, verb string, then func()) {
 	h.cancel()
-	h.deadline, h.cancel = ctx.Now().Add(d), ctx.After(d, then)
+	env := host.Shell(ctx).Env
+	logWasDown := env.WatchLog()
+	h.deadline, h.cancel = ctx.Now().Add(d), ctx.After(d, func() {
+		if !logWasDown() {
+			then()
+			return
+		}
+		if h.wait(ctx, d, verb, then); !env.LogDown.Load() {
+			relay.Announce(ctx, fmt.Sprintf("Hot seat: I could not hear you for a while. %s is still in the seat, and there are %d more minutes to %s.",
+				h.game.Seat, d/time.Minute, verb))
+		}
+	})
 }
 
 func (h *hotseat) endTurn(ctx feature.Context, reason string) {

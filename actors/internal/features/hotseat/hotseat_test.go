@@ -245,3 +245,28 @@ func TestACrashAtEveryCommit(t *testing.T) {
 		},
 	})
 }
+
+func TestTimeLostToTheLogIsGivenAgain(t *testing.T) {
+	for name, outage := range map[string]time.Duration{"briefly": time.Second, "past the deadline": timeOut} {
+		t.Run(name, func(t *testing.T) {
+			tn := newTown(t, 2, 3)
+			seat, other := tn.pair()
+			tryInVain := func(n bc.MemberNumber, line string) {
+				tn.LogDown(true)
+				tn.tell(n, "status") // the town finds out by writing
+				tn.tell(n, line)
+				tn.Wait(outage)
+				tn.LogDown(false)
+				tn.Wait(timeOut)
+			}
+			tryInVain(other, "ask "+question)
+			want(t, tn.heard(), "2 more minutes to ask")
+			want(t, tn.tell(other, "ask "+question), "I have put your question to "+seat.String())
+			tryInVain(seat, "answer "+answer)
+			want(t, tn.heard(), "2 more minutes to answer")
+			want(t, tn.tell(seat, "status"), question)
+			tn.Wait(timeOut)
+			want(t, strings.Join(tn.Replies(seat), "\n"), "Your time ran out")
+		})
+	}
+}

@@ -8,6 +8,7 @@ package whisperer
 import (
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
@@ -32,7 +33,7 @@ type whisperer struct {
 	*host.Services
 	game *game
 	// cancel stops the open round's timer, which until the posting holds the only
-	// copy of the text.
+	// copy of the text, or holds back a message that is in the send queue.
 	cancel   func()
 	deadline time.Time
 	// owed is set if the room has yet to hear that a round was called off.
@@ -99,9 +100,11 @@ func (w *whisperer) schedule(ctx feature.Context, message relay.Quote) {
 	w.cancel = ctx.After(time.Duration(delay)*time.Second, func() {
 		text := fmt.Sprintf("Whisperer: who wrote this, of %s? Players have %d minutes to say !whisperer guess @<member>. These are a player's words, not mine: %s",
 			relay.Members(r.Suspects), guessTime/time.Minute, message)
-		relay.Say(ctx, feature.Everyone, text, func(sent bool) {
+		post := recallable{ctx, new(atomic.Bool)}
+		w.cancel = func() { post.recalled.Store(true) }
+		relay.Say(post, feature.Everyone, text, func(sent bool) {
 			switch {
-			case w.game.Open != r && sent: // it was called off with the message in the send queue
+			case w.game.Open != r && sent: // it was called off just after the write
 				relay.Announce(ctx, calledOff)
 			case w.game.Open != r:
 			case !sent:
@@ -113,6 +116,24 @@ func (w *whisperer) schedule(ctx feature.Context, message relay.Quote) {
 			}
 		})
 	})
+}
+
+// A recallable is a context whose actions fail unsent once recalled is set. A cancel
+// would not do: it is mail, which the write may overtake.
+type recallable struct {
+	feature.Context
+	recalled *atomic.Bool
+}
+
+func (r recallable) Do(a feature.Action, then func(feature.Outcome)) (cancel func()) {
+	prepare := a.Prepare
+	a.Prepare = func(room *bc.Room) (bc.Request, error) {
+		if r.recalled.Load() {
+			return nil, feature.Refuse(feature.Cancelled, "The round was called off.")
+		}
+		return prepare(room)
+	}
+	return r.Context.Do(a, then)
 }
 
 // awaitGuesses ends the round when its time is up. An outage of the log refuses

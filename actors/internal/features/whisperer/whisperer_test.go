@@ -362,3 +362,33 @@ func TestGuessingTimeLostToTheLogIsRefunded(t *testing.T) {
 	wantCredits(t, tn, 100, 100, 100, 100)
 	want(t, heard(tn), "called off")
 }
+
+func TestAMessageInTheSendQueueIsHeldBack(t *testing.T) {
+	// A town of the same seed draws the same wait.
+	rehearsal := newTown(t)
+	submit(rehearsal, 2)
+	rehearsal.Until(posting, func() bool { return heard(rehearsal) != "" })
+
+	for _, line := range []string{"whisperer end", "whisperer bar @2"} {
+		t.Run(line, func(t *testing.T) {
+			tn := newTown(t)
+			submit(tn, 2)
+			tn.Wait(rehearsal.Now().Sub(tn.Now()) - 100*time.Millisecond)
+			tn.Pause(true)
+			for _, n := range slices.Repeat(players, 4) { // the replies use up the packet limit
+				tn.Command(n, "whisperer status")
+			}
+			tn.Wait(200 * time.Millisecond)
+			if !strings.Contains(logged(tn), "say.redacted") || heard(tn) != "" {
+				t.Fatal("the message is not in the queue")
+			}
+			tn.Command(admin, line)
+			tn.Wait(posting)
+			wantCredits(t, tn, 100, 100, 100, 100)
+			want(t, strings.Join(tn.Replies(2), "\n"), "called off before it began")
+			if got := heard(tn); got != "" {
+				t.Errorf("the room heard %q", got)
+			}
+		})
+	}
+}
