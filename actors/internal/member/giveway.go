@@ -74,7 +74,7 @@ func (m *core) bay(ring, others []bc.MemberNumber) (aside, onward []grid.Point) 
 			break
 		}
 		bay := aside[len(aside)-1]
-		if onward, err := p.legs(later, bay); err == nil && len(aside)+len(onward) <= MaxMoves*(1+len(p.Via)) {
+		if onward, err := p.legs(later, bay, len(aside)); err == nil {
 			return aside, onward
 		}
 		bays.Remove(bay)

@@ -122,30 +122,31 @@ func (p *planner) terrain() grid.Terrain {
 // only way, it hopes that they move: their own orders may be a moment behind.
 func (p *planner) walk(from grid.Point) ([]grid.Point, error) {
 	t := p.terrain()
-	tiles, err := p.legs(t, from)
+	tiles, err := p.legs(t, from, 0)
 	if err != nil && p.Replan {
 		t.Occupied = grid.Region{}
 		if bot, placed := p.room.Tile(p.room.Self); placed && p.Member != p.room.Self {
 			t.Occupied.Add(bot)
 		}
-		return p.legs(t, from)
+		return p.legs(t, from, 0)
 	}
 	return tiles, err
 }
 
-// legs plans through each waypoint to the goal.
-func (p *planner) legs(t grid.Terrain, from grid.Point) ([]grid.Point, error) {
+// legs plans through each waypoint to the goal. The first leg also has to hold
+// the moves that are spent on getting to from.
+func (p *planner) legs(t grid.Terrain, from grid.Point, spent int) ([]grid.Point, error) {
 	var all []grid.Point
 	for i := range len(p.Via) + 1 {
 		goal, name := p.Goal, p.destination
 		if i < len(p.Via) {
 			goal, name = p.Via[i], Order{Goal: p.Via[i]}.destination
 		}
-		tiles, err := t.PlanAround(from, goal, p.Avoid, MaxMoves)
+		tiles, err := t.PlanAround(from, goal, p.Avoid, MaxMoves-spent)
 		if err != nil {
 			return nil, p.noWay(t, from, goal, name())
 		}
-		if all = append(all, tiles...); len(all) > 0 {
+		if all, spent = append(all, tiles...), 0; len(all) > 0 {
 			from = all[len(all)-1]
 		}
 	}

@@ -162,7 +162,7 @@ func (p *planner) terrainWith(walls []bc.MemberNumber) grid.Terrain {
 // around returns a way to the goal that needs none of walls to move, or nil.
 func (m *core) around(walls []bc.MemberNumber) []grid.Point {
 	p := m.planner(m.trip.order).aimed()
-	tiles, _ := p.legs(p.terrainWith(walls), m.state.Route.At)
+	tiles, _ := p.legs(p.terrainWith(walls), m.state.Route.At, 0)
 	return tiles
 }
 

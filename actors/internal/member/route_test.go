@@ -342,3 +342,22 @@ func TestCorridor(t *testing.T) {
 		})
 	}
 }
+
+// Member 3 has 79 moves to its waypoint, and would have 81 by way of the bay below it.
+func TestGivingWayKeepsToTheLimitOfALeg(t *testing.T) {
+	floor, wall := strings.Repeat(".", 40), strings.Repeat("#", 40)
+	s := newScene(t, 0, floor, "#.#."+wall[5:]+".", wall[1:]+".", floor)
+	s.Obey(pace)
+	s.Join(3, 1, 0)
+	s.Join(2, 2, 0)
+	far := walk(3, 0, 3)
+	far.Via = []string{"xy:1,3"}
+	s.do(walk(2, 0, 0))
+	s.do(far)
+	s.want("#2 completed 0,0; #3 completed 0,3")
+	for _, e := range actortest.Recorded[events.RouteChanged](s.Town) {
+		if moves := slices.Index(e.Tiles, grid.Point{X: 1, Y: 3}) + 1; moves > 80 {
+			t.Errorf("plan %d takes %d moves to the waypoint", e.Generation, moves)
+		}
+	}
+}
