@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -29,6 +30,11 @@ func (d document) get(name string) (found any) {
 }
 
 func (d document) has(name string) bool { return d.get(name) != nil }
+
+// null reports whether a field is there and holds null, which has takes for none.
+func (d document) null(name string) bool {
+	return !d.has(name) && slices.ContainsFunc(d, func(e bson.E) bool { return strings.EqualFold(e.Key, name) })
+}
 
 // repeated returns a field that d, or a document in it, has twice.
 func (d document) repeated() string {
@@ -79,7 +85,9 @@ func (s *scan) text(d document, name string) string {
 
 func (s *scan) number(d document, name string) int64 {
 	n, ok := whole(d.get(name))
-	if !d.has(name) {
+	if d.null(name) {
+		s.failf("%s is null", name)
+	} else if !d.has(name) {
 		s.failf("%s is missing", name)
 	} else if !ok {
 		s.failf("%s is not a whole number", name)

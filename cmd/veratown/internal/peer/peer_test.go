@@ -87,6 +87,7 @@ func TestDamageIsNamed(t *testing.T) {
 		`{"user":"bot","password":"secret"}`:             "found no location",
 		ann + `{"memberNumber":1002,"credits":36}`:       "two documents disagree",
 		`{"memberNumber":1002,"credits":35,"credits":36}`: "twice",
+		`{"memberNumber":1002,"credits":null}`:            "member 1002: credits is null",
 	} {
 		town, err := readText(t, text)
 		got := fmt.Sprint(err)

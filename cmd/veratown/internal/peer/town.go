@@ -213,7 +213,7 @@ func readMap(s *scan, d document) *grid.Map {
 
 func readChips(s *scan, d document) chips {
 	c := chips{member: s.member(d.get("memberNumber"), "memberNumber")}
-	if d.has("credits") {
+	if d.has("credits") || d.null("credits") { // none means 0, but null may be a balance that was lost
 		c.amount = s.number(d, "credits")
 	}
 	if c.amount < 0 || c.amount > events.MaxCredits {
