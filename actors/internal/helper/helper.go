@@ -10,6 +10,7 @@ import (
 	"maps"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/veratown-bot/veratown/actors/internal/connection"
 	"github.com/veratown-bot/veratown/actors/internal/crew"
@@ -70,6 +71,8 @@ type core struct {
 	// next is assigned work that waits for the job that it replaces to end.
 	next  *job
 	alarm shell.Timer
+	// stranded is since when the helper has been logged in and in no room, or zero.
+	stranded time.Time
 }
 
 // New returns the builder of a helper's core. It gets every [bc.Observation] of
@@ -156,6 +159,7 @@ func (h *core) where() *crew.Room {
 func (h *core) advance() {
 	defer h.sh.SetCause(h.sh.Cause())
 	if h.loaded && (!h.closed || h.Account.Parked() != nil) { // a parked helper's town goes on
+		h.noteStranding()
 		if h.expire(); !h.closed {
 			h.beginNext()
 		}

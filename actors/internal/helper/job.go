@@ -40,11 +40,13 @@ type job struct {
 	changing bool
 	// setbacks counts the legs in a row that got the helper nowhere.
 	legs, setbacks int
+	// openings counts how often each door was opened for it.
+	openings map[string]int
 }
 
 // begin makes j the job. Nothing of it happens before the log has caught up.
 func (h *core) begin(j *job) {
-	h.job, h.abort = j, nil
+	h.job, h.abort, j.openings = j, nil, map[string]int{}
 	h.sh.SetCause(j.cause)
 	h.sh.AnswerDurably(h.expect(0, func(any) {
 		if j.stopped != nil {

@@ -13,7 +13,7 @@ type Kind string
 
 // The kinds of work.
 const (
-	// Go walks to Goal, around members and through the doors that admit the helper.
+	// Go walks to Goal, around members and through the doors that the helper can open.
 	Go Kind = "go"
 	// Say says Text.
 	Say Kind = "say"

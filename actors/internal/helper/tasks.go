@@ -11,8 +11,8 @@ import (
 	"github.com/veratown-bot/veratown/events"
 )
 
-// strandedTime is how long a task to change room waits for a helper that is logged
-// in and in no room. It then goes ahead, since the old room may never let it in.
+// strandedTime is how long a helper may be logged in and in no room before a task to
+// change room goes ahead, since the old room may never let it in.
 const strandedTime = 30 * time.Second
 
 // destined returns the room that the helper will be in once its queue is done.
@@ -134,16 +134,34 @@ func (h *core) expire() {
 	}
 }
 
-// setAlarm wakes the actor when time alone changes what the oldest waiting task needs.
+// noteStranding keeps h.stranded.
+func (h *core) noteStranding() {
+	if h.where() != nil || !h.Account.Connected.Load() {
+		h.stranded = time.Time{}
+	} else if h.stranded.IsZero() {
+		h.stranded = h.sh.Now()
+	}
+}
+
+// rescue returns the index of the task that would take a stranded helper elsewhere,
+// or -1, and how long that has yet to wait.
+func (h *core) rescue() (int, time.Duration) {
+	if h.stranded.IsZero() {
+		return -1, 0
+	}
+	i := slices.IndexFunc(h.state.Open, func(t Task) bool { return t.Kind == Cross })
+	return i, strandedTime - h.sh.Now().Sub(h.stranded)
+}
+
+// setAlarm wakes the actor when time alone changes what a waiting task needs.
 func (h *core) setAlarm() {
 	h.alarm.Stop()
 	if i := slices.IndexFunc(h.state.Open, func(t Task) bool { return !t.Begun }); i >= 0 {
-		t := h.state.Open[i]
-		waited, limit := h.sh.Now().Sub(t.Given), MaxWait
-		if t.Kind == Cross && waited < strandedTime {
-			limit = strandedTime
+		wait := MaxWait - h.sh.Now().Sub(h.state.Open[i].Given)
+		if i, left := h.rescue(); i >= 0 && left > 0 {
+			wait = min(wait, left)
 		}
-		h.alarm.Set(h.sh, limit-waited, h.advance)
+		h.alarm.Set(h.sh, wait, h.advance)
 	}
 }
 
@@ -160,11 +178,18 @@ func (h *core) beginNext() {
 	if len(h.state.Open) == 0 {
 		return
 	}
-	t := h.state.Open[0]
-	stranded := t.Kind == Cross && h.Account.Connected.Load() && h.sh.Now().Sub(t.Given) >= strandedTime
-	if h.where() == nil && !stranded {
-		return
+	if h.where() == nil {
+		i, left := h.rescue()
+		if i < 0 || left > 0 {
+			return
+		}
+		// The tasks before it are meant for the room that the helper now gives up.
+		detail := fmt.Sprintf("The helper could not get into its room, so task %d went ahead. Nothing was sent.", h.state.Open[i].Task)
+		for _, t := range slices.Clone(h.state.Open[:i]) {
+			h.end(t, Outcome{Result: Failed, Reason: Offline, Detail: detail})
+		}
 	}
+	t := h.state.Open[0]
 	h.sh.SetCause(t.Cause)
 	h.sh.Record(TaskStarted{Task: t.Task})
 	h.begin(&job{Work: t.Work, task: t.Task, requester: t.Member, words: t.Words, cause: t.Cause})

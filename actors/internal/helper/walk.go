@@ -58,6 +58,10 @@ func (h *core) interrupted(j *job) bool {
 }
 
 func (h *core) open(j *job, key string) {
+	if j.openings[key]++; j.openings[key] > 1+maxSetbacks {
+		h.endWalk(j, Outcome{Result: Failed, Reason: DoorShut, Detail: "Door " + key + " kept locking before the helper was through."})
+		return
+	}
 	h.ask("doors", door.Pass{Door: key, Member: h.Account.Number()}, answerTime, func(_ any, err error) {
 		if err == nil {
 			h.walk(j, key)

@@ -20,15 +20,19 @@ var errNoKeypad = feature.Refuse("no_keypad", "You are not at the keypad of a wo
 
 // near returns the enabled doors that member n can reach, with their defaults.
 func (d *doors) near(room *bc.Room, n bc.MemberNumber) (found []door.Door) {
-	at, placed := room.Tile(n)
 	for _, def := range d.state.Doors {
-		if def = def.WithDefaults(); placed && !def.Disabled &&
-			(def.Keypad.Contains(at) || def.Inside.Contains(at) || def.AutoOpen.Contains(at)) {
+		if def = def.WithDefaults(); !def.Disabled && reaches(room, n, def) {
 			found = append(found, def)
 		}
 	}
 	slices.SortFunc(found, func(a, b door.Door) int { return strings.Compare(a.Key, b.Key) })
 	return found
+}
+
+// reaches reports whether member n stands where def, with its defaults, is worked.
+func reaches(room *bc.Room, n bc.MemberNumber, def door.Door) bool {
+	at, placed := room.Tile(n)
+	return placed && (def.Keypad.Contains(at) || def.Inside.Contains(at) || def.AutoOpen.Contains(at))
 }
 
 // way returns what lets member n open def without a code, or "".

@@ -2,7 +2,6 @@ package doors
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/internal/errand"
@@ -27,23 +26,24 @@ func (d *doors) answer(ctx feature.Context, e feature.Errand) {
 	}
 }
 
-// pass queues p's request. Unless it returns an error, it calls then once.
+// pass queues p's request, under the rules of "!door open". Unless it returns an
+// error, it calls then once.
 func (d *doors) pass(ctx feature.Context, p door.Pass, then func(error)) error {
 	def, err := d.state.ByKey(p.Door)
 	if err != nil {
 		return err
 	}
 	def, room := def.WithDefaults(), ctx.Room()
-	if at, placed := room.Tile(p.Member); !placed || at.Distance(def.At()) > 1 {
+	if !reaches(room, p.Member, def) {
 		return errNoKeypad
 	}
-	i := slices.IndexFunc(def.Access, func(a door.Access) bool { return a.Admits(p.Member, room, &d.state.Groups) })
-	if i < 0 {
+	way := d.way(room, p.Member, def)
+	if way == "" {
 		return feature.Refuse("no_access", "%s may not open door %s.", p.Member, def.Key)
 	}
 	t := d.tile(def.At())
 	t.waiting = append(t.waiting, request{
-		Opened: Opened{def.Key, p.Member, string(def.Access[i])},
+		Opened: Opened{def.Key, p.Member, way},
 		reply:  func(string) {}, refuse: then, opened: func() { then(nil) },
 	})
 	d.serve(ctx, t)

@@ -133,6 +133,7 @@ func (d *doors) tend(ctx feature.Context) {
 }
 
 // staysOpen reports whether an opened door's time is running, or someone holds it.
+// A helper holds none, since it may rest there for ever.
 func (d *doors) staysOpen(ctx feature.Context, o Opening, t *tile) bool {
 	def, ok := d.state.Doors[o.Door]
 	if !ok || def.Disabled || def.At() != o.At {
@@ -143,7 +144,7 @@ func (d *doors) staysOpen(ctx feature.Context, o Opening, t *tile) bool {
 	}
 	room := ctx.Room()
 	return ctx.Now().Before(t.until) || room != nil && slices.ContainsFunc(room.Members, func(m *bc.Member) bool {
-		return m.Number != room.Self && m.Placed && (def.Inside.Contains(m.Tile) || def.AutoOpen.Contains(m.Tile))
+		return m.Number != room.Self && !d.Crew.Ours(m.Number) && m.Placed && (def.Inside.Contains(m.Tile) || def.AutoOpen.Contains(m.Tile))
 	})
 }
 

@@ -41,7 +41,7 @@ func crashInTask(s *scene, kind string, n int, lost bool) (crashed bool) {
 	} else {
 		s.CrashAfter(n)
 	}
-	s.Do(s.admin.Type("!helper task guard " + kind + " " + task))
+	s.Do(s.Admin.Type("!helper task guard " + kind + " " + task))
 	s.Until(4*time.Second, func() bool { return !s.Running() })
 	s.CrashAfter(0)
 
@@ -54,15 +54,15 @@ func crashInTask(s *scene, kind string, n int, lost bool) (crashed bool) {
 	}
 	ends, starts, reports := s.ended(), actortest.Recorded[helper.TaskStarted](tn), actortest.Recorded[helper.TaskReported](tn)
 	if len(ends) != queued || len(starts) != queued || len(reports) != queued || s.heard("only once") > queued {
-		s.t.Fatalf("%d queued, and then %v, %v, %v", queued, starts, ends, reports)
+		s.T.Fatalf("%d queued, and then %v, %v, %v", queued, starts, ends, reports)
 	}
 	if queued == 1 && (ends[0].Result == helper.Interrupted) != (begun > ended) {
-		s.t.Errorf("with %d begun and %d ended at the crash, it ended %+v", begun, ended, ends[0])
+		s.T.Errorf("with %d begun and %d ended at the crash, it ended %+v", begun, ended, ends[0])
 	} else if queued == 1 && begun == ended && !ends[0].OK() {
-		s.t.Errorf("it ended %+v", ends[0])
+		s.T.Errorf("it ended %+v", ends[0])
 	}
 	if queued == 1 && kind == "room" && ends[0].OK() && s.Where("guard") != "garden" {
-		s.t.Errorf("the helper is back in %s", s.Where("guard"))
+		s.T.Errorf("the helper is back in %s", s.Where("guard"))
 	}
 	return crashed
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/actors/internal/features/patrols"
+	"github.com/veratown-bot/veratown/actors/internal/helper/helpertest"
 	"github.com/veratown-bot/veratown/actors/internal/simtown"
 	"github.com/veratown-bot/veratown/bc/bcsim"
 	"github.com/veratown-bot/veratown/bc/grid"
@@ -34,38 +35,14 @@ const (
 		......`
 )
 
-// A scene is the rooms plaza and garden, with the helper guard and an admin in the first.
-type scene struct {
-	*simtown.Town
-	t     testing.TB
-	admin *bcsim.Player
-}
+type scene struct{ *helpertest.Scene }
 
 func newScene(t testing.TB, gardenLimit int) *scene {
 	t.Helper()
-	s := &scene{t: t, Town: simtown.New(t, simtown.Options{
-		Rooms:   []simtown.Room{{Key: "plaza", Sketch: plaza}, {Key: "garden", Sketch: garden, Limit: gardenLimit}},
-		Helpers: []simtown.Helper{{Key: "guard", Room: "plaza"}},
-	})}
-	s.admin = s.Join("Admin", "plaza", 1, 0)
-	return s
+	return &scene{helpertest.New(t, simtown.Room{Sketch: plaza}, simtown.Room{Sketch: garden, Limit: gardenLimit}, 1, actortest.Options{})}
 }
 
-func (s *scene) has(got string, want ...string) {
-	s.t.Helper()
-	for _, w := range want {
-		if !strings.Contains(got, w) {
-			s.t.Fatalf("%q is missing from:\n%s", w, got)
-		}
-	}
-}
-
-func (s *scene) say(line string, want ...string) {
-	s.t.Helper()
-	s.has(s.Command(s.admin, line), want...)
-}
-
-func (s *scene) heard() string { return strings.Join(s.Replies(s.admin.Number()), "\n") }
+func (s *scene) heard() string { return strings.Join(s.Replies(s.Admin.Number()), "\n") }
 
 func (s *scene) at() string {
 	tile, _ := s.Tile("guard")
@@ -84,24 +61,24 @@ func (s *scene) until(limit time.Duration, done func() bool) bool {
 
 // visits waits for the guard to stand on each spot in turn.
 func (s *scene) visits(spots ...string) {
-	s.t.Helper()
+	s.T.Helper()
 	for _, spot := range spots {
 		if !s.until(2*time.Minute, func() bool { return s.at() == spot }) {
-			s.t.Fatalf("the guard is at %s, not %s\n%s", s.at(), spot, s.Command(s.admin, "!patrol show"))
+			s.T.Fatalf("the guard is at %s, not %s\n%s", s.at(), spot, s.Command(s.Admin, "!patrol show"))
 		}
 	}
 }
 
 func (s *scene) standsStill(d time.Duration) {
-	s.t.Helper()
+	s.T.Helper()
 	s.Wait(2 * time.Second)
 	at, logged := s.at(), len(s.Events())
 	if s.until(d, func() bool { return s.at() != at }) {
-		s.t.Fatalf("the guard went from %s to %s", at, s.at())
+		s.T.Fatalf("the guard went from %s to %s", at, s.at())
 	}
 	for _, e := range s.Events()[logged:] {
 		if !strings.Contains(e.Stream, "connection") {
-			s.t.Errorf("standing still logged %s %s in %s", e.Type, e.Data, e.Stream)
+			s.T.Errorf("standing still logged %s %s in %s", e.Type, e.Data, e.Stream)
 		}
 	}
 }
@@ -112,10 +89,10 @@ func TestAPatrolCrossesToAnotherRoomAndBack(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, 0)
 	const add = "!patrol add rounds dwell:1s 3,2 garden/3,2 pace:500ms pace:garden=2s"
-	s.say(add, "not joined: plaza has no exit to garden")
-	s.say("!exit add gate 4,2 to garden 1,2", "that room now has the exit back")
-	s.say(add, "Added")
-	s.say("!patrol start rounds", "Started")
+	s.Say(add, "not joined: plaza has no exit to garden")
+	s.Say("!exit add gate 4,2 to garden 1,2", "that room now has the exit back")
+	s.Say(add, "Added")
+	s.Say("!patrol start rounds", "Started")
 	s.visits("plaza/3,2", "plaza/4,2", "garden/1,2", "garden/2,2")
 	before := s.Now()
 	if s.visits("garden/3,2"); s.Now().Sub(before) < 1700*time.Millisecond {
@@ -131,29 +108,29 @@ func TestEachRoomsAdminsDecideWhoPatrolsIt(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, 0)
 	deputy, local := s.Join("Deputy", "garden", 5, 0), s.Join("Local", "plaza", 2, 0)
-	s.has(s.Command(local, "!patrol add mine 1,1"), "Only a room admin")
-	s.Do(s.admin.Promote(local.Number()))
-	s.has(s.Command(local, "!exit add gate 4,2 garden/1,2"), "once an admin of garden says there: !exit add gate xy:1,2 to plaza xy:4,2")
-	s.has(s.Command(local, "!patrol add visit garden/2,2"), "garden has no exit to plaza")
-	s.has(s.Command(deputy, "!patrol add theirs guard 2,2"), "The home of guard is room plaza")
-	s.has(s.Command(deputy, "!exit add gate xy:1,2 to plaza xy:4,2"), "Added")
-	s.has(s.Command(local, "!patrol add visit garden/2,2"), "Added")
-	s.say("!patrol start visit")
+	s.Has(s.Command(local, "!patrol add mine 1,1"), "Only a room admin")
+	s.Do(s.Admin.Promote(local.Number()))
+	s.Has(s.Command(local, "!exit add gate 4,2 garden/1,2"), "once an admin of garden says there: !exit add gate xy:1,2 to plaza xy:4,2")
+	s.Has(s.Command(local, "!patrol add visit garden/2,2"), "garden has no exit to plaza")
+	s.Has(s.Command(deputy, "!patrol add theirs guard 2,2"), "The home of guard is room plaza")
+	s.Has(s.Command(deputy, "!exit add gate xy:1,2 to plaza xy:4,2"), "Added")
+	s.Has(s.Command(local, "!patrol add visit garden/2,2"), "Added")
+	s.Say("!patrol start visit")
 	s.visits("garden/2,2")
 	s.Command(deputy, "!exit remove gate")
 	if !s.until(time.Minute, func() bool { return s.Where("guard") == "plaza" }) {
 		t.Fatal("the guard stayed in a room that no longer admits it")
 	}
-	s.has(s.heard(), "Patrol visit can't be walked", "garden has no exit to plaza")
+	s.Has(s.heard(), "Patrol visit can't be walked", "garden has no exit to plaza")
 }
 
 func TestAFullRoomIsSkippedAndSeldomTried(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, 2)
 	visitor := s.Join("Visitor", "garden", 5, 0)
-	s.say("!exit add gate 4,2 to garden 1,2")
-	s.say("!patrol add rounds dwell:30s 3,2 garden/2,2 pace:500ms")
-	s.say("!patrol start rounds")
+	s.Say("!exit add gate 4,2 to garden 1,2")
+	s.Say("!patrol add rounds dwell:30s 3,2 garden/2,2 pace:500ms")
+	s.Say("!patrol start rounds")
 	s.Wait(150 * time.Second)
 	if got := recorded[patrols.RoomRefused](s); len(got) != 2 || got[0].Reason != "full" {
 		t.Errorf("the refusals are %+v", got)
@@ -161,7 +138,7 @@ func TestAFullRoomIsSkippedAndSeldomTried(t *testing.T) {
 	if heard := s.heard(); strings.Count(heard, "into room garden: full") != 1 {
 		t.Errorf("the admin heard %q", heard)
 	}
-	s.say("!patrol show", "Room garden: full. The next try is in")
+	s.Say("!patrol show", "Room garden: full. The next try is in")
 	s.Do(visitor.Leave())
 	s.Wait(time.Minute)
 	s.visits("garden/2,2")
@@ -171,13 +148,13 @@ func TestDoorsAndMapChanges(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, 0)
 	const add = "!patrol add rounds dwell:1s 6,2 8,2 pace:500ms"
-	s.say(add, "no way for guard from waypoint 1, xy:6,2, to waypoint 2")
-	s.say(fmt.Sprintf("!door group staff add @%d", s.Number("guard")), "staff")
-	s.say("!door add vault xy:7,2 access:group:staff time:3s", "Added")
-	s.say(add, "Added")
-	s.say("!patrol start rounds")
+	s.Say(add, "no way for guard from waypoint 1, xy:6,2, to waypoint 2")
+	s.Say(fmt.Sprintf("!door group staff add @%d", s.Number("guard")), "staff")
+	s.Say("!door add vault xy:7,2 access:group:staff time:3s", "Added")
+	s.Say(add, "Added")
+	s.Say("!patrol start rounds")
 	s.visits("plaza/8,2", "plaza/6,2")
-	s.say("!patrol pause rounds")
+	s.Say("!patrol pause rounds")
 	s.Wait(5 * time.Second)
 	if got := recorded[patrols.Invalidated](s); got != nil {
 		t.Fatalf("a door that opened and closed gave %+v", got)
@@ -185,30 +162,30 @@ func TestDoorsAndMapChanges(t *testing.T) {
 
 	m := s.Actors().Room("plaza").Map
 	floor, wall, at := m.Cell(grid.Point{X: 8, Y: 2}), m.Cell(grid.Point{X: 7}), grid.Point{X: 8, Y: 2}
-	s.say("!patrol resume rounds")
-	s.Do(s.admin.EditMap(grid.Change{At: at, Tile: wall.Tile, Object: wall.Object}))
+	s.Say("!patrol resume rounds")
+	s.Do(s.Admin.EditMap(grid.Change{At: at, Tile: wall.Tile, Object: wall.Object}))
 	seen := map[string]bool{}
 	s.until(time.Minute, func() bool { seen[s.at()] = true; return false })
 	if heard := s.heard(); strings.Count(heard, "can't be walked. Waypoint 2, xy:8,2: Nobody can stand there.") != 1 || len(seen) < 3 {
 		t.Fatalf("the guard was on %v, and the admin heard %q", seen, heard)
 	}
-	s.say("!patrol show rounds", "started, invalid", "wanders in plaza")
-	s.Do(s.admin.EditMap(grid.Change{At: at, Tile: floor.Tile, Object: floor.Object}))
+	s.Say("!patrol show rounds", "started, invalid", "wanders in plaza")
+	s.Do(s.Admin.EditMap(grid.Change{At: at, Tile: floor.Tile, Object: floor.Object}))
 	s.visits("plaza/8,2")
-	s.has(s.heard(), "can be walked again")
+	s.Has(s.heard(), "can be walked again")
 }
 
 func TestPrioritiesInterruptsAndEdits(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, 0)
 	visitor := s.Join("Visitor", "plaza", 5, 1)
-	s.say("!location add well xy:5,0")
-	s.say("!location add shed xy:6,1")
-	s.say("!patrol add rounds dwell:2s 2,3 4,3 pace:500ms")
-	s.say("!patrol add watch 6,3 if:occupied:shed unless admin priority:5 pace:500ms", "Added")
-	s.say(`!patrol interrupt rounds well say:“Mind the well, please!” cooldown:10m`, "Changed")
-	s.say("!patrol start rounds")
-	s.say("!patrol start watch", "is on patrol rounds")
+	s.Say("!location add well xy:5,0")
+	s.Say("!location add shed xy:6,1")
+	s.Say("!patrol add rounds dwell:2s 2,3 4,3 pace:500ms")
+	s.Say("!patrol add watch 6,3 if:occupied:shed unless admin priority:5 pace:500ms", "Added")
+	s.Say(`!patrol interrupt rounds well say:“Mind the well, please!” cooldown:10m`, "Changed")
+	s.Say("!patrol start rounds")
+	s.Say("!patrol start watch", "is on patrol rounds")
 	s.visits("plaza/2,3", "plaza/4,3")
 
 	said := func() (n int) {
@@ -229,7 +206,7 @@ func TestPrioritiesInterruptsAndEdits(t *testing.T) {
 	s.Do(visitor.Walk(grid.Point{X: 5, Y: 1}), visitor.Pause(time.Second), visitor.Walk(grid.Point{X: 5, Y: 0}), visitor.Pause(time.Second), visitor.Walk(grid.Point{X: 6, Y: 1}))
 	s.visits("plaza/6,3")
 	s.standsStill(20 * time.Second)
-	s.say("!patrol edit rounds insert 2 3,4", "3 waypoints")
+	s.Say("!patrol edit rounds insert 2 3,4", "3 waypoints")
 	s.Do(visitor.Leave())
 	s.visits("plaza/3,4")
 	if n := len(recorded[patrols.Interrupted](s)); n != 1 {
@@ -241,13 +218,13 @@ func TestStartedAndPausedOutlastACrash(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, 0)
 	restart := func() { s.Crash(); s.Start(); s.Ready() }
-	s.say("!patrol add rounds dwell:1s 2,3 5,3 one way")
-	s.say("!patrol start")
+	s.Say("!patrol add rounds dwell:1s 2,3 5,3 one way")
+	s.Say("!patrol start")
 	s.visits("plaza/2,3", "plaza/3,3")
-	s.say("!patrol pause")
+	s.Say("!patrol pause")
 	restart()
 	s.standsStill(10 * time.Second)
-	s.say("!patrol resume", "Resumed")
+	s.Say("!patrol resume", "Resumed")
 	restart()
 	s.visits("plaza/2,3", "plaza/5,3")
 	s.Wait(3 * time.Second)
@@ -259,23 +236,23 @@ func TestStartedAndPausedOutlastACrash(t *testing.T) {
 func TestAPatrolYieldsToTasksAndRestsUnseen(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, 0)
-	s.say("!patrol add rounds dwell:0 2,3 5,3 pace:500ms")
-	s.say("!patrol start")
+	s.Say("!patrol add rounds dwell:0 2,3 5,3 pace:500ms")
+	s.Say("!patrol start")
 	s.visits("plaza/2,3", "plaza/3,3")
-	s.say("!helper task guard room garden")
+	s.Say("!helper task guard room garden")
 	s.until(time.Minute, func() bool { return s.Where("guard") == "garden" })
 	s.visits("plaza/5,3")
 	s.Panic("feature/plaza/patrols")
 	s.visits("plaza/2,3", "plaza/5,3")
-	s.Do(s.admin.Leave())
+	s.Do(s.Admin.Leave())
 	s.standsStill(10 * time.Second)
 }
 
 func TestCommandsAsPeopleTypeThem(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, 0)
-	s.say(`!location add well xy:5,0 name:"Old Well"`)
-	s.say("!exit add Gate from 4, 2 to:Garden entry: 1,2", "Added exit Gate from 4,2 to 1,2 in garden")
+	s.Say(`!location add well xy:5,0 name:"Old Well"`)
+	s.Say("!exit add Gate from 4, 2 to:Garden entry: 1,2", "Added exit Gate from 4,2 to 1,2 in garden")
 	for i, c := range [][2]string{
 		{"Guard 1,1; 2,2; 3,3 Back and forth", "3 waypoints, in-order, back-and-forth"},
 		{"helper:guard xy: 1, 1, key:well, here at random", "3 waypoints, random, loop"},
@@ -291,9 +268,9 @@ func TestCommandsAsPeopleTypeThem(t *testing.T) {
 		{"guard", "1 to 32 waypoints"},
 	} {
 		s.Wait(2 * time.Second)
-		s.say(fmt.Sprintf("!Patrol ADD p%d %s", i, c[0]), c[1])
+		s.Say(fmt.Sprintf("!Patrol ADD p%d %s", i, c[0]), c[1])
 	}
-	s.say("!patrol show P2", "1. well, dwell 5s", "2. garden/xy:2,2, if not credits>=10")
+	s.Say("!patrol show P2", "1. well, dwell 5s", "2. garden/xy:2,2, if not credits>=10")
 }
 
 func TestTheWorldFile(t *testing.T) {
@@ -312,11 +289,11 @@ func TestTheWorldFile(t *testing.T) {
 		return diff
 	}
 	const rounds = `"patrols":[{"key":"rounds","helper":"guard","waypoints":[{"tile":"xy:3,2","dwell":"0"},{"room":"garden","tile":"xy:2,2"}]}]`
-	s.has(fmt.Sprint(apply("plaza", "{"+rounds+"}").Problems), "waypoint 2: no exit leads to room garden")
+	s.Has(fmt.Sprint(apply("plaza", "{"+rounds+"}").Problems), "waypoint 2: no exit leads to room garden")
 	apply("plaza", `{"exits":[{"key":"gate","tile":"xy:4,2","to":"garden","entry":"xy:1,2"}],`+rounds+"}")
-	s.has(s.heard(), "garden has no exit to plaza")
+	s.Has(s.heard(), "garden has no exit to plaza")
 	apply("garden", `{"exits":[{"key":"gate","tile":"xy:1,2","to":"plaza","entry":"xy:4,2"}]}`)
-	s.say("!patrol start rounds", "Started")
+	s.Say("!patrol start rounds", "Started")
 	s.visits("garden/2,2")
 	apply("plaza", `{"patrols":[]}`)
 	s.standsStill(12 * time.Second)
@@ -389,8 +366,8 @@ func BenchmarkADay(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			const share = 24 * 6
 			s := newScene(b, 0)
-			s.say("!patrol add rounds " + options + " 1,2 6,2")
-			s.say("!patrol start")
+			s.Say("!patrol add rounds " + options + " 1,2 6,2")
+			s.Say("!patrol start")
 			var count, size, steps float64
 			for b.Loop() {
 				before := len(s.Events())
@@ -412,22 +389,22 @@ func BenchmarkADay(b *testing.B) {
 
 func TestATaskTakesTheHelperFromASlowPatrolAtOnce(t *testing.T) {
 	s := newScene(t, 0)
-	s.say("!helper task guard go xy:1,3")
+	s.Say("!helper task guard go xy:1,3")
 	s.visits("plaza/1,3")
-	s.say("!patrol add rounds 6,3 1,3 pace:20s")
-	s.say("!patrol start")
+	s.Say("!patrol add rounds 6,3 1,3 pace:20s")
+	s.Say("!patrol start")
 	s.visits("plaza/2,3")
 	before := s.Now()
 	if s.visits("plaza/3,3"); s.Now().Sub(before) < 19*time.Second {
 		t.Errorf("a step took %s", s.Now().Sub(before))
 	}
 	before = s.Now()
-	s.say("!helper task guard go xy:3,1")
+	s.Say("!helper task guard go xy:3,1")
 	if s.visits("plaza/3,1"); s.Now().Sub(before) > 5*time.Second {
 		t.Errorf("a task of two steps took %s", s.Now().Sub(before))
 	}
 	s.visits("plaza/6,3")
-	s.has(s.Command(s.admin, "!helper show guard"), "go to 3,1: done")
+	s.Has(s.Command(s.Admin, "!helper show guard"), "go to 3,1: done")
 }
 
 func TestAHelperThatIsStrandedInAnotherRoomComesHome(t *testing.T) {
@@ -440,12 +417,55 @@ func TestAHelperThatIsStrandedInAnotherRoomComesHome(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := newScene(t, 0)
 			deputy := s.Join("Deputy", "garden", 5, 0)
-			s.say("!exit add gate 4,2 to garden 1,2")
-			s.say("!patrol add rounds dwell:5s 2,3 garden/3,2 pace:500ms")
-			s.say("!patrol start")
+			s.Say("!exit add gate 4,2 to garden 1,2")
+			s.Say("!patrol add rounds dwell:5s 2,3 garden/3,2 pace:500ms")
+			s.Say("!patrol start")
 			s.visits("garden/3,2")
 			strand(s, deputy)
 			s.visits("plaza/2,3")
 		})
 	}
+}
+
+func TestALockedOrMissingRoomIsSkippedUntilItIsBack(t *testing.T) {
+	access := func(who string) func(*scene, *bcsim.Player) {
+		return func(s *scene, deputy *bcsim.Player) { s.Do(deputy.Update(map[string]any{"Access": []string{who}})) }
+	}
+	for reason, c := range map[string]struct{ shut, open func(*scene, *bcsim.Player) }{
+		"locked": {access("Admin"), access("All")},
+		"missing": {
+			func(s *scene, deputy *bcsim.Player) { s.Do(deputy.Ban(s.Number("garden")), deputy.Leave()) },
+			func(s *scene, _ *bcsim.Player) { s.Stop(); s.Start() },
+		},
+	} {
+		t.Run(reason, func(t *testing.T) {
+			t.Parallel()
+			s := newScene(t, 0)
+			deputy := s.Join("Deputy", "garden", 5, 0)
+			s.Say("!exit add gate 4,2 to garden 1,2")
+			s.Say("!patrol add rounds dwell:10s 3,2 garden/2,2 3,3 pace:500ms", "Added")
+			c.shut(s, deputy)
+			s.Say("!patrol start rounds")
+			s.visits("plaza/3,2", "plaza/3,3", "plaza/3,2", "plaza/3,3")
+			if got := recorded[patrols.RoomRefused](s); len(got) != 1 || got[0].Reason != reason || recorded[patrols.RoomChanged](s) != nil {
+				t.Errorf("the refusals are %+v", got)
+			}
+			if heard := s.heard(); strings.Count(heard, "into room garden: "+reason) != 1 {
+				t.Errorf("the admin heard %q", heard)
+			}
+			c.open(s, deputy)
+			s.visits("garden/2,2")
+		})
+	}
+}
+
+func TestALoopCannotGoBackThroughAOneWayDoor(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, 0)
+	s.Say(fmt.Sprintf("!door group staff add @%d", s.Number("guard")))
+	s.Say("!door add vault xy:7,2 keypad:6,1 access:group:staff", "Added")
+	const add = "!patrol add rounds 5,2 9,2"
+	s.Say(add, "no way for guard from waypoint 2")
+	s.Say("!door edit vault inside:8,0,9,4")
+	s.Say(add, "Added")
 }
