@@ -83,6 +83,9 @@ func (s *simulation) mend() (wrong []string) {
 			if bot := s.Number(s.homes[role]); !slices.Contains(room.Admin, bot) {
 				p.Promote(bot)
 			}
+			if len(room.Access) > 0 && !slices.Contains(room.Access, "All") {
+				s.deed(role, ".admit")
+			}
 			for _, n := range room.Ban {
 				p.Unban(n)
 			}
@@ -115,14 +118,18 @@ func (s *simulation) debts() (owed []string) {
 		if err != nil {
 			return append(owed, "no map in "+key)
 		}
-		if at := (grid.Point{X: 3, Y: 5}); m.Cell(at).Object != lockedDoor {
+		if at := (grid.Point{X: 3, Y: 5}); m.Cell(at).Object != lockedDoor && (key != "plaza" || !s.unlocked) { // an admin's edit stands
 			owed = append(owed, fmt.Sprintf("the object %d for a locked door in %s", m.Cell(at).Object, key))
 		}
 	}
 	return owed
 }
 
-const lockedDoor = 4012
+// The game's ids of the tiles and objects that the plots use.
+const (
+	floorTile, wallTile  = 100, 1030
+	openDoor, lockedDoor = 4010, 4012
+)
 
 // checkTilesAreFree sends the admin to where steps have failed, which a leaked
 // reservation would prevent.
@@ -134,6 +141,8 @@ func (s *simulation) checkTilesAreFree() {
 				Move: errand.Move{Kind: errand.Teleport, Member: admin, To: "xy:" + at.String()},
 			})
 			s.Wait(time.Second)
+			// From a tile that is taken, the client may step back unreported, and the step time out.
+			s.Until(5*time.Second, func() bool { return s.judge.routes[events.MemberStream("plaza", admin)] == nil })
 			if stops := actortest.Recorded[events.RouteStopped](s.Town.Town); s.judge.routes[events.MemberStream("plaza", admin)] != nil ||
 				stops[len(stops)-1].Member == admin && stops[len(stops)-1].Reason == events.Obstructed {
 				return []string{"no way to " + at.String()}

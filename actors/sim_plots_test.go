@@ -56,6 +56,14 @@ var plots = map[string][]string{
 		"A door {edit gate time:2s auto:4,4|pause 5s|pause off|list|show gate|disable gate}", "A door enable gate",
 		"A door {add side xy:6,5|code gate once 9" + plantedCode + " once}", "A door open side", "A door remove side",
 	},
+	"locks": {
+		"A door code gate spare 8" + plantedCode + " {once|}", "P .place 3,4", "{A door code gate spare remove|P code 8" + plantedCode + "}",
+		"A door group night add @Q", "A door group night delete", "A .unlock", "A door close gate",
+	},
+	"guard's door": {
+		"A door edit gate {keypad:3,4|keypad:0,3|keypad:2,4 inside:0,6,7,6|auto:4,4}", "A helper task guard go dock", "A helper task guard go yard", "A .wait",
+		"A door edit gate keypad:none inside:none auto:none",
+	},
 	"outfits": {
 		"P outfit allow", "A outfit add @P Hat Bandana", "A outfit {recolor @P Hat #336699|configure @P Hat type=Circles}",
 		"A outfit add @P ItemNeck LeatherCollar", "A outfit lock @P ItemNeck TimerPassword time:1m password:" + plantedText,
@@ -68,6 +76,10 @@ var plots = map[string][]string{
 	"travel": {
 		"P travel dock", "P {.wait|.wait|stop|travel yes}", "Q travel to yard", "Q travel {yes|yes|no}", "R travel {list|dock|}",
 		"A travel {add yard fare:1 cast:500ms|edit dock cooldown:5s|show dock|disable dock}", "R travel yard", "A travel {enable dock|remove yard}",
+	},
+	"ferry": {
+		"A location add pier xy:7,2", "A travel add pier fare:2 cast:20s", "Q travel pier", "Q .leave", "A .wall 7,2", "R travel pier", "A .floor 7,2",
+		"A {travel|travel|location} remove pier",
 	},
 	"roulette": {"P roulette red 5", "Q {bet 17 2|roulette odd 3}", "P spin", "R casino", "R roulette black 1", "A casino {cancel|set min:1 max:50}"},
 	"blackjack": {
@@ -93,6 +105,10 @@ var plots = map[string][]string{
 		`A patrol interrupt rounds lobby say:"Halt!"`, "P .place 4,2", "A patrol {pause rounds|show rounds|list|edit rounds add 5,1 dwell:8s}",
 		"A patrol resume rounds", "A patrol stop rounds", "G {location add pond xy:2,2|exit list}", "G exit add side 0,4 to plaza 0,4",
 		"A patrol add tour guard 6,3 dwell:8s garden/pond dwell:8s", "A patrol start {tour|tour|rounds}", "A .wait", "A {patrol remove tour|exit remove out}",
+	},
+	"shut garden": {
+		"G exit add side 0,4 to plaza 0,4", "G .lock", "A patrol add visit guard garden/2,1 priority:5 pace:500ms", "A patrol start visit", "A .wait", "A .wait",
+		"A helper task guard room garden", "G .admit", "A patrol remove visit",
 	},
 	"places": {
 		"A rule add dress at:yard {itemset:kit|take:gold} cooldown:5s", "P outfit allow", "P .place {1,1|5,3}", "A rule {list|show hello @P|disable hello|enable hello|remove dress}",

@@ -8,37 +8,42 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
 
 var teeth = flag.Bool("teeth", false, "break the product in each way of testdata/teeth, and see the simulation fail")
 
-// A mutation breaks the rule whose number begins its file's name. The file has four
-// lines: what goes wrong, a path below actors, "- " and the text to find, and "+ "
-// and its replacement, in which BROKEN is true while this mutation is tried.
-type mutation struct{ name, rule, path, find, replace string }
+// A mutation breaks the rule whose number begins its file's name. The file's first
+// line says what goes wrong. Each edit then has three: a path below actors, "- " and
+// the text to find, and "+ " and its replacement, in which BROKEN is true while this
+// mutation is tried.
+type mutation struct{ name, rule string }
 
 // mutate returns the mutations, and the files as they are with all of them applied.
 func mutate(t *testing.T) (all []mutation, files map[string]string) {
 	files = map[string]string{}
 	paths, _ := filepath.Glob("testdata/teeth/*.mutation") // the pattern is well-formed
 	for _, path := range paths {
-		lines := strings.Split(strings.TrimSpace(contentOf(t, path)), "\n")
-		if len(lines) != 4 || !strings.HasPrefix(lines[2], "- ") || !strings.Contains(lines[3], "BROKEN") {
-			t.Fatalf("%s is no mutation", path)
-		}
-		m := mutation{name: strings.TrimSuffix(filepath.Base(path), ".mutation"), path: lines[1], find: lines[2][2:], replace: lines[3][2:]}
+		m := mutation{name: strings.TrimSuffix(filepath.Base(path), ".mutation")}
 		m.rule, _, _ = strings.Cut(m.name, "-")
-		if files[m.path] == "" {
-			files[m.path] = contentOf(t, m.path)
+		_, edits, _ := strings.Cut(strings.TrimSpace(contentOf(t, path)), "\n")
+		for edit := range slices.Chunk(strings.Split(edits, "\n"), 3) {
+			if len(edit) != 3 || !strings.HasPrefix(edit[1], "- ") || !strings.Contains(edit[2], "BROKEN") {
+				t.Fatalf("%s is no mutation", path)
+			}
+			file, find, replace := edit[0], edit[1][2:], edit[2][2:]
+			if files[file] == "" {
+				files[file] = contentOf(t, file)
+			}
+			if n := strings.Count(files[file], find); n != 1 {
+				t.Errorf("%s: %s has %q %d times, not once", path, file, find, n)
+			}
+			files[file] = strings.Replace(files[file], find, strings.ReplaceAll(replace, "BROKEN", fmt.Sprintf("(mutation == %q)", m.name)), 1)
+			dir := filepath.Dir(file)
+			files[filepath.Join(dir, "mutation.go")] = fmt.Sprintf("package %s\nimport \"os\"\nvar mutation = os.Getenv(\"MUTATION\")\n", filepath.Base(dir))
 		}
-		if n := strings.Count(files[m.path], m.find); n != 1 {
-			t.Errorf("%s: %s has %q %d times, not once", path, m.path, m.find, n)
-		}
-		files[m.path] = strings.Replace(files[m.path], m.find, strings.ReplaceAll(m.replace, "BROKEN", fmt.Sprintf("(mutation == %q)", m.name)), 1)
-		dir := filepath.Dir(m.path)
-		files[filepath.Join(dir, "mutation.go")] = fmt.Sprintf("package %s\nimport \"os\"\nvar mutation = os.Getenv(\"MUTATION\")\n", filepath.Base(dir))
 		all = append(all, m)
 	}
 	return all, files
@@ -58,7 +63,7 @@ func TestMutationsApply(t *testing.T) {
 	for _, m := range all {
 		rules[m.rule] = true
 	}
-	for rule := range strings.FieldsSeq("1 2 3 4 5 6") {
+	for rule := range strings.FieldsSeq("1 2 3 4 5 6 7 8 9 10") {
 		if !rules[rule] {
 			t.Errorf("no mutation breaks rule %s", rule)
 		}

@@ -46,6 +46,8 @@ type simulation struct {
 	threads [][]string               // what is left of each plot under way
 	logDown bool
 	edits   int
+	// unlocked is set once an admin has opened the plaza's door in the map editor.
+	unlocked bool
 }
 
 func newSimulation(t *testing.T, seed uint64) *simulation {
@@ -241,7 +243,19 @@ func (s *simulation) deed(role, text string) {
 		s.edits++
 		p.Update(map[string]any{"Description": fmt.Sprintf("edit %03d", s.edits)})
 	case ".build":
-		p.EditMap(grid.Change{At: grid.Point{X: s.IntN(8), Y: 2}, Tile: oneOf[uint16](s.dice, 100, 1030), Object: grid.NoObject})
+		p.EditMap(grid.Change{At: grid.Point{X: s.IntN(8), Y: 2}, Tile: oneOf[uint16](s.dice, floorTile, wallTile), Object: grid.NoObject})
+	case ".wall":
+		p.EditMap(grid.Change{At: at, Tile: wallTile, Object: grid.NoObject})
+	case ".floor":
+		p.EditMap(grid.Change{At: at, Tile: floorTile, Object: grid.NoObject})
+	case ".unlock":
+		p.EditMap(grid.Change{At: grid.Point{X: 3, Y: 5}, Tile: floorTile, Object: openDoor})
+		s.unlocked = true
+		s.Wait(6 * time.Second) // the editor holds it back
+	case ".lock":
+		p.Update(map[string]any{"Access": []string{"Admin"}})
+	case ".admit":
+		p.Update(map[string]any{"Access": []string{"All"}})
 	case ".pay":
 		s.pay(oneOf(s.dice, feature.Grant(s.anyone(), 5, 0), feature.Transfer(s.anyone(), s.anyone(), 7)))
 	case ".errand":
@@ -320,12 +334,23 @@ func (s *simulation) mischief() {
 // fault is what networks, disks and machines do to a town.
 func (s *simulation) fault() {
 	account := s.Number(oneOf(s.dice, "plaza", "plaza", "plaza", "guard", "guard", "garden"))
-	what := oneOf(s.dice, "cut", "cut", "stall", "stall", "stall", "silence", "kick", "server", "crash", "crash", "crash after", "crash after", "crash before",
+	what := oneOf(s.dice, "cut", "cut", "cut with mail", "stall", "stall", "stall", "silence", "kick", "server", "crash", "crash", "crash after", "crash after", "crash before",
 		"stop", "log down", "log down", "log down", "lost answer", "rival", "panic", "panic", "panic", "panic", "panic")
 	s.judge.tell("fault: %s (%s)", what, account)
 	switch what {
 	case "cut":
 		s.Server.Cut(account)
+	case "cut with mail": // what is for a client that loads the room waits in the queue
+		p := s.players["Q"]
+		p.Behave(bcsim.Behaviour{LoadTime: 4 * time.Second, Reconnects: true})
+		p.Leave()
+		s.Wait(200 * time.Millisecond)
+		s.comeBack("Q")
+		s.Wait(200 * time.Millisecond)
+		s.whisper(s.players["A"], "plaza", s.fill("map teleport @Q to xy:XY"))
+		s.Wait(200 * time.Millisecond)
+		s.Server.Cut(s.Number("plaza"))
+		s.Wait(5 * time.Second)
 	case "stall":
 		s.Server.Stall(account, time.Duration(oneOf(s.dice, 600, 600, 2000, 6000, 12000))*time.Millisecond)
 		return
