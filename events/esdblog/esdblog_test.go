@@ -4,10 +4,12 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"math"
 	"strings"
 	"testing"
 
 	"github.com/EventStore/EventStore-Client-Go/v4/esdb"
+	"google.golang.org/grpc/codes"
 
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/logtest"
@@ -86,5 +88,34 @@ func TestPruneTruncatesAndKeepsOtherMetadata(t *testing.T) {
 	must(t, err)
 	if len(left) != 1 || metadata["owner"] != "ops" {
 		t.Errorf("the stream has %d records and the metadata %v", len(left), metadata)
+	}
+}
+
+func TestAFollowerLeadsToTheLeader(t *testing.T) {
+	leader, town, w := esdbtest.URL(t), rand.Text(), new(logtest.Writer)
+	for _, url := range []string{leader, esdbtest.Follower(t, leader), leader} {
+		l, err := Open(t.Context(), url, town)
+		must(t, err)
+		w.Append(t, l, entry(1))
+		must(t, l.Close())
+	}
+}
+
+func TestAFailedReadIsNoEmptyLog(t *testing.T) {
+	_, err := OpenReader(t.Context(), esdbtest.Failing(t, codes.NotFound), "main")
+	if err == nil || errors.Is(err, ErrNoLog) {
+		t.Errorf("got %v, want the server's failure", err)
+	}
+}
+
+func TestADeletedStreamIsNoEmptyLog(t *testing.T) {
+	l, w := open(t), new(logtest.Writer)
+	w.Append(t, l, entry(1))
+	must(t, l.pool.truncate(t.Context(), l.stream, math.MaxInt64)) // which is all that a soft delete does
+	_, headErr := l.Head(t.Context())
+	for _, err := range []error{headErr, l.Append(t.Context(), w.Commit(t, entry(1)))} {
+		if err == nil || !strings.Contains(err.Error(), "was deleted") {
+			t.Errorf("got %v, want word of the deletion", err)
+		}
 	}
 }

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/EventStore/EventStore-Client-Go/v4/esdb"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/status"
 
 	"github.com/veratown-bot/veratown/events/internal/remote"
 )
@@ -37,7 +39,7 @@ func newPool(url string) (*pool, error) {
 		return nil, fmt.Errorf("bad URL: %w", err)
 	}
 	config.Logger = esdb.NoopLogging()
-	config.NodePreference = esdb.NodePreferenceLeader // a follower may not have the last commit
+	config.NodePreference = esdb.NodePreferenceLeader
 	// Connecting heeds no context, so it has to be brief. Callers try again.
 	config.MaxDiscoverAttempts, config.DiscoveryInterval, config.GossipTimeout = 1, 0, min(config.GossipTimeout, 3)
 	return &pool{config: config}, nil
@@ -85,6 +87,8 @@ func (p *pool) give(c *esdb.Client, err error) {
 	}
 }
 
+// use runs f on the cluster's leader, twice if the first node refers it there. A
+// follower may lack the last commit, which would look like another writer's log.
 func (p *pool) use(ctx context.Context, limit time.Duration, f func(context.Context, *esdb.Client) error) (err error) {
 	if err := ctx.Err(); err != nil {
 		return err
@@ -105,12 +109,24 @@ func (p *pool) use(ctx context.Context, limit time.Duration, f func(context.Cont
 	}()
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	return f(limited, c)
+	// The client means to send this header, but puts it among the incoming ones.
+	limited = metadata.AppendToOutgoingContext(limited, "requires-leader", "true")
+	if err = f(limited, c); is(err, esdb.ErrorCodeNotLeader) {
+		err = f(limited, c) // it has moved to the leader, which a new client would not know
+	}
+	return err
 }
 
 func is(err error, code esdb.ErrorCode) bool {
 	e, ok := errors.AsType[*esdb.Error](err)
 	return ok && e.Code() == code
+}
+
+// missing reports whether err is the answer that a stream does not exist. The client
+// gives the same code to gRPC's NotFound, as sent by a proxy or by a follower.
+func missing(err error) bool {
+	_, failed := status.FromError(err)
+	return is(err, esdb.ErrorCodeResourceNotFound) && !failed
 }
 
 // read returns up to count records. A stream that does not exist has none.
@@ -121,9 +137,9 @@ func (p *pool) read(ctx context.Context, stream string, opts esdb.ReadStreamOpti
 			return err
 		}
 		defer answers.Close()
-		for {
+		for records = nil; ; {
 			answer, err := answers.Recv()
-			if errors.Is(err, io.EOF) || is(err, esdb.ErrorCodeResourceNotFound) {
+			if errors.Is(err, io.EOF) || missing(err) {
 				return nil
 			} else if err != nil {
 				return err
@@ -181,15 +197,24 @@ func (p *pool) truncate(ctx context.Context, stream string, before uint64) error
 	if before == 0 {
 		return nil
 	}
-	metadata := make(map[string]json.RawMessage)
-	length, err := p.getJSON(ctx, "$$"+stream, &metadata)
+	settings := make(map[string]json.RawMessage)
+	length, err := p.getJSON(ctx, "$$"+stream, &settings)
 	if err != nil {
 		return err
 	}
 	var done uint64
-	if json.Unmarshal(metadata["$tb"], &done) == nil && done >= before {
+	if json.Unmarshal(settings["$tb"], &done) == nil && done >= before {
 		return nil
 	}
-	metadata["$tb"] = fmt.Append(nil, before)
-	return p.putJSON(ctx, "$$"+stream, length, "$metadata", metadata)
+	settings["$tb"] = fmt.Append(nil, before)
+	return p.putJSON(ctx, "$$"+stream, length, "$metadata", settings)
+}
+
+// truncated reports whether a stream hides any records, as one that was deleted does.
+func (p *pool) truncated(ctx context.Context, stream string) (bool, error) {
+	var settings struct {
+		Before uint64 `json:"$tb"`
+	}
+	_, err := p.getJSON(ctx, "$$"+stream, &settings)
+	return settings.Before > 0, err
 }

@@ -109,6 +109,12 @@ func (r *Reader) tip(ctx context.Context) (tip, error) {
 		return tip{}, err
 	}
 	if record == nil {
+		// A deleted stream reads as a new one and takes appends, but numbers them from its old end.
+		if gone, err := r.pool.truncated(ctx, r.stream); err != nil {
+			return tip{}, err
+		} else if gone {
+			return tip{}, fmt.Errorf(`stream %s was deleted or emptied by hand; import a backup under another "town"`, r.stream)
+		}
 		base, err := r.baseHead(ctx)
 		return tip{Head: base}, err
 	}

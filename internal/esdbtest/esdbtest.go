@@ -3,7 +3,7 @@
 // The stand-in serves Append and Read of the streams protocol over real gRPC:
 // expected revisions, idempotent appends, the size limit, truncate-before, reads
 // in both directions and subscriptions to one stream. It was written from the
-// protocol's definitions, and has no cluster, TLS, users or disk.
+// protocol's definitions, and has no replication, TLS, users or disk.
 package esdbtest
 
 import (
@@ -12,6 +12,7 @@ import (
 	"io"
 	"maps"
 	"net"
+	"net/url"
 	"os"
 	"slices"
 	"strconv"
@@ -23,6 +24,7 @@ import (
 	api "github.com/EventStore/EventStore-Client-Go/v4/protos/streams"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 )
@@ -34,14 +36,44 @@ const maxAppendBytes = 1 << 20
 // server keeps what tests write, so each should use a town of its own.
 func URL(t testing.TB) string {
 	t.Helper()
-	if url := os.Getenv("VERATOWN_TEST_ESDB_URL"); url != "" {
-		return url
+	if address := os.Getenv("VERATOWN_TEST_ESDB_URL"); address != "" {
+		return address
 	}
+	return serve(t)
+}
+
+// Follower returns the URL of a node that has replicated nothing yet. It refers
+// calls that require the leader to the node at leaderURL, and serves the others.
+func Follower(t testing.TB, leaderURL string) string {
+	t.Helper()
+	leader, err := url.Parse(leaderURL)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return serve(t, grpc.StreamInterceptor(func(server any, call grpc.ServerStream, _ *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
+		if !slices.Contains(metadata.ValueFromIncomingContext(call.Context(), "requires-leader"), "true") {
+			return handle(server, call)
+		}
+		call.SetTrailer(metadata.Pairs("exception", "not-leader", "leader-endpoint-host", leader.Hostname(), "leader-endpoint-port", leader.Port()))
+		return status.Error(codes.NotFound, "Leader info available")
+	}))
+}
+
+// Failing returns the URL of a node that ends every read and append with code.
+func Failing(t testing.TB, code codes.Code) string {
+	t.Helper()
+	return serve(t, grpc.StreamInterceptor(func(any, grpc.ServerStream, *grpc.StreamServerInfo, grpc.StreamHandler) error {
+		return status.Error(code, "the stand-in fails")
+	}))
+}
+
+func serve(t testing.TB, opts ...grpc.ServerOption) string {
+	t.Helper()
 	l, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
-	server := grpc.NewServer()
+	server := grpc.NewServer(opts...)
 	api.RegisterStreamsServer(server, &standIn{streams: make(map[string][]*record), grown: make(chan struct{})})
 	go func() { _ = server.Serve(l) }()
 	t.Cleanup(server.Stop)
@@ -79,10 +111,10 @@ func (s *standIn) Append(call api.Streams_AppendServer) error {
 		if size += len(m.Data) + len(m.CustomMetadata); size > maxAppendBytes {
 			return status.Error(codes.InvalidArgument, "maximum append size exceeded")
 		}
-		metadata := maps.Clone(m.Metadata)
-		metadata["created"] = strconv.FormatInt(time.Now().UnixNano()/100, 10) // without it the client ends the process
+		system := maps.Clone(m.Metadata)
+		system["created"] = strconv.FormatInt(time.Now().UnixNano()/100, 10) // without it the client ends the process
 		records = append(records, &record{
-			Id: m.Id, StreamIdentifier: opts.GetStreamIdentifier(), Metadata: metadata, CustomMetadata: m.CustomMetadata, Data: m.Data,
+			Id: m.Id, StreamIdentifier: opts.GetStreamIdentifier(), Metadata: system, CustomMetadata: m.CustomMetadata, Data: m.Data,
 		})
 	}
 }
@@ -129,13 +161,13 @@ func (s *standIn) store(opts *api.AppendReq_Options, records []*record) *api.App
 func (s *standIn) look(name string) (stored []*record, first uint64, grown <-chan struct{}) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	var metadata struct {
+	var settings struct {
 		TruncateBefore uint64 `json:"$tb"`
 	}
 	if all := s.streams["$$"+name]; len(all) > 0 {
-		_ = json.Unmarshal(all[len(all)-1].Data, &metadata) // the server too ignores what it can't parse
+		_ = json.Unmarshal(all[len(all)-1].Data, &settings) // the server too ignores what it can't parse
 	}
-	return s.streams[name], metadata.TruncateBefore, s.grown
+	return s.streams[name], settings.TruncateBefore, s.grown
 }
 
 func (s *standIn) Read(request *api.ReadReq, call api.Streams_ReadServer) error {
