@@ -68,6 +68,10 @@ func TestMongoDB(t *testing.T) {
 		r.catchUp().verifies()
 	})
 
+	t.Run("the URL can't weaken a save", func(t *testing.T) {
+		newRig(t, mongostore.New(server.URL(t)+"&w=0", "main")).grow(50).catchUp().verifies()
+	})
+
 	t.Run("towns share a database with a TTL index", func(t *testing.T) {
 		url := server.URL(t)
 		first, second := newRig(t, mongostore.New(url, "first")), newRig(t, mongostore.New(url, "second"))

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
@@ -15,6 +16,10 @@ import (
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/internal/chain"
 )
+
+// indexTime bounds the making of collections and indexes, which takes many syncs
+// of the server's disk and, in a restored log, a pass over every commit.
+const indexTime = 10 * time.Minute
 
 // A Log is an [events.Log] with [events.Snapshots], and an [events.Pruner]. It
 // holds no lock: of two writers, the later gets [events.ErrConflict].
@@ -44,6 +49,8 @@ func (l *Log) initialize(ctx context.Context) error {
 	if err != nil && !blank {
 		return err
 	}
+	ctx, cancel := context.WithTimeout(ctx, indexTime) // the driver then sets no limit of its own
+	defer cancel()
 	if _, err := l.commits.Indexes().CreateMany(ctx, []mongo.IndexModel{unique("town", "position"), unique("town", "last")}); err != nil {
 		return err
 	}
@@ -68,9 +75,12 @@ func unique(fields ...string) mongo.IndexModel {
 // Append implements [events.Log]. A commit must fit in a document, 16 MiB.
 func (l *Log) Append(ctx context.Context, commit []events.Event) error {
 	err := l.append(ctx, commit)
-	if mongo.IsDuplicateKeyError(err) {
-		// A second look tells another writer's commit from an earlier try of this one.
-		err = l.append(ctx, commit)
+	if mongo.IsDuplicateKeyError(err) || errors.Is(err, events.ErrConflict) {
+		// The look may have missed our own last commits, or an earlier try of this one:
+		// a new primary's reads by majority lag until it has committed a write.
+		if err = l.sync(ctx); err == nil {
+			err = l.append(ctx, commit)
+		}
 	}
 	return l.failed("write", err)
 }
@@ -110,8 +120,9 @@ func (l *Log) append(ctx context.Context, commit []events.Event) error {
 	return err
 }
 
-// sync returns once all that can be read is durable. A write whose answer was
-// lost may be visible before then, and the journal is written in order.
+// sync returns once all that can be read is durable, and all that is durable can be
+// read. A write whose answer was lost may be visible before then, and the journal
+// is written in order.
 func (l *Log) sync(ctx context.Context) error {
 	_, err := l.towns.UpdateByID(ctx, l.town, bson.M{"$currentDate": bson.M{"synced": true}})
 	return err

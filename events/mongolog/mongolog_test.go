@@ -5,10 +5,15 @@ import (
 	"errors"
 	"strings"
 	"testing"
+	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/event"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/events/internal/remote"
 	"github.com/veratown-bot/veratown/events/logtest"
 	"github.com/veratown-bot/veratown/internal/mongotest"
 )
@@ -39,6 +44,20 @@ func TestMongoDB(t *testing.T) {
 		must(t, err)
 		t.Cleanup(func() { must(t, l.Close()) })
 		return l
+	}
+
+	// watched returns db, through a client that calls before ahead of each such command.
+	watched := func(t *testing.T, command string, before func(bson.Raw)) *mongo.Database {
+		client, err := mongo.Connect(options.Client().ApplyURI(url).SetTimeout(remote.Timeout).SetMonitor(&event.CommandMonitor{
+			Started: func(_ context.Context, e *event.CommandStartedEvent) {
+				if e.CommandName == command {
+					before(e.Command)
+				}
+			},
+		}))
+		must(t, err)
+		t.Cleanup(func() { must(t, client.Disconnect(context.Background())) })
+		return client.Database(db.Name())
 	}
 
 	t.Run("ReaderCreatesNothing", func(t *testing.T) {
@@ -75,6 +94,25 @@ func TestMongoDB(t *testing.T) {
 		if _, err := l.Base(t.Context()); err == nil {
 			t.Error("a base without its chunks was read")
 		}
+	})
+	t.Run("IndexesMayTakeLong", func(t *testing.T) {
+		l := open(t)
+		var allowed time.Duration
+		l.commits = watched(t, "createIndexes", func(command bson.Raw) {
+			allowed = time.Duration(command.Lookup("maxTimeMS").AsInt64()) * time.Millisecond
+		}).Collection(commitsCollection)
+		if must(t, l.initialize(t.Context())); allowed <= remote.Timeout {
+			t.Errorf("the server is given %v", allowed)
+		}
+	})
+	t.Run("LaggingReadIsNoConflict", func(t *testing.T) {
+		l, w := open(t), new(logtest.Writer)
+		// As on a new primary, the last commit shows only after the next write.
+		unseen := w.Commit(t, entry(1))
+		l.towns = watched(t, "update", func(bson.Raw) {
+			must(t, open(t).Append(t.Context(), unseen))
+		}).Collection(townsCollection)
+		w.Append(t, l, entry(1))
 	})
 	t.Run("CommitTooLarge", func(t *testing.T) {
 		err := open(t).Append(t.Context(), new(logtest.Writer).Commit(t, entry(16<<20)))

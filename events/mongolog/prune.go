@@ -13,7 +13,7 @@ import (
 )
 
 // pruneSlice is how many positions one request drops, to stay within its time-out.
-const pruneSlice = 5000
+const pruneSlice = 1000
 
 // Base implements [events.Bases].
 func (r *Reader) Base(ctx context.Context) (events.Base, error) {

@@ -22,6 +22,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
+	"go.mongodb.org/mongo-driver/v2/mongo/readpref"
 	"go.mongodb.org/mongo-driver/v2/mongo/writeconcern"
 	"go.mongodb.org/mongo-driver/v2/x/mongo/driver/connstring"
 
@@ -81,9 +82,12 @@ func (s *Store) connect() (*mongo.Database, error) {
 		// The driver's error may quote the password.
 		return nil, errors.New("the URL is not valid, or its host's name does not resolve")
 	}
+	// Whatever the URL says, a checkpoint must not get ahead of its records: a secondary
+	// may lack some, and a failover takes back those that no majority had.
 	client, err := mongo.Connect(options.Client().
 		SetServerSelectionTimeout(connectTime).SetConnectTimeout(connectTime).SetTimeout(operationTime).
-		SetWriteConcern(writeconcern.Journaled()).ApplyURI(s.url))
+		ApplyURI(s.url).
+		SetWriteConcern(&writeconcern.WriteConcern{W: "majority", Journal: new(true)}).SetReadPreference(readpref.Primary()))
 	if err != nil {
 		return nil, err
 	}
