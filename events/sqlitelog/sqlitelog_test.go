@@ -2,6 +2,7 @@ package sqlitelog
 
 import (
 	"bufio"
+	"context"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/logtest"
+	"github.com/veratown-bot/veratown/internal/sqlitefile"
 )
 
 var _ events.Snapshots = (*Log)(nil)
@@ -224,4 +226,16 @@ func BenchmarkRead(b *testing.B) {
 		must(b, rows.Err())
 	})
 	run("CheckChain", func(b *testing.B) { verify(b, l) })
+}
+
+func TestAPanicInAWriteFreesTheWriter(t *testing.T) {
+	l := open(t, t.TempDir())
+	func() {
+		defer func() { _ = recover() }()
+		_ = sqlitefile.Update(t.Context(), l.db, func(context.Context, *sql.Tx) error { panic("in a write") })
+	}()
+	if held := l.db.Stats().InUse; held > 0 {
+		t.Fatal("the transaction still has the only connection")
+	}
+	new(logtest.Writer).Append(t, l, step)
 }

@@ -105,8 +105,10 @@ func Update(ctx context.Context, db *sql.DB, f func(context.Context, *sql.Tx) er
 	if err != nil {
 		return err
 	}
+	// A panic must not keep a writer's only connection, for which the next call would
+	// wait for ever. After a commit, and some errors, there is nothing to roll back.
+	defer func() { _ = tx.Rollback() }()
 	if err := f(ctx, tx); err != nil {
-		_ = tx.Rollback() // SQLite has done so already after some errors
 		return err
 	}
 	return tx.Commit()
