@@ -19,6 +19,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/gorilla/websocket"
@@ -52,12 +53,18 @@ const (
 func TestConformance(t *testing.T) {
 	if !*record {
 		t.Run("simulator", func(t *testing.T) {
+			conform(t, func(t *testing.T, check func(*testing.T, *target)) {
+				synctest.Test(t, func(t *testing.T) {
+					l, dialer := bcsim.ListenInBubble(t)
+					check(t, &target{url: l.URL(), dialer: dialer})
+				})
+			})
 			l, err := bcsim.NewServer(bcsim.Options{}).Listen("127.0.0.1:0")
 			if err != nil {
 				t.Fatal(err)
 			}
 			defer l.Close()
-			conform(t, &target{url: l.URL()})
+			t.Run("players", func(t *testing.T) { checkPlayers(t, &target{url: l.URL()}) })
 		})
 	}
 	t.Run("real", func(t *testing.T) {
@@ -68,7 +75,9 @@ func TestConformance(t *testing.T) {
 		if !isLoopback(address) {
 			t.Fatalf("VERATOWN_TEST_BC_URL is %q: the suite creates accounts, so it takes only a loopback server", address)
 		}
-		conform(t, &target{url: strings.TrimSuffix(address, "/"), dialGap: 600 * time.Millisecond})
+		srv := &target{url: strings.TrimSuffix(address, "/"), dialer: websocket.DefaultDialer, real: true}
+		conform(t, func(t *testing.T, check func(*testing.T, *target)) { check(t, srv) })
+		t.Run("players", func(t *testing.T) { checkPlayers(t, srv) })
 	})
 }
 
@@ -93,7 +102,8 @@ func TestOnlyLoopbackServersAreTested(t *testing.T) {
 	}
 }
 
-func conform(t *testing.T, srv *target) {
+// conform runs the checks that speak the wire by hand. stage gives each its server.
+func conform(t *testing.T, stage func(t *testing.T, check func(*testing.T, *target))) {
 	files, err := filepath.Glob("testdata/conformance/*.txt")
 	if err != nil || len(files) == 0 {
 		t.Fatalf("no scripts: %v", err)
@@ -101,14 +111,13 @@ func conform(t *testing.T, srv *target) {
 	// The checks spend their time waiting, so all run at once, whatever -parallel says.
 	var wg sync.WaitGroup
 	run := func(name string, f func(*testing.T, *target)) {
-		wg.Go(func() { t.Run(name, func(t *testing.T) { f(t, srv) }) })
+		wg.Go(func() { t.Run(name, func(t *testing.T) { stage(t, f) }) })
 	}
 	for _, file := range files {
 		run(strings.TrimSuffix(filepath.Base(file), ".txt"), func(t *testing.T, srv *target) { runScript(t, srv, file) })
 	}
 	run("size limit", checkSizeLimit)
 	run("rate limit", checkRateLimit)
-	run("players", checkPlayers)
 	run("typed requests", checkTypedRequests)
 	wg.Wait()
 }
@@ -183,16 +192,19 @@ func newWord() string { return "R" + rand.Text()[:7] }
 
 // A target is the server under test.
 type target struct {
-	url     string
-	dialGap time.Duration
-	mu      sync.Mutex
+	url    string
+	dialer *websocket.Dialer
+	real   bool
+	mu     sync.Mutex
 }
 
-// awaitTurn keeps to the limit on new sockets.
+// awaitTurn keeps to a real server's limit on new sockets.
 func (srv *target) awaitTurn() {
-	srv.mu.Lock()
-	defer srv.mu.Unlock()
-	time.Sleep(srv.dialGap)
+	if srv.real {
+		srv.mu.Lock()
+		defer srv.mu.Unlock()
+		time.Sleep(600 * time.Millisecond)
+	}
 }
 
 const closed = "closed"
@@ -215,7 +227,7 @@ func (srv *target) dial(t *testing.T, origin string) *client {
 	if origin != "none" {
 		header.Set("Origin", origin)
 	}
-	ws, response, err := websocket.DefaultDialer.Dial("ws"+strings.TrimPrefix(srv.url, "http")+"/socket.io/?EIO=4&transport=websocket", header)
+	ws, response, err := srv.dialer.Dial("ws"+strings.TrimPrefix(srv.url, "http")+"/socket.io/?EIO=4&transport=websocket", header)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -230,7 +242,7 @@ func (srv *target) dial(t *testing.T, origin string) *client {
 	c := &client{t: t, ws: ws, frames: make(chan string, 1000)}
 	_ = ws.SetReadDeadline(time.Now().Add(patience))
 	var hello struct{ PingInterval, PingTimeout, MaxPayload int }
-	if next("0", &hello); hello.PingInterval != 50000 || hello.PingTimeout != 30000 || hello.MaxPayload != bc.MaxPacketBytes {
+	if next("0", &hello); hello.PingInterval+hello.PingTimeout != 80000 || hello.MaxPayload != bc.MaxPacketBytes {
 		t.Fatalf("handshake: %+v", hello)
 	}
 	c.write("40")

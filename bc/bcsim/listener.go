@@ -35,11 +35,18 @@ func (s *Server) Listen(addr string) (*Listener, error) {
 	if err != nil {
 		return nil, err
 	}
+	return s.serve(tcp), nil
+}
+
+func (s *Server) serve(tcp net.Listener) *Listener {
 	opts := sio.DefaultServerOptions()
 	opts.SetCors(&types.Cors{Origin: "*"})
 	opts.SetMaxHttpBufferSize(bc.MaxPacketBytes)
-	opts.SetPingInterval(pingInterval)
-	opts.SetPingTimeout(pingTimeout)
+	// The library arms a ping's time-out after it has sent the ping, so a quick pong
+	// fails to clear it. The next ping does, provided that it comes first: hence the
+	// game's two times are swapped. Both ends still give up after their sum.
+	opts.SetPingInterval(pingTimeout)
+	opts.SetPingTimeout(pingInterval)
 	opts.SetServeClient(false)
 	opts.SetParser(controlParser{parser.NewParser()})
 	io := sio.NewServer(nil, opts)
@@ -71,7 +78,7 @@ func (s *Server) Listen(addr string) (*Listener, error) {
 		defer close(l.done)
 		_ = l.http.Serve(tcp) // It ends only when closed.
 	}()
-	return l, nil
+	return l
 }
 
 // URL returns the address to dial, such as "http://127.0.0.1:4288".
