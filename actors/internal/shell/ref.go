@@ -1,6 +1,8 @@
 package shell
 
 import (
+	"fmt"
+	"runtime/debug"
 	"sync"
 
 	"github.com/asynkron/protoactor-go/actor"
@@ -49,6 +51,7 @@ func (r *Ref) spawn(receive func(envelope), stopped func()) {
 		switch msg := c.Message().(type) {
 		case envelope:
 			defer r.env.handled()
+			defer r.env.failOnPanic()
 			receive(msg)
 		case *actor.Stopped:
 			w.stopped = true
@@ -72,6 +75,15 @@ func (r *Ref) spawn(receive func(envelope), stopped func()) {
 	r.env.mu.Unlock()
 	if halted {
 		r.Close()
+	}
+}
+
+// failOnPanic stops the town after a panic that no shell caught, and so none undid.
+// Protoactor would drop the message without a word, and at the eleventh the actor.
+func (e *Env) failOnPanic() {
+	if failure := recover(); failure != nil {
+		e.Logger.Error("an actor panicked outside its core", "panic", failure, "stack", string(debug.Stack()))
+		e.Fail(fmt.Errorf("an actor failed: %v", failure))
 	}
 }
 

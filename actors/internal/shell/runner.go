@@ -33,6 +33,9 @@ type runner struct {
 	cause Cause
 	out   Append
 	posts []post
+	// A turn takes several steps when it goes on to messages that had to wait.
+	steps []int // where in out.Events each begins
+	depth int   // of calls to try
 }
 
 // A post is a message that waits for the end of the turn. It goes to an actor,
@@ -78,10 +81,7 @@ func (r *runner) turn(e envelope) {
 		r.shells[0].Deliver(e.body)
 	}
 	// The append goes first, so that no event can precede its cause in the log.
-	if len(r.out.Events)+len(r.out.Then) > 0 {
-		r.env.Scribe.Tell(r.out)
-		r.out = Append{}
-	}
+	r.commit()
 	for _, p := range r.posts {
 		if p.to != nil {
 			p.to.post(p.envelope)
@@ -93,18 +93,40 @@ func (r *runner) turn(e envelope) {
 	r.posts = r.posts[:0]
 }
 
+// commit hands the turn's events to the scribe, a step at a time if they are too
+// many for one commit.
+func (r *runner) commit() {
+	if len(r.steps) > 1 && weight(r.out.Events) > maxStepBytes {
+		from := 0
+		for _, to := range r.steps {
+			if to > from {
+				r.env.Scribe.Tell(Append{Events: r.out.Events[from:to:to]})
+			}
+			from = to
+		}
+		r.out.Events = r.out.Events[from:]
+	}
+	if len(r.out.Events)+len(r.out.Then) > 0 {
+		r.env.Scribe.Tell(r.out)
+	}
+	r.out, r.steps = Append{}, r.steps[:0]
+}
+
+// weight returns at least the bytes that EventStoreDB, which takes the smallest
+// commits, counts for list. An envelope outweighs most events' data.
+func weight(list []events.Event) (size int) {
+	const envelope = 250 // its keys, numbers, time and hash
+	for _, e := range list {
+		size += envelope + len(e.Data) + 2*len(e.Type) + len(e.Stream) + len(e.ID) + len(e.Correlation) + len(e.Causation) + len(e.By)
+	}
+	return size
+}
+
 // A savepoint is a place in a turn's output, to which a panic rolls back.
 type savepoint struct{ events, then, posts int }
 
 func (r *runner) save() savepoint {
 	return savepoint{len(r.out.Events), len(r.out.Then), len(r.posts)}
-}
-
-func (r *runner) bytesSince(mark savepoint) (size int) {
-	for _, e := range r.out.Events[mark.events:] {
-		size += len(e.Data)
-	}
-	return size
 }
 
 func (r *runner) rollBack(to savepoint) {

@@ -31,9 +31,9 @@ type Started struct{}
 // maxFailedStarts is how often in a row a core may panic while it starts.
 const maxFailedStarts = 3
 
-// maxStepBytes bounds what a core records in one go. A commit that a backend
-// refuses for its size would be retried for ever, and stop the town.
-const maxStepBytes = 920 << 10
+// maxStepBytes bounds the [weight] of what a core records in one go. A commit that
+// a backend refuses for its size would be retried for ever, and stop the town.
+const maxStepBytes = 1 << 20
 
 // A Shell is a core's way to the town. It may be used only during a turn.
 type Shell struct {
@@ -128,8 +128,12 @@ func (s *Shell) unstash() {
 // try runs f, and on a panic undoes its output and restarts the core.
 func (s *Shell) try(f func()) (ok bool) {
 	mark, cause := s.run.save(), s.run.cause
+	if s.run.depth++; s.run.depth == 1 {
+		s.run.steps = append(s.run.steps, mark.events)
+	}
 	defer func() {
 		s.run.cause = cause
+		s.run.depth--
 		if ok {
 			return
 		}
@@ -139,7 +143,7 @@ func (s *Shell) try(f func()) (ok bool) {
 		s.restart(failure)
 	}()
 	f()
-	if size := s.run.bytesSince(mark); size > maxStepBytes {
+	if size := weight(s.run.out.Events[mark.events:]); size > maxStepBytes {
 		panic(fmt.Sprintf("%d bytes of events are too many for one commit", size))
 	}
 	if s.Env.Intercept != nil && !s.loading {
