@@ -36,6 +36,7 @@ func (e *election) win(ctx context.Context) (*Lease, error) {
 		lease, err := e.campaign(ctx)
 		if err == nil {
 			e.owned.Add(1)
+			e.answered()
 		}
 		<-e.turn
 		if !errors.Is(err, errBeaten) {
@@ -57,10 +58,10 @@ func (e *election) awaitVacancy(ctx context.Context) (int64, error) {
 		if err != nil {
 			return 0, err
 		}
-		e.answered()
 		if len(leader.Kvs) == 0 {
 			return leader.Header.Revision, nil
 		}
+		e.answered()
 		if owner := string(leader.Kvs[0].Value); owner != e.owner {
 			e.owner = owner
 			e.logger.Info("standing by", "owner", owner)

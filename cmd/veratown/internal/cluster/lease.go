@@ -108,12 +108,17 @@ func (l *Lease) Confirm(ctx context.Context) error {
 	return nil
 }
 
-// keep confirms the lease until it is lost or released.
+// keep confirms the lease whenever a fifth of it has passed, until it is lost or
+// released. No try waits for another: the client sends each call to the next
+// member in turn, a silent one included, until a ping goes unanswered.
 func (l *Lease) keep() {
-	for pause := l.ttl / 5; sleep(l.held, min(pause, l.left())) == nil; {
-		if pause = l.ttl / 5; l.Confirm(l.held) != nil {
-			pause = l.ttl / 50
+	for l.Err() == nil {
+		pause := l.left() - l.ttl*7/10
+		if pause <= 0 {
+			go func() { _ = l.Confirm(l.held) }() // its result shows in l
+			pause = min(l.ttl/25, l.left())
 		}
+		_ = sleep(l.held, pause)
 	}
 }
 

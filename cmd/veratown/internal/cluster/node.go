@@ -138,6 +138,8 @@ func (n *Node) pause(ctx context.Context, cause error) error {
 	return sleep(ctx, retryTime)
 }
 
+// answered reports the end of an outage. A vacancy is no sign of that: an etcd that
+// is full, or a user who may not write, can still read.
 func (n *Node) answered() {
 	if n.down.Swap(false) {
 		n.cfg.Logger.Info("etcd is back")
