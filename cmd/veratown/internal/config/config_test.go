@@ -127,6 +127,27 @@ rooms:
 	equal(t, c.Rooms[1].Settings, Settings{Limit: new(5), Admins: staff, Whitelist: staff})
 }
 
+func TestAliasesCannotMakeASmallFileHuge(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for name, first := range map[string]string{
+		"merges":      "{<<: [" + strings.Repeat("{},", 1000) + "]}",
+		"a long text": "{name: " + strings.Repeat("x", 220_000) + "}",
+		"a cycle":     "{<<: *r}",
+	} {
+		write(t, "f.yaml", "rooms: [&r "+first+strings.Repeat(",*r", 255)+"]")
+		var world struct {
+			Rooms []any `json:"rooms"`
+		}
+		_, configErr := Load("f.yaml")
+		_, documentErr := ReadDocument("world", "f.yaml", &world)
+		for _, err := range []error{configErr, documentErr} {
+			if err == nil || !strings.Contains(err.Error(), "aliases repeat too much") {
+				t.Errorf("%s: %.200v", name, err)
+			}
+		}
+	}
+}
+
 func TestMapIsReadBesideTheFile(t *testing.T) {
 	t.Chdir(t.TempDir())
 	floor := grid.Cell{Tile: 100, Object: grid.NoObject}

@@ -17,17 +17,12 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 )
 
-const (
-	maxDocumentSize = 1 << 20
-	// maxValues bounds what aliases can make of a small file.
-	maxValues = 200_000
-)
+const maxDocumentSize = 1 << 20
 
 // A Document is a YAML file other than the configuration, read by the same rules.
 type Document struct {
-	d      draft
-	lines  lines // by path
-	values int
+	d     draft
+	lines lines // by path
 }
 
 // ReadDocument fills the struct that dst points to from the file at path, whose
@@ -90,9 +85,6 @@ func (doc *Document) fields(v reflect.Value, path string) fields {
 }
 
 func (doc *Document) set(v reflect.Value, n *yaml.Node, path string) error {
-	if doc.values++; doc.values > maxValues {
-		return errors.New("aliases repeat too much")
-	}
 	doc.lines[path], n = n.Line, follow(n)
 	if v.Kind() == reflect.Pointer {
 		v.Set(reflect.New(v.Type().Elem()))

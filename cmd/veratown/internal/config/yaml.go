@@ -18,7 +18,11 @@ import (
 // The file is read as a tree of nodes and not into structs, so that every
 // value keeps its line and its spelling: the account 007 is not the number 7.
 
-const maxFileSize = 256 << 10
+const (
+	maxFileSize = 256 << 10
+	// maxValues bounds what aliases can make of a small file.
+	maxValues = 200_000
+)
 
 // A setter stores one key's value, or says what is wrong with it.
 type setter func(*yaml.Node) error
@@ -68,10 +72,28 @@ func (d *draft) parse(text string) (root *yaml.Node, ok bool) {
 		case doc.Content[0].Kind != yaml.MappingNode:
 			d.problemf(doc.Content[0].Line, `want lines of "key: value", with a space after the colon`)
 			return nil, false
+		case budgetAfter(doc.Content[0], maxValues) < 0:
+			d.problemf(doc.Content[0].Line, "there are over %d values, or aliases repeat too much", maxValues)
+			return nil, false
 		default:
 			root = doc.Content[0]
 		}
 	}
+}
+
+// budgetAfter takes one from budget for each value under n, with aliases expanded,
+// and more for a long text. It stops as soon as the result is negative.
+func budgetAfter(n *yaml.Node, budget int) int {
+	n = follow(n)
+	budget -= len(n.Value) / 256
+	for i := 0; i < len(n.Content) && budget >= 0; i++ {
+		if n.Kind == yaml.MappingNode && i%2 == 0 {
+			budget -= len(n.Content[i].Value) / 256 // a key, which is never followed
+		} else {
+			budget = budgetAfter(n.Content[i], budget-1)
+		}
+	}
+	return budget
 }
 
 // syntaxProblem reports err with its likeliest cure. It quotes nothing from
@@ -142,7 +164,7 @@ func (d *draft) merge(queue []*yaml.Node, value *yaml.Node, line int) []*yaml.No
 	for _, n := range items(value) {
 		if n = follow(n); n.Kind != yaml.MappingNode {
 			d.problemf(line, `"<<" takes the alias of a mapping, as in "<<: *first"`)
-		} else if !slices.Contains(queue, n) {
+		} else {
 			queue = append(queue, n)
 		}
 	}
