@@ -14,6 +14,7 @@ import (
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/memlog"
 	"github.com/veratown-bot/veratown/internal/operate"
+	"github.com/veratown-bot/veratown/internal/testsize"
 	"github.com/veratown-bot/veratown/internal/world"
 	"github.com/veratown-bot/veratown/internal/world/place"
 )
@@ -202,6 +203,32 @@ func TestImportManyBalances(t *testing.T) {
 	}
 	if got := tn.adopt(actortest.Room, p); !strings.Contains(got, "more credits than a town can hold") || tn.count("peer.chips_imported") != 450 {
 		t.Errorf("%d members were paid", tn.count("peer.chips_imported"))
+	}
+}
+
+func TestAFullWorldFitsOneCommitAndTooManyChangesAreRefused(t *testing.T) {
+	if testsize.Pick(true, false) {
+		t.Skip("`make test-full` runs this")
+	}
+	full := func(prefix string) string {
+		list := func(n int, format string) string {
+			items := make([]string, n)
+			for i := range items {
+				items[i] = strings.NewReplacer("KEY", fmt.Sprint(prefix, i), "TILE", fmt.Sprintf("xy:%d,%d", i%40, 10+i/40)).Replace(format)
+			}
+			return "[" + strings.Join(items, ",") + "]"
+		}
+		return `{"locations": ` + list(500, `{"key": "KEY", "region": "TILE"}`) +
+			`, "groups": ` + list(200, `{"key": "KEY", "members": [2]}`) +
+			`, "doors": ` + list(200, `{"key": "KEY", "tile": "TILE", "disabled": true}`) +
+			`, "destinations": ` + list(100, `{"key": "KEY", "location": "KEY"}`) +
+			`, "rules": ` + list(200, `{"key": "KEY", "location": "KEY", "whisper": "`+strings.Repeat("w", 400)+`"}`) + `}`
+	}
+	tn := newTown(t, 0)
+	tn.apply(full("a"))
+	_, err := operate.ApplyWorld(t.Context(), tn.Actors(), events.ByCLI, actortest.Room, parse(full("b")))
+	if err == nil || !strings.Contains(err.Error(), "2400 changes") || tn.count("location.saved") != 500 {
+		t.Errorf("%d locations were saved; error: %v", tn.count("location.saved"), err)
 	}
 }
 

@@ -2,6 +2,7 @@ package host
 
 import (
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -12,8 +13,10 @@ import (
 	"github.com/veratown-bot/veratown/internal/backstage"
 )
 
-// maxReworkBytes leaves room in one commit for the events' envelopes.
-const maxReworkBytes, envelopeBytes = 900 << 10, 300
+// maxReworkBytes is under the shell's limit on a commit by enough for what the
+// features record as they observe the change. envelopeBytes is about the most that
+// the shell counts for an event besides its data.
+const maxReworkBytes, envelopeBytes = 900 << 10, 400
 
 // A Rework changes the streams of several features, on or off, in one turn and
 // so in one commit. Each of them then observes the room, with no sync and nothing
@@ -88,7 +91,6 @@ func (h *core) rework(r Rework) {
 
 // ownersOf returns the feature of each of a decision's events, if they can all be recorded.
 func ownersOf(decision backstage.Decision, all []*instance) (owners []*instance, err error) {
-	size := 0
 	for _, d := range decision.Events {
 		i := slices.IndexFunc(all, func(in *instance) bool {
 			return slices.ContainsFunc(in.Events, func(own events.Data) bool { return reflect.TypeOf(own) == reflect.TypeOf(d) })
@@ -96,11 +98,15 @@ func ownersOf(decision backstage.Decision, all []*instance) (owners []*instance,
 		if i < 0 {
 			return nil, fmt.Errorf("no feature records %s", d.EventType())
 		}
+		owners = append(owners, all[i])
+	}
+	size := 0
+	for _, d := range slices.Concat(append(slices.Collect(maps.Values(decision.Elsewhere)), decision.Events)...) {
 		_, data, err := events.Encode(d)
 		if err != nil {
 			return nil, err
 		}
-		owners, size = append(owners, all[i]), size+len(data)+envelopeBytes
+		size += len(data) + envelopeBytes
 	}
 	if size > maxReworkBytes {
 		return nil, fmt.Errorf("%d changes of %d KiB are too much for one commit, so none was made; make them in parts", len(owners), size>>10)
