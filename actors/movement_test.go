@@ -181,11 +181,11 @@ func simulatedRoom(t *testing.T, n int) (*actortest.Town, *bcsim.Server, []*bcsi
 	t.Helper()
 	const origin = "http://players.invalid"
 	var server *bcsim.Server
-	var clock bcsim.Clock
+	var clock socket.Clock
 	tn := actortest.New(t, actortest.Options{
 		Admins:    []bc.MemberNumber{2}, // the bot is member 1
 		Configure: func(cfg *actors.Config) { cfg.Rooms[0].Settings.Limit = 20 },
-		Dialer: func(c bcsim.Clock) socket.Dialer {
+		Dialer: func(c socket.Clock) socket.Dialer {
 			clock, server = c, bcsim.NewServer(bcsim.Options{Clock: c})
 			if _, err := server.AddAccount(actortest.Account, actortest.Password); err != nil {
 				t.Fatal(err)

@@ -223,7 +223,7 @@ func TestPlaneSubscriptionEndsOnCancel(t *testing.T) {
 func TestPlaneFriendsComeBackWithTheLogin(t *testing.T) {
 	var friends []bc.MemberNumber
 	tn := actortest.New(t, actortest.Options{
-		Dialer: func(c bcsim.Clock) socket.Dialer {
+		Dialer: func(c socket.Clock) socket.Dialer {
 			server := bcsim.NewServer(bcsim.Options{Clock: c})
 			if _, err := server.AddAccount(actortest.Account, actortest.Password); err != nil {
 				t.Fatal(err)

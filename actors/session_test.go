@@ -51,7 +51,7 @@ func newWorld(t *testing.T, plan worldPlan) *world {
 	if plan.town.Admins == nil {
 		plan.town.Admins = []bc.MemberNumber{simBot + 1}
 	}
-	plan.town.Dialer = func(clock bcsim.Clock) socket.Dialer {
+	plan.town.Dialer = func(clock socket.Clock) socket.Dialer {
 		w.clock = clock.(*fakeclock.Clock)
 		plan.sim.Clock = clock
 		plan.sim.OnPacket = func(from bc.MemberNumber, p bc.Packet) {

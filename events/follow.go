@@ -8,9 +8,6 @@ import (
 	"time"
 )
 
-// ErrPruned means that pruning overtook a reader, which can't go on without a gap.
-var ErrPruned = errors.New("the next events were pruned while they were being read")
-
 // A Waiter is a reader whose store announces new events, so that [Follow] need
 // not poll it.
 type Waiter interface {

@@ -10,6 +10,14 @@ import (
 // other process has written to it.
 var ErrConflict = errors.New("another writer has appended to the log")
 
+// Errors of opening a log, whichever its backend.
+var (
+	// ErrNoLog means that a reader found no log of the town.
+	ErrNoLog = errors.New("no event log")
+	// ErrNewerFormat means that a later version of the program wrote the log.
+	ErrNewerFormat = errors.New("the log has a newer format than this version of Veratown knows")
+)
+
 // A Head is the end of a log. The zero Head is that of an empty one.
 type Head struct {
 	Position uint64 `json:"position"`

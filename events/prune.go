@@ -3,8 +3,13 @@ package events
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"time"
 )
+
+// ErrPruned means that what was asked for lies before the log's base, or that
+// pruning overtook a reader, which can't go on without a gap.
+var ErrPruned = errors.New("that part of the log has been pruned")
 
 // A Base stands for the events that were pruned from the start of a log. Unlike
 // a snapshot it can't be made again, so its parts are a stored format.

@@ -36,16 +36,21 @@ type Verdict struct {
 }
 
 // A Difference is where a store and the log disagree.
-type Difference struct { //nolint:errname // to callers it is a finding, not an error
+type Difference struct {
 	Position uint64
 	// What may quote the store, and so must be made safe for a terminal.
 	What string
 }
 
-func (d *Difference) Error() string { return fmt.Sprintf("at position %d, %s", d.Position, d.What) }
+// A differenceError ends a comparison, as does an error of the store.
+type differenceError struct{ Difference }
+
+func (d *differenceError) Error() string {
+	return fmt.Sprintf("at position %d, %s", d.Position, d.What)
+}
 
 func differs(position uint64, format string, args ...any) error {
-	return &Difference{position, fmt.Sprintf(format, args...)}
+	return &differenceError{Difference{position, fmt.Sprintf(format, args...)}}
 }
 
 type check struct {
@@ -132,12 +137,12 @@ func (c *Checker) Finish() []Verdict {
 		if !k.done {
 			k.err = differs(v.Checkpoint, "the checkpoint is past the end of the log")
 		}
-		if d, ok := errors.AsType[*Difference](k.err); !ok {
+		if d, ok := errors.AsType[*differenceError](k.err); !ok {
 			v.Skipped = k.err
 		} else if err := intact(c.ctx, c.store, k.name, k.checkpoint); errors.Is(err, ErrMoved) {
 			v.Skipped = errors.New("it was rebuilt or trimmed during the check")
 		} else {
-			v.Difference = d
+			v.Difference = &d.Difference
 		}
 		verdicts = append(verdicts, v)
 	}

@@ -9,13 +9,10 @@ import (
 	"github.com/veratown-bot/veratown/events"
 )
 
-// ErrPruned means that a moment lies before the log's base.
-var ErrPruned = errors.New("that part of the log has been pruned")
-
 // MomentAt returns the town as it was just after the event at a position. With a
 // store that is up to date, that costs one snapshot and a few thousand events at
 // most. A store that is nil, down, behind or made from another log only costs
-// time. The error wraps [ErrPruned] if the position is before the log's base.
+// time. The error wraps [events.ErrPruned] if the position is before the log's base.
 func MomentAt(ctx context.Context, log events.Reader, store RecordStore, position uint64) (*Moment, error) {
 	if store != nil {
 		m, err := storedMoment(ctx, log, store, position)
@@ -65,7 +62,7 @@ func (m *Moment) reaches(position uint64) error {
 		return nil
 	}
 	return fmt.Errorf("position %d: %w; the earliest moment left is position %d, at %s",
-		position, ErrPruned, m.Head.Position, m.Time.Format(time.RFC3339))
+		position, events.ErrPruned, m.Head.Position, m.Time.Format(time.RFC3339))
 }
 
 // advance applies the log's events up to a position.

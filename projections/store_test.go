@@ -354,7 +354,7 @@ func testPruned(r *rig) {
 	if r.dump() != live {
 		r.Error("the rebuilt store differs from the swept one")
 	}
-	if _, err := projections.MomentAt(r.Context(), r.log, r.store, base-1); !errors.Is(err, projections.ErrPruned) {
+	if _, err := projections.MomentAt(r.Context(), r.log, r.store, base-1); !errors.Is(err, events.ErrPruned) {
 		r.Errorf("a moment before the base gave %v", err)
 	}
 }

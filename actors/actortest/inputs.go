@@ -101,7 +101,7 @@ func (in *input) play(tn *Town, verb, sketch string) {
 	case "panic":
 		tn.Panic(in.word())
 	case "show":
-		tn.Show(in.words...)
+		tn.traced = in.words
 		in.words = nil
 	case "drop":
 		tn.Drop()

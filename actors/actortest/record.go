@@ -150,10 +150,6 @@ func (tn *Town) Trace() []string {
 	return lines
 }
 
-// Show adds to the trace the routine events whose types begin with any of the
-// prefixes, in place of those that it added before.
-func (tn *Town) Show(prefixes ...string) { tn.traced = prefixes }
-
 // Replies returns what member n was whispered since the last call for n.
 func (tn *Town) Replies(n bc.MemberNumber) []string {
 	var texts []string

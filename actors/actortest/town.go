@@ -28,7 +28,6 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/bc"
-	"github.com/veratown-bot/veratown/bc/bcsim"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/bc/socket"
 	"github.com/veratown-bot/veratown/events"
@@ -58,9 +57,9 @@ type Options struct {
 	Unqualified bool
 	// Log, if set, is the log to go on from.
 	Log events.Log
-	// Dialer, if set, replaces the synthetic room, typically with a [bcsim.Server]
+	// Dialer, if set, replaces the synthetic room, typically with a bcsim.Server
 	// on the given clock. The methods that send syncs then can't be used.
-	Dialer func(bcsim.Clock) socket.Dialer
+	Dialer func(socket.Clock) socket.Dialer
 	// Configure may change the town's configuration before each start.
 	Configure func(*actors.Config)
 }

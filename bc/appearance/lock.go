@@ -121,12 +121,6 @@ func lockNamed(name string) (lockKind, bool) {
 	return lockKind{}, false
 }
 
-// NeedsSecret reports whether l's type takes a password or a combination.
-func (l Lock) NeedsSecret() bool {
-	k, err := l.kind()
-	return err == nil && k.secret != nil
-}
-
 func (l Lock) kind() (lockKind, error) {
 	short := func(s string) string { return strings.TrimSuffix(fold(s), "padlock") }
 	i, err := pick("lock", short(l.Type), namesOf(LockTypes(), short))

@@ -3,16 +3,9 @@ package bcsim
 import (
 	"math/rand/v2"
 	"time"
-)
 
-// A Clock tells the time and runs functions later. Wherever one is asked for,
-// nil means package time, which is fake inside a testing/synctest bubble.
-type Clock interface {
-	Now() time.Time
-	// AfterFunc runs f once d has passed, and never before it has returned,
-	// even if d is zero. stop reports whether it prevented the run.
-	AfterFunc(d time.Duration, f func()) (stop func() bool)
-}
+	"github.com/veratown-bot/veratown/bc/socket"
+)
 
 type systemClock struct{}
 
@@ -22,7 +15,7 @@ func (systemClock) AfterFunc(d time.Duration, f func()) func() bool {
 	return time.AfterFunc(d, f).Stop
 }
 
-func orSystem(c Clock) Clock {
+func orSystem(c socket.Clock) socket.Clock {
 	if c == nil {
 		return systemClock{}
 	}

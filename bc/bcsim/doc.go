@@ -6,7 +6,8 @@
 // through [Server.Listen]. A [Player] acts as the game's browser client does,
 // over any [socket.Dialer], and can be told to misbehave.
 //
-// In memory neither starts a goroutine: what happens later goes through a [Clock].
+// In memory neither starts a goroutine: what happens later goes through a
+// [socket.Clock].
 // On a fake clock, the same seed and the same calls replay the same run.
 //
 // The package reads and writes the wire with code of its own, so that a mistake

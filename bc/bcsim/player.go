@@ -22,7 +22,7 @@ type PlayerConfig struct {
 	// Name without its spaces.
 	Account, Password string
 	Behaviour         Behaviour
-	Clock             Clock
+	Clock             socket.Clock
 	// Seed fixes which way the player steps aside or wanders.
 	Seed uint64
 	// OnSee is given each line that the player's chat shows, and OnPacket each
@@ -84,7 +84,7 @@ type Behaviour struct {
 type Player struct {
 	dialer socket.Dialer
 	cfg    PlayerConfig
-	clock  Clock
+	clock  socket.Clock
 
 	mu        sync.Mutex
 	rand      *rand.Rand

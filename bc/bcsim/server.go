@@ -8,11 +8,12 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/bc/socket"
 )
 
 // Options configure a [Server]. The zero value is ready for use.
 type Options struct {
-	Clock Clock
+	Clock socket.Clock
 	// Seed fixes socket ids, shuffles and game dice.
 	Seed uint64
 	// ProductionOrigins share the environment "PROD". All other origins share
@@ -37,7 +38,7 @@ type Options struct {
 // safe for concurrent use.
 type Server struct {
 	opts  Options
-	clock Clock
+	clock socket.Clock
 
 	mu   sync.Mutex
 	rand *rand.Rand

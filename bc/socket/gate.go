@@ -15,9 +15,12 @@ const MaxLinks = 64
 // counted as they arrive, and one handshake may be much slower than the next.
 const dialGap = 750 * time.Millisecond
 
-// A Clock tells the time and runs timers.
+// A Clock tells the time and runs functions later. Wherever one is asked for,
+// nil means package time, which is fake inside a testing/synctest bubble.
 type Clock interface {
 	Now() time.Time
+	// AfterFunc runs f once d has passed, and never before it has returned,
+	// even if d is zero. stop reports whether it prevented the run.
 	AfterFunc(d time.Duration, f func()) (stop func() bool)
 }
 

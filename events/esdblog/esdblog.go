@@ -21,13 +21,13 @@ type Log struct{ *Reader }
 
 // Open opens a town's log on the server that the URL names, such as
 // esdb://localhost:2113?tls=false, and creates it if need be. The error wraps
-// [ErrNewerFormat] if the log is not for this version to touch.
+// [events.ErrNewerFormat] if the log is not for this version to touch.
 func Open(ctx context.Context, url, town string) (*Log, error) {
 	r, err := connect(url, town)
 	if err != nil {
 		return nil, err
 	}
-	if err = r.checkFormat(ctx); errors.Is(err, ErrNoLog) {
+	if err = r.checkFormat(ctx); errors.Is(err, events.ErrNoLog) {
 		err = r.pool.putJSON(ctx, r.formatStream, 0, "veratown.format", formatMark{format})
 		if is(err, esdb.ErrorCodeWrongExpectedVersion) {
 			err = r.checkFormat(ctx)

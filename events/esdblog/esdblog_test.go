@@ -60,7 +60,7 @@ func TestSuite(t *testing.T) {
 func TestReaderCreatesNothing(t *testing.T) {
 	url, town := esdbtest.URL(t), rand.Text()
 	for range 2 {
-		if _, err := OpenReader(t.Context(), url, town); !errors.Is(err, ErrNoLog) {
+		if _, err := OpenReader(t.Context(), url, town); !errors.Is(err, events.ErrNoLog) {
 			t.Errorf("got %v, want ErrNoLog", err)
 		}
 	}
@@ -103,7 +103,7 @@ func TestAFollowerLeadsToTheLeader(t *testing.T) {
 
 func TestAFailedReadIsNoEmptyLog(t *testing.T) {
 	_, err := OpenReader(t.Context(), esdbtest.Failing(t, codes.NotFound), "main")
-	if err == nil || errors.Is(err, ErrNoLog) {
+	if err == nil || errors.Is(err, events.ErrNoLog) {
 		t.Errorf("got %v, want the server's failure", err)
 	}
 }

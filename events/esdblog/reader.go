@@ -13,14 +13,6 @@ import (
 	"github.com/veratown-bot/veratown/events/internal/remote"
 )
 
-// These are the same values in every backend.
-var (
-	// ErrNoLog means that the server holds no log of the town.
-	ErrNoLog = chain.ErrNoLog
-	// ErrNewerFormat means that a later version of the program wrote the log.
-	ErrNewerFormat = chain.ErrNewerFormat
-)
-
 const (
 	// Pages start small, so that looking at a single event is cheap.
 	firstPage   = 4
@@ -40,7 +32,7 @@ type Reader struct {
 }
 
 // OpenReader opens a town's log on the server that the URL names. The error
-// wraps [ErrNoLog] if there is none, or [ErrNewerFormat].
+// wraps [events.ErrNoLog] if there is none, or [events.ErrNewerFormat].
 func OpenReader(ctx context.Context, url, town string) (*Reader, error) {
 	r, err := connect(url, town)
 	if err != nil {
@@ -75,7 +67,7 @@ func (r *Reader) checkFormat(ctx context.Context) error {
 		return err
 	}
 	if length == 0 {
-		return ErrNoLog
+		return events.ErrNoLog
 	}
 	return chain.CheckFormat(mark.Format, format)
 }

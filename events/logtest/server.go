@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/events/internal/chain"
 	"github.com/veratown-bot/veratown/internal/flaky"
 )
 
@@ -20,7 +19,8 @@ type Server struct {
 	URL string
 	// Open opens a town's log, and creates it if need be.
 	Open func(ctx context.Context, url, town string) (events.Log, error)
-	// SetFormat overwrites the format that is stored with a town's log.
+	// SetFormat overwrites the format that is stored with a town's log. Open must
+	// take format 1, and refuse 1000 with [events.ErrNewerFormat].
 	SetFormat func(t *testing.T, town string, format int)
 }
 
@@ -159,7 +159,7 @@ func testNewerFormat(f *serverFixture) {
 	f.SetFormat(f.T, f.town, 1000)
 	// A second refusal shows that the first left the format alone.
 	for range 2 {
-		if _, err := f.Open(f.Context(), f.URL, f.town); !errors.Is(err, chain.ErrNewerFormat) {
+		if _, err := f.Open(f.Context(), f.URL, f.town); !errors.Is(err, events.ErrNewerFormat) {
 			f.Fatalf("got %v, want ErrNewerFormat", err)
 		}
 	}

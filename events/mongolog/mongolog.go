@@ -27,7 +27,7 @@ type Log struct{ *Reader }
 
 // Open opens a town's log in the database that the URL names, such as
 // mongodb://localhost/veratown, and creates it if need be. The error wraps
-// [ErrNewerFormat] if the log is not for this version to touch.
+// [events.ErrNewerFormat] if the log is not for this version to touch.
 func Open(ctx context.Context, url, town string) (*Log, error) {
 	r, err := connect(url, town)
 	if err != nil {
@@ -45,7 +45,7 @@ func Open(ctx context.Context, url, town string) (*Log, error) {
 // restored without them.
 func (l *Log) initialize(ctx context.Context) error {
 	_, err := l.townDoc(ctx)
-	blank := errors.Is(err, ErrNoLog)
+	blank := errors.Is(err, events.ErrNoLog)
 	if err != nil && !blank {
 		return err
 	}

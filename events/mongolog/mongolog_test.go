@@ -61,7 +61,7 @@ func TestMongoDB(t *testing.T) {
 	}
 
 	t.Run("ReaderCreatesNothing", func(t *testing.T) {
-		if _, err := OpenReader(t.Context(), url, "main"); !errors.Is(err, ErrNoLog) {
+		if _, err := OpenReader(t.Context(), url, "main"); !errors.Is(err, events.ErrNoLog) {
 			t.Errorf("got %v, want ErrNoLog", err)
 		}
 		if names, err := db.ListCollectionNames(t.Context(), bson.M{}); err != nil || len(names) > 0 {

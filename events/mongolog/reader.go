@@ -23,14 +23,6 @@ import (
 	"github.com/veratown-bot/veratown/events/internal/remote"
 )
 
-// These are the same values in every backend.
-var (
-	// ErrNoLog means that the database holds no log of the town.
-	ErrNoLog = chain.ErrNoLog
-	// ErrNewerFormat means that a later version of the program wrote the log.
-	ErrNewerFormat = chain.ErrNewerFormat
-)
-
 // Read fetches a page of commits at a time and holds no cursor in between, since
 // the server would drop a slow consumer's. Pages start small, so that looking at
 // a single event is cheap.
@@ -49,7 +41,7 @@ type Reader struct {
 }
 
 // OpenReader opens a town's log in the database that the URL names. The error
-// wraps [ErrNoLog] if there is none, or [ErrNewerFormat].
+// wraps [events.ErrNoLog] if there is none, or [events.ErrNewerFormat].
 func OpenReader(ctx context.Context, url, town string) (*Reader, error) {
 	r, err := connect(url, town)
 	if err != nil {
@@ -111,7 +103,7 @@ func (r *Reader) failed(verb string, err error) error {
 func (r *Reader) townDoc(ctx context.Context) (doc townDoc, err error) {
 	raw, err := r.towns.FindOne(ctx, bson.M{"_id": r.town}).Raw()
 	if errors.Is(err, mongo.ErrNoDocuments) {
-		return doc, ErrNoLog
+		return doc, events.ErrNoLog
 	} else if err != nil {
 		return doc, err
 	}

@@ -6,12 +6,10 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/internal/chain"
 	"github.com/veratown-bot/veratown/internal/sqlitefile"
 )
-
-// ErrNewerFormat means that a later version of the program wrote the log.
-var ErrNewerFormat = chain.ErrNewerFormat
 
 var errForeign = errors.New("the file is some other program's database")
 
@@ -58,7 +56,7 @@ type querier interface {
 	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
 }
 
-// checkFormat returns [ErrNoLog] if the database is blank, and nil only if it
+// checkFormat returns [events.ErrNoLog] if the database is blank, and nil only if it
 // is a log of the current format.
 func checkFormat(ctx context.Context, q querier) error {
 	var application, version, tables int
@@ -68,7 +66,7 @@ func checkFormat(ctx context.Context, q querier) error {
 	case err != nil:
 		return err
 	case application == 0 && version == 0 && tables == 0:
-		return ErrNoLog
+		return events.ErrNoLog
 	case application != applicationID || version < 1:
 		return errForeign
 	}
@@ -77,7 +75,7 @@ func checkFormat(ctx context.Context, q querier) error {
 
 // initialize makes a blank database an empty log.
 func initialize(ctx context.Context, db *sql.DB) error {
-	if err := checkFormat(ctx, db); !errors.Is(err, ErrNoLog) {
+	if err := checkFormat(ctx, db); !errors.Is(err, events.ErrNoLog) {
 		return err
 	}
 	// This lets a prune shrink the file. It can be set only outside a transaction.

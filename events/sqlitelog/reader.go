@@ -17,9 +17,6 @@ import (
 	"github.com/veratown-bot/veratown/internal/sqlitefile"
 )
 
-// ErrNoLog means that a directory holds no log.
-var ErrNoLog = chain.ErrNoLog
-
 // Read fetches a page at a time and holds no cursor in between, since an open one
 // would let the write-ahead file grow without bound. Pages start small, so that
 // looking at a single event is cheap.
@@ -36,7 +33,7 @@ type Reader struct {
 }
 
 // OpenReader opens the log in dir, whether or not a writer has it open. The
-// error wraps [ErrNoLog] if there is none, or [ErrNewerFormat].
+// error wraps [events.ErrNoLog] if there is none, or [events.ErrNewerFormat].
 func OpenReader(ctx context.Context, dir string) (*Reader, error) {
 	path := filepath.Join(dir, fileName)
 	db, err := sqlitefile.OpenReader(path)
@@ -46,8 +43,8 @@ func OpenReader(ctx context.Context, dir string) (*Reader, error) {
 		}
 		_ = db.Close()
 	}
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, ErrNoLog) {
-		return nil, fmt.Errorf("there is %w in %s", ErrNoLog, dir)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, events.ErrNoLog) {
+		return nil, fmt.Errorf("there is %w in %s", events.ErrNoLog, dir)
 	}
 	return nil, fmt.Errorf("open %s: %w", path, err)
 }

@@ -45,14 +45,14 @@ type Log struct {
 
 // Open takes the writer's lock on dir and opens its log, creating both if need
 // be. The error wraps [ErrLocked], and names the holder, if another Log is open
-// there, and [ErrNewerFormat] if the log is not for this version to touch.
+// there, and [events.ErrNewerFormat] if the log is not for this version to touch.
 func Open(ctx context.Context, dir string) (*Log, error) {
 	// A read-only look comes first, so that a refused file stays as it is. Other
 	// trouble may be a crash's leftovers, which only a writer can clear.
 	switch r, err := OpenReader(ctx, dir); {
 	case err == nil:
 		_ = r.Close()
-	case errors.Is(err, ErrNewerFormat), errors.Is(err, errForeign):
+	case errors.Is(err, events.ErrNewerFormat), errors.Is(err, errForeign):
 		return nil, err
 	}
 	held, err := dirlock.Take(dir)

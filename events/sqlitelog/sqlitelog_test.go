@@ -79,7 +79,7 @@ func TestFilesArePrivateAndWhereAsked(t *testing.T) {
 func TestReaderCreatesNothing(t *testing.T) {
 	dir := t.TempDir()
 	for _, empty := range []string{dir, filepath.Join(dir, "missing")} {
-		if _, err := OpenReader(t.Context(), empty); !errors.Is(err, ErrNoLog) || !strings.Contains(err.Error(), empty) {
+		if _, err := OpenReader(t.Context(), empty); !errors.Is(err, events.ErrNoLog) || !strings.Contains(err.Error(), empty) {
 			t.Errorf("got %v, want ErrNoLog with the directory", err)
 		}
 	}
@@ -104,7 +104,7 @@ func TestReaderCreatesNothing(t *testing.T) {
 
 func TestRefusedFileIsUntouched(t *testing.T) {
 	for statement, want := range map[string]error{
-		"PRAGMA user_version = 2":   ErrNewerFormat,
+		"PRAGMA user_version = 2":   events.ErrNewerFormat,
 		"PRAGMA application_id = 7": errForeign,
 	} {
 		dir := t.TempDir()

@@ -52,7 +52,7 @@ type Options struct {
 type Town struct {
 	*actortest.Town
 	Server *bcsim.Server
-	Clock  bcsim.Clock
+	Clock  socket.Clock
 
 	t       testing.TB
 	opts    Options
@@ -76,7 +76,7 @@ func New(t testing.TB, opts Options) *Town {
 // adminNames are the players whom every room has as admins.
 var adminNames = []string{"Admin", "Deputy"}
 
-func (s *Town) serve(clock bcsim.Clock) socket.Dialer {
+func (s *Town) serve(clock socket.Clock) socket.Dialer {
 	s.opts.Server.Clock = clock
 	s.Server, s.Clock = bcsim.NewServer(s.opts.Server), clock
 	for _, name := range adminNames {

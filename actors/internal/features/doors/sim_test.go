@@ -54,11 +54,11 @@ type sim struct {
 func newSim(t *testing.T, players int) *sim {
 	const origin = "http://players.invalid"
 	s := &sim{t: t}
-	var clock bcsim.Clock
+	var clock socket.Clock
 	s.Town = actortest.New(t, actortest.Options{
 		Admins:    []bc.MemberNumber{2}, // the bot is member 1
 		Configure: func(cfg *actors.Config) { cfg.Rooms[0].Settings.Limit = 20 },
-		Dialer: func(c bcsim.Clock) socket.Dialer {
+		Dialer: func(c socket.Clock) socket.Dialer {
 			clock, s.server = c, bcsim.NewServer(bcsim.Options{Clock: c})
 			if _, err := s.server.AddAccount(actortest.Account, actortest.Password); err != nil {
 				t.Fatal(err)

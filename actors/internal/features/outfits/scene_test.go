@@ -22,14 +22,14 @@ type scene struct {
 	*actortest.Town
 	t            *testing.T
 	server       *bcsim.Server
-	clock        bcsim.Clock
+	clock        socket.Clock
 	admin, guest *bcsim.Player
 }
 
 func newScene(t *testing.T, opts actortest.Options) *scene {
 	t.Helper()
 	s := &scene{t: t}
-	opts.Dialer = func(c bcsim.Clock) socket.Dialer {
+	opts.Dialer = func(c socket.Clock) socket.Dialer {
 		s.clock, s.server = c, bcsim.NewServer(bcsim.Options{Clock: c})
 		for _, account := range []string{actortest.Account, "porter"} {
 			if _, err := s.server.AddAccount(account, actortest.Password); err != nil {

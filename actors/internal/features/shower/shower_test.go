@@ -56,7 +56,7 @@ func newBath(t *testing.T) *bath {
 	b.tn = actortest.New(t, actortest.Options{
 		Admins:    []bc.MemberNumber{2},
 		Configure: func(cfg *actors.Config) { cfg.Key = b.key },
-		Dialer: func(c bcsim.Clock) socket.Dialer {
+		Dialer: func(c socket.Clock) socket.Dialer {
 			server := bcsim.NewServer(bcsim.Options{Clock: c})
 			if _, err := server.AddAccount(actortest.Account, actortest.Password); err != nil {
 				t.Fatal(err)

@@ -114,11 +114,6 @@ func (all runners) Rebuild(ctx context.Context, names []string) error {
 	return projections.Rebuild(ctx, chosen...)
 }
 
-// Progress says how far each projection has come. It never waits for the store.
-func (a *App) Progress(ctx context.Context) ([]projections.Progress, error) {
-	return a.services.Projections.Progress(ctx)
-}
-
 // ProjectionsTarget is like [Target], for the operations that need nothing but
 // Services.Projections. If no bot runs, it starts no actor and records no event.
 func ProjectionsTarget(cfg *config.Config) control.Target {

@@ -31,7 +31,7 @@ func OpenReader(ctx context.Context, cfg *config.Config) (Reader, error) {
 			return nil, err
 		}
 		log, err := sqlitelog.OpenReader(ctx, cfg.Data)
-		if errors.Is(err, sqlitelog.ErrNoLog) {
+		if errors.Is(err, events.ErrNoLog) {
 			return nil, fmt.Errorf("%w; a town makes one in its data directory when it first runs", err)
 		} else if err != nil {
 			return nil, err

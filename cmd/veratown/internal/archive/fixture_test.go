@@ -160,7 +160,7 @@ func TestANewerFormatIsRefusedUntouched(t *testing.T) {
 	dir := copyOf(t, "whole.db", "PRAGMA user_version = 1000")
 	before, err := os.ReadFile(filepath.Join(dir, "events.db"))
 	must(t, err)
-	if _, err := sqlitelog.Open(t.Context(), dir); !errors.Is(err, sqlitelog.ErrNewerFormat) {
+	if _, err := sqlitelog.Open(t.Context(), dir); !errors.Is(err, events.ErrNewerFormat) {
 		t.Errorf("opening it: %v", err)
 	}
 	after, err := os.ReadFile(filepath.Join(dir, "events.db"))

@@ -69,7 +69,7 @@ func (s Span) Read(ctx context.Context, from uint64) iter.Seq2[events.Event, err
 func (s Span) checkBase(ctx context.Context) error {
 	now, err := events.BaseOf(ctx, s.log)
 	if err == nil && now.Head != s.base.Head {
-		return events.ErrPruned
+		return fmt.Errorf("while it was being read, %w", events.ErrPruned)
 	}
 	return err
 }

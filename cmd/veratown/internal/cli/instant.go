@@ -60,7 +60,7 @@ func (s *source) positionOf(ctx context.Context, at instant, view filter) (uint6
 		}
 		if base.Head.Position > 0 && !base.Time.Before(at.before) {
 			return 0, fmt.Errorf("%w: the earliest moment left is position %d, at %s; --from-file reads an archive",
-				projections.ErrPruned, base.Head.Position, view.clock(base.Time))
+				events.ErrPruned, base.Head.Position, view.clock(base.Time))
 		}
 		from, err := s.seek(ctx, at.before)
 		if err != nil {

@@ -17,9 +17,9 @@ import (
 )
 
 type mapFlags struct {
-	town       townFlags
-	room, name string
-	apply      bool
+	roomFlags
+	name  string
+	apply bool
 }
 
 func newMapCommand() *cobra.Command {
@@ -32,11 +32,6 @@ func newMapCommand() *cobra.Command {
 	}
 	cmd.AddCommand(newMapExportCommand(), newMapImportCommand())
 	return cmd
-}
-
-func (f *mapFlags) register(cmd *cobra.Command, verb string) {
-	f.town.register(cmd, verb)
-	cmd.Flags().StringVar(&f.room, "room", "", "the room's `KEY`, if the town has several")
 }
 
 func newMapExportCommand() *cobra.Command {
@@ -82,18 +77,11 @@ func (f mapFlags) open(cmd *cobra.Command) (cfg *config.Config, key string, foun
 	if err != nil {
 		return nil, "", found, err
 	}
-	keys := slices.Sorted(maps.Keys(rooms))
-	if key = strings.ToLower(strings.TrimSpace(f.room)); key == "" && len(keys) == 1 {
-		key = keys[0]
+	if len(rooms) == 0 {
+		return nil, "", found, errors.New("the log has no room yet; run the bot once first")
 	}
-	found, ok := rooms[key]
-	switch {
-	case len(keys) == 0:
-		err = errors.New("the log has no room yet; run the bot once first")
-	case !ok:
-		err = usagef("--room must be one of: %s", strings.Join(keys, ", "))
-	}
-	return cfg, key, found, err
+	key, err = f.choose(slices.Sorted(maps.Keys(rooms)), nil)
+	return cfg, key, rooms[key], err
 }
 
 func (f mapFlags) runExport(cmd *cobra.Command) error {

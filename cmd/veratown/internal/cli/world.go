@@ -14,7 +14,7 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/app"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/control"
-	"github.com/veratown-bot/veratown/events/sqlitelog"
+	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/operate"
 	"github.com/veratown-bot/veratown/internal/world"
 )
@@ -30,8 +30,7 @@ type worldFile struct {
 }
 
 type worldFlags struct {
-	town   townFlags
-	room   string
+	roomFlags
 	dryRun bool
 }
 
@@ -77,11 +76,6 @@ leaves out is left alone; within a section, what the file lacks is removed.`,
 	return cmd
 }
 
-func (f *worldFlags) register(cmd *cobra.Command, verb string) {
-	f.town.register(cmd, verb)
-	cmd.Flags().StringVar(&f.room, "room", "", "the room's `KEY`, if the town has several")
-}
-
 // open returns the town, the chosen room's key, and what the log holds. With
 // fresh, a configured town need not have a log yet.
 func (f worldFlags) open(cmd *cobra.Command, fresh bool) (cfg *config.Config, key string, worlds operate.Worlds, err error) {
@@ -98,7 +92,7 @@ func (f worldFlags) open(cmd *cobra.Command, fresh bool) (cfg *config.Config, ke
 	if err == nil {
 		defer func() { _ = log.Close() }()
 		worlds, err = operate.ReadWorlds(cmd.Context(), log)
-	} else if fresh && configured != nil && errors.Is(err, sqlitelog.ErrNoLog) {
+	} else if fresh && configured != nil && errors.Is(err, events.ErrNoLog) {
 		err = nil
 	}
 	if err != nil {
@@ -106,16 +100,10 @@ func (f worldFlags) open(cmd *cobra.Command, fresh bool) (cfg *config.Config, ke
 	}
 	worlds.Facts = cfg.Catalog.Map
 	keys := slices.Compact(slices.Sorted(slices.Values(slices.Concat(configured, worlds.Rooms))))
-	switch key = strings.ToLower(config.Unquote(f.room)); {
-	case len(keys) == 0:
-		err = errors.New("the log has no room yet; name a configuration that has one with --config")
-	case key == "" && len(configured) == 1:
-		key = configured[0]
-	case key == "" && len(keys) == 1:
-		key = keys[0]
-	case !slices.Contains(keys, key):
-		err = usagef("--room must be one of: %s", strings.Join(keys, ", "))
+	if len(keys) == 0 {
+		return nil, "", worlds, errors.New("the log has no room yet; name a configuration that has one with --config")
 	}
+	key, err = f.choose(keys, configured)
 	return cfg, key, worlds, err
 }
 

@@ -17,7 +17,7 @@ const loopback = "http://127.0.0.1:"
 // It refuses a real town's log: nothing can be taken out of one again.
 func lastPort(ctx context.Context, dir string) (string, error) {
 	log, err := sqlitelog.OpenReader(ctx, dir)
-	if errors.Is(err, sqlitelog.ErrNoLog) {
+	if errors.Is(err, events.ErrNoLog) {
 		return "0", nil
 	} else if err != nil {
 		return "", err

@@ -13,9 +13,9 @@ import (
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/problem"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/token"
+	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/audit"
 	"github.com/veratown-bot/veratown/internal/errand"
-	"github.com/veratown-bot/veratown/projections"
 )
 
 // patience bounds each request, whether it waits for an actor or reads the log.
@@ -102,7 +102,7 @@ func (s *server) problemOf(r *http.Request, err error) *problem.Problem {
 	switch {
 	case errors.Is(err, audit.ErrNotFound):
 		return notFound("%v", err)
-	case errors.Is(err, projections.ErrPruned):
+	case errors.Is(err, events.ErrPruned):
 		return problem.New(http.StatusGone, "pruned", "%v", err)
 	case errors.Is(err, actors.ErrStopped):
 		return problem.New(http.StatusServiceUnavailable, "stopping", "The town is stopping.")
