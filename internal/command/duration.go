@@ -11,14 +11,14 @@ import (
 var (
 	timeUnits = strings.NewReplacer(",", ".", "seconds", "s", "second", "s", "secs", "s", "sec", "s",
 		"minutes", "m", "minute", "m", "mins", "m", "min", "m", "hours", "h", "hour", "h", "days", "d", "day", "d")
-	daysAndRest = regexp.MustCompile(`^(?:(\d{1,5})d)?([\d.][^d]*)?$`)
+	daysAndRest = regexp.MustCompile(`^\+?(?:(\d{1,5})d)?([\d.][^d]*)?$`)
 )
 
 // Duration reads a length of time, such as "500ms", "1,5 Hours" or "1d12h". Any
 // number but 0 needs a unit. The result is never negative.
 func Duration(text string) (d time.Duration, ok bool) {
 	m := daysAndRest.FindStringSubmatch(timeUnits.Replace(strings.ToLower(strings.Join(strings.Fields(text), ""))))
-	if m == nil || m[0] == "" {
+	if m == nil || m[1]+m[2] == "" {
 		return 0, false
 	}
 	days, _ := strconv.Atoi(m[1]) // 0 if there are none

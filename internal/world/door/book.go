@@ -1,13 +1,11 @@
 package door
 
 import (
-	"maps"
+	"cmp"
 	"slices"
-	"strings"
 
-	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/command"
+	"github.com/veratown-bot/veratown/internal/world/internal/keyed"
 )
 
 // Saved records a door that is new or changed, whole. Its codes stay.
@@ -85,24 +83,11 @@ func (b *Book) without(key, name string) []Code {
 }
 
 // All returns the doors, ordered by key.
-func (b *Book) All() []Door {
-	if b == nil {
-		return nil
-	}
-	return slices.SortedFunc(maps.Values(b.Doors), func(x, y Door) int { return strings.Compare(x.Key, y.Key) })
-}
+func (b *Book) All() []Door { return keyed.Sorted(cmp.Or(b, &Book{}).Doors) }
 
 // ByKey returns the door with exactly that key, enabled or not.
 func (b *Book) ByKey(key string) (Door, error) {
-	hint := ""
-	for _, d := range b.All() {
-		if d.Key == key {
-			return d, nil
-		} else if strings.EqualFold(d.Key, key) {
-			hint = " Keys match exactly: did you mean " + d.Key + "?"
-		}
-	}
-	return Door{}, feature.Refuse("unknown_door", "Not found: no door has the key %s.%s", command.Quote(key), hint)
+	return keyed.Exact(cmp.Or(b, &Book{}).Doors, key, "unknown_door", "door")
 }
 
 // Code returns the code of that name, of the door with that key.

@@ -5,7 +5,6 @@ package fare
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/command"
 	"github.com/veratown-bot/veratown/internal/world/condition"
+	"github.com/veratown-bot/veratown/internal/world/internal/keyed"
 	"github.com/veratown-bot/veratown/internal/world/place"
 	"github.com/veratown-bot/veratown/internal/world/rule"
 )
@@ -120,12 +120,7 @@ func (b *Book) Evolve(d events.Data) {
 }
 
 // All returns the destinations, ordered by key.
-func (b *Book) All() []Destination {
-	if b == nil {
-		return nil
-	}
-	return slices.SortedFunc(maps.Values(b.Destinations), func(x, y Destination) int { return strings.Compare(x.Key, y.Key) })
-}
+func (b *Book) All() []Destination { return keyed.Sorted(cmp.Or(b, &Book{}).Destinations) }
 
 // ByKey returns the destination with that key, in any case.
 func (b *Book) ByKey(key string) (Destination, error) {

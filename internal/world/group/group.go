@@ -3,15 +3,14 @@
 package group
 
 import (
+	"cmp"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/command"
+	"github.com/veratown-bot/veratown/internal/world/internal/keyed"
 	"github.com/veratown-bot/veratown/internal/world/place"
 )
 
@@ -83,24 +82,11 @@ func (b *Book) Evolve(d events.Data) {
 }
 
 // All returns the groups, ordered by key.
-func (b *Book) All() []Group {
-	if b == nil {
-		return nil
-	}
-	return slices.SortedFunc(maps.Values(b.Groups), func(x, y Group) int { return strings.Compare(x.Key, y.Key) })
-}
+func (b *Book) All() []Group { return keyed.Sorted(cmp.Or(b, &Book{}).Groups) }
 
 // ByKey returns the group with exactly that key.
 func (b *Book) ByKey(key string) (Group, error) {
-	hint := ""
-	for _, g := range b.All() {
-		if g.Key == key {
-			return g, nil
-		} else if strings.EqualFold(g.Key, key) {
-			hint = " Keys match exactly: did you mean " + g.Key + "?"
-		}
-	}
-	return Group{}, feature.Refuse("unknown_group", "Not found: no group has the key %s.%s", command.Quote(key), hint)
+	return keyed.Exact(cmp.Or(b, &Book{}).Groups, key, "unknown_group", "group")
 }
 
 // Has reports whether there is a group with that key, and n is in it.

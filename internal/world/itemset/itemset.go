@@ -4,6 +4,7 @@
 package itemset
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -13,9 +14,9 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/command"
+	"github.com/veratown-bot/veratown/internal/world/internal/keyed"
 )
 
 // The most sets in a room, and pieces in a set.
@@ -108,7 +109,7 @@ func (p Piece) Validate() error {
 
 // Duration returns the timer, or 0 if p has none that can be read.
 func (p Piece) Duration() time.Duration {
-	d, _ := time.ParseDuration(strings.ToLower(p.Timer)) // Validate reports it
+	d, _ := command.Duration(p.Timer) // Validate reports it
 	return d
 }
 
@@ -202,24 +203,11 @@ func (b *Book) Evolve(d events.Data) {
 }
 
 // All returns the sets, ordered by key.
-func (b *Book) All() []Set {
-	if b == nil {
-		return nil
-	}
-	return slices.SortedFunc(maps.Values(b.Sets), func(x, y Set) int { return strings.Compare(x.Key, y.Key) })
-}
+func (b *Book) All() []Set { return keyed.Sorted(cmp.Or(b, &Book{}).Sets) }
 
 // ByKey returns the set with exactly that key.
 func (b *Book) ByKey(key string) (Set, error) {
-	hint := ""
-	for _, s := range b.All() {
-		if s.Key == key {
-			return s, nil
-		} else if strings.EqualFold(s.Key, key) {
-			hint = " Keys match exactly: did you mean " + s.Key + "?"
-		}
-	}
-	return Set{}, feature.Refuse("unknown_itemset", "Not found: no item set has the key %s.%s", command.Quote(key), hint)
+	return keyed.Exact(cmp.Or(b, &Book{}).Sets, key, "unknown_itemset", "item set")
 }
 
 // fits reports whether s has that form, and at most 64 characters.

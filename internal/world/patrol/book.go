@@ -8,6 +8,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/command"
+	"github.com/veratown-bot/veratown/internal/world/internal/keyed"
 )
 
 // Saved records a patrol that is new or changed, whole. One that runs goes on running.
@@ -63,23 +64,16 @@ func (b *Book) Evolve(d events.Data) {
 }
 
 // All returns the patrols, ordered by key.
-func (b *Book) All() []Patrol { return byKey(b.Patrols) }
+func (b *Book) All() []Patrol { return keyed.Sorted(b.Patrols) }
 
 // AllExits returns the exits, ordered by key.
-func (b *Book) AllExits() []Exit { return byKey(b.Exits) }
+func (b *Book) AllExits() []Exit { return keyed.Sorted(b.Exits) }
 
 // ByKey returns the patrol with that key, or else with that key in another case.
 func (b *Book) ByKey(key string) (Patrol, error) { return find(b.Patrols, "patrol", key) }
 
 // ExitByKey is [Book.ByKey] for an exit.
 func (b *Book) ExitByKey(key string) (Exit, error) { return find(b.Exits, "exit", key) }
-
-func byKey[T any](all map[string]T) (list []T) {
-	for _, key := range slices.Sorted(maps.Keys(all)) {
-		list = append(list, all[key])
-	}
-	return list
-}
 
 func find[T any](all map[string]T, noun, key string) (T, error) {
 	v, ok := all[key]

@@ -3,8 +3,8 @@
 package place
 
 import (
+	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -16,6 +16,7 @@ import (
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/command"
+	"github.com/veratown-bot/veratown/internal/world/internal/keyed"
 )
 
 // A Location is a named part of a room's map.
@@ -72,24 +73,11 @@ func (b *Book) Evolve(d events.Data) {
 }
 
 // All returns the locations, ordered by key.
-func (b *Book) All() []Location {
-	if b == nil {
-		return nil
-	}
-	return slices.SortedFunc(maps.Values(b.Locations), func(x, y Location) int { return strings.Compare(x.Key, y.Key) })
-}
+func (b *Book) All() []Location { return keyed.Sorted(cmp.Or(b, &Book{}).Locations) }
 
 // ByKey returns the location with exactly that key, enabled or not.
 func (b *Book) ByKey(key string) (Location, error) {
-	hint := ""
-	for _, l := range b.All() {
-		if l.Key == key {
-			return l, nil
-		} else if strings.EqualFold(l.Key, key) {
-			hint = " Keys match exactly: did you mean " + l.Key + "?"
-		}
-	}
-	return Location{}, feature.Refuse("unknown_location", "Not found: no location has the key %s.%s", command.Quote(key), hint)
+	return keyed.Exact(cmp.Or(b, &Book{}).Locations, key, "unknown_location", "location")
 }
 
 // ByName returns the one location with that name, whatever its case, spacing and

@@ -2,8 +2,7 @@
 package rule
 
 import (
-	"maps"
-	"slices"
+	"cmp"
 	"strings"
 	"unicode/utf8"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/command"
 	"github.com/veratown-bot/veratown/internal/world/condition"
+	"github.com/veratown-bot/veratown/internal/world/internal/keyed"
 	"github.com/veratown-bot/veratown/internal/world/place"
 )
 
@@ -117,22 +117,9 @@ func (b *Book) Evolve(d events.Data) {
 }
 
 // All returns the rules, ordered by key.
-func (b *Book) All() []Rule {
-	if b == nil {
-		return nil
-	}
-	return slices.SortedFunc(maps.Values(b.Rules), func(x, y Rule) int { return strings.Compare(x.Key, y.Key) })
-}
+func (b *Book) All() []Rule { return keyed.Sorted(cmp.Or(b, &Book{}).Rules) }
 
 // ByKey returns the rule with exactly that key.
 func (b *Book) ByKey(key string) (Rule, error) {
-	hint := ""
-	for _, r := range b.All() {
-		if r.Key == key {
-			return r, nil
-		} else if strings.EqualFold(r.Key, key) {
-			hint = " Keys match exactly: did you mean " + r.Key + "?"
-		}
-	}
-	return Rule{}, feature.Refuse("unknown_rule", "Not found: no rule has the key %s.%s", command.Quote(key), hint)
+	return keyed.Exact(cmp.Or(b, &Book{}).Rules, key, "unknown_rule", "rule")
 }

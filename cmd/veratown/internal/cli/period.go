@@ -8,13 +8,14 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
+	"github.com/veratown-bot/veratown/internal/command"
 )
 
 // A period is what a TIME on the command line stands for: a whole day, from its
 // start to the next day's, or else one instant.
 type period struct{ start, end time.Time }
 
-var spanPattern = regexp.MustCompile(`^(?:(\d{1,4})w)?(?:(\d{1,5})d)?(\d.*[hms])?$`)
+var spanPattern = regexp.MustCompile(`^(?:(\d{1,4})w(?:eeks?)?)?(?:(\d{1,5})d(?:ays?)?)?(\d.*[a-z])?$`)
 
 // parsePeriod reads a TIME. One that names no offset is in now's zone.
 func parsePeriod(text string, now time.Time) (period, error) {
@@ -61,6 +62,7 @@ func parsePeriod(text string, now time.Time) (period, error) {
 }
 
 // spanBefore reads a span such as "1d12h" or "2hago", and goes that far back.
+// Its weeks and days are the calendar's, which may have 23 or 25 hours.
 func spanBefore(s string, now time.Time) (time.Time, bool) {
 	m := spanPattern.FindStringSubmatch(strings.TrimSuffix(strings.TrimPrefix(s, "-"), "ago"))
 	if m == nil || m[0] == "" {
@@ -72,6 +74,6 @@ func spanBefore(s string, now time.Time) (time.Time, bool) {
 	if m[3] == "" {
 		return t, true
 	}
-	rest, err := time.ParseDuration(m[3])
-	return t.Add(-rest), err == nil
+	rest, ok := command.Duration(m[3])
+	return t.Add(-rest), ok
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/socket"
+	"github.com/veratown-bot/veratown/internal/command"
 )
 
 // Each value has one parser, whether it comes from the file, from a flag or
@@ -142,8 +143,8 @@ func parseHTTPHost(s string) (string, error) {
 }
 
 func parseStepTimeout(s string) (time.Duration, error) {
-	d, err := time.ParseDuration(strings.ReplaceAll(strings.ToLower(s), " ", ""))
-	if err != nil || d < time.Second || d > time.Minute {
+	d, ok := command.Duration(s)
+	if !ok || d < time.Second || d > time.Minute {
 		return 0, fmt.Errorf("want a time with its unit from 1s to 60s, such as 5s or 1500ms, not %.40q", s)
 	}
 	return d, nil
