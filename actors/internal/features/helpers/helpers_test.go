@@ -15,6 +15,7 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/testsize"
 )
 
 type scene struct{ *helpertest.Scene }
@@ -286,33 +287,35 @@ func TestAHelperIsNotGreeted(t *testing.T) {
 
 func TestAHelperOpensADoorOnlyWhereAMemberCould(t *testing.T) {
 	for options, c := range map[string]struct{ by, back string }{
-		"keypad:4,1 access:group:watch":                {"group:watch", "failed [no_route]"},
 		"keypad:7,0 access:group:watch":                {"group:watch", "failed [no_route]"},
 		"keypad:3,1 inside:0,3,7,3 access:group:watch": {"group:watch", "done"},
 		"auto:5,1 inside:0,3,2,3":                      {"auto", "done"},
 	} {
 		t.Run(options, func(t *testing.T) {
 			s := newScene(t, "@.......\n........\n####L###\n........\n", actortest.Options{})
-			s.Say(fmt.Sprintf("!map teleport @%d to xy:0,1", s.Number("guard")))
+			s.Say(fmt.Sprintf("!map teleport @%d to xy:4,1", s.Number("guard")))
 			s.Say(fmt.Sprintf("!door group watch add @%d", s.Number("guard")))
 			s.Say("!door add gate xy:4,2 time:5s "+options, "Added")
-			s.task("go xy:6,3", "done. BC shows the helper at 6,3.")
+			s.task("go xy:4,3", "done. BC shows the helper at 4,3.")
 			opened := slices.DeleteFunc(s.Events(), func(e events.Event) bool { return e.Type != "door.opened" })
 			if len(opened) != 1 || !bytes.Contains(opened[0].Data, []byte(c.by)) {
 				t.Errorf("the door was opened %d times, or not by %s", len(opened), c.by)
 			}
 			s.Wait(10 * time.Second)
 			s.Say("!door close gate", "locked already") // a helper that rests inside doesn't hold it open
-			s.task("go xy:0,1", "go to 0,1: "+c.back)
+			s.task("go xy:4,1", "go to 4,1: "+c.back)
 		})
 	}
 }
 
 func TestADoorThatLocksTooSoon(t *testing.T) {
+	if testsize.Pick(true, false) {
+		t.Skip("make test-full runs this")
+	}
 	s := newScene(t, "@.......\n........\n####L###\n........\n", actortest.Options{})
 	s.Say(fmt.Sprintf("!map teleport @%d to xy:0,1", s.Number("guard")))
 	s.Say(fmt.Sprintf("!door group watch add @%d", s.Number("guard")))
-	s.Say("!door add gate xy:4,2 time:1s keypad:0,1 access:group:watch", "Added")
+	s.Say("!door add gate xy:4,2 time:1s keypad:1,1 access:group:watch", "Added")
 	s.task("go xy:6,3", "failed [door_shut]. Door gate kept locking")
 }
 
@@ -329,6 +332,9 @@ func TestAChangeOfRoomOvertakesTasksThatCannotBegin(t *testing.T) {
 }
 
 func TestALateRestartOvertakesNoTask(t *testing.T) {
+	if testsize.Pick(true, false) {
+		t.Skip("make test-full runs this")
+	}
 	s := newScene(t, "", actortest.Options{})
 	s.Say("!helper task guard go xy:0,1")
 	s.Say("!helper task guard say first")

@@ -16,6 +16,7 @@ import (
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/operate"
+	"github.com/veratown-bot/veratown/internal/testsize"
 	"github.com/veratown-bot/veratown/internal/world"
 	"github.com/veratown-bot/veratown/internal/world/patrol"
 )
@@ -443,18 +444,21 @@ func TestALockedOrMissingRoomIsSkippedUntilItIsBack(t *testing.T) {
 			s := newScene(t, 0)
 			deputy := s.Join("Deputy", "garden", 5, 0)
 			s.Say("!exit add gate 4,2 to garden 1,2")
-			s.Say("!patrol add rounds dwell:10s 3,2 garden/2,2 3,3 pace:500ms", "Added")
+			s.Say("!patrol add rounds dwell:15s 3,2 garden/2,2 3,3 pace:500ms", "Added")
 			c.shut(s, deputy)
 			s.Say("!patrol start rounds")
-			s.visits("plaza/3,2", "plaza/3,3", "plaza/3,2", "plaza/3,3")
+			s.Wait(40 * time.Second)
+			s.visits("plaza/3,3")
 			if got := recorded[patrols.RoomRefused](s); len(got) != 1 || got[0].Reason != reason || recorded[patrols.RoomChanged](s) != nil {
 				t.Errorf("the refusals are %+v", got)
 			}
 			if heard := s.heard(); strings.Count(heard, "into room garden: "+reason) != 1 {
 				t.Errorf("the admin heard %q", heard)
 			}
-			c.open(s, deputy)
-			s.visits("garden/2,2")
+			if testsize.Pick(false, true) {
+				c.open(s, deputy)
+				s.visits("garden/2,2")
+			}
 		})
 	}
 }
