@@ -9,7 +9,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/builtin"
 	"github.com/veratown-bot/veratown/actors/internal/connection"
 	"github.com/veratown-bot/veratown/actors/internal/crew"
@@ -210,62 +209,6 @@ func (t *Town) Room(key string) *bc.Room {
 
 // Qualified reports whether members may be moved on the town's server.
 func (t *Town) Qualified() bool { return t.qualified.Load() }
-
-// Qualify records a run of the movement checks, on behalf of by, and returns
-// once it is durable. It takes effect at once.
-func (t *Town) Qualify(ctx context.Context, by string, result events.MovementQualified) error {
-	return t.record(ctx, by, result)
-}
-
-func (t *Town) record(ctx context.Context, by string, d events.Data) error {
-	_, err := t.ask(ctx, t.steward, func(r shell.Reply) any { return record{by, d, r} })
-	return err
-}
-
-// Pay has the wallet carry out op on behalf of by, and returns once the result is
-// durable. A refusal is in the receipt; after an error, repeat op with the same ID.
-// Events can't be attached, and a reservation lasts until the town stops.
-func (t *Town) Pay(ctx context.Context, by string, op feature.Operation) (feature.Receipt, error) {
-	if len(op.Events) > 0 {
-		return feature.Receipt{}, errors.New("only a feature can attach events to an operation")
-	}
-	return t.pay(ctx, by, events.TownStream, op)
-}
-
-func (t *Town) pay(ctx context.Context, by, owner string, op feature.Operation) (feature.Receipt, error) {
-	answer, err := t.ask(ctx, t.wallet, func(r shell.Reply) any {
-		return wallet.Pay{Operation: op, Owner: owner, By: by, Reply: r}
-	})
-	receipt, _ := answer.(feature.Receipt)
-	return receipt, err
-}
-
-// Ledger returns the wallet's own view of all balances.
-func (t *Town) Ledger(ctx context.Context) (events.Ledger, error) {
-	answer, err := t.ask(ctx, t.wallet, func(r shell.Reply) any { return wallet.Look{Reply: r} })
-	ledger, _ := answer.(events.Ledger)
-	return ledger, err
-}
-
-// ask sends an actor a message, and waits for its answer.
-func (t *Town) ask(ctx context.Context, to *shell.Ref, message func(shell.Reply) any) (any, error) {
-	answers := make(chan any, 1)
-	to.Tell(message(shell.ReplyTo(func(answer any) {
-		select {
-		case answers <- answer:
-		default:
-		}
-	})))
-	answer, err := t.env.Await(ctx, answers, t.done)
-	if err != nil {
-		return nil, err
-	} else if answer == nil {
-		return nil, ErrStopped
-	} else if err, ok := answer.(error); ok {
-		return nil, err
-	}
-	return answer, nil
-}
 
 // Stop begins an orderly stop: routes end, last replies are sent, the rooms are
 // left and the log is flushed. It returns at once; [Town.Done] is closed within 4.5 s.

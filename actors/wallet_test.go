@@ -1,6 +1,7 @@
 package actors_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"regexp"
@@ -72,6 +73,18 @@ func TestOperationHappensOnceFor30Days(t *testing.T) {
 	}
 	if got := ledgerOf(t, tn).Members[2]; got != (events.Balance{Available: 20}) {
 		t.Errorf("the member ends with %+v, want 20 available", got)
+	}
+}
+
+func TestAPaymentOnNobodysBehalfWaitsForTheLog(t *testing.T) {
+	tn := actortest.New(t, actortest.Options{})
+	tn.LogDown(true)
+	ctx, giveUp := context.WithCancel(t.Context())
+	giveUp() // it is heeded once fake time has run out
+	began := tn.Now()
+	receipt, err := tn.Actors().Pay(ctx, "", feature.Operation{Moves: []feature.Move{feature.Grant(2, 10, 0)}})
+	if err == nil || tn.Now().Sub(began) < time.Second {
+		t.Errorf("while the log was down, Pay returned %+v, %v after %v", receipt, err, tn.Now().Sub(began))
 	}
 }
 

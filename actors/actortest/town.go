@@ -186,7 +186,8 @@ func (tn *Town) Start() {
 	tn.quiet()
 }
 
-// Actors returns the town itself. A call that waits for it runs it meanwhile.
+// Actors returns the town itself. A call that waits for it runs it meanwhile, for
+// at most a minute of fake time. After that only its context can end it.
 func (tn *Town) Actors() *actors.Town { return tn.process.town }
 
 // Now returns the fake time.
