@@ -7,8 +7,6 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
-	"github.com/veratown-bot/veratown/bc/grid"
-	"github.com/veratown-bot/veratown/internal/command"
 	"github.com/veratown-bot/veratown/internal/errand"
 )
 
@@ -129,13 +127,4 @@ func (r *request) watch() {
 			r.watch()
 		}
 	})
-}
-
-func (in *instance) SetObject(at grid.Point, object string, then func(feature.Outcome)) (cancel func(), err error) {
-	s := in.host.services
-	id, err := command.Object(s.Facts, object)
-	if err != nil {
-		return func() {}, err
-	}
-	return in.Do(s.Edits.SetObject(at, id), then), nil
 }

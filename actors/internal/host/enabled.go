@@ -1,6 +1,0 @@
-package host
-
-func (in *instance) Enabled(name string) bool {
-	u := in.host.unit(name)
-	return u != nil && u.On
-}
