@@ -17,6 +17,7 @@ import (
 	"github.com/veratown-bot/veratown/bc/bcsim"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/sqlitelog"
+	"github.com/veratown-bot/veratown/internal/promtext"
 )
 
 const (
@@ -159,14 +160,8 @@ func (r *rig) runRooms(program string, rooms int) (bot process, base string) {
 func (r *rig) scrape(base string) map[string]float64 {
 	text, err := io.ReadAll(r.get(http.DefaultClient, base+"/metrics"))
 	r.must(err)
-	sums := map[string]float64{}
-	for line := range strings.Lines(string(text)) {
-		if line[0] != '#' {
-			value, err := strconv.ParseFloat(strings.TrimSpace(line[strings.LastIndexByte(line, ' '):]), 64)
-			r.must(err)
-			sums[line[:strings.IndexAny(line, "{ ")]] += value
-		}
-	}
+	sums, err := promtext.Sums(string(text))
+	r.must(err)
 	return sums
 }
 

@@ -25,6 +25,7 @@ import (
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/bc/socket"
 	"github.com/veratown-bot/veratown/internal/flaky"
+	"github.com/veratown-bot/veratown/internal/promtext"
 )
 
 const (
@@ -287,14 +288,8 @@ func (r *rig) request(ctx context.Context, path string) *http.Response {
 func (r *rig) metrics() map[string]float64 {
 	r.t.Helper()
 	_, text := r.get("/metrics")
-	sums := map[string]float64{}
-	for line := range strings.Lines(text) {
-		if line[0] != '#' {
-			value, err := strconv.ParseFloat(strings.TrimSpace(line[strings.LastIndexByte(line, ' '):]), 64)
-			r.must(err)
-			sums[line[:strings.IndexAny(line, "{ ")]] += value
-		}
-	}
+	sums, err := promtext.Sums(text)
+	r.must(err)
 	return sums
 }
 

@@ -27,6 +27,7 @@ func TestMapImportAndExport(t *testing.T) {
 	run(1, "not connected", "import", file, "--name=spring", "--apply")
 	run(1, "it has spring, winter", "export", "--revision=autumn")
 	run(2, "--room must be one of", "export", "--room=nowhere")
+	run(0, text, "export", "--revision=winter", "--room=“Plaza”")
 
 	w.start()
 	run(0, "revision live", "import", file, "--name=live")

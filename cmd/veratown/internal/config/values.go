@@ -52,10 +52,16 @@ func ParseOrigin(s string) (string, error) {
 // DefaultOrigin returns the origin for a server on this machine, and "" for
 // any other, where a wrong guess would hide the room from its visitors.
 func DefaultOrigin(server string) string {
-	if u, err := url.Parse(server); err == nil && (u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback()) {
+	if IsLoopback(server) {
 		return "http://localhost"
 	}
 	return ""
+}
+
+// IsLoopback reports whether a server's address is on this machine.
+func IsLoopback(server string) bool {
+	u, err := url.Parse(server)
+	return err == nil && (u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback())
 }
 
 // ParseRoomName returns s if the game takes it for a room's name. A curly

@@ -5,8 +5,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"net"
-	"net/url"
 	"strings"
 	"time"
 
@@ -28,7 +26,7 @@ const scriptedPatience = 15 * time.Second
 // It creates three accounts with random passwords, and uses none of cfg's rooms:
 // one for the bot, and two targets, so as to see that a teleport reaches only one.
 func Scripted(ctx context.Context, cfg *config.Config, opts Options) (result events.MovementQualified, err error) {
-	if !isLoopback(cfg.Server) {
+	if !config.IsLoopback(cfg.Server) {
 		return result, ErrNotLoopback
 	}
 	if opts.Dialer == nil {
@@ -66,11 +64,6 @@ func Scripted(ctx context.Context, cfg *config.Config, opts Options) (result eve
 		notify(onRoom, r)
 	}
 	return run(ctx, cfg, p, opts)
-}
-
-func isLoopback(server string) bool {
-	u, err := url.Parse(server)
-	return err == nil && (u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback())
 }
 
 func newAccount(name string) bcsim.PlayerConfig {
