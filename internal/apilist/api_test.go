@@ -16,6 +16,8 @@ import (
 
 var rewrite = flag.Bool("rewrite", false, "write testdata/api.txt afresh")
 
+const module = "github.com/veratown-bot/veratown/"
+
 const root, list = "../..", "testdata/api.txt"
 
 func TestTheAPIIsAsListed(t *testing.T) {
@@ -88,7 +90,7 @@ func (l *lister) add(name string, e ast.Expr) {
 }
 
 // text spells the type e without its parameters' names, which may change. It fails
-// the test if e names a type that users can't import.
+// the test if e names a type that is internal, or that another module may change.
 func (l *lister) text(of string, e ast.Expr) string {
 	if e == nil {
 		return ""
@@ -100,8 +102,13 @@ func (l *lister) text(of string, e ast.Expr) string {
 			dropNames(n.Results)
 		case *ast.SelectorExpr:
 			for _, spec := range l.file.Imports {
-				if path := spec.Path.Value; strings.Contains(path, "/internal/") && strings.HasSuffix(path, "/"+types.ExprString(n.X)+`"`) {
-					l.t.Errorf("package %s: %s shows the internal type %s", l.file.Name, of, types.ExprString(n))
+				path := strings.Trim(spec.Path.Value, `"`)
+				if isOurs := strings.HasPrefix(path, module); isOurs && !strings.Contains(path, "/internal/") || !isOurs && !strings.Contains(path, ".") {
+					continue
+				}
+				name := types.ExprString(n.X)
+				if spec.Name != nil && spec.Name.Name == name || slices.Contains(strings.Split(path, "/"), name) {
+					l.t.Errorf("package %s: %s shows %s, of %s", l.file.Name, of, types.ExprString(n), path)
 				}
 			}
 		}
