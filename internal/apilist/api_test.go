@@ -9,12 +9,15 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 )
 
 var rewrite = flag.Bool("rewrite", false, "write testdata/api.txt afresh")
+
+var majorVersion = regexp.MustCompile(`[./]v\d+$`)
 
 const module = "github.com/veratown-bot/veratown/"
 
@@ -107,7 +110,7 @@ func (l *lister) text(of string, e ast.Expr) string {
 					continue
 				}
 				name := types.ExprString(n.X)
-				if spec.Name != nil && spec.Name.Name == name || slices.Contains(strings.Split(path, "/"), name) {
+				if spec.Name != nil && spec.Name.Name == name || strings.HasSuffix(majorVersion.ReplaceAllString(path, ""), "/"+name) {
 					l.t.Errorf("package %s: %s shows %s, of %s", l.file.Name, of, types.ExprString(n), path)
 				}
 			}
