@@ -292,11 +292,13 @@ func TestLongRunTakesSnapshotsWithItsOpenWork(t *testing.T) {
 	log := &watchedLog{Log: memlog.New()}
 	tn, p := newPuppetTown(t, actortest.Options{Log: log})
 	orderWalk(tn)
-	p.run(tn, func(ctx feature.Context) {
-		for range 10_000 {
-			ctx.Record(counted{})
-		}
-	})
+	for range 5 { // one turn can't hold them all
+		p.run(tn, func(ctx feature.Context) {
+			for range 2_000 {
+				ctx.Record(counted{})
+			}
+		})
+	}
 	tn.Crash()
 	log.read = 0
 	tn.Pause(false)
