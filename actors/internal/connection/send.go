@@ -121,6 +121,7 @@ func (c *core) write(t *shell.Ticket) {
 		c.fail(t, sendFailure(err), err)
 		return
 	}
+	t.Path.Written.Answer(true)
 	now := c.sh.Now()
 	c.limiter.Sent(now)
 	c.queue.served(t, now)

@@ -102,7 +102,7 @@ func (m *core) fit(f *fitting) {
 			return // a shutdown has ended it
 		}
 		if action, ok := answer.(feature.Action); ok {
-			f.ticket = m.do(f.Helper, action, func(o feature.Outcome) { m.landed(f, o) })
+			f.ticket = m.do(f.Helper, action, shell.Reply{}, func(o feature.Outcome) { m.landed(f, o) })
 			return
 		}
 		f.outcome.Err, _ = answer.(error)

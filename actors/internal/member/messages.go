@@ -88,8 +88,7 @@ type Order struct {
 	Ref string
 	// Queued gets true, before Reply gets anything, if the order has to wait.
 	Queued shell.Reply
-	// Written gets true as each step is handed to the socket. Should that refuse it,
-	// the [Ending] has the last word.
+	// Written gets true once the socket has taken a step.
 	Written shell.Reply
 	// Ended gets the route's [events.RouteStopped], once that is durable. It gets
 	// nothing if no route began, or if the member's actor panics: [Progress.Last]

@@ -54,7 +54,7 @@ func (m *core) step(to grid.Point) step {
 	r := m.state.Route
 	s := step{
 		member: m.Member, requester: r.Requester, mode: r.Mode, from: r.At, to: to, planned: m.trip.planned, facts: m.Facts,
-		ahead: r.Tiles, edits: m.Edits, own: m.trip.order.Claim != nil, written: m.trip.order.Written,
+		ahead: r.Tiles, edits: m.Edits, own: m.trip.order.Claim != nil,
 	}
 	if r.Self {
 		s.account, s.home, s.stride = m.Crew.Member(m.Member), m.Crew.Room(m.Key), m.trip.order.stride()
@@ -92,7 +92,7 @@ func (m *core) advance() {
 			if m.state.following() && m.state.Followed.Delivery == events.Unsent {
 				m.sh.Record(RouteAttempted{Route: m.state.Route.ID()})
 			}
-			m.open = m.do(s.account, s.action(m.StepTimeout), func(o feature.Outcome) { m.resolved(s, o) })
+			m.open = m.do(s.account, s.action(m.StepTimeout), t.order.Written, func(o feature.Outcome) { m.resolved(s, o) })
 		default:
 			m.denied(s, grant.Reserved)
 		}

@@ -20,11 +20,11 @@ func (m *core) ours() bool { return m.Crew.Ours(m.Member) }
 // do starts an action that writer writes in this room and another account
 // witnesses, or if writer is nil an ordinary one of the room's bot. The bot is the
 // witness wherever it can be, so the member's room value shows what was observed.
-func (m *core) do(writer *crew.Account, a feature.Action, then func(feature.Outcome)) *shell.Ticket {
+func (m *core) do(writer *crew.Account, a feature.Action, written shell.Reply, then func(feature.Outcome)) *shell.Ticket {
 	if writer == nil {
-		return m.sh.Do(a, then)
+		return m.sh.DoThrough(shell.Path{Written: written}, a, then)
 	}
-	return m.sh.DoThrough(shell.Path{Connection: writer.Connection, Via: m.Room, Room: m.Key, Witnessed: true}, a, then)
+	return m.sh.DoThrough(shell.Path{Connection: writer.Connection, Via: m.Room, Room: m.Key, Witnessed: true, Written: written}, a, then)
 }
 
 // unseenAt reports whether the room's bot stands on tile by its own word alone, so

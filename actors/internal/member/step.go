@@ -9,7 +9,6 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/crew"
 	"github.com/veratown-bot/veratown/actors/internal/roomedit"
-	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
@@ -31,9 +30,8 @@ type step struct {
 	// ahead are the route's remaining tiles, from to on.
 	ahead []grid.Point
 	edits *roomedit.Queue
-	// own is set if the member gave the order, and written is that order's Written.
-	own     bool
-	written shell.Reply
+	// own is set if the member gave the order.
+	own bool
 	// account is set if the member is one of ours, who then writes the step in the
 	// room home, and no other for the time stride.
 	account *crew.Account
@@ -84,7 +82,6 @@ func (s step) prepare(writer *bc.Room) (bc.Request, error) {
 	}
 	if err == nil {
 		s.begun.Store(true)
-		s.written.Answer(true) // the write follows in this same turn of the connection
 	}
 	return request, err
 }

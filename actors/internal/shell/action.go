@@ -37,6 +37,8 @@ type Path struct {
 	// Room, in place of the writer's. With none, or once it has left, the action ends
 	// dispatched_unconfirmed.
 	Witnessed bool
+	// Written gets true once the socket has taken the packet, ahead of any report.
+	Written Reply
 }
 
 // Messages for the connection. A ticket is queued at once, so that it can be
@@ -64,8 +66,9 @@ func (s *Shell) DoIn(lane bc.MemberNumber, a feature.Action, then func(feature.O
 	return s.do(Path{Connection: s.outlet}, lane, a, then)
 }
 
-// DoThrough is [Shell.Do] on any of the town's connections.
+// DoThrough is [Shell.Do] on any of the town's connections. With none, p has the usual one.
 func (s *Shell) DoThrough(p Path, a feature.Action, then func(feature.Outcome)) *Ticket {
+	p.Connection = cmp.Or(p.Connection, s.outlet)
 	return s.do(p, a.Target, a, then)
 }
 

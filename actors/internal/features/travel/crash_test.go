@@ -6,7 +6,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/actortest"
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/bc/socket"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/crashtest"
 )
@@ -56,6 +59,37 @@ func TestACrashAtEveryPointOfATrip(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestACrashAtEveryPointOfAFailedWrite(t *testing.T) {
+	crashtest.Run(t, crashtest.Scenario{
+		Options: actortest.Options{Configure: func(cfg *actors.Config) { cfg.Dialer = noTeleports{Dialer: cfg.Dialer} }},
+		Setup:   setUp,
+		Play: func(tn *actortest.Town) {
+			tn.Command(2, "travel dock")
+			tn.Wait(3 * time.Second)
+		},
+		Check: func(t *testing.T, tn *actortest.Town, crashed bool) {
+			if got := (scene{t, tn}).outcome(); got != "refunded" && (got != "owed" || !crashed) {
+				t.Errorf("the fare is %s", got)
+			}
+		},
+	})
+}
+
+// noTeleports is a dialer, and each of its links, which refuse to write a teleport.
+type noTeleports struct {
+	socket.Dialer
+	socket.Conn
+}
+
+func (n noTeleports) Dial(h socket.Handler) socket.Conn { return noTeleports{Conn: n.Dialer.Dial(h)} }
+
+func (n noTeleports) Send(p bc.Packet) error {
+	if _, teleport := (actortest.Sent{Packet: p}).Teleport(); teleport {
+		return socket.ErrOffline
+	}
+	return n.Conn.Send(p)
 }
 
 func TestACrashAtEveryPointOfLeaving(t *testing.T) {
