@@ -106,7 +106,7 @@ var locations = section[place.Location]{
 		l.Name = cmp.Or(command.Plain(l.Name), l.Key)
 		return l
 	},
-	check:   func(l place.Location, _ Books) error { return l.Validate() },
+	check:   func(l place.Location, b Books) error { return cmp.Or(l.Validate(), b.places.Fits(l)) },
 	saved:   func(l place.Location, _ Books) events.Data { return place.Saved{Location: l} },
 	removed: func(key string) events.Data { return place.Removed{Key: key} },
 }

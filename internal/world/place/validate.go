@@ -1,14 +1,20 @@
 package place
 
 import (
+	"slices"
 	"unicode/utf8"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/internal/command"
 )
 
 // MaxLocations is how many locations a room can have.
 const MaxLocations = 500
+
+// MaxOverlap is how many locations can share a tile. It keeps the crossings of a
+// full room, as when the bot reconnects, within one commit.
+const MaxOverlap = 32
 
 const maxName = 60
 
@@ -32,6 +38,28 @@ func (l Location) Validate() error {
 		return feature.Mistakef("A name is one line, with single spaces between its words.")
 	case l.Region.Len() == 0:
 		return feature.Mistakef("The tiles are missing.")
+	}
+	return nil
+}
+
+// Fits returns a refusal if, with l saved, one of its tiles would be in too many locations.
+func (b *Book) Fits(l Location) error {
+	if len(b.Locations) < MaxOverlap {
+		return nil
+	}
+	var others [grid.Size][grid.Size]uint16
+	tiles := slices.Collect(l.Region.All())
+	for key, other := range b.Locations {
+		for _, at := range tiles {
+			if key != l.Key && other.Region.Contains(at) {
+				others[at.Y][at.X]++
+			}
+		}
+	}
+	for _, at := range tiles {
+		if others[at.Y][at.X] >= MaxOverlap {
+			return feature.Refuse("too_many", "A tile can be in %d locations, and %s would be in more.", MaxOverlap, at)
+		}
 	}
 	return nil
 }

@@ -3,6 +3,7 @@
 package locations
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -134,7 +135,7 @@ func (l *locations) save(ctx feature.Context, call feature.Call, loc place.Locat
 			return err
 		}
 	}
-	if err := loc.Validate(); err != nil {
+	if err := cmp.Or(loc.Validate(), l.book.Fits(loc)); err != nil {
 		return err
 	}
 	l.change(ctx, place.Saved{Location: loc})

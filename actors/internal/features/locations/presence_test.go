@@ -1,8 +1,10 @@
 package locations_test
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -114,5 +116,28 @@ func TestEntriesAndExitsAlternate(t *testing.T) {
 		if len(inside) == 0 || inside[2] || inside[3] {
 			t.Errorf("seed %d: after the stop, inside is %v", seed, inside)
 		}
+	}
+}
+
+func TestAFullRoomInTheDeepestOverlapSurvivesAReconnect(t *testing.T) {
+	tn := actortest.New(t, actortest.Options{})
+	tn.Join(1, 0, 0)
+	for i := range place.MaxOverlap {
+		tn.Command(1, fmt.Sprintf("location add %040d rect:0,0,39,1", i))
+		tn.Wait(time.Second)
+	}
+	tn.Replies(1)
+	tn.Command(1, "location add more rect:9,1,9,2")
+	tn.Command(1, fmt.Sprintf("location edit %040d rect:0,0,39,2", 0))
+	if got := tn.Replies(1); len(got) != 2 || got[0] != "A tile can be in 32 locations, and 9,1 would be in more." || !strings.HasPrefix(got[1], "Changed") {
+		t.Errorf("the replies are %q", got)
+	}
+	for n := 2; n <= 19; n++ {
+		tn.Join(bc.MemberNumber(n), n, 0)
+	}
+	tn.Drop()
+	tn.Wait(5 * time.Second)
+	if got := len(actortest.Recorded[place.Entered](tn)); got != 2*19*place.MaxOverlap {
+		t.Errorf("%d entries were recorded", got)
 	}
 }

@@ -37,7 +37,7 @@ func (l *locations) serve(ctx feature.Context, e feature.Errand) {
 // put records nothing if the location is as wanted already.
 func (l *locations) put(ctx feature.Context, want errand.Location) (errand.SavedLocation, error) {
 	loc := place.Location{Key: want.Key, Name: cmp.Or(command.Plain(want.Name), want.Key), Region: want.Region, Disabled: want.Disabled}
-	if err := cmp.Or(loc.Validate(), loc.Marks.UnmarshalText([]byte(strings.Join(want.Marks, ",")))); err != nil {
+	if err := cmp.Or(loc.Validate(), l.book.Fits(loc), loc.Marks.UnmarshalText([]byte(strings.Join(want.Marks, ",")))); err != nil {
 		return errand.SavedLocation{}, err
 	}
 	old, exists := l.book.Locations[loc.Key]
