@@ -73,6 +73,15 @@ func Page(title string, lines []string, size int, args []string) (string, error)
 	return title + ":\n" + strings.Join(lines[(page-1)*size:min(page*size, len(lines))], "\n"), nil
 }
 
+// ReplyPage answers call with a [Page], or returns why args names none.
+func ReplyPage(call feature.Call, title string, lines []string, size int, args []string) error {
+	text, err := Page(title, lines, size, args)
+	if err == nil {
+		call.Reply(text)
+	}
+	return err
+}
+
 var groupedDigits = regexp.MustCompile(`^\d{1,3}([,_]\d{3})+$`)
 
 // Amount reads a whole number of credits above 0, such as "25" or "1,000".

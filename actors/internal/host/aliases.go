@@ -121,9 +121,5 @@ func (h *core) listAliases(_ feature.Context, call feature.Call) error {
 		call.Reply("There are no aliases for you to use.")
 		return nil
 	}
-	page, err := command.Page("Aliases", lines, aliasPage, call.Args)
-	if err == nil {
-		call.Reply(page)
-	}
-	return err
+	return command.ReplyPage(call, "Aliases", lines, aliasPage, call.Args)
 }

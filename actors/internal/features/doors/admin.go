@@ -216,15 +216,12 @@ func (d *doors) list(ctx feature.Context, call feature.Call) error {
 	return page(call, "Doors", lines, call.Args, "There are no doors yet. Try !door add vault xy:10,10")
 }
 
-func page(call feature.Call, title string, lines, args []string, none string) (err error) {
-	text := none
-	if len(lines) > 0 {
-		if text, err = command.Page(title, lines, pageSize, args); err != nil {
-			return err
-		}
+func page(call feature.Call, title string, lines, args []string, none string) error {
+	if len(lines) == 0 {
+		call.Reply(none)
+		return nil
 	}
-	call.Reply(text)
-	return nil
+	return command.ReplyPage(call, title, lines, pageSize, args)
 }
 
 func (d *doors) show(ctx feature.Context, call feature.Call) error {

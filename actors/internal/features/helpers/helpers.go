@@ -170,10 +170,8 @@ func (d *desk) show(ctx feature.Context, call feature.Call) error {
 }
 
 func page(call feature.Call, title string, lines, args []string) {
-	if text, err := command.Page(title, lines, pageSize, args); err != nil {
+	if err := command.ReplyPage(call, title, lines, pageSize, args); err != nil {
 		call.Refuse(err)
-	} else {
-		call.Reply(text)
 	}
 }
 

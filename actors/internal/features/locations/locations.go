@@ -229,11 +229,7 @@ func (l *locations) list(_ feature.Context, call feature.Call) error {
 		call.Reply("There are no locations yet. Try !location add entrance here")
 		return nil
 	}
-	text, err := command.Page("Locations", lines, pageSize, call.Args)
-	if err == nil {
-		call.Reply(text)
-	}
-	return err
+	return command.ReplyPage(call, "Locations", lines, pageSize, call.Args)
 }
 
 func (l *locations) show(ctx feature.Context, call feature.Call) error {

@@ -52,16 +52,8 @@ func (l *locations) put(ctx feature.Context, want errand.Location) (errand.Saved
 
 // rejection turns what chat would be told into what an errand is.
 func rejection(err error) error {
-	refusal, ok := errors.AsType[*feature.Refusal](err)
-	if !ok {
+	if _, refused := errors.AsType[*feature.Refusal](err); !refused {
 		return err
 	}
-	reason := refusal.Reason
-	switch reason {
-	case feature.Mistake:
-		reason = errand.Invalid
-	case "unknown_location":
-		reason = errand.NotFound
-	}
-	return &errand.Rejection{Reason: reason, Detail: refusal.Text}
+	return command.Rejection(err)
 }

@@ -217,9 +217,5 @@ func (k *keeper) list(ctx feature.Context, call feature.Call) error {
 		call.Reply("There are no revisions yet. Try !map save")
 		return nil
 	}
-	text, err := command.Page("Map revisions", lines, pageSize, call.Args)
-	if err == nil {
-		call.Reply(text)
-	}
-	return err
+	return command.ReplyPage(call, "Map revisions", lines, pageSize, call.Args)
 }

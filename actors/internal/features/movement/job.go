@@ -12,6 +12,7 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/command"
 	"github.com/veratown-bot/veratown/internal/errand"
 )
 
@@ -83,7 +84,7 @@ func (j *job) reject(err error) {
 		j.refuse(err)
 		return
 	}
-	p := Progressed{State: errand.Rejected, Rejection: rejection(err)}
+	p := Progressed{State: errand.Rejected, Rejection: command.Rejection(err)}
 	switch events.StopReason(p.Rejection.Reason) {
 	case events.Cancelled, events.Replaced, events.Restarted:
 		p.State = errand.Withdrawn

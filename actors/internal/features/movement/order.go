@@ -1,7 +1,6 @@
 package movement
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -216,21 +215,4 @@ func ask[T any](m *movement, ctx feature.Context, message func(shell.Reply) any,
 		}
 		then(result, err)
 	})))
-}
-
-// rejection returns err as those outside the game get it.
-func rejection(err error) *errand.Rejection {
-	if r, ok := errors.AsType[*errand.Rejection](err); ok {
-		return r
-	}
-	r := &errand.Rejection{Reason: "failed", Detail: err.Error()}
-	if refusal, ok := errors.AsType[*feature.Refusal](err); ok {
-		switch r.Reason = refusal.Reason; r.Reason {
-		case feature.Mistake:
-			r.Reason = errand.Invalid
-		case "unknown_location":
-			r.Reason = errand.NotFound
-		}
-	}
-	return r
 }

@@ -20,7 +20,7 @@ import (
 func (m *movement) serve(ctx feature.Context, r feature.Errand) {
 	answer := func(result any, err error) {
 		if err != nil {
-			r.Answer(nil, rejection(err))
+			r.Answer(nil, command.Rejection(err))
 		} else {
 			r.Answer(result, nil)
 		}
@@ -70,7 +70,7 @@ func (m *movement) submit(ctx feature.Context, by string, s errand.Submit, answe
 		}
 	}
 	o, err := m.resolve(ctx.Room(), s.Move, 0)
-	if err != nil && rejection(err).Reason == errand.Invalid {
+	if err != nil && command.Rejection(err).Reason == errand.Invalid {
 		return err
 	}
 	d.Command = receive(ctx, "map "+string(s.Kind))

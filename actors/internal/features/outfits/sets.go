@@ -152,7 +152,7 @@ func (o *outfits) list(_ feature.Context, call feature.Call) error {
 		call.Reply("There are no item sets yet. Dress up, and try !itemset save uniform")
 		return nil
 	}
-	return page(call, "Item sets", lines, call.Args)
+	return command.ReplyPage(call, "Item sets", lines, pageSize, call.Args)
 }
 
 func (o *outfits) show(_ feature.Context, call feature.Call) error {
@@ -164,15 +164,7 @@ func (o *outfits) show(_ feature.Context, call feature.Call) error {
 	for i, p := range set.Pieces {
 		lines[i] = fmt.Sprintf("%d. %s", i+1, p.Line())
 	}
-	return page(call, fmt.Sprintf("Item set %s, revision %d", set.Key, set.Revision), lines, call.Args[1:])
-}
-
-func page(call feature.Call, title string, lines, args []string) error {
-	text, err := command.Page(title, lines, pageSize, args)
-	if err == nil {
-		call.Reply(text)
-	}
-	return err
+	return command.ReplyPage(call, fmt.Sprintf("Item set %s, revision %d", set.Key, set.Revision), lines, pageSize, call.Args[1:])
 }
 
 func (o *outfits) remove(ctx feature.Context, call feature.Call) error {

@@ -39,11 +39,7 @@ func page(call feature.Call, title string, lines []string, none string) error {
 		call.Reply(none)
 		return nil
 	}
-	text, err := command.Page(title, lines, pageSize, call.Args)
-	if err == nil {
-		call.Reply(text)
-	}
-	return err
+	return command.ReplyPage(call, title, lines, pageSize, call.Args)
 }
 
 func (p *patrols) show(ctx feature.Context, call feature.Call) error {

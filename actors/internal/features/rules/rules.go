@@ -153,11 +153,7 @@ func (r *rules) list(_ feature.Context, call feature.Call) error {
 		call.Reply(`There are no rules yet. Try !rule add hello at:entrance whisper:"Welcome!"`)
 		return nil
 	}
-	text, err := command.Page("Rules", lines, pageSize, call.Args)
-	if err == nil {
-		call.Reply(text)
-	}
-	return err
+	return command.ReplyPage(call, "Rules", lines, pageSize, call.Args)
 }
 
 func (r *rules) show(ctx feature.Context, call feature.Call) error {

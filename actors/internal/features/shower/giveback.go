@@ -224,9 +224,5 @@ func (s *shower) listOwed(_ feature.Context, call feature.Call) error {
 		call.Reply("Nobody is owed clothes.")
 		return nil
 	}
-	text, err := command.Page("Garments owed", lines, pageSize, call.Args)
-	if err == nil {
-		call.Reply(text)
-	}
-	return err
+	return command.ReplyPage(call, "Garments owed", lines, pageSize, call.Args)
 }

@@ -235,9 +235,5 @@ func (s *shower) listSongs(_ feature.Context, call feature.Call) error {
 		call.Reply("There are no songs.")
 		return nil
 	}
-	text, err := command.Page("Songs", lines, pageSize, call.Args)
-	if err == nil {
-		call.Reply(text)
-	}
-	return err
+	return command.ReplyPage(call, "Songs", lines, pageSize, call.Args)
 }

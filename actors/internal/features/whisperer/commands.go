@@ -173,9 +173,5 @@ func (w *whisperer) listBarred(_ feature.Context, call feature.Call) error {
 	for _, n := range w.game.Barred {
 		lines = append(lines, n.String())
 	}
-	text, err := command.Page("Barred from the whisperer", lines, 50, call.Args)
-	if err == nil {
-		call.Reply(text)
-	}
-	return err
+	return command.ReplyPage(call, "Barred from the whisperer", lines, 50, call.Args)
 }
