@@ -113,11 +113,13 @@ func (r *rig) newHall(args func(account, room string) []string) *hall {
 	return h
 }
 
-// guestProfile is [profile], unless VERATOWN_BENCH_BARE is set. A guest then has one
-// item and nothing else, which favours a bot whose work grows with outfits.
+// bare reports whether a guest has one item and nothing else, which favours a bot
+// whose work grows with outfits.
+func bare() bool { return os.Getenv("VERATOWN_BENCH_BARE") != "" }
+
 func guestProfile(seed int) object {
 	p := profile(seed)
-	if os.Getenv("VERATOWN_BENCH_BARE") != "" {
+	if bare() {
 		return object{"Appearance": p["Appearance"].([]object)[:1], "OnlineSharedSettings": object{"GameVersion": "R131"}}
 	}
 	return p

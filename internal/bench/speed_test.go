@@ -41,8 +41,14 @@ type costs struct {
 // ropeybot holds the figures of docs/performance.md. They stand in unless
 // VERATOWN_BENCH_OTHER names a bot to measure in the same run.
 var ropeybot = costs{
-	reply: 4940 * time.Microsecond, burst: 3021 * time.Millisecond,
-	fastSync: 2757 * time.Microsecond, slowSync: 2999 * time.Microsecond, resident: 138.7e6,
+	reply: 3580 * time.Microsecond, burst: 3017 * time.Millisecond,
+	fastSync: 3217 * time.Microsecond, slowSync: 3432 * time.Microsecond, resident: 138.6e6,
+}
+
+// ropeybotBare holds those with bare members.
+var ropeybotBare = costs{
+	reply: 2920 * time.Microsecond, burst: 3013 * time.Millisecond,
+	fastSync: 1066 * time.Microsecond, slowSync: 1103 * time.Microsecond, resident: 114.7e6,
 }
 
 // BenchmarkSpeed prints the headline figures, each beside its baseline and goal.
@@ -103,6 +109,9 @@ func compareBots(b *testing.B, t *table, program string) {
 	r.checkLogged(bots[0].moves)
 
 	ours, theirs, name := all[0], ropeybot, "ropeybot, recorded"
+	if bare() {
+		theirs = ropeybotBare
+	}
 	if len(all) > 1 {
 		theirs, name = all[1], "the other bot"
 	}
