@@ -8,7 +8,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/veratown-bot/veratown/actors/actortest"
+	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/bcsim"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
@@ -106,6 +109,9 @@ func (s *simulation) debts() (owed []string) {
 		for _, role := range simRoles {
 			if _, stream, theirs := strings.Cut(what, " to "+s.players[role].Number().String()+" in feature/"); theirs {
 				s.homes[role], _, _ = strings.Cut(stream, "/")
+				if p := s.players[role]; s.hasDenied(p.Number()) { // the bot then changes nothing
+					s.whisper(p, s.homes[role], "outfit allow")
+				}
 			}
 		}
 	}
@@ -130,6 +136,16 @@ const (
 	floorTile, wallTile  = 100, 1030
 	openDoor, lockedDoor = 4010, 4012
 )
+
+// hasDenied reports whether member n's last word on their outfit withdrew consent.
+func (s *simulation) hasDenied(n bc.MemberNumber) bool {
+	for _, e := range slices.Backward(s.Events()) {
+		if (e.Type == "outfit.allowed" || e.Type == "outfit.denied") && gjson.GetBytes(e.Data, "member").Int() == int64(n) {
+			return e.Type == "outfit.denied"
+		}
+	}
+	return false
+}
 
 // checkTilesAreFree sends the admin to where steps have failed, which a leaked
 // reservation would prevent.

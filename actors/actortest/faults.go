@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/veratown-bot/veratown/actors/internal/wallet"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/socket"
 	"github.com/veratown-bot/veratown/events"
@@ -219,7 +220,9 @@ func (h logHandler) Handle(_ context.Context, r slog.Record) error {
 	line := strings.Join(fields, " ")
 	h.tn.output = append(h.tn.output, line)
 	broken := strings.Contains(r.Message, "panicked") || strings.Contains(r.Message, "skipping an event")
-	if broken && !strings.Contains(line, injected) && !h.tn.faults.allowPanics {
+	// A feature whose refund meets the wallet's panic restarts to have it made. Only the first panic counts.
+	expected := strings.Contains(line, injected) || strings.Contains(line, wallet.ErrRestarted.Error())
+	if broken && !expected && !h.tn.faults.allowPanics {
 		h.tn.t.Errorf("actortest: %s", line)
 	}
 	return nil
