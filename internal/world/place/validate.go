@@ -1,7 +1,6 @@
 package place
 
 import (
-	"slices"
 	"unicode/utf8"
 
 	"github.com/veratown-bot/veratown/actors/feature"
@@ -47,17 +46,21 @@ func (b *Book) Fits(l Location) error {
 	if len(b.Locations) < MaxOverlap {
 		return nil
 	}
-	var others [grid.Size][grid.Size]uint16
-	tiles := slices.Collect(l.Region.All())
+	others := make([]grid.Region, 0, len(b.Locations))
 	for key, other := range b.Locations {
-		for _, at := range tiles {
-			if key != l.Key && other.Region.Contains(at) {
-				others[at.Y][at.X]++
-			}
+		if key != l.Key {
+			others = append(others, other.Region)
 		}
 	}
-	for _, at := range tiles {
-		if others[at.Y][at.X] >= MaxOverlap {
+	// A tile at a time, so that the work ends at the first that is too crowded.
+	for at := range l.Region.All() {
+		sharing := 1
+		for i := range others {
+			if others[i].Contains(at) {
+				sharing++
+			}
+		}
+		if sharing > MaxOverlap {
 			return feature.Refuse("too_many", "A tile can be in %d locations, and %s would be in more.", MaxOverlap, at)
 		}
 	}
