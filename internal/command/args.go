@@ -82,6 +82,15 @@ func ReplyPage(call feature.Call, title string, lines []string, size int, args [
 	return err
 }
 
+// ReplyList is [ReplyPage], but answers with none if there are no lines.
+func ReplyList(call feature.Call, title string, lines []string, size int, args []string, none string) error {
+	if len(lines) == 0 {
+		call.Reply(none)
+		return nil
+	}
+	return ReplyPage(call, title, lines, size, args)
+}
+
 var groupedDigits = regexp.MustCompile(`^\d{1,3}([,_]\d{3})+$`)
 
 // Amount reads a whole number of credits above 0, such as "25" or "1,000".

@@ -2,7 +2,6 @@ package host
 
 import (
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 
@@ -100,8 +99,11 @@ func ownersOf(decision backstage.Decision, all []*instance) (owners []*instance,
 		}
 		owners = append(owners, all[i])
 	}
-	size := 0
-	for _, d := range slices.Concat(append(slices.Collect(maps.Values(decision.Elsewhere)), decision.Events)...) {
+	recorded, size := slices.Clone(decision.Events), 0
+	for _, list := range decision.Elsewhere {
+		recorded = append(recorded, list...)
+	}
+	for _, d := range recorded {
 		_, data, err := events.Encode(d)
 		if err != nil {
 			return nil, err

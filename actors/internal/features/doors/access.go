@@ -164,7 +164,7 @@ func (d *doors) group(ctx feature.Context, call feature.Call) error {
 		for _, g := range book.All() {
 			lines = append(lines, g.Line())
 		}
-		return page(call, "Groups", lines, args[min(1, len(args)):], "There are no groups yet. Try !door group staff add @1234")
+		return command.ReplyList(call, "Groups", lines, pageSize, args[min(1, len(args)):], "There are no groups yet. Try !door group staff add @1234")
 	}
 	g, unknown := book.ByKey(args[0])
 	verb := ""

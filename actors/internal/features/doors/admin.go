@@ -213,15 +213,7 @@ func (d *doors) list(ctx feature.Context, call feature.Call) error {
 	for _, def := range d.state.All() {
 		lines = append(lines, def.Line()+": "+d.condition(ctx, def))
 	}
-	return page(call, "Doors", lines, call.Args, "There are no doors yet. Try !door add vault xy:10,10")
-}
-
-func page(call feature.Call, title string, lines, args []string, none string) error {
-	if len(lines) == 0 {
-		call.Reply(none)
-		return nil
-	}
-	return command.ReplyPage(call, title, lines, pageSize, args)
+	return command.ReplyList(call, "Doors", lines, pageSize, call.Args, "There are no doors yet. Try !door add vault xy:10,10")
 }
 
 func (d *doors) show(ctx feature.Context, call feature.Call) error {

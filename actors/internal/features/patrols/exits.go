@@ -145,5 +145,5 @@ func (p *patrols) listExits(_ feature.Context, call feature.Call) error {
 		}
 		lines = append(lines, line)
 	}
-	return page(call, "Exits", lines, "This room has no exits. !exit add joins it to another.")
+	return command.ReplyList(call, "Exits", lines, pageSize, call.Args, "This room has no exits. !exit add joins it to another.")
 }

@@ -31,15 +31,7 @@ func (p *patrols) list(_ feature.Context, call feature.Call) error {
 	for _, def := range p.state.All() {
 		lines = append(lines, fmt.Sprintf("%s; %s", def.Line(), p.state.Standings[def.Key]))
 	}
-	return page(call, "Patrols", lines, "This room has no patrols. !help patrols shows how to add one.")
-}
-
-func page(call feature.Call, title string, lines []string, none string) error {
-	if lines == nil {
-		call.Reply(none)
-		return nil
-	}
-	return command.ReplyPage(call, title, lines, pageSize, call.Args)
+	return command.ReplyList(call, "Patrols", lines, pageSize, call.Args, "This room has no patrols. !help patrols shows how to add one.")
 }
 
 func (p *patrols) show(ctx feature.Context, call feature.Call) error {
