@@ -234,7 +234,7 @@ func TestFullRoomWalksAtOnce(t *testing.T) {
 		if at, _ := p.Position(); at != (grid.Point{X: 11, Y: i}) || p.Teleports() != 10 {
 			t.Errorf("%s is at %s after %d teleports", p.Number(), at, p.Teleports())
 		}
-		if timesSeen(p, "Say !stop to stay.") != 1 || timesSeen(admin, fmt.Sprintf("%s arrived at 11,%d after 10 steps.", p.Number(), i)) != 1 {
+		if timesSeen(p, "Type /bot stop to stay.") != 1 || timesSeen(admin, fmt.Sprintf("%s arrived at 11,%d after 10 steps.", p.Number(), i)) != 1 {
 			t.Errorf("%s or the admin was not told once: %v", p.Number(), p.Seen())
 		}
 		if p != admin && timesSeen(p, "simulated with teleports") > 0 {

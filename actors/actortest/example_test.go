@@ -29,7 +29,7 @@ func Example() {
 	}
 	// Output:
 	// → 1: Walking #2 to 5,5: 2 steps, simulated with teleports.
-	// → 2: #1 is moving you. Say !stop to stay.
+	// → 2: #1 is moving you. Type /bot stop to stay.
 	// → 2: teleport 4,5
 	// → 2: teleport 5,5
 	// route.stopped member=2 reason=completed steps=2 at=5,5 goal=5,5

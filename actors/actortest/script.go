@@ -19,7 +19,7 @@ import (
 //	command from=1 "map teleport @2 to xy:5,5"
 //	----
 //	→ 1: Teleporting #2 to 5,5.
-//	→ 2: #1 is moving you. Say !stop to stay.
+//	→ 2: #1 is moving you. Type /bot stop to stay.
 //	→ 2: teleport 5,5
 //
 // The inputs are:

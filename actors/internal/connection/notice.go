@@ -11,7 +11,7 @@ import (
 // noticeEvery limits the one message that is sent without a record.
 const noticeEvery = time.Minute
 
-const logDownText = "I can't write my log just now, so I change nothing and take no orders but !stop and !map cancel. " +
+const logDownText = "I can't write my log just now, so I change nothing and take no orders but /bot stop, /bot outfit deny and /bot map cancel. " +
 	"I will go on by myself when it is back."
 
 // A Notice tells a member that the log is down, or every admin if To is 0.

@@ -62,7 +62,7 @@ func TestTheFarSideFillsFirst(t *testing.T) {
 	s := newScene(t, yard)
 	s.Command(1, order)
 	s.told(1, "Gathering 3 members in "+inside, "Completed: gathered 3 members")
-	s.told(3, "#1 is moving you, with others, to "+inside+". Say !stop to stay.")
+	s.told(3, "#1 is moving you, with others, to "+inside+". Type /bot stop to stay.")
 	var goals []grid.Point
 	for _, end := range actortest.Recorded[events.RouteStopped](s.Town) {
 		goals = append(goals, end.At)

@@ -56,7 +56,7 @@ var errClaimLost = feature.Refuse(string(events.Cancelled), "That was called off
 
 func (m *core) stake(c *Claim) {
 	if m.trip != nil || m.next != nil {
-		m.sh.Answer(c.Reply, feature.Refuse("moving", "You are being moved. Wait for that to end, or say !stop."))
+		m.sh.Answer(c.Reply, feature.Refuse("moving", "You are being moved. Wait for that to end, or type /bot stop."))
 		return
 	}
 	m.loseClaim(events.Replaced)

@@ -162,7 +162,7 @@ func TestABadExactRouteChangesNothing(t *testing.T) {
 	if plans := actortest.Recorded[events.RouteChanged](s.Town); len(plans) != 2 || plans[1].Generation != 2 {
 		t.Errorf("the plans are %+v", plans)
 	}
-	if got := s.Replies(2); !slices.Contains(got, "I am moving you. Say !stop to stay.") {
+	if got := s.Replies(2); !slices.Contains(got, "I am moving you. Type /bot stop to stay.") {
 		t.Errorf("the member was told %q", got)
 	}
 }

@@ -61,7 +61,7 @@ func (o Order) announcement(p plan, ours bool) string {
 		text += fmt.Sprintf(" Warning: that tile is %s, so their client may step aside.", p.hazard)
 	}
 	if o.Requester == o.Member {
-		text += " Say !stop to stay."
+		text += " Type /bot stop to stay."
 	}
 	return text
 }
@@ -80,9 +80,9 @@ func span(d time.Duration) string {
 // notice tells the member who moves them.
 func (o Order) notice() string {
 	if o.Requester == 0 || o.Requester == o.Member {
-		return "I am moving you. Say !stop to stay."
+		return "I am moving you. Type /bot stop to stay."
 	}
-	return o.Requester.String() + " is moving you. Say !stop to stay."
+	return o.Requester.String() + " is moving you. Type /bot stop to stay."
 }
 
 // A report is the last reply about a route. It claims only what BC showed.

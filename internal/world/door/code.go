@@ -1,6 +1,7 @@
 package door
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"crypto/subtle"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/veratown-bot/veratown/actors/feature"
@@ -62,14 +64,21 @@ func padded(secret string) []byte {
 	return append([]byte(secret), make([]byte, max(0, utf8.UTFMax*maxCodeLength-len(secret)))...)
 }
 
-// Matches reports, in constant time, whether typed is the code. Case matters. It
-// fails if the code was sealed with another key.
+// folded returns what is compared of a code. It leaves out case, which the game's
+// /beep drops, and the full stop that a phone adds.
+func folded(secret string) []byte {
+	secret = strings.ReplaceAll(cases.Fold().String(normal(secret)), "。", ".")
+	return padded(cmp.Or(strings.TrimRight(secret, "."), secret))
+}
+
+// Matches reports whether typed is the code, in any case. The comparison takes
+// constant time. It fails if the code was sealed with another key.
 func (c Code) Matches(s Sealer, typed string) (bool, error) {
 	secret, err := s.Open(c.Secret)
 	if err != nil {
 		return false, err
 	}
-	want, got := sha256.Sum256(secret), sha256.Sum256(padded(normal(typed)))
+	want, got := sha256.Sum256(folded(strings.TrimRight(string(secret), "\x00"))), sha256.Sum256(folded(typed))
 	return subtle.ConstantTimeCompare(want[:], got[:]) == 1, nil
 }
 

@@ -109,7 +109,7 @@ func (r *round) admit(b *bet) error {
 	case r.cards != nil:
 		return feature.Refuse("round_running", "The cards of round %d are out. Bet again when it is over.", r.number)
 	case r.game == Blackjack && len(own) > 0:
-		return feature.Refuse("already_bet", "You have %d on the next hand. To change that, say !casino cancel first.", staked)
+		return feature.Refuse("already_bet", "You have %d on the next hand. To change that, type /bot casino cancel first.", staked)
 	case len(own) == maxBets:
 		return feature.Refuse("too_many_bets", "%d bets on one spin are the most.", maxBets)
 	case len(players) > maxPlayers:

@@ -34,7 +34,7 @@ func (h *hotseat) join(ctx feature.Context, call feature.Call) error {
 		return feature.Refuse("already_playing", "You are in the game already.")
 	}
 	ctx.Record(joined{call.From})
-	text := "You are in. You may pass on any question, or say !hotseat leave. Answers are posted to the room, with the question and who asked it."
+	text := "You are in. You may pass on any question, or type /bot hotseat leave. Answers are posted to the room, with the question and who asked it."
 	switch {
 	case h.game.Seat != 0:
 		call.Reply(fmt.Sprintf("%s %s is in the seat: whisper me !hotseat ask <question>.", text, h.game.Seat))

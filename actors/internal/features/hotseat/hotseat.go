@@ -120,7 +120,7 @@ func (h *hotseat) proceed(ctx feature.Context) {
 }
 
 func (h *hotseat) prompt() string {
-	return fmt.Sprintf("Hot seat: whisper me !hotseat answer <answer>, which the room will see, or !hotseat pass. %s asks you: %s",
+	return fmt.Sprintf("Hot seat: whisper me !hotseat answer <answer>, which the room will see, or type /bot hotseat pass. %s asks you: %s",
 		h.game.Askers[h.game.Done], h.questions[h.game.Done])
 }
 

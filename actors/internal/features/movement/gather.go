@@ -81,7 +81,7 @@ func (m *movement) gather(j *job, members []bc.MemberNumber, to place.Location) 
 	if len(walkers) > 0 {
 		text := fmt.Sprintf("Gathering %s in %s, simulated with teleports.", headcount(len(walkers)), g.where())
 		if slices.Contains(walkers, j.requester) {
-			text += " Say !stop to stay."
+			text += " Type /bot stop to stay."
 		}
 		j.say(text + outcome.Excuses())
 	}
@@ -203,7 +203,7 @@ func (g *gathering) enlist(n bc.MemberNumber) {
 	if g.job.requester != 0 {
 		who = g.job.requester.String() + " is"
 	}
-	for _, a := range shell.Whispers(n, who+" moving you, with others, to "+g.where()+". Say !stop to stay.") {
+	for _, a := range shell.Whispers(n, who+" moving you, with others, to "+g.where()+". Type /bot stop to stay.") {
 		a.Class = feature.Step
 		g.sh.DoIn(n, a, nil)
 	}

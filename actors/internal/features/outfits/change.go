@@ -141,7 +141,7 @@ func (o *outfits) send(ctx feature.Context, call feature.Call, n bc.MemberNumber
 func notify(ctx feature.Context, job wardrobe.Job, report wardrobe.Report) {
 	for _, r := range report {
 		if r.Fate == wardrobe.Changed && job.Member != job.Requester {
-			ctx.Whisper(job.Member, fmt.Sprintf("%s had me change your outfit. !outfit release takes off what I put on.", job.Requester))
+			ctx.Whisper(job.Member, fmt.Sprintf("%s had me change your outfit. /bot outfit release takes off what I put on.", job.Requester))
 			return
 		}
 	}

@@ -69,7 +69,7 @@ func (o *outfits) allow(ctx feature.Context, call feature.Call) error {
 		return feature.Mistakef("Members allow changes only for themselves.")
 	}
 	o.consent(ctx, call, person.Allowed{Member: call.From},
-		"I may now change your outfit, in all my rooms. !outfit deny stops that, and !outfit release takes off what I put on.")
+		"I may now change your outfit, in all my rooms. /bot outfit deny stops that, and /bot outfit release takes off what I put on.")
 	return nil
 }
 
@@ -77,7 +77,7 @@ func (o *outfits) allow(ctx feature.Context, call feature.Call) error {
 func (o *outfits) deny(ctx feature.Context, call feature.Call) error {
 	text := "I won't change your outfit, in any of my rooms."
 	if len(o.Wardrobe.People.Of(call.From).Marks) > 0 {
-		text += " !outfit release takes off what I have put on."
+		text += " /bot outfit release takes off what I have put on."
 	}
 	o.consent(ctx, call, person.Denied{Member: call.From}, text)
 	return nil
@@ -100,10 +100,10 @@ func (o *outfits) status(_ feature.Context, call feature.Call) error {
 	p := o.Wardrobe.People.Of(call.From)
 	text := "I may not change your outfit. !outfit allow lets me."
 	if p.Allows {
-		text = "I may change your outfit. !outfit deny stops me."
+		text = "I may change your outfit. /bot outfit deny stops me."
 	}
 	if len(p.Marks) > 0 {
-		text += " !outfit release takes off what I have put on."
+		text += " /bot outfit release takes off what I have put on."
 	}
 	call.Reply(text)
 	return nil

@@ -79,7 +79,7 @@ func (s *shower) takeOff(ctx feature.Context, n bc.MemberNumber, v *visit, was b
 			return errStaysOn
 		}
 		if !s.makeRoom(ctx, n) {
-			ctx.Whisper(n, "I have no space to keep more clothes, so the rest stay on. !shower clothes or !shower forget clears what I keep of yours.")
+			ctx.Whisper(n, "I have no space to keep more clothes, so the rest stay on. /bot shower clothes or /bot shower forget clears what I keep of yours.")
 			v.toTake = nil
 			return errStaysOn
 		}
@@ -146,7 +146,7 @@ func (s *shower) end(ctx feature.Context, n bc.MemberNumber, why string) {
 	if why == "denied" {
 		text := "I stopped your shower."
 		if len(s.state.due(n)) > 0 {
-			text += " I am keeping what I took off. Say !shower clothes to have it back: that allows nothing else."
+			text += " I am keeping what I took off. Type /bot shower clothes to have it back: that allows nothing else."
 		}
 		ctx.Whisper(n, text)
 	}

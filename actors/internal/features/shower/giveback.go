@@ -151,7 +151,7 @@ func (s *shower) report(ctx feature.Context, n bc.MemberNumber) {
 		ctx.Whisper(n, "You have your clothes back.")
 		return
 	}
-	lines := []string{"I am still keeping these. !shower clothes tries again, and !shower forget gives them up."}
+	lines := []string{"I am still keeping these. /bot shower clothes tries again, and /bot shower forget gives them up."}
 	for _, g := range owed {
 		lines = append(lines, g.Group+": "+explain(g.Shelved)+".")
 	}

@@ -121,7 +121,7 @@ func (j *journey) next() {
 	case l.teleports():
 		j.view(j.ctx, j.call.From, j.book)
 	default:
-		j.call.Reply(fmt.Sprintf("Walking you %s. Say !stop to stay.", member.Steps(l.steps)))
+		j.call.Reply(fmt.Sprintf("Walking you %s. Type /bot stop to stay.", member.Steps(l.steps)))
 		walk := member.Order{Mode: events.Walk, Goal: l.goal, Location: l.location, Avoid: j.Places.Marked(place.Avoid), Ref: j.newRef()}
 		j.order(walk, func(end member.Ending, why error) {
 			if end.Reason == events.Completed {

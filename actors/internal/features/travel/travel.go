@@ -24,7 +24,7 @@ import (
 
 const pageSize = 15
 
-const help = `The fare is set aside when you type the command, and the teleport follows after a short cast. Walking doesn't cancel it; !stop or an admin's order does, with a refund.
+const help = `The fare is set aside when you type the command, and the teleport follows after a short cast. Walking doesn't cancel it; /bot stop or an admin's order does, with a refund.
 Once the teleport is sent, the fare is kept and the cooldown starts. If you leave during the cast you have paid, and your next trip there is free.`
 
 type travel struct {
@@ -149,7 +149,7 @@ func leniently[T any](text string, find func(string) (T, error)) (T, error) {
 func (t *travel) ready(ctx feature.Context, v view) error {
 	_, departed := t.state.Departed[v.Member]
 	if departed || t.journeys[v.Member] != nil {
-		return feature.Refuse("travelling", "You are on your way already. Wait for that to end, or say !stop.")
+		return feature.Refuse("travelling", "You are on your way already. Wait for that to end, or type /bot stop.")
 	}
 	return t.movable(ctx, v)
 }
