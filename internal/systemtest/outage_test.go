@@ -129,7 +129,7 @@ func outlive(t *testing.T, log events.Log, down, up func()) {
 	up()
 	check(t, <-durable)
 	admin.Type("!help stop")
-	hear("/bot stop")
+	hear("!stop")
 
 	town.Stop()
 	<-town.Done()

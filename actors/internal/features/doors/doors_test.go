@@ -91,7 +91,7 @@ func (s *scene) updates() (n int) {
 
 func TestCodeOpensForTheOpenTimeAndLeavesNoTrace(t *testing.T) {
 	s := newScene(t)
-	s.says(guest, "code "+strings.ToLower(secret), "Wrong code")
+	s.says(guest, "code "+secret[1:], "Wrong code")
 	s.says(guest, "code "+secret, "open for 10s")
 	s.Wait(9 * time.Second)
 	s.shows(open)
