@@ -164,6 +164,7 @@ func (t *Town) startHelper(h Helper, a *crew.Account) {
 
 func (t *Town) startRoom(r Room, a *roomActors) {
 	cfg := t.cfg
+	a.edits.OnCrossed = func() { a.room.Tell(room.Repair{}) }
 	a.room.Run(events.RoomStream(r.Key), a.connection, shell.Supervised(a.park, room.New(room.Config{
 		Key: r.Key, Name: r.Settings.Name, Connection: a.connection, Host: a.host, Facts: cfg.Facts, StepTimeout: cfg.StepTimeout,
 		Edits: &a.edits, Crew: t.crew, Park: a.park,

@@ -36,6 +36,8 @@ type (
 	ListRoutes struct{ Reply shell.Reply }
 	// CatchUp logs what changed while the log was down.
 	CatchUp struct{}
+	// Repair restores an admin's change that an update of ours has overwritten.
+	Repair struct{}
 )
 
 // gatherTime bounds the wait for the members' answers, which only a panic can lose.
@@ -67,6 +69,8 @@ type core struct {
 	*directory
 	sh    *shell.Shell
 	diary diary
+	// retry is set while a repair that failed waits to be tried again.
+	retry shell.Timer
 }
 
 // New returns the builder of a room's core.
@@ -84,6 +88,7 @@ func (r *core) Receive(msg any) {
 	case shell.Started:
 		r.share()
 		r.diary.write(r.room)
+		r.repair()
 	case bc.Observation:
 		r.room = msg.Room
 		if msg.Room != msg.Before {
@@ -93,6 +98,8 @@ func (r *core) Receive(msg any) {
 		r.sh.Send(r.Host, msg)
 	case CatchUp:
 		r.diary.write(r.room)
+	case Repair:
+		r.repair()
 	case member.Message:
 		r.mail(r.resident(msg.For()), msg)
 	case ListRoutes:

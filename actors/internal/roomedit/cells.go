@@ -28,7 +28,7 @@ func (q *Queue) SetObject(at grid.Point, object uint16) feature.Action {
 func (q *Queue) SetObjectIf(at grid.Point, object uint16, check func(room *bc.Room, found uint16) error) feature.Action {
 	var written cellWrite
 	a := q.Action(Edit{
-		Kind: "map.set_object", Summary: fmt.Sprintf("put object %d on %s", object, at), cell: &written.Change, yields: true,
+		Kind: "map.set_object", Summary: fmt.Sprintf("put object %d on %s", object, at), cell: &written.Change,
 		Apply: func(room *bc.Room, s *bc.Settings) error {
 			if !at.InBounds() {
 				return feature.Refuse("off_map", "%s is not on the map.", at)

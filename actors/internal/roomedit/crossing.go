@@ -1,6 +1,7 @@
 package roomedit
 
 import (
+	"encoding/json"
 	"reflect"
 	"slices"
 
@@ -17,16 +18,16 @@ type crossing struct {
 }
 
 // Repair returns the action that restores an admin's change, if the syncs have
-// shown that [Queue.SetObject] overwrote one. Any other update restores it too.
+// shown that an update of ours overwrote one. Any other update restores it too.
 func (q *Queue) Repair(room *bc.Room) (a feature.Action, needed bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	lost := q.lost
-	if lost == nil || lost.epoch != room.Epoch {
+	if lost == nil || room == nil || lost.epoch != room.Epoch {
 		return a, false
 	}
 	return q.Action(Edit{
-		Kind: "room.repair", Summary: "restore an admin's change that crossed an update", yields: true,
+		Kind: "room.repair", Summary: "restore an admin's change that crossed an update",
 		Apply: func(*bc.Room, *bc.Settings) error { return nil },
 		Shown: func(room *bc.Room) bool {
 			_, changed := lost.restore(room)
@@ -56,11 +57,26 @@ func (c *crossing) restore(room *bc.Room) (s bc.Settings, changed bool) {
 		restoreList(&s.Ban, seen.Ban, theirs.Ban),
 		restoreList(&s.Whitelist, seen.Whitelist, theirs.Whitelist),
 		c.restoreMap(&s, room.Map),
+		c.restoreOtherFields(&s),
 	}, true)
-	if changed {
-		s.Raw = theirs.Raw
-	}
 	return s, changed
+}
+
+// restoreOtherFields restores what [bc.Settings] has no field for, such as the
+// room's own image and music.
+func (c *crossing) restoreOtherFields(s *bc.Settings) bool {
+	seen := otherFields(c.seen)
+	if reflect.DeepEqual(seen, otherFields(c.theirs)) || !reflect.DeepEqual(seen, otherFields(*s)) {
+		return false
+	}
+	s.Raw = c.theirs.Raw
+	return true
+}
+
+func otherFields(s bc.Settings) (fields any) {
+	plain, _ := bc.Settings{Raw: s.Raw}.Plain() // Raw came from a sync, so it is JSON
+	_ = json.Unmarshal(plain, &fields)
+	return fields
 }
 
 func restoreValue[T any](now *T, seen, theirs T) bool {
@@ -87,9 +103,10 @@ func (c *crossing) restoreMap(s *bc.Settings, now *grid.Map) bool {
 	if theirs == nil || now == nil {
 		return false
 	}
-	// Start from theirs, and carry over each cell that has changed without them.
+	// Start from theirs, unless the map's other properties have changed without them.
+	// Then carry over each cell that has.
 	merged := theirs
-	if _, other := grid.Diff(ours, now); other {
+	if _, other := grid.Diff(seen, now); other {
 		merged = now
 	}
 	var cells []grid.Change

@@ -35,6 +35,10 @@ const (
 
 // A Queue orders one room's edits. The zero Queue is ready, and safe for concurrent use.
 type Queue struct {
+	// OnCrossed, if set before the first edit, is called when an update has
+	// overwritten an admin's. [Queue.Repair] then has the action that restores it.
+	OnCrossed func()
+
 	mu    sync.Mutex
 	held  bool
 	doubt *write // the last one, until a sync or a refusal settles it
@@ -74,8 +78,6 @@ type Edit struct {
 
 	// cell is set, and filled in by Apply, if the edit changes one cell.
 	cell *grid.Change
-	// yields has an admin's update restored if this one overwrites it.
-	yields bool
 }
 
 // Hold makes every update fail as [Held], or lets them go again. It is for an
@@ -110,20 +112,25 @@ func (q *Queue) Action(e Edit) feature.Action {
 			// The fence lets a ping's answer through only if it is later than the
 			// write, which then has had all the effect that it ever will.
 			if pong, ok := o.Sync.(bc.AccountQueryResult); v.Status != "" || ok && pong.Query == bc.EmailStatus {
-				q.settle(w, e.yields, v.Status == events.Observed)
+				q.settle(w, v.Status == events.Observed)
 			}
 			return v
 		},
 	}
 }
 
-func (q *Queue) settle(w *write, yields, shown bool) {
+func (q *Queue) settle(w *write, shown bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.doubt = nil
-	if shown && !w.order {
-		if q.lost = nil; yields && w.crossed != nil {
-			q.lost = &crossing{epoch: w.epoch, seen: w.seen, theirs: *w.crossed, ours: w.sent}
+	if !shown || w.order {
+		return
+	}
+	q.lost = nil
+	if w.crossed != nil {
+		q.lost = &crossing{epoch: w.epoch, seen: w.seen, theirs: *w.crossed, ours: w.sent}
+		if q.OnCrossed != nil {
+			q.OnCrossed()
 		}
 	}
 }

@@ -28,9 +28,8 @@ type doors struct {
 	*host.Services
 	state *state
 
-	tiles  map[grid.Point]*tile
-	repair attempt
-	alarm  shell.Timer
+	tiles map[grid.Point]*tile
+	alarm shell.Timer
 	// off is set once the feature only finishes what it owes, and leaving once the
 	// town is stopping.
 	off, leaving bool
@@ -100,7 +99,6 @@ func (d *doors) stop(ctx feature.Context) {
 	d.off, d.leaving = true, ctx.Enabled(name)
 	// The actions in flight have been dropped, and their outcomes with them.
 	clear(d.tiles)
-	d.repair = attempt{}
 	d.tend(ctx)
 }
 

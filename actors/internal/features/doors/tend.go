@@ -100,9 +100,6 @@ func (d *doors) tend(ctx feature.Context) {
 	}
 	d.Edits.Hold(d.paused(ctx))
 	blocked := d.writable(ctx)
-	if blocked == nil {
-		d.restore(ctx)
-	}
 
 	next := now.Add(pollTime)
 	for _, o := range slices.Clone(s.Owed) {
@@ -127,7 +124,7 @@ func (d *doors) tend(ctx feature.Context) {
 	}
 
 	// A feature that is off hears no sync, and its Context has no timers.
-	if d.alarm.Stop(); !d.leaving && (len(s.Owed) > 0 || len(s.Unset) > 0 && blocked == nil || d.paused(ctx) || d.repair.notBefore.After(now)) {
+	if d.alarm.Stop(); !d.leaving && (len(s.Owed) > 0 || len(s.Unset) > 0 && blocked == nil || d.paused(ctx)) {
 		d.alarm.Set(host.Shell(ctx), next.Sub(now), func() { d.tend(ctx) })
 	}
 }
@@ -280,24 +277,6 @@ func (d *doors) noticeEdits(ctx feature.Context, o bc.Observation) {
 		d.alert(ctx, altered(keys[0], d.state.Doors[keys[0]].At()))
 	} else if len(keys) > 1 {
 		d.alert(ctx, fmt.Sprintf("The tiles of %d doors have changed, and I leave them so. !door list shows which.", len(keys)))
-	}
-}
-
-// restore puts back an admin's change that a write of ours crossed.
-func (d *doors) restore(ctx feature.Context) {
-	if !d.repair.ready(ctx.Now()) {
-		return
-	}
-	if action, needed := d.Edits.Repair(ctx.Room()); needed {
-		d.repair.busy = true
-		ctx.Do(action, func(o feature.Outcome) {
-			if d.repair.busy = false; roomedit.Trouble(o) == nil {
-				d.repair = attempt{}
-			} else {
-				d.repair.failed(ctx.Now())
-			}
-			d.tend(ctx)
-		})
 	}
 }
 
