@@ -16,6 +16,7 @@ const editDelay = 5 * time.Second
 // A scene is one stay in one room.
 type scene struct {
 	props  object
+	form   object // the copy of props that the settings screen holds, or nil
 	order  []bc.MemberNumber
 	others map[bc.MemberNumber]*peer
 
@@ -265,9 +266,30 @@ func (p *Player) needAdmin(act func(*scene)) func() error {
 // fields replaced; a nil value leaves its field out. Like the game's client, it
 // overwrites any change that the player has not heard of yet.
 func (p *Player) Update(fields map[string]any) *Call {
+	return p.update(fields, func(sc *scene) object { return sc.props })
+}
+
+// OpenSettings opens the room's settings screen, which copies the settings and
+// the whole map as they are now.
+func (p *Player) OpenSettings() *Call {
+	return p.do("open settings", step{start: p.needAdmin(func(sc *scene) { sc.form = sc.props })})
+}
+
+// SaveSettings is [Player.Update] from the copy that [Player.OpenSettings] made, so
+// it undoes every change since then. The map editor's Undo sends such a copy too.
+// If the player has opened no screen in this room, it is the same as Update.
+func (p *Player) SaveSettings(fields map[string]any) *Call {
+	return p.update(fields, func(sc *scene) object {
+		form := choose(sc.form != nil, sc.form, sc.props)
+		sc.form = nil
+		return form
+	})
+}
+
+func (p *Player) update(fields map[string]any, base func(*scene) object) *Call {
 	changes, err := marshal(fields)
 	updated, synced := false, false
-	start := p.needAdmin(func(*scene) { p.sendUpdate(changes.object()) })
+	start := p.needAdmin(func(sc *scene) { p.sendUpdate(base(sc), changes.object()) })
 	return p.do("update room", step{
 		start: func() error {
 			if err != nil {
@@ -284,8 +306,8 @@ func (p *Player) Update(fields map[string]any) *Call {
 	})
 }
 
-func (p *Player) sendUpdate(changes object) {
-	settings := maps.Clone(p.scene.props)
+func (p *Player) sendUpdate(base, changes object) {
+	settings := maps.Clone(base)
 	for _, k := range []string{"SourceMemberNumber", "Private", "Locked"} {
 		delete(settings, k)
 	}
@@ -297,15 +319,34 @@ func (p *Player) sendUpdate(changes object) {
 
 // EditMap paints cells as an admin does in the map editor, and ends at once.
 // All edits go out in one update 5 s after the first, unless a change to the
-// room arrives meanwhile, which discards them.
+// room arrives meanwhile, which discards them. The editor also erases each object
+// on a wall that has a wall directly south of it.
 func (p *Player) EditMap(changes ...grid.Change) *Call {
 	changes = slices.Clone(changes)
 	return p.do("edit map", step{start: p.needAdmin(func(sc *scene) {
 		sc.edits = append(sc.edits, changes...)
 		if sc.grid != nil && !sc.editing.running() {
 			p.arm(&sc.editing, editDelay, func() {
-				p.sendUpdate(object{"MapData": value(withoutUnknownObjects(sc.grid.With(sc.edits...)).MapData())})
+				edited := withoutHiddenObjects(withoutUnknownObjects(sc.grid.With(sc.edits...)))
+				p.sendUpdate(sc.props, object{"MapData": value(edited.MapData())})
 			})
 		}
 	})})
+}
+
+// withoutHiddenObjects clears the walls whose face can't be seen, because another
+// wall or the map's edge is south of them.
+func withoutHiddenObjects(m *grid.Map) *grid.Map {
+	wall := func(at grid.Point) bool {
+		kind, _ := grid.Builtin().Tile(m.Cell(at).Tile)
+		return !at.InBounds() || kind.Type == "Wall"
+	}
+	var cleared []grid.Change
+	for i := range grid.Size * grid.Size {
+		at := grid.Point{X: i % grid.Size, Y: i / grid.Size}
+		if cell := m.Cell(at); cell.Object != grid.NoObject && wall(at) && wall(add(at, grid.Point{Y: 1})) {
+			cleared = append(cleared, grid.Change{At: at, Tile: cell.Tile, Object: grid.NoObject})
+		}
+	}
+	return m.With(cleared...)
 }
