@@ -27,6 +27,7 @@ type rules struct {
 	// unspent counts the requests of this process that no packet has used.
 	unspent int
 	recent  []time.Time
+	locks   locks
 }
 
 type action struct {
@@ -62,13 +63,14 @@ func (r *rules) kindOf(id string) string {
 
 // restarted forgets the requests of the last process: none may be sent any more.
 func (r *rules) restarted() {
-	r.unspent = 0
+	r.unspent, r.locks.unlogged = 0, 0
 	for _, a := range r.open {
 		a.written = true
 	}
 }
 
 func (r *rules) received(reader bc.MemberNumber, seq uint64, p bc.Packet) {
+	r.locks.received(reader, p)
 	if p.Event == "ChatRoomSyncMapData" {
 		s := gjson.ParseBytes(p.Payload)
 		at := s.Get("MapData.Pos")
@@ -89,6 +91,9 @@ func (r *rules) paced(sent []time.Time) {
 func (r *rules) written(s Sent) {
 	r.recent = append(r.recent, s.Time)
 	if text, ok := s.Whisper(); s.Event == "ChatRoomLeave" || ok && strings.HasPrefix(text, "I can't write my log") {
+		return
+	}
+	if r.locks.written(s) {
 		return
 	}
 	if r.unspent--; r.unspent < 0 {
@@ -135,6 +140,7 @@ func (r *rules) throttled(now time.Time) bool {
 }
 
 func (r *rules) logged(e events.Event, d events.Data) {
+	r.locks.logged(d)
 	switch d := d.(type) {
 	case events.ActionRequested:
 		a := &action{ActionRequested: d}
@@ -204,6 +210,9 @@ func (r *rules) finished(a *action, d events.ActionFinished) {
 }
 
 func (r *rules) closed() {
+	if r.locks.unlogged > 0 {
+		r.broken(2, "a door was locked, and that was never logged")
+	}
 	for _, a := range r.open {
 		r.broken(5, "%q never got a final status", a.Summary)
 	}

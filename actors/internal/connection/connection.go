@@ -75,8 +75,8 @@ type desk struct {
 	waits   []*wait
 	pings   pings
 	limiter socket.Limiter
-	// unpaired holds the tickets of which only one of Submit and Release has come.
-	unpaired map[*shell.Ticket]struct{}
+	// unpaired holds the tickets of which only one of Submit and Release has come, and when.
+	unpaired map[*shell.Ticket]time.Time
 	leave    *Leave
 	visit
 	// chosen is the tile that the connection last took unbidden.
@@ -107,7 +107,7 @@ type core struct {
 
 // New returns the builder of a connection's core.
 func New(cfg Config) shell.Builder {
-	d := &desk{unpaired: map[*shell.Ticket]struct{}{}}
+	d := &desk{unpaired: map[*shell.Ticket]time.Time{}}
 	role := "room"
 	if cfg.Home != "" {
 		role = "helper"

@@ -17,6 +17,10 @@ import (
 // decision behind it is stale.
 const maxQueueTime = 30 * time.Second
 
+// logPatience is how long a safeguard waits for its request to be durable. Going by
+// time also covers a log that hangs, and so is not yet known to be down.
+const logPatience = 500 * time.Millisecond
+
 // resume continues the pump behind the syncs that were in the mailbox.
 type resume struct{}
 
@@ -25,13 +29,22 @@ func (c *core) pair(t *shell.Ticket) {
 	if _, ok := c.unpaired[t]; ok {
 		delete(c.unpaired, t)
 	} else {
-		c.unpaired[t] = struct{}{}
+		c.unpaired[t] = c.sh.Now()
 	}
 }
 
 func (c *core) submit(t *shell.Ticket) {
 	c.pair(t)
 	c.enqueue(t)
+	if t.Path.Safeguard {
+		c.sh.After(logPatience, c.pump)
+	}
+}
+
+// awaitsLog reports whether t is held back because its request is not yet durable.
+func (c *core) awaitsLog(t *shell.Ticket) bool {
+	since, held := c.unpaired[t]
+	return held && (!t.Path.Safeguard || c.sh.Now().Sub(since) < logPatience)
 }
 
 func (c *core) enqueue(t *shell.Ticket) {
@@ -53,7 +66,7 @@ func (c *core) enqueue(t *shell.Ticket) {
 // ready reports whether t's request is durable, its target listens, and nothing
 // that it excludes is awaited.
 func (c *core) ready(t *shell.Ticket) bool {
-	if _, held := c.unpaired[t]; held || c.loading[t.Target] != nil {
+	if c.awaitsLog(t) || c.loading[t.Target] != nil {
 		return false
 	}
 	if c.joining != "" && t.Class != control {

@@ -39,10 +39,14 @@ type Path struct {
 	Witnessed bool
 	// Written gets true once the socket has taken the packet, ahead of any report.
 	Written Reply
+	// Safeguard is for an action that only makes the room safe again, such as locking
+	// a door. It waits just briefly for the log, and is otherwise logged after its write.
+	Safeguard bool
 }
 
 // Messages for the connection. A ticket is queued at once, so that it can be
-// cancelled while the log is down, and may be written only after its Release.
+// cancelled while the log is down, and may be written only after its Release,
+// unless it is a safeguard.
 type (
 	// Submit queues a ticket.
 	Submit struct{ Ticket *Ticket }
