@@ -21,8 +21,9 @@ func (h *hotseat) commands() []feature.Command {
 		{Name: "hotseat skip", Summary: "End the turn.", Admin: true, Run: h.skip},
 		{Name: "hotseat end", Summary: "End the game.", Admin: true, Run: h.end},
 	}
-	for i := range all {
-		all[i].Private = true
+	// A way out must work from any tile, and for a member whose whispers are garbled.
+	for i, c := range all {
+		all[i].Private = c.Name != "hotseat leave" && c.Name != "hotseat pass"
 	}
 	return all
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 )
 
-var rules = fmt.Sprintf("Send every command by whisper or beep. With %d players, I draw one for the seat, until each has had a turn.\n"+
+var rules = fmt.Sprintf("Send its commands by whisper or beep; /bot hotseat pass and /bot hotseat leave work too. With %d players, I draw one for the seat, until each has had a turn.\n"+
 	"Each of the others may ask one question, up to %d a turn. Only the one in the seat sees it, and who asked.\n"+
 	"An answer is posted to the room, with the question and its asker. A pass keeps the question private.\n"+
 	"An answer earns %d credits, up to %d a day.\n"+

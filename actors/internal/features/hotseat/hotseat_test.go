@@ -135,9 +135,9 @@ func TestATurn(t *testing.T) {
 	}
 }
 
-func TestCommandsArePrivateOnly(t *testing.T) {
+func TestOnlyTheWaysOutNeedNoPrivacy(t *testing.T) {
 	tn := newTown(t)
-	for _, line := range []string{"join", "leave", "ask x", "answer x", "pass", "status", "skip", "end"} {
+	for _, line := range []string{"join", "ask x", "answer x", "status", "skip", "end"} {
 		tn.Replies(admin)
 		tn.Command(admin, "hotseat "+line)
 		tn.Say(admin, bc.Chat, "!hotseat "+line)
@@ -146,7 +146,9 @@ func TestCommandsArePrivateOnly(t *testing.T) {
 		}
 	}
 	tn.Sync("AccountBeep", map[string]any{"MemberNumber": admin, "Message": "hotseat join"})
-	want(t, strings.Join(tn.Replies(admin), "\n"), "You are in")
+	want(t, strings.Join(tn.Replies(admin), "\n"), "type /bot hotseat leave")
+	tn.Command(admin, "hotseat leave")
+	want(t, strings.Join(tn.Replies(admin), "\n"), "You are out")
 }
 
 func TestEveryoneSitsOnceInACircuit(t *testing.T) {
