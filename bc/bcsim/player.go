@@ -73,6 +73,13 @@ type Behaviour struct {
 	Reverts bool
 	// Minimises sends items in the short form of clients after R131.
 	Minimises bool
+	// Stutters and Muffled alter the player's chat and whispers outside round
+	// brackets: "!stop" is sent as "!s-stop", or as "!mmmm".
+	Stutters, Muffled bool
+	// SendsOriginal is the "no garble" setting: altered speech has the typed text with it.
+	SendsOriginal bool
+	// Deaf garbles the chat that the player sees, outside round brackets.
+	Deaf bool
 }
 
 // A Player is a person at the game's client. It is safe for concurrent use.

@@ -53,6 +53,7 @@ func (l Line) String() string {
 //	/bot text       a hidden message, in one packet for each other member
 //	/me text, *text an emote
 //	/w 1234 text    a whisper, as is /whisper
+//	/beep 1234 text a beep, in lower case
 //	text            chat; a bracket left open is closed
 //
 // Any other command is an error, and sends nothing.
@@ -75,12 +76,17 @@ func (p *Player) Type(text string) *Call {
 		case command == "/me":
 			return p.say("Emote", rest, 0)
 		case command == "/w" || command == "/whisper":
-			who, message, _ := strings.Cut(strings.TrimSpace(rest), " ")
-			n, err := strconv.Atoi(who)
+			n, message, err := addressed(word, rest)
 			if err != nil {
-				return fmt.Errorf("%s wants a member number, not %q", word, who)
+				return err
 			}
-			return p.whisper(bc.MemberNumber(n), message)
+			return p.whisper(n, message)
+		case command == "/beep":
+			n, message, err := addressed(word, rest)
+			if err != nil {
+				return err
+			}
+			return p.typeBeep(n, message)
 		case text[0] == '/':
 			return fmt.Errorf("the client has no command %s", word)
 		case text[0] == '*':
@@ -88,6 +94,16 @@ func (p *Player) Type(text string) *Call {
 		}
 		return p.say("Chat", closeBracket(text), 0)
 	})
+}
+
+// addressed splits the arguments of a command that begin with a member number.
+func addressed(command, args string) (bc.MemberNumber, string, error) {
+	who, message, _ := strings.Cut(strings.TrimSpace(args), " ")
+	n, err := strconv.Atoi(who)
+	if err != nil {
+		return 0, "", fmt.Errorf("%s wants a member number, not %q", command, who)
+	}
+	return bc.MemberNumber(n), message, nil
 }
 
 // Whisper whispers to member n. On a map it fails with [ErrOutOfRange], and
@@ -117,6 +133,10 @@ func closeBracket(text string) string {
 
 // say sends a message; to is 0 for the whole room.
 func (p *Player) say(kind, text string, to bc.MemberNumber) error {
+	var entries []dict
+	if kind == "Chat" || kind == "Whisper" {
+		text, entries = p.pronounce(text)
+	}
 	content := encode(text)
 	if !content.isStringUpTo(maxContent) {
 		return errTooLong
@@ -126,7 +146,7 @@ func (p *Player) say(kind, text string, to bc.MemberNumber) error {
 		d["Target"] = to
 	}
 	if kind != "Hidden" {
-		d["Dictionary"] = []dict{{"Tag": "MsgId", "MsgId": strconv.FormatUint(p.rand.Uint64(), 36)}}
+		d["Dictionary"] = append(entries, dict{"Tag": "MsgId", "MsgId": strconv.FormatUint(p.rand.Uint64(), 36)})
 	}
 	p.send("ChatRoomChat", d)
 	return nil
@@ -171,6 +191,9 @@ func (p *Player) show(from bc.MemberNumber, kind, text string, entries []value) 
 			text = strings.ReplaceAll(text, "SourceCharacter", p.nameOf(n))
 		}
 		text = substitute(text, o)
+	}
+	if kind == "Chat" && p.behaviour.Deaf {
+		text = muffle(text)
 	}
 	limit := choose(kind == "Whisper", whisperRange, hearingRange)
 	if other := sc.others[from]; other != nil && !carries && sc.onMap() && reach(sc.at, sc.where(other)) > limit {

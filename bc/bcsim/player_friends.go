@@ -1,12 +1,18 @@
 package bcsim
 
 import (
+	"fmt"
 	"slices"
+	"strings"
+	"unicode/utf16"
 
 	"github.com/veratown-bot/veratown/bc"
 )
 
 const friendRequest = "ChatRoomFriendRequestAdd"
+
+// maxBeepUnits is how much of a beep a client keeps, in UTF-16 units.
+const maxBeepUnits = 1000
 
 // A Beep is one that a player's client has shown.
 type Beep struct {
@@ -41,9 +47,26 @@ func (p *Player) FriendRequests() []bc.MemberNumber {
 	return slices.Clone(p.social.requests)
 }
 
-// Beep beeps member n. It arrives only if n lists the player as a friend.
+// Beep beeps member n from the friend list, which keeps the text's case. It arrives
+// only if n lists the player as a friend.
 func (p *Player) Beep(n bc.MemberNumber, text string) *Call {
 	return p.Send("AccountBeep", map[string]any{"MemberNumber": n, "BeepType": "", "Message": text})
+}
+
+// typeBeep is the chat box's /beep.
+func (p *Player) typeBeep(n bc.MemberNumber, text string) error {
+	if !slices.Contains(p.social.friends, n) {
+		return fmt.Errorf("%v is not on the friend list", n)
+	}
+	p.send("AccountBeep", dict{"MemberNumber": n, "BeepType": "", "IsSecret": true, "Message": strings.ToLower(text)})
+	return nil
+}
+
+// shownBeep cuts a beep at its greatest length, and where a mod's data begins.
+func shownBeep(message string) string {
+	units := utf16.Encode([]rune(message))
+	text, _, _ := strings.Cut(string(utf16.Decode(units[:min(len(units), maxBeepUnits)])), "\uf124")
+	return strings.TrimRightFunc(text, isSpace)
 }
 
 // Beeps returns every beep that the player has been shown, oldest first.
@@ -59,7 +82,7 @@ func (p *Player) hearSocial(event string, o object) {
 		p.social.friends, _ = o["FriendList"].members()
 	case "AccountBeep":
 		if from, ok := o["MemberNumber"].member(); ok && !o["BeepType"].truthy() {
-			p.social.beeps = append(p.social.beeps, Beep{From: from, Text: o["Message"].str(), Room: o["ChatRoomName"].str()})
+			p.social.beeps = append(p.social.beeps, Beep{From: from, Text: shownBeep(o["Message"].str()), Room: o["ChatRoomName"].str()})
 		}
 	case "ChatRoomMessage":
 		from, _ := o["Sender"].member()
