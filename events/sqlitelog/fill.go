@@ -9,13 +9,12 @@ import (
 
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/internal/chain"
-	"github.com/veratown-bot/veratown/internal/sqlitefile"
 )
 
 // Fill stores a base, which may be zero, and the commits that follow it in an empty
 // log. It is one transaction: after an error or a crash the log is still empty.
 func (l *Log) Fill(ctx context.Context, base events.Base, commits iter.Seq2[[]events.Event, error]) error {
-	err := sqlitefile.Update(ctx, l.db, func(txCtx context.Context, tx *sql.Tx) error {
+	err := l.update(ctx, func(txCtx context.Context, tx *sql.Tx) error {
 		head, err := headOf(txCtx, tx)
 		if err != nil {
 			return err

@@ -8,7 +8,6 @@ import (
 
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/internal/chain"
-	"github.com/veratown-bot/veratown/internal/sqlitefile"
 )
 
 // pruneSlice is how many events one transaction drops while appends wait.
@@ -52,7 +51,7 @@ func (l *Log) setBase(ctx context.Context, b events.Base) error {
 	if err != nil {
 		return err
 	}
-	return sqlitefile.Update(ctx, l.db, func(ctx context.Context, tx *sql.Tx) error {
+	return l.update(ctx, func(ctx context.Context, tx *sql.Tx) error {
 		base, err := baseHead(ctx, tx)
 		if err != nil {
 			return err
@@ -72,7 +71,7 @@ func (l *Log) setBase(ctx context.Context, b events.Base) error {
 // drop gives up the one connection after each slice, to any append that waits for it.
 func (l *Log) drop(ctx context.Context, last uint64) error {
 	for dropped := int64(pruneSlice); dropped == pruneSlice; {
-		err := sqlitefile.Update(ctx, l.db, func(ctx context.Context, tx *sql.Tx) error {
+		err := l.update(ctx, func(ctx context.Context, tx *sql.Tx) error {
 			result, err := tx.ExecContext(ctx, `DELETE FROM events WHERE position IN
 				(SELECT position FROM events WHERE position <= ? ORDER BY position LIMIT ?)`, last, pruneSlice)
 			if err == nil {
@@ -83,7 +82,9 @@ func (l *Log) drop(ctx context.Context, last uint64) error {
 		if err != nil {
 			return err
 		}
+		// Each slice's space is freed at once, as a full disk has none for the next. If
+		// that fails, the events are gone all the same, and a later checkpoint frees it.
+		_, _ = l.main.now(ctx)
 	}
-	_, err := l.db.ExecContext(context.WithoutCancel(ctx), `PRAGMA wal_checkpoint(PASSIVE)`)
-	return err
+	return nil
 }

@@ -40,6 +40,8 @@ type Log struct {
 	reader *Reader
 	db     *sql.DB
 	stmts  sqlitefile.Statements
+	place  place
+	main   *checkpointer
 	close  func() error
 }
 
@@ -75,15 +77,23 @@ func openLocked(ctx context.Context, dir string, held *flock.Flock) (*Log, error
 	if err := initialize(ctx, db); err != nil {
 		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), db.Close())
 	}
+	place, err := placeOf(path)
+	if err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
 	reader, err := OpenReader(ctx, dir)
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
+	main := &checkpointer{db: db}
 	// The writer closes after its readers, since only the last connection moves
 	// the write-ahead file's contents into the database.
-	closeAll := func() error { return errors.Join(reader.Close(), sqlitefile.CloseWriter(db), held.Unlock()) }
+	closeAll := func() error {
+		main.stop()
+		return errors.Join(reader.Close(), sqlitefile.CloseWriter(db), held.Unlock())
+	}
 	stmts := sqlitefile.Prepare(ctx, db, selectHead, insertEvent)
-	return &Log{reader: reader, db: db, stmts: stmts, close: sync.OnceValue(closeAll)}, nil
+	return &Log{reader: reader, db: db, stmts: stmts, place: place, main: main, close: sync.OnceValue(closeAll)}, nil
 }
 
 // Close implements [events.Log]. Further calls do nothing.
@@ -97,9 +107,23 @@ func (l *Log) Read(ctx context.Context, from uint64) iter.Seq2[events.Event, err
 	return l.reader.Read(ctx, from)
 }
 
-// Append implements [events.Log].
+// update runs f in a transaction, and succeeds only if the next start would find
+// what it wrote.
+func (l *Log) update(ctx context.Context, f func(context.Context, *sql.Tx) error) error {
+	if err := l.place.check(); err != nil {
+		return err
+	}
+	if err := sqlitefile.Update(ctx, l.db, f); err != nil {
+		return err
+	}
+	l.main.soon()
+	return l.place.check()
+}
+
+// Append implements [events.Log]. The error wraps [ErrMoved] while the log's files
+// are not where they were opened.
 func (l *Log) Append(ctx context.Context, commit []events.Event) error {
-	err := sqlitefile.Update(ctx, l.db, func(ctx context.Context, tx *sql.Tx) error {
+	err := l.update(ctx, func(ctx context.Context, tx *sql.Tx) error {
 		head, err := headOf(ctx, l.stmts.In(tx))
 		if err != nil {
 			return err
@@ -144,7 +168,7 @@ func (l *Log) insert(ctx context.Context, tx *sql.Tx, commit []events.Event) err
 
 // SaveSnapshot implements [events.Snapshots]. It keeps no older one.
 func (l *Log) SaveSnapshot(ctx context.Context, s events.Snapshot) error {
-	err := sqlitefile.Update(ctx, l.db, func(ctx context.Context, tx *sql.Tx) error {
+	err := l.update(ctx, func(ctx context.Context, tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, `REPLACE INTO snapshots VALUES (1, ?, ?, coalesce(?, x''))`, s.Head.Position, s.Head.Hash, s.State)
 		return err
 	})
