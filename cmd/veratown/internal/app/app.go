@@ -73,7 +73,7 @@ func parts(scratch bool) fx.Option {
 		fx.Provide(openLog, newKey, newPruner, newServices),
 		fx.Provide(newStore, newRunners, newHistory),
 		fx.Invoke(func(*port) {}), // a taken port is found before the town is claimed
-		fx.Invoke(serveControl, serveHTTP, keepRetention),
+		fx.Invoke(serveControl, serveHTTP, keepRetention, watchSpace),
 	)
 }
 

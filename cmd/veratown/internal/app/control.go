@@ -10,6 +10,7 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/archive"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/control"
+	"github.com/veratown-bot/veratown/events"
 )
 
 // answerTime lets the last control requests hear that the town has stopped.
@@ -21,18 +22,29 @@ func newServices(cfg *config.Config, town *actors.Town, pruner *archive.Pruner, 
 
 // serveControl does not fail: some file systems can hold a log but no socket,
 // and rooms run well without one.
-func serveControl(cfg *config.Config, s control.Services, logger *slog.Logger, stops *closers) {
-	server, err := control.Listen(cfg.Data, s, logger)
-	if err != nil {
-		logger.Warn("commands that change the town will need this bot stopped", "cause", err)
-		return
-	}
-	stops.add(func(ctx context.Context) error {
-		ctx, cancel := context.WithTimeout(ctx, answerTime)
-		defer cancel()
-		server.Close(ctx)
+func serveControl(cfg *config.Config, log events.Log, s control.Services, logger *slog.Logger, stops *closers) {
+	var server *control.Server
+	hangUp := func(ctx context.Context) error {
+		if server != nil {
+			ctx, cancel := context.WithTimeout(ctx, answerTime)
+			defer cancel()
+			server.Close(ctx)
+		}
 		return nil
-	})
+	}
+	listen := func() {
+		var err error
+		if server, err = control.Listen(cfg.Data, s, logger); err != nil {
+			logger.Warn("commands that change the town will need this bot stopped", "cause", err)
+		}
+	}
+	listen()
+	stops.add(hangUp)
+	if local, ok := log.(*localLog); ok {
+		// A copy of a socket leads nowhere.
+		local.onReopen(func() { _ = hangUp(context.Background()); listen() })
+		stops.add(func(context.Context) error { local.onReopen(nil); return nil })
+	}
 }
 
 // Target returns cfg's town as the target of a command that writes:

@@ -74,7 +74,7 @@ func holdLog(ctx context.Context, cfg *config.Config, guest bool, stops *closers
 		if err := checkLocal(cfg.Data); err != nil {
 			return nil, err
 		}
-		return openWriter(ctx, cfg, stops)
+		return openLocalLog(ctx, cfg.Data, stops)
 	}
 	log, err := openWriter(ctx, cfg, stops)
 	if err == nil {

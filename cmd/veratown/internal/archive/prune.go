@@ -19,6 +19,9 @@ import (
 	"github.com/veratown-bot/veratown/projections"
 )
 
+// recordTime outlasts a write to the log and the next try.
+const recordTime = 20 * time.Second
+
 // A Pruner moves a running town's oldest events to archive files. It is safe for
 // concurrent use, and works beside the town's actors.
 type Pruner struct {
@@ -72,9 +75,7 @@ func (p *Pruner) Prune(ctx context.Context, by string, cut Cut) (Pruned, error) 
 	if err != nil {
 		return Pruned{}, fmt.Errorf("nothing was pruned: %w", err)
 	}
-	err = backstage.Of(p.Town).Record(ctx, by, events.LogPruned{
-		Through: base.Head.Position, Hash: base.Head.Hash, Digest: base.Digest(), Archive: filepath.Base(path),
-	})
+	err = p.record(ctx, by, base, path)
 	if err == nil {
 		err = p.Log.Prune(ctx, base)
 	}
@@ -82,6 +83,19 @@ func (p *Pruner) Prune(ctx context.Context, by string, cut Cut) (Pruned, error) 
 		return Pruned{}, fmt.Errorf("%s is written, but pruning did not finish; it is safe to prune again: %w", path, err)
 	}
 	return Pruned{old.Summary(), path}, nil
+}
+
+// record makes log.pruned durable. It does not wait for long for a log that is down.
+func (p *Pruner) record(ctx context.Context, by string, base events.Base, path string) error {
+	limited, cancel := context.WithTimeout(ctx, recordTime)
+	defer cancel()
+	err := backstage.Of(p.Town).Record(limited, by, events.LogPruned{
+		Through: base.Head.Position, Hash: base.Head.Hash, Digest: base.Digest(), Archive: filepath.Base(path),
+	})
+	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+		return fmt.Errorf("the log has taken nothing for %v, and the bot's output says why; if its disk is full, free a few MB", recordTime)
+	}
+	return err
 }
 
 // lastCommitBefore returns the head of s's base if no commit ends before t.

@@ -11,6 +11,7 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/app"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/archive"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/control"
+	"github.com/veratown-bot/veratown/internal/diskspace"
 )
 
 type pruneFlags struct {
@@ -27,7 +28,8 @@ func newPruneCommand() *cobra.Command {
 		Long: `Prune writes the events before TIME to an archive file and then drops them from
 the log, whether or not the bot is running. The town's state, its balances and
 "veratown verify" are unaffected. The audit commands read an archive with
---from-file. A prune that was cut off loses nothing, and can be repeated.
+--from-file. A prune that was cut off loses nothing, and can be repeated. It
+also works on a full disk, if --archive names a file on another.
 
 TIME is a span back from now (90d), a date (its start), or a timestamp. The
 setting "retention" prunes daily.`,
@@ -76,6 +78,10 @@ func runPrune(cmd *cobra.Command, f pruneFlags) error {
 	cfg, err := f.town.load(cmd)
 	if err != nil {
 		return err
+	}
+	// Pruning writes before it frees, and the disk may be full.
+	if diskspace.Release(cfg.Data) {
+		defer func() { _ = diskspace.Reserve(cfg.Data) }() // the bot tries again
 	}
 	// A mistyped directory must not become a new town.
 	log, err := app.OpenReader(cmd.Context(), cfg)

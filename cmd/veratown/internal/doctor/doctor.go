@@ -22,6 +22,7 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/token"
 	"github.com/veratown-bot/veratown/events/sqlitelog"
+	"github.com/veratown-bot/veratown/internal/diskspace"
 )
 
 // answerTime bounds each wait for the server, a store or the running bot.
@@ -105,6 +106,9 @@ func (e exam) checkLog(ctx context.Context) (c control.Condition, running, known
 	where := "SQLite in " + e.cfg.Data
 	if e.cfg.Log != "" {
 		where = config.Redact(e.cfg.Log)
+	}
+	if space, err := diskspace.Of(e.cfg.Data); err == nil && space.Low() {
+		e.say(Warn, "disk", `Free some space, or run "veratown prune" with --archive on another disk.`, "The disk of %s is nearly full: %v.", e.cfg.Data, space)
 	}
 	asking, cancel := context.WithTimeout(ctx, answerTime)
 	defer cancel()
