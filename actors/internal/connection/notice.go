@@ -4,37 +4,78 @@ import (
 	"maps"
 	"time"
 
+	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/bc"
 )
 
-// noticeEvery limits the one message that is sent without a record.
-const noticeEvery = time.Minute
+// A noticeKind is a message that is sent without a record, and how often one member may get it.
+type noticeKind struct {
+	text  string
+	every time.Duration
+}
 
-const logDownText = "I can't write my log just now, so I change nothing and take no orders but /bot stop, /bot outfit deny and /bot map cancel. " +
-	"I will go on by myself when it is back."
+const takesNoOrders = "Until it is back I take no new orders but /bot stop, /bot outfit deny and /bot map cancel."
 
-// A Notice tells a member that the log is down, or every admin if To is 0.
+// The bot learns of an outage only when a write fails. The commands that it has
+// taken by then can't be undone, since that write may have reached the log.
+var (
+	outage = noticeKind{"I can't write my log just now. If I have yet to answer an order of yours, it is on hold, so don't repeat it: " +
+		"I go on with it when the log is back, unless I am stopped first. " + takesNoOrders, time.Minute}
+	refusal = noticeKind{"I can't write my log just now, so that command is not carried out, now or later. " + takesNoOrders, 5 * time.Second}
+)
+
+// A Notice tells a member that their command was refused because the log is down.
+// If To is 0, it tells of the outage: the admins, and all who wait for a reply.
 type Notice struct{ To bc.MemberNumber }
 
-// notices holds when each member was last told.
-type notices map[bc.MemberNumber]time.Time
+// notices holds when each member last got each kind.
+type notices map[told]time.Time
+
+type told struct {
+	member bc.MemberNumber
+	kind   noticeKind
+}
 
 func (c *core) notify(n Notice) {
 	if c.room == nil {
 		return
 	}
+	if n.To != 0 {
+		c.tell(n.To, refusal)
+		return
+	}
+	for _, m := range c.room.Members {
+		if c.room.IsAdmin(m.Number) {
+			c.tell(m.Number, outage)
+		}
+	}
+	for _, t := range c.queue.all() {
+		c.explainWait(t)
+	}
+}
+
+// explainWait tells of an outage if it holds up t, and that is a reply.
+func (c *core) explainWait(t *shell.Ticket) {
+	if t.Kind != "reply" || t.Path.Safeguard || !c.awaitsLog(t) || !c.sh.Env.LogDown.Load() {
+		return
+	}
+	if t.Class == feature.Prompt {
+		c.tell(t.Lane, outage) // it is in the lane of whoever typed the command
+	} else {
+		c.tell(t.Target, outage)
+	}
+}
+
+func (c *core) tell(n bc.MemberNumber, kind noticeKind) {
+	now := c.sh.Now()
+	maps.DeleteFunc(c.notices, func(t told, at time.Time) bool { return now.Sub(at) >= t.kind.every })
+	if _, recent := c.notices[told{n, kind}]; recent || n == c.self || c.room.Member(n) == nil {
+		return
+	}
 	if c.notices == nil {
 		c.notices = notices{}
 	}
-	now := c.sh.Now()
-	maps.DeleteFunc(c.notices, func(_ bc.MemberNumber, at time.Time) bool { return now.Sub(at) >= noticeEvery })
-	for _, m := range c.room.Members {
-		wanted := m.Number == n.To || n.To == 0 && c.room.IsAdmin(m.Number)
-		if _, told := c.notices[m.Number]; !wanted || told || m.Number == c.self {
-			continue
-		}
-		c.notices[m.Number] = now
-		c.enqueue(&shell.Ticket{Action: shell.Whispers(m.Number, logDownText)[0], Lane: m.Number})
-	}
+	c.notices[told{n, kind}] = now
+	c.enqueue(&shell.Ticket{Action: shell.Whispers(n, kind.text)[0], Lane: n})
 }

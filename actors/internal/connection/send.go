@@ -36,6 +36,7 @@ func (c *core) pair(t *shell.Ticket) {
 func (c *core) submit(t *shell.Ticket) {
 	c.pair(t)
 	c.enqueue(t)
+	c.explainWait(t)
 	if t.Path.Safeguard {
 		c.sh.After(logPatience, c.pump)
 	}

@@ -55,9 +55,7 @@ func (in *instance) Do(a feature.Action, then func(feature.Outcome)) (cancel fun
 // Whisper charges what a command makes the bot say to the member who typed it,
 // whoever hears it, so that nobody can use up another's share of the queue.
 func (in *instance) Whisper(to bc.MemberNumber, text string) {
-	for _, a := range shell.Whispers(to, text) {
-		in.sh.DoIn(cmp.Or(in.asker, to), a, nil)
-	}
+	in.sh.Say(shell.Whisper{To: to, Lane: cmp.Or(in.asker, to), Text: text})
 }
 
 func (in *instance) actFor(n bc.MemberNumber) (done func()) {

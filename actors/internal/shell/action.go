@@ -107,8 +107,15 @@ func (s *Shell) Withdraw(t *Ticket) {
 	s.Send(t.Path.Connection, Cancel{Ticket: t, Reason: feature.Cancelled, OnlyUnsent: true})
 }
 
-// Busy reports whether any of the core's actions is open.
-func (s *Shell) Busy() bool { return len(s.tickets) > 0 }
+// Busy reports whether any of the core's actions is open, or a reply waits for the log.
+func (s *Shell) Busy() bool {
+	for c := range s.calls {
+		if c.busy {
+			return true
+		}
+	}
+	return len(s.tickets) > 0
+}
 
 // abandonTickets ends the actions of a core that is gone. Their outcomes are
 // still logged.

@@ -15,6 +15,8 @@ type call struct {
 	stop  func() bool
 	// awaited marks the call of [Shell.Call], for which all else waits.
 	awaited bool
+	// busy marks the wait of a reply for the log.
+	busy bool
 }
 
 // A Reply is the way back to whoever asked. The zero Reply discards its answer.
