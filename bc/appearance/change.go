@@ -21,7 +21,7 @@ type Op string
 // The kinds of change.
 const (
 	// OpAdd puts Asset on in place of what the group holds, with any of Colors,
-	// Options, Text, Craft and Lock. If it is worn already, only those change.
+	// Options, Text, Craft, Property and Lock. If it is worn already, only those change.
 	OpAdd Op = "add"
 	// OpRemove empties Group. If Asset is set, it leaves any other item alone.
 	OpRemove Op = "remove"
@@ -50,7 +50,10 @@ type Change struct {
 	// Text maps a field such as "Text" or "Text2" to what is written on it.
 	Text  map[string]string `json:"text,omitempty"`
 	Craft json.RawMessage   `json:"craft,omitempty"`
-	Lock  *Lock             `json:"lock,omitempty"`
+	// Property holds further keys of the item's Property, such as OverridePriority,
+	// but none that belongs to its options or its lock.
+	Property map[string]any `json:"property,omitempty"`
+	Lock     *Lock          `json:"lock,omitempty"`
 	// Item is a whole item as BC sends it.
 	Item json.RawMessage `json:"item,omitempty"`
 }
@@ -63,14 +66,14 @@ func Restore(item bc.Item) Change {
 }
 
 // Capture returns the change that gives someone an item like this one: its
-// colours, options, text and crafted details. It keeps a lock only if that
-// needs no secret, timer or relationship.
+// colours, options, text, crafted details and other properties. It keeps a lock
+// only if that needs no secret, timer or relationship.
 func (f *Facts) Capture(item bc.Item) (Change, Check) {
 	w := f.load().see(item)
 	if w.asset == nil {
 		return Change{}, f.load().unlisted(item)
 	}
-	c := Change{Op: OpAdd, Group: item.Group, Asset: item.Name, Colors: colorsOf(item), Craft: slices.Clone(item.Craft)}
+	c := Change{Op: OpAdd, Group: item.Group, Asset: item.Name, Colors: colorsOf(item), Craft: craftOf(item), Property: w.freeProperty()}
 	c.Colors = c.Colors[:min(len(c.Colors), max(w.asset.ColorSlots, 1))]
 	if sameColors(c.Colors, nil, len(c.Colors)) {
 		c.Colors = nil
@@ -167,8 +170,10 @@ func (c Change) checkShape() error {
 		return errors.New("only restore takes a whole item")
 	case len(c.Craft) > 0 && (c.Op != OpAdd || object(c.Craft) == nil):
 		return errors.New("crafted details are a JSON object, and only add takes them")
+	case len(c.Property) > 0 && c.Op != OpAdd:
+		return errors.New("only add takes properties")
 	}
-	return nil
+	return checkProperty(c.Property)
 }
 
 const defaultColor = "Default"

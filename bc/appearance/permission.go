@@ -112,15 +112,19 @@ func (f *fitting) mayTouch(a *asset, removing bool) Check {
 	return pass
 }
 
-// mayOpen respects every lock but the bot's own, though BC enforces only a few.
+// mayOpen respects every lock that someone else has put on another member, though
+// BC enforces only a few.
 func (f *fitting) mayOpen(w worn) Check {
-	if w.lock() != "" && w.lockedBy() != f.room.Self {
+	if w.lock() != "" && w.lockedBy() != f.room.Self && !f.self() {
 		return refuse(ReasonLocked, "someone else has locked their %.64s", w.Name)
 	}
 	return pass
 }
 
 func (f *fitting) mayRemove(w worn) Check {
+	if f.self() {
+		return pass
+	}
 	if w.asset == nil {
 		return all(f.mayOpen(w), f.unlisted(w.Item))
 	}

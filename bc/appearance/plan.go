@@ -37,7 +37,7 @@ func (p Plan) Format(f fmt.State, _ rune) {
 //
 // Distance on the map and the wearer's consent are the caller's business.
 func (f *Facts) Plan(room *bc.Room, target bc.MemberNumber, c Change, now time.Time) (Plan, Check) {
-	c, check := f.Resolve(c)
+	c, check := f.resolveFor(room, target, c)
 	if !check.OK() {
 		return Plan{}, check
 	}
@@ -54,6 +54,17 @@ func (f *Facts) Plan(room *bc.Room, target bc.MemberNumber, c Change, now time.T
 	}
 	p.Update = fit.update(p)
 	return p, pass
+}
+
+// resolveFor is [Facts.Resolve] for a wearer. On its own account, the bot may also
+// empty a group that the facts don't list, such as a mod's.
+func (f *Facts) resolveFor(room *bc.Room, target bc.MemberNumber, c Change) (Change, Check) {
+	if m := room.Member(target); m != nil && m.Character != nil && target == room.Self && c.Op == OpRemove && c.Asset == "" {
+		if _, worn := m.Character.Item(c.Group); worn {
+			return c, pass
+		}
+	}
+	return f.Resolve(c)
 }
 
 func (t *tables) fitting(room *bc.Room, target bc.MemberNumber) (*fitting, Check) {
@@ -108,8 +119,11 @@ func (f *fitting) alter(c Change, old worn, now time.Time) (Plan, Check) {
 	c.Asset = old.Name
 	want, check := f.dress(old, c, now)
 	p := Plan{Change: c, want: want}
-	if p.Shows(f.wearer) {
-		p.Already = true
+	p.Already = p.Shows(f.wearer)
+	for key := range c.Property {
+		p.Already = p.Already && old.agrees(want, key)
+	}
+	if p.Already {
 		return p, pass
 	}
 	check = all(f.mayOpen(old), f.mayTouch(old.asset, false), f.mayWear(want), f.reach(c.Group), check)
@@ -139,6 +153,9 @@ func (f *fitting) dress(w worn, c Change, now time.Time) (worn, Check) {
 	}
 	if len(c.Options) > 0 || len(w.Property) == 0 && len(w.asset.Variant.Keys) > 0 {
 		w.Item = w.choose(c.Options)
+	}
+	if len(c.Property) > 0 {
+		w.Item = withProperty(w.Item, c.Property)
 	}
 	for field, text := range c.Text {
 		w.Item = withProperty(w.Item, map[string]any{field: text})
@@ -174,7 +191,10 @@ func (w worn) choose(options map[string]string) bc.Item {
 
 // remove takes off old and what hangs on it, which a whole-outfit write would leave on.
 func (f *fitting) remove(c Change, old worn) (Plan, Check) {
-	p, check := Plan{Change: c}, f.reach(c.Group)
+	p, check := Plan{Change: c}, pass
+	if !f.self() { // whatever others have put on the bot must be able to come off
+		check = f.reach(c.Group)
+	}
 	gone := map[string]bool{c.Group: true}
 	for queue := []worn{old}; len(queue) > 0; queue = queue[1:] {
 		w := queue[0]
@@ -235,7 +255,8 @@ func (f *fitting) update(p Plan) bc.ChatRoomCharacterUpdate {
 }
 
 // Shows reports whether c's outfit has what the change asked for. It compares
-// nothing else, since clients fill in and drop what they can derive.
+// nothing else, since clients fill in and drop what they can derive. Of the
+// change's Property, it compares only OverridePriority.
 func (p Plan) Shows(c *bc.Character) bool {
 	if c == nil || p.Change.Op == "" {
 		return false
@@ -257,6 +278,9 @@ func (p Plan) Shows(c *bc.Character) bool {
 		if _, ok := asked.Text[field]; (ok || whole) && got.get(field).Str != p.want.get(field).Str {
 			return false
 		}
+	}
+	if _, ok := asked.Property[priorityKey]; ok && !got.agrees(p.want, priorityKey) {
+		return false
 	}
 	return (len(asked.Colors) == 0 && !whole || sameColors(colorsOf(item), colorsOf(p.want.Item), got.asset.ColorSlots)) &&
 		(len(asked.Craft) == 0 && !whole || sameCraft(item.Craft, p.want.Craft)) &&

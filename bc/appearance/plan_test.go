@@ -164,6 +164,36 @@ func TestShowsReadsTheMinimisedForm(t *testing.T) {
 	}
 }
 
+func TestOrder(t *testing.T) {
+	bell, neck, hood := add("ItemNeckAccessories", "CollarBell"), add("ItemNeck", "LeatherCollar"), add("ItemHood", "LeatherHoodSealed")
+	for name, c := range map[string]struct {
+		worn    []string
+		changes []appearance.Change
+		want    string
+	}{
+		"unrelated":            {nil, []appearance.Change{add("Hat", "Beret1"), neck, add("Shoes", "Sneakers1")}, "[0 1 2]"},
+		"needed and covered":   {nil, []appearance.Change{hood, bell, neck}, "[2 0 1]"},
+		"worn already":         {[]string{collar}, []appearance.Change{bell, neck}, "[0 1]"},
+		"never possible":       {nil, []appearance.Change{bell, add("Hat", "NoSuchHat"), add("Shoes", "Sneakers1")}, "[1 2 0]"},
+		"uncovered by another": {[]string{`{"Group":"ItemHood","Name":"LeatherHoodSealed"}`}, []appearance.Change{neck, remove("ItemHood")}, "[1 0]"},
+		"comes off with another": {
+			[]string{cuffs, `{"Group":"ItemTorso","Name":"LeatherHarness"}`}, []appearance.Change{add("ItemAddon", "CeilingRope"), remove("ItemArms")}, "[1 0]",
+		},
+	} {
+		if got := fmt.Sprint(appearance.Builtin().Order(roomWith(t, "", c.worn...), ada, c.changes)); got != c.want {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestAPropertyCannotCarryALock(t *testing.T) {
+	c := add("ItemArms", "LeatherCuffs")
+	c.Property = map[string]any{"LockedBy": "OwnerPadlock"}
+	if _, check := appearance.Builtin().Plan(roomWith(t, ""), ada, c, now); check.Reason != appearance.ReasonInvalid {
+		t.Errorf("got %v", check)
+	}
+}
+
 func TestClothesComeBackExactly(t *testing.T) {
 	room := roomWith(t, `"BlockItems":{"Hat":{"Beret1":[""]}}`, coat, beret, cuffs, modItem, `{"Group":"Wings","Name":"AngelWings"}`)
 	clothes := appearance.Builtin().Removable(room, ada)

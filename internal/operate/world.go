@@ -20,6 +20,8 @@ type Worlds struct {
 	Rooms []string
 	// Facts are those that plans go by. Nil stands for the built-in ones.
 	Facts *grid.Facts
+	// Key, which may be nil, opens the details of item sets.
+	Key *events.Key
 
 	states map[string][]feature.State
 	past   world.Past
@@ -45,10 +47,19 @@ func ReadWorlds(ctx context.Context, log events.Reader, extra ...func() feature.
 	return w, err
 }
 
-func (w Worlds) books(room string) world.Books { return world.BooksOf(w.states[room], w.Facts) }
+func (w Worlds) books(room string) world.Books {
+	key := w.Key
+	if key == nil { // a plan records nothing, so any key can seal for it
+		key, _ = events.ParseKey(events.NewKeyText()) // it reads its own form
+	}
+	return world.BooksOf(w.states[room], w.Facts, key)
+}
 
-// Export returns every section of a room's world.
+// Export returns every section of a room's world. Details that the key can't open stay sealed.
 func (w Worlds) Export(room string) world.World { return w.books(room).Export() }
+
+// Readable returns an error if [Worlds.Export] would leave anything sealed.
+func (w Worlds) Readable(room string) error { return w.books(room).Readable() }
 
 // Plan returns what [ApplyWorld] would.
 func (w Worlds) Plan(room string, want world.World) world.Diff {
@@ -68,7 +79,7 @@ func ApplyWorld(ctx context.Context, town *actors.Town, by, room string, want wo
 
 func rework[T any](ctx context.Context, t *backstage.Stage, by, room string, decide func(world.Books) backstage.Decision) (result T, err error) {
 	answer, err := t.Rework(ctx, by, room, func(states []feature.State) backstage.Decision {
-		return decide(world.BooksOf(states, t.Facts))
+		return decide(world.BooksOf(states, t.Facts, t.Key))
 	})
 	result, _ = answer.(T)
 	return result, err

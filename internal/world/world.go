@@ -23,7 +23,7 @@ import (
 	"github.com/veratown-bot/veratown/internal/world/rule"
 )
 
-// A World is a room's definitions, and holds no secret. A nil section says
+// A World is a room's definitions, and holds no code. A nil section says
 // nothing; an empty one says that there are none.
 type World struct {
 	Locations    []place.Location   `json:"locations"`
@@ -42,6 +42,7 @@ var sections = []anySection{locations, groups, doors, itemSets, rules, destinati
 // Books are the definitions that a room's features hold.
 type Books struct {
 	facts    *grid.Facts
+	key      *events.Key
 	places   *place.Book
 	groups   *group.Book
 	doors    *door.Book
@@ -51,10 +52,11 @@ type Books struct {
 	patrols  *patrol.Book
 }
 
-// BooksOf finds the books in the states of a room's features. Nil facts are the built-in ones.
-func BooksOf(states []feature.State, facts *grid.Facts) Books {
+// BooksOf finds the books in the states of a room's features. Nil facts are the built-in
+// ones. The key opens and seals the details of item sets.
+func BooksOf(states []feature.State, facts *grid.Facts, key *events.Key) Books {
 	return Books{
-		facts, find[place.Book](states), find[group.Book](states), find[door.Book](states),
+		facts, key, find[place.Book](states), find[group.Book](states), find[door.Book](states),
 		find[itemset.Book](states), find[rule.Book](states), find[fare.Book](states), find[patrol.Book](states),
 	}
 }
@@ -80,7 +82,7 @@ func find[B any](states []feature.State) *B {
 
 // with returns a copy of b that has taken the events.
 func (b Books) with(list ...events.Data) Books {
-	next := BooksOf(nil, b.facts)
+	next := BooksOf(nil, b.facts, b.key)
 	for _, s := range sections {
 		next.evolve(s.rebuild(b)...)
 	}
@@ -145,20 +147,6 @@ var doors = section[door.Door]{
 	},
 	saved:   func(d door.Door, _ Books) events.Data { return door.Saved{Door: d} },
 	removed: func(key string) events.Data { return door.Removed{Key: key} },
-}
-
-var itemSets = section[itemset.Set]{
-	name: "itemsets", noun: "item set", limit: itemset.MaxSets,
-	field: func(w *World) *[]itemset.Set { return &w.ItemSets },
-	all:   func(b Books) []itemset.Set { return b.itemSets.All() },
-	key:   func(s itemset.Set) string { return s.Key },
-	tidy: func(s itemset.Set) itemset.Set {
-		s.Revision = 0 // the log counts it
-		return s
-	},
-	check:   func(s itemset.Set, _ Books) error { return s.Validate() },
-	saved:   func(s itemset.Set, b Books) events.Data { return b.itemSets.Save(s) },
-	removed: func(key string) events.Data { return itemset.Removed{Key: key} },
 }
 
 var rules = section[rule.Rule]{

@@ -57,6 +57,9 @@ func (f *fitting) begin() error {
 	if err := f.permitted(f.room()); err != nil {
 		return err
 	}
+	if err := f.piece.unseal(f.ctx); err != nil {
+		return err
+	}
 	if f.piece.Op != opUnlock {
 		// A change that can't be resolved is refused at the write, and so is journaled.
 		if c, check := f.Facts.Resolve(f.piece.Change); check.OK() {

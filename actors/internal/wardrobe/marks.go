@@ -155,7 +155,7 @@ func (w *Wardrobe) Release(ctx feature.Context, n bc.MemberNumber, then func(Rep
 		if slices.ContainsFunc(*to, func(p Piece) bool { return p.Group == m.Group && p.Asset == m.Asset }) {
 			return
 		}
-		*to = append(*to, Piece{appearance.Change{Op: op, Group: m.Group, Asset: m.Asset}, func(worn bc.Item) error {
+		*to = append(*to, Piece{Change: appearance.Change{Op: op, Group: m.Group, Asset: m.Asset}, Guard: func(worn bc.Item) error {
 			if worn.Name == "" || op == opUnlock && !Locked(worn) {
 				return feature.ErrAlreadySatisfied
 			} else if !ours(worn) {

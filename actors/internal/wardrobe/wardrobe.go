@@ -20,6 +20,7 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/appearance"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/world/itemset"
 )
 
 // answerTime bounds the wait for a member's actor, which only a panic keeps from answering.
@@ -49,6 +50,9 @@ type Piece struct {
 	// item without a name. A [feature.Refusal] from it refuses the piece. It runs
 	// on the connection's goroutine, like an action's Prepare.
 	Guard func(worn bc.Item) error
+
+	// stored is the piece as its item set has it, if it is of one.
+	stored *itemset.Piece
 }
 
 // opUnlock takes a lock off. Only a release uses it, and only on the bot's own.
@@ -68,16 +72,18 @@ func (p Piece) String() string {
 	return text
 }
 
-// A Job is a series of pieces for one member. A piece that fails is never
-// repeated, and the next is tried unless the cause would stop that too.
+// A Job is a series of pieces for one member. They are made in their order,
+// except where the game needs another, and are numbered as they are made. A piece
+// that fails is never repeated, and the next is tried unless the cause would stop
+// that too.
 type Job struct {
 	Member bc.MemberNumber
 	Pieces []Piece
 	// Requester, unless 0, must be an admin at each write.
 	Requester bc.MemberNumber
 	// Helper, if set, is the account that writes the pieces in place of the room's
-	// bot, and whose permissions count. It must be in the room. Its own outfit
-	// needs nobody's consent.
+	// bot, and whose permissions count. It must be in the room. One of the town's
+	// own accounts always writes its own outfit, since it may shut all others out.
 	Helper *crew.Account
 	// For tells the journal what the job is, such as "shower". It gives each
 	// piece's number too.
@@ -101,8 +107,9 @@ type Job struct {
 func (w *Wardrobe) Allows(n bc.MemberNumber) bool { return w.People.Of(n).Allows }
 
 // Consent returns the refusal for a member who has not allowed changes, or nil.
+// The town's own accounts need not allow them.
 func (w *Wardrobe) Consent(n bc.MemberNumber) error {
-	if w.Allows(n) {
+	if w.Allows(n) || w.Crew.Ours(n) {
 		return nil
 	}
 	return feature.Refuse(NoConsent, "%s does not allow outfit changes. Only they can, with !outfit allow.", n)
@@ -112,7 +119,14 @@ func (w *Wardrobe) Consent(n bc.MemberNumber) error {
 // nothing before it returns. Cancel withdraws a piece that is not yet written and
 // skips the rest; then is still called. A job ends unreported with its feature.
 func (w *Wardrobe) Apply(ctx feature.Context, job Job, then func(Report)) (cancel func()) {
+	if own := w.Crew.Member(job.Member); own != nil {
+		job.Helper = own
+		if own.Helper == nil { // it is the room's bot
+			job.Helper = nil
+		}
+	}
 	r := &run{Wardrobe: w, Job: job, ctx: ctx, sh: w.Shell(ctx), then: then}
+	r.arrange()
 	if !job.Loan && !job.Undo {
 		w.enlist(r)
 	}
@@ -140,6 +154,20 @@ type run struct {
 	cancelled atomic.Bool
 }
 
+// arrange puts the pieces in an order that the game allows on the member's present outfit.
+func (r *run) arrange() {
+	changes := make([]appearance.Change, len(r.Pieces))
+	for i, p := range r.Pieces {
+		_ = p.unseal(r.ctx) // a piece that stays sealed is refused at its turn
+		changes[i] = p.Change
+	}
+	var pieces []Piece
+	for _, i := range r.Facts.Order(r.room(), r.Member, changes) {
+		pieces = append(pieces, r.Pieces[i])
+	}
+	r.Pieces = pieces
+}
+
 func (r *run) cancel() {
 	if !r.cancelled.Swap(true) && r.open != nil {
 		r.sh.Send(r.Room, member.Recall{Change: r.open})
@@ -159,7 +187,7 @@ func (r *run) permitted(room *bc.Room) error {
 		return feature.Refuse(feature.TargetLeft, "%s is not in this room.", r.Member)
 	case r.Helper != nil && room.Member(r.Helper.Number()) == nil:
 		return feature.Refuse(feature.Disconnected, "Helper %s is not in this room.", r.Helper.Key)
-	case r.Undo, r.Helper != nil && r.Helper.Number() == r.Member:
+	case r.Undo:
 		return nil
 	}
 	return r.Consent(r.Member)

@@ -1,9 +1,10 @@
 // Package itemset is a room's item sets: their definition, their events and
-// their fold. A set names assets, colours and options, and so has no place for
-// crafted text or a lock's secret.
+// their fold. A set has no place for a lock's secret, and its events hold text and
+// crafted details only sealed.
 package itemset
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -33,7 +34,7 @@ var (
 	validColor  = regexp.MustCompile(`^(#([0-9a-fA-F]{3}){1,2}|[A-Za-z]{1,20})$`)
 )
 
-// A Set is a list of pieces that are applied in order.
+// A Set is a list of pieces that are applied in order, as far as the game allows.
 type Set struct {
 	Key string `json:"key"`
 	// Revision counts the saves of this key. [Book.Save] sets it.
@@ -55,6 +56,11 @@ type Piece struct {
 	Lock           string `json:"lock,omitempty"`
 	Timer          string `json:"timer,omitempty"`
 	RemoveOnExpiry bool   `json:"remove_on_expiry,omitempty"`
+	// Priority is the game's OverridePriority, which says what is drawn over what.
+	Priority any `json:"priority,omitempty"`
+	// A piece has its Details either in the clear or in Sealed. In the log they are sealed.
+	Details
+	Sealed *events.Sealed `json:"sealed,omitempty"`
 }
 
 // Validate checks the form of s. Whether the game has its assets is checked on use.
@@ -81,7 +87,7 @@ func (p Piece) Validate() error {
 	switch {
 	case !fits(validName, p.Group):
 		return fmt.Errorf("%s is no group, such as Hat", command.Quote(p.Group))
-	case p.Remove && (p.Asset != "" || p.Lock != "" || len(p.Colors)+len(p.Options) > 0):
+	case p.Remove && (p.Asset != "" || p.Lock != "" || len(p.Colors)+len(p.Options) > 0 || p.Priority != nil || !p.isEmpty()):
 		return errors.New("a piece with remove has only a group")
 	case !p.Remove && !fits(validName, p.Asset):
 		return fmt.Errorf("%s is no asset, such as Beret1", command.Quote(p.Asset))
@@ -104,7 +110,7 @@ func (p Piece) Validate() error {
 			return fmt.Errorf("option %s needs a plain key, and a name or an index", command.Quote(key))
 		}
 	}
-	return nil
+	return p.validateDetails()
 }
 
 // Duration returns the timer, or 0 if p has none that can be read.
@@ -113,9 +119,10 @@ func (p Piece) Duration() time.Duration {
 	return d
 }
 
-// Same reports whether s and t differ in nothing but their revision.
+// Same reports whether s and t differ in nothing but their revision. Both
+// must be open.
 func (s Set) Same(t Set) bool {
-	return s.Key == t.Key && slices.EqualFunc(s.Pieces, t.Pieces, func(p, q Piece) bool { return p.Line() == q.Line() })
+	return s.Key == t.Key && bytes.Equal(encode(s.Pieces), encode(t.Pieces))
 }
 
 // Line describes s in one line.
@@ -127,7 +134,7 @@ func (s Set) Line() string {
 	return fmt.Sprintf("%s, revision %d, %d %s", s.Key, s.Revision, len(s.Pieces), noun)
 }
 
-// Line describes all of p in one line.
+// Line describes p in one line.
 func (p Piece) Line() string {
 	if p.Remove {
 		return p.Group + " empty"
@@ -148,7 +155,13 @@ func (p Piece) Line() string {
 	if p.RemoveOnExpiry {
 		words = append(words, "remove-on-expiry")
 	}
-	return strings.Join(words, " ")
+	if p.Priority != nil {
+		words = append(words, "priority:"+string(encode(p.Priority)))
+	}
+	if p.Sealed != nil {
+		words = append(words, "with sealed details")
+	}
+	return strings.Join(append(words, p.words()...), " ")
 }
 
 // Saved records a set that is new or changed, whole. [Book.Save] makes one.
@@ -173,12 +186,18 @@ type Book struct {
 	Retired map[string]int `json:"retired,omitempty"`
 }
 
-// Save returns the event that saves s as the next revision of its key.
-func (b *Book) Save(s Set) Saved {
-	if s.Revision = 1; b != nil {
-		s.Revision += max(b.Sets[s.Key].Revision, b.Retired[s.Key])
+// Save returns the event that saves s as the next revision of its key, with its
+// details sealed.
+func (b *Book) Save(s Set, sealer Sealer) Saved {
+	s.Revision = b.nextRevision(s.Key)
+	return Saved{s.sealed(sealer)}
+}
+
+func (b *Book) nextRevision(key string) int {
+	if b == nil {
+		return 1
 	}
-	return Saved{s}
+	return 1 + max(b.Sets[key].Revision, b.Retired[key])
 }
 
 // Evolve implements [feature.State]. A set's revision always rises, whatever the event says.
@@ -188,7 +207,7 @@ func (b *Book) Evolve(d events.Data) {
 		if b.Sets == nil {
 			b.Sets = map[string]Set{}
 		}
-		d.Revision = max(d.Revision, b.Save(d.Set).Revision)
+		d.Revision = max(d.Revision, b.nextRevision(d.Key))
 		b.Sets[d.Key] = d.Set
 		delete(b.Retired, d.Key)
 	case Removed:

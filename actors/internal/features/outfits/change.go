@@ -124,7 +124,11 @@ func seconds(text string) int {
 func (o *outfits) send(ctx feature.Context, call feature.Call, n bc.MemberNumber, c appearance.Change) error {
 	c, check := o.Wardrobe.Facts.Resolve(c)
 	if !check.OK() {
-		return wardrobe.Refusal(check)
+		group, ok := o.ownGroup(ctx.Room(), n, c)
+		if !ok || check.Reason != appearance.ReasonNoAsset {
+			return wardrobe.Refusal(check)
+		}
+		c = appearance.Change{Op: appearance.OpRemove, Group: group}
 	}
 	if err := o.ready(ctx, n); err != nil {
 		return err
@@ -132,15 +136,28 @@ func (o *outfits) send(ctx feature.Context, call feature.Call, n bc.MemberNumber
 	job := wardrobe.Job{Member: n, Requester: call.From, Pieces: []wardrobe.Piece{{Change: c}}}
 	o.Wardrobe.Apply(ctx, job, func(r wardrobe.Report) {
 		call.Reply(fmt.Sprintf("%s: %s", n, r[0]))
-		notify(ctx, job, r)
+		o.notify(ctx, job, r)
 	})
 	return nil
 }
 
+// ownGroup finds the group that c is to empty among those that one of our accounts
+// wears. The catalog need not list it: a guest may have put on an item of a mod.
+func (o *outfits) ownGroup(room *bc.Room, n bc.MemberNumber, c appearance.Change) (string, bool) {
+	if m := room.Member(n); m != nil && o.Crew.Ours(n) && c.Op == appearance.OpRemove && c.Asset == "" {
+		for _, item := range m.Character.Appearance {
+			if strings.EqualFold(item.Group, c.Group) {
+				return item.Group, true
+			}
+		}
+	}
+	return "", false
+}
+
 // notify tells a member who has changed their outfit.
-func notify(ctx feature.Context, job wardrobe.Job, report wardrobe.Report) {
+func (o *outfits) notify(ctx feature.Context, job wardrobe.Job, report wardrobe.Report) {
 	for _, r := range report {
-		if r.Fate == wardrobe.Changed && job.Member != job.Requester {
+		if r.Fate == wardrobe.Changed && job.Member != job.Requester && !o.Crew.Ours(job.Member) {
 			ctx.Whisper(job.Member, fmt.Sprintf("%s had me change your outfit. /bot outfit release takes off what I put on.", job.Requester))
 			return
 		}

@@ -90,7 +90,7 @@ func TestReleaseTakesOffOnlyWhatIsStillTheBots(t *testing.T) {
 		s.say(s.admin, "outfit recolor @guest Glasses #00ff00", "Done")
 		s.say(s.admin, "outfit lock @guest ItemNeck Combination combination:4821", "Done")
 		s.do(s.guest.Wear(item("Hat", "Beret1", "#ff0000")))
-		s.say(s.guest, "outfit deny", "!outfit release")
+		s.say(s.guest, "outfit deny", "/bot outfit release")
 		s.Crash()
 		s.do(s.guest.Wear(item("ClothOuter", "LabCoat", "#ff0000")))
 		s.Start()
@@ -235,7 +235,7 @@ func TestItemSetsAreVersionedAndJournaledPieceByPiece(t *testing.T) {
 		Group: "Hat", Name: "Bandana", Property: json.RawMessage(`{"TypeRecord":{"typed":2}}`),
 		Craft: json.RawMessage(`{"Name":"Marmot","Description":"From a marmot"}`),
 	}))
-	s.say(s.admin, "itemset save uniform", "revision 2, 3 pieces", "without its text and crafted details")
+	s.say(s.admin, "itemset save uniform", "revision 2, 3 pieces")
 	s.say(s.admin, "itemset show uniform", "Hat Bandana typed=Flowers")
 	s.allow()
 	s.do(s.guest.BlockItem("Shoes", "Sneakers1"))

@@ -53,11 +53,11 @@ func (o *outfits) save(ctx feature.Context, call feature.Call) error {
 	if err := set.Validate(); err != nil {
 		return feature.Mistakef("I can't save that: %v.", err)
 	}
-	if old.Same(set) {
+	if old, _ = old.Open(ctx); old.Same(set) { // what stays sealed differs
 		call.Reply("Item set " + old.Line() + ", is like that already." + notes)
 		return nil
 	}
-	saved := o.book.Save(set)
+	saved := o.book.Save(set, ctx)
 	ctx.Record(saved)
 	call.Reply(saved.Describe() + notes)
 	return nil
@@ -80,7 +80,6 @@ func (o *outfits) capture(c *bc.Character, names []string) (pieces []itemset.Pie
 	}
 	if len(names) == 0 {
 		all := facts.Groups()
-		// Items go on first, since clothes may cover their places.
 		for _, kind := range []appearance.Kind{appearance.KindItem, appearance.KindClothing} {
 			for _, g := range slices.Backward(all) {
 				if _, worn := c.Item(g.Name); worn && g.Kind == kind {
@@ -100,16 +99,10 @@ func (o *outfits) capture(c *bc.Character, names []string) (pieces []itemset.Pie
 			notes += fmt.Sprintf("\nLeft out %s [%s]: %s.", g.Name, check.Status, check)
 			continue
 		}
-		p := itemset.Piece{Group: change.Group, Asset: change.Asset, Colors: change.Colors, Options: change.Options}
-		if change.Lock != nil {
-			p.Lock = change.Lock.Type
-		} else if wardrobe.Locked(item) {
+		if change.Lock == nil && wardrobe.Locked(item) {
 			notes += fmt.Sprintf("\nSaved %s without its lock.", g.Name)
 		}
-		if len(change.Text)+len(change.Craft) > 0 {
-			notes += fmt.Sprintf("\nSaved %s without its text and crafted details.", g.Name)
-		}
-		pieces = append(pieces, p)
+		pieces = append(pieces, wardrobe.SetPiece(change))
 	}
 	return pieces, notes, nil
 }
@@ -138,7 +131,7 @@ func (o *outfits) apply(ctx feature.Context, call feature.Call) error {
 	call.Reply(fmt.Sprintf("Applying item set %s, to %s.", set.Line(), n))
 	o.Wardrobe.Apply(ctx, job, func(r wardrobe.Report) {
 		call.Reply(fmt.Sprintf("Item set %s, revision %d, on %s: %s", set.Key, set.Revision, n, r))
-		notify(ctx, job, r)
+		o.notify(ctx, job, r)
 	})
 	return nil
 }
@@ -155,11 +148,12 @@ func (o *outfits) list(_ feature.Context, call feature.Call) error {
 	return command.ReplyPage(call, "Item sets", lines, pageSize, call.Args)
 }
 
-func (o *outfits) show(_ feature.Context, call feature.Call) error {
+func (o *outfits) show(ctx feature.Context, call feature.Call) error {
 	set, err := o.find(call.Args)
 	if err != nil {
 		return err
 	}
+	set, _ = set.Open(ctx) // a piece's line says if it stays sealed
 	lines := make([]string, len(set.Pieces))
 	for i, p := range set.Pieces {
 		lines[i] = fmt.Sprintf("%d. %s", i+1, p.Line())

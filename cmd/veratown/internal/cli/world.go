@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"reflect"
 	"slices"
 	"strings"
@@ -17,6 +18,7 @@ import (
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/operate"
 	"github.com/veratown-bot/veratown/internal/world"
+	"github.com/veratown-bot/veratown/internal/world/itemset"
 )
 
 const worldFormat = 1
@@ -108,9 +110,17 @@ func (f worldFlags) open(cmd *cobra.Command, fresh bool) (cfg *config.Config, ke
 }
 
 func (f worldFlags) runExport(cmd *cobra.Command) error {
-	_, key, worlds, err := f.open(cmd, false)
+	cfg, key, worlds, err := f.open(cmd, false)
 	if err != nil {
 		return err
+	}
+	if slices.ContainsFunc(worlds.Export(key).ItemSets, itemset.Set.HasDetails) {
+		if worlds.Key, err = cfg.Key(); err != nil {
+			return fmt.Errorf("item sets have text or crafted details, which are sealed: %w", err)
+		}
+		if err := worlds.Readable(key); err != nil {
+			return fmt.Errorf("%w; restore that key, or save the set again or remove it", err)
+		}
 	}
 	text, err := config.FormatDocument(worldFile{worldFormat, worlds.Export(key), true})
 	if err == nil {
@@ -145,10 +155,17 @@ func (f worldFlags) runApply(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
+	target := app.Target(cfg)
+	if slices.ContainsFunc(want.ItemSets, itemset.Set.HasDetails) {
+		target = app.SealingTarget(cfg) // it makes the key of a town that has none yet
+		if worlds.Key, err = cfg.Key(); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
 	// The plan spares the log a start that would change nothing. The town plans again.
 	diff := worlds.Plan(key, want)
 	if !f.dryRun && len(diff.Changes) > 0 {
-		if diff, err = control.ApplyWorld.Do(cmd.Context(), app.Target(cfg), control.WorldChange{Room: key, World: want}); err != nil {
+		if diff, err = control.ApplyWorld.Do(cmd.Context(), target, control.WorldChange{Room: key, World: want}); err != nil {
 			return inertError{err}
 		}
 	}

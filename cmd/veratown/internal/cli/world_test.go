@@ -89,6 +89,47 @@ func TestWorldKeepsTextExactly(t *testing.T) {
 	}
 }
 
+func TestWorldKeepsAnItemSetsDetailsAndSealsThem(t *testing.T) {
+	const file = `itemsets:
+  - key: sign
+    pieces:
+      - group: ItemMisc
+        asset: WoodenSign
+        priority:
+          Sign: 7
+        text:
+          Text: Marmot
+        craft:
+          Description: "\0“Marmot”: \u00a0#1"
+          Lock: null
+          MemberNumber: 123456789
+          Name: "2024-01-01"
+          Private: false
+        properties:
+          Opacity: [0.5, 1]
+`
+	for _, mode := range []string{"stopped", "running"} {
+		t.Run(mode, func(t *testing.T) {
+			w := newStoredTown(t, "")
+			if mode == "running" {
+				w.start()
+			}
+			w.applies(0, "1 added", file)
+			w.applies(0, "Nothing to change", w.says(0, file, "world", "export"))
+			w.applies(0, `"Text":"Beaver"`, strings.Replace(file, "Text: Marmot", "Text: Beaver", 1))
+			w.applies(1, "a priority is a number", strings.Replace(file, "Sign: 7", "Sign: top", 1))
+			if log := w.says(0, "sealed_with", "export"); strings.Contains(log, "Marmot") || strings.Contains(log, "Beaver") {
+				t.Errorf("the log holds private text:\n%s", log)
+			}
+
+			key := filepath.Join(w.dir, "data", "town.key")
+			w.must(os.WriteFile(key, []byte(strings.Repeat("ab", 32)), 0o600))
+			w.says(1, "details of item set sign can't be read", "world", "export")
+			w.applies(0, "1 added", "groups: [{key: staff}]")
+		})
+	}
+}
+
 func TestImportPeer(t *testing.T) {
 	w := newStoredTown(t, "")
 	plan := w.says(0, "8 to import, 5 to skip", "import-peer", samplePeer, "--dry-run")
