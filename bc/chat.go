@@ -1,16 +1,12 @@
 package bc
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"strings"
-	"unicode/utf16"
-	"unicode/utf8"
-
-	"github.com/rivo/uniseg"
 
 	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/internal/textcut"
 )
 
 // MaxChatUnits is the longest Content, in UTF-16 units, that the server relays.
@@ -50,47 +46,19 @@ func Teleport(target MemberNumber, tile grid.Point) ChatRoomChat {
 	return ChatRoomChat{Type: Hidden, Content: "ChatRoomMapViewTeleport", Target: target, Dictionary: []json.RawMessage{entry}}
 }
 
-// On a map, a client shows a distant message only from "(" to the first ")".
+// A client shows a distant message on a map, and spares a deafened member's chat,
+// only from "(" to the first ")".
 var squareBrackets = strings.NewReplacer("(", "[", ")", "]")
 
 // Readable returns the Contents that show text in full at any distance on a
-// map. Each opens with "(", holds no other round bracket, and is within
-// [MaxChatUnits]. Parts end at a line or a word where they can, and always
-// between whole characters.
+// map, and to a deafened member. Each opens with "(", holds no other round
+// bracket, and is within [MaxChatUnits]. Parts end at a line or a word where they
+// can, and always between whole characters.
 func Readable(text string) []string {
 	text = squareBrackets.Replace(strings.ToValidUTF8(strings.TrimSpace(text), "\uFFFD"))
-	var parts []string
-	for text != "" {
-		n := fitting(text, MaxChatUnits-1)
-		parts = append(parts, "("+strings.TrimRight(text[:n], " \n"))
-		text = strings.TrimLeft(text[n:], " \n")
+	parts := textcut.Parts(text, MaxChatUnits-1)
+	for i, part := range parts {
+		parts[i] = "(" + part
 	}
 	return parts
-}
-
-// fitting returns the length in bytes of text's best prefix of at most limit units.
-func fitting(text string, limit int) int {
-	for i, r := range text {
-		if limit -= utf16.RuneLen(r); limit >= 0 {
-			continue
-		}
-		for _, gap := range []byte("\n ") {
-			if at := strings.LastIndexByte(text[:i], gap); at > i/2 {
-				return at
-			}
-		}
-		return wholeCharacters(text, i)
-	}
-	return len(text)
-}
-
-// wholeCharacters moves a cut at byte n back out of any character that is drawn
-// from several code points, such as a flag, unless that one fills all n bytes.
-func wholeCharacters(text string, n int) int {
-	for g := uniseg.NewGraphemes(text[:min(len(text), n+utf8.UTFMax)]); g.Next(); {
-		if from, to := g.Positions(); to > n {
-			return cmp.Or(from, n)
-		}
-	}
-	return n
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/textcut"
 )
 
 // Everyone addresses the whole room. It has to be asked for, so that a missing
@@ -102,9 +103,25 @@ func (m Message) parts() []string {
 	if m.Type == bc.Hidden || m.Type == bc.Status {
 		return []string{m.Text}
 	}
+	whole := bc.Readable(m.Text)
+	if m.Type == Beep {
+		whole = beepParts(m.Text)
+	}
 	var parts []string
-	for _, part := range bc.Readable(m.Text) {
+	for _, part := range whole {
 		parts = append(parts, defuse(part)...)
+	}
+	return parts
+}
+
+// maxBeepUnits is as much of a beep as a client keeps, in UTF-16 units.
+const maxBeepUnits = 1000
+
+// beepParts is [bc.Readable] for a beep, which a client also cuts at U+F124. It
+// leaves room for the two characters that defuse may add.
+func beepParts(text string) (parts []string) {
+	for _, part := range textcut.Parts(strings.ReplaceAll(text, "\uf124", "\ufffd"), maxBeepUnits-2) {
+		parts = append(parts, bc.Readable(part)...)
 	}
 	return parts
 }
@@ -113,9 +130,9 @@ func (m Message) parts() []string {
 // client for an emote without a name. The mark may push its end into another part.
 func defuse(part string) []string {
 	start := strings.TrimLeftFunc(part, func(r rune) bool {
-		return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) || strings.ContainsRune("([（", r)
+		return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) || strings.ContainsRune("([（［", r)
 	})
-	if strings.IndexAny(start, "!！/*") != 0 {
+	if strings.IndexAny(start, "!！/／*") != 0 {
 		return []string{part}
 	}
 	// A space after the mark would let a long word be cut from it again.
@@ -170,8 +187,10 @@ func chatAction(kind, summary string, to bc.MemberNumber, chat bc.ChatRoomChat) 
 			return nil, Refuse(TargetLeft, "%s is not in the room.", to)
 		}
 		chat := chat
-		if !room.HasMap() && (chat.Type == bc.Chat || chat.Type == bc.Emote) {
-			chat.Content = chat.Content[1:] // all are in range, so it needs no bracket
+		// Without a map all are in range. Chat still needs its bracket, or a deafened
+		// member's client would garble it.
+		if !room.HasMap() && chat.Type == bc.Emote {
+			chat.Content = chat.Content[1:]
 		}
 		return chat, nil
 	}}

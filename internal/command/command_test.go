@@ -46,6 +46,22 @@ var typed = []struct {
 	{bc.Chat, "[ !stop ]", []string{"stop"}},
 	{bc.Chat, "!STOP!!", []string{"stop"}},
 	{bc.Emote, "*!stop.*", []string{"stop"}},
+	{bc.Chat, "!S-Stop", []string{"stop"}},
+	{bc.Whisper, "!m-map w-walk @1 5m-m д-дом a-a-all (b-b)", []string{"map walk", "@1", "5m", "дом", "a-all", "(b-b)"}},
+	{bc.Chat, "! map w-walk", []string{"map walk"}},
+	{bc.Chat, "!map b-block", []string{"map", "b-block"}},
+	{bc.Hidden, "ChatRoomBot  map b-block", []string{"map", "b-block"}},
+	{bc.Chat, "！ＭＡＰ\u3000ｗａｌｋ ＠ ７ xy ：５、٧ rows:1:2–4；3:4。", []string{"map walk", "@7", "xy:5,7", "rows:1:2-4;3:4"}},
+	{bc.Chat, "\u200f!st\u200bo\u00adp\u200e \u2060 ", []string{"stop"}},
+	{bc.Chat, "!map \u2066@\u200b7\u2069 \u202a5\u202c.\u200e", []string{"map", "@7", "5"}},
+	{bc.Chat, "!map a. ＂５，７。＂ name：港、東。", []string{"map", "a.", "５，７。", "name:港、東。"}},
+	{bc.Chat, "!map name:'Old Dock'.", []string{"map", "name:Old Dock"}},
+	{bc.Chat, `!map "dock."`, []string{"map", "dock."}},
+	{bc.Chat, "!map say 止まれ、誰だ。", []string{"map", "say", "止まれ、誰だ。"}},
+	{bc.Chat, "（!stop)", []string{"stop"}},
+	{bc.Chat, "（！stop）)", []string{"stop"}},
+	{bc.Chat, "／b-bot s-stop", []string{"stop"}},
+	{bc.Chat, "/bot stop", nil},
 	{bc.Chat, "!stopwatch", nil},
 	{bc.Chat, "stop", nil},
 	{bc.Chat, "(!)", nil},
@@ -105,7 +121,7 @@ func FuzzMatch(f *testing.F) {
 		if word, rest := command.Head(command.Bare(content)); strings.ContainsAny(word, " \n") || !strings.Contains(content, rest) {
 			t.Errorf("%q has the head %q and the rest %q", content, word, rest)
 		}
-		if m, _ := r.Match(line); !strings.Contains(content, m.Text) || (m.Text == "") != (m.Args == nil) {
+		if m, _ := r.Match(line); !strings.Contains(line, m.Text) || (m.Text == "") != (m.Args == nil) {
 			t.Errorf("%q gives the text %q and the arguments %q", content, m.Text, m.Args)
 		}
 		if quoted := command.Quote(content); len([]rune(quoted)) > 63 || strings.ContainsAny(quoted, "\n\x1b") {

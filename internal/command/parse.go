@@ -14,10 +14,13 @@ import (
 // botPrefix begins the hidden message that a client makes of "/bot …".
 const botPrefix = "ChatRoomBot "
 
+// maxBytes bounds what is read as a command.
+const maxBytes = 4 * bc.MaxChatUnits
+
 // Extract returns the command line in a message, without its "!", or false if
 // the message is not a command.
 func Extract(m bc.ChatRoomMessage) (line string, channel feature.Channel, ok bool) {
-	if len(m.Content) > 4*bc.MaxChatUnits {
+	if len(m.Content) > maxBytes {
 		return "", "", false
 	}
 	switch m.Type {
@@ -27,9 +30,9 @@ func Extract(m bc.ChatRoomMessage) (line string, channel feature.Channel, ok boo
 		}
 		return line, feature.ByBot, ok
 	case bc.Chat:
-		channel = feature.ByChat
+		channel, m.Content = feature.ByChat, asTyped(m)
 	case bc.Whisper:
-		channel = feature.ByWhisper
+		channel, m.Content = feature.ByWhisper, asTyped(m)
 	case bc.Emote:
 		channel = feature.ByEmote
 		m.Content = strings.Trim(m.Content, "* ")
@@ -40,6 +43,21 @@ func Extract(m bc.ChatRoomMessage) (line string, channel feature.Channel, ok boo
 	return line, channel, ok && line != ""
 }
 
+// ExtractBeep returns the command line in a beep, or false if it has none.
+func ExtractBeep(b bc.AccountBeep) (line string, ok bool) {
+	// A mod puts its own data after U+F124, and the game shows none of that.
+	text, _, _ := strings.Cut(b.Message, "\uf124")
+	// The server passes a beep without a type only between friends.
+	if b.BeepType != "" || len(text) > maxBytes {
+		return "", false
+	}
+	if word, rest := Head(text); word == "/bot" {
+		text = rest
+	}
+	line = Bare(text)
+	return line, line != ""
+}
+
 // Bare returns a line that came by a way that carries nothing but commands, so
 // that its "!" is optional.
 func Bare(text string) string {
@@ -47,17 +65,22 @@ func Bare(text string) string {
 	return line
 }
 
-// Head returns the first word of line, in lower case and without the punctuation
-// that may follow a command's name, and the rest as typed.
+// Head returns the first word of line, in plain lower case and without the
+// punctuation that may follow a command's name, and the rest as typed.
 func Head(line string) (word, rest string) {
 	word = trim(line)
-	if end := strings.IndexFunc(word, isSpace); end >= 0 {
+	if end := strings.IndexFunc(word, unicode.IsSpace); end >= 0 {
 		word, rest = word[:end], trim(word[end:])
 	}
-	return strings.ToLower(strings.TrimRight(word, ",.!?…！")), rest
+	return strings.ToLower(strings.TrimRight(Fold(word), ",.!?…")), rest
 }
 
+// cutBang also takes "/bot" with an input method's wide slash, which the game sends
+// as chat. With a plain slash, chat only quotes a command.
 func cutBang(s string) (string, bool) {
+	if word, rest := Head(s); word == "/bot" && strings.HasPrefix(s, "／") {
+		return strings.TrimLeft(rest, "!！"), true
+	}
 	for _, bang := range []string{"!", "！"} {
 		if rest, ok := strings.CutPrefix(s, bang); ok {
 			return trim(rest), true
@@ -66,19 +89,27 @@ func cutBang(s string) (string, bool) {
 	return s, false
 }
 
-var closingBracket = map[rune]string{'(': ")", '[': "]", '（': "）"}
+// brackets has the pairs to undo for each opening bracket. A client closes a wide
+// round one with a plain one, even if it is closed already.
+var brackets = map[rune][][2]string{
+	'(': {{"(", ")"}}, '（': {{"(", ")"}, {"（", "）"}},
+	'[': {{"[", "]"}}, '［': {{"［", "］"}},
+}
 
 // unwrap removes the brackets around s. A client closes one that was left open,
 // and may garble whatever follows it. A pair within s is kept.
 func unwrap(s string) string {
 	for {
 		first, size := utf8.DecodeRuneInString(s)
-		closing, ok := closingBracket[first]
+		pairs, ok := brackets[first]
 		if !ok {
 			return s
 		}
-		if s = s[size:]; strings.Count(s, closing) > strings.Count(s, string(first)) {
-			s = s[:strings.LastIndex(s, closing)]
+		s = s[size:]
+		for _, pair := range pairs {
+			if strings.Count(s, pair[1]) > strings.Count(s, pair[0]) {
+				s = s[:strings.LastIndex(s, pair[1])]
+			}
 		}
 		s = trim(s)
 	}
@@ -87,68 +118,8 @@ func unwrap(s string) string {
 // isSpace includes the invisible characters that come with pasted text.
 func isSpace(r rune) bool { return unicode.IsSpace(r) || r == '\u200b' || r == '\ufeff' }
 
-func trim(s string) string { return strings.TrimFunc(s, isSpace) }
+// isGap reports whether r shows nothing, and so can't begin a word.
+func isGap(r rune) bool { return isSpace(r) || isInvisible(r) }
 
-// A word is one argument, with the offset in its line at which it begins.
-type word struct {
-	text  string
-	start int
-}
-
-const (
-	doubleQuotes = `"“”„‟«»「」`
-	singleQuotes = "'‘’‚"
-)
-
-// split cuts line into words. Quotes of any style keep spaces, at the start of a
-// word or after a colon; one that is left open runs to the end. A space beside a
-// colon, comma, semicolon or "@" doesn't split, so "xy: 5, 5" is one word.
-func split(line string) []word {
-	var words []word
-	for rest := trim(line); rest != ""; rest = strings.TrimLeftFunc(rest, isSpace) {
-		w := word{start: len(strings.TrimRightFunc(line, isSpace)) - len(rest)}
-		w.text, rest = cutWord(rest)
-		words = append(words, w)
-	}
-	return words
-}
-
-func cutWord(s string) (text, rest string) {
-	var b strings.Builder
-	for last := ':'; s != ""; {
-		r, size := utf8.DecodeRuneInString(s)
-		switch {
-		case last == ':' && strings.ContainsRune(doubleQuotes+singleQuotes, r):
-			var quoted string
-			quoted, s = cutQuoted(s[size:], strings.ContainsRune(singleQuotes, r))
-			b.WriteString(quoted)
-			last = '"'
-		case !isSpace(r):
-			b.WriteString(s[:size])
-			s, last = s[size:], r
-		default:
-			s = strings.TrimLeftFunc(s, isSpace)
-			if s == "" || !strings.ContainsRune(":,;@", last) && !strings.ContainsRune(":,;", rune(s[0])) {
-				return b.String(), s
-			}
-		}
-	}
-	return b.String(), ""
-}
-
-// cutQuoted returns what precedes the closing quote. A single quote closes only
-// at the end of a word, since it is also the apostrophe.
-func cutQuoted(s string, single bool) (quoted, rest string) {
-	for i, r := range s {
-		if !single && strings.ContainsRune(doubleQuotes, r) {
-			return s[:i], s[i+utf8.RuneLen(r):]
-		}
-		if single && strings.ContainsRune(singleQuotes, r) {
-			rest = s[i+utf8.RuneLen(r):]
-			if next, _ := utf8.DecodeRuneInString(rest); rest == "" || isSpace(next) {
-				return s[:i], rest
-			}
-		}
-	}
-	return s, ""
-}
+// trim keeps other invisible characters at the end, since some emoji end in them.
+func trim(s string) string { return strings.TrimRightFunc(strings.TrimLeftFunc(s, isGap), isSpace) }

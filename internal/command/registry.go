@@ -64,7 +64,7 @@ func (r Registry) Match(line string) (m Match, ok bool) {
 // spells reports whether w is a word of a command's name, in any case. Whoever
 // types "!stop!" or "!stop, please" means it, so punctuation may follow.
 func spells(name string, w word) bool {
-	if end := strings.IndexAny(w.text, ",.!?…！"); end > 0 && strings.EqualFold(name, w.text[:end]) {
+	if end := strings.IndexAny(w.text, ",.!?…"); end > 0 && strings.EqualFold(name, w.text[:end]) {
 		return true
 	}
 	return strings.EqualFold(name, w.text)

@@ -31,7 +31,7 @@ func (a Alias) String() string { return "!" + a.Word + " = !" + a.Line }
 // with an alias's word came after it, and takes the line only if it is secret or
 // urgent: no alias may receive a secret, or keep a member from halting the bot.
 func (h *core) resolve(line string) (command.Match, bool) {
-	word, rest := command.Head(line)
+	word, rest := h.cutAlias(line)
 	target, aliased := h.table.Aliases[word]
 	if m, ok := h.registry.Match(line); !aliased || ok && (m.Secret || m.Urgent) {
 		return m, ok
@@ -40,6 +40,20 @@ func (h *core) resolve(line string) (command.Match, bool) {
 		return m, true
 	}
 	return command.Match{}, false
+}
+
+// cutAlias is [command.Head], but spells the word as the table has it, which may
+// not be its plain form.
+func (h *core) cutAlias(line string) (word, rest string) {
+	word, rest = command.Head(line)
+	if _, exact := h.table.Aliases[word]; !exact {
+		for _, stored := range slices.Sorted(maps.Keys(h.table.Aliases)) {
+			if command.Alike(stored, word) {
+				return stored, rest
+			}
+		}
+	}
+	return word, rest
 }
 
 // Aliases returns the aliases that a member can use now, in order.
@@ -57,8 +71,8 @@ func (h *core) aliases(n bc.MemberNumber) []Alias {
 
 // addAlias repeats nothing of a target that it refuses: it may hold a secret.
 func (h *core) addAlias(_ feature.Context, call feature.Call) error {
-	word, rest := command.Head(command.Bare(call.Text))
-	line := command.Plain(command.Bare(strings.TrimLeft(rest, "= ")))
+	word, rest := h.cutAlias(command.Bare(call.Text))
+	line := command.Plain(command.Bare(strings.TrimLeft(rest, "=＝ \u3000")))
 	m, known := h.registry.Match(line)
 	_, taken := h.table.Aliases[word]
 	switch {
@@ -92,7 +106,7 @@ func (h *core) addAlias(_ feature.Context, call feature.Call) error {
 func isSecret(e command.Entry) bool { return e.Secret }
 
 func (h *core) removeAlias(_ feature.Context, call feature.Call) error {
-	word, _ := command.Head(command.Bare(call.Text))
+	word, _ := h.cutAlias(command.Bare(call.Text))
 	if word == "" {
 		return feature.Mistakef("The alias is missing.")
 	} else if err := command.NoMore(call.Args[1:]); err != nil {

@@ -21,8 +21,7 @@ func (h *core) hear(sync bc.Sync) {
 			h.route(m.Sender, line, channel)
 		}
 	case bc.AccountBeep:
-		// The server passes a beep without a type only between friends.
-		if line := command.Bare(m.Message); m.BeepType == "" && line != "" && len(line) <= 4*bc.MaxChatUnits {
+		if line, ok := command.ExtractBeep(m); ok {
 			h.route(m.MemberNumber, line, feature.ByBeep)
 		}
 	}
@@ -44,6 +43,12 @@ func (h *core) route(from bc.MemberNumber, line string, channel feature.Channel)
 	}
 	if !known && hint == "" {
 		return
+	}
+
+	if len(match.Args) > 0 {
+		// The game's /beep lower-cases its text. A beep from the friend list keeps its case.
+		caseLost := channel == feature.ByBeep && line == strings.ToLower(line)
+		match.Args = h.services.keys().Respell(match, caseLost)
 	}
 
 	h.sh.SetCause(shell.Cause{By: events.ByMember(from)})
@@ -72,6 +77,7 @@ func (h *core) route(from bc.MemberNumber, line string, channel feature.Channel)
 // hint answers a line that matches no command. Open chat gets no answer unless
 // it begins with a word of ours: the "!" may be for another bot, or for nobody.
 func (h *core) hint(from bc.MemberNumber, line string, channel feature.Channel) string {
+	line = command.Fold(line)
 	usable, words := h.usable(from), strings.Fields(line)
 	if len(words) == 0 {
 		return ""
@@ -85,7 +91,9 @@ func (h *core) hint(from bc.MemberNumber, line string, channel feature.Channel) 
 		text += " Did you mean !" + closest + "?"
 	}
 	group := usable.Under(words[0])
-	if len(group) == 0 {
+	if len(group) == 0 && channel == feature.ByWhisper {
+		return text + " Type /bot help for what you can use. If the game garbles your whispers, begin them with a round bracket."
+	} else if len(group) == 0 {
 		return text + " Say !help for what you can use."
 	}
 	text += " Usage:"

@@ -14,6 +14,7 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/command"
 	"github.com/veratown-bot/veratown/internal/world/place"
 )
 
@@ -65,9 +66,9 @@ func padded(secret string) []byte {
 }
 
 // folded returns what is compared of a code. It leaves out case, which the game's
-// /beep drops, and the full stop that a phone adds.
+// /beep drops, and all that reading a command may drop.
 func folded(secret string) []byte {
-	secret = strings.ReplaceAll(cases.Fold().String(normal(secret)), "。", ".")
+	secret = command.Fold(cases.Fold().String(normal(secret)))
 	return padded(cmp.Or(strings.TrimRight(secret, "."), secret))
 }
 

@@ -124,9 +124,11 @@ func (b *Book) All() []Destination { return keyed.Sorted(cmp.Or(b, &Book{}).Dest
 
 // ByKey returns the destination with that key, in any case.
 func (b *Book) ByKey(key string) (Destination, error) {
-	for _, d := range b.All() {
-		if strings.EqualFold(d.Key, key) {
-			return d, nil
+	for _, same := range []func(a, b string) bool{strings.EqualFold, command.Alike} {
+		for _, d := range b.All() {
+			if same(d.Key, key) {
+				return d, nil
+			}
 		}
 	}
 	return Destination{}, feature.Refuse("unknown_destination", "Not found: there is no destination %s. !travel lists them.", command.Quote(key))

@@ -3,7 +3,6 @@ package patrol
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/events"
@@ -81,7 +80,7 @@ func find[T any](all map[string]T, noun, key string) (T, error) {
 		return v, nil
 	}
 	for _, other := range slices.Sorted(maps.Keys(all)) {
-		if strings.EqualFold(other, key) {
+		if command.Alike(other, key) {
 			return all[other], nil
 		}
 	}

@@ -104,7 +104,7 @@ var lookalikes = strings.NewReplacer("’", "'", "‘", "'", "[", "(", "]", ")")
 
 func normal(name string) string {
 	folded := norm.NFKC.String(cases.Fold().String(norm.NFKC.String(name)))
-	return command.Plain(lookalikes.Replace(folded))
+	return command.Plain(lookalikes.Replace(command.Fold(folded)))
 }
 
 // Destination reads all of args as "key:K", "name:N", or what [Tiles] takes. For

@@ -105,7 +105,7 @@ func overview(commands command.Registry, aliases []host.Alias) []string {
 		}
 		lines = append(lines, "Aliases: "+strings.Join(words, ", "))
 	}
-	return append(lines, "Say !help and a command for details. Commands work in chat, in whispers, and unseen as /bot help.")
+	return append(lines, "Say !help and a command for details. Commands work in chat, in whispers, and unseen as /bot help, which the game never garbles.")
 }
 
 // details explains all that scope names: a command, a group, an alias or a feature.

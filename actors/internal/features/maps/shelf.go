@@ -8,6 +8,7 @@ import (
 
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/command"
 )
 
 // Saved says that a map was stored as a revision.
@@ -58,10 +59,14 @@ func (s *Shelf) Evolve(d events.Data) {
 }
 
 func (s *Shelf) find(name string) (Saved, bool) {
-	if i := slices.IndexFunc(s.Revisions, func(r Saved) bool { return r.Name == name }); i >= 0 {
-		return s.Revisions[i], true
+	i := slices.IndexFunc(s.Revisions, func(r Saved) bool { return r.Name == name })
+	if i < 0 {
+		i = slices.IndexFunc(s.Revisions, func(r Saved) bool { return command.Alike(r.Name, name) })
 	}
-	return Saved{}, false
+	if i < 0 {
+		return Saved{}, false
+	}
+	return s.Revisions[i], true
 }
 
 func (s *Shelf) those(backups bool) []Saved {

@@ -145,20 +145,21 @@ func seconds(text string) (int, error) {
 
 func (s *shower) set(ctx feature.Context, call feature.Call) error {
 	typed := strings.TrimSpace(command.Plain(call.Text)) + " "
-	end := strings.IndexAny(typed, ": ")
-	name, set := strings.ToLower(typed[:end]), s.state.Settings
+	end := strings.IndexAny(typed, ":： ")
+	_, size := utf8.DecodeRuneInString(typed[end:])
+	name, set := strings.ToLower(command.Fold(typed[:end])), s.state.Settings
 	field := map[string]*string{"water": &set.Water, "sing": &set.Sing, "towel": &set.Towel}[name]
 	if field == nil && name != "time" {
 		return feature.Mistakef("The settings are time, water, sing and towel.")
 	}
-	text, err := line(typed[end+1:])
-	switch reset := strings.EqualFold(text, "default"); {
+	text, err := line(typed[end+size:])
+	switch reset := command.Alike(text, "default"); {
 	case reset && field == nil:
 		set.Seconds = 0
 	case reset:
 		*field = ""
 	case field == nil:
-		set.Seconds, err = seconds(text)
+		set.Seconds, err = seconds(command.Fold(text))
 	case err == nil:
 		*field, err = text, checkPlaceholders(name, text)
 	}
