@@ -58,10 +58,12 @@ type Submit struct {
 	Key string
 }
 
-// A room remembers its latest MaxCommands commands, each with its key, for
-// KeyLifetime. One that is not over is never forgotten.
+// A room remembers its latest MaxCommands commands, and every older one that has a
+// key, for KeyLifetime. One that is not over is never forgotten. While the room
+// holds MaxKeys keys, it refuses a new one.
 const (
 	MaxCommands = 4096
+	MaxKeys     = 32768
 	KeyLifetime = 24 * time.Hour
 	MaxKeyBytes = 255
 )
@@ -141,6 +143,7 @@ const (
 	NotQueued = "not_queued" // it is too late to withdraw
 	KeyReused = "key_reused" // the key was given with another move
 
+	TooManyKeys  = "too_many_keys" // the room holds [MaxKeys] keys
 	Off          = "feature_off"   // the feature is disabled in this room
 	LogDown      = "log_down"      // the log can't be written just now
 	NotQualified = "not_qualified" // movement has not been checked on this server

@@ -15,7 +15,7 @@ import (
 // foldVersion is raised whenever a state's shape or an Evolve changes. Older
 // snapshots are then ignored, and the log is folded afresh. A base can't be
 // ignored: see baseFormat.
-const foldVersion = 4
+const foldVersion = 5
 
 // seal returns the checksum that precedes a snapshot's body. It covers the event
 // types too: a build that knows other types folds the same log differently.

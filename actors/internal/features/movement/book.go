@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/errand"
@@ -140,30 +141,49 @@ func (b *book) Evolve(d events.Data) {
 	}
 }
 
-// makeRoom forgets the oldest commands that are over, while they have expired or
-// the book is full.
+// makeRoom forgets the commands that have expired, and the one that a new command
+// pushes out of the latest, unless that has a key or is open.
 func (b *book) makeRoom(now time.Time) {
-	for {
-		i := slices.IndexFunc(b.Commands, func(e *entry) bool { return !e.open() })
-		if i < 0 || len(b.Commands) < errand.MaxCommands && !b.Commands[i].expired(now) {
-			return
-		}
+	// After the clock is set back, a key holds for its lifetime from now.
+	for i := len(b.Commands) - 1; i >= 0 && b.Commands[i].At.After(now); i-- {
+		b.Commands[i].At = now
+	}
+	if i := slices.IndexFunc(b.Commands, func(e *entry) bool { return !e.open() }); i >= 0 && b.Commands[i].expired(now) {
+		b.Commands = slices.DeleteFunc(b.Commands, func(e *entry) bool { return e.expired(now) })
+	}
+	if i := len(b.Commands) - errand.MaxCommands; i >= 0 && b.Commands[i].Key == "" && !b.Commands[i].open() {
 		b.Commands = slices.Delete(b.Commands, i, i+1)
 	}
 }
 
-// newest returns the last entry that matches, or nil.
-func (b *book) newest(matches func(*entry) bool) *entry {
+// byKey returns the command that holds key, or nil if the key is free to use. It
+// refuses a new key if the book has no room for one.
+func (b *book) byKey(key string, now time.Time) (*entry, error) {
+	var oldest *entry
+	held := 0
+	for _, e := range b.Commands {
+		if e.Key == "" || e.expired(now) {
+			continue
+		}
+		if e.Key == key {
+			return e, nil
+		}
+		oldest, held = cmp.Or(oldest, e), held+1
+	}
+	if held >= errand.MaxKeys {
+		return nil, feature.Refuse(errand.TooManyKeys, "This room holds %d idempotency keys, which is its limit, so nothing was done. The oldest expires at %s.",
+			errand.MaxKeys, oldest.At.Add(errand.KeyLifetime).Format(time.RFC3339))
+	}
+	return nil, nil
+}
+
+func (b *book) byID(id string) *entry {
 	for _, e := range slices.Backward(b.Commands) {
-		if matches(e) {
+		if e.Command == id {
 			return e
 		}
 	}
 	return nil
-}
-
-func (b *book) byID(id string) *entry {
-	return b.newest(func(e *entry) bool { return e.Command == id })
 }
 
 // digest returns 128 bits that stand for v.

@@ -65,7 +65,11 @@ func (m *movement) submit(ctx feature.Context, by string, s errand.Submit, answe
 	d := Submitted{Kind: s.Kind, Member: s.Member, Asker: by, At: ctx.Now().UTC()}
 	if s.Key != "" {
 		d.Key, d.Move = digest([][]byte{[]byte(by), []byte(s.Key)}), digest(s.Move)
-		if first := m.book.newest(func(e *entry) bool { return e.Key == d.Key }); first != nil && !first.expired(d.At) {
+		first, err := m.book.byKey(d.Key, d.At)
+		if err != nil {
+			return err
+		}
+		if first != nil {
 			return m.repeat(first, d.Move, answer)
 		}
 	}

@@ -123,6 +123,8 @@ func rejected(r *errand.Rejection) *problem.Problem {
 		status = http.StatusNotFound
 	case errand.Invalid, errand.KeyReused, "off_map", "repeated_tile", "not_adjacent":
 		status = http.StatusUnprocessableEntity
+	case errand.TooManyKeys:
+		status = http.StatusTooManyRequests
 	case errand.LogDown:
 		status = http.StatusServiceUnavailable
 	}
