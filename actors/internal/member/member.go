@@ -56,6 +56,9 @@ type core struct {
 	claim  *Claim
 	awaits []Await
 
+	rekeying keyChanges  // those that the member's client has yet to confirm
+	prompt   shell.Timer // runs until that client is made to report
+
 	fittings []*fitting // the outfit changes; only the first has begun
 }
 
@@ -103,6 +106,8 @@ func (m *core) handle(msg any) {
 		m.unclaim(msg.Claim)
 	case Await:
 		m.awaits = append(m.awaits, msg)
+	case KeyChange:
+		m.changeKeys(msg)
 	case *Change:
 		m.change(msg)
 	case Recall:
@@ -139,7 +144,7 @@ func (m *core) retire() {
 }
 
 func (m *core) observe(room *bc.Room) {
-	m.room = room
+	m.room = m.rekeying.assume(room)
 	m.watchOutfit()
 	if room.Member(m.Member) == nil {
 		m.claim = nil

@@ -54,7 +54,7 @@ func (m *core) step(to grid.Point) step {
 	r := m.state.Route
 	s := step{
 		member: m.Member, requester: r.Requester, mode: r.Mode, from: r.At, to: to, planned: m.trip.planned, facts: m.Facts,
-		ahead: r.Tiles, edits: m.Edits, own: m.trip.order.Claim != nil,
+		ahead: r.Tiles, edits: m.Edits, own: m.trip.order.Claim != nil, rekeying: m.rekeying,
 	}
 	if r.Self {
 		s.account, s.home, s.stride = m.Crew.Member(m.Member), m.Crew.Room(m.Key), m.trip.order.stride()
@@ -121,6 +121,9 @@ func (m *core) obstructed(s step) {
 func (m *core) resolved(s step, o feature.Outcome) {
 	m.open = nil
 	m.sh.Send(m.Room, Release{Member: m.Member, Sent: o.Sent})
+	if o.Sent && o.Status == events.TimedOutUnobserved {
+		m.prompt.Stop() // the step may still land, and a prompt would undo it
+	}
 	if o.Sent && s.account != nil {
 		m.trod = m.sh.Now().Add(-o.Waited)
 		m.rest(s.stride)

@@ -30,6 +30,8 @@ type step struct {
 	// ahead are the route's remaining tiles, from to on.
 	ahead []grid.Point
 	edits *roomedit.Queue
+	// rekeying counts as done. A client that obeys the step has obeyed those before it.
+	rekeying keyChanges
 	// own is set if the member gave the order.
 	own bool
 	// account is set if the member is one of ours, who then writes the step in the
@@ -110,7 +112,7 @@ func (s step) request(room *bc.Room, who *bc.Member) (bc.Request, error) {
 	if !placed || at != s.from {
 		return nil, refuse(events.PositionCorrected, "%s is off the route.", s.member)
 	}
-	if !room.Terrain(s.member, s.facts).CanStep(s.from, s.to) {
+	if !s.rekeying.assume(room).Terrain(s.member, s.facts).CanStep(s.from, s.to) {
 		return nil, refuse(events.Obstructed, "%s is blocked.", s.to)
 	}
 	return s.packet(who), nil

@@ -3,14 +3,12 @@ package rules
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/host"
+	"github.com/veratown-bot/veratown/actors/internal/member"
 	"github.com/veratown-bot/veratown/actors/internal/wardrobe"
 	"github.com/veratown-bot/veratown/bc"
-	"github.com/veratown-bot/veratown/bc/grid"
-	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/world/condition"
 	"github.com/veratown-bot/veratown/internal/world/place"
 	"github.com/veratown-bot/veratown/internal/world/rule"
@@ -41,7 +39,7 @@ func (r *rules) fire(ctx feature.Context, def rule.Rule, n bc.MemberNumber) {
 	sh.Begin(Fired{Rule: def.Key, Member: n, At: ctx.Now().UTC()})
 	ctx.Whisper(n, def.Whisper)
 	if def.Grant|def.Take != 0 {
-		ctx.Do(changeKeys(n, def.Grant, def.Take), nil)
+		sh.Send(r.Room, member.KeyChange{Member: n, Grant: def.Grant, Take: def.Take})
 	}
 	if def.ItemSet != "" {
 		r.dress(ctx, fitting{def.ItemSet, n})
@@ -71,28 +69,4 @@ func (r *rules) dress(ctx feature.Context, f fitting) {
 			ctx.Whisper(f.member, fmt.Sprintf("Item set %s: %s", f.set, report))
 		}
 	})
-}
-
-// changeKeys ends dispatched_unconfirmed at best: the client does not answer. For
-// the same reason the keys last seen may be stale, so it is never already satisfied.
-func changeKeys(n bc.MemberNumber, grant, take grid.Keys) feature.Action {
-	var aims []string
-	if grant != 0 {
-		aims = append(aims, fmt.Sprintf("grant key %s to %s", grant, n))
-	}
-	if take != 0 {
-		aims = append(aims, fmt.Sprintf("take key %s from %s", take, n))
-	}
-	return feature.Action{
-		Kind: "map.key", Target: n, Summary: strings.Join(aims, " and "),
-		Prepare: func(room *bc.Room) (bc.Request, error) {
-			if room.Member(n) == nil {
-				return nil, feature.Refuse(feature.TargetLeft, "%s is not in the room.", n)
-			}
-			if !room.IsAdmin(room.Self) {
-				return nil, feature.Refuse(string(events.Unauthorized), "I am not a room admin.")
-			}
-			return bc.ChangeKeys(n, grant, take), nil
-		},
-	}
 }

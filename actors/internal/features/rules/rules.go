@@ -94,11 +94,8 @@ func (r *rules) notes(ctx feature.Context, def rule.Rule) string {
 		}
 		b.WriteString(" Only those who have said !outfit allow get the item set.")
 	}
-	if def.Grant|def.Take != 0 {
-		if room := ctx.Room(); !room.IsAdmin(room.Self) {
-			b.WriteString(" Warning: I can't change keys until I am a room admin.")
-		}
-		b.WriteString(" BC does not confirm a change of keys.")
+	if room := ctx.Room(); def.Grant|def.Take != 0 && !room.IsAdmin(room.Self) {
+		b.WriteString(" Warning: I can't change keys until I am a room admin.")
 	}
 	return b.String()
 }
