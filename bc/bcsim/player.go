@@ -49,7 +49,8 @@ type Behaviour struct {
 	Ignores []bc.MemberNumber
 	// Wander, if positive, is the time between the player's own random steps.
 	Wander time.Duration
-	// LedBy keeps the player within two tiles of that member.
+	// LedBy keeps the player within two tiles of that member. A CollarLeash that
+	// the player wears then shows as held, as some of the game's leashes do.
 	LedBy bc.MemberNumber
 	// LeaveAtTeleport, if positive, makes the player leave the room in place of
 	// obeying that teleport, counted from when the Behaviour was set.
@@ -172,8 +173,12 @@ func (p *Player) Behave(b Behaviour) {
 	p.mu.Lock()
 	defer p.unlock()
 	b.Ignores = slices.Clone(b.Ignores)
+	wasLed := p.behaviour.LedBy != 0
 	p.behaviour, p.teleportsBefore = b, p.teleports
 	if p.scene != nil {
+		if wasLed != (b.LedBy != 0) {
+			p.showLeash()
+		}
 		p.wander()
 		p.catchUp()
 		p.thaw()

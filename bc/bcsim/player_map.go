@@ -2,6 +2,8 @@ package bcsim
 
 import (
 	"errors"
+	"maps"
+	"slices"
 	"strconv"
 	"time"
 
@@ -13,6 +15,8 @@ const (
 	reportDelay = 500 * time.Millisecond
 	stepTime    = 200 * time.Millisecond
 	leadLength  = 2
+	// leashed is the effect of a leash that is held.
+	leashed = "IsLeashed"
 )
 
 var errCannotWalk = errors.New("the player is immobile or not looking at the map")
@@ -267,6 +271,24 @@ func (p *Player) settle() bool {
 		}
 	}
 	return sc.at != from
+}
+
+// showLeash tells the room whether the player's leash is held, if it can show that.
+func (p *Player) showLeash() {
+	const group = "ItemNeckRestraints"
+	leash := maps.Clone(p.outfit.worn.in(group))
+	if leash["Name"].str() != "CollarLeash" {
+		return
+	}
+	property := leash["Property"].object()
+	effects := slices.DeleteFunc(property["Effect"].array(), func(effect value) bool { return effect.str() == leashed })
+	if p.behaviour.LedBy != 0 {
+		effects = append(effects, encode(leashed))
+	}
+	property["Effect"] = encode(effects)
+	leash["Property"] = encode(property)
+	p.outfit.worn = p.outfit.worn.with(group, leash)
+	p.showOutfit()
 }
 
 // catchUp sends the report that is owed, if the player now can. Having to step

@@ -301,6 +301,9 @@ func minimised(item object) object {
 		item["Craft"] = encode(craft)
 	}
 	property := item["Property"].object()
+	if slices.ContainsFunc(property["Effect"].array(), func(effect value) bool { return effect.str() == leashed }) {
+		property[leashed] = encode(true)
+	}
 	delete(property, "Effect")
 	delete(property, "Block")
 	if !slices.ContainsFunc(slices.Collect(maps.Values(property["TypeRecord"].object())), value.truthy) {

@@ -155,6 +155,9 @@ func (r report) why() string {
 		} else if r.hazard != "" {
 			return "the tile was " + r.hazard
 		}
+		if Leashed(r.room.Member(r.end.Member)) {
+			return member + " is on a leash, which pulls them back"
+		}
 		return member + " is off the route"
 	case events.TimedOut:
 		if !r.mayStillLand {
@@ -185,6 +188,8 @@ func (r report) why() string {
 
 func (r report) likelyCause() string {
 	switch {
+	case Leashed(r.room.Member(r.end.Member)):
+		return "They are on a leash, which may have pulled them back."
 	case r.room.HasMap() && r.room.Map.Mode() == grid.Hybrid:
 		return "This is a Hybrid room, so they are probably not in map view. Only there does a client report its tile."
 	case r.hazard != "":

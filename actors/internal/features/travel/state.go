@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/world/fare"
 	"github.com/veratown-bot/veratown/internal/world/rule"
@@ -23,8 +24,15 @@ type Ticket struct {
 	Prepaid bool `json:"prepaid,omitempty"`
 }
 
+// A Hop is where a teleport begins, and where it is meant to end.
+type Hop struct {
+	From grid.Point `json:"from"`
+	To   grid.Point `json:"to"`
+}
+
 // The events of a trip. [Booked] is followed by [CalledOff], [Owed] or [Departed],
-// or by nothing if the bot stops; Departed always by [Sent], [Owed] or [Refunded].
+// or by nothing if the bot stops; Departed always by [Sent], [Owed] or [Refunded];
+// and Sent by [Arrived], [Missed] or [Unseen].
 type (
 	// Booked records that the cast has begun. It is committed with the reservation.
 	Booked struct{ Ticket }
@@ -40,12 +48,21 @@ type (
 		// Ref names the order in the member's stream.
 		Ref string    `json:"ref"`
 		At  time.Time `json:"at"`
+		Hop *Hop      `json:"hop,omitempty"`
 	}
 	// Sent records that the teleport went out, and starts the cooldown.
 	Sent struct {
 		Ticket
-		At time.Time `json:"at"`
+		At  time.Time `json:"at"`
+		Hop *Hop      `json:"hop,omitempty"`
 	}
+	// Arrived records that the member's client showed them at the destination.
+	Arrived struct{ Ticket }
+	// Missed records that their client showed them elsewhere. It is committed with
+	// the fare's return, or makes a prepaid trip owed again.
+	Missed struct{ Ticket }
+	// Unseen records that they left before their client showed either. The fare is kept.
+	Unseen struct{ Ticket }
 	// Owed records that a trip is paid for, and still to be made.
 	Owed struct {
 		Ticket
@@ -75,6 +92,9 @@ func (Booked) EventType() string    { return "travel.booked" }
 func (CalledOff) EventType() string { return "travel.called_off" }
 func (Departed) EventType() string  { return "travel.departed" }
 func (Sent) EventType() string      { return "travel.sent" }
+func (Arrived) EventType() string   { return "travel.arrived" }
+func (Missed) EventType() string    { return "travel.missed" }
+func (Unseen) EventType() string    { return "travel.unseen" }
 func (Owed) EventType() string      { return "travel.owed" }
 func (Refunded) EventType() string  { return "travel.refunded" }
 func (Repaid) EventType() string    { return "travel.repaid" }
@@ -87,6 +107,9 @@ func (e Booked) Describe() string    { return "Booked " + e.trip() + ": " + e.pr
 func (e CalledOff) Describe() string { return "Called off " + e.trip() + ": " + e.Reason + "." }
 func (e Departed) Describe() string  { return "Ended the cast for " + e.trip() + "." }
 func (e Sent) Describe() string      { return "Sent the teleport for " + e.trip() + "." }
+func (e Arrived) Describe() string   { return "Saw the arrival of " + e.trip() + "." }
+func (e Missed) Describe() string    { return "Refunded " + e.trip() + ", which did not arrive." }
+func (e Unseen) Describe() string    { return "Never saw how " + e.trip() + " ended: they left." }
 func (e Owed) Describe() string      { return "Noted " + e.trip() + " as owed: " + e.Reason + "." }
 func (e Refunded) Describe() string {
 	return "Refunded " + e.trip() + ", never sent: " + e.Reason + "."
@@ -133,6 +156,8 @@ type state struct {
 	fare.Book
 	// Departed holds the teleports that are paid for, and not yet known to be sent.
 	Departed map[bc.MemberNumber]Departed `json:"departed,omitempty"`
+	// Unconfirmed holds those that are sent, until the member's client shows the result.
+	Unconfirmed map[bc.MemberNumber]Sent `json:"unconfirmed,omitempty"`
 	// Owed holds what was paid for each trip that is owed. It is never 0.
 	Owed perTrip[int64] `json:"owed,omitempty"`
 	// Sent holds when each cooldown began.
@@ -150,10 +175,22 @@ func (s *state) Evolve(d events.Data) {
 		s.Owed.drop(d.Ticket)
 	case Sent:
 		delete(s.Departed, d.Member)
+		if d.Hop != nil {
+			if s.Unconfirmed == nil {
+				s.Unconfirmed = map[bc.MemberNumber]Sent{}
+			}
+			s.Unconfirmed[d.Member] = d
+		}
 		if cooldown := time.Duration(s.Destinations[d.Destination].Cooldown); cooldown > 0 {
 			maps.DeleteFunc(s.Sent[d.Destination], func(_ bc.MemberNumber, at time.Time) bool { return d.At.Sub(at) >= cooldown })
 			s.Sent.set(d.Ticket, d.At)
 		}
+	case Arrived:
+		delete(s.Unconfirmed, d.Member)
+	case Unseen:
+		delete(s.Unconfirmed, d.Member)
+	case Missed:
+		s.unsent(d.Ticket, d.Prepaid)
 	case Owed:
 		s.unsent(d.Ticket, d.Fare > 0)
 	case Refunded:
@@ -173,6 +210,7 @@ func (s *state) Evolve(d events.Data) {
 
 func (s *state) unsent(k Ticket, owed bool) {
 	delete(s.Departed, k.Member)
+	delete(s.Unconfirmed, k.Member)
 	s.Sent.drop(k)
 	if owed {
 		s.Owed.set(k, k.Fare)

@@ -56,44 +56,49 @@ func (j *journey) abandon(why error) {
 }
 
 func (k Ticket) calledOff(why error) string {
-	text := fmt.Sprintf("Your trip to %s is called off. %v", k.Destination, why)
-	if k.due() > 0 {
-		text += " Refunded: " + command.Credits(k.Fare) + "."
+	return fmt.Sprintf("Your trip to %s is called off. %v%s", k.Destination, why, k.refund())
+}
+
+// refund is the end of a reply that gives the fare back.
+func (k Ticket) refund() string {
+	if k.due() == 0 {
+		return ""
 	}
-	return text
+	return " Refunded: " + command.Credits(k.Fare) + "."
 }
 
 // goal returns the tiles to teleport to, as the cast ends. Where the member has
 // walked meanwhile makes no difference, unless it is to the destination itself.
-func (j *journey) goal() (d fare.Destination, tiles grid.Region, err error) {
+func (j *journey) goal() (d fare.Destination, tiles grid.Region, hop Hop, err error) {
 	l, room := j.legs[0], j.ctx.Room()
 	d, exists := j.state.Destinations[l.ticket.Destination]
 	switch {
 	case room == nil || room.Epoch != j.epoch:
-		return d, tiles, errDisconnected
+		return d, tiles, hop, errDisconnected
 	case room.Member(j.call.From) == nil:
-		return d, tiles, errLeft
+		return d, tiles, hop, errLeft
 	case !exists || l.ticket.Prepaid && !j.state.ticket(d, j.call.From).Prepaid:
-		return d, tiles, errChanged
+		return d, tiles, hop, errChanged
 	}
 	v := j.viewOf(j.ctx, condition.Subject{Room: room, Member: j.call.From})
-	tiles, _, err = v.land(d, v.at)
+	hop.From = v.at
+	tiles, hop.To, err = v.land(d, v.at)
 	if tile, free := v.terrain.Nearest(v.at, l.goal); free && tiles.Contains(tile) {
-		tiles = l.goal // the walk that follows was planned from there
+		tiles, hop.To = l.goal, tile // the walk that follows was planned from there
 	}
-	return d, tiles, cmp.Or(j.running(j.ctx), err)
+	return d, tiles, hop, cmp.Or(j.running(j.ctx), v.unleashed(), err)
 }
 
 // depart takes the fare, and orders the teleport.
 func (j *journey) depart() {
 	j.cancelCast = nil
-	d, tiles, err := j.goal()
+	d, tiles, hop, err := j.goal()
 	if err != nil {
 		j.abandon(err)
 		return
 	}
 	sh, k := host.Shell(j.ctx), j.legs[0].ticket
-	dep := Departed{Ticket: k, Ref: j.newRef(), At: j.ctx.Now().UTC()}
+	dep := Departed{Ticket: k, Ref: j.newRef(), At: j.ctx.Now().UTC(), Hop: &hop}
 	mustPay(j.ctx, k, feature.Settle(k.reservation(), 0), dep, func() {
 		written := sh.Expect(0, func(answer any) {
 			if answer == true {
@@ -104,11 +109,12 @@ func (j *journey) depart() {
 			sh.Answer(written, nil)
 			j.conclude(j.ctx, dep, end, why)
 			if end.Reason == events.Completed && end.Delivery == events.Sent {
+				j.ctx.Record(Arrived{k})
 				j.arrive(d.Key)
 				return
 			}
 			if end.Delivery == events.Sent {
-				tell(j.ctx, k.Member, fmt.Sprintf("Your teleport to %s was sent, so it counts, but I did not see you arrive. %v", d.Key, why))
+				j.awaitArrival()
 			}
 			j.end()
 		})
@@ -118,20 +124,14 @@ func (j *journey) depart() {
 // sent records that dep's teleport went out, unless its fate is in the log already.
 func (t *travel) sent(ctx feature.Context, dep Departed, at time.Time) {
 	if t.state.Departed[dep.Member].Ref == dep.Ref {
-		ctx.Record(Sent{dep.Ticket, at.UTC()})
+		delete(t.reported, dep.Member)
+		ctx.Record(Sent{dep.Ticket, at.UTC(), dep.Hop})
 	}
 }
 
 // conclude settles a departure by what the member's actor knows of its order.
 func (t *travel) conclude(ctx feature.Context, dep Departed, end member.Ending, why error) {
 	k := dep.Ticket
-	owe := func(reason string) {
-		ctx.Record(Owed{k, reason})
-		if k.Fare > 0 {
-			tell(ctx, k.Member, "I may not have sent your teleport, so your next trip to "+k.Destination+" is free.")
-		}
-		t.repay(ctx)
-	}
 	if end.Reason == events.Completed {
 		why = feature.Refuse("already_there", "You are there already.")
 	}
@@ -140,20 +140,34 @@ func (t *travel) conclude(ctx feature.Context, dep Departed, end member.Ending, 
 		t.sent(ctx, dep, dep.At)
 	case end.Delivery != events.Unsent:
 		if t.state.Departed[k.Member].Ref == dep.Ref {
-			owe("unknown")
+			t.owe(ctx, k, "unknown")
 		}
 	case reasonOf(why) == string(events.TargetLeft):
-		owe(reasonOf(why))
+		t.owe(ctx, k, reasonOf(why))
 	default:
-		pay(ctx, k, feature.Grant(k.Member, k.Fare, 0), Refunded{k, reasonOf(why)}, func(err error) {
-			if err != nil {
-				owe(reasonOf(err))
-				return
-			}
-			tell(ctx, k.Member, k.calledOff(why))
-			t.repay(ctx)
-		})
+		t.giveBack(ctx, k, Refunded{k, reasonOf(why)}, k.calledOff(why))
 	}
+}
+
+// giveBack commits d with the return of a fare that was taken, and tells the member text.
+func (t *travel) giveBack(ctx feature.Context, k Ticket, d events.Data, text string) {
+	pay(ctx, k, feature.Grant(k.Member, k.Fare, 0), d, func(err error) {
+		if err != nil {
+			t.owe(ctx, k, reasonOf(err))
+			return
+		}
+		tell(ctx, k.Member, text)
+		t.repay(ctx)
+	})
+}
+
+// owe makes the member's next trip to k's destination free.
+func (t *travel) owe(ctx feature.Context, k Ticket, reason string) {
+	ctx.Record(Owed{k, reason})
+	if k.Fare > 0 {
+		tell(ctx, k.Member, "Your teleport may not have happened, so your next trip to "+k.Destination+" is free.")
+	}
+	t.repay(ctx)
 }
 
 // reconcile concludes the departures whose journeys are gone.

@@ -25,7 +25,7 @@ import (
 const pageSize = 15
 
 const help = `The fare is set aside when you type the command, and the teleport follows after a short cast. Walking doesn't cancel it; /bot stop or an admin's order does, with a refund.
-Once the teleport is sent, the fare is kept and the cooldown starts. If you leave during the cast you have paid, and your next trip there is free.`
+Once the teleport is sent, the fare is kept and the cooldown starts, unless your game shows that you did not arrive. If you leave during the cast you have paid, and your next trip there is free.`
 
 type travel struct {
 	*host.Services
@@ -33,6 +33,8 @@ type travel struct {
 	// journeys holds those under way. None outlives the instance.
 	journeys map[bc.MemberNumber]*journey
 	quotes   map[bc.MemberNumber]*quote
+	// reported holds the members whose clients have named a tile since their teleport was sent.
+	reported map[bc.MemberNumber]bool
 	// surveyed is the map that state.Closed agrees with.
 	surveyed *grid.Map
 	repaying bool
@@ -42,7 +44,10 @@ type travel struct {
 
 // New returns the feature.
 func New(s *host.Services) feature.Feature {
-	t := &travel{Services: s, state: &state{}, journeys: map[bc.MemberNumber]*journey{}, quotes: map[bc.MemberNumber]*quote{}}
+	t := &travel{
+		Services: s, state: &state{},
+		journeys: map[bc.MemberNumber]*journey{}, quotes: map[bc.MemberNumber]*quote{}, reported: map[bc.MemberNumber]bool{},
+	}
 	const options = `[key:<location>] [fare:<credits>] [cast:<time>] [cooldown:<time>] [if:<condition>]… [unless:<condition>]…`
 	return feature.Feature{
 		Name:    "travel",
@@ -50,7 +55,7 @@ func New(s *host.Services) feature.Feature {
 		Help:    help,
 		Events: []events.Data{
 			fare.Saved{}, fare.Removed{}, Closed{}, Opened{},
-			Booked{}, CalledOff{}, Departed{}, Sent{}, Owed{}, Refunded{}, Repaid{},
+			Booked{}, CalledOff{}, Departed{}, Sent{}, Arrived{}, Missed{}, Unseen{}, Owed{}, Refunded{}, Repaid{},
 		},
 		State: t.state,
 		Start: func(ctx feature.Context) error {
@@ -151,6 +156,9 @@ func (t *travel) ready(ctx feature.Context, v view) error {
 	if departed || t.journeys[v.Member] != nil {
 		return feature.Refuse("travelling", "You are on your way already. Wait for that to end, or type /bot stop.")
 	}
+	if sent, waiting := t.state.Unconfirmed[v.Member]; waiting {
+		return feature.Refuse("unconfirmed", "Your game has yet to confirm your trip to %s. Open the map, take a step, and ask again.", sent.Destination)
+	}
 	return t.movable(ctx, v)
 }
 
@@ -162,7 +170,7 @@ func (t *travel) movable(ctx feature.Context, v view) error {
 	if !v.placed {
 		return feature.Refuse("position_unknown", "I have not seen you on the map. Take a step in map view, and ask again.")
 	}
-	return nil
+	return v.unleashed()
 }
 
 // running returns why nobody can be moved, if that is so.
@@ -212,6 +220,7 @@ func (t *travel) observe(ctx feature.Context, o bc.Observation) {
 			}
 		}
 	}
+	t.watchArrivals(ctx, o)
 	// With no sync, a world file may have changed the definitions.
 	if o.Room.HasMap() && (o.Room.Map != t.surveyed || o.Sync == nil) {
 		t.survey(ctx, true)

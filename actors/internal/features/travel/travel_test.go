@@ -108,7 +108,7 @@ func TestDuringTheCast(t *testing.T) {
 		teleports int
 		heard     string
 	}{
-		"silence":        {func(scene) {}, 40, 1, "was sent, so it counts"},
+		"silence":        {func(scene) {}, 40, 1, "was sent"},
 		"walking":        {func(s scene) { s.Position(2, 3, 2) }, 40, 1, "was sent"},
 		"a second cast":  {command(2, "travel dock"), 40, 1, "on your way already"},
 		"a new fare":     {command(1, "travel edit dock fare:30"), 40, 1, "was sent"},
@@ -199,6 +199,8 @@ func TestAnOwedTripIsUsedOnce(t *testing.T) {
 	s.says(2, "stop", "called off")
 	s.says(2, "travel dock", "already paid")
 	s.Wait(20 * time.Second)
+	s.Position(2, 30, 30)
+	s.Position(2, 2, 2)
 	s.has(40, 1)
 	s.says(2, "travel dock", "Fare: 10 credits")
 	s.Leave(2)
@@ -227,6 +229,8 @@ func TestNoTravelTileByTile(t *testing.T) {
 	s.says(2, "travel dock", "Travelling")
 	s.Position(2, 6, 6)
 	s.Wait(20 * time.Second)
+	s.Position(2, 30, 30)
+	s.Position(2, 6, 6)
 	s.has(40, 1)
 	s.says(1, "location unmark jail no-travel", "Changed")
 	s.says(2, "travel dock", "again in")

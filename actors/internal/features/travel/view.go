@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/member"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
@@ -101,6 +102,14 @@ func (v view) admits(d fare.Destination) error {
 	}
 	if due := v.state.ticket(d, v.Member).due(); due > v.funds {
 		return feature.Refuse(feature.Insufficient, "The fare to %s is %s, and you have %d.", d.Key, command.Credits(due), v.funds)
+	}
+	return nil
+}
+
+// unleashed returns a refusal if the member's client would undo any move.
+func (v view) unleashed() error {
+	if member.Leashed(v.Room.Member(v.Member)) {
+		return feature.Refuse("leashed", "Your leash would pull you back. Ask again once you are let go.")
 	}
 	return nil
 }
