@@ -7,44 +7,73 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/events"
 )
 
-// remembered is how many cell writes [Queue.Own] knows.
+// remembered is how many writes of cells [Queue.Own] knows.
 const remembered = 256
 
-// A cellWrite is a change that was sent while the observed map was on.
+// A cellWrite is the changes that were sent while the observed map was on.
 type cellWrite struct {
-	on *grid.Map
-	grid.Change
+	on      *grid.Map
+	changes []grid.Change
+}
+
+// A Put is an object for one tile.
+type Put struct {
+	At     grid.Point
+	Object uint16
+	// Check, if set, may return an error to leave the tile alone. It runs just before
+	// the write, on the connection's goroutine, and gets the object to be replaced.
+	Check func(room *bc.Room, found uint16) error
+}
+
+func (p Put) check(room *bc.Room, m *grid.Map) error {
+	if !p.At.InBounds() {
+		return feature.Refuse("off_map", "%s is not on the map.", p.At)
+	} else if p.Check == nil {
+		return nil
+	}
+	return p.Check(room, m.Cell(p.At).Object)
 }
 
 // SetObject returns the action that puts an object on one tile.
 func (q *Queue) SetObject(at grid.Point, object uint16) feature.Action {
-	return q.SetObjectIf(at, object, func(*bc.Room, uint16) error { return nil })
+	a, _ := q.SetObjects(Put{At: at, Object: object})
+	return a
 }
 
-// SetObjectIf is SetObject, unless check returns an error. That runs just before
-// the write, on the connection's goroutine, and gets the object to be replaced.
-func (q *Queue) SetObjectIf(at grid.Point, object uint16, check func(room *bc.Room, found uint16) error) feature.Action {
+// SetObjects returns the action that makes one or more puts in a single update.
+// Once it has ended, outcomeOf turns its outcome into that of puts[i].
+func (q *Queue) SetObjects(puts ...Put) (a feature.Action, outcomeOf func(i int, o feature.Outcome) feature.Outcome) {
+	summary := fmt.Sprintf("put objects on %d tiles", len(puts))
+	if len(puts) == 1 {
+		summary = fmt.Sprintf("put object %d on %s", puts[0].Object, puts[0].At)
+	}
 	var written cellWrite
-	a := q.Action(Edit{
-		Kind: "map.set_object", Summary: fmt.Sprintf("put object %d on %s", object, at), cell: &written.Change,
+	skipped := make([]error, len(puts))
+	a = q.Action(Edit{
+		Kind: "map.set_object", Summary: summary, cells: &written,
 		Apply: func(room *bc.Room, s *bc.Settings) error {
-			if !at.InBounds() {
-				return feature.Refuse("off_map", "%s is not on the map.", at)
-			}
 			m, err := grid.ParseMapData(s.MapData)
 			if err != nil || !m.Complete() {
 				return feature.Refuse(NoMap, "This room has no complete map.")
 			}
-			if err := check(room, m.Cell(at).Object); err != nil {
-				return err
+			written = cellWrite{on: room.Map}
+			for i, p := range puts {
+				if skipped[i] = p.check(room, m); skipped[i] == nil {
+					written.changes = append(written.changes, grid.Change{At: p.At, Tile: m.Cell(p.At).Tile, Object: p.Object})
+				}
 			}
-			written = cellWrite{room.Map, grid.Change{At: at, Tile: m.Cell(at).Tile, Object: object}}
-			s.MapData = m.With(written.Change).MapData()
+			if len(written.changes) == 0 {
+				return skipped[0]
+			}
+			s.MapData = m.With(written.changes...).MapData()
 			return nil
 		},
-		Shown: func(room *bc.Room) bool { return room.Map.Cell(at).Object == object },
+		Shown: func(room *bc.Room) bool {
+			return !slices.ContainsFunc(written.changes, func(c grid.Change) bool { return room.Map.Cell(c.At).Object != c.Object })
+		},
 	})
 	prepare := a.Prepare
 	a.Prepare = func(room *bc.Room) (bc.Request, error) {
@@ -56,10 +85,20 @@ func (q *Queue) SetObjectIf(at grid.Point, object uint16, check func(room *bc.Ro
 		}
 		return request, err
 	}
-	return a
+	return a, func(i int, o feature.Outcome) feature.Outcome {
+		if skipped[i] != nil {
+			return feature.Outcome{Status: events.Failed, Err: skipped[i]}
+		}
+		return o
+	}
 }
 
-// Own returns the cells that o changed, if the map changed by [Queue.SetObject] alone.
+// touches reports whether w, which may be nil, changes a tile.
+func (w *cellWrite) touches(at grid.Point) bool {
+	return w != nil && slices.ContainsFunc(w.changes, func(c grid.Change) bool { return c.At == at })
+}
+
+// Own returns the cells that o changed, if the map changed by [Queue.SetObjects] alone.
 func (q *Queue) Own(o bc.Observation) (cells []grid.Change, ours bool) {
 	if o.Before == nil || o.Room == nil || o.Before.Map == o.Room.Map {
 		return nil, false
@@ -77,7 +116,7 @@ func (q *Queue) OwnSince(before, now *grid.Map) (cells []grid.Change, ours bool)
 	defer q.mu.Unlock()
 	first := slices.IndexFunc(q.cells, func(w cellWrite) bool { return w.on == before })
 	if first < 0 || slices.ContainsFunc(cells, func(c grid.Change) bool {
-		return !slices.ContainsFunc(q.cells[first:], func(w cellWrite) bool { return w.Change == c })
+		return !slices.ContainsFunc(q.cells[first:], func(w cellWrite) bool { return slices.Contains(w.changes, c) })
 	}) {
 		return nil, false
 	}

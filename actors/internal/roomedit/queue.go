@@ -15,7 +15,6 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc"
-	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
 )
 
@@ -55,8 +54,8 @@ type write struct {
 	alone, answered, order bool
 	// crossed is an admin's update that BC took after this was built, and before it arrived.
 	crossed *bc.Settings
-	// cell is the change, if that is all that the edit makes.
-	cell *grid.Change
+	// cells are the changes, if they are all that the edit makes.
+	cells *cellWrite
 }
 
 // An Edit is one change. Its functions run on the connection's goroutine.
@@ -76,8 +75,8 @@ type Edit struct {
 	// the change itself. That is sent in place of an update.
 	Order func(*bc.Room) string
 
-	// cell is set, and filled in by Apply, if the edit changes one cell.
-	cell *grid.Change
+	// cells is set, and filled in by Apply, if the edit changes only cells.
+	cells *cellWrite
 }
 
 // Hold makes every update fail as [Held], or lets them go again. It is for an
@@ -169,7 +168,7 @@ func (q *Queue) prepare(e Edit, room *bc.Room) (bc.Request, *write, error) {
 	if e.Order != nil {
 		request.Action = e.Order(room)
 	}
-	w := &write{epoch: room.Epoch, seen: room.Settings, sent: s, alone: certain, order: request.Action != "", cell: e.cell}
+	w := &write{epoch: room.Epoch, seen: room.Settings, sent: s, alone: certain, order: request.Action != "", cells: e.cells}
 	if !w.order {
 		if held {
 			return nil, nil, feature.Refuse(Held, "My changes to the room are paused.")

@@ -17,7 +17,7 @@ type step struct {
 func (q *Queue) Enter(room *bc.Room, n bc.MemberNumber, to grid.Point) bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if w := q.doubt; w != nil && w.epoch == room.Epoch && w.cell != nil && w.cell.At == to {
+	if w := q.doubt; w != nil && w.epoch == room.Epoch && w.cells.touches(to) {
 		return false
 	}
 	if q.steps == nil {

@@ -78,8 +78,9 @@ func (d *doors) setCode(ctx feature.Context, call feature.Call) error {
 	misuse := func(text string) error {
 		return feature.Refuse("bad_code", "%s\nUsage: !door code %s", text, codeUsage)
 	}
-	if overheard(call) && len(call.Args) > 1 {
-		call.Reply("Careful: others could read that. Set codes by whisper or beep.")
+	removing := len(call.Args) > 2 && slices.Contains([]string{"remove", "delete", "off", "none"}, strings.ToLower(call.Args[2]))
+	if len(call.Args) > 1 && !removing {
+		warnIfOverheard(call, "To keep a code secret, set it by a whisper from beside me, or by a beep.")
 	}
 	if len(call.Args) < 3 || isCodeOption(call.Args[2]) || !unicode.IsLetter([]rune(call.Args[1] + " ")[0]) {
 		return misuse("Give the door's key, a name that begins with a letter, and the code.")
@@ -90,7 +91,7 @@ func (d *doors) setCode(ctx feature.Context, call feature.Call) error {
 	}
 	label := strings.ToLower(call.Args[1])
 	_, exists := d.state.Code(def.Key, label)
-	if slices.Contains([]string{"remove", "delete", "off", "none"}, strings.ToLower(call.Args[2])) {
+	if removing {
 		if !exists {
 			return feature.Refuse("unknown_code", "Door %s has no code by that name.", def.Key)
 		}

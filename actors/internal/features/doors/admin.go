@@ -158,10 +158,7 @@ func (d *doors) warning(ctx feature.Context, def door.Door) (text string) {
 	if err := d.writable(ctx); err != nil {
 		return text + " I can't change the map yet. " + err.Error()
 	}
-	if kind, _ := d.Facts.Tile(ctx.Room().Map.Cell(def.At()).Tile); kind.Entry != grid.EntryNever {
-		text += " Warning: its tile is no wall, so BC's editor may erase it."
-	}
-	return text
+	return text + d.editorWarning(ctx.Room(), def)
 }
 
 func (d *doors) remove(ctx feature.Context, call feature.Call) error {
@@ -229,7 +226,11 @@ func (d *doors) show(ctx feature.Context, call feature.Call) error {
 			codes += "; " + describeCode(c, ctx.Now())
 		}
 	}
-	call.Reply(fmt.Sprintf("Door %s Codes: %s. It is %s.%s", describe(def), codes, d.condition(ctx, def), d.warning(ctx, def)))
+	text := fmt.Sprintf("Door %s Codes: %s. It is %s.%s", describe(def), codes, d.condition(ctx, def), d.warning(ctx, def))
+	if d.state.barred(def.Key, ctx.Now()) {
+		text += " " + d.guessedText(ctx, def.Key)
+	}
+	call.Reply(text)
 	return nil
 }
 

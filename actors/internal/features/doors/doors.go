@@ -6,6 +6,7 @@
 package doors
 
 import (
+	"fmt"
 	"maps"
 	"time"
 
@@ -30,6 +31,13 @@ type doors struct {
 
 	tiles map[grid.Point]*tile
 	alarm shell.Timer
+	// Doors are opened, locked, and first put on the map in three batches, so that
+	// a write which waits for the log never holds up a lock.
+	opening, locking, placing batch
+	// toOpen holds the doors for the next write that opens any.
+	toOpen []Opening
+	// inspected is the last map that was searched for unlocked doors.
+	inspected *grid.Map
 	// off is set once the feature only finishes what it owes, and leaving once the
 	// town is stopping.
 	off, leaving bool
@@ -69,6 +77,7 @@ func New(s *host.Services) feature.Feature {
 	for i, c := range commands {
 		commands[i].Run = func(ctx feature.Context, call feature.Call) error {
 			err := c.Run(ctx, call)
+			d.inspected = nil
 			d.tend(ctx)
 			return err
 		}
@@ -77,7 +86,7 @@ func New(s *host.Services) feature.Feature {
 		Name: name, Summary: "Keypad doors, and groups of members.", Commands: commands, State: d.state,
 		Events: []events.Data{
 			door.Saved{}, door.Removed{}, door.CodeSet{}, door.CodeRemoved{}, group.Saved{}, group.Removed{},
-			Opening{}, Opened{}, Closed{}, Resetting{}, CodeRefused{}, Paused{},
+			Opening{}, FoundUnlocked{}, Opened{}, Closed{}, Resetting{}, CodeRefused{}, Paused{},
 		},
 		Start: func(ctx feature.Context) error {
 			s.Doors, s.Groups = &d.state.Book, &d.state.Groups
@@ -97,8 +106,12 @@ func New(s *host.Services) feature.Feature {
 func (d *doors) stop(ctx feature.Context) {
 	d.Doors, d.Groups = nil, nil
 	d.off, d.leaving = true, ctx.Enabled(name)
-	// The actions in flight have been dropped, and their outcomes with them.
+	if d.opening.busy() {
+		host.Shell(ctx).Withdraw(d.opening.ticket) // or it might follow the last lock
+	}
+	// Every door that may be open is now locked afresh, whatever is under way.
 	clear(d.tiles)
+	d.opening, d.locking, d.placing, d.toOpen = batch{}, batch{}, batch{}, nil
 	d.tend(ctx)
 }
 
@@ -109,6 +122,7 @@ func (d *doors) observe(ctx feature.Context, o bc.Observation) {
 	if o.Room != nil && o.Before != nil {
 		d.noticeEdits(ctx, o)
 		d.noticeMove(ctx, o)
+		d.noticeAdmin(ctx, o)
 	}
 	d.tend(ctx)
 }
@@ -131,5 +145,15 @@ func (d *doors) alert(ctx feature.Context, text string) {
 				d.mention(ctx, m.Number, text)
 			}
 		}
+	}
+}
+
+// alertOf alerts the admins to something that has happened to some doors. One
+// writes the text for a single door, and many is the format for their number.
+func (d *doors) alertOf(ctx feature.Context, all []Opening, one func(Opening) string, many string) {
+	if len(all) == 1 {
+		d.alert(ctx, one(all[0]))
+	} else if len(all) > 1 {
+		d.alert(ctx, fmt.Sprintf(many, len(all)))
 	}
 }

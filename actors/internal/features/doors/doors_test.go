@@ -14,11 +14,13 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/events/memlog"
 )
 
 const (
 	admin, guest, other bc.MemberNumber = 1, 2, 3
 	open, locked, steel uint16          = 4010, 4012, 4034
+	tree                uint16          = 2040
 	secret                              = "Zq48x21"
 )
 
@@ -29,6 +31,7 @@ type scene struct {
 	*actortest.Town
 	t    *testing.T
 	room *bc.Room
+	log  events.Log
 }
 
 // watcher returns a feature that keeps s.room up to date.
@@ -43,8 +46,8 @@ func (s *scene) watcher() []func() feature.Feature {
 }
 
 func newScene(t *testing.T, commands ...string) *scene {
-	s := &scene{t: t}
-	s.Town = actortest.New(t, actortest.Options{Features: s.watcher()})
+	s := &scene{t: t, log: memlog.New()}
+	s.Town = actortest.New(t, actortest.Options{Features: s.watcher(), Log: s.log})
 	s.Join(admin, 0, 0)
 	s.Join(guest, 10, 11)
 	for _, line := range append([]string{"door add vault xy:10,10", "door code vault guest " + secret}, commands...) {
@@ -190,19 +193,20 @@ func TestTwoDoorsOpenTogether(t *testing.T) {
 	}
 }
 
-func TestAdminsEditOfTheTileStands(t *testing.T) {
+func TestOnlyWhatIsNoDoorStaysOnTheTile(t *testing.T) {
 	s := newScene(t)
 	s.Command(guest, "code "+secret)
-	s.paint(vault, steel)
+	s.paint(vault, tree)
 	s.Wait(time.Minute)
 	s.hears(admin, "I leave it there")
 	s.says(guest, "code "+secret, "could not open")
-	s.shows(steel)
-	s.says(admin, "door close vault", "is locked")
-	s.Wait(5 * time.Second) // what BC's editor takes to send an edit
+	s.shows(tree)
+	for _, object := range []uint16{steel, open, grid.NoObject} {
+		s.paint(vault, object)
+		s.shows(locked)
+	}
+	s.Command(admin, "door remove vault")
 	s.paint(vault, open)
-	s.Crash()
-	s.Start()
 	s.Wait(time.Minute)
 	s.shows(open)
 }
@@ -221,9 +225,6 @@ func TestAnUpdateThatCrossedTheLockLeavesNoDoorOpen(t *testing.T) {
 	s.shows(locked)
 	if got := s.room.Map.Cell(wall).Object; got != steel {
 		t.Errorf("the admin's own change became %d", got)
-	}
-	if got := s.Replies(admin); len(got) > 0 {
-		t.Errorf("the admin heard %q", got)
 	}
 }
 

@@ -121,65 +121,13 @@ func (d *doors) close(ctx feature.Context, call feature.Call) error {
 		}
 		if !owed {
 			ctx.Record(Resetting{Door: def.Key})
-			delete(d.said, saying{call.From, altered(def.Key, at)})
+			delete(d.said, saying{call.From, altered(Opening{Door: def.Key, At: at})})
 		}
 		if t.until = (time.Time{}); !slices.Contains(t.closers, call.From) {
 			t.closers = append(t.closers, call.From)
 		}
 	}
 	return nil
-}
-
-// overheard reports whether everyone nearby has read a command.
-func overheard(call feature.Call) bool {
-	return call.Channel == feature.ByChat || call.Channel == feature.ByEmote
-}
-
-func (d *doors) enterCode(ctx feature.Context, call feature.Call) error {
-	if len(call.Args) == 0 {
-		return feature.Mistakef("The code is missing.")
-	}
-	if overheard(call) {
-		call.Reply("Careful: others could read that code. Next time, whisper or beep it to me.")
-	}
-	room, now := ctx.Room(), ctx.Now()
-	found := d.near(room, call.From)
-	if len(found) == 0 {
-		return errNoKeypad
-	}
-	if found = slices.DeleteFunc(found, func(def door.Door) bool { return !slices.Contains(def.Access, door.ByCode) }); len(found) == 0 {
-		return feature.Refuse("no_access", "This door takes no code. Try !door open.")
-	}
-	if g := d.state.Guesses[call.From]; g.Count >= maxGuesses && now.Before(g.Until) {
-		return feature.Refuse("too_many_guesses", "Too many wrong codes. Try again in %s.", remaining(now, g.Until))
-	}
-	right, unreadable := false, false
-	for _, def := range found {
-		var match *door.Code
-		// Every code is compared, so the time taken says nothing of which one fits.
-		for _, c := range d.state.Codes[def.Key] {
-			same, err := c.Matches(ctx, strings.Join(call.Args, ""))
-			unreadable = unreadable || err != nil
-			if same && !c.Expired(now) && (c.For == "" || c.For.Admits(call.From, room, &d.state.Groups)) && (match == nil || match.Once) {
-				match = &c
-			}
-		}
-		if match != nil {
-			right = true
-			d.request(ctx, def, request{Opened: Opened{def.Key, call.From, "code:" + match.Name}, code: match, reply: call.Reply, refuse: call.Refuse})
-		}
-	}
-	if right {
-		return nil
-	}
-	if unreadable {
-		d.alert(ctx, "I can't read a door's code, because the town's key has changed. Set it again with !door code.")
-	}
-	ctx.Record(CodeRefused{Member: call.From, Time: now})
-	if d.state.Guesses[call.From].Count >= maxGuesses {
-		return feature.Refuse("wrong_code", "Wrong code. Try again in %s.", door.Duration(guessWindow))
-	}
-	return feature.Refuse("wrong_code", "Wrong code.")
 }
 
 // remaining returns the time left, rounded up to a second.
@@ -193,6 +141,9 @@ func (d *doors) noticeMove(ctx feature.Context, o bc.Observation) {
 		at, placed := o.Room.Tile(m.Number)
 		if !m.Placed || placed && at == m.Tile || m.Number == o.Room.Self {
 			continue
+		}
+		if placed {
+			d.letThrough(ctx, m.Number, at)
 		}
 		if timer := d.dwelling[m.Number]; timer != nil {
 			timer.Stop()

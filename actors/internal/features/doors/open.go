@@ -2,13 +2,16 @@ package doors
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/actors/internal/roomedit"
+	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/world/door"
@@ -24,6 +27,10 @@ type request struct {
 	refuse func(error)
 	// opened, if set, is called once the door is known to be open.
 	opened func()
+	// time, if set, takes the place of the door's open time.
+	time time.Duration
+	// cause is what the log names as its cause, whichever write serves it.
+	cause shell.Cause
 }
 
 func (r request) succeed(text string) {
@@ -39,13 +46,17 @@ func (d *doors) request(ctx feature.Context, def door.Door, r request) {
 		r.reply("Door " + def.Key + " is waiting for BC. You will hear from me.")
 		return
 	}
+	r.cause = host.Shell(ctx).Cause()
 	t.waiting = append(t.waiting, r)
 	d.serve(ctx, t)
 }
 
 // serve takes a tile's requests in turn, as far as it can without waiting.
 func (d *doors) serve(ctx feature.Context, t *tile) {
+	sh := host.Shell(ctx)
+	defer sh.SetCause(sh.Cause())
 	for !t.busy && len(t.waiting) > 0 {
+		sh.SetCause(t.waiting[0].cause)
 		if err := d.begin(ctx, t, t.waiting[0]); err != nil {
 			d.fail(ctx, t.waiting[0], err)
 		}
@@ -55,7 +66,7 @@ func (d *doors) serve(ctx feature.Context, t *tile) {
 	}
 }
 
-// begin starts r's write, or grants r if the door is open. All that r rests on is
+// begin adds r's door to the next write, or grants r if the door is open. All that r rests on is
 // checked again, since it may have waited.
 func (d *doors) begin(ctx feature.Context, t *tile, r request) error {
 	def, ok := d.state.Doors[r.Door]
@@ -64,58 +75,85 @@ func (d *doors) begin(ctx feature.Context, t *tile, r request) error {
 	} else if r.code != nil && !d.current(r) {
 		return feature.Refuse("wrong_code", "That code is no longer valid.")
 	}
-	locked, open, err := def.Objects(d.Facts)
+	o, err := d.openingOf(def)
 	if err != nil {
 		return err
 	}
-	o, room := Opening{Door: def.Key, At: def.At(), Locked: locked, Open: open}, ctx.Room()
-	if i := d.state.owed(o.At); i >= 0 {
-		o = d.state.Owed[i]
+	room, owed := ctx.Room(), d.state.owed(o.At)
+	if owed >= 0 {
+		o = d.state.Owed[owed]
 	}
-	if room != nil && room.Map.Cell(o.At).Object == o.Open {
-		if d.state.owed(o.At) < 0 {
-			r.succeed("Door " + def.Key + " is open already.") // by an admin's edit, which stands
-			return nil
-		} else if !t.until.IsZero() {
-			d.grant(ctx, t, r)
-			return nil
+	if room != nil && room.Map.Cell(o.At).Object == o.Open && (owed < 0 || !t.until.IsZero()) {
+		if owed < 0 {
+			ctx.Record(o) // an admin's edit has opened it during a pause
 		}
+		d.grant(ctx, t, r)
+		return nil
 	}
 	if err := d.writable(ctx); err != nil {
 		return err
 	}
-	if d.state.owed(o.At) < 0 {
-		if room.Map.Cell(o.At).Object != o.Locked {
+	if owed < 0 {
+		if !d.replaceable(o)(room.Map.Cell(o.At).Object) {
 			return errAltered
 		}
 		ctx.Record(o)
 	}
-	t.busy = true
-	ctx.Do(d.Edits.SetObjectIf(o.At, o.Open, func(_ *bc.Room, found uint16) error {
-		if found != o.Locked && found != o.Open {
-			return errAltered
-		}
-		return nil
-	}), func(out feature.Outcome) {
-		if out.Reason == feature.TimedOut {
-			r.reply("BC has not confirmed that door " + def.Key + " is open. I am finding out.")
-			d.reconcile(ctx, t, o)
-		} else {
-			d.finish(ctx, t, roomedit.Trouble(out))
+	t.busy, d.toOpen = true, append(d.toOpen, o)
+	return nil
+}
+
+// openingOf returns def's tile and styles.
+func (d *doors) openingOf(def door.Door) (Opening, error) {
+	locked, open, err := def.Objects(d.Facts)
+	return Opening{Door: def.Key, At: def.At(), Locked: locked, Open: open}, err
+}
+
+// writeOpenings opens all the doors that wait for it.
+func (d *doors) writeOpenings(ctx feature.Context) {
+	if d.opening.busy() || len(d.toOpen) == 0 {
+		return
+	}
+	all := d.toOpen
+	d.toOpen = nil
+	var puts []roomedit.Put
+	var tiles []*tile
+	for _, o := range all {
+		replaceable := d.replaceable(o)
+		tiles = append(tiles, d.tile(o.At))
+		puts = append(puts, roomedit.Put{At: o.At, Object: o.Open, Check: func(_ *bc.Room, found uint16) error {
+			if !replaceable(found) {
+				return errAltered
+			}
+			return nil
+		}})
+	}
+	sh := host.Shell(ctx)
+	defer sh.SetCause(sh.Cause())
+	sh.SetCause(tiles[0].waiting[0].cause)
+	d.write(ctx, &d.opening, puts, func(outcomes []feature.Outcome) {
+		for i, o := range all {
+			t := tiles[i]
+			sh.SetCause(t.waiting[0].cause)
+			if outcomes[i].Reason == feature.TimedOut {
+				t.waiting[0].reply("BC has not confirmed that door " + o.Door + " is open. I am finding out.")
+				d.reconcile(ctx, t, o)
+			} else {
+				d.finish(ctx, t, roomedit.Trouble(outcomes[i]))
+			}
 		}
 	})
-	return nil
 }
 
 // reconcile learns what became of a write that timed out. It sends nothing: the
 // queue holds its turn back until a sync has settled that write.
 func (d *doors) reconcile(ctx feature.Context, t *tile, o Opening) {
-	action := d.Edits.SetObjectIf(o.At, o.Locked, func(_ *bc.Room, found uint16) error {
+	action, _ := d.Edits.SetObjects(roomedit.Put{At: o.At, Object: o.Locked, Check: func(_ *bc.Room, found uint16) error {
 		if found == o.Open {
 			return errOpenLate
 		}
 		return feature.ErrAlreadySatisfied
-	})
+	}})
 	action.Kind, action.Summary = "door.check", "see whether door "+o.Door+" has opened"
 	ctx.Do(action, func(out feature.Outcome) {
 		switch {
@@ -126,6 +164,7 @@ func (d *doors) reconcile(ctx feature.Context, t *tile, o Opening) {
 		default:
 			d.finish(ctx, t, feature.Refuse(feature.TimedOut, "BC did not confirm the change."))
 		}
+		d.tend(ctx)
 	})
 }
 
@@ -140,13 +179,15 @@ func (d *doors) finish(ctx feature.Context, t *tile, err error) {
 		d.fail(ctx, r, err)
 	}
 	d.serve(ctx, t)
-	d.tend(ctx)
 }
 
 // grant starts the open time, of a door that a sync has shown open.
 func (d *doors) grant(ctx feature.Context, t *tile, r request) {
-	openTime := d.state.Doors[r.Door].WithDefaults().Time
-	t.until, t.attempt, t.closers = ctx.Now().Add(time.Duration(openTime)), attempt{}, nil
+	openTime := cmp.Or(door.Duration(r.time), d.state.Doors[r.Door].WithDefaults().Time)
+	t.until, t.attempt = ctx.Now().Add(time.Duration(openTime)), attempt{}
+	if r.time == 0 {
+		t.closers = nil
+	}
 	if !slices.Contains(t.users, r.Member) {
 		t.users = append(t.users, r.Member)
 	}

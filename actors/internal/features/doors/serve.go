@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/internal/errand"
 	"github.com/veratown-bot/veratown/internal/world/door"
 )
@@ -44,7 +45,7 @@ func (d *doors) pass(ctx feature.Context, p door.Pass, then func(error)) error {
 	t := d.tile(def.At())
 	t.waiting = append(t.waiting, request{
 		Opened: Opened{def.Key, p.Member, way},
-		reply:  func(string) {}, refuse: then, opened: func() { then(nil) },
+		reply:  func(string) {}, refuse: then, opened: func() { then(nil) }, cause: host.Shell(ctx).Cause(),
 	})
 	d.serve(ctx, t)
 	return nil

@@ -1,7 +1,6 @@
 package doors
 
 import (
-	"maps"
 	"slices"
 	"time"
 
@@ -12,11 +11,6 @@ import (
 	"github.com/veratown-bot/veratown/internal/world/group"
 )
 
-// A member may type maxGuesses wrong codes, and then none until guessWindow has
-// passed since the last. A right code resets nothing, or knowing one would buy
-// unlimited guesses at the others.
-const maxGuesses, guessWindow = 5, 10 * time.Minute
-
 // Opening records the intent to open a door, before the write. It holds all
 // that locking takes, since the door may be changed or removed meanwhile.
 type Opening struct {
@@ -26,11 +20,16 @@ type Opening struct {
 	Open   uint16     `json:"open"`
 }
 
+// FoundUnlocked records that someone else's update of the room has unlocked a door,
+// which the bot now has to lock.
+type FoundUnlocked struct{ Opening }
+
 // Opened records that a sync showed a door open for a member.
 type Opened struct {
 	Door   string          `json:"door"`
 	Member bc.MemberNumber `json:"member"`
-	// Way is a [door.Access], "code:<name>", "inside" or "auto".
+	// Way is a [door.Access], "code:<name>", "inside" or "auto". It is "doorway" if
+	// they stepped in as it locked, and "again" if an update of the room had locked it early.
 	Way string `json:"way"`
 }
 
@@ -51,6 +50,8 @@ type Resetting struct {
 type CodeRefused struct {
 	Member bc.MemberNumber `json:"member"`
 	Time   time.Time       `json:"time"`
+	// Doors are the keys of the doors against whose limit it counts.
+	Doors []string `json:"doors,omitempty"`
 }
 
 // Paused records until when the room's updates are held. The zero time resumes them.
@@ -58,16 +59,18 @@ type Paused struct {
 	Until time.Time `json:"until,omitzero"`
 }
 
-func (Opening) EventType() string     { return "door.opening" }
-func (Opened) EventType() string      { return "door.opened" }
-func (Closed) EventType() string      { return "door.closed" }
-func (Resetting) EventType() string   { return "door.resetting" }
-func (CodeRefused) EventType() string { return "door.code_refused" }
-func (Paused) EventType() string      { return "door.paused" }
+func (Opening) EventType() string       { return "door.opening" }
+func (FoundUnlocked) EventType() string { return "door.found_unlocked" }
+func (Opened) EventType() string        { return "door.opened" }
+func (Closed) EventType() string        { return "door.closed" }
+func (Resetting) EventType() string     { return "door.resetting" }
+func (CodeRefused) EventType() string   { return "door.code_refused" }
+func (Paused) EventType() string        { return "door.paused" }
 
-func (e Opening) Describe() string     { return "Decided to open door " + e.Door + "." }
-func (e Resetting) Describe() string   { return "Decided to put door " + e.Door + " back." }
-func (e CodeRefused) Describe() string { return e.Member.String() + " typed a wrong code." }
+func (e Opening) Describe() string       { return "Decided to open door " + e.Door + "." }
+func (e FoundUnlocked) Describe() string { return "Found door " + e.Door + " unlocked." }
+func (e Resetting) Describe() string     { return "Decided to put door " + e.Door + " back." }
+func (e CodeRefused) Describe() string   { return e.Member.String() + " typed a wrong code." }
 
 func (e Opened) Describe() string {
 	return "Opened door " + e.Door + " for " + e.Member.String() + ", by " + e.Way + "."
@@ -90,17 +93,14 @@ func (e Paused) Describe() string {
 type state struct {
 	door.Book
 	Groups group.Book `json:"member_groups,omitzero"`
-	// Owed are the tiles that the bot may have opened, and so must lock.
+	// Owed are the tiles that may be open, and that the bot must lock.
 	Owed []Opening `json:"owed,omitempty"`
 	// Unset are the keys of doors whose locked style is yet to be put on the map.
-	Unset       []string                    `json:"unset,omitempty"`
-	Guesses     map[bc.MemberNumber]guesses `json:"guesses,omitempty"`
-	PausedUntil time.Time                   `json:"paused_until,omitzero"`
-}
-
-type guesses struct {
-	Count int       `json:"count"`
-	Until time.Time `json:"until"`
+	Unset   []string                    `json:"unset,omitempty"`
+	Guesses map[bc.MemberNumber]guesses `json:"guesses,omitempty"`
+	// DoorGuesses are by the door's key.
+	DoorGuesses map[string]guesses `json:"door_guesses,omitempty"`
+	PausedUntil time.Time          `json:"paused_until,omitzero"`
 }
 
 func (s *state) Evolve(d events.Data) {
@@ -112,10 +112,15 @@ func (s *state) Evolve(d events.Data) {
 		}
 	case door.Removed:
 		s.mark(d.Key, false)
+		delete(s.DoorGuesses, d.Key)
+	case door.CodeSet:
+		delete(s.DoorGuesses, d.Door)
 	case Resetting:
 		s.mark(d.Door, true)
 	case Opening:
 		s.Owed = append(s.Owed, d)
+	case FoundUnlocked:
+		s.Owed = append(s.Owed, d.Opening)
 	case Closed:
 		if i := s.owed(d.At); i >= 0 {
 			s.Owed = slices.Delete(s.Owed, i, i+1)
@@ -123,11 +128,7 @@ func (s *state) Evolve(d events.Data) {
 			s.mark(d.Door, false)
 		}
 	case CodeRefused:
-		if s.Guesses == nil {
-			s.Guesses = map[bc.MemberNumber]guesses{}
-		}
-		maps.DeleteFunc(s.Guesses, func(_ bc.MemberNumber, g guesses) bool { return !g.Until.After(d.Time) })
-		s.Guesses[d.Member] = guesses{s.Guesses[d.Member].Count + 1, d.Time.Add(guessWindow)}
+		s.count(d)
 	case Paused:
 		s.PausedUntil = d.Until
 	}

@@ -1,0 +1,167 @@
+package doors
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/internal/world/door"
+)
+
+// A member may type maxGuesses wrong codes, and a door takes maxDoorGuesses from all
+// members together. Then there are none until guessWindow has passed since the last.
+// A right code resets nothing, or knowing one would buy unlimited guesses at the others.
+const maxGuesses, maxDoorGuesses, guessWindow = 5, 10, 10 * time.Minute
+
+// guesses are the recent wrong codes of a member, or at a door.
+type guesses struct {
+	Count int       `json:"count"`
+	Until time.Time `json:"until"`
+	// From holds who typed those at a door.
+	From []bc.MemberNumber `json:"from,omitempty"`
+}
+
+func (s *state) count(e CodeRefused) {
+	until := e.Time.Add(guessWindow)
+	s.Guesses, s.DoorGuesses = recent(s.Guesses, e.Time), recent(s.DoorGuesses, e.Time)
+	s.Guesses[e.Member] = guesses{Count: s.Guesses[e.Member].Count + 1, Until: until}
+	for _, key := range e.Doors {
+		g := s.DoorGuesses[key]
+		s.DoorGuesses[key] = guesses{Count: g.Count + 1, Until: until, From: amend(g.From, "add", e.Member)}
+	}
+}
+
+// recent drops the counts that have run out, and never returns nil.
+func recent[K comparable](all map[K]guesses, now time.Time) map[K]guesses {
+	if all == nil {
+		return map[K]guesses{}
+	}
+	maps.DeleteFunc(all, func(_ K, g guesses) bool { return !g.Until.After(now) })
+	return all
+}
+
+// barred reports whether a door has had too many wrong codes. It then takes only
+// those that are set for certain members, which nobody else can try.
+func (s *state) barred(key string, now time.Time) bool {
+	g := s.DoorGuesses[key]
+	return g.Count >= maxDoorGuesses && now.Before(g.Until)
+}
+
+// warnIfOverheard tells a member who has sent a code in a way that others receive.
+func warnIfOverheard(call feature.Call, advice string) {
+	if call.Channel == feature.ByBot {
+		call.Reply("Careful: /bot goes to everyone in the room, and a mod can show it. " + advice)
+	} else if !call.Channel.Private() {
+		call.Reply("Careful: others could read that code. " + advice)
+	}
+}
+
+func (d *doors) enterCode(ctx feature.Context, call feature.Call) error {
+	if len(call.Args) == 0 {
+		return feature.Mistakef("The code is missing.")
+	}
+	warnIfOverheard(call, "Next time, wait at the keypad until I am beside you, and whisper it.")
+	room, now := ctx.Room(), ctx.Now()
+	found := d.near(room, call.From)
+	if len(found) == 0 {
+		return errNoKeypad
+	}
+	if found = slices.DeleteFunc(found, func(def door.Door) bool { return !slices.Contains(def.Access, door.ByCode) }); len(found) == 0 {
+		return feature.Refuse("no_access", "This door takes no code. Try !door open.")
+	}
+	if g := d.state.Guesses[call.From]; g.Count >= maxGuesses && now.Before(g.Until) {
+		return feature.Refuse("too_many_guesses", "Too many wrong codes. Try again in %s.", remaining(now, g.Until))
+	}
+	right, guessed := false, false
+	wrong := CodeRefused{Member: call.From, Time: now}
+	var barredUntil time.Time
+	for _, def := range found {
+		codes, barred := d.codesFor(ctx, call.From, def.Key), d.state.barred(def.Key, now)
+		guessed = guessed || !barred || len(codes) > 0
+		r := request{Opened: Opened{Door: def.Key, Member: call.From}, reply: call.Reply, refuse: call.Refuse}
+		switch r.code = d.match(ctx, codes, strings.Join(call.Args, "")); {
+		case r.code != nil:
+			r.Way = "code:" + r.code.Name
+		case barred:
+			r.Way, barredUntil = d.way(room, call.From, def), d.state.DoorGuesses[def.Key].Until
+		default:
+			wrong.Doors = append(wrong.Doors, def.Key)
+		}
+		if r.Way != "" {
+			right = true
+			d.request(ctx, def, r)
+		}
+	}
+	if right {
+		return nil
+	}
+	if guessed {
+		d.countGuess(ctx, wrong)
+	}
+	switch {
+	case !barredUntil.IsZero():
+		return feature.Refuse("too_many_guesses", "Too many wrong codes at this door. Try again in %s, or ask an admin.", remaining(now, barredUntil))
+	case d.state.Guesses[call.From].Count >= maxGuesses:
+		return feature.Refuse("wrong_code", "Wrong code. Try again in %s.", door.Duration(guessWindow))
+	}
+	return feature.Refuse("wrong_code", "Wrong code.")
+}
+
+// codesFor returns the codes of a door that would now let member n in.
+func (d *doors) codesFor(ctx feature.Context, n bc.MemberNumber, key string) []door.Code {
+	return slices.DeleteFunc(slices.Clone(d.state.Codes[key]), func(c door.Code) bool {
+		if c.For == "" {
+			return c.Expired(ctx.Now()) || d.state.barred(key, ctx.Now())
+		}
+		return c.Expired(ctx.Now()) || !c.For.Admits(n, ctx.Room(), &d.state.Groups)
+	})
+}
+
+// match returns the code that was typed, or nil. It prefers one that is not spent by its use.
+func (d *doors) match(ctx feature.Context, codes []door.Code, typed string) (match *door.Code) {
+	// Every code is compared, so the time taken says nothing of which one fits.
+	for _, c := range codes {
+		same, err := c.Matches(ctx, typed)
+		if err != nil {
+			d.alert(ctx, "I can't read a door's code, because the town's key has changed. Set it again with !door code.")
+		}
+		if same && (match == nil || match.Once) {
+			match = &c
+		}
+	}
+	return match
+}
+
+// countGuess records a wrong code, and tells the admins of each door that it bars.
+func (d *doors) countGuess(ctx feature.Context, e CodeRefused) {
+	ctx.Record(e)
+	for _, key := range e.Doors {
+		if d.state.barred(key, e.Time) {
+			ctx.Logger().Warn("too many wrong codes at a door", "door", key, "from", join(d.state.DoorGuesses[key].From))
+			d.alert(ctx, d.guessedText(ctx, key))
+		}
+	}
+}
+
+func (d *doors) guessedText(ctx feature.Context, key string) string {
+	g := d.state.DoorGuesses[key]
+	return fmt.Sprintf("There were %d wrong codes at door %s, from %s. For %s it takes only codes that were set with for:. "+
+		"Setting a code ends that, and !door open still works.", g.Count, key, join(g.From), remaining(ctx.Now(), g.Until))
+}
+
+// noticeAdmin tells an admin who enters of the doors that are barred.
+func (d *doors) noticeAdmin(ctx feature.Context, o bc.Observation) {
+	joined, ok := o.Sync.(bc.ChatRoomSyncMemberJoin)
+	if !ok || !o.Room.IsAdmin(joined.Character.MemberNumber) {
+		return
+	}
+	for _, key := range slices.Sorted(maps.Keys(d.state.DoorGuesses)) {
+		if d.state.barred(key, ctx.Now()) {
+			d.mention(ctx, joined.Character.MemberNumber, d.guessedText(ctx, key))
+		}
+	}
+}
