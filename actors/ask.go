@@ -72,7 +72,12 @@ func (t *Town) Qualify(ctx context.Context, by string, result events.MovementQua
 }
 
 func (t *Town) record(ctx context.Context, by string, d events.Data) error {
-	_, err := t.ask(ctx, t.steward, func(r shell.Reply) any { return record{by, d, r} })
+	return t.recordIn(ctx, by, events.TownStream, d)
+}
+
+// recordIn adds an event to the town's stream, or to one that no running actor owns.
+func (t *Town) recordIn(ctx context.Context, by, stream string, d events.Data) error {
+	_, err := t.ask(ctx, t.steward, func(r shell.Reply) any { return record{by, stream, d, r} })
 	return err
 }
 

@@ -11,6 +11,8 @@ type Link struct {
 	Connected bool
 	// Parked, if not nil, is why the room or helper is out of service until the next start.
 	Parked error
+	// Absence says why the account could not enter its room, and what to do. It is "" once it has.
+	Absence string
 	// Queued is how many actions wait to be written.
 	Queued     int64
 	Reconnects int64
@@ -29,7 +31,7 @@ func (t *Town) Link(key string) Link {
 
 func linkOf(a *crew.Account) Link {
 	return Link{
-		Connected: a.Connected.Load(), Parked: a.Parked(), Queued: a.Queued.Load(),
+		Connected: a.Connected.Load(), Parked: a.Parked(), Absence: a.Absence(), Queued: a.Queued.Load(),
 		Reconnects: a.Reconnects.Load(), Shed: a.Shed.Load(), Malformed: a.Malformed.Load(),
 	}
 }

@@ -64,6 +64,10 @@ func (s *simulation) eventually(rule int, wrong func() []string) {
 
 // mend does what is up to people, and lists who is not yet in their place.
 func (s *simulation) mend() (wrong []string) {
+	s.reclaim()
+	if s.squatted() || s.Actors().Room("plaza") == nil {
+		wrong = append(wrong, "no room of the town's own")
+	}
 	rooms := map[string]bcsim.RoomState{}
 	for _, key := range simAccounts[:2] {
 		rooms[key], _ = s.Server.Room(key)

@@ -139,6 +139,7 @@ func (j *judge) logged(e events.Event) {
 	j.noteDebt(e)
 	d, _ := j.catalog.Decode(e) // the kit reports what can't be decoded
 	j.checkAuthority(e, d)
+	j.checkTrust(e, d)
 	j.checkRoute(e, d)
 	switch d := d.(type) {
 	case events.TownClaimed:

@@ -116,7 +116,7 @@ var plots = map[string][]string{
 		"A location {disable|remove} {lobby|stall|dock}", "A location enable {lobby|stall|dock}",
 	},
 	"room": {
-		"A map save first", "A .build", "A map {restore first|list}", "A .describe", "A room {promote|demote|kick} @{P|Q}", "A room ban @R", "A room unban @R", "A map remove first",
+		"A map save first", "A .build", "A map {restore first|list}", "A .describe", "A room {promote|demote|kick} @{P|Q}", "A room ban @R", "A room unban @R", "R room adopt", "A map remove first",
 	},
 	"talk": {
 		"A motd {set Hello.|show|clear}", "P {help|help doors|status}", "A {testcomms|testmods @P}", "P .befriend", "A alias add tp map teleport",

@@ -107,6 +107,9 @@ func (s *simulation) turn() {
 	if s.logDown && s.oneIn(3) {
 		s.setLogDown(false)
 	}
+	if s.oneIn(3) {
+		s.reclaim()
+	}
 	s.comeBack(oneOf(s.dice, simRoles...))
 	switch roll := s.IntN(100); {
 	case roll < 9:
@@ -335,7 +338,7 @@ func (s *simulation) mischief() {
 func (s *simulation) fault() {
 	account := s.Number(oneOf(s.dice, "plaza", "plaza", "plaza", "guard", "guard", "garden"))
 	what := oneOf(s.dice, "cut", "cut", "cut with mail", "stall", "stall", "stall", "silence", "kick", "server", "crash", "crash", "crash after", "crash after", "crash before",
-		"stop", "log down", "log down", "log down", "lost answer", "rival", "panic", "panic", "panic", "panic", "panic")
+		"stranger", "stop", "log down", "log down", "log down", "lost answer", "rival", "panic", "panic", "panic", "panic", "panic")
 	s.judge.tell("fault: %s (%s)", what, account)
 	switch what {
 	case "cut":
@@ -363,6 +366,8 @@ func (s *simulation) fault() {
 	case "server":
 		s.Server.Restart(time.Second)
 		s.Wait(oneOf(s.dice, 0, 15*time.Second))
+	case "stranger":
+		s.squat()
 	case "crash":
 		s.Crash()
 	case "crash after":

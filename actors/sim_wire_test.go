@@ -90,6 +90,8 @@ func (l *watchedLink) Send(p bc.Packet) error {
 			j.broken(10, "%s logs in without a claim", account)
 		}
 		j.claims[account] = 0
+	case "ChatRoomLeave":
+		l.inRoom = false
 	case "ChatRoomChat":
 		if j.known(l.left[s.Target()]) {
 			j.broken(4, "%v was written after its target had left", s)

@@ -31,9 +31,9 @@ var (
 // Messages for the steward.
 type (
 	record struct {
-		by    string
-		data  events.Data
-		reply shell.Reply
+		by, stream string
+		data       events.Data
+		reply      shell.Reply
 	}
 	// retire stops one room or helper, while the town goes on.
 	retire struct{ account *crew.Account }
@@ -89,7 +89,7 @@ func (s *steward) Receive(msg any) {
 	case record:
 		s.askers = append(s.askers, msg.reply)
 		s.sh.SetCause(shell.Cause{By: msg.by})
-		s.sh.Record(msg.data)
+		s.sh.RecordIn(msg.stream, msg.data)
 		s.qualified.Store(s.state.Qualified[builtin.ServerKey(s.cfg.Server)])
 		s.sh.AnswerDurably(s.sh.Expect(0, s.answer), true)
 	case retire:

@@ -172,14 +172,14 @@ func (t *Town) startRoom(r Room, a *roomActors) {
 	t.runHost(r, a)
 	a.connection.Run(events.ConnectionStream(r.Key), a.connection, shell.Supervised(a.park, connection.New(connection.Config{
 		Key: r.Key, Owner: cfg.Owner, Dialer: cfg.Dialer, Gate: cfg.Gate, Account: r.Account, Password: r.Password,
-		Settings: r.Settings, Facts: cfg.Facts, Room: a.room, Gauges: a.gauges, Park: a.park, Crew: t.crew,
+		Settings: r.Settings, Admins: r.admins(), Facts: cfg.Facts, Room: a.room, Gauges: a.gauges, Park: a.park, Crew: t.crew,
 	})))
 }
 
 func (t *Town) runHost(r Room, a *roomActors) {
 	cfg := t.cfg
 	a.host.Run(events.CommandStream(r.Key), a.connection, shell.Supervised(a.park, host.New(&host.Services{
-		Edits: &a.edits, Wanted: r.Upkeep.wanted(), Park: a.park, Crew: t.crew,
+		Edits: &a.edits, Wanted: r.Upkeep.wanted(), Configured: r.admins(), Park: a.park, Crew: t.crew,
 		Key: r.Key, Room: a.room, Connection: a.connection, Facts: cfg.Facts, Qualified: &t.qualified,
 		Wardrobe: &wardrobe.Wardrobe{Facts: cfg.Assets, People: t.people, Room: a.room, Crew: t.crew, Shell: host.Shell},
 		Wallet:   t.wallet, TownKey: cfg.Key, History: cfg.History,

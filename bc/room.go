@@ -22,6 +22,9 @@ type Room struct {
 	Members []*Member
 	// Friends is the bot's own list: the login's, or the last that it has written.
 	Friends []MemberNumber
+	// Kept is set while the room differs from what the bot last saw, and none of its
+	// admins has been in it since. It holds the settings that the town keeps as its own.
+	Kept *Settings
 }
 
 // A Member is someone in a room.
@@ -146,6 +149,11 @@ func (r *Room) IsAdmin(n MemberNumber) bool {
 	return r != nil && slices.Contains(r.Settings.Admin, n)
 }
 
+// IsWhitelisted reports whether the room's whitelist has n, and that of Kept too.
+func (r *Room) IsWhitelisted(n MemberNumber) bool {
+	return r != nil && slices.Contains(r.Settings.Whitelist, n) && (r.Kept == nil || slices.Contains(r.Kept.Whitelist, n))
+}
+
 // HasMap reports whether members can stand on a map here.
 func (r *Room) HasMap() bool { return r != nil && r.Map != nil && r.Map.Mode() != grid.Never }
 
@@ -171,7 +179,7 @@ func (m *Member) place(p Placement) {
 // who has joined since the first and not yet reported.
 func (r *Room) resync(s ChatRoomSync) *Room {
 	next := NewRoom(r.Epoch, r.Self, s)
-	next.Friends = r.Friends
+	next.Friends, next.Kept = r.Friends, r.Kept
 	for _, m := range next.Members {
 		if old := r.Member(m.Number); old != nil && (!old.Placed || m.Number == r.Self) {
 			m.Placed, m.Tile, m.Keys = old.Placed, old.Tile, old.Keys

@@ -20,8 +20,15 @@ type ConnectionLost struct {
 	Reason string `json:"reason"`
 }
 
-func (LoggedIn) EventType() string       { return "connection.logged_in" }
-func (ConnectionLost) EventType() string { return "connection.lost" }
+// ForeignRoomFound records that the room of the town's name has admins who are not trusted.
+type ForeignRoomFound struct {
+	// Admins are the first 20 of them.
+	Admins []bc.MemberNumber `json:"admins"`
+}
+
+func (ForeignRoomFound) EventType() string { return "connection.foreign_room" }
+func (LoggedIn) EventType() string         { return "connection.logged_in" }
+func (ConnectionLost) EventType() string   { return "connection.lost" }
 
 func (e LoggedIn) Describe() string {
 	return fmt.Sprintf("Logged in as %s on connection %d.", e.Member, e.Epoch)
@@ -29,6 +36,10 @@ func (e LoggedIn) Describe() string {
 
 func (e ConnectionLost) Describe() string {
 	return fmt.Sprintf("Connection %d ended: %s.", e.Epoch, words(e.Reason))
+}
+
+func (e ForeignRoomFound) Describe() string {
+	return fmt.Sprintf("The room of the town's name is foreign: its admins %v are not trusted.", e.Admins)
 }
 
 // words turns a code such as "target_left" into plain words.

@@ -4,8 +4,8 @@ package events
 func CoreTypes() []Data {
 	return []Data{
 		TownClaimed{}, TownReleased{}, MovementQualified{}, LogPruned{},
-		LoggedIn{}, ConnectionLost{},
-		RoomEntered{}, RoomExited{}, SettingsChanged{}, AdminsChanged{}, MapSet{}, CellsChanged{},
+		LoggedIn{}, ConnectionLost{}, ForeignRoomFound{},
+		RoomEntered{}, RoomExited{}, SettingsChanged{}, AdminsChanged{}, RoomAdopted{}, MapSet{}, CellsChanged{},
 		MemberJoined{}, MemberLeft{}, MemberMoved{},
 		CommandReceived{}, CommandRefused{},
 		RouteStarted{}, RouteChanged{}, RouteStepped{}, RouteObstructed{}, RouteStopped{},

@@ -28,6 +28,12 @@ type AdminsChanged struct {
 	Admins []bc.MemberNumber `json:"admins"`
 }
 
+// RoomAdopted records that the operator or a trusted admin has taken the room of the
+// town's name for the town's, as it stands. Admins are trusted from now on.
+type RoomAdopted struct {
+	Admins []bc.MemberNumber `json:"admins,omitempty"`
+}
+
 // MapSet holds a whole map: the first one seen, or one that differs in more
 // than a few cells. Map is BC's MapData, and absent if the room has none.
 type MapSet struct {
@@ -74,6 +80,7 @@ func (RoomEntered) EventType() string     { return "room.entered" }
 func (RoomExited) EventType() string      { return "room.exited" }
 func (SettingsChanged) EventType() string { return "room.settings_changed" }
 func (AdminsChanged) EventType() string   { return "room.admins_changed" }
+func (RoomAdopted) EventType() string     { return "room.adopted" }
 func (MapSet) EventType() string          { return "room.map_set" }
 func (CellsChanged) EventType() string    { return "room.cells_changed" }
 func (MemberJoined) EventType() string    { return "member.joined" }
@@ -87,6 +94,13 @@ func (e AdminsChanged) Describe() string { return fmt.Sprintf("The admins are %v
 func (e CellsChanged) Describe() string  { return count(len(e.Cells), "map cell") + " changed." }
 func (e MemberJoined) Describe() string  { return e.Member.String() + " is in the room." }
 func (e MemberLeft) Describe() string    { return e.Member.String() + " left." }
+
+func (e RoomAdopted) Describe() string {
+	if len(e.Admins) == 0 {
+		return "Adopted the room as it stands."
+	}
+	return fmt.Sprintf("Adopted the room, and its admins %v.", e.Admins)
+}
 
 func (e MapSet) Describe() string {
 	if e.Map == nil {

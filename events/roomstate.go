@@ -2,6 +2,7 @@ package events
 
 import (
 	"encoding/json"
+	"slices"
 
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
@@ -33,6 +34,13 @@ func (s *RoomState) Evolve(d Data) {
 		s.Settings = d.Settings
 	case AdminsChanged:
 		s.Admins = d.Admins
+	case RoomAdopted:
+		s.Admins = slices.Clone(s.Admins)
+		for _, n := range d.Admins {
+			if !slices.Contains(s.Admins, n) {
+				s.Admins = append(s.Admins, n)
+			}
+		}
 	case MapSet:
 		s.Map = d.Map
 	case CellsChanged:

@@ -8,6 +8,7 @@ package connection
 import (
 	"fmt"
 	"log/slog"
+	"strings"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
@@ -29,7 +30,9 @@ type Config struct {
 	Password   func() string
 	// Settings name the room, and describe it in case it has to be created.
 	Settings bc.Settings
-	Facts    *grid.Facts
+	// Admins are the configured ones, who are always trusted.
+	Admins []bc.MemberNumber
+	Facts  *grid.Facts
 	// Room gets every [bc.Observation].
 	Room   *shell.Ref
 	Gauges *crew.Gauges
@@ -160,6 +163,10 @@ func (c *core) Receive(msg any) {
 		c.changeRoom(msg)
 	case crew.StandAside:
 		c.standAside()
+	case Adopt:
+		c.serveAdopt(msg)
+	case evacuate:
+		c.evacuate(msg.room)
 	case Leave:
 		c.leave = &msg
 		c.beginLeaving()
@@ -192,16 +199,27 @@ func (c *core) receive(in inbound) {
 		next.Friends = c.friends
 		c.Gauges.Entering(c.roomKey())
 	}
-	o := c.publish(in.sync, next)
-	c.noteArrival(in.sync)
+	c.show(in.sync, c.vet(next, in.sync))
+}
+
+// show passes a sync and the room after it to the town, the waiting actions and the session.
+func (c *core) show(sync bc.Sync, room *bc.Room) {
+	o := c.publish(sync, room)
+	c.noteArrival(sync)
 	c.judge(o)
-	c.advance(in.sync)
+	c.advance(sync)
+	if c.room != nil && c.phase != present {
+		c.entered()
+	}
 	c.keepStanding(o)
 }
 
 // publish makes room the newest value, and passes it on.
 func (c *core) publish(s bc.Sync, room *bc.Room) bc.Observation {
 	o := bc.Observation{Epoch: c.epoch, Seq: c.link.folded, Sync: s, Before: c.room, Room: room}
+	if room == nil && c.room == nil && s != nil && strings.HasPrefix(s.ServerEvent(), "ChatRoom") {
+		return o // it may be of a foreign room, and nothing of that reaches the town
+	}
 	c.room = room
 	c.Gauges.Room.Store(room)
 	// Like reports, observations leave at once: a panic must not take them back.

@@ -20,6 +20,8 @@ type search struct {
 	names []string
 	// settings are those still to create it with: the log's, then the configuration's.
 	settings []bc.Settings
+	// pausing is set once the round has failed, until the next begins.
+	pausing bool
 }
 
 // seek begins a round, from what the log last saw of the room.
@@ -30,23 +32,32 @@ func (c *core) seek() {
 		return
 	}
 	epoch, last := c.epoch, &events.RoomState{}
+	c.pausing = false
 	c.sh.LoadInto(events.RoomStream(c.Key), last, func() {
 		if c.epoch != epoch || c.phase != seeking {
 			return
 		}
-		c.search = search{names: []string{c.Settings.Name}, settings: []bc.Settings{c.Settings}}
-		if s, err := bc.ParseSettings(last.Settings); err == nil && strings.EqualFold(last.Name, c.Settings.Name) {
-			s.Admin, s.MapData = last.Admins, last.Map
-			if slices.ContainsFunc(c.Crew.Rooms(), func(r *crew.Room) bool { return r.Key != c.Key && strings.EqualFold(r.Name, s.Name) }) {
-				s.Name = c.Settings.Name // it was renamed to what another room needs
-			}
-			c.search.settings = slices.Insert(c.search.settings, 0, s)
-			if !strings.EqualFold(s.Name, c.Settings.Name) {
-				c.search.names = slices.Insert(c.search.names, 0, s.Name)
-			}
-		}
+		c.last, c.made = *last, false
+		c.search = c.newSearch()
 		c.tryNext()
 	})
+}
+
+func (c *core) newSearch() search {
+	round := search{names: []string{c.Settings.Name}, settings: []bc.Settings{c.Settings}}
+	if s, err := c.lastSettings(); err == nil && strings.EqualFold(c.last.Name, c.Settings.Name) {
+		if slices.ContainsFunc(c.Crew.Rooms(), func(r *crew.Room) bool { return r.Key != c.Key && strings.EqualFold(r.Name, s.Name) }) {
+			s.Name = c.Settings.Name // it was renamed to what another room needs
+		}
+		round.settings = slices.Insert(round.settings, 0, s)
+		if !strings.EqualFold(s.Name, c.Settings.Name) {
+			round.names = slices.Insert(round.names, 0, s.Name)
+		}
+	}
+	if c.sh.Now().Before(c.foreign.nextLook) {
+		round.names = nil
+	}
+	return round
 }
 
 func (c *core) tryNext() {
@@ -64,7 +75,7 @@ func (c *core) tryNext() {
 			answerOf(bc.JoinedRoom)), nil)
 		return
 	}
-	s := founded(c.search.settings[0], c.self)
+	s := founded(c.search.settings[0], c.self, c.Admins)
 	c.search.settings = c.search.settings[1:]
 	create := c.question("session.create", fmt.Sprintf("create %q", s.Name), func() bc.Request { return bc.ChatRoomCreate{Settings: s} },
 		answerOf(bc.ChatRoomCreated))
@@ -99,12 +110,18 @@ func answerOf[S ~string](success S) func(bc.Sync) (bool, string) {
 	}
 }
 
-// founded returns s as the bot creates it: with itself as an admin, and with all
-// that the server and real clients insist on.
-func founded(s bc.Settings, self bc.MemberNumber) bc.Settings {
+// founded returns s as the bot creates it: with itself and the configured admins as
+// admins, none of them banned, and with all that the server and real clients insist on.
+func founded(s bc.Settings, self bc.MemberNumber, configured []bc.MemberNumber) bc.Settings {
 	if !slices.Contains(s.Admin, self) {
 		s.Admin = append([]bc.MemberNumber{self}, s.Admin...)
 	}
+	for _, n := range configured {
+		if !slices.Contains(s.Admin, n) {
+			s.Admin = append(slices.Clip(s.Admin), n)
+		}
+	}
+	s.Ban = slices.DeleteFunc(slices.Clone(s.Ban), func(n bc.MemberNumber) bool { return slices.Contains(configured, n) })
 	s.Language = cmp.Or(s.Language, "EN")
 	s.Background = cmp.Or(s.Background, "MainHall")
 	s.Limit = cmp.Or(s.Limit, 20)
@@ -122,12 +139,18 @@ func founded(s bc.Settings, self bc.MemberNumber) bc.Settings {
 
 func (c *core) joinAnswered(answer bc.ChatRoomSearchResponse) {
 	switch {
+	case c.phase == visiting && (answer == bc.RoomBanned || answer == bc.RoomKicked):
+		c.shutOut()
+	case answer == bc.RoomBanned && c.phase == seeking && !c.firstVisit():
+		// The bot can't see whose room this is, so it keeps trying.
+		c.foreign.nextLook = c.sh.Now().Add(lookEvery)
+		c.seekLater(answer, fmt.Sprintf("if the room is the town's, have one of its admins unban member %d; if not, the bot makes its own once the name is free", c.self))
 	case answer == bc.RoomBanned:
 		c.quit(fmt.Errorf("%w from room %q: ask one of its admins to unban member %d, then start again",
 			ErrBanned, c.Settings.Name, c.self))
-	case answer == bc.RoomKicked:
+	case answer == bc.RoomKicked && c.phase == present:
 		c.reconnect(kicked, errors.New("an admin kicked the bot; ban it to keep it out"))
-	case c.phase != seeking || answer == bc.JoinedRoom:
+	case c.phase != seeking || answer == bc.JoinedRoom || answer == bc.RoomKicked:
 	case answer == bc.CannotFindRoom && len(c.search.settings) > 0:
 		c.tryNext()
 	case answer == bc.RoomLocked:
@@ -139,7 +162,11 @@ func (c *core) joinAnswered(answer bc.ChatRoomSearchResponse) {
 
 func (c *core) createAnswered(answer bc.ChatRoomCreateResponse) {
 	switch {
-	case c.isGuest() || c.phase != seeking || answer == bc.ChatRoomCreated:
+	case c.isGuest() || c.phase != seeking:
+	case answer == bc.ChatRoomCreated:
+		c.made = true
+	case answer == bc.RoomAlreadyExist && c.sh.Now().Before(c.foreign.nextLook):
+		c.deadline.Set(c.sh, c.seekPause(), c.seek) // the operator knows why
 	case answer == bc.RoomAlreadyExist:
 		c.seekLater(answer, "if this repeats, the name is taken under another origin: check `origin`, or choose another name")
 	case len(c.search.settings) > 0:
@@ -150,16 +177,24 @@ func (c *core) createAnswered(answer bc.ChatRoomCreateResponse) {
 	}
 }
 
+// seekPause ends a round, and returns how long to wait before the next.
+func (c *core) seekPause() time.Duration {
+	c.pausing = true
+	return c.refusals.next(c.sh, 2*time.Second, 25*time.Second)
+}
+
 func (c *core) seekLater(answer bc.Sync, advice string) {
-	pause := c.refusals.next(c.sh, 2*time.Second, 25*time.Second)
+	pause := c.seekPause()
 	name := c.Settings.Name
 	if c.isGuest() {
 		name = c.Crew.Room(c.belongs()).Name
 	}
 	attrs := []any{"name", name, "answer", answer, "retry_in", pause.Round(100 * time.Millisecond)}
+	why := fmt.Sprintf("the server answers %.40q for the room named %q", answer, name)
 	if advice != "" {
-		attrs = append(attrs, "advice", advice)
+		attrs, why = append(attrs, "advice", advice), why+": "+advice
 	}
+	c.Gauges.SetAbsence(why)
 	c.logger.Warn("can't enter the room yet", attrs...)
 	c.deadline.Set(c.sh, pause, c.seek)
 }

@@ -37,6 +37,7 @@ const (
 	rateLimited = "rate_limited"
 	kicked      = "kicked"
 	shared      = "room_shared"
+	foreignRoom = "foreign_room"
 	logDown     = "log_down"
 )
 
@@ -49,6 +50,7 @@ const (
 	loggingIn              // waiting for the login's answer
 	seeking                // joining or creating the room
 	present                // in the room
+	visiting               // in a foreign room, which the town does not see
 )
 
 // A session is driven by syncs alone. Its actions only put its packets on record.
@@ -57,7 +59,9 @@ type session struct {
 	deadline shell.Timer
 	self     bc.MemberNumber
 	friends  []bc.MemberNumber
-	search   search
+	search
+	trust
+	foreign  foreign
 	probing  bool
 	farewell shell.Timer
 	leaveBy  *shell.Ticket
@@ -115,10 +119,6 @@ func (c *core) advance(sync bc.Sync) {
 		}
 	case bc.ChatRoomCreateResponse:
 		c.createAnswered(s)
-	case bc.ChatRoomSync:
-		if c.phase == seeking && c.room != nil {
-			c.entered()
-		}
 	case bc.ForceDisconnect:
 		c.evicted(s)
 	}
@@ -194,7 +194,8 @@ func (c *core) loggedIn(r bc.LoginResponse) {
 }
 
 func (c *core) entered() {
-	c.phase, c.refusals = present, backoff{}
+	c.phase, c.refusals, c.foreign = present, backoff{}, foreign{}
+	c.Gauges.SetAbsence("")
 	c.logger.Info("in the room", "name", c.room.Settings.Name, "as", int(c.self), "admin", c.room.IsAdmin(c.self))
 	c.watch()
 	if c.isGuest() {
@@ -204,7 +205,7 @@ func (c *core) entered() {
 
 // watch notices a dead peer well before the socket's own pings would.
 func (c *core) watch() {
-	if c.phase != present {
+	if c.phase < present {
 		return // a guest's probe may end with its room
 	}
 	heard := c.link.read.Load()
@@ -221,7 +222,7 @@ func (c *core) watch() {
 // suspectSilence asks the server a question. The probe's own time-out is the
 // deadline: it runs from the write, so a slow log is never taken for a dead peer.
 func (c *core) suspectSilence() {
-	if c.phase != present || c.probing {
+	if c.phase < present || c.probing {
 		return
 	}
 	if c.sh.Env.LogDown.Load() {
@@ -294,6 +295,7 @@ func (c *core) end(reason string) {
 	if c.phase >= loggingIn || reason == feature.Restarted {
 		c.sh.Record(events.ConnectionLost{Epoch: c.epoch, Reason: reason})
 	}
+	c.foreign.room = nil
 	c.hangUp(feature.Disconnected)
 }
 

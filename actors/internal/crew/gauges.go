@@ -20,9 +20,10 @@ type Gauges struct {
 	// Lookout is how the account serves another as a witness.
 	Lookout Lookout
 
-	number atomic.Int64
-	key    atomic.Pointer[string]
-	parked atomic.Pointer[error]
+	number  atomic.Int64
+	key     atomic.Pointer[string]
+	parked  atomic.Pointer[error]
+	absence atomic.Pointer[string]
 }
 
 // Number returns the account's member number, which is 0 until its first login.
@@ -57,3 +58,14 @@ func (g *Gauges) Parked() error {
 
 // Park notes why the account gives up, and reports whether it had not already.
 func (g *Gauges) Park(why error) bool { return g.parked.CompareAndSwap(nil, &why) }
+
+// Absence returns why the account could not enter its room, or "" once it has.
+func (g *Gauges) Absence() string {
+	if why := g.absence.Load(); why != nil {
+		return *why
+	}
+	return ""
+}
+
+// SetAbsence is for the account's connection.
+func (g *Gauges) SetAbsence(why string) { g.absence.Store(&why) }

@@ -47,6 +47,8 @@ type Services struct {
 	Qualified *atomic.Bool
 	// Edits is the queue of all changes to the room's settings and map.
 	Edits *roomedit.Queue
+	// Configured are the admins whom the configuration names.
+	Configured []bc.MemberNumber
 	// Wanted holds the configured settings until the room has been given them.
 	Wanted *roomedit.Wanted
 	// Started is when the town started, and Queued the length of the send queue.

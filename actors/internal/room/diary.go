@@ -2,6 +2,7 @@ package room
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -43,11 +44,19 @@ type diary struct {
 	tiles reservations
 	// settings are the raw ones that were last compared, to skip that on a move.
 	settings []byte
+	// missed is the newest room that came while the log was down.
+	missed *bc.Room
 }
 
 func (d *diary) write(room *bc.Room) {
 	if d.sh.Env.LogDown.Load() {
+		d.missed = cmp.Or(room, d.missed)
 		return
+	}
+	missed := d.missed
+	d.missed = nil
+	if missed != nil && room == nil {
+		d.write(missed) // a ban or a demotion in it holds when the bot makes the room again
 	}
 	if d.state.Epoch != 0 && (room == nil || room.Epoch != d.state.Epoch) {
 		d.sh.Record(events.RoomExited{})
@@ -57,8 +66,9 @@ func (d *diary) write(room *bc.Room) {
 	}
 	if d.state.Epoch == 0 {
 		d.sh.Begin(events.RoomEntered{Name: d.name, Self: room.Self, Epoch: room.Epoch})
+		d.settings = nil // an adoption may have changed the admins since the last visit
 	}
-	if !bytes.Equal(d.settings, room.Settings.Raw) {
+	if room.Kept == nil && !bytes.Equal(d.settings, room.Settings.Raw) {
 		d.settings = room.Settings.Raw
 		d.writeSettings(room.Settings)
 		d.writeMap(room.Map)

@@ -36,6 +36,11 @@ type (
 	ListRoutes struct{ Reply shell.Reply }
 	// CatchUp logs what changed while the log was down.
 	CatchUp struct{}
+	// Adopt records an adoption, and is answered once that is durable.
+	Adopt struct {
+		events.RoomAdopted
+		Reply shell.Reply
+	}
 	// Repair restores an admin's change that an update of ours has overwritten.
 	Repair struct{}
 )
@@ -98,6 +103,9 @@ func (r *core) Receive(msg any) {
 		r.sh.Send(r.Host, msg)
 	case CatchUp:
 		r.diary.write(r.room)
+	case Adopt:
+		r.sh.Record(msg.RoomAdopted)
+		r.sh.AnswerDurably(msg.Reply, true)
 	case Repair:
 		r.repair()
 	case member.Message:

@@ -192,7 +192,7 @@ func (a Access) Admits(n bc.MemberNumber, room *bc.Room, groups *group.Book) boo
 	if key, ok := a.Group(); ok {
 		return groups.Has(key, n)
 	}
-	return a == Admins && room.IsAdmin(n) || a == Whitelist && room != nil && slices.Contains(room.Settings.Whitelist, n)
+	return a == Admins && room.IsAdmin(n) || a == Whitelist && room.IsWhitelisted(n)
 }
 
 // A Duration is written as people write it, such as "10s", "1h30m" or "7d".

@@ -36,6 +36,7 @@ func New(s *host.Services) feature.Feature {
 		Events:  []events.Data{Saved{}, Removed{}},
 		State:   &k.shelf,
 		Serve:   k.serve,
+		Observe: k.keepOwnMap,
 		Commands: []feature.Command{
 			{Name: "map save", Usage: "[<name>]", Summary: "Save the map as a revision.", Admin: true, Run: k.save},
 			{Name: "map restore", Usage: "<name>", Summary: "Put a revision back.", Admin: true, Run: k.restore},
@@ -95,6 +96,16 @@ func (k *keeper) backUp(ctx feature.Context, m *grid.Map) string {
 	name := k.shelf.freshName("replaced")
 	ctx.Record(Saved{Name: name, At: ctx.Now().UTC(), Map: m.MapData(), Backup: true})
 	return name
+}
+
+// keepOwnMap saves the town's map when a room with another becomes the town's.
+func (k *keeper) keepOwnMap(ctx feature.Context, o bc.Observation) {
+	if o.Before == nil || o.Before.Kept == nil || o.Room == nil || o.Room.Kept != nil {
+		return
+	}
+	if m, err := grid.ParseMapData(o.Before.Kept.MapData); err == nil && !same(m, o.Room.Map) {
+		k.backUp(ctx, m)
+	}
 }
 
 // put gives the room m, and tells then which revision holds the map that it replaced.

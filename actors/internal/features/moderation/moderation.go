@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/connection"
 	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/actors/internal/roomedit"
 	"github.com/veratown-bot/veratown/bc"
@@ -20,6 +21,8 @@ type measure struct {
 	list   func(*bc.Settings) *[]bc.MemberNumber
 	listed bool
 	expels bool
+	// hostile measures are never taken against a configured admin.
+	hostile bool
 	// BC obeys some orders only for a member who is here, or away. For the
 	// others, the list is changed by an update.
 	here, away bool
@@ -32,21 +35,29 @@ func admins(s *bc.Settings) *[]bc.MemberNumber { return &s.Admin }
 func New(s *host.Services) feature.Feature {
 	f := feature.Feature{Name: "moderation", Summary: "Kicks, bans and the admin list."}
 	for _, m := range []measure{
-		{verb: "kick", order: "Kick", summary: "Put a member out. They may return.", state: "out of the room", expels: true, here: true},
-		{verb: "ban", order: "Ban", summary: "Put a member out, and keep them out.", state: "banned", list: bans, listed: true, expels: true, here: true, away: true},
+		{verb: "kick", order: "Kick", summary: "Put a member out. They may return.", state: "out of the room", expels: true, hostile: true, here: true},
+		{verb: "ban", order: "Ban", summary: "Put a member out, and keep them out.", state: "banned", list: bans, listed: true, expels: true, hostile: true, here: true, away: true},
 		{verb: "unban", order: "Unban", summary: "Lift a ban.", state: "off the ban list", list: bans, away: true},
 		{verb: "promote", order: "Promote", summary: "Make a member an admin.", state: "an admin", list: admins, listed: true, here: true},
-		{verb: "demote", order: "Demote", summary: "Take an admin's rights away.", state: "off the admin list", list: admins, here: true},
+		{verb: "demote", order: "Demote", summary: "Take an admin's rights away.", state: "off the admin list", list: admins, hostile: true, here: true},
 	} {
 		f.Commands = append(f.Commands, feature.Command{
 			Name: "room " + m.verb, Usage: "@<member>", Summary: m.summary, Admin: true,
-			Run: func(ctx feature.Context, call feature.Call) error { return m.run(ctx, call, s.Edits) },
+			Run: func(ctx feature.Context, call feature.Call) error { return m.run(ctx, call, s) },
 		})
 	}
+	// The connection takes this command in a foreign room, which no feature sees.
+	f.Commands = append(f.Commands, feature.Command{
+		Name: connection.AdoptCommand, Summary: "Trust a room whose admins changed while I was away.", Admin: true,
+		Run: func(_ feature.Context, call feature.Call) error {
+			call.Reply("This is the town's room already.")
+			return nil
+		},
+	})
 	return f
 }
 
-func (m measure) run(ctx feature.Context, call feature.Call, edits *roomedit.Queue) error {
+func (m measure) run(ctx feature.Context, call feature.Call, s *host.Services) error {
 	n, err := command.OnlyTarget(call.Args)
 	if err != nil {
 		return err
@@ -56,10 +67,12 @@ func (m measure) run(ctx feature.Context, call feature.Call, edits *roomedit.Que
 		return err
 	} else if n == room.Self {
 		return feature.Refuse("self", "%s is me, and I don't %s myself. Use the game's own menu if you mean it.", n, m.verb)
+	} else if m.hostile && slices.Contains(s.Configured, n) {
+		return feature.Refuse("configured_admin", "%s is an admin by my configuration, so I don't %s them.", n, m.verb)
 	} else if m.list == nil && room.Member(n) == nil {
 		return feature.Refuse(feature.TargetLeft, "%s is not in the room.", n)
 	}
-	ctx.Do(edits.Action(m.edit(call.From, n)), func(o feature.Outcome) {
+	ctx.Do(s.Edits.Action(m.edit(call.From, n)), func(o feature.Outcome) {
 		if err := roomedit.Trouble(o); err != nil {
 			call.Reply("!room " + m.verb + " " + n.String() + ": " + err.Error())
 		} else if o.Sent {

@@ -35,6 +35,9 @@ func (s status) watchRights(ctx feature.Context, o bc.Observation) {
 	if room == nil {
 		return
 	}
+	if o.Before != nil && o.Before.Kept != nil && room.Kept == nil {
+		s.reportChanges(ctx, o.Before.Kept, room)
+	}
 	if room.IsAdmin(room.Self) {
 		clear(s.warned)
 		return

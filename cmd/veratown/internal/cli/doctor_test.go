@@ -212,6 +212,18 @@ func TestDoctor(t *testing.T) {
 			p.run(func(control.Condition) bool { return p.logins.Load() > 0 })
 			p.finds(0, "fail room room plaza: The running bot is connected, but in no room")
 		},
+		"a foreign room, and its adoption": func(p *patient) {
+			p.cfg.Helpers = nil
+			p.must(p.run(func(c control.Condition) bool { return c.Rooms["plaza"].Room != "" }).Stop())
+			p.open(bcsim.RoomSettings{Admins: []bc.MemberNumber{p.bot, 900}})
+			p.finds(1, "fail admin room plaza", "veratown room adopt --room plaza 3 900")
+			p.says(1, "name the admins", "room", "adopt")
+			p.says(2, "zero", "room", "adopt", "zero")
+			p.says(0, "#900", "room", "adopt", "#900")
+			p.run(func(c control.Condition) bool { return c.Rooms["plaza"].Absence != "" })
+			p.finds(0, "fail room room plaza", "veratown room adopt 3")
+			p.says(0, "admins of room plaza: #3.", "room", "adopt")
+		},
 		"a bot on another node": func(p *patient) {
 			p.cfg.Log, p.cfg.Town, p.cfg.Helpers = esdbtest.URL(p.T), fmt.Sprint("doctor-", time.Now().UnixNano()), nil
 			bot := p.run(func(c control.Condition) bool { return c.Rooms["plaza"].Room != "" })

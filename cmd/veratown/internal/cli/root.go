@@ -38,6 +38,7 @@ func commands() []*cobra.Command {
 		newExportCommand(),
 		newImportCommand(),
 		newPruneCommand(),
+		newRoomCommand(),
 		newMapCommand(),
 		newWorldCommand(),
 		newImportPeerCommand(),

@@ -24,6 +24,8 @@ type Presence struct {
 	Connected bool
 	// Parked is why the account has given up, if it has.
 	Parked string
+	// Absence is why it could not enter its room, if it could not.
+	Absence string
 	// Room is the name of the room that it is in, if any. The rest holds only then.
 	Room       string
 	Member     bc.MemberNumber
@@ -64,7 +66,7 @@ func (s Services) Condition() Condition {
 }
 
 func presenceOf(account string, l actors.Link) Presence {
-	p := Presence{Account: account, Connected: l.Connected}
+	p := Presence{Account: account, Connected: l.Connected, Absence: l.Absence}
 	if l.Parked != nil {
 		p.Parked = l.Parked.Error()
 	}

@@ -9,7 +9,7 @@ import (
 
 // ops lists what a running bot serves.
 func ops() []servable {
-	return []servable{Qualify, Prune, ImportMap, ApplyWorld, ImportPeer, Progress, Rebuild, Checkup}
+	return []servable{Qualify, Adopt, Prune, ImportMap, ApplyWorld, ImportPeer, Progress, Rebuild, Checkup}
 }
 
 // Qualify records a run of the movement checks.

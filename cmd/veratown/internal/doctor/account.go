@@ -7,17 +7,21 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/app"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/control"
+	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/backstage"
 )
 
 // An account is a room's or a helper's.
 type account struct {
 	helper    bool
 	key, name string
-	room      string // its name in the game
+	room      string            // its name in the game
+	admins    []bc.MemberNumber // the configured ones
 	source    config.PasswordSource
 	password  config.Password // empty if it can't be read
 	report    func(Finding)
@@ -38,7 +42,7 @@ func (e exam) accounts(running bool) (all []account) {
 		unread = Warn // the bot may have it from an environment that we lack
 	}
 	for _, r := range e.cfg.Rooms {
-		all = append(all, account{key: r.Key, name: r.Account, room: r.Name, source: r.Password})
+		all = append(all, account{key: r.Key, name: r.Account, room: r.Name, admins: r.Settings.Admins, source: r.Password})
 	}
 	for _, h := range e.cfg.Helpers {
 		home := slices.IndexFunc(e.cfg.Rooms, func(r config.Room) bool { return r.Key == h.Room })
@@ -70,6 +74,8 @@ func (e exam) checkRunning(a account, c control.Condition) {
 	case !p.Connected:
 		a.say(Fail, "login", `It tries again by itself; "not connected" in its output says why. Nobody else may use its account.`,
 			"The running bot is not connected as %q.", a.name)
+	case p.Room == "" && p.Absence != "":
+		a.say(Fail, "room", "It tries again by itself.", "The running bot is connected, but in no room: %s", p.Absence)
 	case p.Room == "":
 		a.say(Fail, "room", `It tries again by itself; "can't enter the room yet" in its output says why.`, "The running bot is connected, but in no room.")
 	default:
@@ -87,20 +93,25 @@ func (e exam) checkLogin(ctx context.Context, a account) {
 		a.say(Fail, "login", again, "%v", err)
 		return
 	}
-	_, release, err := app.Target(e.cfg).Start(ctx)
+	town, release, err := app.Target(e.cfg).Start(ctx)
 	if err != nil {
 		l.close()
 		a.say(Skip, "login", again, "The town can't be claimed: %v", err)
 		return
 	}
-	err = a.logIn(ctx, l)
+	states, err := actors.States(ctx, backstage.Of(town.Town).Log)
+	if err == nil {
+		last, _ := states[events.RoomStream(a.key)].(*events.RoomState)
+		err = a.logIn(ctx, l, last)
+	}
 	l.close()
 	if err := errors.Join(err, release()); err != nil {
 		a.say(Fail, "login", again, "%v", err)
 	}
 }
 
-func (a account) logIn(ctx context.Context, l *link) error {
+// logIn enters the account's room, which the log has as last, or not at all if that is nil.
+func (a account) logIn(ctx context.Context, l *link, last *events.RoomState) error {
 	login, err := ask[bc.LoginResponse](ctx, l, bc.AccountLogin{AccountName: a.name, Password: a.password.Reveal()})
 	switch {
 	case err != nil:
@@ -127,7 +138,23 @@ func (a account) logIn(ctx context.Context, l *link) error {
 		return err
 	}
 	a.sayPresent(control.Presence{}.In(bc.NewRoom(0, self, sync), self))
+	if last != nil && !a.helper {
+		a.checkTrust(sync.Admin, slices.Concat(a.admins, last.Admins, []bc.MemberNumber{self}))
+	}
 	return l.send(bc.ChatRoomLeave(""))
+}
+
+func (a account) checkTrust(admins, trusted []bc.MemberNumber) {
+	numbers := ""
+	for _, n := range admins {
+		if !slices.Contains(trusted, n) {
+			numbers += fmt.Sprint(" ", int(n))
+		}
+	}
+	if numbers != "" {
+		a.say(Fail, "admin", fmt.Sprintf("If the room is yours, run: veratown room adopt --room %s%.300s", a.key, numbers),
+			"%q has admins whom the bot does not trust, so it would run nothing there.", a.room)
+	}
 }
 
 func (a account) sayAbsent(answer bc.ChatRoomSearchResponse, self bc.MemberNumber) {

@@ -58,6 +58,7 @@ type roomSummary struct {
 	Members   int    `json:"members"`
 	Queue     int    `json:"queue"`
 	Parked    string `json:"parked,omitempty"`
+	Absence   string `json:"absence,omitempty"`
 }
 
 type helperSummary struct {
@@ -114,7 +115,7 @@ func (s *server) listRooms(r *request) (any, error) {
 
 func (s *server) summary(room actors.Room) roomSummary {
 	link := s.Town.Link(room.Key)
-	sum := roomSummary{Key: room.Key, Name: room.Settings.Name, Connected: link.Connected, Queue: int(link.Queued), Parked: whyParked(link)}
+	sum := roomSummary{Key: room.Key, Name: room.Settings.Name, Connected: link.Connected, Queue: int(link.Queued), Parked: whyParked(link), Absence: link.Absence}
 	if live := s.Town.Room(room.Key); live != nil {
 		sum.Name, sum.Connected, sum.InRoom, sum.Members = live.Settings.Name, true, true, len(live.Members)
 	}
