@@ -15,21 +15,33 @@ func main() {
 	os.Exit(cli.Main(untilSignal(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
-// untilSignal returns a context that the first SIGINT or SIGTERM cancels. The
-// second one ends the process, with the status that a shell gives to a death
-// by that signal.
+// untilSignal returns a context that SIGINT, SIGTERM or SIGHUP cancels. A second
+// SIGINT or SIGTERM ends the process, with the status that a shell gives to a death
+// by that signal. SIGHUP never does, because a terminal that closes may send several.
 //
 // Importing the Socket.IO library installs a handler of its own, so no command
 // can count on a signal's default action.
 func untilSignal() context.Context {
 	signal.Reset(syscall.SIGQUIT) // take back the goroutine dump
-	signals := make(chan os.Signal, 2)
+	signals, hangups := make(chan os.Signal, 2), make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // nohup ignores it, and Notify would undo that
+		signal.Notify(hangups, syscall.SIGHUP)
+	}
 
 	ctx, cancel := context.WithCancel(context.Background())
+	stop := func() {
+		// The same signal may have ended the reader of our output, such as tee.
+		signal.Ignore(syscall.SIGPIPE)
+		cancel()
+	}
+	go func() {
+		<-hangups
+		stop()
+	}()
 	go func() {
 		<-signals
-		cancel()
+		stop()
 		second, _ := (<-signals).(syscall.Signal)
 		os.Exit(128 + int(second))
 	}()

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"syscall"
 	"testing"
 	"time"
@@ -26,7 +27,18 @@ func TestSignals(t *testing.T) {
 		<-ctx.Done()
 		fmt.Fprint(os.Stderr, "cancelled:")
 		_, _ = io.ReadAll(os.Stdin)
+	case "slow":
+		ctx := untilSignal()
+		fmt.Fprint(os.Stderr, "ready:")
+		<-ctx.Done()
+		second := make(chan os.Signal, 1)
+		signal.Notify(second, syscall.SIGHUP, syscall.SIGTERM)
+		fmt.Fprint(os.Stderr, "cancelled:")
+		<-second
+		time.Sleep(50 * time.Millisecond) // the stop's work
+		return
 	}
+	undoNohup(t)
 
 	for _, tt := range []struct {
 		role    string
@@ -35,7 +47,12 @@ func TestSignals(t *testing.T) {
 	}{
 		{"waiting", []syscall.Signal{syscall.SIGINT}, 1},
 		{"waiting", []syscall.Signal{syscall.SIGTERM}, 1},
+		{"waiting", []syscall.Signal{syscall.SIGHUP}, 1},
 		{"stuck", []syscall.Signal{syscall.SIGTERM, syscall.SIGINT}, 130},
+		// A closing terminal may send more than one signal, and none cuts the stop short.
+		{"slow", []syscall.Signal{syscall.SIGHUP, syscall.SIGHUP}, 0},
+		{"slow", []syscall.Signal{syscall.SIGHUP, syscall.SIGTERM}, 0},
+		{"slow", []syscall.Signal{syscall.SIGTERM, syscall.SIGHUP}, 0},
 		{"stuck", []syscall.Signal{syscall.SIGQUIT}, 2},
 	} {
 		t.Run(fmt.Sprint(tt.role, tt.signals), func(t *testing.T) {
@@ -46,17 +63,19 @@ func TestSignals(t *testing.T) {
 	}
 }
 
+// undoNohup keeps the test's children from ignoring SIGHUP because the test does.
+func undoNohup(t *testing.T) {
+	if signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+		t.Cleanup(func() { signal.Ignore(syscall.SIGHUP) })
+	}
+}
+
 // statusAfterSignals sends each signal once the process has printed a prompt.
 func statusAfterSignals(t *testing.T, role string, signals []syscall.Signal) int {
 	t.Helper()
-	check := func(err error) {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
 	self, err := os.Executable()
-	check(err)
+	must(t, err)
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, self, "-test.run=^TestSignals$")
@@ -64,16 +83,16 @@ func statusAfterSignals(t *testing.T, role string, signals []syscall.Signal) int
 	cmd.Env = append(os.Environ(), "VERATOWN_TEST_ROLE="+role)
 	cmd.Dir = t.TempDir()
 	_, err = cmd.StdinPipe()
-	check(err)
+	must(t, err)
 	pipe, err := cmd.StderrPipe()
-	check(err)
-	check(cmd.Start())
+	must(t, err)
+	must(t, cmd.Start())
 
 	stderr := bufio.NewReader(pipe)
 	for _, s := range signals {
 		_, err := stderr.ReadString(':')
-		check(err)
-		check(cmd.Process.Signal(s))
+		must(t, err)
+		must(t, cmd.Process.Signal(s))
 	}
 	_, _ = io.Copy(io.Discard, stderr)
 	_ = cmd.Wait()

@@ -4,9 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -44,6 +42,7 @@ then exits 0 only if the log shows that every step of the walk was confirmed.`,
 }
 
 func runDemo(cmd *cobra.Command, f demoFlags) (err error) {
+	defer catchBrokenPipe()()
 	address, err := config.ParseHTTP(config.Unquote(f.http))
 	if err != nil {
 		return usagef("--http: %w", err)
@@ -60,10 +59,6 @@ func runDemo(cmd *cobra.Command, f demoFlags) (err error) {
 			return fmt.Errorf("%w; name a directory with --data", err)
 		}
 		defer func() { err = errors.Join(err, os.RemoveAll(opts.Data)) }()
-		// Caught, a closed pipe is an error of the write, and the directory is still removed.
-		pipe := make(chan os.Signal, 1)
-		signal.Notify(pipe, syscall.SIGPIPE)
-		defer signal.Stop(pipe)
 	}
 	if writesToTerminal(out) && os.Getenv("TERM") != "dumb" {
 		opts.Screen, _ = out.(*os.File)

@@ -35,6 +35,7 @@ the login would evict: use --no-login then.`,
 	noLogin := cmd.Flags().Bool("no-login", false, "skip the checks that log in")
 	cmd.Flags().BoolVar(&p.json, "json", false, "print one JSON object a finding")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		defer catchBrokenPipe()()
 		p.out, p.counts = cmd.OutOrStdout(), map[doctor.Status]int{}
 		towns, err := loadTowns(town)
 		if errors.As(err, new(config.UsageError)) {

@@ -55,6 +55,7 @@ machine. It needs no password, and the bot may keep running.`,
 }
 
 func runQualify(cmd *cobra.Command, f qualifyFlags) error {
+	defer catchBrokenPipe()()
 	ctx, out := cmd.Context(), cmd.OutOrStdout()
 	targets, err := f.parseTargets()
 	if err != nil {

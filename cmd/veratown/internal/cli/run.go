@@ -31,8 +31,9 @@ func newRunCommand() *cobra.Command {
 commands until it is interrupted. It reconnects by itself, and exits with
 status 1 only for what needs you, such as a wrong password or a ban.
 
-On Ctrl-C or SIGTERM it stops every route, leaves the rooms and flushes the
-log, within 5 seconds.
+On Ctrl-C or SIGTERM, or when its terminal closes, it stops every route, leaves
+the rooms and flushes the log, within 5 seconds. Under nohup it outlives the
+terminal.
 
 If --config names a directory, each *.yaml or *.yml file in it is a town. By
 default each has the data directory data/towns/NAME there, and a free port on
@@ -51,6 +52,7 @@ of a user in the URL comes from VERATOWN_ETCD_PASSWORD, and etcds:// takes
 	town, sharing, logging := config.AddFlags(cmd), addClusterFlags(cmd), addLogFlags(cmd, "info")
 	cmd.Flag("config").Usage = manyTownsUsage
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		defer catchBrokenPipe()()
 		if os.Getenv("GOGC") == "" {
 			defer debug.SetGCPercent(debug.SetGCPercent(runGCPercent))
 		}
