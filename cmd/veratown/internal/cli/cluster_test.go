@@ -223,7 +223,8 @@ func TestEtcdFaults(t *testing.T) {
 	for _, fault := range []syscall.Signal{syscall.SIGKILL, syscall.SIGSTOP} {
 		t.Run("the leader of three: "+fault.String(), func(t *testing.T) {
 			members := startEtcdMembers(t, 3)
-			url := fmt.Sprintf("etcd://%s,%s,%s", members[0].host, members[1].host, members[2].host)
+			members[0].requireLogin(t)
+			url := fmt.Sprintf("etcd://%s@%s,%s,%s", etcdLogin, members[0].host, members[1].host, members[2].host)
 			ctx, cancel := context.WithCancel(t.Context())
 			var serving sync.WaitGroup
 			defer serving.Wait()

@@ -1,14 +1,13 @@
 package cluster
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"time"
 
 	clientv3 "go.etcd.io/etcd/client/v3"
-	"go.etcd.io/etcd/client/v3/concurrency"
 )
 
 var errBeaten = errors.New("another node won")
@@ -16,7 +15,7 @@ var errBeaten = errors.New("another node won")
 // An election is one node's view of one town's.
 type election struct {
 	*Node
-	prefix string
+	prefix string // of its keys, with a final slash
 	logger *slog.Logger
 	owner  string // the last one that was logged
 }
@@ -48,7 +47,7 @@ func (e *election) win(ctx context.Context) (*Lease, error) {
 func (e *election) leader(ctx context.Context) (*clientv3.GetResponse, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTime)
 	defer cancel()
-	return e.client.Get(ctx, e.prefix+"/", clientv3.WithFirstCreate()...)
+	return e.client.Get(ctx, e.prefix, clientv3.WithFirstCreate()...)
 }
 
 // awaitVacancy returns a revision of etcd at which the town had no owner.
@@ -66,13 +65,7 @@ func (e *election) awaitVacancy(ctx context.Context) (int64, error) {
 			e.owner = owner
 			e.logger.Info("standing by", "owner", owner)
 		}
-		// A watch can go silent with its server, so it only hastens the next look.
-		watch, cancel := context.WithTimeout(clientv3.WithRequireLeader(ctx), callTime)
-		change := <-e.client.Watch(watch, string(leader.Kvs[0].Key), clientv3.WithRev(leader.Header.Revision+1))
-		cancel()
-		if err := change.Err(); err != nil && !errors.Is(err, context.DeadlineExceeded) {
-			return 0, err
-		}
+		e.watcher.awaitChange(ctx, e.prefix, leader.Header.Revision, callTime)
 	}
 }
 
@@ -80,9 +73,6 @@ func (e *election) awaitVacancy(ctx context.Context) (int64, error) {
 // towns. The share may grow during the wait. Another's campaign ends it, so that
 // the time waited never counts towards a later vacancy.
 func (e *election) awaitTurn(ctx context.Context, revision int64) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	var rivals clientv3.WatchChan
 	for vacant := time.Now(); ; {
 		select {
 		case e.turn <- struct{}{}:
@@ -94,18 +84,15 @@ func (e *election) awaitTurn(ctx context.Context, revision int64) error {
 			return nil
 		}
 		<-e.turn
-		if rivals == nil {
-			rivals = e.client.Watch(ctx, e.prefix+"/", clientv3.WithPrefix(), clientv3.WithRev(revision+1))
-		}
-		select {
-		case <-time.After(wait):
-		case change := <-rivals: // closed when ctx ends
-			return cmp.Or(ctx.Err(), change.Err(), errBeaten)
+		if e.watcher.awaitChange(ctx, e.prefix, revision, wait) {
+			return errBeaten
+		} else if ctx.Err() != nil {
+			return ctx.Err()
 		}
 	}
 }
 
-// campaign returns errBeaten rather than wait behind another node.
+// campaign puts the node's key in the election if that has none, and else returns errBeaten.
 func (e *election) campaign(ctx context.Context) (*Lease, error) {
 	if leader, err := e.leader(ctx); err != nil {
 		return nil, err
@@ -114,30 +101,22 @@ func (e *election) campaign(ctx context.Context) (*Lease, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, callTime)
 	defer cancel()
-	lease, err := grant(ctx, e.client, e.cfg.Lease)
+	lease, err := e.grant(ctx)
 	if err != nil {
 		return nil, err
 	}
-	ballot := concurrency.NewElection(lease.session, e.prefix)
-
-	ctx, withdraw := context.WithCancelCause(ctx)
-	defer withdraw(nil)
-	leaders := ballot.Observe(ctx)
-	go func() {
-		for leader := range leaders {
-			if clientv3.LeaseID(leader.Kvs[0].Lease) != lease.session.Lease() {
-				withdraw(errBeaten)
-			}
-		}
-	}()
-	if err = ballot.Campaign(ctx, e.cfg.Name); err == nil {
-		// Campaign also succeeds for a node whose lease ran out while it waited.
-		lease.key = ballot.Key()
+	lease.key = fmt.Sprintf("%s%x", e.prefix, lease.id)
+	vacant := clientv3.Compare(clientv3.CreateRevision(e.prefix), "=", 0).WithPrefix()
+	ballot, err := e.client.Txn(ctx).If(vacant).Then(clientv3.OpPut(lease.key, e.cfg.Name, clientv3.WithLease(lease.id))).Commit()
+	if err == nil && !ballot.Succeeded {
+		err = errBeaten
+	} else if err == nil {
+		// The campaign may have used up much of a short lease.
 		err = lease.Confirm(ctx)
 	}
 	if err != nil {
 		lease.release()
-		if errors.Is(err, ErrLost) || errors.Is(context.Cause(ctx), errBeaten) {
+		if errors.Is(err, ErrLost) {
 			err = errBeaten
 		}
 		return nil, err

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,7 +10,6 @@ import (
 
 	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 	clientv3 "go.etcd.io/etcd/client/v3"
-	"go.etcd.io/etcd/client/v3/concurrency"
 )
 
 // ErrLost means that another node may own the town by now.
@@ -26,30 +26,27 @@ const resignTime = time.Second
 // A Lease is a node's right to run one town. Once lost it stays lost. It is safe
 // for concurrent use.
 //
-// etcd's session learns of a loss from a goroutine, which a process that wakes from
-// a freeze may run after all its others. So a Lease also knows until when it is
-// certain, counted from before a request that etcd answered.
+// A process that wakes from a freeze may do much before it hears of a loss. So a
+// Lease knows until when it is certain, counted from before a request that etcd answered.
 type Lease struct {
-	session *concurrency.Session
-	key     string
-	ttl     time.Duration
-	held    context.Context
-	lose    context.CancelCauseFunc
+	node *Node
+	id   clientv3.LeaseID
+	key  string
+	ttl  time.Duration
+	held context.Context
+	lose context.CancelCauseFunc
 
 	mu    sync.Mutex
 	until time.Time
 }
 
-func grant(ctx context.Context, client *clientv3.Client, ttl time.Duration) (*Lease, error) {
+func (n *Node) grant(ctx context.Context) (*Lease, error) {
 	asked := time.Now()
-	granted, err := client.Grant(ctx, int64(ttl/time.Second))
+	granted, err := n.client.Grant(ctx, int64(n.cfg.Lease/time.Second))
 	if err != nil {
 		return nil, err
 	}
-	l := &Lease{ttl: time.Duration(granted.TTL) * time.Second}
-	if l.session, err = concurrency.NewSession(client, concurrency.WithLease(granted.ID)); err != nil {
-		return nil, err
-	}
+	l := &Lease{node: n, id: granted.ID, ttl: time.Duration(granted.TTL) * time.Second}
 	l.held, l.lose = context.WithCancelCause(context.Background())
 	l.extend(asked)
 	return l, nil
@@ -89,13 +86,12 @@ func (l *Lease) Confirm(ctx context.Context) error {
 	// Short enough to leave time for another server.
 	ctx, cancel := context.WithTimeout(ctx, min(l.left(), l.ttl/3))
 	defer cancel()
-	client, asked := l.session.Client(), time.Now()
-	var ours *clientv3.GetResponse
-	_, err := client.KeepAliveOnce(ctx, l.session.Lease())
-	if err == nil {
-		// Unlike a renewal, a read needs a quorum. It also finds a key that was deleted by hand.
-		ours, err = client.Get(ctx, l.key)
-	}
+	asked := time.Now()
+	renewErr := l.node.renewer.renew(ctx, l.id)
+	// Unlike a renewal, a read needs a quorum. It also finds a key that was deleted by
+	// hand, and replaces a login token that has expired.
+	ours, err := l.node.client.Get(ctx, l.key)
+	err = cmp.Or(renewErr, err)
 	if errors.Is(err, rpctypes.ErrLeaseNotFound) || err == nil && len(ours.Kvs) == 0 {
 		l.lose(errEnded)
 	}
@@ -125,9 +121,8 @@ func (l *Lease) keep() {
 // release resigns: the election's key goes with the lease.
 func (l *Lease) release() {
 	l.lose(ErrLost)
-	l.session.Orphan()
-	client := l.session.Client()
+	client := l.node.client
 	ctx, cancel := context.WithTimeout(client.Ctx(), resignTime)
 	defer cancel()
-	_, _ = client.Revoke(ctx, l.session.Lease())
+	_, _ = client.Revoke(ctx, l.id)
 }

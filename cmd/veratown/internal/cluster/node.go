@@ -1,8 +1,8 @@
 // Package cluster gives each town one owner among several processes, with a lease
 // and an election in etcd for each town. Nodes know nothing of each other.
 //
-// A node campaigns only for a town that has no owner, and withdraws if another
-// wins. So nobody queues, and each vacancy goes to a node that has few towns then.
+// A node campaigns only for a town that has no owner, and only one can
+// win. So nobody queues, and each vacancy goes to a node that has few towns then.
 //
 // An election only chooses who may try. What keeps two nodes from running one town
 // is the log, which takes one claim at each position.
@@ -64,8 +64,10 @@ type Config struct {
 
 // A Node is one process's part in a cluster. It is safe for concurrent use.
 type Node struct {
-	cfg    Config
-	client *clientv3.Client
+	cfg     Config
+	client  *clientv3.Client
+	renewer *renewer
+	watcher *watcher
 	// turn is held for a campaign, so that each one counts the towns won before it.
 	turn  chan struct{}
 	owned atomic.Int64
@@ -83,7 +85,12 @@ func Join(ctx context.Context, cfg Config) (*Node, error) {
 	etcd := clientv3.Config{
 		Endpoints: cfg.Address.endpoints, TLS: cfg.Address.tls, Context: life, Logger: zap.NewNop(),
 		DialTimeout: callTime, DialKeepAliveTime: pingTime, DialKeepAliveTimeout: callTime,
-		DialOptions: []grpc.DialOption{grpc.WithChainUnaryInterceptor(n.noteFailure), grpc.WithConnectParams(redial)},
+		DialOptions: []grpc.DialOption{
+			grpc.WithChainUnaryInterceptor(n.noteFailure), grpc.WithConnectParams(redial),
+			// The client's own interceptor logs in again for each stream, and etcd is slow to
+			// check a password. Without it a stream takes the token that other calls keep fresh.
+			grpc.WithStreamInterceptor(nil),
+		},
 	}
 	if cfg.Address.user != "" {
 		etcd.Username, etcd.Password = cfg.Address.user, cfg.Address.password()
@@ -93,6 +100,8 @@ func Join(ctx context.Context, cfg Config) (*Node, error) {
 		if n.client, err = clientv3.New(etcd); err == nil {
 			abort()
 			context.AfterFunc(ctx, func() { time.AfterFunc(partTime, end) })
+			n.renewer = &renewer{client: n.client, patience: min(cfg.Lease/10, time.Second)}
+			n.watcher = watch(n.client, cfg.Address.prefix)
 			return n, nil
 		} else if errors.Is(err, rpctypes.ErrAuthFailed) {
 			return nil, fmt.Errorf("%s refused the login: the user or the password is wrong", cfg.Address)
@@ -109,7 +118,7 @@ func (n *Node) Close() { _ = n.client.Close() } // it only reports its own cance
 // returns run's error. It outwaits any trouble with etcd. run's context also ends
 // if the lease is lost.
 func (n *Node) Serve(ctx context.Context, town string, logger *slog.Logger, run func(context.Context, *Lease) error) error {
-	e := election{Node: n, prefix: n.cfg.Address.prefix + "/" + url.PathEscape(town), logger: logger}
+	e := election{Node: n, prefix: n.cfg.Address.prefix + "/" + url.PathEscape(town) + "/", logger: logger}
 	for {
 		lease, err := e.win(ctx)
 		if err == nil {
