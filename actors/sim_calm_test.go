@@ -2,7 +2,6 @@ package actors_test
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -40,6 +39,7 @@ func (s *simulation) calm() {
 	s.eventually(9, s.mend)
 	s.eventually(5, func() []string { return append(s.mend(), s.judge.stillOpen(begun)...) })
 	s.eventually(6, func() []string { return append(s.mend(), s.debts()...) })
+	s.checkDoors()
 	if !s.t.Failed() {
 		s.checkTilesAreFree()
 		s.checkBooks()
@@ -101,7 +101,7 @@ func (s *simulation) mend() (wrong []string) {
 	return wrong
 }
 
-// debts lists the doors that are open and the clothes that are owed.
+// debts lists the doors that the bot has yet to lock, and the clothes that are owed.
 func (s *simulation) debts() (owed []string) {
 	if s.judge.patrolling { // the patrol would open the door again and again
 		s.whisper(s.players["A"], "plaza", "feature disable patrols")
@@ -117,19 +117,6 @@ func (s *simulation) debts() (owed []string) {
 					s.whisper(p, s.homes[role], "outfit allow")
 				}
 			}
-		}
-	}
-	if s.judge.reached["!map restore"] > 0 {
-		return owed // a revision may be older than the door
-	}
-	for _, key := range simAccounts[:2] {
-		room, _ := s.Server.Room(key)
-		m, err := grid.ParseMapData(room.MapData)
-		if err != nil {
-			return append(owed, "no map in "+key)
-		}
-		if at := (grid.Point{X: 3, Y: 5}); m.Cell(at).Object != lockedDoor && (key != "plaza" || !s.unlocked) { // an admin's edit stands
-			owed = append(owed, fmt.Sprintf("the object %d for a locked door in %s", m.Cell(at).Object, key))
 		}
 	}
 	return owed

@@ -271,14 +271,14 @@ func (j *judge) checkMove(e events.Event, d events.CreditsMoved) {
 func (j *judge) noteDebt(e events.Event) {
 	var what string
 	switch e.Type {
-	case "door.opening", "door.closed":
+	case "door.opening", "door.found_unlocked", "door.closed":
 		what = fmt.Sprintf("an open door at %s in %s", gjson.GetBytes(e.Data, "at").Raw, e.Stream)
 	case "shower.garment_kept", "shower.garment_settled", "shower.garment_shelved":
 		what = fmt.Sprintf("garment %s to return to #%s in %s", gjson.GetBytes(e.Data, "id").Raw, gjson.GetBytes(e.Data, "member").Raw, e.Stream)
 	default:
 		return
 	}
-	if j.owed[what] = true; e.Type != "door.opening" && e.Type != "shower.garment_kept" {
+	if j.owed[what] = true; e.Type != "door.opening" && e.Type != "door.found_unlocked" && e.Type != "shower.garment_kept" {
 		delete(j.owed, what)
 	}
 }

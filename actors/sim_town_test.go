@@ -46,8 +46,6 @@ type simulation struct {
 	threads [][]string               // what is left of each plot under way
 	logDown bool
 	edits   int
-	// unlocked is set once an admin has opened the plaza's door in the map editor.
-	unlocked bool
 }
 
 func newSimulation(t *testing.T, seed uint64) *simulation {
@@ -245,6 +243,9 @@ func (s *simulation) deed(role, text string) {
 	case ".describe":
 		s.edits++
 		p.Update(map[string]any{"Description": fmt.Sprintf("edit %03d", s.edits)})
+	case ".save":
+		s.edits++
+		p.SaveSettings(map[string]any{"Description": fmt.Sprintf("edit %03d", s.edits)})
 	case ".build":
 		p.EditMap(grid.Change{At: grid.Point{X: s.IntN(8), Y: 2}, Tile: oneOf[uint16](s.dice, floorTile, wallTile), Object: grid.NoObject})
 	case ".wall":
@@ -253,7 +254,6 @@ func (s *simulation) deed(role, text string) {
 		p.EditMap(grid.Change{At: at, Tile: floorTile, Object: grid.NoObject})
 	case ".unlock":
 		p.EditMap(grid.Change{At: grid.Point{X: 3, Y: 5}, Tile: floorTile, Object: openDoor})
-		s.unlocked = true
 		s.Wait(6 * time.Second) // the editor holds it back
 	case ".lock":
 		p.Update(map[string]any{"Access": []string{"Admin"}})
@@ -338,7 +338,7 @@ func (s *simulation) mischief() {
 func (s *simulation) fault() {
 	account := s.Number(oneOf(s.dice, "plaza", "plaza", "plaza", "guard", "guard", "garden"))
 	what := oneOf(s.dice, "cut", "cut", "cut with mail", "stall", "stall", "stall", "silence", "kick", "server", "crash", "crash", "crash after", "crash after", "crash before",
-		"stranger", "stop", "log down", "log down", "log down", "lost answer", "rival", "panic", "panic", "panic", "panic", "panic")
+		"stranger", "late save", "late save", "stop", "log down", "log down", "log down", "lost answer", "rival", "panic", "panic", "panic", "panic", "panic")
 	s.judge.tell("fault: %s (%s)", what, account)
 	switch what {
 	case "cut":
@@ -368,6 +368,8 @@ func (s *simulation) fault() {
 		s.Wait(oneOf(s.dice, 0, 15*time.Second))
 	case "stranger":
 		s.squat()
+	case "late save":
+		s.saveLate()
 	case "crash":
 		s.Crash()
 	case "crash after":

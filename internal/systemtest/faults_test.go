@@ -62,7 +62,7 @@ func TestFaultKills(t *testing.T) {
 }
 
 // outage checks that between down and up, under load, the bot says that its log
-// is down and sends nothing else, and that it then carries on by itself.
+// is down, locks its doors and sends nothing else, and that it then carries on by itself.
 func (r *rig) outage(down, up func()) {
 	r.t.Helper()
 	r.busy(60)
@@ -73,11 +73,15 @@ func (r *rig) outage(down, up func()) {
 	time.Sleep(3 * time.Second) // for packets whose requests were durable before
 	packets, before := r.packets.Load(), r.roomMap()
 	time.Sleep(10 * time.Second)
-	if n := r.packets.Load() - packets; n > 0 {
-		r.t.Errorf("the bot sent %d packets without a log", n)
+	cells, _ := grid.Diff(before, r.roomMap())
+	if n := r.packets.Load() - packets; n > int64(len(cells)) {
+		r.t.Errorf("the bot sent %d packets without a log, for %d locks", n, len(cells))
 	}
-	if cells, _ := grid.Diff(before, r.roomMap()); len(cells) > 0 {
+	if slices.ContainsFunc(cells, func(c grid.Change) bool { return !slices.Contains(doors[:], c.At) }) {
 		r.t.Errorf("the map changed without a log: %v", cells)
+	}
+	if n := r.openDoors(); n > 0 {
+		r.t.Errorf("%d doors are open without a log", n)
 	}
 	from = r.output.len()
 	up()

@@ -135,8 +135,8 @@ func (k *keeper) put(ctx feature.Context, by bc.MemberNumber, name string, m *gr
 	})
 }
 
-// withDoorsLocked mends a map that was saved while a keypad door stood open.
-// Nothing would lock that door again.
+// withDoorsLocked mends a map that was saved while a keypad door stood open, so
+// that the door is not open even for a moment.
 func (k *keeper) withDoorsLocked(m *grid.Map) *grid.Map {
 	for _, d := range k.Doors.All() {
 		cell := m.Cell(d.At())

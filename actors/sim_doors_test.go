@@ -1,0 +1,66 @@
+package actors_test
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/world/door"
+)
+
+// saveLate has the admin open the settings screen while the gate is open. They save
+// it some turns later, after whatever else has happened by then.
+func (s *simulation) saveLate() {
+	s.play("A", "door open gate")
+	s.Wait(500 * time.Millisecond)
+	s.players["A"].OpenSettings()
+	s.threads[0] = append([]string{"A .wait", "A .save"}, s.threads[0]...)
+}
+
+// unlockedDoors lists the doors that the server does not show locked, whoever opened
+// them. A door may wait for someone in its doorway, and gives way to other objects.
+func (s *simulation) unlockedDoors() (unlocked []string) {
+	for _, key := range simAccounts[:2] {
+		room, _ := s.Server.Room(key)
+		m, err := grid.ParseMapData(room.MapData)
+		if err != nil {
+			return append(unlocked, "no map in "+key)
+		}
+		for _, d := range s.doorsOf(key) {
+			found := m.Cell(d.At()).Object
+			kind, _ := grid.Builtin().Object(found)
+			open := found == openDoor || !d.Disabled && found != lockedDoor && (found == grid.NoObject || kind.Type == "WallPath")
+			if open && !slices.Contains(slices.Collect(maps.Values(room.Positions)), d.At()) {
+				unlocked = append(unlocked, fmt.Sprintf("the object %d for the locked door %s in %s", found, d.Key, key))
+			}
+		}
+	}
+	return unlocked
+}
+
+// doorsOf returns a room's doors, as the log has them.
+func (s *simulation) doorsOf(room string) []door.Door {
+	var book door.Book
+	for _, e := range s.Events() {
+		if e.Stream == events.FeatureStream(room, "doors") {
+			d, _ := s.judge.catalog.Decode(e) // the kit reports what can't be decoded
+			book.Evolve(d)
+		}
+	}
+	return book.All()
+}
+
+// checkDoors checks that no door stays open unasked. Switching the doors off leaves
+// their tiles to the admins, so it first switches them on.
+func (s *simulation) checkDoors() {
+	s.eventually(6, func() []string {
+		unlocked := s.unlockedDoors()
+		if len(unlocked) > 0 {
+			s.whisper(s.players["A"], "plaza", "feature enable doors")
+		}
+		return append(s.mend(), unlocked...)
+	})
+}
