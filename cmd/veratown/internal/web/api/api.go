@@ -45,7 +45,7 @@ type Config struct {
 // trusts that the token, its role, the body's size and the rate were checked.
 func New(cfg Config) http.Handler {
 	cfg.Facts, cfg.Logger = cmp.Or(cfg.Facts, grid.Builtin()), cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler))
-	s := &server{cfg}
+	s := &server{Config: cfg}
 	mux := http.NewServeMux()
 	for path, methods := range s.routes() {
 		mux.Handle(prefix+path, s.handler(methods))
@@ -58,7 +58,10 @@ func New(cfg Config) http.Handler {
 
 const prefix = "/api/v1"
 
-type server struct{ Config }
+type server struct {
+	Config
+	secrets secretMoves
+}
 
 // methods holds the endpoints of one path.
 type methods map[string]endpoint

@@ -54,7 +54,7 @@ func (s *server) moment(r *request) (*projections.Moment, error) {
 	if err != nil {
 		return nil, err
 	}
-	return projections.MomentAt(r.Context(), s.Log, s.Store, head.Position)
+	return s.momentFor(r, head.Position)
 }
 
 func (s *server) listBalances(r *request) (any, error) {
@@ -68,7 +68,6 @@ func (s *server) listBalances(r *request) (any, error) {
 
 // getAccount's cursor is the position of the newest move that is yet to be shown.
 func (s *server) getAccount(r *request) (any, error) {
-	ctx := r.Context()
 	var cursor uint64
 	if err := param(r, "cursor", &cursor, parsePosition); err != nil {
 		return nil, err
@@ -79,11 +78,11 @@ func (s *server) getAccount(r *request) (any, error) {
 	}
 	out := account{balanceIn(m, r.member), m.Head.Position, page[credit]{Items: []credit{}}}
 	if cursor > 0 && cursor < m.Head.Position {
-		if m, err = projections.MomentAt(ctx, s.Log, s.Store, cursor); err != nil {
+		if m, err = s.momentFor(r, cursor); err != nil {
 			return nil, err
 		}
 	}
-	moves, err := projections.NewHistory(s.Log, s.Store).CreditsThrough(ctx, r.member, m.Head.Position, r.limit+1)
+	moves, err := s.movesFor(r, m.Head.Position, r.limit+1)
 	if err != nil {
 		return nil, err
 	}

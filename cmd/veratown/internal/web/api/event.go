@@ -53,7 +53,7 @@ func (s *server) listEvents(r *request) (any, error) {
 		if q.Member != 0 {
 			from -= min(low-1, lookBack)
 		}
-		for e, err := range s.Log.Read(r.Context(), from) {
+		for e, err := range s.logFor(r).Read(r.Context(), from) {
 			if err != nil || e.Position > high {
 				return err
 			}
@@ -95,7 +95,7 @@ func (s *server) explain(r *request) (any, error) {
 	if err != nil {
 		return nil, badParameter("ref", "%v.", err)
 	}
-	x, err := audit.Explain(r.Context(), s.Log, s.Catalog, ref)
+	x, err := audit.Explain(r.Context(), s.logFor(r), s.Catalog, ref)
 	if err != nil {
 		return nil, err
 	}

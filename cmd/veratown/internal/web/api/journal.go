@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/redact"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/audit"
 	"github.com/veratown-bot/veratown/projections"
@@ -87,7 +88,8 @@ func (s *server) listActions(r *request) (any, error) {
 			if err != nil || at > high {
 				return err
 			}
-			if at >= low && q.Keeps(a) && !yield(at, actionOf(a)) {
+			hidden := r.readOnly() && redact.Stream(a.Stream)
+			if at >= low && !hidden && q.Keeps(a) && !yield(at, actionOf(a)) {
 				break
 			}
 		}

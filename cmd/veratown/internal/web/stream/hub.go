@@ -17,6 +17,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/redact"
 	"github.com/veratown-bot/veratown/events"
 )
 
@@ -52,7 +53,8 @@ type Config struct {
 type frame struct {
 	room, kind string
 	size       int // about that of text
-	text       func() []byte
+	// redacted is the text for a read-only token, and empty if it gets none.
+	text, redacted func() []byte
 }
 
 // A Hub follows a log, and is the http.Handler of its stream.
@@ -161,6 +163,12 @@ func (h *Hub) frame(e events.Event) frame {
 	return frame{
 		room: events.StreamRoom(e.Stream), kind: e.Type, size: len(e.Data) + envelopeBytes,
 		text: sync.OnceValue(func() []byte { return h.render(e) }),
+		redacted: sync.OnceValue(func() []byte {
+			if e, shown := redact.Event(e); shown {
+				return h.render(e)
+			}
+			return nil
+		}),
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/search"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/problem"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/token"
 	"github.com/veratown-bot/veratown/events"
 )
 
@@ -119,6 +120,7 @@ func (h *Hub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (h *Hub) feed(r *http.Request, c *consumer, q request) {
 	beat := time.NewTicker(heartbeat)
 	defer beat.Stop()
+	readOnly := token.From(r.Context()).ReadOnly
 	c.write(fmt.Appendf(nil, "retry: 1000\nid: %d\n\n", c.at))
 	for closing := false; c.err == nil && r.Context().Err() == nil; {
 		v := h.after(c.at)
@@ -127,8 +129,14 @@ func (h *Hub) feed(r *http.Request, c *consumer, q request) {
 			return
 		}
 		for _, f := range v.frames {
-			if c.at++; q.wants(f) {
+			c.at++
+			if !q.wants(f) {
+				continue
+			}
+			if !readOnly {
 				c.write(f.text())
+			} else if text := f.redacted(); len(text) > 0 {
+				c.write(text)
 			}
 		}
 		if len(v.frames) > 0 {
