@@ -2,7 +2,6 @@ package host
 
 import (
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/wallet"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/world/condition"
@@ -19,11 +18,8 @@ func (s *Services) Subject(ctx feature.Context, n bc.MemberNumber, credits bool,
 		then(subject)
 		return
 	}
-	// Anyone can watch a condition's result, so it must not depend on a secret stake.
-	wallet.Shown(Shell(ctx), s.Wallet, n, func(shown map[bc.MemberNumber]events.Balance, err error) {
-		if subject.Room = ctx.Room(); err == nil {
-			subject.Credits = new(shown[n].Available)
-		}
+	ctx.Balance(n, func(b events.Balance) {
+		subject.Room, subject.Credits = ctx.Room(), &b.Available
 		then(subject)
 	})
 }

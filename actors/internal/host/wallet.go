@@ -1,6 +1,7 @@
 package host
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/veratown-bot/veratown/actors/feature"
@@ -35,6 +36,22 @@ func (in *instance) Pay(op feature.Operation, then func(feature.Receipt)) {
 			then(receipt)
 		}
 	})
+}
+
+// Settle is Pay for a result that is decided, which a panic of the wallet must not undo.
+func Settle(ctx feature.Context, op feature.Operation, then func(feature.Receipt)) {
+	tries := 0
+	var pay func()
+	pay = func() {
+		ctx.Pay(op, func(r feature.Receipt) {
+			if tries++; errors.Is(r.Err, wallet.ErrRestarted) && tries < maxTries {
+				pay()
+			} else {
+				then(r)
+			}
+		})
+	}
+	pay()
 }
 
 func (in *instance) Balance(member bc.MemberNumber, then func(events.Balance)) {

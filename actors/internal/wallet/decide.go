@@ -48,10 +48,6 @@ func (s *State) decide(op feature.Operation, fresh bool, owner string, now time.
 	var decided []events.Data
 	var outcome result
 	for i, m := range op.Moves {
-		if cover, needed := draft.cover(m); needed {
-			draft.post(cover, shell.Cause{})
-			decided = append(decided, cover)
-		}
 		moved, reason := draft.move(m, owner)
 		if reason != "" {
 			refused := events.CreditsRefused{
@@ -106,7 +102,6 @@ func (s *State) draft(moves []feature.Move, owner string) *State {
 	draft := &State{
 		Ledger:       events.Ledger{House: s.Ledger.House, Members: map[bc.MemberNumber]events.Balance{}},
 		Reservations: map[string]reservation{},
-		Secrets:      events.Ledger{Members: map[bc.MemberNumber]events.Balance{}},
 	}
 	for _, m := range moves {
 		key := reservationKey(owner, m.Reservation)
@@ -115,7 +110,7 @@ func (s *State) draft(moves []feature.Move, owner string) *State {
 			draft.Reservations[key] = r
 		}
 		for _, n := range []bc.MemberNumber{m.Member, m.Target, r.Member} {
-			draft.Ledger.Members[n], draft.Secrets.Members[n] = s.Ledger.Members[n], s.Secrets.Members[n]
+			draft.Ledger.Members[n] = s.Ledger.Members[n]
 		}
 	}
 	return draft
@@ -162,10 +157,9 @@ func (s *State) move(m feature.Move, owner string) (moved events.CreditsMoved, r
 			moved.Entries = append(moved.Entries, between(house, available(r.Member), m.Amount)...)
 		}
 	case events.Forfeit:
-		if mintable < 0 { // only a cover can have done that
-			return moved, feature.Overflow
+		if m.Amount == 0 || m.Amount > balance.Available {
+			moved.Amount = balance.Available
 		}
-		moved.Amount = forfeited(s.shown(m.Member), m.Amount)
 		moved.Entries = between(available(m.Member), house, moved.Amount)
 	case events.Transfer:
 		if m.Amount > balance.Available {

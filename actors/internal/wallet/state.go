@@ -7,6 +7,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/secretstake"
 )
 
 // State is all members' wallet streams, folded.
@@ -14,7 +15,7 @@ type State struct {
 	Ledger       events.Ledger          `json:"ledger"`
 	Reservations map[string]reservation `json:"reservations,omitempty"`
 	Memory       memory                 `json:"memory"`
-	// Secrets is the part of the Ledger that comes from secret moves.
+	// Secrets is the part of the Ledger that comes from moves that [secretstake.Is] knows.
 	Secrets events.Ledger `json:"secrets,omitzero"`
 }
 
@@ -43,7 +44,9 @@ func (s *State) Evolve(e events.Event, d events.Data) {
 
 func (s *State) post(d events.CreditsMoved, cause shell.Cause) {
 	s.Ledger.Post(d.Entries)
-	if IsSecret(d) {
+	if d.Reservation == secretstake.Undone {
+		delete(s.Secrets.Members, d.Member)
+	} else if secretstake.Is(d) {
 		s.Secrets.Post(d.Entries)
 	}
 	switch key := reservationKey(d.Owner, d.Reservation); d.Kind {
@@ -57,9 +60,10 @@ func (s *State) post(d events.CreditsMoved, cause shell.Cause) {
 	}
 }
 
-// Unfinished refunds what a crash left reserved.
+// Unfinished refunds what a crash left reserved, and what was paid in secret.
 func (s *State) Unfinished(finish func(string, shell.Cause, events.Data)) {
 	s.refunds(func(reservation) bool { return true }, finish)
+	s.undoSecrets(finish)
 }
 
 // refunds calls finish with the refund of each chosen reservation. They need no

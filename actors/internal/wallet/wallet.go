@@ -37,7 +37,6 @@ type (
 	Look struct {
 		Member bc.MemberNumber
 		Reply  shell.Reply
-		shown  bool
 	}
 )
 
@@ -82,11 +81,6 @@ func (w *core) Receive(msg any) {
 			ledger.Members = maps.Clone(ledger.Members)
 		} else {
 			ledger.Members = map[bc.MemberNumber]events.Balance{msg.Member: ledger.Members[msg.Member]}
-		}
-		if msg.shown {
-			for n := range ledger.Members {
-				ledger.Members[n] = w.state.shown(n)
-			}
 		}
 		w.sh.Answer(msg.Reply, ledger)
 	}

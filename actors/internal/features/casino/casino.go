@@ -2,12 +2,12 @@
 //
 // Nothing is drawn while a bet can still be taken back, and once cards are out
 // only a crash keeps the round from its result: whoever leaves, falls silent or
-// closes the casino has their hand played for them.
+// closes the casino has their hand played for them. A hand that needs nothing more
+// of the dealer is paid at once, so that not even a crash undoes it.
 package casino
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -15,6 +15,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/features/casino/internal/blackjack"
 	"github.com/veratown-bot/veratown/actors/internal/host"
+	"github.com/veratown-bot/veratown/actors/internal/owed"
 	"github.com/veratown-bot/veratown/bc"
 )
 
@@ -34,8 +35,7 @@ type casino struct {
 	rounds map[Game]*round
 	// invited is when the room was last told that a table takes bets.
 	invited map[Game]time.Time
-	// untold holds the news of a restart for players who have not been seen since.
-	untold map[bc.MemberNumber][]string
+	courier *owed.Courier
 	// away is when the bot was last known to be out of its room.
 	away time.Time
 }
@@ -43,11 +43,12 @@ type casino struct {
 const rules = `Roulette has one zero. A number, 0 to 36, pays 35 to 1. The dozens 1-12, 13-24 and 25-36 pay 2 to 1. Red, black, even, odd, 1-18 and 19-36 pay 1 to 1. Zero loses every bet but one on 0. You may place up to 10 bets on a spin.
 Blackjack: get nearer to 21 than the dealer, without going over. A win pays 1 to 1, and a tie returns the stake. A blackjack pays 3 to 2, rounded down. Every card comes from a full deck. The dealer checks for blackjack first, and stands on every 17.
 Double on any two cards: a second stake, and one last card. Split two cards of equal value, to at most four hands: a stake for each. Split aces get one card each, and 21 after a split is no blackjack. There is no insurance or surrender.
-If you leave, your bets stay and are paid as usual. If your time runs out, or the casino closes in mid-hand, I draw for you on 11 or less and then stand. Bets that wait for a spin or a deal are refunded if it closes, and all open stakes if I crash.`
+If you leave, your bets stay and are paid as usual. If your time runs out, or the casino closes in mid-hand, I draw for you on 11 or less and then stand. Bets that wait for a spin or a deal are refunded if it closes, and every undecided stake if I crash.`
 
 // New returns the feature.
 func New(*host.Services) feature.Feature {
-	c := &casino{state: &state{}, rounds: map[Game]*round{}, invited: map[Game]time.Time{}, untold: map[bc.MemberNumber][]string{}}
+	c := &casino{state: &state{}, rounds: map[Game]*round{}, invited: map[Game]time.Time{}}
+	c.courier = owed.NewCourier(&c.state.Owed)
 	return feature.Feature{
 		Name: "casino", Summary: "Roulette and blackjack, for credits.", Help: rules, OffByDefault: true,
 		Events: eventTypes,
@@ -78,20 +79,21 @@ func New(*host.Services) feature.Feature {
 }
 
 // voidLeftovers ends the rounds that a crash or a panic left open. The wallet has
-// refunded their stakes already.
+// refunded their undecided stakes already.
 func (c *casino) voidLeftovers(ctx feature.Context) {
 	for _, open := range slices.Clone(c.state.Open) {
-		void := Voided{Round: open.Round, Reason: restarted}
-		for _, n := range open.Players {
-			c.untold[n] = append(c.untold[n], void.Describe())
-		}
+		void := Voided{Round: open.Round, Reason: restarted, Settled: open.Settled}
+		news := c.courier.Message(ctx, void.Describe(), open.Players...)
 		if open.Hole != nil {
 			void.Drawn = "?"
 			if card, err := ctx.Open(*open.Hole); err == nil {
 				void.Drawn = strings.TrimSpace(string(card))
 			}
 		}
-		within(ctx, open.Command, func() { ctx.Record(void) })
+		within(ctx, open.Command, func() {
+			ctx.Record(void)
+			ctx.Record(news)
+		})
 	}
 }
 
@@ -99,15 +101,7 @@ func (c *casino) observe(ctx feature.Context) {
 	if ctx.Room() == nil {
 		c.away = ctx.Now()
 	}
-	if len(c.untold) == 0 {
-		return
-	}
-	for _, n := range slices.Sorted(maps.Keys(c.untold)) {
-		if ctx.Room().Member(n) != nil {
-			ctx.Whisper(n, strings.Join(c.untold[n], "\n"))
-			delete(c.untold, n)
-		}
-	}
+	c.courier.Deliver(ctx)
 }
 
 // stop plays a dealt round out. To refund it would let an admin with a bad hand

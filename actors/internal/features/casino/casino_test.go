@@ -115,6 +115,9 @@ func audit(t *testing.T, tn *actortest.Town) {
 	}
 	for _, e := range actortest.Recorded[casino.Voided](tn) {
 		ends[e.Round]++
+		for _, h := range e.Settled {
+			want[h.Member] += h.Payout - h.Stake
+		}
 	}
 	commands := map[int]string{}
 	for _, e := range actortest.Recorded[casino.Opened](tn) {
@@ -148,6 +151,8 @@ func audit(t *testing.T, tn *actortest.Town) {
 			if !unexplained[e.Commit] {
 				t.Errorf("round %d was not paid in the commit of its result", data.Round)
 			}
+			delete(unexplained, e.Commit)
+		} else if e.Type == "casino.hand_settled" {
 			delete(unexplained, e.Commit)
 		}
 		if data.Round > 0 && e.Correlation != commands[data.Round] {

@@ -7,14 +7,15 @@ import (
 	"strings"
 
 	"github.com/veratown-bot/veratown/actors/internal/features/casino/internal/roulette"
+	"github.com/veratown-bot/veratown/actors/internal/owed"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/command"
 )
 
-var eventTypes = []events.Data{
-	LimitsSet{}, Opened{}, BetPlaced{}, BetsCancelled{}, Spun{}, Dealt{}, Played{}, Showdown{}, Voided{},
-}
+var eventTypes = append(owed.EventTypes(),
+	LimitsSet{}, Opened{}, BetPlaced{}, BetsCancelled{}, Spun{}, Dealt{}, Played{}, HandSettled{}, Showdown{}, Voided{},
+)
 
 // LimitsSet records a table's limits, which hold from its next round on.
 type LimitsSet struct {
@@ -94,7 +95,15 @@ type Played struct {
 	Forced Reason `json:"forced,omitempty"`
 }
 
-// Showdown ends a round of blackjack, in one commit with all its payments.
+// HandSettled pays a bust or a blackjack while other hands are still played. It is
+// in one commit with its payment, and with the card that decided it.
+type HandSettled struct {
+	Round int        `json:"round"`
+	Hand  HandResult `json:"hand"`
+}
+
+// Showdown ends a round of blackjack, in one commit with the payments that are left.
+// It lists every hand, those of casino.hand_settled too.
 type Showdown struct {
 	Round int `json:"round"`
 	// Dealer holds the up card, the hole card, and then the dealer's draws.
@@ -115,7 +124,7 @@ type HandResult struct {
 	Payout int64 `json:"payout"`
 }
 
-// Voided ends a round without a result. All its stakes are refunded.
+// Voided ends a round without a result. Every stake that is not settled is refunded.
 type Voided struct {
 	Round int `json:"round"`
 	// Reason is "cancelled", "disabled", "stopped", "restarted" or "unpayable".
@@ -123,6 +132,8 @@ type Voided struct {
 	// Drawn is what had been drawn and is in no other event: the pocket, or the
 	// dealer's cards after the first. It is "?" if the town's key can't open the hole card.
 	Drawn string `json:"drawn,omitempty"`
+	// Settled holds the hands that were decided before, and stand.
+	Settled []HandResult `json:"settled,omitempty"`
 }
 
 // A Reason says why a round was voided, or a move forced.
@@ -155,6 +166,7 @@ func (BetsCancelled) EventType() string { return "casino.bets_cancelled" }
 func (Spun) EventType() string          { return "casino.spun" }
 func (Dealt) EventType() string         { return "casino.dealt" }
 func (Played) EventType() string        { return "casino.played" }
+func (HandSettled) EventType() string   { return "casino.hand_settled" }
 func (Showdown) EventType() string      { return "casino.showdown" }
 func (Voided) EventType() string        { return "casino.voided" }
 
@@ -207,20 +219,33 @@ func (e Played) Describe() string {
 	return text + "."
 }
 
+func (e HandSettled) Describe() string { return fmt.Sprintf("Round %d: %s", e.Round, e.Hand.line()) }
+
+func (h HandResult) line() string {
+	return fmt.Sprintf("%s: %s, %s: a stake of %d %s.", h.Member, h.Cards, score(h.Points, h.Outcome == "blackjack"), h.Stake, gain(h.Stake, h.Payout))
+}
+
 func (e Showdown) Describe() string { return strings.Join(e.lines(), " ") }
 
 func (e Showdown) lines() []string {
 	lines := []string{fmt.Sprintf("Blackjack round %d: the dealer has %s, %s.", e.Round, e.Dealer,
 		score(e.Points, e.Points == 21 && len(strings.Fields(e.Dealer)) == 2))}
 	for _, h := range e.Hands {
-		lines = append(lines, fmt.Sprintf("%s: %s, %s: a stake of %d %s.", h.Member, h.Cards,
-			score(h.Points, h.Outcome == "blackjack"), h.Stake, gain(h.Stake, h.Payout)))
+		lines = append(lines, h.line())
 	}
 	return lines
 }
 
 func (e Voided) Describe() string {
-	text := fmt.Sprintf("Round %d is void, as %s. Every stake is refunded.", e.Round, e.Reason.text())
+	text := fmt.Sprintf("Round %d is void, as %s.", e.Round, e.Reason.text())
+	for _, h := range e.Settled {
+		text += " " + h.line()
+	}
+	if len(e.Settled) > 0 {
+		text += " Every other stake is refunded."
+	} else {
+		text += " Every stake is refunded."
+	}
 	if e.Drawn != "" {
 		text += " Drawn and not yet shown: " + e.Drawn + "."
 	}
@@ -252,15 +277,18 @@ type state struct {
 	Limits map[Game]Limits `json:"limits,omitempty"`
 	Rounds int             `json:"rounds,omitempty"`
 	Open   []openRound     `json:"open,omitempty"`
+	Owed   owed.Book       `json:"owed,omitzero"`
 }
 
 type openRound struct {
 	Opened
 	Players []bc.MemberNumber `json:"players,omitempty"`
 	Hole    *events.Sealed    `json:"hole,omitempty"`
+	Settled []HandResult      `json:"settled,omitempty"`
 }
 
 func (s *state) Evolve(d events.Data) {
+	s.Owed.Evolve(d)
 	switch d := d.(type) {
 	case LimitsSet:
 		if s.Limits == nil {
@@ -278,6 +306,9 @@ func (s *state) Evolve(d events.Data) {
 		r.Players = slices.DeleteFunc(r.Players, func(n bc.MemberNumber) bool { return n == d.Member })
 	case Dealt:
 		s.round(d.Round).Hole = &d.Hole
+	case HandSettled:
+		r := s.round(d.Round)
+		r.Settled = append(r.Settled, d.Hand)
 	case Spun:
 		s.close(d.Round)
 	case Showdown:

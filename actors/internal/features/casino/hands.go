@@ -2,12 +2,14 @@ package casino
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/features/casino/internal/blackjack"
 	"github.com/veratown-bot/veratown/actors/internal/host"
+	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/command"
 )
 
@@ -27,9 +29,11 @@ func (c *casino) deal(ctx feature.Context, r *round) {
 	for seat, b := range r.bets {
 		dealt.Hands = append(dealt.Hands, DealtHand{b.member, r.cards.Seats[seat].Hands[0].Cards.String()})
 	}
-	if r.unlogged = append(r.unlogged, dealt); !c.goOn(ctx, r) {
-		return
-	}
+	r.unlogged = append(r.unlogged, dealt)
+	c.goOn(ctx, r, func() { c.beginPlay(ctx, r) })
+}
+
+func (c *casino) beginPlay(ctx feature.Context, r *round) {
 	for seat := range r.bets {
 		c.startTurn(ctx, r, seat, maxGraces)
 	}
@@ -37,7 +41,7 @@ func (c *casino) deal(ctx feature.Context, r *round) {
 		r.announce(ctx, fmt.Sprintf("Blackjack round %d. %s", r.number, r.prompt(ctx, 0)))
 		return
 	}
-	lines := []string{fmt.Sprintf("Blackjack round %d: the dealer shows %s.", r.number, dealt.Up)}
+	lines := []string{fmt.Sprintf("Blackjack round %d: the dealer shows %s.", r.number, r.cards.Dealer[0])}
 	for seat, b := range r.bets {
 		lines = append(lines, fmt.Sprintf("%s: %s.", b.member, describe(r.cards.Seats[seat].Hands[0])))
 	}
@@ -45,12 +49,35 @@ func (c *casino) deal(ctx feature.Context, r *round) {
 	r.announce(ctx, strings.Join(lines, "\n"))
 }
 
-// goOn logs what has been drawn, and reports whether a hand is left to play. If
-// none is, it ends the round.
-func (c *casino) goOn(ctx feature.Context, r *round) bool {
+// goOn logs what has been drawn, and pays the hands that it decides. If a hand is
+// left to play it then calls then, and otherwise it ends the round.
+func (c *casino) goOn(ctx feature.Context, r *round, then func()) {
 	if r.cards.Over() {
 		c.showdown(ctx, r)
-		return false
+		return
+	}
+	var moves []feature.Move
+	var log []events.Data
+	var marks []func()
+	for seat, b := range r.bets {
+		names := b.reservations
+		for i, h := range r.cards.Seats[seat].Hands {
+			// The dealer has no blackjack, or the round would be over.
+			if decided := h.Natural() || h.Cards.Points() > 21; decided && !slices.Contains(b.paid, i) {
+				moves, names = append(moves, r.payments(b, h, names)...), names[h.Stakes():]
+				log = append(log, HandSettled{r.number, r.judge(b, h)})
+				marks = append(marks, func() { b.paid, b.reservations = append(b.paid, i), b.reservations[h.Stakes():] })
+			}
+		}
+	}
+	if len(moves) > 0 {
+		c.payOrVoid(ctx, r, moves, log, r.cards.Dealer[1].String(), func() {
+			for _, mark := range marks {
+				mark()
+			}
+			then()
+		})
+		return
 	}
 	within(ctx, r.command, func() {
 		for _, d := range r.unlogged {
@@ -58,7 +85,23 @@ func (c *casino) goOn(ctx feature.Context, r *round) bool {
 		}
 	})
 	r.unlogged = nil
-	return true
+	then()
+}
+
+func (r *round) judge(b *bet, h blackjack.Hand) HandResult {
+	outcome, stakes := r.cards.Judge(h), int64(h.Stakes())
+	return HandResult{
+		Member: b.member, Cards: h.Cards.String(), Points: h.Cards.Points(), Outcome: string(outcome),
+		Stake: stakes * b.stake, Payout: stakes * outcome.Payout(b.stake),
+	}
+}
+
+// payments settles h with the first of b's reservations in names. All hold the same stake.
+func (r *round) payments(b *bet, h blackjack.Hand, names []string) (moves []feature.Move) {
+	for _, name := range names[:h.Stakes()] {
+		moves = append(moves, feature.Settle(name, r.cards.Judge(h).Payout(b.stake)))
+	}
+	return moves
 }
 
 // startTurn gives a seat its time for the next move, if it has one. Time in which
@@ -77,9 +120,8 @@ func (c *casino) startTurn(ctx feature.Context, r *round, seat, graces int) {
 			whisper(ctx, b.member, "I could not hear you for a while. "+r.prompt(ctx, seat))
 			return
 		}
-		if r.playOut(ctx, seat, timedOut); c.goOn(ctx, r) {
-			whisper(ctx, b.member, "Your time ran out, so I played for you. "+r.prompt(ctx, seat))
-		}
+		r.playOut(ctx, seat, timedOut)
+		c.goOn(ctx, r, func() { whisper(ctx, b.member, "Your time ran out, so I played for you. "+r.prompt(ctx, seat)) })
 	})
 }
 
@@ -102,10 +144,11 @@ func (c *casino) move(m blackjack.Move) func(feature.Context, feature.Call) erro
 			return feature.Refuse("bad_move", "You can't %s: %v.", m, err)
 		}
 		play := func(feature.Receipt) {
-			if r.play(ctx, seat, m, ""); c.goOn(ctx, r) {
+			r.play(ctx, seat, m, "")
+			c.goOn(ctx, r, func() {
 				c.startTurn(ctx, r, seat, maxGraces)
 				call.Reply(r.prompt(ctx, seat))
-			}
+			})
 		}
 		if m.Raises() { // no card is drawn until its stake is in
 			r.reserve(ctx, call, r.bets[seat], nil, play)
@@ -139,15 +182,11 @@ func (c *casino) showdown(ctx feature.Context, r *round) {
 	var moves []feature.Move
 	for seat, b := range r.bets {
 		names := b.reservations
-		for _, h := range r.cards.Seats[seat].Hands {
-			outcome := r.cards.Judge(h)
-			res := HandResult{Member: b.member, Cards: h.Cards.String(), Points: h.Cards.Points(), Outcome: string(outcome)}
-			for _, name := range names[:h.Stakes()] {
-				moves = append(moves, feature.Settle(name, outcome.Payout(b.stake)))
-				res.Stake += b.stake
-				res.Payout += outcome.Payout(b.stake)
+		for i, h := range r.cards.Seats[seat].Hands {
+			end.Hands = append(end.Hands, r.judge(b, h))
+			if !slices.Contains(b.paid, i) {
+				moves, names = append(moves, r.payments(b, h, names)...), names[h.Stakes():]
 			}
-			names, end.Hands = names[h.Stakes():], append(end.Hands, res)
 		}
 	}
 	c.settle(ctx, r, moves, end, r.cards.Dealer[1:].String())

@@ -31,7 +31,7 @@ type round struct {
 
 	// cards is nil until the deal.
 	cards *blackjack.Round
-	// unlogged holds what this turn has drawn. If that decides the round, it goes
+	// unlogged holds what this turn has drawn. If that decides a hand, it goes
 	// with the payment, so that no crash comes between the two.
 	unlogged []events.Data
 }
@@ -42,6 +42,8 @@ type bet struct {
 	stake  int64
 	// reservations hold one stake each: the bet's own, then its doubles and splits.
 	reservations []string
+	// paid holds the indexes of the hands that are settled. Their stakes have left reservations.
+	paid []int
 	// ready is set if the member has asked to end the betting.
 	ready bool
 
@@ -57,6 +59,13 @@ func (r *round) seat(n bc.MemberNumber) int {
 
 func (r *round) betsOf(n bc.MemberNumber) []*bet {
 	return slices.DeleteFunc(slices.Clone(r.bets), func(b *bet) bool { return b.member != n })
+}
+
+func (r *round) players() (all []bc.MemberNumber) {
+	for _, b := range r.bets {
+		all = append(all, b.member)
+	}
+	return all
 }
 
 func refunds(bets []*bet) (moves []feature.Move) {
@@ -89,7 +98,7 @@ func (r *round) after(ctx feature.Context, t *shell.Timer, d time.Duration, f fu
 
 func (r *round) pay(ctx feature.Context, moves []feature.Move, log []events.Data, then func(feature.Receipt)) {
 	op := feature.Operation{Moves: moves, Events: log, Memo: fmt.Sprintf("%s round %d", r.game, r.number)}
-	within(ctx, r.command, func() { ctx.Pay(op, then) })
+	within(ctx, r.command, func() { host.Settle(ctx, op, then) })
 }
 
 // reserve adds one stake to b, and then calls then, unless the wallet refuses.
@@ -121,35 +130,44 @@ type result interface {
 	lines() []string
 }
 
-// settle commits a result with its payments. If the wallet can't make them all,
-// the round is void, and drawn is what only the result would have shown.
+// settle commits a result with its payments, and with the news for its players.
 func (c *casino) settle(ctx feature.Context, r *round, moves []feature.Move, res result, drawn string) {
 	c.clear(r)
-	r.pay(ctx, moves, append(slices.Clone(r.unlogged), res), func(receipt feature.Receipt) {
+	var notes []string
+	for _, d := range r.unlogged {
+		if p, ok := d.(Played); ok && p.Forced != "" {
+			notes = append(notes, fmt.Sprintf("I finished the open hands, as %s.", p.Forced.text()))
+			break
+		}
+	}
+	news := c.courier.Message(ctx, strings.Join(append(notes, res.lines()...), "\n"), r.players()...)
+	c.payOrVoid(ctx, r, moves, []events.Data{res, news}, drawn, func() { c.courier.Deliver(ctx) })
+}
+
+// payOrVoid commits what has been drawn together with log and its payments. If the
+// wallet can't make them all, the round is void, and drawn is what nothing else shows.
+func (c *casino) payOrVoid(ctx feature.Context, r *round, moves []feature.Move, log []events.Data, drawn string, then func()) {
+	r.pay(ctx, moves, slices.Concat(r.unlogged, log), func(receipt feature.Receipt) {
 		if receipt.Err != nil {
 			ctx.Logger().Warn("a round could not be paid, and is void", "round", r.number, "error", receipt.Err)
 			c.void(ctx, r, Voided{Round: r.number, Reason: unpayable, Drawn: drawn})
 			return
 		}
-		var notes []string
-		for _, d := range r.unlogged {
-			if p, ok := d.(Played); ok && p.Forced != "" {
-				notes = append(notes, fmt.Sprintf("I finished the open hands, as %s.", p.Forced.text()))
-				break
-			}
-		}
-		r.announce(ctx, strings.Join(append(notes, res.lines()...), "\n"))
+		r.unlogged = nil
+		then()
 	})
 }
 
 func (c *casino) void(ctx feature.Context, r *round, void Voided) {
 	c.clear(r)
-	r.pay(ctx, refunds(r.bets), append(r.unlogged, void), func(receipt feature.Receipt) {
+	void.Settled = c.state.round(r.number).Settled
+	news := c.courier.Message(ctx, void.Describe(), r.players()...)
+	r.pay(ctx, refunds(r.bets), append(r.unlogged, void, news), func(receipt feature.Receipt) {
 		if receipt.Err != nil {
 			// The restart refunds the stakes and voids the round.
 			panic(fmt.Sprintf("refund round %d: %v", r.number, receipt.Err))
 		}
-		r.announce(ctx, void.Describe())
+		c.courier.Deliver(ctx)
 	})
 }
 

@@ -13,10 +13,10 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/host"
-	"github.com/veratown-bot/veratown/actors/internal/wallet"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/command"
+	"github.com/veratown-bot/veratown/internal/secretstake"
 )
 
 const (
@@ -86,27 +86,6 @@ func pay(ctx feature.Context, call feature.Call, op feature.Operation, then func
 	})
 }
 
-// shown hands then the balances as others may see them, without secret stakes:
-// of member n, or of all if that is 0.
-func (c credits) shown(ctx feature.Context, call feature.Call, n bc.MemberNumber, then func(map[bc.MemberNumber]events.Balance)) {
-	wallet.Shown(host.Shell(ctx), c.Wallet, n, func(balances map[bc.MemberNumber]events.Balance, err error) {
-		if err != nil {
-			call.Refuse(feature.Refuse(feature.Restarted, "I can't read the balances just now. Say !credits history to see what has moved."))
-		} else {
-			then(balances)
-		}
-	})
-}
-
-// look hands then n's balance as the asker may see it.
-func (c credits) look(ctx feature.Context, call feature.Call, n bc.MemberNumber, then func(events.Balance)) {
-	if n == call.From {
-		ctx.Balance(n, then)
-	} else {
-		c.shown(ctx, call, n, func(balances map[bc.MemberNumber]events.Balance) { then(balances[n]) })
-	}
-}
-
 // tell lets a member know what someone else did to their credits.
 func tell(ctx feature.Context, call feature.Call, n bc.MemberNumber, format string, args ...any) {
 	if n != call.From && ctx.Room().Member(n) != nil && n != ctx.Room().Self {
@@ -122,7 +101,7 @@ func (c credits) balance(ctx feature.Context, call feature.Call) error {
 	if err != nil {
 		return err
 	}
-	c.look(ctx, call, n, func(b events.Balance) {
+	ctx.Balance(n, func(b events.Balance) {
 		if n == call.From {
 			call.Reply("You have " + describe(b) + ".")
 		} else {
@@ -179,15 +158,13 @@ func (c credits) grant(ctx feature.Context, call feature.Call) error {
 		return err
 	}
 	op := feature.Operation{Moves: []feature.Move{feature.Grant(to, amount, 0)}, Memo: "by admin " + call.From.String()}
-	pay(ctx, call, op, func(feature.Receipt) {
-		c.look(ctx, call, to, func(b events.Balance) {
-			text := fmt.Sprintf("Granted %s to %s, who has %s.", command.Credits(amount), to, describe(b))
-			if ctx.Room().Member(to) == nil {
-				text += " They are not in this room."
-			}
-			call.Reply(text)
-			tell(ctx, call, to, "%s granted you %s.", call.From, command.Credits(amount))
-		})
+	pay(ctx, call, op, func(r feature.Receipt) {
+		text := fmt.Sprintf("Granted %s to %s, who has %s.", command.Credits(amount), to, describe(r.Balance))
+		if ctx.Room().Member(to) == nil {
+			text += " They are not in this room."
+		}
+		call.Reply(text)
+		tell(ctx, call, to, "%s granted you %s.", call.From, command.Credits(amount))
 	})
 	return nil
 }
@@ -203,12 +180,10 @@ func (c credits) forfeit(ctx feature.Context, call feature.Call) error {
 	}
 	op := feature.Operation{Moves: []feature.Move{feature.Forfeit(from, limit)}, Memo: "by admin " + call.From.String()}
 	pay(ctx, call, op, func(r feature.Receipt) {
-		c.look(ctx, call, from, func(b events.Balance) {
-			call.Reply(fmt.Sprintf("%s forfeited %s, and has %s.", from, command.Credits(r.Amount), describe(b)))
-			if r.Amount > 0 {
-				tell(ctx, call, from, "%s took %s from you.", call.From, command.Credits(r.Amount))
-			}
-		})
+		call.Reply(fmt.Sprintf("%s forfeited %s, and has %s.", from, command.Credits(r.Amount), describe(r.Balance)))
+		if r.Amount > 0 {
+			tell(ctx, call, from, "%s took %s from you.", call.From, command.Credits(r.Amount))
+		}
 	})
 	return nil
 }
@@ -218,7 +193,8 @@ func (c credits) top(ctx feature.Context, call feature.Call) error {
 	if err := command.NoMore(call.Args); err != nil {
 		return err
 	}
-	c.shown(ctx, call, 0, func(balances map[bc.MemberNumber]events.Balance) {
+	c.Ledger(ctx, 0, func(ledger events.Ledger) {
+		balances := ledger.Members
 		total := func(n bc.MemberNumber) int64 { return balances[n].Available + balances[n].Reserved }
 		maps.DeleteFunc(balances, func(n bc.MemberNumber, _ events.Balance) bool { return total(n) == 0 })
 		ranked := slices.SortedFunc(maps.Keys(balances), func(a, b bc.MemberNumber) int {
@@ -276,7 +252,7 @@ func openMoves(ctx context.Context, history host.History, n bc.MemberNumber) ([]
 		all := len(found) < limit
 		found = slices.DeleteFunc(found, func(e events.Event) bool {
 			var moved events.CreditsMoved
-			return json.Unmarshal(e.Data, &moved) == nil && wallet.IsSecret(moved)
+			return json.Unmarshal(e.Data, &moved) == nil && secretstake.Is(moved)
 		})
 		if all || len(found) >= listLength {
 			return found[max(0, len(found)-listLength):], nil

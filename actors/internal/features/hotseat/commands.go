@@ -86,7 +86,11 @@ func (h *hotseat) answer(ctx feature.Context, call feature.Call) error {
 	question := h.questions[h.game.Done]
 	payAnswer(ctx, answered{Member: call.From, Target: asker}, 1, func(earned string) {
 		call.Reply(earned)
-		relay.Say(ctx, feature.Everyone, fmt.Sprintf("Hot seat: %s asked: %s\n%s answered: %s", asker, question, call.From, answer), nil)
+		relay.Say(ctx, feature.Everyone, fmt.Sprintf("Hot seat: %s asked: %s\n%s answered: %s", asker, question, call.From, answer), func(sent bool) {
+			if !sent {
+				h.tell(ctx, fmt.Sprintf("Hot seat: I could not post the answer of %s to %s. Any credits for it are paid.", call.From, asker), call.From, asker)
+			}
+		})
 		h.proceed(ctx)
 	})
 	return nil

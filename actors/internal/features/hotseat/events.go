@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/veratown-bot/veratown/actors/internal/owed"
 	"github.com/veratown-bot/veratown/actors/internal/relay"
 	"github.com/veratown-bot/veratown/bc"
-	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/command"
 )
 
-var eventTypes = []events.Data{joined{}, left{}, seated{}, asked{}, answered{}, passed{}, turnEnded{}, closed{}}
+var eventTypes = append(owed.EventTypes(), joined{}, left{}, seated{}, asked{}, answered{}, passed{}, turnEnded{}, closed{})
 
 // Why a player leaves, a turn ends, or the game closes.
 const (

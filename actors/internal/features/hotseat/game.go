@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/owed"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 )
@@ -37,9 +38,12 @@ type game struct {
 	Seat   bc.MemberNumber   `json:"seat,omitempty"`
 	Askers []bc.MemberNumber `json:"askers,omitempty"`
 	Done   int               `json:"done,omitempty"`
+
+	Owed owed.Book `json:"owed,omitzero"`
 }
 
 func (g *game) Evolve(d events.Data) {
+	g.Owed.Evolve(d)
 	switch e := d.(type) {
 	case joined:
 		g.Players = append(g.Players, e.Member)
@@ -60,7 +64,7 @@ func (g *game) Evolve(d events.Data) {
 		}
 		g.Seat, g.Askers, g.Done = 0, nil, 0
 	case closed:
-		*g = game{Turns: g.Turns}
+		*g = game{Turns: g.Turns, Owed: g.Owed}
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/host"
+	"github.com/veratown-bot/veratown/actors/internal/owed"
 	"github.com/veratown-bot/veratown/actors/internal/relay"
 	"github.com/veratown-bot/veratown/bc"
 )
@@ -30,25 +31,27 @@ type hotseat struct {
 	questions []relay.Quote
 	cancel    func()
 	deadline  time.Time
-	// owed is set if the room has yet to hear that the game was interrupted.
-	owed bool
+	courier   *owed.Courier
 }
 
 // New returns the feature.
 func New(*host.Services) feature.Feature {
 	h := &hotseat{game: &game{}, cancel: func() {}}
+	h.courier = owed.NewCourier(&h.game.Owed)
 	return feature.Feature{
 		Name: "hotseat", Summary: "A game: take turns to answer questions, for credits.", Help: rules, OffByDefault: true,
 		Events: eventTypes, State: h.game, Commands: h.commands(),
 		Start: func(ctx feature.Context) error {
-			h.owed = h.close(ctx, restarted)
+			h.interrupt(ctx, restarted)
+			h.courier.Deliver(ctx)
 			return nil
 		},
-		Idle:    func(ctx feature.Context) { h.close(ctx, restarted) },
+		Idle:    func(ctx feature.Context) { h.interrupt(ctx, restarted) },
 		Observe: h.observe,
 		Stop: func(ctx feature.Context) {
+			players := h.game.Players
 			if h.close(ctx, stopped) {
-				relay.Announce(ctx, "Hot seat: the game is over.")
+				h.tell(ctx, "Hot seat: the game is over.", players...)
 			}
 		},
 	}
@@ -65,15 +68,25 @@ func (h *hotseat) close(ctx feature.Context, reason string) bool {
 	return true
 }
 
+func (h *hotseat) interrupt(ctx feature.Context, reason string) {
+	players := h.game.Players
+	if h.close(ctx, reason) {
+		h.tell(ctx, interrupted, players...)
+	}
+}
+
+// tell gets text to members, now or as soon as they can hear it.
+func (h *hotseat) tell(ctx feature.Context, text string, members ...bc.MemberNumber) {
+	ctx.Record(h.courier.Message(ctx, text, members...))
+	h.courier.Deliver(ctx)
+}
+
 func (h *hotseat) observe(ctx feature.Context, o bc.Observation) {
 	if o.Room == nil {
-		h.owed = h.close(ctx, disconnected) || h.owed
+		h.interrupt(ctx, disconnected)
 		return
 	}
-	if h.owed {
-		h.owed = false
-		relay.Announce(ctx, interrupted)
-	}
+	h.courier.Deliver(ctx)
 	gone := slices.DeleteFunc(slices.Clone(h.game.Players), func(n bc.MemberNumber) bool { return o.Room.Member(n) != nil })
 	if len(gone) > 0 {
 		h.remove(ctx, leftRoom, gone...)

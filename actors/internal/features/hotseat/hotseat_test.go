@@ -248,6 +248,19 @@ func TestACrashAtEveryCommit(t *testing.T) {
 	})
 }
 
+func TestAnAnswerThatCouldNotBePostedIsOwnedUpTo(t *testing.T) {
+	tn := newTown(t, 2, 3)
+	seat, other := tn.pair()
+	tn.tell(other, "ask "+question)
+	tn.LogDown(true)
+	tn.tell(seat, "answer "+answer)
+	tn.Wait(time.Minute)
+	tn.LogDown(false)
+	tn.Wait(10 * time.Second)
+	want(t, tn.heard(), "I could not post the answer of "+seat.String())
+	want(t, strings.Join(tn.Replies(seat), "\n"), "You earned 5 credits")
+}
+
 func TestTimeLostToTheLogIsGivenAgain(t *testing.T) {
 	for name, outage := range map[string]time.Duration{"briefly": time.Second, "past the deadline": timeOut} {
 		t.Run(name, func(t *testing.T) {

@@ -9,9 +9,7 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/helper"
-	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
-	"github.com/veratown-bot/veratown/actors/internal/wallet"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
@@ -214,8 +212,8 @@ func (p *patrols) fetchBalances(ctx feature.Context) {
 		p.balances = nil
 	} else if ctx.Now().Sub(p.balancesAt) >= fresh {
 		p.balancesAt = ctx.Now()
-		wallet.Shown(host.Shell(ctx), p.Wallet, 0, func(all map[bc.MemberNumber]events.Balance, err error) {
-			if p.balances = all; err == nil && all == nil {
+		p.Ledger(ctx, 0, func(l events.Ledger) {
+			if p.balances = l.Members; p.balances == nil {
 				p.balances = map[bc.MemberNumber]events.Balance{}
 			}
 		})

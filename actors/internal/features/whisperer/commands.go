@@ -6,10 +6,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/actors/internal/relay"
-	"github.com/veratown-bot/veratown/actors/internal/wallet"
-	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/command"
 )
@@ -38,7 +35,7 @@ func (w *whisperer) join(ctx feature.Context, call feature.Call) error {
 	if !slices.Contains(w.game.Players, call.From) {
 		ctx.Record(joined{call.From})
 	}
-	call.Reply(fmt.Sprintf("You are in, and may be listed as a suspect. Whisper or beep me !whisperer say <message>, for %s. %s", command.Credits(messagePrice), auditNotice))
+	call.Reply("You are in, and will be listed as a suspect. Whisper or beep me !whisperer say <message>. " + auditNotice)
 	return nil
 }
 
@@ -56,23 +53,19 @@ func (w *whisperer) leave(ctx feature.Context, call feature.Call) error {
 func (w *whisperer) say(ctx feature.Context, call feature.Call) error {
 	if !call.Channel.Private() {
 		return feature.Refuse("not_private", "Others could read that, with your name: even /bot reaches every client in the room. "+
-			"I posted nothing and charged nothing. Send a different message, by whisper or beep.")
+			"I posted nothing. Send a different message, by whisper or beep.")
 	}
 	message, err := relay.NewQuote(call.Text)
 	if err != nil {
 		return err
 	}
-	wallet.Shown(host.Shell(ctx), w.Wallet, 0, func(shown map[bc.MemberNumber]events.Balance, err error) {
-		var op feature.Operation
-		if err == nil {
-			op, err = w.game.submit(call.From, shown)
-		}
-		stake(ctx, call, op, err, func() {
-			call.Reply(fmt.Sprintf("I have set %s aside, and will post your message within %d s. You may guess like anyone else, so as not to stand out.",
-				command.Credits(messagePrice), maxDelay))
-			w.schedule(ctx, message)
-		})
-	})
+	e, err := w.game.submit(call.From)
+	if err != nil {
+		return err
+	}
+	ctx.Record(e)
+	call.Reply(fmt.Sprintf("I will post your message within %d s. You may guess like anyone else, so as not to stand out.", maxDelay))
+	w.schedule(ctx, message)
 	return nil
 }
 
@@ -81,29 +74,32 @@ func (w *whisperer) guess(ctx feature.Context, call feature.Call) error {
 	if err != nil {
 		return err
 	}
-	op, err := w.game.guess(call.From, target)
-	stake(ctx, call, op, err, func() {
-		call.Reply(fmt.Sprintf("You guessed %s, for %s. The result comes when the round ends.", target, command.Credits(guessPrice)))
-		if w.game.Open.complete(w.game.Players) {
-			w.settle(ctx)
-		}
-	})
-	return nil
-}
-
-// stake carries out op and calls then, unless err or the wallet refuses it.
-func stake(ctx feature.Context, call feature.Call, op feature.Operation, err error, then func()) {
+	e, err := w.game.guess(call.From, target)
 	if err != nil {
-		call.Refuse(err)
-		return
+		return err
+	}
+	op := feature.Operation{
+		Moves: []feature.Move{feature.Reserve(guessStake(e.Member), e.Member, guessPrice)}, Memo: memo(e.Round), Events: []events.Data{e},
+	}
+	// The last guess decides the round, so no crash may come between it and the result.
+	after := *w.game.Open
+	after.Guesses = append(slices.Clone(after.Guesses), e)
+	if after.complete(w.game.Players) {
+		result := w.result(ctx, &after)
+		op.Moves, op.Events = append(op.Moves, result.Moves...), append(op.Events, result.Events...)
 	}
 	ctx.Pay(op, func(r feature.Receipt) {
 		if r.Err != nil {
 			call.Refuse(r.Err)
-		} else {
-			then()
+			return
+		}
+		call.Reply(fmt.Sprintf("You guessed %s, for %s. The result comes when the round ends.", target, command.Credits(guessPrice)))
+		if w.game.Open == nil {
+			w.cancel()
+			w.courier.Deliver(ctx)
 		}
 	})
+	return nil
 }
 
 // status says nothing of a message that waits: its time could point to its author.

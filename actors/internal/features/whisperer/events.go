@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/veratown-bot/veratown/actors/internal/owed"
 	"github.com/veratown-bot/veratown/actors/internal/relay"
 	"github.com/veratown-bot/veratown/bc"
-	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/command"
 )
 
-var eventTypes = []events.Data{joined{}, left{}, barred{}, unbarred{}, submitted{}, posted{}, guessed{}, ended{}}
+var eventTypes = append(owed.EventTypes(), joined{}, left{}, barred{}, unbarred{}, submitted{}, posted{}, guessed{}, ended{})
 
 // Why a round ends. The first two settle its stakes, and the others refund them.
 const (

@@ -6,15 +6,15 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/owed"
 	"github.com/veratown-bot/veratown/actors/internal/relay"
-	"github.com/veratown-bot/veratown/actors/internal/wallet"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 )
 
 const (
-	messagePrice = 10
-	guessPrice   = 2
+	// A message is free: any price would show in its author's balance.
+	guessPrice = 2
 	// minSuspects leaves each of them three others to choose from.
 	minSuspects = 4
 	// maxGuesses keeps a round's settlement within one operation of the wallet.
@@ -32,6 +32,7 @@ type game struct {
 	Barred  []bc.MemberNumber `json:"barred,omitempty"`
 	Rounds  int               `json:"rounds,omitempty"`
 	Open    *round            `json:"open,omitempty"`
+	Owed    owed.Book         `json:"owed,omitzero"`
 }
 
 type round struct {
@@ -43,6 +44,7 @@ type round struct {
 }
 
 func (g *game) Evolve(d events.Data) {
+	g.Owed.Evolve(d)
 	switch e := d.(type) {
 	case joined:
 		g.Players = with(g.Players, e.Member)
@@ -92,32 +94,24 @@ func (g *game) mayPlay(n bc.MemberNumber) error {
 	return nil
 }
 
-// submit opens a round. Only players who are shown to have the price are
-// suspects, since anyone could rule out the others.
-func (g *game) submit(author bc.MemberNumber, shown map[bc.MemberNumber]events.Balance) (feature.Operation, error) {
-	suspects := slices.DeleteFunc(slices.Clone(g.Players), func(n bc.MemberNumber) bool { return shown[n].Available < messagePrice })
-	switch err := g.mayPlay(author); {
+// submit opens a round, in which every player is a suspect.
+func (g *game) submit(author bc.MemberNumber) (submitted, error) {
+	err := g.mayPlay(author)
+	switch {
 	case err != nil:
-		return feature.Operation{}, err
-	case !slices.Contains(suspects, author):
-		return feature.Operation{}, feature.Refuse(feature.Insufficient, "Not enough credits: a message costs %d.", messagePrice)
-	case len(suspects) < minSuspects:
-		return feature.Operation{}, feature.Refuse("too_few", "It would be too plain that you wrote it, so I dropped your message. "+
-			"It takes %d players with at least %d credits each, and there are %d.", minSuspects, messagePrice, len(suspects))
+	case len(g.Players) < minSuspects:
+		err = feature.Refuse("too_few", "It would be too plain that you wrote it, so I dropped your message. "+
+			"It takes %d players, and there are %d.", minSuspects, len(g.Players))
 	case g.Open != nil: // last, so that nobody can poll for a waiting message at no risk
-		return feature.Operation{}, feature.Refuse("busy", "A round is under way, so I dropped your message. Send it again afterwards.")
+		err = feature.Refuse("busy", "A round is under way, so I dropped your message. Send it again afterwards.")
 	}
-	return feature.Operation{
-		Moves:  []feature.Move{feature.Reserve(secretStake, author, messagePrice)},
-		Memo:   memo(g.Rounds + 1),
-		Events: []events.Data{submitted{Round: g.Rounds + 1, Member: author, Suspects: suspects}},
-	}, nil
+	return submitted{Round: g.Rounds + 1, Member: author, Suspects: slices.Clone(g.Players)}, err
 }
 
 func drawDelay(random func(n int) int) int { return minDelay + random(maxDelay-minDelay+1) }
 
 // guess takes the author's guess like any other: a refusal would give them away.
-func (g *game) guess(n, target bc.MemberNumber) (feature.Operation, error) {
+func (g *game) guess(n, target bc.MemberNumber) (guessed, error) {
 	r, err := g.Open, g.mayPlay(n)
 	switch {
 	case err != nil:
@@ -133,13 +127,9 @@ func (g *game) guess(n, target bc.MemberNumber) (feature.Operation, error) {
 		err = feature.Refuse("full", "A round takes no more than %d guesses.", maxGuesses)
 	}
 	if err != nil {
-		return feature.Operation{}, err
+		return guessed{}, err
 	}
-	return feature.Operation{
-		Moves:  []feature.Move{feature.Reserve(guessStake(n), n, guessPrice)},
-		Memo:   memo(r.Number),
-		Events: []events.Data{guessed{Round: r.Number, Member: n, Target: target}},
-	}, nil
+	return guessed{Round: r.Number, Member: n, Target: target}, nil
 }
 
 func (r *round) hasGuessed(n bc.MemberNumber) bool {
@@ -151,7 +141,16 @@ func (r *round) complete(players []bc.MemberNumber) bool {
 	return !slices.ContainsFunc(players, func(n bc.MemberNumber) bool { return !r.hasGuessed(n) })
 }
 
-func (r *round) pot() int64 { return messagePrice + guessPrice*int64(len(r.Guesses)) }
+// audience returns those who must hear how the round ends.
+func (r *round) audience() []bc.MemberNumber {
+	all := slices.Clone(r.Suspects)
+	for _, g := range r.Guesses {
+		all = append(all, g.Member)
+	}
+	return all
+}
+
+func (r *round) pot() int64 { return guessPrice * int64(len(r.Guesses)) }
 
 func (r *round) end(reason string) ended {
 	return ended{Round: r.Number, Member: r.Author, Reason: reason, Pot: r.pot()}
@@ -166,13 +165,10 @@ func (r *round) settle() (feature.Operation, ended) {
 			e.Winners = append(e.Winners, g.Member)
 		}
 	}
-	moves := []feature.Move{feature.Settle(secretStake, 0)}
 	if len(e.Winners) > 0 {
 		e.Reason, e.Share = unmasked, e.Pot/int64(len(e.Winners))
-		// The price is paid again in the open. Otherwise a friend could win it and
-		// hand it back, and lift the author in "!credits top" for nothing.
-		moves = []feature.Move{feature.Refund(secretStake), feature.Reserve(openStake, r.Author, messagePrice), feature.Settle(openStake, 0)}
 	}
+	var moves []feature.Move
 	for _, g := range r.Guesses {
 		var payout int64
 		if g.Target == r.Author {
@@ -184,16 +180,12 @@ func (r *round) settle() (feature.Operation, ended) {
 }
 
 func (r *round) refund(reason string) feature.Operation {
-	moves := []feature.Move{feature.Refund(secretStake)}
+	var moves []feature.Move
 	for _, g := range r.Guesses {
 		moves = append(moves, feature.Refund(guessStake(g.Member)))
 	}
 	return feature.Operation{Moves: moves, Memo: memo(r.Number), Events: []events.Data{r.end(reason)}}
 }
-
-const openStake = "message"
-
-var secretStake = wallet.Secret(openStake)
 
 func guessStake(n bc.MemberNumber) string { return fmt.Sprintf("guess-%d", n) }
 

@@ -1,4 +1,4 @@
-// Package whisperer is a game: one player pays to have a message posted without
+// Package whisperer is a game: one player has a message posted without
 // their name, and the others guess who it was.
 //
 // The log names the author and never holds the text. What members can see must
@@ -13,6 +13,7 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/host"
+	"github.com/veratown-bot/veratown/actors/internal/owed"
 	"github.com/veratown-bot/veratown/actors/internal/relay"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/internal/command"
@@ -21,28 +22,30 @@ import (
 const auditNotice = "Other players and room admins are not told who wrote a message, unless someone guesses right. " +
 	"The bot's operator can always see who wrote it, in the audit log. The text itself is never stored."
 
-var rules = fmt.Sprintf("Join, then whisper or beep me a message of up to %d characters. It costs %d credits, and needs %d players who have that many.\n"+
+var rules = fmt.Sprintf("Join, then whisper or beep me a message of up to %d characters. That is free, and needs %d players.\n"+
 	"I post it without your name %d to %d s later, and list the suspects.\n"+
-	"For %d minutes, each player may make one guess for %d credits. Right guesses share the pot; if there are none, the house keeps it.\n"+
+	"For %d minutes, each player may make one guess for %d credits. Right guesses share the pot of all guesses; if there are none, the house keeps it.\n"+
 	"Stakes stand if you leave. If an admin or a restart ends the round, they are refunded.\n",
-	relay.MaxLength, messagePrice, minSuspects, minDelay, maxDelay, guessTime/time.Minute, guessPrice) + auditNotice
+	relay.MaxLength, minSuspects, minDelay, maxDelay, guessTime/time.Minute, guessPrice) + auditNotice
 
-const calledOff = "Whisperer: the round is called off, and every stake is refunded."
+const (
+	calledOff = "Whisperer: the round is called off, and every stake is refunded."
+	dropped   = "Whisperer: a round was called off before it began. If its message was yours, it is dropped."
+)
 
 type whisperer struct {
-	*host.Services
-	game *game
+	game    *game
+	courier *owed.Courier
 	// cancel stops the open round's timer, which until the posting holds the only
 	// copy of the text, or holds back a message that is in the send queue.
 	cancel   func()
 	deadline time.Time
-	// owed is set if the room has yet to hear that a round was called off.
-	owed bool
 }
 
 // New returns the feature.
-func New(s *host.Services) feature.Feature {
-	w := &whisperer{Services: s, game: &game{}, cancel: func() {}}
+func New(*host.Services) feature.Feature {
+	w := &whisperer{game: &game{}, cancel: func() {}}
+	w.courier = owed.NewCourier(&w.game.Owed)
 	return feature.Feature{
 		Name: "whisperer", Summary: "A game: guess who wrote the anonymous message.", Help: rules, OffByDefault: true,
 		Events: eventTypes, State: w.game, Commands: w.commands(),
@@ -56,8 +59,6 @@ func New(s *host.Services) feature.Feature {
 		Stop: func(ctx feature.Context) {
 			if w.game.Open != nil {
 				w.callOff(ctx, stopped)
-			} else if w.owed {
-				relay.Announce(ctx, calledOff)
 			}
 		},
 	}
@@ -66,8 +67,8 @@ func New(s *host.Services) feature.Feature {
 // abandon closes a round that a crash or a panic left open. The town has refunded it.
 func (w *whisperer) abandon(ctx feature.Context) {
 	if r := w.game.Open; r != nil {
-		w.owed = r.Posted
 		ctx.Record(r.end(restarted))
+		ctx.Record(w.newsOfCallOff(ctx, r))
 	}
 }
 
@@ -88,10 +89,7 @@ func (w *whisperer) catchUp(ctx feature.Context, room *bc.Room) {
 			ctx.Record(left{n})
 		}
 	}
-	if w.owed && ctx.Room() != nil {
-		w.owed = false
-		relay.Announce(ctx, calledOff)
-	}
+	w.courier.Deliver(ctx)
 }
 
 // schedule posts the open round's message after a random wait.
@@ -144,43 +142,57 @@ func (w *whisperer) awaitGuesses(ctx feature.Context) {
 		if logWasDown() {
 			w.callOff(ctx, logDown)
 		} else {
-			w.settle(ctx)
+			w.close(ctx, w.result(ctx, w.game.Open))
 		}
 	})
 }
 
-func (w *whisperer) settle(ctx feature.Context) {
-	op, e := w.game.Open.settle()
-	w.close(ctx, op, func() {
-		if e.Reason == unguessed {
-			relay.Announce(ctx, fmt.Sprintf("Whisperer: nobody guessed right, so the author stays unknown. The house keeps %s.", command.Credits(e.Pot)))
-			return
-		}
-		relay.Announce(ctx, fmt.Sprintf("Whisperer: it was %s. A right guess wins %s: %s.", e.Member, command.Credits(e.Share), relay.Members(e.Winners)))
-	})
+// result returns the operation that settles r, and owes its players the news.
+func (w *whisperer) result(ctx feature.Context, r *round) feature.Operation {
+	op, e := r.settle()
+	text := "Whisperer: nobody guessed right, so the author stays unknown."
+	if e.Reason == unmasked {
+		text = fmt.Sprintf("Whisperer: it was %s. A right guess wins %s: %s.", e.Member, command.Credits(e.Share), relay.Members(e.Winners))
+	} else if e.Pot > 0 {
+		text += fmt.Sprintf(" The house keeps %s.", command.Credits(e.Pot))
+	}
+	op.Events = append(op.Events, w.courier.Message(ctx, text, r.audience()...))
+	return op
 }
 
-// callOff refunds the open round. If the room never saw it, only the author is told.
+// callOff refunds the open round.
 func (w *whisperer) callOff(ctx feature.Context, reason string) {
-	r := w.game.Open
-	w.close(ctx, r.refund(reason), func() {
-		if r.Posted {
-			w.owed = true
-			w.catchUp(ctx, ctx.Room())
-		} else if ctx.Room().Member(r.Author) != nil {
-			ctx.Whisper(r.Author, "Your round was called off before it began, and you are refunded.")
-		}
-	})
+	op := w.game.Open.refund(reason)
+	op.Events = append(op.Events, w.newsOfCallOff(ctx, w.game.Open))
+	w.close(ctx, op)
 }
 
-// close ends the open round with op. The wallet can refuse that only in a town
-// at its ceiling, or by a fault. The panic then has the town refund the stakes.
-func (w *whisperer) close(ctx feature.Context, op feature.Operation, then func()) {
+// newsOfCallOff is for the room if it saw the message, and else for every suspect.
+// A whisper to the author alone would show, in the bot's counters, whether the
+// author is still in the room.
+func (w *whisperer) newsOfCallOff(ctx feature.Context, r *round) owed.Message {
+	m := w.courier.Message(ctx, calledOff, r.audience()...)
+	if !r.Posted {
+		m.Text, m.Private = dropped, true
+	}
+	return m
+}
+
+// close ends the open round with op. The wallet can refuse that only by a fault.
+// The panic then has the town refund the stakes.
+func (w *whisperer) close(ctx feature.Context, op feature.Operation) {
 	w.cancel()
-	ctx.Pay(op, func(r feature.Receipt) {
+	if len(op.Moves) == 0 { // nobody has guessed
+		for _, d := range op.Events {
+			ctx.Record(d)
+		}
+		w.courier.Deliver(ctx)
+		return
+	}
+	host.Settle(ctx, op, func(r feature.Receipt) {
 		if r.Err != nil {
 			panic(fmt.Errorf("close a round of the whisperer: %w", r.Err))
 		}
-		then()
+		w.courier.Deliver(ctx)
 	})
 }

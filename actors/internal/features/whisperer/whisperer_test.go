@@ -106,9 +106,8 @@ func TestRightGuessesShareThePot(t *testing.T) {
 	tn.Command(4, "whisperer guess @2")
 	tn.Command(5, "whisperer guess @2")
 	tn.Wait(round)
-	want(t, heard(tn), "it was #2. A right guess wins 5 credits: #3, #4, #5.")
-	wantCredits(t, tn, 90, 103, 103, 103)
-	want(t, ask(tn, 4, "credits top"), "#2: 90")
+	want(t, heard(tn), "it was #2. A right guess wins 2 credits: #3, #4, #5.")
+	wantCredits(t, tn, 100, 100, 100, 100)
 
 	tn.Say(2, bc.Whisper, "!whisperer sya "+planted)
 	tn.Stop()
@@ -178,19 +177,6 @@ func TestNothingDependsOnTheAuthor(t *testing.T) {
 	}
 }
 
-func TestAnUnguessedAuthorPaysInSecret(t *testing.T) {
-	tn := newTown(t)
-	submit(tn, 2)
-	tn.Wait(posting + round)
-	want(t, heard(tn), "the author stays unknown")
-	wantCredits(t, tn, 90, 100, 100, 100)
-	tn.Stop()
-	tn.Start()
-	want(t, ask(tn, 3, "credits top"), "#2: 100")
-	want(t, ask(tn, 2, "credits"), "You have 90 credits.")
-	want(t, ask(tn, 2, "credits history"), "paid 10 credits: whisperer round 1")
-}
-
 func TestRefusedSubmissions(t *testing.T) {
 	tn := newTown(t)
 	refused := func(as bc.ChatType, content, part string) {
@@ -205,10 +191,8 @@ func TestRefusedSubmissions(t *testing.T) {
 	refused(bc.Emote, say, "Others could read that")
 	refused(bc.Whisper, "!whisperer say \u200b\u2060", "missing")
 	refused(bc.Whisper, say+strings.Repeat("é", 200), "the limit is 200")
-	tn.Command(admin, "credits forfeit @5 91")
+	tn.Command(5, "whisperer leave")
 	refused(bc.Whisper, say, "there are 3")
-	tn.Command(admin, "credits forfeit @2")
-	refused(bc.Whisper, say, "Not enough credits")
 	want(t, ask(tn, 3, "whisperer bar @2"), "Only a room admin")
 	tn.Command(admin, "whisperer bar @2")
 	tn.Crash()
@@ -220,7 +204,7 @@ func TestRefusedSubmissions(t *testing.T) {
 	refused(bc.Whisper, say, "join first")
 	refused(bc.Whisper, "!whisperer join", "You are in")
 	tn.Wait(posting)
-	wantCredits(t, tn, 0, 100, 100, 9)
+	wantCredits(t, tn, 100, 100, 100, 100)
 	if heard(tn) != "" || strings.Contains(logged(tn), "zanzibar") {
 		t.Errorf("a refused text got out; the room heard %q", heard(tn))
 	}
@@ -273,7 +257,6 @@ func TestBarringAnySuspectHoldsAMessageBack(t *testing.T) {
 func TestARefusalSaysNothingOfAWaitingMessage(t *testing.T) {
 	tn := newTown(t)
 	tn.Enter(6)
-	tn.Command(6, "whisperer join")
 	probe := func() []string {
 		tn.Replies(6)
 		submit(tn, 6)
@@ -286,14 +269,12 @@ func TestARefusalSaysNothingOfAWaitingMessage(t *testing.T) {
 	}
 }
 
-func TestDisablingRefundsWithTheEndAndTellsTheAuthor(t *testing.T) {
+func TestDisablingEndsTheRoundAndTellsTheAuthor(t *testing.T) {
 	tn := newTown(t)
 	submit(tn, 2)
 	tn.Command(admin, "feature disable whisperer")
 	want(t, strings.Join(tn.Replies(2), "\n"), "called off before it began")
-	moves := actortest.Recorded[events.CreditsMoved](tn)
-	want(t, moves[len(moves)-1].Memo, "whisperer round 1")
-	wantCredits(t, tn, 100, 100, 100, 100)
+	want(t, logged(tn), `"reason":"stopped"`)
 }
 
 func TestQuotesStayText(t *testing.T) {
@@ -322,9 +303,9 @@ func TestQuotesStayText(t *testing.T) {
 }
 
 func TestACrashAtEveryCommit(t *testing.T) {
-	outcomes := map[int][]int64{2: {90, 112, 98, 100}}
+	outcomes := map[int][]int64{2: {100, 102, 98, 100}}
 	if testsize.Pick(false, true) {
-		outcomes[5] = []int64{90, 98, 98, 100} // nobody guesses right
+		outcomes[5] = []int64{100, 98, 98, 100} // nobody guesses right
 	}
 	for suspect, settled := range outcomes {
 		crashtest.Run(t, crashtest.Scenario{

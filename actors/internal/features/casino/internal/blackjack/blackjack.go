@@ -161,7 +161,7 @@ const (
 	Bust      Outcome = "bust"
 )
 
-// Judge returns the outcome of a hand in a finished round.
+// Judge returns the outcome of a hand in a finished round, or of a bust or a blackjack in any.
 func (r *Round) Judge(h Hand) Outcome {
 	own, dealer := h.Cards.Points(), r.Dealer.Points()
 	switch {
