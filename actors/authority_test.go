@@ -173,6 +173,14 @@ func TestARoomWithOnlyTrustedAdminsIsNotKeptUntilOneComes(t *testing.T) {
 	}
 }
 
+func TestTheTownsBansHoldInARoomThatLacksThem(t *testing.T) {
+	c := newContest(t)
+	c.do(c.owner.Ban(c.stranger.Number()))
+	c.squat(c.owner.Number())
+	c.awaitRoom(time.Minute)
+	c.wantSay(c.stranger, "credits daily", "has banned you")
+}
+
 func TestADemotedAdminIsNoLongerTrusted(t *testing.T) {
 	for name, demote := range map[string]func(c *contest){
 		"in the bot's sight": func(c *contest) { c.do(c.owner.Demote(c.deputy.Number())) },

@@ -282,9 +282,10 @@ func TestKickThenBan(t *testing.T) {
 		t.Errorf("running: %v; dials: %d; error: %v", w.Running(), len(w.dials), err)
 	}
 	w.Start()
-	if w.Wait(time.Minute); !errors.Is(w.Actors().Err(), actors.ErrBanned) {
-		t.Errorf("a start while banned gave %v", w.Actors().Err())
-	}
+	w.Wait(time.Minute) // it can't see whose room bans it now, so it keeps trying
+	wantOutput(t, w.Town, "unban member 1")
+	w.do(admin.Unban(simBot))
+	w.awaitRoom(90 * time.Second)
 }
 
 func TestKeepsTryingARoomThatIsShut(t *testing.T) {

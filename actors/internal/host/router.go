@@ -63,6 +63,8 @@ func (h *core) route(from bc.MemberNumber, line string, channel feature.Channel)
 	case warn:
 		h.sh.Whisper(from, "That is too many commands at once, so I skip some. Wait a few seconds.")
 	case !allowed:
+	case h.room.Kept != nil && slices.Contains(h.room.Kept.Ban, from) && !match.Urgent:
+		h.sh.Whisper(from, "The town has banned you, so I take no commands from you until one of its admins has been here.")
 	case !known:
 		h.sh.Whisper(from, hint)
 	case match.Feature == ownName:
