@@ -3,7 +3,7 @@ package events
 // CoreTypes returns a zero value of each event type that this package defines.
 func CoreTypes() []Data {
 	return []Data{
-		TownClaimed{}, TownReleased{}, MovementQualified{}, LogPruned{},
+		TownClaimed{}, TownReleased{}, MovementQualified{}, LogPruned{}, ClockSetBack{},
 		LoggedIn{}, ConnectionLost{}, ForeignRoomFound{},
 		RoomEntered{}, RoomExited{}, SettingsChanged{}, AdminsChanged{}, RoomAdopted{}, MapSet{}, CellsChanged{},
 		MemberJoined{}, MemberLeft{}, MemberMoved{},

@@ -20,7 +20,7 @@ type Event struct {
 	// Type and Schema name the shape of Data.
 	Type   string `json:"type"`
 	Schema int    `json:"schema"`
-	// Time is in UTC, in whole milliseconds, and never runs backwards in a log.
+	// Time is in UTC, in whole milliseconds, and runs backwards only at a [ClockSetBack].
 	Time time.Time `json:"time"`
 	// ID is unique. A command, route or action goes by the ID of its first event.
 	ID string `json:"id"`

@@ -108,11 +108,19 @@ func changeOf(e *events.Event) (c change, ok bool, err error) {
 	return c, err == nil, err
 }
 
-// changesIn picks the events that concern actions, from a time on.
+// predates reports whether e can't concern an action that was requested from since
+// on. If the clock is set back, an action ends earlier than its request, which is the
+// cause of its other events.
+func predates(e *events.Event, since time.Time) bool {
+	caused, _ := events.IDTime(e.Causation)
+	return e.Time.Before(since) && (caused.Before(since) || e.Type == events.ActionRequested{}.EventType())
+}
+
+// changesIn picks the events that concern the actions requested from a time on.
 func changesIn(batch []events.Event, since time.Time) ([]change, error) {
 	var changes []change
 	for i := range batch {
-		if batch[i].Time.Before(since) {
+		if predates(&batch[i], since) {
 			continue
 		}
 		if c, ok, err := changeOf(&batch[i]); err != nil {

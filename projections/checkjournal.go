@@ -43,7 +43,7 @@ func (c *journalComparer) compare(ctx context.Context, e *events.Event) error {
 	if len(c.stored) > 0 && c.stored[0].Requested.Position <= e.Position {
 		stored, c.stored = &c.stored[0], c.stored[1:]
 	}
-	if e.Time.Before(c.since) && (stored == nil || stored.Requested.Time.Before(c.since)) {
+	if predates(e, c.since) && (stored == nil || stored.Requested.Time.Before(c.since)) {
 		return nil
 	}
 	change, ok, err := changeOf(e)

@@ -3,6 +3,8 @@ package projections
 import (
 	"cmp"
 	"context"
+	"encoding/json"
+	"errors"
 	"iter"
 	"maps"
 	"slices"
@@ -74,22 +76,60 @@ func (q JournalQuery) matchesRequest(a Action) bool {
 }
 
 // Journal returns the projection that has one record for each action.
-func Journal(store JournalStore) Projection { return journal{kept{JournalName, store}, store} }
+func Journal(store JournalStore) Projection {
+	return &journal{kept: kept{JournalName, store}, store: store}
+}
+
+var errExpiredEarly = errors.New("a clock that has since been set back made actions expire too soon")
 
 type journal struct {
 	kept
 	store JournalStore
+	// expired is the time before which this process has dropped actions. Once it has
+	// reset the journal, no other has dropped any.
+	expired time.Time
+	reset   bool
 }
 
-func (j journal) Sweep(ctx context.Context, base events.Head) error {
+// start returns the time of the oldest request to keep, which the caller may act on.
+func (j *journal) start() time.Time {
+	start := JournalStart(time.Now().UTC()) // UTC drops the monotonic reading, which hides a jump
+	if start.After(j.expired) {
+		j.expired = start
+	}
+	return start
+}
+
+func (j *journal) Reset(ctx context.Context, base events.Head) error {
+	err := j.kept.Reset(ctx, base)
+	if err == nil {
+		j.expired, j.reset = time.Time{}, true
+	}
+	return err
+}
+
+func (j *journal) Sweep(ctx context.Context, base events.Head) error {
 	if err := j.kept.Sweep(ctx, base); err != nil {
 		return err
 	}
-	return j.store.ExpireActions(ctx, JournalStart(time.Now()))
+	return j.store.ExpireActions(ctx, j.start())
 }
 
-func (j journal) Apply(ctx context.Context, from events.Head, batch []events.Event) error {
-	changes, err := changesIn(batch, JournalStart(time.Now()))
+// setsFarBack reports whether e sets the clock back by enough to matter to the journal.
+func setsFarBack(e events.Event) bool {
+	if e.Type != clockSetBack {
+		return false
+	}
+	var d events.ClockSetBack
+	return json.Unmarshal(e.Data, &d) != nil || d.From.Sub(e.Time) > expiryMargin
+}
+
+func (j *journal) Apply(ctx context.Context, from events.Head, batch []events.Event) error {
+	start := j.start()
+	if j.expired.Sub(start) > expiryMargin || !j.reset && slices.ContainsFunc(batch, setsFarBack) {
+		return errExpiredEarly
+	}
+	changes, err := changesIn(batch, start)
 	if err != nil {
 		return err
 	}

@@ -22,7 +22,7 @@ var (
 
 // Rooms returns the projection that keeps a snapshot of all rooms every few
 // thousand events, and notes under each member's stream where their routes
-// began and ended.
+// began and ended. It also notes where the clock was set back.
 func Rooms(log events.Reader, store RecordStore) Projection {
 	return &recorded{
 		kept: kept{RoomsName, store}, store: store, fold: foldRooms,
@@ -45,6 +45,9 @@ func foldRooms(records []Record, m *Moment, e *events.Event) ([]Record, error) {
 	}
 	if boundsRoute(e) {
 		records = append(records, Record{Position: e.Position, Key: e.Stream})
+	}
+	if e.Type == clockSetBack {
+		records = append(records, Record{Position: e.Position, Key: setBackKey})
 	}
 	if e.Position%snapshotInterval != 0 {
 		return records, nil

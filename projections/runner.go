@@ -118,8 +118,8 @@ func receive[T any](ctx context.Context, c <-chan T) bool {
 }
 
 // CatchUp makes one attempt to fold the log to its end. If the log does not go on
-// from the stored checkpoint, or a record is damaged, it starts again from the
-// log's base.
+// from the stored checkpoint, a record is damaged, or a wrong clock has expired
+// some, it starts again from the log's base.
 func (r *Runner) CatchUp(ctx context.Context) error {
 	r.pass.Lock()
 	defer r.pass.Unlock()
@@ -146,7 +146,7 @@ func (r *Runner) catchUp(ctx context.Context) error {
 		r.reached(at)
 		if err = foldFrom(ctx, at, r); err == nil {
 			return r.sweep(ctx)
-		} else if !errors.Is(err, ErrDamaged) {
+		} else if !errors.Is(err, ErrDamaged) && !errors.Is(err, errExpiredEarly) {
 			return err
 		}
 	}

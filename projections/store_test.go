@@ -34,6 +34,7 @@ func runSuite(t *testing.T, open func(*testing.T) projections.Store) {
 		"a rebuild equals the live":      testRebuild,
 		"a pruned log":                   testPruned,
 		"the journal expires":            testExpiry,
+		"a clock that was ahead":         testWrongClock,
 		"the journal's filters":          testFilters,
 		"the checker finds a difference": testTampering,
 	} {

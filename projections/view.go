@@ -1,6 +1,7 @@
 package projections
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"maps"
@@ -72,6 +73,9 @@ func (v *JournalView) mergeStored(ctx context.Context, emit func(Action) bool) e
 	checkpoint, err := trusted(ctx, v.log, v.store, JournalName)
 	if err != nil {
 		return err
+	}
+	if last, _, err := eventAt(ctx, v.log, checkpoint.Position); err != nil || time.Until(last.Time) > expiryMargin {
+		return cmp.Or(err, errExpiredEarly)
 	}
 	v.folded, v.recent = checkpoint.Head, make(actionSet)
 	if err := v.advance(ctx); err != nil {
@@ -190,7 +194,7 @@ func (v *JournalView) changed(ctx context.Context) ([]Action, error) {
 		}
 	}
 	maps.DeleteFunc(v.recent, func(_ string, a Action) bool {
-		return a.Finished.Position != 0 && v.now.Sub(a.Finished.Time) > followMemory
+		return a.Finished.Position != 0 && v.now.Sub(a.Finished.Time).Abs() > followMemory
 	})
 	return changed.sorted(), nil
 }

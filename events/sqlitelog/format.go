@@ -20,8 +20,8 @@ const (
 	format        = 1
 )
 
-// The table has no index but its key. Time never runs backwards and an ID tells
-// its time, so a binary search over positions finds either.
+// The table has no index but its key. Time runs forwards until the clock is set back,
+// and an ID tells its time, so a binary search over positions finds either.
 const schema = `
 CREATE TABLE events (
 	position    INTEGER PRIMARY KEY,

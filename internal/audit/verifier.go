@@ -23,7 +23,7 @@ type Rule string
 
 // The rules that a log can break.
 const (
-	Sequence   Rule = "sequence"   // gapless positions, commits and versions, in order of time
+	Sequence   Rule = "sequence"   // gapless positions, commits and versions, in order of time until the clock is set back
 	Chain      Rule = "chain"      // each hash covers its event and the hash before
 	Shape      Rule = "shape"      // data decodes as its type
 	Lifecycle  Rule = "lifecycle"  // actions and routes begin, go on and end in order
@@ -162,8 +162,8 @@ func (v *Verifier) place(e *events.Event) *Fault {
 		return broken(Sequence, "it names commit %d, which it neither begins nor continues", e.Commit)
 	case e.Version != version:
 		return broken(Sequence, "it is version %d of %s, where %d is due", e.Version, e.Stream, version)
-	case e.Time.Before(v.time):
-		return broken(Sequence, "its time is %v before that of the event before it", v.time.Sub(e.Time))
+	case e.Time.Before(v.time) && e.Type != (events.ClockSetBack{}).EventType():
+		return broken(Sequence, "its time is %v before that of the event before it, and it is no clock.set_back", v.time.Sub(e.Time))
 	case e.Time.Nanosecond()%int(time.Millisecond) != 0:
 		return broken(Shape, "its time is finer than the millisecond that its hash covers")
 	case e.Stream == "" || e.Type == "" || e.ID == "" || e.Correlation == "" || e.By == "":

@@ -21,7 +21,7 @@ const (
 type books struct {
 	Ledger       events.Ledger          `json:"ledger"`
 	Reservations map[string]reservation `json:"reservations"` // by owner and name
-	Operations   []operations           `json:"operations"`   // oldest first
+	Operations   []operations           `json:"operations"`   // in the order of the log
 
 	seen  map[uint64]struct{} // the fingerprints in Operations
 	swept bool                // no reservation is left of earlier runs
@@ -59,9 +59,9 @@ func (b *books) once(e *events.Event, id string) *Fault {
 		return nil
 	}
 	hour := e.Time.Unix() / 3600
-	for len(b.Operations) > 0 && b.Operations[0].Hour < hour-memoryHours {
-		b.Operations[0].each(func(p uint64) { delete(b.seen, p) })
-		b.Operations = slices.Delete(b.Operations, 0, 1)
+	if n := len(b.Operations); n == 0 || b.Operations[n-1].Hour != hour {
+		b.forget(hour - memoryHours)
+		b.Operations = append(b.Operations, operations{Hour: hour})
 	}
 	sum := sha256.Sum256([]byte(id))
 	p := binary.BigEndian.Uint64(sum[:])
@@ -69,12 +69,19 @@ func (b *books) once(e *events.Event, id string) *Fault {
 		return broken(Wallet, "operation %s is carried out a second time", id)
 	}
 	b.seen[p] = struct{}{}
-	if n := len(b.Operations); n == 0 || b.Operations[n-1].Hour != hour {
-		b.Operations = append(b.Operations, operations{Hour: hour})
-	}
 	last := &b.Operations[len(b.Operations)-1]
 	last.Prints = append(last.Prints, sum[:printBytes]...)
 	return nil
+}
+
+// forget drops the operations from before an hour.
+func (b *books) forget(before int64) {
+	b.Operations = slices.DeleteFunc(b.Operations, func(o operations) bool {
+		if o.Hour < before {
+			o.each(func(p uint64) { delete(b.seen, p) })
+		}
+		return o.Hour < before
+	})
 }
 
 // noneBefore finds the oldest reservation that was made before a position.

@@ -11,7 +11,8 @@ import (
 // A Clock stands still until it is advanced. It is not safe for concurrent use.
 type Clock struct {
 	now    time.Time
-	timers []*timer // by time, then by age
+	wrong  time.Duration // the sum of the jumps
+	timers []*timer      // by time, then by age
 }
 
 type timer struct {

@@ -83,16 +83,20 @@ func (s *Store) ActionsIn(ctx context.Context, after, through uint64) ([]project
 // no cursor while the caller works.
 func (s *Store) FindActions(ctx context.Context, q projections.JournalQuery) iter.Seq2[projections.Action, error] {
 	return func(yield func(projections.Action, error) bool) {
-		// Time never runs backwards in a log, so this is the order of the requests.
-		order := options.Find().SetSort(ascending("time", "position")).SetLimit(pageSize)
-		for q, after := q.Unexpired(time.Now()), uint64(0); ; {
-			page, err := s.findActions(ctx, s.filter(q, after), order)
+		q := q.Unexpired(time.Now())
+		after, through, err := s.positionsOf(ctx, q)
+		if err != nil {
+			yield(projections.Action{}, err)
+			return
+		}
+		order := options.Find().SetSort(ascending("position")).SetLimit(pageSize)
+		for {
+			page, err := s.findActions(ctx, s.filter(q, after, through), order)
 			if err != nil {
 				yield(projections.Action{}, err)
 				return
 			}
 			for _, a := range page {
-				// A document holds whole milliseconds, and a query need not.
 				if q.Matches(a) && !yield(a, nil) {
 					return
 				}
@@ -100,20 +104,34 @@ func (s *Store) FindActions(ctx context.Context, q projections.JournalQuery) ite
 			if len(page) < pageSize {
 				return
 			}
-			last := page[pageSize-1].Requested
-			if after = last.Position; last.Time.After(q.Since) {
-				q.Since = last.Time
-			}
+			after = page[pageSize-1].Requested.Position
 		}
 	}
 }
 
-func (s *Store) filter(q projections.JournalQuery, after uint64) bson.M {
+// positionsOf returns a range of positions that has every action of q's period. It
+// has others too if the clock was set back meanwhile.
+func (s *Store) positionsOf(ctx context.Context, q projections.JournalQuery) (after, through uint64, err error) {
 	period := bson.M{"$gte": q.Since}
 	if !q.Until.IsZero() {
 		period["$lte"] = q.Until
 	}
-	filter := bson.M{"town": s.town, "position": bson.M{"$gt": after}, "time": period}
+	type bounds struct{ First, Last int64 }
+	found, err := fetch(ctx, s, projections.JournalName, func(c *mongo.Collection) (*mongo.Cursor, error) {
+		return c.Aggregate(ctx, bson.A{
+			bson.M{"$match": bson.M{"town": s.town, "time": period}},
+			bson.M{"$group": bson.M{"_id": nil, "first": bson.M{"$min": "$position"}, "last": bson.M{"$max": "$position"}}},
+		})
+	}, func(b bounds) (bounds, error) { return b, nil })
+	if len(found) == 0 {
+		return 0, 0, err
+	}
+	return uint64(found[0].First - 1), uint64(found[0].Last), err
+}
+
+// filter selects the actions in a range of positions that match q but for its period.
+func (s *Store) filter(q projections.JournalQuery, after, through uint64) bson.M {
+	filter := s.inRange(after, through)
 	for field, value := range map[string]string{"room": q.Room, "by": q.By, "correlation": q.Correlation} {
 		if value != "" {
 			filter[field] = value

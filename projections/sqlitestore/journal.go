@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
+	"math"
 	"time"
 
 	"github.com/veratown-bot/veratown/events"
@@ -75,14 +76,18 @@ func (s *Store) FindActions(ctx context.Context, q projections.JournalQuery) ite
 	where, args := conditions(q)
 	where += fmt.Sprintf(` ORDER BY position LIMIT %d`, pageSize)
 	return func(yield func(projections.Action, error) bool) {
-		for after := uint64(0); ; {
-			page, err := s.selectActions(ctx, where, append([]any{after}, args...)...)
+		after, through, err := s.positionsOf(ctx, q)
+		if err != nil {
+			yield(projections.Action{}, err)
+			return
+		}
+		for {
+			page, err := s.selectActions(ctx, where, append([]any{after, through}, args...)...)
 			if err != nil {
 				yield(projections.Action{}, err)
 				return
 			}
 			for _, a := range page {
-				// The columns hold whole milliseconds, and a query need not.
 				if q.Matches(a) && !yield(a, nil) {
 					return
 				}
@@ -95,22 +100,30 @@ func (s *Store) FindActions(ctx context.Context, q projections.JournalQuery) ite
 	}
 }
 
-// conditions returns a WHERE clause for the actions that match q after some
-// position, and its arguments but for that position, which comes first. Time
-// never runs backwards in a log, so times become a range of positions.
-func conditions(q projections.JournalQuery) (where string, args []any) {
-	where = `position > ?`
-	if !q.Since.IsZero() {
-		where = `position > max(?, (SELECT position - 1 FROM journal WHERE time >= ? ORDER BY time, position LIMIT 1))`
-		args = append(args, q.Since.UnixMilli())
+// positionsOf returns a range of positions that has every action of q's period. It
+// has others too if the clock was set back meanwhile.
+func (s *Store) positionsOf(ctx context.Context, q projections.JournalQuery) (after, through uint64, err error) {
+	until := int64(math.MaxInt64)
+	if !q.Until.IsZero() {
+		until = q.Until.UnixMilli()
 	}
+	err = s.use(ctx, func(db *sql.DB) error {
+		return db.QueryRowContext(ctx, `SELECT coalesce(min(position) - 1, 0), coalesce(max(position), 0)
+			FROM journal INDEXED BY journal_time WHERE time BETWEEN ? AND ?`, q.Since.UnixMilli(), until).Scan(&after, &through)
+	})
+	return after, through, err
+}
+
+// conditions returns a WHERE clause for the actions in a range of positions that
+// match q but for its period, and its arguments but for that range, which comes first.
+func conditions(q projections.JournalQuery) (where string, args []any) {
+	where = `position > ? AND position <= ?`
 	and := func(wanted bool, condition string, values ...any) {
 		if wanted {
 			where += " AND " + condition
 			args = append(args, values...)
 		}
 	}
-	and(!q.Until.IsZero(), `position <= (SELECT position FROM journal WHERE time <= ? ORDER BY time DESC, position DESC LIMIT 1)`, q.Until.UnixMilli())
 	and(q.Room != "", `room = ?`, q.Room)
 	and(q.By != "", `by = ?`, q.By)
 	and(q.Correlation != "", `correlation = ?`, q.Correlation)

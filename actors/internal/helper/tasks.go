@@ -123,7 +123,7 @@ func (h *core) end(t Task, o Outcome) {
 
 func (h *core) expire() {
 	for _, t := range slices.Clone(h.state.Open) {
-		if t.Begun || h.sh.Now().Sub(t.Given) < MaxWait {
+		if t.Begun || h.sh.Now().Sub(t.Given).Abs() < MaxWait {
 			continue
 		}
 		o := Outcome{Result: Expired, Detail: fmt.Sprintf("It could not begin within %.0f minutes. Nothing was sent.", MaxWait.Minutes())}

@@ -45,6 +45,8 @@ func LookBack(ctx feature.Context, call feature.Call, query func(context.Context
 func When(t, now time.Time) string {
 	ago := "just now"
 	switch d := now.Sub(t); {
+	case d < -time.Minute:
+		ago = "by a clock that has since been set back"
 	case d >= 48*time.Hour:
 		ago = fmt.Sprintf("%d days ago", d/(24*time.Hour))
 	case d >= time.Hour:

@@ -105,7 +105,8 @@ func (s *stream) open() bool {
 // stamp makes e the next event, as part of the commit that begins at commit.
 func (b *book) stamp(e *events.Event, commit uint64) {
 	e.Position, e.Commit, e.Version = b.Head.Position+1, commit, b.stream(e.Stream).Version+1
-	if e.Time = e.Time.UTC().Truncate(time.Millisecond); e.Time.Before(b.Time) {
+	// Turns can arrive in another order than that in which they read the clock.
+	if e.Time = e.Time.UTC().Truncate(time.Millisecond); e.Time.Before(b.Time) && e.Type != (events.ClockSetBack{}).EventType() {
 		e.Time = b.Time
 	}
 	e.Hash = e.Sum(b.Head.Hash)

@@ -212,6 +212,7 @@ func (s *Scribe) closeAll() {
 }
 
 func (s *Scribe) accept(a shell.Append) {
+	a.Events = s.withClock(a.Events)
 	size := 0
 	for _, e := range a.Events {
 		size += len(e.Data) + envelopeBytes

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,11 +22,11 @@ const remembered = 30 * 24 * time.Hour
 // largest state of a town, and is read at every start, so it is packed: short
 // records, in one slice for each hour in which operations were due.
 type memory struct {
-	// Newest is the hour from which the 30 days are counted back: the latest that
-	// has a record, unless a clock that ran far ahead has been put right since.
+	// Newest is the latest hour that has a record, unless a clock that ran far ahead
+	// has been put right since.
 	Newest int64 `json:"newest,omitempty"`
 	// Forgotten is the latest hour whose records were dropped. No ID up to it is
-	// taken again, however far the clock is set back.
+	// taken again, unless the clock is set back to before it.
 	Forgotten int64            `json:"forgotten,omitempty"`
 	Hours     map[int64][]byte `json:"hours,omitempty"`
 }
@@ -57,12 +58,15 @@ func dueTime(id string) (time.Time, bool) {
 
 func hourOf(t time.Time) int64 { return t.Unix() / 3600 }
 
-// oldest is the earliest hour that is kept. The margin is for an ID from a clock that runs ahead.
-func (m *memory) oldest() int64 { return m.Newest - int64((remembered+2*clockSlack)/time.Hour) }
+// keptHours is how many hours' records are kept: 30 days, and a margin for an ID whose
+// time is not that of its use. Only hours that have records count, so a clock that
+// leaps ahead makes the wallet forget nothing.
+const keptHours = 32 * 24
 
 // covers reports whether an operation due then would be found if it had happened.
+// What was forgotten of a time that is yet to come was stored by a wrong clock.
 func (m *memory) covers(due, now time.Time) bool {
-	return now.Sub(due) <= remembered && hourOf(due) > m.Forgotten
+	return now.Sub(due) <= remembered && (hourOf(due) > m.Forgotten || m.Forgotten > hourOf(now))
 }
 
 func (m *memory) add(id string, r result) {
@@ -81,13 +85,18 @@ func (m *memory) add(id string, r result) {
 		record = binary.AppendUvarint(record, uint64(n))
 	}
 	m.Hours[hour] = append(append(m.Hours[hour], byte(len(record))), record...)
-	if hour > m.Newest || hour < m.oldest() {
+	if hour > m.Newest || hour < m.Newest-keptHours {
 		m.Newest = hour
-		for h := range m.Hours {
-			if h < m.oldest() {
-				m.Forgotten = max(m.Forgotten, h)
-				delete(m.Hours, h)
-			}
+		m.forget()
+	}
+}
+
+// forget drops all but the last keptHours of the hours up to the newest.
+func (m *memory) forget() {
+	past := slices.DeleteFunc(slices.Sorted(maps.Keys(m.Hours)), func(h int64) bool { return h > m.Newest })
+	for _, h := range past[:max(0, len(past)-keptHours)] {
+		if delete(m.Hours, h); h > m.Forgotten || m.Forgotten > m.Newest {
+			m.Forgotten = h
 		}
 	}
 }

@@ -24,6 +24,16 @@ var (
 	units       = []Cooldown{day, Cooldown(time.Hour), Cooldown(time.Minute), Cooldown(time.Second)}
 )
 
+// Left returns what is left at now of a cooldown that began at a stored time, or 0.
+// One that begins further ahead than it lasts was begun by a wrong clock, and is over.
+func (c Cooldown) Left(began, now time.Time) time.Duration {
+	passed := now.Sub(began)
+	if passed.Abs() >= time.Duration(c) {
+		return 0
+	}
+	return time.Duration(c) - passed
+}
+
 // String returns the text form.
 func (c Cooldown) String() string {
 	var b strings.Builder

@@ -63,7 +63,7 @@ func (w *walker) summon(ctx feature.Context, key string, in patrol.Interrupt, a 
 	r, place := w.rounds[key], in.Waypoint().Place()
 	last, called := w.state.Standings[key].Called[place]
 	waiting := slices.ContainsFunc(w.calls, func(c *call) bool { return c.round == r && c.SamePlace(in) })
-	if r == nil || !w.walkable(r) || waiting || called && ctx.Now().Sub(last) < time.Duration(in.Rest()) {
+	if r == nil || !w.walkable(r) || waiting || called && ctx.Now().Sub(last).Abs() < time.Duration(in.Rest()) {
 		return
 	}
 	ctx.Record(Interrupted{Ref{key}, place, a.member, ctx.Now().UTC()})

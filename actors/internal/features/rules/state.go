@@ -43,7 +43,7 @@ func (s *state) Evolve(d events.Data) {
 }
 
 func (s *state) left(f Fired, now time.Time) time.Duration {
-	return f.At.Add(time.Duration(s.Rules[f.Rule].Cooldown)).Sub(now)
+	return s.Rules[f.Rule].Cooldown.Left(f.At, now)
 }
 
 // cooling returns how long a rule will still leave member n alone, if above 0.

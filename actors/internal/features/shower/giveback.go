@@ -40,7 +40,7 @@ func (s *shower) makeRoom(ctx feature.Context, n bc.MemberNumber) bool {
 	if total < maxPerRoom {
 		return true
 	}
-	if ctx.Now().Sub(oldest.Since) < keepTime {
+	if ctx.Now().Sub(oldest.Since).Abs() < keepTime {
 		return false
 	}
 	ctx.Record(Settled{owner, oldest.ID, oldest.Group, unclaimed})

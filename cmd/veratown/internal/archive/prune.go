@@ -37,7 +37,8 @@ type Pruner struct {
 
 // A Cut says what to prune.
 type Cut struct {
-	// Before is later than every event of every commit that is pruned.
+	// Before is later than every event of every commit that is pruned, but for
+	// those that a wrong clock has put in the future.
 	Before time.Time `json:"before"`
 	// Archive is the path of the file to write, if not one in [Pruner.Dir].
 	Archive string `json:"archive,omitempty"`
@@ -98,22 +99,29 @@ func (p *Pruner) record(ctx context.Context, by string, base events.Base, path s
 	return err
 }
 
-// lastCommitBefore returns the head of s's base if no commit ends before t.
+// lastCommitBefore returns the head of s's base if no commit ends before t. Events
+// whose time is yet to come are from a clock that was ahead. They go by the time of
+// those that follow them, and so hold no pruning up.
 func lastCommitBefore(ctx context.Context, s Span, t time.Time) (events.Head, error) {
-	cut, last := s.base.Head, s.base.Head
+	cut, last := s.base.Head, s.base.Head // last is the last event before t
+	now := time.Now()
 	for e, err := range s.Read(ctx, 1) {
 		if err != nil {
 			return cut, err
 		}
-		if e.Commit == e.Position {
+		if e.Commit == e.Position && last.Position == e.Position-1 {
 			cut = last
 		}
-		if !e.Time.Before(t) {
+		if e.Time.Before(t) {
+			last = events.Head{Position: e.Position, Hash: e.Hash}
+		} else if !e.Time.After(now) {
 			return cut, nil
 		}
-		last = events.Head{Position: e.Position, Hash: e.Hash}
 	}
-	return last, nil
+	if last == s.head {
+		return last, nil
+	}
+	return cut, nil
 }
 
 func (p *Pruner) baseFor(ctx context.Context, s Span) (events.Base, error) {

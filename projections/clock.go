@@ -1,0 +1,34 @@
+package projections
+
+import (
+	"context"
+	"math"
+
+	"github.com/veratown-bot/veratown/events"
+)
+
+// setBackKey is where the rooms projection notes each clock.set_back.
+const setBackKey = "clock"
+
+var clockSetBack = events.ClockSetBack{}.EventType()
+
+// SetBacks returns, in order, the positions of a log's clock.set_back events, which
+// are the only places where its time runs backwards. A store that is nil, down,
+// behind or made from another log only costs time.
+func SetBacks(ctx context.Context, log events.Reader, store RecordStore) ([]uint64, error) {
+	// After a failure of the store, nothing is covered.
+	noted, covered, _ := NewHistory(log, store).noted(ctx, RoomsName, setBackKey, math.MaxInt64, math.MaxInt32)
+	positions := make([]uint64, len(noted))
+	for i, r := range noted {
+		positions[len(noted)-1-i] = r.Position
+	}
+	for e, err := range log.Read(ctx, covered+1) {
+		if err != nil {
+			return nil, err
+		}
+		if e.Type == clockSetBack {
+			positions = append(positions, e.Position)
+		}
+	}
+	return positions, nil
+}
