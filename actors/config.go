@@ -24,6 +24,9 @@ import (
 type Config struct {
 	// Log is the town's log. Close it once the town is done.
 	Log events.Log
+	// Dir is a directory of the town's own. While the log is down, it keeps members'
+	// denials of outfit changes. Without it, a stop in that time loses them.
+	Dir string
 	// Server is the address that Dialer dials. Movement is qualified per address.
 	Server string
 	Dialer socket.Dialer
@@ -70,6 +73,9 @@ type Room struct {
 	Settings bc.Settings
 	// Upkeep is what the bot also changes in a room that exists.
 	Upkeep Upkeep
+	// Dressable lets members change the account's outfit in the game. Otherwise
+	// only an admin's command does.
+	Dressable bool
 }
 
 // A Helper is an account that takes tasks and patrols in the town's rooms.
@@ -82,6 +88,8 @@ type Helper struct {
 	Password func() string
 	// Room is the key of its home: the room that it joins until it is sent to another.
 	Room string
+	// Dressable is as for a [Room].
+	Dressable bool
 }
 
 // complete checks c, and fills in its defaults.

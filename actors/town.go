@@ -104,6 +104,10 @@ func Start(ctx context.Context, cfg Config) (_ *Town, err error) {
 	if err := writer.State(person.Stream, &people); err != nil {
 		return nil, err
 	}
+	registrar := t.env.NewRef()
+	if t.people, err = person.NewRegistry(registrar, &people, cfg.Dir); err != nil {
+		return nil, err
+	}
 
 	keyIDs := writer.SealedWith()
 	for _, id := range keyIDs {
@@ -123,8 +127,6 @@ func Start(ctx context.Context, cfg Config) (_ *Town, err error) {
 	writer.Serve(ctx)
 	t.steward.Run(events.TownStream, nil, t.newSteward())
 	t.wallet.Run(wallet.Stream, nil, wallet.New())
-	registrar := t.env.NewRef()
-	t.people = person.NewRegistry(registrar, &people)
 	registrar.Run(person.Stream, nil, t.people.Builder())
 	for i, r := range cfg.Rooms {
 		t.startRoom(r, t.rooms[i])
@@ -158,7 +160,7 @@ func (t *Town) startHelper(h Helper, a *crew.Account) {
 	})))
 	a.Connection.Run(events.HelperConnectionStream(h.Key), a.Connection, shell.Supervised(t.parker(a), connection.New(connection.Config{
 		Key: h.Key, Home: h.Room, Owner: cfg.Owner, Dialer: cfg.Dialer, Gate: cfg.Gate, Account: h.Account, Password: h.Password,
-		Facts: cfg.Facts, Room: a.Helper, Park: t.parker(a), Gauges: &a.Gauges, Crew: t.crew,
+		Dressable: h.Dressable, Facts: cfg.Facts, Room: a.Helper, Park: t.parker(a), Gauges: &a.Gauges, Crew: t.crew,
 	})))
 }
 
@@ -171,7 +173,7 @@ func (t *Town) startRoom(r Room, a *roomActors) {
 	})))
 	t.runHost(r, a)
 	a.connection.Run(events.ConnectionStream(r.Key), a.connection, shell.Supervised(a.park, connection.New(connection.Config{
-		Key: r.Key, Owner: cfg.Owner, Dialer: cfg.Dialer, Gate: cfg.Gate, Account: r.Account, Password: r.Password,
+		Key: r.Key, Owner: cfg.Owner, Dialer: cfg.Dialer, Gate: cfg.Gate, Account: r.Account, Password: r.Password, Dressable: r.Dressable,
 		Settings: r.Settings, Admins: r.admins(), Facts: cfg.Facts, Room: a.room, Gauges: a.gauges, Park: a.park, Crew: t.crew,
 	})))
 }

@@ -28,6 +28,10 @@ type AccountLogin struct{ AccountName, Password string }
 // AccountUpdate replaces the account's fields that are set.
 type AccountUpdate struct {
 	OnlineSharedSettings *SharedSettings `bc:",omitempty"`
+	// ItemPermission is as in a [Character]. The game's client knows it as
+	// AllowedInteractions, and sends both.
+	ItemPermission      *int `bc:",omitempty"`
+	AllowedInteractions *int `bc:",omitempty"`
 	// A list that is empty but not nil clears the account's.
 	FriendList []MemberNumber `bc:",omitempty"`
 	Appearance []Item         `bc:",omitempty"`

@@ -38,6 +38,7 @@ type LoginResponse struct {
 	Environment          string
 	FriendList           []MemberNumber
 	OnlineSharedSettings SharedSettings
+	ItemPermission       int
 	Raw                  json.RawMessage
 }
 

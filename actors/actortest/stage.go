@@ -99,6 +99,7 @@ func (l *link) answer(p Sent) {
 	case "AccountLogin":
 		account := character(Bot)
 		account["OnlineSharedSettings"] = object{"GameVersion": grid.Builtin().Release()}
+		account["ItemPermission"] = 5
 		l.send("LoginResponse", account)
 	case "AccountQuery":
 		l.send("AccountQueryResult", object{"Query": p.get("Query").Str, "Result": []int{}})

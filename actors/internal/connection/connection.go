@@ -28,6 +28,8 @@ type Config struct {
 	Gate       *socket.Gate
 	Account    string
 	Password   func() string
+	// Dressable lets members change the account's outfit in the game.
+	Dressable bool
 	// Settings name the room, and describe it in case it has to be created.
 	Settings bc.Settings
 	// Admins are the configured ones, who are always trusted.

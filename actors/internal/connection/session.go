@@ -181,16 +181,8 @@ func (c *core) loggedIn(r bc.LoginResponse) {
 	c.self, c.friends = r.MemberNumber, r.FriendList
 	c.Gauges.SetNumber(c.self)
 	c.sh.Record(events.LoggedIn{Member: c.self, Epoch: c.epoch})
+	c.updateProfile(r)
 	c.seek()
-
-	// Clients put a warning icon on a member who names no version of the game.
-	if shared := r.OnlineSharedSettings; shared.GameVersion == "" {
-		shared.GameVersion = c.Facts.Release()
-		c.sh.Do(feature.Action{
-			Kind: "session.profile", Summary: "name the game version", Class: control,
-			Prepare: c.onLink(c.epoch, func() bc.Request { return bc.AccountUpdate{OnlineSharedSettings: &shared} }),
-		}, nil)
-	}
 }
 
 func (c *core) entered() {

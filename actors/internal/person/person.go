@@ -133,7 +133,8 @@ func (s *State) Evolve(_ events.Event, d events.Data) {
 	s.People[n] = p
 }
 
-// A note is the actor's one message. Its answer says whether the event was news.
+// A note is the actor's one message. Its answer says whether the event was news,
+// or for a denial is its [Storage].
 type note struct {
 	data  events.Data
 	reply shell.Reply
@@ -143,6 +144,9 @@ type core struct {
 	*Registry
 	sh    *shell.Shell
 	state *State
+	// unlogged counts each member's denials that are not yet durable in the log.
+	unlogged map[bc.MemberNumber]int
+	retry    shell.Timer
 }
 
 // Builder returns the builder of the core that is to run at r's address.
@@ -150,11 +154,12 @@ func (r *Registry) Builder() shell.Builder {
 	var last *note // outlives a panic, since a denial must not be lost to one
 	retried := false
 	return func(sh *shell.Shell) (shell.Core, shell.State) {
-		c := &core{Registry: r, sh: sh, state: &State{}}
+		c := &core{Registry: r, sh: sh, state: &State{}, unlogged: map[bc.MemberNumber]int{}}
 		return receiver(func(msg any) {
 			switch msg := msg.(type) {
 			case shell.Started:
 				c.publishAll(c.state)
+				c.resumeDenials()
 				if last != nil && !retried {
 					retried = true
 					c.note(*last)
@@ -180,5 +185,9 @@ func (c *core) note(m note) {
 		c.sh.RecordShared(Stream+"/"+strconv.Itoa(int(n)), m.data)
 		c.publish(n, now)
 	}
-	c.sh.Answer(m.reply, news)
+	if _, denial := m.data.(Denied); denial {
+		c.secure(n, m.reply)
+	} else {
+		c.sh.Answer(m.reply, news)
+	}
 }

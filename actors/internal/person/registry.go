@@ -17,6 +17,11 @@ const answerTime = 10 * time.Second
 // may read: a connection checks consent there just before each write.
 type Registry struct {
 	ref *shell.Ref
+	// dir, unless empty, has a file for each denial that the log could not take.
+	dir string
+	// pending holds those whose denial is not yet logged, or whose file is not yet
+	// removed. Only the actor uses it, and it outlives a panic.
+	pending map[bc.MemberNumber]bool
 
 	mu     sync.RWMutex
 	people map[bc.MemberNumber]Person
@@ -24,11 +29,16 @@ type Registry struct {
 	vetoed map[bc.MemberNumber]bool
 }
 
-// NewRegistry returns the registry of the actor at ref, which starts from state.
-func NewRegistry(ref *shell.Ref, state *State) *Registry {
-	r := &Registry{ref: ref, vetoed: map[bc.MemberNumber]bool{}}
+// NewRegistry returns the registry of the actor at ref, which starts from state
+// and from the denials that are kept in dir.
+func NewRegistry(ref *shell.Ref, state *State, dir string) (*Registry, error) {
+	pending, err := readDenials(dir)
+	if err != nil {
+		return nil, err
+	}
+	r := &Registry{ref: ref, dir: dir, pending: pending, vetoed: maps.Clone(pending)}
 	r.publishAll(state)
-	return r
+	return r, nil
 }
 
 // Of returns what is known of member n.
@@ -41,19 +51,16 @@ func (r *Registry) Of(n bc.MemberNumber) Person {
 }
 
 // Record has the actor record d, one of this package's events, unless it changes
-// nothing. A denial holds before Record returns, whatever the state of the log.
+// nothing. For a denial, use [Registry.Deny].
 //
 // Then, which may be nil, is told whether the actor took d. Whatever it records
 // is logged after d, and so can't outlive it.
 func (r *Registry) Record(sh *shell.Shell, d events.Data, then func(ok bool)) {
-	r.mu.Lock()
-	switch d := d.(type) {
-	case Allowed:
-		delete(r.vetoed, d.Member)
-	case Denied:
-		r.vetoed[d.Member] = true
+	if allowed, ok := d.(Allowed); ok {
+		r.mu.Lock()
+		delete(r.vetoed, allowed.Member)
+		r.mu.Unlock()
 	}
-	r.mu.Unlock()
 	m := note{data: d}
 	if then != nil {
 		m.reply = sh.Expect(answerTime, func(answer any) { then(answer != nil) })

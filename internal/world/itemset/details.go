@@ -17,11 +17,11 @@ const maxDetailBytes = 4 << 10
 // Details are the parts of a piece that may hold a member's own words. A world
 // file has them in the clear, and the log has them only sealed.
 type Details struct {
-	// Text maps a field such as "Text" or "Text2" to what is written on the item.
+	// Text maps a field such as "Text" or "Text2" to what is written on the item. It is never logged in the clear.
 	Text map[string]string `json:"text,omitempty"`
-	// Craft holds the game's crafted details, such as Name and Description.
+	// Craft holds the game's crafted details, such as Name and Description. It is never logged in the clear.
 	Craft map[string]any `json:"craft,omitempty"`
-	// Properties holds the item's other properties, such as Opacity.
+	// Properties holds the item's other properties, such as Opacity. It is never logged in the clear.
 	Properties map[string]any `json:"properties,omitempty"`
 }
 

@@ -58,8 +58,8 @@ type Piece struct {
 	RemoveOnExpiry bool   `json:"remove_on_expiry,omitempty"`
 	// Priority is the game's OverridePriority, which says what is drawn over what.
 	Priority any `json:"priority,omitempty"`
-	// A piece has its Details either in the clear or in Sealed. In the log they are sealed.
 	Details
+	// Sealed holds the text, craft and properties as the log has them.
 	Sealed *events.Sealed `json:"sealed,omitempty"`
 }
 

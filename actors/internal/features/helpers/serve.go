@@ -80,7 +80,7 @@ func (d *desk) fit(ctx feature.Context, f helper.Fitting, answer func(any, error
 	job := wardrobe.SetJob(set, f.Target)
 	job.Requester, job.Helper = f.Requester, a
 	d.fittings[f.Helper] = d.Wardrobe.Apply(ctx, job, func(r wardrobe.Report) {
-		if f.Target != a.Number() && slices.ContainsFunc(r, func(r wardrobe.Result) bool { return r.Fate == wardrobe.Changed }) {
+		if !d.Crew.Ours(f.Target) && slices.ContainsFunc(r, func(r wardrobe.Result) bool { return r.Fate == wardrobe.Changed }) {
 			ctx.Whisper(f.Target, fmt.Sprintf("%s, a helper of mine, has changed your outfit. /bot outfit release takes off what it put on.", a.Number()))
 		}
 		answer(outcomeOf(r), nil)

@@ -8,6 +8,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/actors/internal/person"
+	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/actors/internal/wardrobe"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/appearance"
@@ -68,29 +69,38 @@ func (o *outfits) allow(ctx feature.Context, call feature.Call) error {
 	if len(call.Args) > 0 {
 		return feature.Mistakef("Members allow changes only for themselves.")
 	}
-	o.consent(ctx, call, person.Allowed{Member: call.From},
-		"I may now change your outfit, in all my rooms. /bot outfit deny stops that, and /bot outfit release takes off what I put on.")
+	o.Wardrobe.People.Record(host.Shell(ctx), person.Allowed{Member: call.From}, func(ok bool) {
+		if ok {
+			call.Reply("I may now change your outfit, in all my rooms. /bot outfit deny stops that, and /bot outfit release takes off what I put on.")
+		} else {
+			call.Refuse(feature.Refuse(feature.Restarted, "Something went wrong inside the bot, and I may not remember that. Say it again."))
+		}
+	})
 	return nil
 }
 
 // deny ignores its arguments: "!outfit deny please" must work.
 func (o *outfits) deny(ctx feature.Context, call feature.Call) error {
-	text := "I won't change your outfit, in any of my rooms."
-	if len(o.Wardrobe.People.Of(call.From).Marks) > 0 {
-		text += " /bot outfit release takes off what I have put on."
+	const denied = "I won't change your outfit, in any of my rooms."
+	sh := host.Shell(ctx)
+	answerAheadOfLog := func(outlook string) {
+		for _, a := range shell.Whispers(call.From, "I can't write my log just now, but "+denied+" "+outlook) {
+			sh.DoThrough(shell.Path{Safeguard: true}, a, nil)
+		}
 	}
-	o.consent(ctx, call, person.Denied{Member: call.From}, text)
-	return nil
-}
-
-func (o *outfits) consent(ctx feature.Context, call feature.Call, d events.Data, reply string) {
-	o.Wardrobe.People.Record(host.Shell(ctx), d, func(ok bool) {
-		if ok {
-			call.Reply(reply)
-		} else {
-			call.Refuse(feature.Refuse(feature.Restarted, "Something went wrong inside the bot, and I may not remember that. Say it again."))
+	o.Wardrobe.People.Deny(sh, call.From, func(kept person.Storage) {
+		switch {
+		case kept == person.InMemory:
+			answerAheadOfLog("I could not store that anywhere yet. If I restart, say it again: /bot outfit deny")
+		case kept == person.InFile:
+			answerAheadOfLog("That holds even if I restart.")
+		case len(o.Wardrobe.People.Of(call.From).Marks) > 0:
+			call.Reply(denied + " /bot outfit release takes off what I have put on.")
+		default:
+			call.Reply(denied)
 		}
 	})
+	return nil
 }
 
 func (o *outfits) status(_ feature.Context, call feature.Call) error {

@@ -25,7 +25,9 @@ func newRooms(cfg *config.Config, opts Options) (rooms, error) {
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, actors.Room{Key: r.Key, Account: r.Account, Password: password, Settings: settingsOf(r), Upkeep: upkeepOf(r.Settings)})
+		all = append(all, actors.Room{
+			Key: r.Key, Account: r.Account, Password: password, Settings: settingsOf(r), Upkeep: upkeepOf(r.Settings), Dressable: r.Dressable,
+		})
 	}
 	return all, nil
 }
@@ -40,7 +42,7 @@ func newHelpers(cfg *config.Config, opts Options) (helpers, error) {
 		if err != nil {
 			return nil, fmt.Errorf("helper %s: %w", h.Key, err)
 		}
-		all = append(all, actors.Helper{Key: h.Key, Account: h.Account, Password: password, Room: h.Room})
+		all = append(all, actors.Helper{Key: h.Key, Account: h.Account, Password: password, Room: h.Room, Dressable: h.Dressable})
 	}
 	return all, nil
 }
@@ -94,10 +96,20 @@ func orZero[T any](p *T) (v T) {
 	return v
 }
 
+// dirOf returns the directory that the town's next start is sure to read. In a
+// cluster there is none, since that start may be on another node.
+func dirOf(cfg *config.Config, opts Options) string {
+	if opts.Scratch || opts.Lease != nil {
+		return ""
+	}
+	return cfg.Data
+}
+
 func newTown(ctx context.Context, cfg *config.Config, opts Options, rooms rooms, helpers helpers, log events.Log, key *events.Key, dialer socket.Dialer, runners runners, grown commits, history actors.History, stops *closers) (*actors.Town, error) {
 	logCatalog(opts.Logger, cfg.Catalog)
 	town, err := actors.Start(ctx, actors.Config{
 		Log:         log,
+		Dir:         dirOf(cfg, opts),
 		Server:      cfg.Server,
 		Dialer:      dialer,
 		Gate:        gateFor(cfg, opts),

@@ -62,6 +62,8 @@ type Room struct {
 	Account  string
 	Password PasswordSource
 	Settings Settings
+	// Dressable lets members change the account's outfit in the game.
+	Dressable bool
 }
 
 // Settings are what the bot gives the room. A nil field or an empty

@@ -167,16 +167,14 @@ func setFree(dst any, n *yaml.Node) error {
 	return json.Unmarshal(data, dst)
 }
 
-var truth = map[string]bool{"true": true, "yes": true, "on": true, "false": false, "no": false, "off": false}
-
 func setScalar(v reflect.Value, s string) error {
 	switch {
 	case v.Kind() == reflect.String:
 		v.SetString(s)
 	case v.Kind() == reflect.Bool:
-		b, ok := truth[strings.ToLower(s)]
-		if !ok {
-			return fmt.Errorf("want true or false, not %.40q", s)
+		b, err := parseBool(s)
+		if err != nil {
+			return err
 		}
 		v.SetBool(b)
 	default:

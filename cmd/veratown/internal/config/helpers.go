@@ -16,6 +16,8 @@ type Helper struct {
 	Account  string
 	Password PasswordSource
 	Room     string // the key of its home
+	// Dressable lets members change its outfit in the game.
+	Dressable bool
 }
 
 type helperDraft struct {
@@ -31,6 +33,7 @@ func (d *draft) helperFields(h *Helper) fields {
 		"password_env":  scalar(&h.Password, parsePasswordEnv),
 		"password_file": scalar(&h.Password, d.parsePasswordFile),
 		"room":          scalar(&h.Room, textUpTo(100)),
+		"dressable":     scalar(&h.Dressable, parseBool),
 	}
 }
 

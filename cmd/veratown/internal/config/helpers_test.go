@@ -24,6 +24,16 @@ func TestHelpersFindTheirHome(t *testing.T) {
 	}
 }
 
+func TestAccountsAreDressableOnlyIfTheySaySo(t *testing.T) {
+	helpers := "helpers:\n  - {key: guard, account: g}\n  - {key: doll, account: d, dressable: yes}\n"
+	if c := load(t, minimal+helpers); c.Rooms[0].Dressable || c.Helpers[0].Dressable || !c.Helpers[1].Dressable {
+		t.Errorf("got %+v and %+v", c.Rooms, c.Helpers)
+	}
+	if c := load(t, minimal+"    dressable: true\n"); !c.Rooms[0].Dressable {
+		t.Errorf("got %+v", c.Rooms)
+	}
+}
+
 func TestHelperRefusals(t *testing.T) {
 	t.Chdir(t.TempDir())
 	const guard = "\n  - {key: guard, account: g, room: square}"

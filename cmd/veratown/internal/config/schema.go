@@ -50,6 +50,7 @@ func (d *draft) roomFields(r *Room) fields {
 		"account":       scalar(&r.Account, ParseAccount),
 		"password_env":  scalar(&r.Password, parsePasswordEnv),
 		"password_file": scalar(&r.Password, d.parsePasswordFile),
+		"dressable":     scalar(&r.Dressable, parseBool),
 
 		"description": optional(&s.Description, textUpTo(300)),
 		"background":  optional(&s.Background, textUpTo(100)),

@@ -156,6 +156,16 @@ func parseStepTimeout(s string) (time.Duration, error) {
 	return d, nil
 }
 
+var truth = map[string]bool{"true": true, "yes": true, "on": true, "false": false, "no": false, "off": false}
+
+func parseBool(s string) (bool, error) {
+	b, ok := truth[strings.ToLower(s)]
+	if !ok {
+		return false, fmt.Errorf("want true or false, not %.40q", s)
+	}
+	return b, nil
+}
+
 func parseLimit(s string) (int, error) {
 	n, err := strconv.Atoi(s)
 	if err != nil || n < 2 || n > 20 {
