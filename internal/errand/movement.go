@@ -132,6 +132,8 @@ type Rejection struct { //nolint:errname // it is also a field of a command, and
 	// Tile is the first bad one, at Index in the request's tiles.
 	Tile  *grid.Point `json:"tile,omitempty"`
 	Index *int        `json:"index,omitempty"`
+	// Pending is the exception: the request was taken, and waits for the log.
+	Pending bool `json:"pending,omitempty"`
 }
 
 func (r *Rejection) Error() string { return r.Detail }

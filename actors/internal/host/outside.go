@@ -37,7 +37,7 @@ const patience = time.Second
 var (
 	errLogDown = &errand.Rejection{Reason: errand.LogDown, Detail: "The log can't be written just now, so nothing was done."}
 	errLogLost = &errand.Rejection{
-		Reason: errand.LogDown,
+		Reason: errand.LogDown, Pending: true,
 		Detail: "This request was taken, and then the log failed. It is on hold, and goes on when the log is back, " +
 			"unless the bot is stopped first. Repeat a move with the same Idempotency-Key to learn how it went.",
 	}

@@ -114,7 +114,7 @@ func (c *casino) startTurn(ctx feature.Context, r *round, seat, graces int) {
 	b.turnEnds = began.Add(wait)
 	logWasDown := host.Shell(ctx).Env.WatchLog()
 	r.after(ctx, &b.timer, wait, func() {
-		deaf := ctx.Room() == nil || c.away.After(began) || logWasDown()
+		deaf := ctx.Room() == nil || c.away.After(began) || logWasDown() || host.Overslept(ctx, b.turnEnds)
 		if deaf && graces > 0 {
 			c.startTurn(ctx, r, seat, graces-1)
 			whisper(ctx, b.member, "I could not hear you for a while. "+r.prompt(ctx, seat))

@@ -85,6 +85,15 @@ func TestASpinIsPaidThroughAPanicOfTheWallet(t *testing.T) {
 	audit(t, tb.Town)
 }
 
+func TestAMoveStartsOverAfterASleep(t *testing.T) {
+	tb := newTable(t)
+	deal(t, tb.Town, false, 2)
+	tb.Sleep(time.Hour)
+	tb.heard(2, "could not hear you")
+	tb.ask(2, "stand", "the dealer has")
+	audit(t, tb.Town)
+}
+
 func TestPlayersHearOfASpinThatTheyMissed(t *testing.T) {
 	const result = "the ball lands"
 	for name, miss := range map[string]func(table){

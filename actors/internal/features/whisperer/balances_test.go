@@ -45,6 +45,16 @@ func TestTheLastGuessSettlesTheRoundThroughACrash(t *testing.T) {
 	want(t, heard(tn), "it was #2")
 }
 
+func TestGuessingTimeLostToASleepIsRefunded(t *testing.T) {
+	tn := newTown(t)
+	submit(tn, 2)
+	tn.Wait(posting)
+	tn.Command(3, "whisperer guess @4")
+	tn.Sleep(2 * round)
+	wantCredits(t, tn, 100, 100, 100, 100)
+	want(t, heard(tn), "called off")
+}
+
 // These are the moves of earlier versions, which showed every player with 100.
 func TestAPriceThatWasPaidInSecretIsReturned(t *testing.T) {
 	tn := newTown(t)

@@ -134,13 +134,15 @@ func (r recallable) Do(a feature.Action, then func(feature.Outcome)) (cancel fun
 	return r.Context.Do(a, then)
 }
 
-// awaitGuesses ends the round when its time is up. An outage of the log refuses
-// guesses, so after one nobody loses a stake.
+// awaitGuesses ends the round when its time is up. No guess is taken in an outage
+// of the log or while the machine sleeps, so after either nobody loses a stake.
 func (w *whisperer) awaitGuesses(ctx feature.Context) {
 	logWasDown := host.Shell(ctx).Env.WatchLog()
 	w.cancel = ctx.After(guessTime, func() {
 		if logWasDown() {
 			w.callOff(ctx, logDown)
+		} else if host.Overslept(ctx, w.deadline) {
+			w.callOff(ctx, disconnected)
 		} else {
 			w.close(ctx, w.result(ctx, w.game.Open))
 		}

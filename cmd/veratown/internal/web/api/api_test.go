@@ -120,13 +120,16 @@ func painting(t *testing.T, tn *actortest.Town, c *client) {
 	}
 	c.do(422, "PUT", plaza+"/locations/a%20b", `{"region":"xy:1,1"}`)
 	tn.LogDown(true)
-	c.do(503, "PUT", plaza+"/locations/late", `{"region":"xy:1,1"}`).want("code", `"log_down"`)
+	c.do(503, "PUT", plaza+"/locations/late", `{"region":"xy:1,1"}`).want("code", `"log_down"`, "pending", "true")
+	c.do(503, "PUT", plaza+"/locations/later", `{"region":"xy:1,1"}`).want("code", `"log_down"`, "pending", "")
 	c.get(plaza).want("in_room", "true")
 	if len(tn.Events()) != before {
 		t.Error("a refused location was logged")
 	}
 	tn.LogDown(false)
 	tn.Wait(time.Minute)
+	c.get(plaza + "/locations/late")
+	c.do(404, "GET", plaza+"/locations/later", "")
 	c.do(204, "DELETE", dock, "")
 	c.do(404, "DELETE", dock, "")
 	c.do(404, "GET", dock, "")

@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc"
@@ -105,12 +107,16 @@ func readAll(c *client, tn *actortest.Town, from int) (answers []string) {
 		}
 	}
 	ctx := token.With(c.t.Context(), token.Identity{Name: "auditor", ReadOnly: true})
-	for _, target := range targets {
+	for _, target := range append(targets, "/status") {
 		r, w := httptest.NewRequestWithContext(ctx, http.MethodGet, "http://localhost"+prefix+target, nil), httptest.NewRecorder()
 		if c.handler.ServeHTTP(w, r); w.Code != http.StatusOK && !strings.HasPrefix(target, "/explain") {
 			c.t.Errorf("%s gave %d: %s", target, w.Code, w.Body)
 		}
-		answers = append(answers, target+" "+w.Body.String())
+		answer := w.Body.String()
+		if target == "/status" { // the rest goes by the real clock
+			answer = gjson.Get(answer, "log").Raw
+		}
+		answers = append(answers, target+" "+answer)
 	}
 	return answers
 }

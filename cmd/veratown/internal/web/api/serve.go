@@ -129,6 +129,9 @@ func rejected(r *errand.Rejection) *problem.Problem {
 		status = http.StatusServiceUnavailable
 	}
 	p := problem.New(status, r.Reason, "%s", r.Detail)
+	if r.Pending {
+		p = p.With("pending", true)
+	}
 	p = with(with(p, "expected_map", r.ExpectedMap), "actual_map", r.ActualMap)
 	p = with(with(p, "expected_position", r.ExpectedPosition), "actual_position", r.ActualPosition)
 	return with(with(p, "tile", r.Tile), "index", r.Index)

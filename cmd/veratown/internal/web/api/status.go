@@ -94,6 +94,9 @@ func (s *server) getStatus(r *request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	if r.readOnly() {
+		log.Hash = "" // as in the events that it gets
+	}
 	st := status{
 		Version: s.Version, Started: s.Started.UTC(), UptimeSeconds: max(0, int64(time.Since(s.Started).Seconds())),
 		Qualified: s.Town.Qualified(), Log: log, Projections: []progress{}, Rooms: each(s.Rooms, s.summary),
