@@ -338,7 +338,8 @@ func (s *simulation) mischief() {
 func (s *simulation) fault() {
 	account := s.Number(oneOf(s.dice, "plaza", "plaza", "plaza", "guard", "guard", "garden"))
 	what := oneOf(s.dice, "cut", "cut", "cut with mail", "stall", "stall", "stall", "silence", "kick", "server", "crash", "crash", "crash after", "crash after", "crash before",
-		"stranger", "late save", "late save", "stop", "log down", "log down", "log down", "lost answer", "rival", "panic", "panic", "panic", "panic", "panic")
+		"speech", "speech", "stranger", "late save", "late save",
+		"stop", "log down", "log down", "log down", "lost answer", "rival", "panic", "panic", "panic", "panic", "panic")
 	s.judge.tell("fault: %s (%s)", what, account)
 	switch what {
 	case "cut":
@@ -382,6 +383,8 @@ func (s *simulation) fault() {
 		s.setLogDown(true)
 	case "lost answer":
 		s.disk.loseAnswer = true
+	case "speech":
+		s.alterSpeech()
 	case "rival":
 		s.rival()
 	case "panic":

@@ -52,7 +52,8 @@ type Call struct {
 	From    bc.MemberNumber
 	Channel Channel
 	// Args are the words after the command's name, with their case kept and their
-	// quotes removed. Text is the same part of the line, as typed.
+	// quotes removed. Outside quotes they are in plain form, so "＠７" is "@7". Text is
+	// the same part of the line, as typed.
 	Args []string
 	Text string
 

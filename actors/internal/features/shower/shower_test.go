@@ -326,7 +326,7 @@ func TestDenyStopsAtOnceAndLosesNothing(t *testing.T) {
 	for _, way := range []string{"shower clothes", "outfit allow"} {
 		b := newBath(t)
 		b.enterUntilOff("ClothLower")
-		b.say(b.guest, "outfit deny", "Say !shower clothes")
+		b.say(b.guest, "outfit deny", "Type /bot shower clothes")
 		if b.tn.Wait(time.Minute); b.writes() != 2 || b.owed() != 2 {
 			t.Errorf("%d writes and %d owed, want 2 of each", b.writes(), b.owed())
 		}
