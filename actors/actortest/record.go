@@ -70,7 +70,11 @@ type record struct {
 
 // readBack takes in what the log holds beyond what this town has committed.
 func (tn *Town) readBack() {
-	for e, err := range tn.log.Read(context.Background(), uint64(len(tn.events))+1) {
+	next := uint64(1)
+	if n := len(tn.events); n > 0 {
+		next = tn.events[n-1].Position + 1
+	}
+	for e, err := range tn.log.Read(context.Background(), next) {
 		if err != nil {
 			tn.t.Fatal(err)
 		}
@@ -89,7 +93,9 @@ func (tn *Town) committed(e events.Event) {
 	if line, ok := tn.describe(e, d); ok {
 		tn.trace = append(tn.trace, line)
 	}
-	tn.rules.logged(e, d)
+	if pruned := tn.events[0].Position > 1; !pruned || !tn.rules.unseen(d) {
+		tn.rules.logged(e, d)
+	}
 }
 
 func (tn *Town) written(from bc.MemberNumber, p bc.Packet) {

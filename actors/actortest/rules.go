@@ -160,6 +160,23 @@ func (r *rules) logged(e events.Event, d events.Data) {
 	}
 }
 
+// unseen reports whether d is about an action or a route whose beginning the rules
+// were not shown. In a pruned log, that may lie before the cut.
+func (r *rules) unseen(d events.Data) bool {
+	known := true
+	switch d := d.(type) {
+	case events.ActionDispatched:
+		_, known = r.actions[d.Action]
+	case events.ActionFinished:
+		_, known = r.actions[d.Action]
+	case events.RouteStepped:
+		_, known = r.routes[d.Route]
+	case events.RouteStopped:
+		_, known = r.routes[d.Route]
+	}
+	return !known
+}
+
 func (r *rules) openAction(e events.Event, id string) *action {
 	a := r.actions[id]
 	if a == nil || a.finished {
