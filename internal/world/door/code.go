@@ -38,6 +38,8 @@ type Code struct {
 	// For, if set, limits it to those members.
 	For     Access    `json:"for,omitempty"`
 	Expires time.Time `json:"expires,omitzero"`
+	// Made is when a code that expires was set, if that is known.
+	Made time.Time `json:"made,omitzero"`
 	// Once spends it when it has opened the door.
 	Once bool `json:"once,omitempty"`
 }
@@ -84,4 +86,15 @@ func (c Code) Matches(s Sealer, typed string) (bool, error) {
 }
 
 // Expired reports whether the code's time is over.
-func (c Code) Expired(now time.Time) bool { return !c.Expires.IsZero() && !now.Before(c.Expires) }
+func (c Code) Expired(now time.Time) bool {
+	if !c.Made.IsZero() {
+		return !Lasts(c.Expires, c.Expires.Sub(c.Made), now)
+	}
+	return !c.Expires.IsZero() && !now.Before(c.Expires)
+}
+
+// Lasts reports whether something of that length, which ends at a stored time, goes
+// on at now. If it begins further ahead than it lasts, a wrong clock began it, and it is over.
+func Lasts(end time.Time, length time.Duration, now time.Time) bool {
+	return now.Before(end) && end.Sub(now)/2 < length
+}

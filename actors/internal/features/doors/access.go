@@ -112,7 +112,8 @@ func (d *doors) setCode(ctx feature.Context, call feature.Call) error {
 			if err != nil {
 				return misuse("Write when it expires like expires:2h or expires:7d.")
 			}
-			code.Expires = ctx.Now().Add(time.Duration(length))
+			code.Made = ctx.Now().UTC()
+			code.Expires = code.Made.Add(time.Duration(length))
 		case option == "for":
 			code.For, err = door.ParseAccess(value)
 			if key, named := code.For.Group(); named {

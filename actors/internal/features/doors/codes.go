@@ -25,6 +25,9 @@ type guesses struct {
 	From []bc.MemberNumber `json:"from,omitempty"`
 }
 
+// fresh reports whether the guesses still count.
+func (g guesses) fresh(now time.Time) bool { return door.Lasts(g.Until, guessWindow, now) }
+
 func (s *state) count(e CodeRefused) {
 	until := e.Time.Add(guessWindow)
 	s.Guesses, s.DoorGuesses = recent(s.Guesses, e.Time), recent(s.DoorGuesses, e.Time)
@@ -40,7 +43,7 @@ func recent[K comparable](all map[K]guesses, now time.Time) map[K]guesses {
 	if all == nil {
 		return map[K]guesses{}
 	}
-	maps.DeleteFunc(all, func(_ K, g guesses) bool { return !g.Until.After(now) })
+	maps.DeleteFunc(all, func(_ K, g guesses) bool { return !g.fresh(now) })
 	return all
 }
 
@@ -48,7 +51,7 @@ func recent[K comparable](all map[K]guesses, now time.Time) map[K]guesses {
 // those that are set for certain members, which nobody else can try.
 func (s *state) barred(key string, now time.Time) bool {
 	g := s.DoorGuesses[key]
-	return g.Count >= maxDoorGuesses && now.Before(g.Until)
+	return g.Count >= maxDoorGuesses && g.fresh(now)
 }
 
 // warnIfOverheard tells a member who has sent a code in a way that others receive.
@@ -73,7 +76,7 @@ func (d *doors) enterCode(ctx feature.Context, call feature.Call) error {
 	if found = slices.DeleteFunc(found, func(def door.Door) bool { return !slices.Contains(def.Access, door.ByCode) }); len(found) == 0 {
 		return feature.Refuse("no_access", "This door takes no code. Try !door open.")
 	}
-	if g := d.state.Guesses[call.From]; g.Count >= maxGuesses && now.Before(g.Until) {
+	if g := d.state.Guesses[call.From]; g.Count >= maxGuesses && g.fresh(now) {
 		return feature.Refuse("too_many_guesses", "Too many wrong codes. Try again in %s.", remaining(now, g.Until))
 	}
 	right, guessed := false, false

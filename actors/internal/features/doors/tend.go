@@ -11,6 +11,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/internal/world/door"
 )
 
 const (
@@ -98,7 +99,9 @@ func (d *doors) writable(ctx feature.Context) error {
 	return nil
 }
 
-func (d *doors) paused(ctx feature.Context) bool { return ctx.Now().Before(d.state.PausedUntil) }
+func (d *doors) paused(ctx feature.Context) bool {
+	return door.Lasts(d.state.PausedUntil, time.Duration(maxPause), ctx.Now())
+}
 
 // tend starts the writes that are due, and sets the alarm for the next.
 func (d *doors) tend(ctx feature.Context) {
