@@ -177,7 +177,7 @@ func (a *judgedAction) goal() (to grid.Point, ok bool) {
 
 func (j *judge) checkDispatch(a *judgedAction, e events.Event, d events.ActionDispatched) {
 	a.dispatched = true
-	if waited := e.Time.Sub(a.event.Time); waited > 31*time.Second {
+	if waited := withoutJumps(e.Time.Sub(a.event.Time)); waited > 31*time.Second {
 		j.broken(9, "%q waited %v to be written", a.Summary, waited)
 	}
 	link := events.ConnectionStream(events.StreamRoom(e.Stream))

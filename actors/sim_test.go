@@ -124,11 +124,15 @@ func simulate(t *testing.T, seed uint64) *simulation {
 		}
 	})
 	s := newSimulation(t, seed)
+	clock := wrongClock{s: s}
 	for i := 0; i < turns && !t.Failed(); i++ {
 		s.turn()
+		clock.turn()
 	}
 	if !t.Failed() {
+		clock.set(0)
 		s.calm()
+		s.checkTimes()
 	}
 	return s
 }

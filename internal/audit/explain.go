@@ -47,23 +47,24 @@ type Node struct {
 }
 
 // Explain returns the tree that holds the event which ref names. The error
-// wraps [ErrNotFound] if there is no such event.
+// wraps [ErrNotFound] if there is no such event. The log may show only some of
+// the timeline's events.
 //
 // It reads the log several times, from where the tree begins until it has been
 // closed and quiet for 15 minutes, so its cost does not depend on the log's length.
-func Explain(ctx context.Context, log events.Reader, catalog *events.Catalog, ref Ref) (*Explanation, error) {
-	subject, err := find(ctx, log, ref)
+func Explain(ctx context.Context, log events.Reader, timeline *Timeline, catalog *events.Catalog, ref Ref) (*Explanation, error) {
+	f := finder{log, timeline}
+	subject, err := f.find(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
 	t := &tree{
 		Explanation: &Explanation{Subject: subject.Position, Correlation: subject.Correlation},
-		log:         log, catalog: catalog, byID: map[string]*Node{}, open: map[string]bool{},
+		finder:      f, catalog: catalog, byID: map[string]*Node{}, open: map[string]bool{},
 	}
 	from := subject.Position
 	if subject.ID != subject.Correlation {
-		began, _ := events.IDTime(subject.Correlation)
-		if from, err = Seek(ctx, log, began); err != nil {
+		if from, err = f.start(ctx, subject.Correlation); err != nil {
 			return nil, err
 		}
 	}
@@ -86,10 +87,19 @@ func Explain(ctx context.Context, log events.Reader, catalog *events.Catalog, re
 	return t.Explanation, nil
 }
 
+// start returns a position from which a read misses no event of a correlation.
+func (f finder) start(ctx context.Context, correlation string) (uint64, error) {
+	first, err := f.find(ctx, Ref{ID: correlation})
+	if errors.Is(err, ErrNotFound) { // it was pruned, and what is left follows the base
+		return 1, nil
+	}
+	return first.Position, err
+}
+
 // A tree is an explanation in the making.
 type tree struct {
 	*Explanation
-	log     events.Reader
+	finder
 	catalog *events.Catalog
 
 	roots []*Node
@@ -106,7 +116,7 @@ func (t *tree) grow(ctx context.Context, from uint64) error {
 		case err != nil:
 			return err
 		case e.Correlation != t.Correlation && (e.Causation == "" || t.byID[e.Causation] == nil):
-			if len(t.open) == 0 && !last.IsZero() && e.Time.Sub(last) > quiet {
+			if len(t.open) == 0 && !last.IsZero() && e.Time.Sub(last).Abs() > quiet {
 				return nil
 			}
 		case room == 0:
@@ -161,7 +171,7 @@ func (t *tree) list(ctx context.Context, n *Node) error {
 		outside, tell = stop.Route, t.orderedBy
 	}
 	if outside != "" && t.byID[outside] == nil && !t.Partial {
-		switch related, err := find(ctx, t.log, Ref{ID: outside}); {
+		switch related, err := t.find(ctx, Ref{ID: outside}); {
 		case err == nil:
 			n.Related = &related
 			n.Text += " " + tell(related, n.Event.Time.Sub(related.Time))

@@ -10,11 +10,13 @@ import (
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/audit"
+	"github.com/veratown-bot/veratown/projections"
+	"github.com/veratown-bot/veratown/projections/sqlitestore"
 )
 
 func explain(t *testing.T, log events.Reader, ref audit.Ref) *audit.Explanation {
 	t.Helper()
-	x, err := audit.Explain(t.Context(), log, catalog, ref)
+	x, err := audit.Explain(t.Context(), log, &audit.Timeline{Log: log}, catalog, ref)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -123,11 +125,17 @@ func TestExplainReadsLittleOfALongLog(t *testing.T) {
 	s.chatter(3000)
 	order, _ := cancelledWalk(s)
 	s.chatter(3000)
-	if explain(t, s, audit.Ref{ID: order}); s.read > 150 {
-		t.Errorf("read %d events", s.read)
+	store := sqlitestore.New(t.TempDir())
+	defer store.Close()
+	if err := projections.NewRunner(s, projections.Rooms(s, store), nil).CatchUp(t.Context()); err != nil {
+		t.Fatal(err)
 	}
 	s.read = 0
-	if _, err := audit.Explain(t.Context(), s, catalog, audit.Ref{ID: events.NewID(noon, 12345)}); !errors.Is(err, audit.ErrNotFound) || s.read > 150 {
+	if _, err := audit.Explain(t.Context(), s, &audit.Timeline{Log: s, Store: store}, catalog, audit.Ref{ID: order}); err != nil || s.read > 150 {
+		t.Errorf("read %d events, and got %v", s.read, err)
+	}
+	s.read = 0
+	if _, err := audit.Explain(t.Context(), s, &audit.Timeline{Log: s, Store: store}, catalog, audit.Ref{ID: events.NewID(noon, 12345)}); !errors.Is(err, audit.ErrNotFound) || s.read > 150 {
 		t.Errorf("read %d events, and got %v", s.read, err)
 	}
 }
@@ -157,7 +165,7 @@ func TestExplainAPrunedLog(t *testing.T) {
 	order, _ := cancelledWalk(s)
 	log := &rawLog{events: s.events[10:], base: events.Base{Head: events.Head{Position: 10}, Time: s.events[9].Time}}
 	for ref, pruned := range map[audit.Ref]bool{{ID: order}: true, {Position: 10}: true, {Position: 999}: false} {
-		_, err := audit.Explain(t.Context(), log, catalog, ref)
+		_, err := audit.Explain(t.Context(), log, &audit.Timeline{Log: log}, catalog, ref)
 		if !errors.Is(err, audit.ErrNotFound) || strings.Contains(err.Error(), "pruned") != pruned {
 			t.Errorf("%v: got %v", ref, err)
 		}

@@ -14,8 +14,8 @@ import (
 // ErrNotFound means that a log does not hold the event that was asked for.
 var ErrNotFound = errors.New("no such event")
 
-// clockSlack is how far a clock may have been set back. The log's time then
-// stands still, so an event can be that much later than its ID says.
+// clockSlack is how much later than its ID says an event can be. It takes the time
+// of the event before it, if that is later and no clock.set_back stands between.
 const clockSlack = time.Hour
 
 // A Ref names an event by its ID or, if that is empty, by its position.
@@ -46,55 +46,36 @@ func ParseRef(text string) (Ref, error) {
 	return Ref{}, fmt.Errorf("%.40q is neither an ID, which is 18 letters and digits, nor a position, which counts from 1", text)
 }
 
-// Seek returns a position from which a read misses no event at or after t. That
-// takes a binary search, since time never runs backwards in a log. If the log's
-// Head fails with [errors.ErrUnsupported], as a file's may, the position is 1.
-func Seek(ctx context.Context, log events.Reader, t time.Time) (uint64, error) {
-	head, err := log.Head(ctx)
-	if errors.Is(err, errors.ErrUnsupported) {
-		return 1, nil
-	} else if err != nil {
-		return 0, err
-	}
-	low, high := uint64(1), head.Position+1
-	for low < high {
-		middle, early := low+(high-low)/2, false
-		for e, err := range log.Read(ctx, middle) {
-			if err != nil {
-				return 0, err
-			}
-			early = e.Time.Before(t)
-			break
-		}
-		if early {
-			low = middle + 1
-		} else {
-			high = middle
-		}
-	}
-	return low, nil
+// A finder looks for events in a log, which may leave out some of its timeline's.
+type finder struct {
+	log      events.Reader
+	timeline *Timeline
 }
 
 // find returns the event that ref names, or an error that wraps [ErrNotFound].
-func find(ctx context.Context, log events.Reader, ref Ref) (events.Event, error) {
-	from := ref.Position
+func (f finder) find(ctx context.Context, ref Ref) (events.Event, error) {
 	made, dated := events.IDTime(ref.ID)
-	if ref.ID != "" {
+	spans := []Span{{ref.Position, ref.Position}}
+	if dated {
 		var err error
-		if from, err = Seek(ctx, log, made); err != nil {
+		if spans, err = f.timeline.Between(ctx, made, made.Add(clockSlack)); err != nil {
 			return events.Event{}, err
 		}
+	} else if ref.ID != "" {
+		spans = []Span{Everything}
 	}
-	for e, err := range log.Read(ctx, from) {
-		if err != nil || ref.ID != "" && e.ID == ref.ID || ref.ID == "" && e.Position == from {
-			return e, err
-		}
-		if ref.ID == "" || dated && e.Time.Sub(made) > clockSlack {
-			break
+	for _, s := range spans {
+		for e, err := range f.log.Read(ctx, s.First) {
+			if err != nil || ref.ID != "" && e.ID == ref.ID || ref.ID == "" && e.Position == ref.Position {
+				return e, err
+			}
+			if e.Position >= s.Last {
+				break
+			}
 		}
 	}
 
-	base, err := events.BaseOf(ctx, log)
+	base, err := events.BaseOf(ctx, f.log)
 	if err != nil {
 		return events.Event{}, err
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/search"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/audit"
 )
 
 func newEventsCommand() *cobra.Command {
@@ -57,8 +58,8 @@ func runEvents(cmd *cobra.Command, from sourceFlags, f filterFlags) error {
 	if err := src.notePruned(cmd, q); err != nil {
 		return err
 	}
-	scan := &eventScan{matcher: q.Matcher(), until: q.Until, log: src.log}
-	if scan.next, err = src.seek(ctx, q.Earliest()); err != nil {
+	scan, err := newEventScan(ctx, src, q.Filter)
+	if err != nil {
 		return err
 	}
 
@@ -101,25 +102,46 @@ func widened(wide bool, cells []string, extra ...string) []string {
 // An eventScan reads on through a log for the events that pass a filter.
 type eventScan struct {
 	matcher *search.Matcher
-	until   time.Time
 	log     events.Reader
+	spans   []audit.Span // the last one has all that is yet to be logged
 	next    uint64
+}
+
+func newEventScan(ctx context.Context, src *source, f search.Filter) (*eventScan, error) {
+	s := &eventScan{matcher: f.Matcher(), log: src.log, spans: []audit.Span{audit.Everything}}
+	if src.sequential || !f.Timed() {
+		return s, nil
+	}
+	head, err := src.log.Head(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if !f.Since.IsZero() {
+		f.Since = f.Since.Add(-time.Hour) // the matcher must see the request of an action that ends in the period
+	}
+	s.spans, err = f.Spans(ctx, src.timeline())
+	s.spans = append(s.spans, audit.Span{First: head.Position + 1, Last: audit.Everything.Last})
+	return s, err
 }
 
 // more yields the matches that earlier calls have not.
 func (s *eventScan) more(ctx context.Context) iter.Seq2[events.Event, error] {
 	return func(yield func(events.Event, error) bool) {
-		for e, err := range s.log.Read(ctx, s.next) {
-			if err != nil {
-				yield(e, err)
-				return
+		for _, span := range s.spans {
+			if s.next > span.Last {
+				continue
 			}
-			if !s.until.IsZero() && !e.Time.Before(s.until) {
-				return
-			}
-			s.next = e.Position + 1
-			if s.matcher.Matches(e) && !yield(e, nil) {
-				return
+			for e, err := range s.log.Read(ctx, max(s.next, span.First)) {
+				if err != nil {
+					yield(e, err)
+					return
+				}
+				if s.next = e.Position + 1; s.matcher.Matches(e) && !yield(e, nil) {
+					return
+				}
+				if s.next > span.Last {
+					break
+				}
 			}
 		}
 	}

@@ -2,9 +2,7 @@ package cli
 
 import (
 	"bufio"
-	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"strconv"
@@ -67,11 +65,7 @@ func runExplain(cmd *cobra.Command, from sourceFlags, f explainFlags, args []str
 		return err
 	}
 	defer src.close()
-	log := src.log
-	if src.sequential {
-		log = unseekable{log}
-	}
-	x, err := audit.Explain(cmd.Context(), log, catalog, ref)
+	x, err := audit.Explain(cmd.Context(), src.log, src.timeline(), catalog, ref)
 	if err != nil {
 		return err
 	}
@@ -79,18 +73,6 @@ func runExplain(cmd *cobra.Command, from sourceFlags, f explainFlags, args []str
 		return printInertJSON(cmd.OutOrStdout(), x)
 	}
 	return printExplanation(cmd.OutOrStdout(), x, f)
-}
-
-// An unseekable log is read from its start each time, so that a binary search
-// would cost far more than it saves.
-type unseekable struct{ events.Reader }
-
-func (unseekable) Head(context.Context) (events.Head, error) {
-	return events.Head{}, errors.ErrUnsupported
-}
-
-func (u unseekable) Base(ctx context.Context) (events.Base, error) {
-	return events.BaseOf(ctx, u.Reader)
 }
 
 func printInertJSON(w io.Writer, v any) error {

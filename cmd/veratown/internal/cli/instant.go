@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -53,30 +55,17 @@ func (s *source) positionOf(ctx context.Context, at instant, view filter) (uint6
 	if at.position != nil {
 		return *at.position, nil
 	}
-	if !at.before.IsZero() {
-		base, err := events.BaseOf(ctx, s.log)
-		if err != nil {
-			return 0, err
-		}
-		if base.Head.Position > 0 && !base.Time.Before(at.before) {
-			return 0, fmt.Errorf("%w: the earliest moment left is position %d, at %s; --from-file reads an archive",
-				events.ErrPruned, base.Head.Position, view.clock(base.Time))
-		}
-		from, err := s.seek(ctx, at.before)
-		if err != nil {
-			return 0, err
-		}
-		for e, err := range s.log.Read(ctx, from) {
-			if err != nil {
-				return 0, err
-			}
-			if !e.Time.Before(at.before) {
-				return e.Position - 1, nil
-			}
-		}
+	if at.before.IsZero() {
+		head, err := s.log.Head(ctx)
+		return head.Position, err
 	}
-	head, err := s.log.Head(ctx)
-	return head.Position, err
+	position, err := s.timeline().Before(ctx, at.before)
+	if !errors.Is(err, events.ErrPruned) {
+		return position, err
+	}
+	base, err := events.BaseOf(ctx, s.log)
+	return 0, cmp.Or(err, fmt.Errorf("%w: the earliest moment left is position %d, at %s; --from-file reads an archive",
+		events.ErrPruned, base.Head.Position, view.clock(base.Time)))
 }
 
 func (s *source) momentAt(ctx context.Context, at instant, view filter) (*projections.Moment, error) {

@@ -160,7 +160,7 @@ func (p *projector) play(ctx context.Context, log events.Reader, m *projections.
 			return err
 		}
 		if last.Position != 0 && p.speed > 0 {
-			due = due.Add(time.Duration(min(float64(e.Time.Sub(last.Time))/p.speed, float64(longestPause))))
+			due = due.Add(time.Duration(min(float64(max(e.Time.Sub(last.Time), 0))/p.speed, float64(longestPause))))
 		}
 		waits := time.Until(due) >= frameTime
 		if waits || e.Commit != last.Commit {

@@ -111,24 +111,42 @@ func (f sourceFlags) open(cmd *cobra.Command) (*source, error) {
 	return &source{log: log, store: store, close: func() { _, _ = store.Close(), log.Close() }}, nil
 }
 
-// seek returns a position from which a read misses no event at or after t. Where
-// the log allows it, that is a binary search: time never runs backwards.
-func (s *source) seek(ctx context.Context, t time.Time) (uint64, error) {
-	if s.sequential || t.IsZero() {
-		return 1, nil
+// timeline returns the way to search the log by time.
+func (s *source) timeline() *audit.Timeline {
+	if s.sequential {
+		return &audit.Timeline{Log: unseekable{s.log}}
 	}
-	return audit.Seek(ctx, s.log, t)
+	return &audit.Timeline{Log: s.log, Store: s.store}
+}
+
+// An unseekable log is read from its start each time, so that a binary search
+// would cost far more than it saves.
+type unseekable struct{ events.Reader }
+
+func (unseekable) Head(context.Context) (events.Head, error) {
+	return events.Head{}, errors.ErrUnsupported
+}
+
+func (u unseekable) Base(ctx context.Context) (events.Base, error) {
+	return events.BaseOf(ctx, u.Reader)
 }
 
 // notePruned says so if q reaches back to events that were pruned, so that
 // nobody takes a short listing for proof that nothing happened.
 func (s *source) notePruned(cmd *cobra.Command, q filter) error {
 	base, err := events.BaseOf(cmd.Context(), s.log)
-	if err == nil && base.Head.Position > 0 && !q.Since.After(base.Time) {
-		fmt.Fprintf(cmd.ErrOrStderr(), "The events up to position %d, at %s, were pruned. To search them, give their archive to --from-file.\n",
-			base.Head.Position, q.clock(base.Time))
+	if err != nil || base.Head.Position == 0 || q.Since.After(base.Time) {
+		return err
 	}
-	return err
+	// A clock that was ahead can have given the base a later time than what is kept.
+	if !q.Since.IsZero() {
+		if _, err := s.timeline().Before(cmd.Context(), q.Since); !errors.Is(err, events.ErrPruned) {
+			return err
+		}
+	}
+	fmt.Fprintf(cmd.ErrOrStderr(), "The events up to position %d, at %s, were pruned. To search them, give their archive to --from-file.\n",
+		base.Head.Position, q.clock(base.Time))
+	return nil
 }
 
 // followInterval is how often --follow looks for new events.

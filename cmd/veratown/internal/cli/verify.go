@@ -115,7 +115,11 @@ func verifySource(ctx context.Context, src *source, head string) (v verification
 		if err != nil {
 			return v, err
 		}
-		checker, unfoldable = projections.NewChecker(ctx, src.store, base, time.Now())
+		now, err := latestTime(ctx, src.log)
+		if err != nil {
+			return v, err
+		}
+		checker, unfoldable = projections.NewChecker(ctx, src.store, base, now)
 	}
 	if checker != nil {
 		options.Fold = func(_ context.Context, batch []events.Event) error {
@@ -222,4 +226,19 @@ func (v verification) conclusion() string {
 	default:
 		return fmt.Sprintf("FAILED at position %d. Keep a copy of the log as it is, and compare it with a backup.", f.Position)
 	}
+}
+
+// latestTime returns now, or the time of the log's last event if a clock that was
+// ahead made that later. The journal has then expired by that clock.
+func latestTime(ctx context.Context, log events.Reader) (time.Time, error) {
+	head, err := log.Head(ctx)
+	if err != nil {
+		return time.Time{}, err
+	}
+	for e, err := range log.Read(ctx, head.Position) {
+		if err == nil && e.Time.After(time.Now()) { // the check itself reports an event that can't be read
+			return e.Time, nil
+		}
+	}
+	return time.Now(), nil
 }

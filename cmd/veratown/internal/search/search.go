@@ -3,6 +3,7 @@
 package search
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/audit"
 	"github.com/veratown-bot/veratown/projections"
 )
 
@@ -27,19 +29,26 @@ func (f Filter) Keeps(a projections.Action) bool {
 	return f.Streams.Match(a.Stream) && f.Types.Match(a.Kind)
 }
 
-// Earliest returns a time before which no event matters to a [Matcher].
-func (f Filter) Earliest() time.Time {
-	// The margin takes in the request of an action that ends inside the range,
-	// and a clock that was set back between making an ID and storing it.
-	const margin = time.Hour
-	t := f.Since
-	if made, ok := events.IDTime(f.Correlation); ok && made.After(t) {
-		t = made
+// Timed reports whether [Filter.Spans] would narrow a search.
+func (f Filter) Timed() bool { return !f.Since.IsZero() || !f.Until.IsZero() || f.Correlation != "" }
+
+// Spans returns the parts of a log that have the events of f's period, and are not
+// from before its correlation began.
+func (f Filter) Spans(ctx context.Context, timeline *audit.Timeline) ([]audit.Span, error) {
+	spans, err := timeline.Between(ctx, f.Since, f.Until)
+	began, dated := events.IDTime(f.Correlation)
+	if err != nil || !dated {
+		return spans, err
 	}
-	if t.IsZero() {
-		return t
+	// Its later events may have any time, as the clock may have been set back.
+	later, err := timeline.Between(ctx, began, time.Time{})
+	if len(later) == 0 {
+		return nil, err
 	}
-	return t.Add(-margin)
+	for i := range spans {
+		spans[i].First = max(spans[i].First, later[0].First)
+	}
+	return slices.DeleteFunc(spans, func(s audit.Span) bool { return s.First > s.Last }), nil
 }
 
 // A Matcher applies a filter to a log's events. It must see them in order, since

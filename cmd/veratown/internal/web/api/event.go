@@ -45,6 +45,9 @@ const (
 
 func (s *server) listEvents(r *request) (any, error) {
 	q, err := s.query(r, "type")
+	if err == nil && q.Timed() {
+		err = s.narrow(r.Context(), &q)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +98,7 @@ func (s *server) explain(r *request) (any, error) {
 	if err != nil {
 		return nil, badParameter("ref", "%v.", err)
 	}
-	x, err := audit.Explain(r.Context(), s.logFor(r), s.Catalog, ref)
+	x, err := audit.Explain(r.Context(), s.logFor(r), s.timeline(), s.Catalog, ref)
 	if err != nil {
 		return nil, err
 	}

@@ -6,7 +6,6 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/redact"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/audit"
 	"github.com/veratown-bot/veratown/projections"
 )
 
@@ -63,11 +62,10 @@ func (s *server) listActions(r *request) (any, error) {
 		return nil, err
 	}
 	if s.Store != nil {
-		kept, err := audit.Seek(ctx, s.Log, projections.JournalStart(time.Now()))
-		if err != nil {
-			return nil, err
-		}
-		q.low = max(q.low, kept)
+		q.JournalQuery = q.Unexpired(time.Now())
+	}
+	if err := s.narrow(ctx, &q); err != nil {
+		return nil, err
 	}
 	width := uint64(firstWindow)
 	if q.Correlation != "" {

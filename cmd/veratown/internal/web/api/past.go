@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -13,7 +14,6 @@ import (
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/problem"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/audit"
 	"github.com/veratown-bot/veratown/internal/errand"
 	"github.com/veratown-bot/veratown/projections"
 )
@@ -39,14 +39,14 @@ func (s *server) positionOf(ctx context.Context, name, text string) (uint64, err
 		return position, nil
 	}
 	t, err := parseTime(text)
-	switch {
-	case err != nil:
+	if err != nil {
 		return 0, badParameter(name, "%v, nor a position.", err)
-	case base.Head.Position > 0 && t.Before(base.Time):
+	}
+	position, err := s.timeline().Before(ctx, t.Add(time.Nanosecond))
+	if errors.Is(err, events.ErrPruned) {
 		return 0, pruned
 	}
-	next, err := audit.Seek(ctx, s.Log, t.Add(time.Nanosecond))
-	return max(next-1, base.Head.Position), err
+	return position, err
 }
 
 func (s *server) getPastRoom(r *request) (any, error) {

@@ -2,6 +2,7 @@ package api
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"math"
 	"slices"
@@ -9,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/search"
-	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/audit"
 )
 
@@ -23,6 +23,8 @@ type query struct {
 	low, high  uint64
 	descending bool
 	limit      int
+	// spans, unless nil, are the only parts that can match.
+	spans []audit.Span
 }
 
 // query reads the parameters that /events and /journal share. The one named sort
@@ -62,26 +64,19 @@ func (s *server) query(r *request, sort string) (q query, err error) {
 		return q, err
 	}
 	q.low, q.high, q.limit = max(log.First, after+1), min(log.Head, max(before, 1)-1), r.limit
-
-	start := q.Since
-	if _, dated := events.IDTime(q.Correlation); dated && q.Earliest().After(start) {
-		start = q.Earliest()
-	}
-	if !start.IsZero() {
-		first, err := audit.Seek(ctx, s.Log, start)
-		if err != nil {
-			return q, err
-		}
-		q.low = max(q.low, first)
-	}
-	if !q.Until.IsZero() {
-		next, err := audit.Seek(ctx, s.Log, q.Until)
-		if err != nil {
-			return q, err
-		}
-		q.high = min(q.high, next-1)
-	}
 	return q, nil
+}
+
+func (s *server) timeline() *audit.Timeline { return &audit.Timeline{Log: s.Log, Store: s.Store} }
+
+// narrow confines q to the parts of the log that its period and correlation allow.
+func (s *server) narrow(ctx context.Context, q *query) (err error) {
+	if q.spans, err = q.Spans(ctx, s.timeline()); len(q.spans) == 0 {
+		q.high = 0
+		return err
+	}
+	q.low, q.high = max(q.low, q.spans[0].First), min(q.high, q.spans[len(q.spans)-1].Last)
+	return nil
 }
 
 func parseOrder(s string) (descending bool, err error) {
@@ -93,6 +88,22 @@ func parseOrder(s string) (descending bool, err error) {
 
 // A window yields the matches from low to high, in order, until told to stop.
 type window[T any] func(low, high uint64, yield func(position uint64, item T) bool) error
+
+// within reads only those parts of a window that are in spans, unless that is nil.
+func (read window[T]) within(spans []audit.Span, low, high uint64, yield func(uint64, T) bool) error {
+	if spans == nil {
+		return read(low, high, yield)
+	}
+	more := true
+	for _, s := range spans {
+		if first, last := max(low, s.First), min(high, s.Last); more && first <= last {
+			if err := read(first, last, func(position uint64, item T) bool { more = yield(position, item); return more }); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
 
 // scan returns q's next page. It looks at about reach positions at most, the first
 // width of them at once. Its cursor is the last position that it has dealt with.
@@ -110,7 +121,7 @@ func scan[T any](q query, width, reach uint64, read window[T]) (page[T], error) 
 		}
 		var found []match
 		want := q.limit - len(p.Items)
-		err := read(low, high, func(position uint64, item T) bool {
+		err := read.within(q.spans, low, high, func(position uint64, item T) bool {
 			if found = append(found, match{position, item}); len(found) > want {
 				found = found[1:]
 			}
