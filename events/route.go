@@ -60,6 +60,10 @@ type RouteStarted struct {
 	Ref string `json:"ref,omitempty"`
 	// Self says that the member is one of the town's accounts, and moves itself.
 	Self bool `json:"self,omitempty"`
+	// NotifyRequester says that the requester is told if a restart or a lost link cuts the route short.
+	NotifyRequester bool `json:"notify_requester,omitempty"`
+	// NotifyMember says the same of the member.
+	NotifyMember bool `json:"notify_member,omitempty"`
 }
 
 // RouteChanged gives a route the tiles that it has yet to step on. There are none

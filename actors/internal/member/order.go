@@ -149,7 +149,9 @@ func (m *core) order(o Order, waited *step) {
 func (m *core) begin(o Order, p plan) {
 	id := m.sh.Begin(events.RouteStarted{
 		Member: m.Member, Requester: o.Requester, Mode: o.Mode, From: p.from, Goal: p.goal, Location: o.Location, Leader: o.Leader, Ref: o.Ref,
-		Self: m.ours(),
+		Self: m.ours(), NotifyRequester: o.Requester != 0 && !o.Quiet,
+		// The feature that holds a claim accounts for its own teleports.
+		NotifyMember: !m.ours() && !o.Hushed && (o.Claim == nil || o.Mode == events.Walk),
 	})
 	m.sh.AnswerDurably(o.Reply, id)
 	m.trip = &trip{order: o, planned: m.room, seen: p.from, hazard: p.hazard}

@@ -226,11 +226,6 @@ func (m *core) stop(reason events.StopReason, by shell.Cause, mayStillLand bool)
 	if t.halting != nil {
 		last.room = t.halting.room
 	}
-	w := lastWord{text: last.String(), to: t.watchers, cause: m.sh.Cause()}
-	if t.planned != nil && (reason == events.Disconnected || m.room == nil) {
-		w.epoch, m.owed = t.planned.Epoch, &w
-	} else {
-		m.say(w)
-	}
+	m.announce(t, last)
 	m.sh.SetCause(resume)
 }

@@ -31,6 +31,8 @@ type Origin struct {
 // A Route is one that has started and not stopped.
 type Route struct {
 	events.RouteStarted
+	// Room is the key of its room.
+	Room string `json:"room,omitempty"`
 	// Cause stamps the route's events. Its Causation is the route's ID.
 	Cause shell.Cause `json:"cause"`
 	// At is the last confirmed tile, Steps how many were confirmed, and Tiles
@@ -56,7 +58,7 @@ func (r *Route) stopped(reason events.StopReason, at grid.Point) events.RouteSto
 func (s *State) Evolve(e events.Event, d events.Data) {
 	switch d := d.(type) {
 	case events.RouteStarted:
-		s.Route = &Route{RouteStarted: d, Cause: shell.CausedBy(e), At: d.From}
+		s.Route = &Route{RouteStarted: d, Room: events.StreamRoom(e.Stream), Cause: shell.CausedBy(e), At: d.From}
 		s.Origin = &Origin{At: d.From, Mode: d.Mode}
 		if d.Ref != "" {
 			if s.Followed.Ref != "" {
@@ -107,7 +109,14 @@ func (s *State) following() bool { return s.Route != nil && s.Route.Ref != "" }
 
 // Unfinished ends a route whose actor has died. A route is never resumed.
 func (s *State) Unfinished(finish func(string, shell.Cause, events.Data)) {
-	if r := s.Route; r != nil {
-		finish("", r.Cause, r.stopped(events.Restarted, r.lastSeen()))
+	r := s.Route
+	if r == nil {
+		return
+	}
+	end := r.stopped(events.Restarted, r.lastSeen())
+	finish("", r.Cause, end)
+	if to := r.notified(); len(to) > 0 {
+		last := report{end: end, route: *r, mayStillLand: true, crashed: true}
+		finish(noticeStream(r.Room), r.Cause, NoticeKept{Ref: r.ID(), To: to, Text: last.String()})
 	}
 }

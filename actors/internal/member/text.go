@@ -93,6 +93,7 @@ type report struct {
 	hazard       string
 	mayStillLand bool
 	shutdown     bool
+	crashed      bool
 }
 
 func (r report) String() string {
@@ -123,7 +124,7 @@ func (r report) String() string {
 	}
 	if r.mayStillLand && len(r.route.Tiles) > 0 {
 		fate := "may still land"
-		if e.Reason == events.Disconnected {
+		if e.Reason == events.Disconnected || r.crashed {
 			fate = "may have landed while I was away"
 		}
 		fmt.Fprintf(&b, " The step to %s %s.", r.route.Tiles[0], fate)
@@ -198,31 +199,10 @@ func (r report) likelyCause() string {
 	return "They may have another screen open, or be ignoring me."
 }
 
-// A lastWord is the reply that ends a route.
-type lastWord struct {
-	text  string
-	to    []bc.MemberNumber
-	cause shell.Cause
-	epoch uint64 // of the link that was lost, if it is owed
-}
-
 // tell whispers in the route's own lane, so that what is said before a step is
 // also sent before it.
 func (m *core) tell(to bc.MemberNumber, text string) {
-	if to == 0 {
-		return
+	if to != 0 {
+		m.sh.Say(shell.Whisper{To: to, Lane: m.Member, Class: feature.Step, Text: text, Then: m.retire})
 	}
-	for _, a := range shell.Whispers(to, text) {
-		a.Class = feature.Step
-		m.sh.DoIn(m.Member, a, func(feature.Outcome) { m.retire() })
-	}
-}
-
-func (m *core) say(w lastWord) {
-	resume := m.sh.Cause()
-	m.sh.SetCause(w.cause)
-	for _, to := range w.to {
-		m.tell(to, w.text)
-	}
-	m.sh.SetCause(resume)
 }

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/member"
+	"github.com/veratown-bot/veratown/actors/internal/owed"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/errand"
@@ -94,7 +96,9 @@ func onOff(on bool) string {
 type book struct {
 	Replan bool `json:"replan,omitempty"`
 	// Commands are the submitted ones, oldest first.
-	Commands []*entry `json:"commands,omitempty"`
+	Commands []*entry  `json:"commands,omitempty"`
+	Notices  notices   `json:"notices,omitempty"`
+	Owed     owed.Book `json:"owed,omitzero"`
 }
 
 // An entry is a submitted command. It counts as queued until its first progress.
@@ -126,6 +130,12 @@ func (b *book) Evolve(d events.Data) {
 	switch d := d.(type) {
 	case ReplanSet:
 		b.Replan = d.On
+	case member.NoticeKept:
+		b.Notices.keep(d)
+	case member.NoticeClosed:
+		b.Notices.close(d)
+	case owed.Message, owed.Delivered:
+		b.Owed.Evolve(d)
 	case Submitted:
 		b.makeRoom(d.At)
 		b.Commands = append(b.Commands, &entry{Submitted: d, State: errand.Queued})

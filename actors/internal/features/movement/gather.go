@@ -33,6 +33,8 @@ type gathering struct {
 
 	// enlisted are those who have had their notice.
 	enlisted []bc.MemberNumber
+	// notified are those who are told if the gather is cut short.
+	notified []bc.MemberNumber
 	claims   map[bc.MemberNumber]*member.Claim
 	tick     shell.Timer
 	unwatch  func()
@@ -84,6 +86,7 @@ func (m *movement) gather(j *job, members []bc.MemberNumber, to place.Location) 
 			text += " Type /bot stop to stay."
 		}
 		j.say(text + outcome.Excuses())
+		g.notify(append(slices.Clone(walkers), j.requester)...)
 	}
 	g.unwatch = j.ctx.Watch(func(o bc.Observation) {
 		if o.Room != o.Before {
@@ -130,6 +133,7 @@ func (g *gathering) advance() {
 	if over {
 		g.close()
 		g.crowd.Close()
+		g.spare(g.notified...)
 		g.job.say(g.summary(g.crowd.Outcome(room)))
 		g.job.finish()
 		return
@@ -160,17 +164,13 @@ func (g *gathering) summary(o gather.Outcome) string {
 func (g *gathering) abandon() {
 	g.close()
 	g.job.finish()
-	text := fmt.Sprintf("Stopped [%s]: I lost my connection to the room while gathering in %s.", events.Disconnected, g.where())
-	if g.job.ctx.Room() != nil {
-		g.job.say(text)
-		return
-	}
-	g.unwatch = g.job.ctx.Watch(func(o bc.Observation) {
-		if o.Room != nil {
-			g.unwatch()
-			g.job.say(text)
-		}
-	})
+	g.m.owe(g.job.ctx, g.stopped(events.Disconnected, "I lost my connection to the room"), g.notified)
+	g.spare(g.notified...)
+	g.m.courier.Deliver(g.job.ctx)
+}
+
+func (g *gathering) stopped(reason events.StopReason, why string) string {
+	return fmt.Sprintf("Stopped [%s]: %s while gathering in %s.", reason, why, g.where())
 }
 
 func (g *gathering) close() {
@@ -184,6 +184,9 @@ func (g *gathering) close() {
 }
 
 func (g *gathering) drop(n bc.MemberNumber, why events.StopReason) {
+	if n != g.job.requester && slices.Contains(g.notified, n) {
+		g.spare(n)
+	}
 	g.crowd.Drop(n, gather.Cause(why))
 	g.release(n)
 }
@@ -195,6 +198,7 @@ func (g *gathering) enlist(n bc.MemberNumber) {
 		return
 	}
 	g.enlisted = append(g.enlisted, n)
+	g.notify(n)
 	g.claim(n)
 	if n == g.job.requester {
 		return

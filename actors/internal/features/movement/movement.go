@@ -9,6 +9,8 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/actors/internal/member"
+	"github.com/veratown-bot/veratown/actors/internal/owed"
+	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/errand"
@@ -28,6 +30,8 @@ type movement struct {
 	// jobs holds the book's open commands, by ID.
 	jobs map[string]*job
 
+	courier *owed.Courier
+
 	gatherings gatherings
 	// gathers counts those that have begun.
 	gathers int
@@ -40,6 +44,7 @@ type movement struct {
 // New returns the feature.
 func New(s *host.Services) feature.Feature {
 	m := &movement{Services: s, book: &book{}, jobs: map[string]*job{}}
+	m.courier = owed.NewCourier(&m.book.Owed)
 	const to = `@<member> to xy:<x>,<y> | key:<key> | name:"<name>" | here`
 	order := func(kind errand.Kind, usage, summary string) feature.Command {
 		return feature.Command{Name: "map " + string(kind), Usage: usage, Summary: summary, Admin: true, Run: m.order(kind)}
@@ -49,15 +54,17 @@ func New(s *host.Services) feature.Feature {
 		Summary: "Move members over the map.",
 		Help: `A place is xy:5,7 or rect:2,2,6,4 or key:dock or name:"Old Dock" or here. ` +
 			"Add replan to an order to have it wait or find another way when it is blocked, or noreplan to have it stop.",
-		Events: []events.Data{ReplanSet{}, Submitted{}, Progressed{}, Ended{}},
+		Events: append(owed.EventTypes(), ReplanSet{}, Submitted{}, Progressed{}, Ended{}, member.NoticeKept{}, member.NoticeClosed{}),
 		State:  m.book,
 		Start: func(ctx feature.Context) error {
 			m.closeBook(ctx)
+			m.sendNotices(ctx)
 			return nil
 		},
-		Idle:  m.closeBook,
-		Serve: m.serve,
-		Stop:  m.endRoutes,
+		Observe: func(ctx feature.Context, _ bc.Observation) { m.courier.Deliver(ctx) },
+		Idle:    m.closeBook,
+		Serve:   m.serve,
+		Stop:    m.endRoutes,
 		Commands: []feature.Command{
 			order(errand.Teleport, to, "Move a member in one step."),
 			order(errand.Walk, to+" [via <place> …] [replan]", "Move a member tile by tile, simulated with teleports."),
@@ -80,6 +87,10 @@ func New(s *host.Services) feature.Feature {
 func (m *movement) endRoutes(ctx feature.Context) {
 	if host.Closing(ctx) {
 		return
+	}
+	for _, g := range m.gatherings {
+		g.job.say(g.stopped(events.Cancelled, "movement was disabled"))
+		g.spare(g.notified...)
 	}
 	if room := ctx.Room(); room != nil {
 		for _, present := range room.Members {

@@ -19,14 +19,14 @@ func (j *journey) awaitArrival() {
 	n := j.call.From
 	sent, waiting := j.state.Unconfirmed[n]
 	if len(j.legs) > 1 {
-		tell(j.ctx, n, "Your journey ends with this teleport, as I can't walk you on until it is confirmed.")
+		j.tell(j.ctx, n, "Your journey ends with this teleport, as I can't walk you on until it is confirmed.")
 	}
 	if !waiting {
 		return
 	}
 	j.ctx.After(min(reportTime, max(0, reportTime-j.ctx.Now().Sub(sent.At))), func() {
 		if j.state.Unconfirmed[n].At.Equal(sent.At) && !j.settle(j.ctx, sent) {
-			tell(j.ctx, n, "Your teleport to "+sent.Destination+" was sent. Your game confirms it once you are in map view. "+
+			j.tell(j.ctx, n, "Your teleport to "+sent.Destination+" was sent. Your game confirms it once you are in map view. "+
 				"If it shows that you did not arrive, the trip costs you nothing.")
 		}
 	})
@@ -58,7 +58,7 @@ func (t *travel) settle(ctx feature.Context, sent Sent) bool {
 		return false
 	case at.Distance(sent.Hop.To) < at.Distance(sent.Hop.From):
 		ctx.Record(Arrived{k})
-		tell(ctx, k.Member, "You have arrived at "+k.Destination+".")
+		t.tell(ctx, k.Member, "You have arrived at "+k.Destination+".")
 	case ctx.Now().Sub(sent.At).Abs() < reportTime:
 		return false
 	default:

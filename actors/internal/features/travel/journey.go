@@ -128,7 +128,9 @@ func (j *journey) next() {
 				j.arrive(l.location)
 				return
 			}
-			tell(j.ctx, j.call.From, fmt.Sprintf("Your journey ends here. %v", why))
+			if j.ctx.Room() != nil { // or else the member's actor tells them later
+				j.tell(j.ctx, j.call.From, fmt.Sprintf("Your journey ends here. %v", why))
+			}
 			j.end()
 		})
 	}
@@ -178,9 +180,13 @@ func (t *travel) await(ctx feature.Context, n bc.MemberNumber, ref string, then 
 	})})
 }
 
-// tell whispers to a member if they are there to hear it.
-func tell(ctx feature.Context, n bc.MemberNumber, text string) {
-	if ctx.Room().Member(n) != nil {
+// tell whispers to a member if they are there to hear it. If the bot is not, it
+// keeps the text for its return.
+func (t *travel) tell(ctx feature.Context, n bc.MemberNumber, text string) {
+	switch room := ctx.Room(); {
+	case room == nil:
+		ctx.Record(t.courier.Message(ctx, text, n))
+	case room.Member(n) != nil:
 		ctx.Whisper(n, text)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/veratown-bot/veratown/actors/internal/owed"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
@@ -30,13 +31,14 @@ type Hop struct {
 	To   grid.Point `json:"to"`
 }
 
-// The events of a trip. [Booked] is followed by [CalledOff], [Owed] or [Departed],
-// or by nothing if the bot stops; Departed always by [Sent], [Owed] or [Refunded];
+// The events of a trip. [Booked] is followed by [CalledOff], [Owed] or [Departed];
+// Departed by [Sent], [Owed] or [Refunded];
 // and Sent by [Arrived], [Missed] or [Unseen].
 type (
 	// Booked records that the cast has begun. It is committed with the reservation.
 	Booked struct{ Ticket }
-	// CalledOff records that a cast ended early. It is committed with the refund.
+	// CalledOff records that a cast ended early. It is committed with the refund, unless
+	// a stop or a restart has made that.
 	CalledOff struct {
 		Ticket
 		Reason string `json:"reason"`
@@ -154,6 +156,8 @@ func (p perTrip[V]) drop(k Ticket) {
 
 type state struct {
 	fare.Book
+	// Casting holds the trips that are booked, and not yet paid for.
+	Casting map[bc.MemberNumber]Ticket `json:"casting,omitempty"`
 	// Departed holds the teleports that are paid for, and not yet known to be sent.
 	Departed map[bc.MemberNumber]Departed `json:"departed,omitempty"`
 	// Unconfirmed holds those that are sent, until the member's client shows the result.
@@ -163,11 +167,21 @@ type state struct {
 	// Sent holds when each cooldown began.
 	Sent   perTrip[time.Time] `json:"sent,omitempty"`
 	Closed []string           `json:"closed,omitempty"`
+	// Untold holds what members are told when the bot is back in the room.
+	Untold owed.Book `json:"untold,omitzero"`
 }
 
 func (s *state) Evolve(d events.Data) {
 	switch d := d.(type) {
+	case Booked:
+		if s.Casting == nil {
+			s.Casting = map[bc.MemberNumber]Ticket{}
+		}
+		s.Casting[d.Member] = d.Ticket
+	case CalledOff:
+		delete(s.Casting, d.Member)
 	case Departed:
+		delete(s.Casting, d.Member)
 		if s.Departed == nil {
 			s.Departed = map[bc.MemberNumber]Departed{}
 		}
@@ -192,6 +206,7 @@ func (s *state) Evolve(d events.Data) {
 	case Missed:
 		s.unsent(d.Ticket, d.Prepaid)
 	case Owed:
+		delete(s.Casting, d.Member)
 		s.unsent(d.Ticket, d.Fare > 0)
 	case Refunded:
 		s.unsent(d.Ticket, d.Prepaid)
@@ -206,6 +221,7 @@ func (s *state) Evolve(d events.Data) {
 		s.reopen(d.Key)
 	}
 	s.Book.Evolve(d)
+	s.Untold.Evolve(d)
 }
 
 func (s *state) unsent(k Ticket, owed bool) {

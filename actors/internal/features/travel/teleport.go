@@ -50,7 +50,7 @@ func (j *journey) abandon(why error) {
 	if reasonOf(why) == string(events.TargetLeft) && k.due() > 0 {
 		mustPay(j.ctx, k, feature.Settle(k.reservation(), 0), Owed{k, reasonOf(why)}, func() { j.repay(j.ctx) })
 	} else {
-		mustPay(j.ctx, k, feature.Refund(k.reservation()), CalledOff{k, reasonOf(why)}, func() { tell(j.ctx, k.Member, k.calledOff(why)) })
+		mustPay(j.ctx, k, feature.Refund(k.reservation()), CalledOff{k, reasonOf(why)}, func() { j.tell(j.ctx, k.Member, k.calledOff(why)) })
 	}
 	j.end()
 }
@@ -156,7 +156,7 @@ func (t *travel) giveBack(ctx feature.Context, k Ticket, d events.Data, text str
 			t.owe(ctx, k, reasonOf(err))
 			return
 		}
-		tell(ctx, k.Member, text)
+		t.tell(ctx, k.Member, text)
 		t.repay(ctx)
 	})
 }
@@ -165,13 +165,19 @@ func (t *travel) giveBack(ctx feature.Context, k Ticket, d events.Data, text str
 func (t *travel) owe(ctx feature.Context, k Ticket, reason string) {
 	ctx.Record(Owed{k, reason})
 	if k.Fare > 0 {
-		tell(ctx, k.Member, "Your teleport may not have happened, so your next trip to "+k.Destination+" is free.")
+		t.tell(ctx, k.Member, "Your teleport may not have happened, so your next trip to "+k.Destination+" is free.")
 	}
 	t.repay(ctx)
 }
 
-// reconcile concludes the departures whose journeys are gone.
+// reconcile concludes the casts and departures whose journeys are gone. The wallet
+// has refunded the casts.
 func (t *travel) reconcile(ctx feature.Context) {
+	for _, n := range slices.Sorted(maps.Keys(t.state.Casting)) {
+		k := t.state.Casting[n]
+		ctx.Record(CalledOff{k, reasonOf(errRestarted)})
+		t.tell(ctx, n, k.calledOff(errRestarted))
+	}
 	for _, n := range slices.Sorted(maps.Keys(t.state.Departed)) {
 		dep := t.state.Departed[n]
 		t.await(ctx, n, dep.Ref, func(end member.Ending) { t.conclude(ctx, dep, end, whyStopped(end.Reason)) })

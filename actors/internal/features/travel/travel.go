@@ -15,6 +15,7 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/host"
+	"github.com/veratown-bot/veratown/actors/internal/owed"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
@@ -29,7 +30,8 @@ Once the teleport is sent, the fare is kept and the cooldown starts, unless your
 
 type travel struct {
 	*host.Services
-	state *state
+	state   *state
+	courier *owed.Courier
 	// journeys holds those under way. None outlives the instance.
 	journeys map[bc.MemberNumber]*journey
 	quotes   map[bc.MemberNumber]*quote
@@ -48,15 +50,16 @@ func New(s *host.Services) feature.Feature {
 		Services: s, state: &state{},
 		journeys: map[bc.MemberNumber]*journey{}, quotes: map[bc.MemberNumber]*quote{}, reported: map[bc.MemberNumber]bool{},
 	}
+	t.courier = owed.NewCourier(&t.state.Untold)
 	const options = `[key:<location>] [fare:<credits>] [cast:<time>] [cooldown:<time>] [if:<condition>]… [unless:<condition>]…`
 	return feature.Feature{
 		Name:    "travel",
 		Summary: "Teleport yourself, for a fare.",
 		Help:    help,
-		Events: []events.Data{
+		Events: append(owed.EventTypes(),
 			fare.Saved{}, fare.Removed{}, Closed{}, Opened{},
 			Booked{}, CalledOff{}, Departed{}, Sent{}, Arrived{}, Missed{}, Unseen{}, Owed{}, Refunded{}, Repaid{},
-		},
+		),
 		State: t.state,
 		Start: func(ctx feature.Context) error {
 			t.reconcile(ctx)
@@ -220,6 +223,7 @@ func (t *travel) observe(ctx feature.Context, o bc.Observation) {
 			}
 		}
 	}
+	t.courier.Deliver(ctx)
 	t.watchArrivals(ctx, o)
 	// With no sync, a world file may have changed the definitions.
 	if o.Room.HasMap() && (o.Room.Map != t.surveyed || o.Sync == nil) {
@@ -236,6 +240,7 @@ func (t *travel) stop(ctx feature.Context) {
 	for _, n := range slices.Sorted(maps.Keys(t.journeys)) {
 		j := t.journeys[n]
 		if j.cancelCast != nil {
+			ctx.Record(CalledOff{j.legs[0].ticket, string(events.Cancelled)})
 			ctx.Whisper(n, "Your trip is called off, as travel has stopped. You pay nothing.")
 		}
 		j.end()
