@@ -54,6 +54,7 @@ func newSimulation(t *testing.T, seed uint64) *simulation {
 		players: map[string]*bcsim.Player{}, homes: map[string]string{},
 	}
 	s.judge = newJudge(t, s.dice)
+	dir := t.TempDir()
 	s.Town = simtown.New(t, simtown.Options{
 		Rooms:   []simtown.Room{{Key: "plaza", Sketch: simSketch}, {Key: "garden", Sketch: simSketch}},
 		Helpers: []simtown.Helper{{Key: "guard", Room: "plaza"}},
@@ -61,7 +62,7 @@ func newSimulation(t *testing.T, seed uint64) *simulation {
 		Wire:    func(d socket.Dialer) socket.Dialer { return watchedWire{d, s.judge} },
 		Town: actortest.Options{Seed: seed, Log: s.judge, Configure: func(cfg *actors.Config) {
 			s.disk = &flakyLog{Log: cfg.Log, Snapshots: cfg.Log.(events.Snapshots)}
-			cfg.Log = s.disk
+			cfg.Log, cfg.Dir = s.disk, dir
 		}},
 		Unready: true,
 	})
@@ -86,6 +87,7 @@ func (s *simulation) found() {
 		}
 		s.pay(feature.Grant(p.Number(), 50, 0))
 	}
+	s.players["A"].Wear(bc.Item{Group: "Socks", Name: "Socks1", Craft: json.RawMessage(`{"Name":"` + plantedText + `"}`)})
 	s.judge.outsider = s.players["R"].Number()
 	for _, line := range founding {
 		s.whisper(s.players["A"], "plaza", s.fill(line))
@@ -339,7 +341,7 @@ func (s *simulation) fault() {
 	account := s.Number(oneOf(s.dice, "plaza", "plaza", "plaza", "guard", "guard", "garden"))
 	what := oneOf(s.dice, "cut", "cut", "cut with mail", "stall", "stall", "stall", "silence", "kick", "server", "crash", "crash", "crash after", "crash after", "crash before",
 		"speech", "speech", "stranger", "late save", "late save",
-		"stop", "log down", "log down", "log down", "lost answer", "rival", "panic", "panic", "panic", "panic", "panic")
+		"stop", "log down", "log down", "log down", "deny", "lost answer", "rival", "panic", "panic", "panic", "panic", "panic")
 	s.judge.tell("fault: %s (%s)", what, account)
 	switch what {
 	case "cut":
@@ -381,6 +383,8 @@ func (s *simulation) fault() {
 		s.Stop()
 	case "log down":
 		s.setLogDown(true)
+	case "deny":
+		s.denyInOutage()
 	case "lost answer":
 		s.disk.loseAnswer = true
 	case "speech":
