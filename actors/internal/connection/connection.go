@@ -86,6 +86,9 @@ type desk struct {
 	visit
 	// chosen is the tile that the connection last took unbidden.
 	chosen grid.Point
+	// attending is set from a [crew.Attend] to the next [crew.Return].
+	attending bool
+	outing    *outing
 
 	// Each kind of trouble has its own pace: a fight with a second copy of the
 	// bot, or with an admin, must be slow.
@@ -163,6 +166,10 @@ func (c *core) Receive(msg any) {
 		c.notify(msg)
 	case crew.ChangeRoom:
 		c.changeRoom(msg)
+	case crew.Attend:
+		c.attend(msg)
+	case crew.Return:
+		c.endOuting()
 	case crew.StandAside:
 		c.standAside()
 	case Adopt:
@@ -213,7 +220,9 @@ func (c *core) show(sync bc.Sync, room *bc.Room) {
 	if c.room != nil && c.phase != present {
 		c.entered()
 	}
-	c.keepStanding(o)
+	if !c.isOut(c.room) {
+		c.keepStanding(o)
+	}
 }
 
 // publish makes room the newest value, and passes it on.

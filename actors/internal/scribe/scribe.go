@@ -310,7 +310,7 @@ func (s *Scribe) setHealth(failure error) {
 		return
 	}
 	if down {
-		s.env.Logger.Error("the log can't be written; nothing changes in BC until it is back", "error", failure)
+		s.env.Logger.Error("the log can't be written; until it is back, the bot takes no orders and only locks open doors", "error", failure)
 	} else {
 		s.env.Logger.Info("the log is back")
 	}

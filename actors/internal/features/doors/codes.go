@@ -74,7 +74,7 @@ func (d *doors) enterCode(ctx feature.Context, call feature.Call) error {
 		return errNoKeypad
 	}
 	if found = slices.DeleteFunc(found, func(def door.Door) bool { return !slices.Contains(def.Access, door.ByCode) }); len(found) == 0 {
-		return feature.Refuse("no_access", "This door takes no code. Try !door open.")
+		return feature.Refuse("no_access", "This door takes no code. Type /bot door open.")
 	}
 	if g := d.state.Guesses[call.From]; g.Count >= maxGuesses && g.fresh(now) {
 		return feature.Refuse("too_many_guesses", "Too many wrong codes. Try again in %s.", remaining(now, g.Until))

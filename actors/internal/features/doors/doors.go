@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/crew"
 	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/bc"
@@ -42,6 +43,7 @@ type doors struct {
 	// town is stopping.
 	off, leaving bool
 
+	visits   visits
 	dwelling map[bc.MemberNumber]*shell.Timer
 	said     map[saying]time.Time
 }
@@ -90,6 +92,7 @@ func New(s *host.Services) feature.Feature {
 		},
 		Start: func(ctx feature.Context) error {
 			s.Doors, s.Groups = &d.state.Book, &d.state.Groups
+			host.Shell(ctx).Send(s.Connection, crew.Return{}) // a panic may have cut a visit short
 			d.tend(ctx)
 			return nil
 		},

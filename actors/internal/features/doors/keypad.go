@@ -83,13 +83,16 @@ func (d *doors) open(ctx feature.Context, call feature.Call) error {
 	}
 	err = feature.Refuse("no_access", "You may not open door %s.", found[0].Key)
 	if slices.Contains(found[0].Access, door.ByCode) {
-		err = feature.Refuse("no_access", "Door %s needs a code. Whisper me !code <code>.", found[0].Key)
+		err = feature.Refuse("no_access", "Door %s needs a code. Once I am beside you, whisper me !code <code>.", found[0].Key)
 	}
 	for _, def := range found {
 		if way := d.way(ctx.Room(), call.From, def); way != "" {
 			err = nil
 			d.request(ctx, def, request{Opened: Opened{def.Key, call.From, way}, reply: call.Reply, refuse: call.Refuse})
 		}
+	}
+	if err != nil {
+		d.summon(ctx, call.From)
 	}
 	return err
 }
@@ -165,17 +168,16 @@ func (d *doors) greet(ctx feature.Context, n bc.MemberNumber) {
 	at, _ := room.Tile(n)
 	say := func(text string) { d.mention(ctx, n, text) }
 	for _, def := range d.near(room, n) {
-		locked, _, _ := def.Objects(d.Facts)
 		switch {
 		case def.AutoOpen.Contains(at):
 			d.request(ctx, def, request{Opened: Opened{def.Key, n, "auto"}, reply: say, refuse: func(err error) { say(err.Error()) }})
 		case d.Crew.Ours(n): // a helper reads no hints
-		case !def.Keypad.Contains(at) || room.Map.Cell(def.At()).Object != locked || d.state.owed(def.At()) >= 0:
-		case d.way(room, n, def) != "":
-			say("Door " + def.Key + " is locked. Say !door open.")
-		case slices.Contains(def.Access, door.ByCode):
-			say("Door " + def.Key + " is locked. Whisper me !code <code>, or type /bot code <code>.")
+		case def.Keypad.Contains(at) && d.isLocked(room, def) && d.way(room, n, def) != "":
+			say("Door " + def.Key + " is locked. Type /bot door open.")
 		}
+	}
+	if !d.Crew.Ours(n) {
+		d.summon(ctx, n)
 	}
 	d.tend(ctx)
 }

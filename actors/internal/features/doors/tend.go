@@ -117,6 +117,7 @@ func (d *doors) tend(ctx feature.Context) {
 		d.findUnlocked(ctx)
 	}
 	d.writeOpenings(ctx)
+	d.tendVisits(ctx)
 
 	next := now.Add(pollTime)
 	var due []Opening
@@ -140,7 +141,7 @@ func (d *doors) tend(ctx feature.Context) {
 	}
 
 	// A feature that is off hears no sync, and its Context has no timers.
-	if d.alarm.Stop(); !d.leaving && (len(s.Owed) > 0 || len(s.Unset) > 0 && blocked == nil || d.paused(ctx)) {
+	if d.alarm.Stop(); !d.leaving && (len(s.Owed) > 0 || len(s.Unset) > 0 && blocked == nil || d.paused(ctx) || d.visits.member != 0) {
 		d.alarm.Set(host.Shell(ctx), next.Sub(now), func() { d.tend(ctx) })
 	}
 }

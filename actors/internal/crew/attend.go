@@ -1,0 +1,17 @@
+package crew
+
+import (
+	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/bc"
+)
+
+// Attend tells a bot's connection to step beside a member, since on a map BC's
+// client whispers only to a neighbour. Reply gets whether the bot stands there.
+type Attend struct {
+	Member bc.MemberNumber
+	Reply  shell.Reply
+}
+
+// Return sends the bot back to the tile that it left for an [Attend], unless it has
+// been moved since.
+type Return struct{}
