@@ -167,7 +167,8 @@ func TestARoomWithOnlyTrustedAdminsIsNotKeptUntilOneComes(t *testing.T) {
 	c.do(c.owner.Leave())
 	c.do(c.stranger.Leave())
 	c.server.Cut(simBot)
-	c.Wait(5 * time.Second)
+	c.Wait(0)
+	c.awaitRoom(time.Minute)
 	if r := c.room(actortest.Room); len(r.Ban) > 0 || len(r.Admin) != 2 {
 		t.Errorf("the room came back as %.300s", r.Properties)
 	}
