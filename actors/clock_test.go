@@ -66,7 +66,7 @@ func TestDailyCreditsOutliveAWrongClock(t *testing.T) {
 	answers(t, tn, 2, "credits daily", "You collected")
 }
 
-func TestARulesCooldownOutlivesNoWrongClock(t *testing.T) {
+func TestARuleFiresAgainAfterAWrongClock(t *testing.T) {
 	tn := actortest.New(t, actortest.Options{})
 	tn.Join(1, 0, 0)
 	tn.Join(2, 4, 5)

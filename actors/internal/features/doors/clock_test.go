@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-func TestNothingAtADoorOutlivesAWrongClock(t *testing.T) {
+func TestWhatAWrongClockBeganAtADoorIsOver(t *testing.T) {
 	const year = 365 * 24 * time.Hour
 	s := newScene(t)
 	s.JumpClock(year)

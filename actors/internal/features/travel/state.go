@@ -196,7 +196,7 @@ func (s *state) Evolve(d events.Data) {
 			s.Unconfirmed[d.Member] = d
 		}
 		if cooldown := time.Duration(s.Destinations[d.Destination].Cooldown); cooldown > 0 {
-			maps.DeleteFunc(s.Sent[d.Destination], func(_ bc.MemberNumber, at time.Time) bool { return d.At.Sub(at) >= cooldown })
+			maps.DeleteFunc(s.Sent[d.Destination], func(_ bc.MemberNumber, at time.Time) bool { return d.At.Sub(at).Abs() >= cooldown })
 			s.Sent.set(d.Ticket, d.At)
 		}
 	case Arrived:
@@ -249,6 +249,6 @@ func (s *state) cooling(d fare.Destination, n bc.MemberNumber, now time.Time) ru
 	if !ok {
 		return 0
 	}
-	left := min(at.Add(time.Duration(d.Cooldown)).Sub(now), time.Duration(d.Cooldown))
-	return rule.Cooldown(max(0, left+time.Second-1).Truncate(time.Second))
+	left := d.Cooldown.Left(at, now)
+	return rule.Cooldown((left + time.Second - 1).Truncate(time.Second))
 }

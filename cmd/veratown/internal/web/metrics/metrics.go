@@ -88,7 +88,7 @@ func (m *Metrics) Observe(e events.Event) {
 		if a, ok := m.open[d.Action]; ok {
 			a.dispatched = e.Time
 			m.open[d.Action] = a
-			m.wait.WithLabelValues(room).Observe(e.Time.Sub(a.requested).Seconds())
+			observe(m.wait.WithLabelValues(room), e.Time.Sub(a.requested))
 		}
 	} else if d, ok := as[events.ActionFinished](e); ok {
 		m.finish(room, e.Time, d)
@@ -101,6 +101,14 @@ func (m *Metrics) Observe(e events.Event) {
 	}
 }
 
+// observe leaves out a span that only a jump of the clock can explain, which would
+// spoil the histogram's sum until the next start.
+func observe(o prometheus.Observer, d time.Duration) {
+	if d >= 0 && d < time.Hour {
+		o.Observe(d.Seconds())
+	}
+}
+
 func (m *Metrics) finish(room string, at time.Time, d events.ActionFinished) {
 	a, ok := m.open[d.Action]
 	if !ok { // it began before the metrics did
@@ -109,7 +117,7 @@ func (m *Metrics) finish(room string, at time.Time, d events.ActionFinished) {
 	delete(m.open, d.Action)
 	m.actions.WithLabelValues(room, a.kind, string(d.Status)).Inc()
 	if a.kind == stepKind && d.Status.Confirmed() && !a.dispatched.IsZero() {
-		m.step.WithLabelValues(room).Observe(at.Sub(a.dispatched).Seconds())
+		observe(m.step.WithLabelValues(room), at.Sub(a.dispatched))
 	}
 }
 
