@@ -14,8 +14,11 @@ func useKeypad(ctx context.Context, s *stage) error {
 	if err := s.define(ctx, "door", "store", "xy:23,9 time:5s access:admin,code"); err != nil {
 		return err
 	}
-	if err := s.expect(ctx, "/bot door code store staff 4821", "staff"); err != nil {
+	if err := s.expect(ctx, "/bot door code store staff 4821", "Careful"); err != nil {
 		return err
+	}
+	if _, err := s.players[mayor].Await(ctx, "code staff"); err != nil {
+		return fmt.Errorf("waiting for the code to be set: %w", err)
 	}
 	p := s.players[baker]
 	if err := p.Walk(grid.Point{X: 23, Y: 8}).Wait(ctx); err != nil {
@@ -24,8 +27,11 @@ func useKeypad(ctx context.Context, s *stage) error {
 	if err := s.awaitTile(ctx, baker, grid.Point{X: 23, Y: 8}); err != nil {
 		return err
 	}
-	s.show.say(entry{note, "", "At the keypad, the Baker types /bot code 4821."})
-	if err := p.Type("/bot code 4821").Wait(ctx); err != nil {
+	if _, err := p.Await(ctx, "beside you"); err != nil {
+		return fmt.Errorf("waiting for the bot at the keypad: %w", err)
+	}
+	s.show.say(entry{note, "", "The bot steps up to the keypad, and the Baker whispers !code 4821 to it."})
+	if err := p.Whisper(s.bot, "!code 4821").Wait(ctx); err != nil {
 		return err
 	}
 	if _, err := p.Await(ctx, "is open"); err != nil {
