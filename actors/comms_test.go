@@ -132,7 +132,7 @@ func TestCommsReachADistantAdmin(t *testing.T) {
 func TestActionsShowOnlyWithinSight(t *testing.T) {
 	tn, _, players := simulatedRoom(t, 1)
 	admin := players[0]
-	for want, at := range []grid.Point{{X: 1, Y: 30}, {X: 37, Y: 37}} {
+	for want, at := range []grid.Point{{X: 1, Y: 30}, {X: 21, Y: 19}} {
 		admin.Place(at)
 		admin.Type("/bot testcomms")
 		tn.Wait(6 * time.Second)

@@ -202,15 +202,24 @@ func TestCrashAfterEveryCommitOfAWalk(t *testing.T) {
 				return
 			}
 			crashed = true
-			steps := len(packetsOf(tn, "ChatRoomChat"))
+			before := len(tn.Sent())
 			tn.Start()
 			tn.Wait(10 * time.Second)
 			started, ends := actortest.Recorded[events.RouteStarted](tn), routeEnds(tn)
 			if len(ends) != len(started) || len(ends) > 0 && ends[0] != events.Restarted && ends[0] != events.Completed {
 				t.Errorf("%d routes ended %v", len(started), ends)
 			}
-			if len(packetsOf(tn, "ChatRoomChat")) != steps {
-				t.Error("the route was resumed")
+			told := 0
+			for _, p := range tn.Sent()[before:] {
+				if _, resumed := p.Teleport(); resumed {
+					t.Error("the route was resumed")
+				}
+				if text, _ := p.Whisper(); strings.Contains(text, "Stopped [restarted]") {
+					told++
+				}
+			}
+			if cut := len(ends) > 0 && ends[0] == events.Restarted; cut != (told == 2) {
+				t.Errorf("the route ended %v, and %d were told of a restart", ends, told)
 			}
 			wantWorking(t, tn)
 		})

@@ -194,7 +194,7 @@ func TestAStopInMidTaskLeavesNothingBehind(t *testing.T) {
 			t.Fatal(err)
 		}
 		admin.Place(grid.Point{X: 5, Y: 5})
-		for _, line := range []string{"!patrol add rounds 9,9 30,9", "!patrol start", "!helper task guard go xy:20,20", "!helper task guard say later"} {
+		for _, line := range []string{"!patrol add rounds 9,9 30,9", "!patrol start", "!helper task guard go xy:38,38", "!helper task guard say later"} {
 			admin.Type(line)
 			<-time.After(2 * time.Second)
 		}

@@ -79,7 +79,7 @@ func Factories(extra []func() feature.Feature) []host.Factory {
 // features records, for [events.NewCatalog].
 func EventTypes(extra ...func() feature.Feature) []events.Data {
 	types := append(events.CoreTypes(), host.EventTypes()...)
-	types = append(types, world.Imported{}, world.ChipsImported{}, connection.Settled{})
+	types = append(types, world.Imported{}, world.ChipsImported{}, connection.Settled{}, connection.Posted{})
 	types = append(append(types, person.EventTypes()...), member.OutfitCorrected{}, member.RouteAttempted{})
 	types = append(types, helper.EventTypes()...)
 	for _, factory := range Factories(extra) {

@@ -57,6 +57,8 @@ type Leave struct {
 type State struct {
 	Epoch   uint64   `json:"epoch"`
 	Settled *Settled `json:"settled,omitempty"`
+	// Posts holds, by room, the tile that an admin has chosen for the account.
+	Posts map[string]grid.Point `json:"posts,omitempty"`
 }
 
 // Evolve implements [shell.State].
@@ -64,6 +66,11 @@ func (s *State) Evolve(_ events.Event, d events.Data) {
 	switch d := d.(type) {
 	case events.LoggedIn:
 		s.Epoch = d.Epoch
+	case Posted:
+		if s.Posts == nil {
+			s.Posts = map[string]grid.Point{}
+		}
+		s.Posts[d.Room] = d.At
 	case Settled:
 		s.Settled = &d
 	case events.ConnectionLost:
@@ -84,8 +91,8 @@ type desk struct {
 	unpaired map[*shell.Ticket]time.Time
 	leave    *Leave
 	visit
-	// chosen is the tile that the connection last took unbidden.
-	chosen grid.Point
+	// chosen is the tile that the connection took unbidden, until it is sent elsewhere.
+	chosen *grid.Point
 	// attending is set from a [crew.Attend] to the next [crew.Return].
 	attending bool
 	outing    *outing
@@ -109,6 +116,7 @@ type core struct {
 	pumpTimer shell.Timer
 	yielded   bool // the pump is waiting for syncs that were already read
 	standing  shell.Timer
+	floor     *floor
 	notices   notices
 	loading   arrivals
 }
@@ -170,6 +178,10 @@ func (c *core) Receive(msg any) {
 		c.attend(msg)
 	case crew.Return:
 		c.endOuting()
+	case crew.Post:
+		c.post(msg)
+	case crew.Reconsider:
+		c.reconsider()
 	case crew.StandAside:
 		c.standAside()
 	case Adopt:
@@ -220,9 +232,7 @@ func (c *core) show(sync bc.Sync, room *bc.Room) {
 	if c.room != nil && c.phase != present {
 		c.entered()
 	}
-	if !c.isOut(c.room) {
-		c.keepStanding(o)
-	}
+	c.keepStanding(o)
 }
 
 // publish makes room the newest value, and passes it on.

@@ -210,7 +210,7 @@ func (c *core) arrived() {
 	c.joining = ""
 	c.settle(key)
 	if c.spotIn != key {
-		c.spot = nil
+		c.spot, c.chosen = nil, nil
 	}
 	if order == nil || order.Room != key {
 		c.stand()

@@ -141,6 +141,9 @@ func (c *core) write(t *shell.Ticket) {
 	c.queue.served(t, now)
 	pinged := c.pings.wrote(request)
 	if next := c.room.Wrote(request); next != c.room {
+		if _, moves := request.(bc.ChatRoomCharacterMapDataUpdate); moves && t.Path.Witnessed {
+			c.chosen = nil // a route has taken over
+		}
 		c.friends = next.Friends
 		c.publish(nil, next)
 	}

@@ -1,27 +1,48 @@
 package connection
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/crew"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 )
 
-const (
-	// spawnClearance keeps the tiles free to which joiners step aside.
-	spawnClearance = 3
-	// standPause keeps a member who follows the bot around from using up its packets.
-	standPause = 2 * time.Second
-)
+// standPause keeps a member who follows the bot around from using up its packets.
+const standPause = 2 * time.Second
 
-// keepStanding keeps the bot on a free tile. Clients draw a member without one
+// Posted records the tile that an admin has chosen for the account in one room.
+type Posted struct {
+	Room string     `json:"room"`
+	At   grid.Point `json:"at"`
+}
+
+func (Posted) EventType() string { return "connection.posted" }
+
+func (e Posted) Describe() string {
+	return fmt.Sprintf("The account now stands at %s in room %s, also after a restart.", e.At, e.Room)
+}
+
+func (c *core) post(p crew.Post) {
+	if old, posted := c.state.Posts[p.Room]; !posted || old != p.At {
+		c.sh.Record(Posted(p))
+	}
+}
+
+// keepStanding keeps the account on a free tile. Clients draw a member without one
 // on the spawn tile, where it would be in every joiner's way.
 func (c *core) keepStanding(o bc.Observation) {
-	if c.room == nil || o.Room == o.Before || c.standing.Pending() {
-		return
+	if o.Room != o.Before {
+		c.reconsider()
 	}
-	c.stand()
+}
+
+func (c *core) reconsider() {
+	if c.room != nil && !c.standing.Pending() && !c.isOut(c.room) {
+		c.stand()
+	}
 }
 
 func (c *core) stand() {
@@ -30,138 +51,102 @@ func (c *core) stand() {
 	}
 	c.standing.Set(c.sh, standPause, c.stand)
 	if !c.sh.Env.LogDown.Load() {
-		c.takeTile(c.mayStay, c.spot)
+		c.takeTile(c.mayStay)
 	}
 }
 
 func (c *core) standAside() {
-	aside := func(room *bc.Room) bool { return !room.HasMap() || standsWell(room, c.Facts) }
+	aside := func(room *bc.Room) bool { return !room.HasMap() || c.standsWell(room) }
 	if !aside(c.room) {
-		c.takeTile(aside, nil)
+		c.takeTile(aside)
 	}
 }
 
-// mayStay reports whether the account needs no other tile. A guest keeps any that
-// it has, and a room's bot any that it was sent to and that can be stood on.
+// mayStay reports whether the account needs no other tile. It keeps one that it was
+// sent to, unless it is a room's bot and that is built over.
 func (c *core) mayStay(room *bc.Room) bool {
 	if !room.HasMap() {
 		return true
 	}
 	at, placed := room.Tile(room.Self)
-	if placed && (c.isGuest() || at != c.chosen && (!room.Map.Complete() || room.Terrain(room.Self, c.Facts).Passable(at))) {
-		return true
+	if !placed {
+		return false
 	}
-	return standsWell(room, c.Facts)
+	if c.chosen == nil || at != *c.chosen {
+		if c.isGuest() || !room.Map.Complete() || room.Terrain(room.Self, c.Facts).Passable(at) {
+			return true
+		}
+	}
+	if post, free := c.freePost(room); free {
+		return at == post
+	}
+	return c.standsWell(room)
 }
 
-// takeTile moves the account to the free tile nearest to near, or if that is nil
-// to one out of the way, unless it is content by then.
-func (c *core) takeTile(content func(*bc.Room) bool, near *grid.Point) {
+// freePost returns the tile that an admin has chosen, if the account can take it now.
+func (c *core) freePost(room *bc.Room) (grid.Point, bool) {
+	at, posted := c.state.Posts[c.roomKey()]
+	if !posted {
+		return at, false
+	}
+	t := room.Terrain(room.Self, c.Facts)
+	return at, !t.Occupied.Contains(at) && (!room.Map.Complete() || t.Passable(at)) && !c.floorOf(room).doors.Contains(at)
+}
+
+// standsWell reports whether the account's tile will do, or there is none better.
+func (c *core) standsWell(room *bc.Room) bool {
+	at, placed := room.Tile(room.Self)
+	if !placed || floorPlan(room, c.Facts).Occupied.Contains(at) {
+		return false
+	}
+	f := c.floorOf(room)
+	own := f.rate(at).flaws & grave
+	return own == 0 || own <= f.rate(f.best(room, c.ourTiles())).flaws&grave
+}
+
+// takeTile moves the account, unless it is content by then: a guest that has just
+// come in to its spot, and otherwise to the admin's tile, or to the best.
+func (c *core) takeTile(content func(*bc.Room) bool) {
 	c.sh.Do(feature.Action{
 		Kind: "session.stand", Summary: "stand on a free tile", Class: control,
 		Prepare: func(room *bc.Room) (bc.Request, error) {
 			if c.joining != "" || content(room) {
 				return nil, feature.ErrAlreadySatisfied
 			}
-			if near != nil {
-				c.chosen = nearestTile(room, c.Facts, *near)
-			} else {
-				c.chosen = bestTile(room, c.Facts)
+			to, free := c.freePost(room)
+			switch _, placed := room.Tile(room.Self); {
+			case !placed && c.spot != nil:
+				to = nearestTile(room, c.Facts, *c.spot)
+			case free:
+				c.chosen = nil
+			default:
+				to = c.floorOf(room).best(room, c.ourTiles())
+				c.chosen = &to
 			}
-			return bc.ChatRoomCharacterMapDataUpdate(bc.At(c.chosen)), nil
+			return bc.ChatRoomCharacterMapDataUpdate(bc.At(to)), nil
 		},
 	}, nil)
 }
 
-// nearestTile returns the free tile that is the fewest steps from p, on p's side
-// of any wall.
-func nearestTile(room *bc.Room, facts *grid.Facts, p grid.Point) grid.Point {
-	t := room.Terrain(room.Self, facts)
-	var seen grid.Region
-	for next := []grid.Point{p}; len(next) > 0; next = next[1:] {
-		q := next[0]
-		if !q.InBounds() || seen.Contains(q) || q != p && !t.Passable(q) {
-			continue
-		}
-		if seen.Add(q); t.Passable(q) && !t.Occupied.Contains(q) {
-			return q
-		}
-		for i := 0; i < len(ring); i += 2 {
-			next = append(next, grid.Point{X: q.X + ring[i].X, Y: q.Y + ring[i].Y})
-		}
+func (c *core) floorOf(room *bc.Room) *floor {
+	var r *crew.Reserved
+	if home := c.Crew.Room(c.roomKey()); home != nil {
+		r = home.Reserved.Load()
 	}
-	return bestTile(room, facts)
+	if c.floor == nil || c.floor.terrain.Map != room.Map || c.floor.reserved != r {
+		c.floor = newFloor(room, c.Facts, r)
+	}
+	return c.floor
 }
 
-// standsWell reports whether the bot's tile will do, or there is none better.
-func standsWell(room *bc.Room, facts *grid.Facts) bool {
-	at, placed := room.Tile(room.Self)
-	if !placed {
-		return false
-	}
-	t := floorPlan(room, facts)
-	_, passage := surroundings(t, at)
-	return t.Passable(at) && !passage && !t.Occupied.Contains(at) && at != room.Map.Spawn(facts) || at == bestTile(room, facts)
-}
-
-// floorPlan is the map as a guest walks it, so that no locked door counts as floor.
-func floorPlan(room *bc.Room, facts *grid.Facts) grid.Terrain {
-	t := room.Terrain(room.Self, facts)
-	t.Walker = grid.Walker{}
-	return t
-}
-
-// bestTile returns the free tile where the bot is least in the way: a nook that
-// members can reach for a whisper, and that no route has to cross.
-func bestTile(room *bc.Room, facts *grid.Facts) grid.Point {
-	t, spawn := floorPlan(room, facts), room.Map.Spawn(facts)
-	best, lowest := grid.Point{}, 1<<30
-	for i := range grid.Size * grid.Size {
-		p := grid.Point{X: i % grid.Size, Y: i / grid.Size}
-		if t.Occupied.Contains(p) || p == spawn {
-			continue
-		}
-		sides, passage := surroundings(t, p)
-		cost := 100*sides + p.Distance(spawn)
-		for weight, bad := range []bool{
-			room.Map.Cell(p).Object != grid.NoObject, sides == 0, p.Distance(spawn) < spawnClearance, !t.Passable(p), passage,
-		} {
-			if bad {
-				cost += 1000 << weight
-			}
-		}
-		if cost < lowest {
-			best, lowest = p, cost
+// ourTiles returns where the town's other accounts in the room have put themselves,
+// which the server may not have shown this one yet.
+func (c *core) ourTiles() (tiles []grid.Point) {
+	for a := range c.Crew.Accounts {
+		key, room := a.Where()
+		if at, placed := room.Tile(a.Number()); placed && key == c.roomKey() && a.Number() != c.self {
+			tiles = append(tiles, at)
 		}
 	}
-	return best
-}
-
-// ring is the tiles around one, in order, beginning with a side.
-var ring = [8]grid.Point{{Y: -1}, {X: 1, Y: -1}, {X: 1}, {X: 1, Y: 1}, {Y: 1}, {X: -1, Y: 1}, {X: -1}, {X: -1, Y: -1}}
-
-// surroundings counts p's open sides, and reports whether p is a passage: open
-// itself, and the only short way between two of them.
-func surroundings(t grid.Terrain, p grid.Point) (sides int, passage bool) {
-	var open [len(ring)]bool
-	for i, d := range ring {
-		q := grid.Point{X: p.X + d.X, Y: p.Y + d.Y}
-		open[i] = q.InBounds() && (t.Passable(q) || isDoor(t, q))
-	}
-	joined := 0
-	for i := 0; i < len(ring); i += 2 {
-		if open[i] {
-			sides++
-			if open[i+1] && open[(i+2)%len(ring)] {
-				joined++
-			}
-		}
-	}
-	return sides, t.Passable(p) && sides-joined > 1
-}
-
-// isDoor reports whether p lets some members through, if not all.
-func isDoor(t grid.Terrain, p grid.Point) bool {
-	t.Walker = grid.Walker{Admin: true, Keys: grid.Bronze | grid.Silver | grid.Gold}
-	return t.Passable(p)
+	return tiles
 }

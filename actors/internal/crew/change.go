@@ -48,7 +48,3 @@ const (
 	// Busy means that another change was under way.
 	Busy Outcome = "busy"
 )
-
-// StandAside tells a helper's connection to take a free tile out of the way.
-// Unbidden, it does so only when it has no tile at all.
-type StandAside struct{}

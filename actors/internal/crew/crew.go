@@ -33,6 +33,8 @@ type Room struct {
 	Bot *Account
 	// Site is the newest that the room has told the town's patrols, or nil.
 	Site atomic.Pointer[patrol.Site]
+	// Reserved is nil until the room has told it.
+	Reserved atomic.Pointer[Reserved]
 }
 
 // Now returns the room as its bot sees it, or nil while the bot is not in it.

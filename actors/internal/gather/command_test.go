@@ -136,7 +136,7 @@ func TestAWaiterWhoStopsIsNeverMoved(t *testing.T) {
 
 func TestAGatherTakesOverAWalk(t *testing.T) {
 	s := newScene(t, yard)
-	s.Command(1, "map walk @2 to xy:13,0")
+	s.Command(1, "map walk @2 to xy:11,0")
 	s.Command(1, order)
 	s.told(1, "Walking", "Gathering 3", "Stopped", "Completed: gathered 3")
 }

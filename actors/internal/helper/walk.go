@@ -98,7 +98,7 @@ func (h *core) route(j *job, leg Leg) {
 		}),
 	}
 	if leg.Last {
-		order.Location = j.Location
+		order.Location, order.Post = j.Location, j.task != 0 && j.Kind == Go
 	}
 	h.sh.Send(room, order)
 }

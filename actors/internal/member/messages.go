@@ -74,6 +74,9 @@ type Order struct {
 	// Pace is the least time between two steps of one of the town's own accounts.
 	// It is [DefaultPace] if 0, and never less than [MinPace].
 	Pace time.Duration
+	// Post says that an admin chose the destination. One of the town's own accounts
+	// that gets there returns to that tile after a reconnect or a restart.
+	Post bool
 	// Quiet says nothing to Requester. The member still gets their notice.
 	Quiet bool
 	// Hushed spares the member that notice, for one who has just had it.

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/crew"
 	"github.com/veratown-bot/veratown/actors/internal/shell"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
@@ -216,6 +217,9 @@ func (m *core) stop(reason events.StopReason, by shell.Cause, mayStillLand bool)
 	end.Delivery = m.delivery(t)
 	m.sh.SetCause(shell.Cause{Correlation: r.Cause.Correlation, Causation: by.Causation, By: by.By})
 	m.sh.Begin(end)
+	if r.Self && t.order.Post && (reason == events.Completed || reason == events.Unwitnessed) {
+		m.sh.Send(m.Crew.Member(m.Member).Connection, crew.Post{Room: m.Key, At: end.Goal})
+	}
 	m.sh.AnswerDurably(t.order.Ended, end)
 	m.answerAwaits()
 	if m.open == nil {

@@ -132,7 +132,7 @@ func TestAnAdminOfOneRoomOnly(t *testing.T) {
 
 	s.Command(deputy, "!helper task guard room garden")
 	s.Wait(5 * time.Second)
-	s.Has(s.Command(deputy, "!helper task guard go xy:9,9"), "task 5")
+	s.Has(s.Command(deputy, "!helper task guard go xy:0,0"), "task 5")
 	for _, line := range []string{"task guard say mine", "task guard room plaza", "cancel guard"} {
 		s.Say("!helper "+line, "needs an admin of room garden")
 	}

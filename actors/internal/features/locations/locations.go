@@ -9,6 +9,7 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/host"
+	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/command"
 	"github.com/veratown-bot/veratown/internal/world/place"
@@ -36,13 +37,20 @@ func New(s *host.Services) feature.Feature {
 		State:   p.state,
 		Start: func(ctx feature.Context) error {
 			s.Places = l.book
+			l.reserve(ctx)
 			if ctx.Room() == nil {
 				p.sight(ctx, nil)
 			}
 			return nil
 		},
-		Observe: p.observe,
-		Serve:   l.serve,
+		Observe: func(ctx feature.Context, o bc.Observation) {
+			p.observe(ctx, o)
+			// A new door changes the map, and a world file comes with no sync.
+			if o.Room != nil && (o.Before == nil || o.Room.Map != o.Before.Map || o.Sync == nil) {
+				l.reserve(ctx)
+			}
+		},
+		Serve: l.serve,
 		Stop: func(ctx feature.Context) {
 			s.Places = nil
 			p.sight(ctx, nil)
@@ -146,6 +154,7 @@ func (l *locations) save(ctx feature.Context, call feature.Call, loc place.Locat
 func (l *locations) change(ctx feature.Context, d events.Data) {
 	ctx.Record(d)
 	l.presence.redraw(ctx)
+	l.reserve(ctx)
 }
 
 func (l *locations) warning(ctx feature.Context, loc place.Location) string {

@@ -292,6 +292,6 @@ func (g *gathering) order(room *bc.Room, w gather.Walk) {
 		Exact: &member.Exact{Tiles: w.Tiles, MapGeneration: room.Map.Generation()},
 		// An exact route only waits, which is what a walker in a file should do.
 		Replan: true,
-		Quiet:  true, Hushed: true, Ended: ended, Reply: reply,
+		Quiet:  true, Hushed: true, Post: true, Ended: ended, Reply: reply,
 	})
 }

@@ -84,7 +84,7 @@ func (m *movement) resolve(room *bc.Room, mv errand.Move, requester bc.MemberNum
 	o := member.Order{
 		Member: mv.Member, Requester: requester, Mode: events.Walk,
 		Heading: headings[strings.ToLower(mv.Direction)], Back: mv.Kind == errand.Back, Leader: mv.Leader, Limit: mv.Limit,
-		Replan: m.book.Replan || mv.Kind == errand.Gather, Avoid: m.Places.Marked(place.Avoid),
+		Replan: m.book.Replan || mv.Kind == errand.Gather, Avoid: m.Places.Marked(place.Avoid), Post: mv.Kind != errand.Follow,
 	}
 	if mv.Replan != nil {
 		o.Replan = *mv.Replan

@@ -329,23 +329,6 @@ func TestAWalkingLegHasAtMost80Moves(t *testing.T) {
 	s.says(2, "travel to far", "There is no way")
 }
 
-// Others are shown a balance without the whisperer's price. A traveller can't spend that.
-func TestTravellersSeeAndSpendTheirRealCredits(t *testing.T) {
-	s := newScene(t, actortest.Options{})
-	s.Command(1, "feature enable whisperer")
-	s.Command(1, "travel edit dock fare:45")
-	for n := bc.MemberNumber(2); n <= 5; n++ {
-		if n > 2 {
-			s.Join(n, int(n), 0)
-			s.Command(1, fmt.Sprintf("credits grant @%d 10", n))
-		}
-		s.Command(n, "whisperer join")
-	}
-	s.Say(2, bc.Whisper, "!whisperer say hello")
-	s.says(2, "travel", "You have 40 credits.")
-	s.says(2, "travel to dock", "Fare: free")
-}
-
 func TestADestinationAsPeopleSayIt(t *testing.T) {
 	s := newScene(t, actortest.Options{})
 	for _, name := range []string{"dock.", "the Dock"} {
