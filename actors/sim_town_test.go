@@ -323,7 +323,8 @@ func (s *simulation) mischief() {
 		p.Place(s.tile())
 	case "client":
 		b := oneOf(s.dice, bcsim.Behaviour{}, bcsim.Behaviour{Silent: true}, bcsim.Behaviour{Junk: true}, bcsim.Behaviour{Hung: true},
-			bcsim.Behaviour{ReportDelay: 5 * time.Second}, bcsim.Behaviour{LeaveAtTeleport: 2}, bcsim.Behaviour{Reverts: true}, bcsim.Behaviour{Modded: true})
+			bcsim.Behaviour{ReportDelay: 5 * time.Second}, bcsim.Behaviour{LeaveAtTeleport: 2}, bcsim.Behaviour{Reverts: true}, bcsim.Behaviour{Modded: true},
+			bcsim.Behaviour{LedBy: admin.Number()})
 		b.Reconnects = true
 		p.Behave(b)
 	case "demote":

@@ -207,7 +207,7 @@ func (t *travel) list(ctx feature.Context, call feature.Call) error {
 		} else if err := t.running(ctx); err != nil {
 			call.Reply(text + "\n" + err.Error())
 		} else {
-			call.Reply(fmt.Sprintf("%s\nYou have %s. !travel <destination> goes.", text, command.Credits(v.funds)))
+			call.Reply(fmt.Sprintf("%s\nYou have %s. !travel <destination> goes.", text, command.Credits(*v.Credits)))
 		}
 	})
 	return nil

@@ -7,7 +7,6 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/member"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
-	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/command"
 	"github.com/veratown-bot/veratown/internal/world/condition"
 	"github.com/veratown-bot/veratown/internal/world/fare"
@@ -20,8 +19,6 @@ type view struct {
 	state  *state
 	places *place.Book
 	now    time.Time
-	// funds is what the member can spend. Conditions go by what others are shown.
-	funds int64
 
 	terrain  grid.Terrain
 	at       grid.Point
@@ -32,13 +29,7 @@ type view struct {
 
 // view hands then member n's view, with their credits, before anything else happens.
 func (t *travel) view(ctx feature.Context, n bc.MemberNumber, then func(view)) {
-	ctx.Balance(n, func(own events.Balance) {
-		t.Subject(ctx, n, true, func(s condition.Subject) {
-			v := t.viewOf(ctx, s)
-			v.funds = own.Available
-			then(v)
-		})
-	})
+	t.Subject(ctx, n, true, func(s condition.Subject) { then(t.viewOf(ctx, s)) })
 }
 
 func (t *travel) viewOf(ctx feature.Context, s condition.Subject) view {
@@ -100,8 +91,8 @@ func (v view) admits(d fare.Destination) error {
 	if left := v.state.cooling(d, v.Member, v.now); left > 0 {
 		return feature.Refuse("cooldown", "You can travel to %s again in %s.", d.Key, left)
 	}
-	if due := v.state.ticket(d, v.Member).due(); due > v.funds {
-		return feature.Refuse(feature.Insufficient, "The fare to %s is %s, and you have %d.", d.Key, command.Credits(due), v.funds)
+	if due := v.state.ticket(d, v.Member).due(); due > *v.Credits {
+		return feature.Refuse(feature.Insufficient, "The fare to %s is %s, and you have %d.", d.Key, command.Credits(due), *v.Credits)
 	}
 	return nil
 }
