@@ -17,7 +17,7 @@ func useKeypad(ctx context.Context, s *stage) error {
 	if err := s.expect(ctx, "/bot door code store staff 4821", "Careful"); err != nil {
 		return err
 	}
-	if _, err := s.players[mayor].Await(ctx, "code staff"); err != nil {
+	if _, err := s.players[mayor].Await(ctx, "code named staff"); err != nil {
 		return fmt.Errorf("waiting for the code to be set: %w", err)
 	}
 	p := s.players[baker]
