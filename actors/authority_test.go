@@ -274,6 +274,19 @@ func TestTheBotNeverActsAgainstAConfiguredAdmin(t *testing.T) {
 	}
 }
 
+func TestAHelperThatAStrangerBansIsNotParked(t *testing.T) {
+	s := simtown.New(t, simtown.Options{Rooms: []simtown.Room{{Key: "plaza"}}, Helpers: []simtown.Helper{{Key: "guard", Room: "plaza"}}})
+	stranger := s.Join("Zed", "plaza", 1, 1)
+	s.Stop()
+	s.Do(stranger.Leave(), stranger.Create(bcsim.RoomSettings{Name: "plaza"}),
+		stranger.Update(map[string]any{"Admin": []bc.MemberNumber{s.Number("Admin")}, "Ban": []bc.MemberNumber{s.Number("guard")}}))
+	s.Start()
+	s.Wait(time.Minute)
+	s.Do(stranger.Leave())
+	s.Server.Cut(s.Number("plaza"))
+	s.Ready()
+}
+
 func TestAHelperLeavesAForeignRoom(t *testing.T) {
 	s := simtown.New(t, simtown.Options{Rooms: []simtown.Room{{Key: "plaza"}}, Helpers: []simtown.Helper{{Key: "guard", Room: "plaza"}}})
 	admin, friend := s.Join("Admin", "plaza", 1, 1), s.Join("Pat", "plaza", 2, 2)

@@ -181,6 +181,13 @@ func (c *core) stepOut() {
 
 // barred sends a banned guest home, and parks one that is banned there.
 func (c *core) barred(key string) {
+	if home := c.Crew.Room(c.Home).Now(); key == c.Home && (home == nil || home.Kept != nil) {
+		c.stepOut()
+		c.phase = seeking
+		c.changed(crew.Banned)
+		c.seekLater(bc.RoomBanned, "the room may be a stranger's, so the helper keeps trying")
+		return
+	}
 	if key == c.Home {
 		c.quit(fmt.Errorf("%w from room %s, the home of helper %s: ask one of its admins to unban member %d, then start again",
 			ErrBanned, key, c.Key, c.self))
