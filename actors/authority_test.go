@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/actors/internal/simtown"
 	"github.com/veratown-bot/veratown/bc"
@@ -44,7 +45,7 @@ func (c *contest) squat(admins ...bc.MemberNumber) {
 	c.do(c.deputy.Leave())
 	c.server.Cut(simBot)
 	c.do(c.stranger.Create(bcsim.RoomSettings{Name: actortest.Room, MapData: grid.NewMap(grid.Always, grid.Cell{Tile: floorTile, Object: grid.NoObject}).MapData()}))
-	c.do(c.stranger.Update(map[string]any{"Admin": admins, "Whitelist": []bc.MemberNumber{c.stranger.Number()}, "Description": "theirs"}))
+	c.do(c.stranger.Update(map[string]any{"Admin": append([]bc.MemberNumber{}, admins...), "Whitelist": []bc.MemberNumber{c.stranger.Number()}, "Description": "theirs"}))
 }
 
 // say returns what p is whispered in the second after typing a command.
@@ -171,6 +172,41 @@ func TestARoomWithOnlyTrustedAdminsIsNotKeptUntilOneComes(t *testing.T) {
 	c.awaitRoom(time.Minute)
 	if r := c.room(actortest.Room); len(r.Ban) > 0 || len(r.Admin) != 2 {
 		t.Errorf("the room came back as %.300s", r.Properties)
+	}
+}
+
+func TestARoomThatShutsOutTheOwnerIsMadeAgain(t *testing.T) {
+	for _, admins := range [][]bc.MemberNumber{{}, {simBot}, {simBot, 3}} {
+		c := newContest(t)
+		c.squat(admins...)
+		c.awaitRoom(time.Minute)
+		c.do(c.stranger.Leave())
+		c.Wait(time.Minute)
+		if r := c.room(actortest.Room); !slices.Contains(r.Admin, c.owner.Number()) || !slices.Contains(r.Ban, outcast) {
+			t.Errorf("after a room with the admins %v, the room is %.300s", admins, r.Properties)
+		}
+	}
+}
+
+func TestAnAdminWhoIsThereFirstHearsWhatHasChanged(t *testing.T) {
+	c := newContest(t)
+	c.squat(c.owner.Number())
+	c.do(c.owner.Join(actortest.Room))
+	c.awaitRoom(time.Minute)
+	c.wantSay(c.owner, "map list", "No longer banned: #77.")
+	c.wantSay(c.owner, "map list", "replaced-1")
+}
+
+func TestARoomKeepsItsBansUnderANewName(t *testing.T) {
+	name := actortest.Room
+	w := newWorld(t, worldPlan{town: actortest.Options{Configure: func(cfg *actors.Config) { cfg.Rooms[0].Settings.Name = name }}})
+	w.do(w.visitor("Ann").Ban(outcast))
+	w.Stop()
+	name = "annex"
+	w.Start()
+	w.awaitRoom(time.Minute)
+	if r := w.room(name); !slices.Contains(r.Ban, outcast) {
+		t.Errorf("the room is %.300s", r.Properties)
 	}
 }
 

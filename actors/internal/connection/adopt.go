@@ -69,10 +69,10 @@ func (c *core) adopt(admins []bc.MemberNumber, then func([]bc.MemberNumber, erro
 func (c *core) lookAgain() {
 	defer c.sh.SetCause(c.sh.Cause())
 	c.sh.SetCause(shell.Cause{})
-	c.adopted, c.foreign.nextLook = c.room == nil, time.Time{}
+	c.adopted, c.foreign.nextLook = true, time.Time{}
 	switch {
 	case c.phase == present:
-		c.publish(nil, withKept(c.room, nil))
+		c.review(nil)
 	case c.phase == visiting:
 		c.show(nil, c.vet(nil, nil))
 	case c.phase == seeking && c.pausing:

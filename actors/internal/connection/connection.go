@@ -232,6 +232,7 @@ func (c *core) show(sync bc.Sync, room *bc.Room) {
 	if c.room != nil && c.phase != present {
 		c.entered()
 	}
+	c.review(sync)
 	c.keepStanding(o)
 }
 

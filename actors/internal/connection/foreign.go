@@ -44,9 +44,7 @@ func (c *core) visitForeign(room *bc.Room, sync bc.Sync) {
 	if before == nil {
 		c.phase = visiting
 		c.watch()
-		for _, helper := range c.Crew.Helpers() {
-			c.sh.Send(helper.Connection, evacuate{c.Key})
-		}
+		c.evacuateHelpers()
 	}
 	welcome := false
 	for _, m := range room.Members {
@@ -142,6 +140,12 @@ func (c *core) hearForeign(m bc.ChatRoomMessage) {
 func (c *core) shutOut() {
 	c.foreign.room, c.foreign.nextLook, c.phase = nil, c.sh.Now().Add(lookEvery), seeking
 	c.deadline.Set(c.sh, c.seekPause(), c.seek)
+}
+
+func (c *core) evacuateHelpers() {
+	for _, helper := range c.Crew.Helpers() {
+		c.sh.Send(helper.Connection, evacuate{c.Key})
+	}
 }
 
 // evacuate takes a helper out of a foreign room, which it would keep from ever emptying.

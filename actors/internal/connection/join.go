@@ -45,9 +45,11 @@ func (c *core) seek() {
 
 func (c *core) newSearch() search {
 	round := search{names: []string{c.Settings.Name}, settings: []bc.Settings{c.Settings}}
-	if s, err := c.lastSettings(); err == nil && strings.EqualFold(c.last.Name, c.Settings.Name) {
-		if slices.ContainsFunc(c.Crew.Rooms(), func(r *crew.Room) bool { return r.Key != c.Key && strings.EqualFold(r.Name, s.Name) }) {
-			s.Name = c.Settings.Name // it was renamed to what another room needs
+	if s, err := c.lastSettings(); err == nil {
+		// A new name in the configuration outranks one given in the game, and so does another room's need.
+		taken := slices.ContainsFunc(c.Crew.Rooms(), func(r *crew.Room) bool { return r.Key != c.Key && strings.EqualFold(r.Name, s.Name) })
+		if taken || !strings.EqualFold(c.last.Name, c.Settings.Name) {
+			s.Name = c.Settings.Name
 		}
 		round.settings = slices.Insert(round.settings, 0, s)
 		if !strings.EqualFold(s.Name, c.Settings.Name) {

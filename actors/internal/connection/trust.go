@@ -2,6 +2,7 @@ package connection
 
 import (
 	"encoding/json"
+	"errors"
 	"reflect"
 	"slices"
 
@@ -45,36 +46,60 @@ func (c *core) vet(room *bc.Room, sync bc.Sync) *bc.Room {
 	if c.phase == visiting {
 		room = c.foreign.room.Apply(sync)
 	}
-	if room == nil || c.isGuest() {
+	if room == nil || c.isGuest() || c.room != nil {
 		return room
 	}
-	if c.room == nil {
-		return c.vetEntry(room, sync)
-	}
-	_, updated := sync.(bc.ChatRoomSyncRoomProperties)
-	if room.Kept != nil && (c.hasAdmin(room) || updated && sameRoom(room, room.Kept)) {
-		return withKept(room, nil)
-	}
-	return room
+	return c.vetEntry(room, sync)
 }
 
 func (c *core) vetEntry(room *bc.Room, sync bc.Sync) *bc.Room {
-	made, adopted := c.made, c.adopted
-	c.made, c.adopted = false, false
+	made := c.made
+	c.made = false
 	if made || c.firstVisit() {
 		return room
 	}
 	if len(c.untrusted(room)) > 0 {
+		c.adopted = false
 		c.visitForeign(room, sync)
 		return nil
 	}
 	kept, _ := c.lastSettings() // settings that can't be read differ from any
-	if adopted || c.hasAdmin(room) || sameRoom(room, &kept) {
+	if sameRoom(room, &kept) {
 		return room
 	}
-	c.logger.Warn("the room has changed while the bot was away, and none of its admins is in it. " +
-		"The town keeps its own bans, settings and map until one comes, or you run: " + c.adoptCommand(nil))
+	if !c.adopted && !c.hasAdmin(room) {
+		c.logger.Warn("the room has changed while the bot was away, and none of its admins is in it. " +
+			"The town keeps its own bans, settings and map until one comes. To keep the room's instead, run: " + c.adoptCommand(nil))
+	}
 	return withKept(room, &kept)
+}
+
+// review decides, after each sync, about a room that differs from the town's.
+func (c *core) review(sync bc.Sync) {
+	room, adopted := c.room, c.adopted
+	if room == nil {
+		return
+	}
+	c.adopted = false
+	_, updated := sync.(bc.ChatRoomSyncRoomProperties)
+	switch {
+	case room.Kept == nil:
+	case adopted || c.hasAdmin(room) || updated && sameRoom(room, room.Kept):
+		c.publish(nil, withKept(room, nil))
+	case c.shutsOutAdmins(room) && !slices.ContainsFunc(room.Members, func(m *bc.Member) bool { return !c.Crew.Ours(m.Number) }):
+		// Only our own accounts keep this room from vanishing.
+		c.evacuateHelpers()
+		c.reconnect(foreignRoom, errors.New("the room shuts out the town's admins, so the bot makes it again"))
+	}
+}
+
+// shutsOutAdmins reports whether room bans or has demoted a configured admin, or
+// every person who is one of the town's admins.
+func (c *core) shutsOutAdmins(room *bc.Room) bool {
+	welcome := func(n bc.MemberNumber) bool { return room.IsAdmin(n) && !slices.Contains(room.Settings.Ban, n) }
+	people := slices.DeleteFunc(slices.Clone(room.Kept.Admin), c.Crew.Ours)
+	return len(people) > 0 && !slices.ContainsFunc(people, welcome) ||
+		slices.ContainsFunc(c.Admins, func(n bc.MemberNumber) bool { return !c.Crew.Ours(n) && !welcome(n) })
 }
 
 // lastSettings returns the room's settings, admins and map as the log has them.
