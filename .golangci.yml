@@ -83,11 +83,11 @@ linters:
               desc: cmd is the top layer
         # A feature is one package. Only its external tests need to import it.
         features:
-          files: ["${base-path}/actors/internal/features/**", "!$test"]
-          allow: [github.com/veratown-bot/veratown/actors/internal/features/casino/internal] # the compiler keeps these to the casino
+          files: ["${base-path}/actors/features/internal/**", "!$test"]
+          allow: [github.com/veratown-bot/veratown/actors/features/internal/casino/internal] # the compiler keeps these to the casino
           list-mode: lax
           deny:
-            - pkg: github.com/veratown-bot/veratown/actors/internal/features
+            - pkg: github.com/veratown-bot/veratown/actors/features/internal
               desc: no feature imports another; go through actors/feature
         fx:
           files: ["$all", "!${base-path}/cmd/**"]

@@ -46,14 +46,14 @@ test:
 	@[ -n "$$VERATOWN_TEST_ESDB_URL" ] || \
 		echo 'EventStoreDB was tested against a stand-in. VERATOWN_TEST_ESDB_URL names a real server.'
 
-# The same tests, with the long campaigns at full size: see internal/testsize.
+# The same tests, with the long campaigns at full size: see internal/testkit/testsize.
 test-full:
 	VERATOWN_TEST_FULL=1 $(MAKE) test TEST_FLAGS='-timeout 30m'
 
 # Faults with real processes, in about 45 minutes: see docs/reliability.md.
 # FAULTS picks some, as in `make faults FAULTS='Disk|Secrets'`.
 faults: build
-	VERATOWN_TEST_PROGRAM="$(CURDIR)/bin/veratown" go test -vet=off -v -count 1 -timeout 2h -run 'TestFault($(FAULTS))' ./internal/systemtest
+	VERATOWN_TEST_PROGRAM="$(CURDIR)/bin/veratown" go test -vet=off -v -count 1 -timeout 2h -run 'TestFault($(FAULTS))' ./internal/testkit/systemtest
 
 SEEDS ?= 10000
 FROM ?= 1
@@ -99,7 +99,7 @@ demo:
 
 # The headline figures beside their goals, in about 4 minutes: see docs/performance.md.
 bench: build
-	VERATOWN_PROGRAM="$(CURDIR)/bin/veratown" go test -vet=off -timeout 20m -run '^$$' -bench Speed -benchtime 1x ./internal/bench
+	VERATOWN_PROGRAM="$(CURDIR)/bin/veratown" go test -vet=off -timeout 20m -run '^$$' -bench Speed -benchtime 1x ./internal/testkit/bench
 
 # One package at a time, as some benchmarks measure wall time.
 bench-all: build

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/veratown-bot/veratown/actors/internal/connection"
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 )
@@ -22,7 +22,7 @@ func (t *Town) Adopt(ctx context.Context, by, key string, admins ...bc.MemberNum
 	if t.env.LogDown.Load() {
 		return nil, errors.New("the log can't be written just now, so nothing was adopted")
 	}
-	r := t.crew.Room(key)
+	r := t.directory.Room(key)
 	if r == nil {
 		if len(admins) == 0 {
 			return nil, fmt.Errorf("no bot runs room %s, so name the admins to trust, by their member numbers", key)
@@ -32,7 +32,7 @@ func (t *Town) Adopt(ctx context.Context, by, key string, admins ...bc.MemberNum
 	if why := r.Bot.Parked(); why != nil {
 		return nil, fmt.Errorf("room %s is parked until the next start: %w", key, why)
 	}
-	answer, err := t.ask(ctx, r.Bot.Connection, func(reply shell.Reply) any { return connection.Adopt{Admins: admins, By: by, Reply: reply} })
+	answer, err := t.ask(ctx, r.Bot.Connection, func(reply runtime.Reply) any { return connection.Adopt{Admins: admins, By: by, Reply: reply} })
 	trusted, _ := answer.([]bc.MemberNumber)
 	return trusted, err
 }

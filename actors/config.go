@@ -126,5 +126,5 @@ func (c *Config) complete() error {
 	c.Facts = cmp.Or(c.Facts, grid.Builtin())
 	c.Assets = cmp.Or(c.Assets, appearance.Builtin())
 	c.Logger = cmp.Or(c.Logger, slog.New(slog.DiscardHandler))
-	return host.Check(builtin.Factories(c.Features), len(c.Features))
+	return host.Check(builtin.Features(c.Features), len(c.Features))
 }

@@ -9,10 +9,10 @@ import (
 
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/actortest"
-	"github.com/veratown-bot/veratown/actors/internal/crew"
-	"github.com/veratown-bot/veratown/actors/internal/simtown"
+	"github.com/veratown-bot/veratown/actors/internal/directory"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/testkit/simtown"
 )
 
 // guarded returns a town of two rooms, with a guard at home in the plaza.
@@ -23,9 +23,9 @@ func guarded() simtown.Options {
 	}
 }
 
-func sendGuard(t *testing.T, s *simtown.Town, room string, entry *grid.Point, want crew.RoomChange) {
+func sendGuard(t *testing.T, s *simtown.Town, room string, entry *grid.Point, want directory.RoomChange) {
 	t.Helper()
-	got, err := s.Actors().ChangeRoom(t.Context(), "guard", crew.ChangeRoom{Room: room, Entry: entry})
+	got, err := s.Actors().ChangeRoom(t.Context(), "guard", directory.ChangeRoom{Room: room, Entry: entry})
 	if err != nil || got != want {
 		t.Fatalf("the change to %s ended %+v, %v; want %+v", room, got, err, want)
 	}
@@ -41,7 +41,7 @@ func wantGuard(t *testing.T, s *simtown.Town, room string, at grid.Point) {
 func TestGuestChangesRoomAndStaysThere(t *testing.T) {
 	s := simtown.New(t, guarded())
 	entry := grid.Point{X: 5, Y: 5}
-	sendGuard(t, s, "dock", &entry, crew.RoomChange{Outcome: crew.Entered, Room: "dock"})
+	sendGuard(t, s, "dock", &entry, directory.RoomChange{Outcome: directory.Entered, Room: "dock"})
 	if at, _ := s.Actors().Room("dock").Tile(s.Number("guard")); at != entry {
 		t.Errorf("the dock's bot sees the guard at %v when the answer comes", at)
 	}
@@ -58,7 +58,7 @@ func TestGuestChangesRoomAndStaysThere(t *testing.T) {
 	}
 
 	s.Join("Ann", "plaza", 5, 5)
-	sendGuard(t, s, "plaza", &entry, crew.RoomChange{Outcome: crew.Entered, Room: "plaza"})
+	sendGuard(t, s, "plaza", &entry, directory.RoomChange{Outcome: directory.Entered, Room: "plaza"})
 	if at, _ := s.Tile("guard"); at.Distance(entry) != 1 {
 		t.Errorf("the guard appeared at %v, not beside its taken entry", at)
 	}
@@ -80,34 +80,34 @@ func TestGuestChangesRoomAndStaysThere(t *testing.T) {
 func TestRefusedGuestKeepsItsTile(t *testing.T) {
 	s := simtown.New(t, guarded())
 	at, _ := s.Tile("guard")
-	refused := func(room string, want crew.Outcome) {
+	refused := func(room string, want directory.Outcome) {
 		t.Helper()
-		sendGuard(t, s, room, nil, crew.RoomChange{Outcome: want, Room: "plaza"})
+		sendGuard(t, s, room, nil, directory.RoomChange{Outcome: want, Room: "plaza"})
 		wantGuard(t, s, "plaza", at)
 	}
-	refused("attic", crew.Missing)
+	refused("attic", directory.Missing)
 	admin, ann := s.Join("Admin", "dock", 3, 3), s.Join("Ann", "dock", 4, 4)
-	refused("dock", crew.Full)
+	refused("dock", directory.Full)
 	s.Do(ann.Leave(), admin.Update(map[string]any{"Access": []string{"Admin"}}))
-	refused("dock", crew.Locked)
+	refused("dock", directory.Locked)
 	s.Do(admin.Update(map[string]any{"Access": []string{"All"}}), admin.Ban(s.Number("guard")))
-	refused("dock", crew.Banned)
+	refused("dock", directory.Banned)
 	s.Do(admin.Unban(s.Number("guard")))
 
 	s.Server.Silence(s.Number("guard"))
-	sendGuard(t, s, "dock", nil, crew.RoomChange{Outcome: crew.TimedOut, Room: "plaza"})
-	sendGuard(t, s, "dock", nil, crew.RoomChange{Outcome: crew.Offline})
+	sendGuard(t, s, "dock", nil, directory.RoomChange{Outcome: directory.TimedOut, Room: "plaza"})
+	sendGuard(t, s, "dock", nil, directory.RoomChange{Outcome: directory.Offline})
 	s.Wait(5 * time.Second)
 	wantGuard(t, s, "plaza", at)
 
 	s.Do(admin.Kick(s.Number("dock")))
-	refused("dock", crew.Missing) // without its bot, the room is not the town's
+	refused("dock", directory.Missing) // without its bot, the room is not the town's
 }
 
 func TestBannedGuestGoesHomeOrIsParked(t *testing.T) {
 	s := simtown.New(t, guarded())
 	admin, deputy := s.Join("Admin", "dock", 3, 3), s.Join("Deputy", "plaza", 3, 3)
-	sendGuard(t, s, "dock", nil, crew.RoomChange{Outcome: crew.Entered, Room: "dock"})
+	sendGuard(t, s, "dock", nil, directory.RoomChange{Outcome: directory.Entered, Room: "dock"})
 	s.Do(admin.Ban(s.Number("guard")))
 	if s.Wait(time.Second); s.Where("guard") != "plaza" {
 		t.Fatalf("the banned guard is in %q", s.Where("guard"))
@@ -126,7 +126,7 @@ func TestGuestSurvivesAPanicOnItsWay(t *testing.T) {
 	s := simtown.New(t, guarded())
 	at, _ := s.Tile("guard")
 	s.Panic(events.HelperConnectionStream("guard"))
-	sendGuard(t, s, "dock", nil, crew.RoomChange{Outcome: crew.Offline})
+	sendGuard(t, s, "dock", nil, directory.RoomChange{Outcome: directory.Offline})
 	s.Wait(5 * time.Second)
 	wantGuard(t, s, "plaza", at)
 }

@@ -1,7 +1,7 @@
 package actors
 
 import (
-	"github.com/veratown-bot/veratown/actors/internal/crew"
+	"github.com/veratown-bot/veratown/actors/internal/directory"
 	"github.com/veratown-bot/veratown/bc"
 )
 
@@ -23,13 +23,13 @@ type Link struct {
 // Link returns the gauges of the room with that key, all zero if the town does
 // not run it. It never waits for an actor.
 func (t *Town) Link(key string) Link {
-	if r := t.crew.Room(key); r != nil {
+	if r := t.directory.Room(key); r != nil {
 		return linkOf(r.Bot)
 	}
 	return Link{}
 }
 
-func linkOf(a *crew.Account) Link {
+func linkOf(a *directory.Account) Link {
 	return Link{
 		Connected: a.Connected.Load(), Parked: a.Parked(), Absence: a.Absence(), Queued: a.Queued.Load(),
 		Reconnects: a.Reconnects.Load(), Shed: a.Shed.Load(), Malformed: a.Malformed.Load(),
@@ -50,7 +50,7 @@ type HelperLink struct {
 // never waits for an actor.
 func (t *Town) Helpers() []HelperLink {
 	var all []HelperLink
-	for _, a := range t.crew.Helpers() {
+	for _, a := range t.directory.Helpers() {
 		room, _ := a.Where()
 		all = append(all, HelperLink{Link: linkOf(a), Key: a.Key, Member: a.Number(), Home: a.Home, Room: room})
 	}

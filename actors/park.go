@@ -3,12 +3,12 @@ package actors
 import (
 	"errors"
 
-	"github.com/veratown-bot/veratown/actors/internal/crew"
+	"github.com/veratown-bot/veratown/actors/internal/directory"
 )
 
 // parker returns the function that takes a's room, or the helper a, out of service
 // until the next start. It stops the town once no room is left.
-func (t *Town) parker(a *crew.Account) func(error) {
+func (t *Town) parker(a *directory.Account) func(error) {
 	return func(why error) {
 		if !a.Park(why) {
 			return
@@ -21,14 +21,14 @@ func (t *Town) parker(a *crew.Account) func(error) {
 		} else {
 			t.cfg.Logger.Error("a room is parked until the next start; the others go on", "room", a.Key, "cause", why)
 		}
-		t.steward.Tell(retire{a})
+		t.lifecycle.Tell(retire{a})
 	}
 }
 
 // allParked returns why each room is parked, or nil if any is not.
 func (t *Town) allParked() error {
 	var causes []error
-	for _, r := range t.crew.Rooms() {
+	for _, r := range t.directory.Rooms() {
 		why := r.Bot.Parked()
 		if why == nil {
 			return nil

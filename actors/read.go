@@ -1,15 +1,20 @@
 package actors
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"log/slog"
+	"slices"
+
+	"github.com/veratown-bot/veratown/actors/internal/store"
+	"github.com/veratown-bot/veratown/actors/world"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/builtin"
 	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/actors/internal/room"
-	"github.com/veratown-bot/veratown/actors/internal/scribe"
+	"github.com/veratown-bot/veratown/actors/internal/writer"
 	"github.com/veratown-bot/veratown/events"
 )
 
@@ -27,7 +32,7 @@ func States(ctx context.Context, log events.Reader, extra ...func() feature.Feat
 	if err != nil {
 		return nil, err
 	}
-	folded, err := scribe.States(ctx, log, schema)
+	folded, err := writer.States(ctx, log, schema)
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +50,7 @@ func States(ctx context.Context, log events.Reader, extra ...func() feature.Feat
 }
 
 // BasePart names the part of an [events.Base] from which a town starts.
-const BasePart = scribe.Part
+const BasePart = writer.Part
 
 // Fold reads log as a start with these extra features would, and returns the
 // [BasePart] of a base that ends where log does. It writes nothing.
@@ -57,5 +62,55 @@ func Fold(ctx context.Context, log events.Reader, extra ...func() feature.Featur
 	if err != nil {
 		return nil, err
 	}
-	return scribe.Fold(ctx, log, schema, slog.New(slog.DiscardHandler))
+	return writer.Fold(ctx, log, schema, slog.New(slog.DiscardHandler))
+}
+
+// Features returns the built-in features and these extra ones, to be read and not run: they
+// have every command and every kind.
+func Features(extra ...func() feature.Feature) []feature.Feature {
+	return host.Describe(builtin.Features(extra))
+}
+
+// Worlds are the definitions of a log's rooms. A room that the log has not seen has none.
+type Worlds struct {
+	// Rooms holds the keys of those that it has seen, in order.
+	Rooms []string
+
+	rules *store.Rules
+	byKey map[string]*store.Definitions
+}
+
+// ReadWorlds reads the definitions in log, which may be nil, and writes nothing. Of cfg it
+// uses Features, Facts, Assets and Key, which opens the private parts of definitions.
+func ReadWorlds(ctx context.Context, log events.Reader, cfg Config) (w Worlds, err error) {
+	w.rules, w.byKey = builtin.Rules(cfg.Features), map[string]*store.Definitions{}
+	w.rules.Facts, w.rules.Assets, w.rules.Key = cfg.Facts, cfg.Assets, cfg.Key
+	if log == nil {
+		return w, nil
+	}
+	states, err := States(ctx, log, cfg.Features...)
+	for stream, state := range states {
+		key := events.StreamRoom(stream)
+		if key != "" && !slices.Contains(w.Rooms, key) {
+			w.Rooms = append(w.Rooms, key)
+		}
+		if s, ok := state.(*store.State); ok {
+			s.Definitions.Rules, w.byKey[key] = w.rules, s.Definitions
+		}
+	}
+	slices.Sort(w.Rooms)
+	return w, err
+}
+
+func (w Worlds) of(room string) *store.Definitions {
+	return cmp.Or(w.byKey[room], &store.Definitions{Rules: w.rules})
+}
+
+// Export returns every section of a room's world file. It fails if the key can't open a part.
+func (w Worlds) Export(room string) (world.File, error) { return w.of(room).Export() }
+
+// Plan returns what the command "world apply" would do. With add, it removes nothing.
+func (w Worlds) Plan(room string, file world.File, add bool) world.Diff {
+	diff, _ := w.of(room).Plan(file, add)
+	return diff
 }

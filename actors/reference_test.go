@@ -8,7 +8,7 @@ import (
 
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/internal/command"
+	"github.com/veratown-bot/veratown/actors/internal/command"
 )
 
 const referenceHead = `# Command reference
@@ -21,7 +21,7 @@ and ` + "`[this]`" + ` is optional. Some of anyone's commands let admins do more
 
 func TestCommandReference(t *testing.T) {
 	const path = "../docs/command-reference.md"
-	want := commandReference(actors.BuiltinFeatures())
+	want := commandReference(actors.Features())
 	if *rewrite {
 		if err := os.WriteFile(path, []byte(want), 0o600); err != nil {
 			t.Fatal(err)

@@ -15,12 +15,12 @@ import (
 
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/actortest"
+	"github.com/veratown-bot/veratown/actors/internal/command"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/memlog"
-	"github.com/veratown-bot/veratown/internal/command"
-	"github.com/veratown-bot/veratown/internal/fakeclock"
+	"github.com/veratown-bot/veratown/internal/testkit/fakeclock"
 )
 
 // A judge is the simulation's log. It checks each event as it is committed, and
@@ -76,7 +76,7 @@ type lostLink struct{ epoch, position uint64 }
 var (
 	simCatalog  = sync.OnceValues(func() (*events.Catalog, error) { return events.NewCatalog(actors.EventTypes()...) })
 	simRegistry = sync.OnceValue(func() (r command.Registry) {
-		for _, f := range actors.BuiltinFeatures() {
+		for _, f := range actors.Features() {
 			_ = r.Add(f) // a town checks this as it starts
 		}
 		return r

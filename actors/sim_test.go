@@ -17,7 +17,7 @@ import (
 
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/testsize"
+	"github.com/veratown-bot/veratown/internal/testkit/testsize"
 )
 
 var (

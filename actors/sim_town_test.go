@@ -15,14 +15,14 @@ import (
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/simtown"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/bcsim"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/bc/socket"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/errand"
-	"github.com/veratown-bot/veratown/internal/fakeclock"
+	"github.com/veratown-bot/veratown/internal/testkit/fakeclock"
+	"github.com/veratown-bot/veratown/internal/testkit/simtown"
 )
 
 // turns is how many inputs and faults a seed has.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/simtown"
 	"github.com/veratown-bot/veratown/bc/bcsim"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/testkit/simtown"
 )
 
 // A parlour is a room with a helper, an admin and a guest.

@@ -6,9 +6,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/veratown-bot/veratown/actors/internal/simtown"
 	"github.com/veratown-bot/veratown/bc/bcsim"
 	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/internal/testkit/simtown"
 )
 
 // A meadow is an open map with a sealed building near the spawn tile, a bot and a helper.

@@ -35,7 +35,8 @@ type Catalog struct {
 }
 
 // NewCatalog returns a catalog of the types of the given values, which must be
-// structs. A type may be listed twice, but two types may not share a name.
+// structs. A type may be listed twice, but two types may not share a name. An event
+// is decoded into a copy of its type's value, which should be as empty as it can be.
 func NewCatalog(types ...Data) (*Catalog, error) {
 	c := &Catalog{types: make(map[string]Data, len(types))}
 	for _, d := range types {
@@ -50,12 +51,12 @@ func NewCatalog(types ...Data) (*Catalog, error) {
 		if other, ok := c.types[name]; ok && reflect.TypeOf(other) != t {
 			return nil, fmt.Errorf("event types %T and %T are both named %q", other, d, name)
 		}
-		c.types[name] = reflect.Zero(t).Interface().(Data)
+		c.types[name] = d
 	}
 	return c, nil
 }
 
-// Types returns the zero value of each type, ordered by name.
+// Types returns the value of each type, ordered by name.
 func (c *Catalog) Types() []Data {
 	types := make([]Data, 0, len(c.types))
 	for _, name := range slices.Sorted(maps.Keys(c.types)) {
@@ -94,6 +95,7 @@ func (c *Catalog) decode(e Event) (Data, error) {
 		}
 	}
 	value := reflect.New(reflect.TypeOf(zero))
+	value.Elem().Set(reflect.ValueOf(zero))
 	if err := json.Unmarshal(data, value.Interface()); err != nil {
 		return nil, err
 	}

@@ -13,8 +13,13 @@ type CommandReceived struct {
 	Admin bool `json:"admin,omitempty"`
 }
 
-// ChannelAPI is the Channel of a command that came from outside the game.
-const ChannelAPI = "api"
+// The Channels of commands that no member gave.
+const (
+	// ChannelAPI is that of a token or the shell.
+	ChannelAPI = "api"
+	// ChannelTown is that of a feature or a helper.
+	ChannelTown = "town"
+)
 
 // CommandRefused records that a command was not carried out.
 type CommandRefused struct {
@@ -28,6 +33,9 @@ func (CommandRefused) EventType() string  { return "command.refused" }
 func (e CommandReceived) Describe() string {
 	if e.Channel == ChannelAPI {
 		return fmt.Sprintf("An API client asked for %q.", e.Command)
+	}
+	if e.Channel == ChannelTown {
+		return fmt.Sprintf("The town itself asked for %q.", e.Command)
 	}
 	who := "A member"
 	if e.Admin {

@@ -3,6 +3,7 @@ package events
 import (
 	"crypto/aes"
 	"crypto/cipher"
+	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
@@ -28,6 +29,8 @@ type Sealed struct {
 type Key struct {
 	id   string
 	aead cipher.AEAD
+	// salt keys the digests.
+	salt [sha256.Size]byte
 }
 
 const keyBytes = 32
@@ -51,7 +54,8 @@ func ParseKey(text string) (*Key, error) {
 	}
 	aead, err := cipher.NewGCMWithRandomNonce(block)
 	id := sha256.Sum256(append([]byte("veratown key id\x00"), secret...))
-	return &Key{id: hex.EncodeToString(id[:6]), aead: aead}, err
+	salt := sha256.Sum256(append([]byte("veratown digest\x00"), secret...))
+	return &Key{id: hex.EncodeToString(id[:6]), aead: aead, salt: salt}, err
 }
 
 // ID returns the name that sealed values have for k. It reveals nothing of k.
@@ -60,6 +64,13 @@ func (k *Key) ID() string { return k.id }
 // Format implements [fmt.Formatter].
 func (k *Key) Format(f fmt.State, _ rune) { fmt.Fprint(f, "town key "+k.id) }
 
+// Digest returns 128 bits that stand for data. Nobody without k can test a guess against them.
+func (k *Key) Digest(data []byte) string {
+	mac := hmac.New(sha256.New, k.salt[:])
+	mac.Write(data)
+	return hex.EncodeToString(mac.Sum(nil)[:16])
+}
+
 // Seal encrypts secret. Sealing it twice gives two different values.
 func (k *Key) Seal(secret []byte) Sealed {
 	return Sealed{KeyID: k.id, Box: k.aead.Seal(nil, nil, secret, nil)}
@@ -67,7 +78,7 @@ func (k *Key) Seal(secret []byte) Sealed {
 
 // Open decrypts s. The error wraps [ErrWrongKey] if s names another key.
 func (k *Key) Open(s Sealed) ([]byte, error) {
-	if s.KeyID != k.id {
+	if k == nil || s.KeyID != k.id {
 		return nil, fmt.Errorf("%w: this was sealed with key %s", ErrWrongKey, s.KeyID)
 	}
 	return k.aead.Open(nil, nil, s.Box, nil)

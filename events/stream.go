@@ -45,7 +45,7 @@ func FeatureStream(room, feature string) string { return "feature/" + room + "/"
 func StreamRoom(stream string) string {
 	kind, rest, _ := strings.Cut(stream, "/")
 	switch kind {
-	case "room", "connection", "command", "member", "feature":
+	case "room", "connection", "command", "member", "feature", "world":
 		room, _, _ := strings.Cut(rest, "/")
 		return room
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/socket"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/fakeclock"
+	"github.com/veratown-bot/veratown/internal/testkit/fakeclock"
 )
 
 const injected = "a panic that the test asked for"
@@ -59,7 +59,7 @@ func (tn *Town) CrashBefore(n int) { tn.faults.crashIn, tn.faults.crashEarly = n
 // LogDown makes every append fail, or work again.
 func (tn *Town) LogDown(down bool) {
 	if tn.faults.logDown = down; !down && !tn.paused {
-		tn.Wait(time.Second) // the scribe's next try
+		tn.Wait(time.Second) // the writer's next try
 		tn.quiet()
 	}
 }

@@ -6,10 +6,11 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/world/door"
 )
 
 // locks follows an exception to rule 2: an update that locks a door may be written
@@ -56,9 +57,10 @@ func (l *locks) written(s Sent) bool {
 
 func (l *locks) logged(d events.Data) {
 	switch d := d.(type) {
-	case door.Saved:
-		if locked, _, err := d.Objects(nil); err == nil {
-			l.known = append(l.known, lock{d.At(), locked})
+	case feature.Saved:
+		door, isDoor := d.Definition.(world.Door)
+		if locked, _, err := door.Objects(nil); isDoor && err == nil {
+			l.known = append(l.known, lock{door.At(), locked})
 		}
 	case events.ActionDispatched:
 		if d.Packet == "ChatRoomAdmin" {

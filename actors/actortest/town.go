@@ -26,13 +26,13 @@ import (
 
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/bc/socket"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/memlog"
-	"github.com/veratown-bot/veratown/internal/fakeclock"
+	"github.com/veratown-bot/veratown/internal/testkit/fakeclock"
 )
 
 // The names that the town under test goes by.
@@ -170,7 +170,7 @@ func (tn *Town) Start() {
 	if tn.opts.Configure != nil {
 		tn.opts.Configure(&cfg)
 	}
-	town, err := actors.Start(shell.WithRuntime(context.Background(), shell.Runtime{
+	town, err := actors.Start(runtime.WithRuntime(context.Background(), runtime.Runtime{
 		Clock:     processClock{tn.clock, p},
 		Random:    tn.random.Uint64,
 		Schedule:  func(task func()) { p.tasks = append(p.tasks, task) },

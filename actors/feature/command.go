@@ -1,12 +1,13 @@
 package feature
 
 import (
-	"fmt"
+	"encoding/json"
 
 	"github.com/veratown-bot/veratown/bc"
 )
 
-// A Command is something that members can type.
+// A Command is something that members can type, and that tokens, the shell and other
+// features can ask for. [Define] makes one from a struct of arguments; this is the plain form.
 type Command struct {
 	// Name is its lower-case words, such as "map walk". The longest match wins.
 	// It displaces every built-in command whose name begins with these words, and
@@ -25,6 +26,12 @@ type Command struct {
 	// Urgent lets it run while the log is down. It is for commands that only
 	// halt something.
 	Urgent bool
+	// Traits are its other traits.
+	Traits Trait
+	// Parameters and Result describe a typed command's arguments, and are a value of its
+	// result's type. [Define] sets them.
+	Parameters []Parameter
+	Result     Result
 	// Run carries it out. An error is handed to [Call.Refuse]; what Run had
 	// recorded by then stays.
 	Run func(Context, Call) error
@@ -49,16 +56,24 @@ func (c Channel) Private() bool { return c == ByWhisper || c == ByBeep }
 
 // A Call is one use of a command.
 type Call struct {
+	// From is the member who gave it, or 0 if it came from outside the game.
 	From    bc.MemberNumber
 	Channel Channel
+	// By names the caller as the log does. Admin says whether they have an admin's rights.
+	By    string
+	Admin bool
 	// Args are the words after the command's name, with their case kept and their
 	// quotes removed. Outside quotes they are in plain form, so "＠７" is "@7". Text is
 	// the same part of the line, as typed.
 	Args []string
 	Text string
+	// Values, if not nil, holds the arguments by name, in place of Args and Text.
+	Values map[string]json.RawMessage
 
 	// Reply answers the sender in private.
 	Reply func(text string)
+	// Finish ends a typed command with its result.
+	Finish func(Result)
 	// Refuse tells the sender err's text, and logs the refusal. The log gets the
 	// reason of a [Refusal], and never the text.
 	Refuse func(err error)
@@ -70,6 +85,10 @@ type Refusal struct { //nolint:errname // it is an answer to a person, not a fau
 	Reason string
 	// Text is for the person who asked.
 	Text string
+	// Details, which may be nil, tells a program more, such as the tile at fault.
+	Details map[string]any
+
+	words Text // Text, with its members not yet named
 }
 
 func (r *Refusal) Error() string { return r.Text }
@@ -77,9 +96,10 @@ func (r *Refusal) Error() string { return r.Text }
 // Mistake is the Reason of a refusal that is answered with the usage line.
 const Mistake = "mistake"
 
-// Refuse returns a [Refusal] with a formatted text.
+// Refuse returns a [Refusal] whose text is made as by [Textf].
 func Refuse(reason, format string, args ...any) error {
-	return &Refusal{Reason: reason, Text: fmt.Sprintf(format, args...)}
+	words := Textf(format, args...)
+	return &Refusal{Reason: reason, Text: words.String(), words: words}
 }
 
 // Mistakef returns a [Refusal] of a command that was typed wrongly.

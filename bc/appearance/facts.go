@@ -227,6 +227,16 @@ func (f *Facts) Groups() []Group { return slices.Clone(f.load().Groups) }
 // Group finds a group, whatever its case. The error suggests a near name.
 func (f *Facts) Group(name string) (Group, error) { return f.load().group(name) }
 
+// HasPose reports whether the game has a pose of that name, in any case.
+func (f *Facts) HasPose(name string) bool {
+	for pose := range f.load().poses {
+		if strings.EqualFold(pose, name) {
+			return true
+		}
+	}
+	return false
+}
+
 // Asset finds an asset, whatever its case. The group may be empty if only one
 // has an asset of that name. The error suggests a near name.
 func (f *Facts) Asset(group, name string) (Asset, error) {

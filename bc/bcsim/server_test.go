@@ -10,7 +10,7 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/bcsim"
 	"github.com/veratown-bot/veratown/bc/socket"
-	"github.com/veratown-bot/veratown/internal/fakeclock"
+	"github.com/veratown-bot/veratown/internal/testkit/fakeclock"
 )
 
 type rig struct {

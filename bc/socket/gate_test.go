@@ -8,7 +8,7 @@ import (
 
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/socket"
-	"github.com/veratown-bot/veratown/internal/fakeclock"
+	"github.com/veratown-bot/veratown/internal/testkit/fakeclock"
 )
 
 type idleDialer struct{}

@@ -13,7 +13,7 @@ import (
 
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/logtest"
-	"github.com/veratown-bot/veratown/internal/esdbtest"
+	"github.com/veratown-bot/veratown/internal/testkit/esdbtest"
 )
 
 var (

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/flaky"
+	"github.com/veratown-bot/veratown/internal/testkit/flaky"
 )
 
 // A Server is a backend that keeps logs on a database server.

@@ -15,7 +15,7 @@ import (
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/internal/remote"
 	"github.com/veratown-bot/veratown/events/logtest"
-	"github.com/veratown-bot/veratown/internal/mongotest"
+	"github.com/veratown-bot/veratown/internal/testkit/mongotest"
 )
 
 var (

@@ -12,7 +12,7 @@ import (
 
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/audit"
-	"github.com/veratown-bot/veratown/internal/loggen"
+	"github.com/veratown-bot/veratown/internal/testkit/loggen"
 )
 
 var (

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/veratown-bot/veratown/internal/typing"
+
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc/grid"
 )
@@ -20,11 +22,11 @@ func Object(facts *grid.Facts, name string) (uint16, error) {
 	}
 	switch tiles := named(facts.Tiles(), name); {
 	case len(objects) > 1:
-		return 0, feature.Refuse("ambiguous", "%s names several objects. Choose one: %s.", Quote(name), choices(objects))
+		return 0, feature.Refuse("ambiguous", "%s names several objects. Choose one: %s.", typing.Quote(name), choices(objects))
 	case len(tiles) > 0:
-		return 0, feature.Refuse("unknown_object", "%s names no object, only tiles: %s.", Quote(name), choices(tiles))
+		return 0, feature.Refuse("unknown_object", "%s names no object, only tiles: %s.", typing.Quote(name), choices(tiles))
 	}
-	return 0, feature.Refuse("unknown_object", "I know no object %s.", Quote(name))
+	return 0, feature.Refuse("unknown_object", "I know no object %s.", typing.Quote(name))
 }
 
 func named(all iter.Seq[grid.Kind], name string) (found []grid.Kind) {

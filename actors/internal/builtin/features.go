@@ -3,99 +3,61 @@
 package builtin
 
 import (
+	"slices"
 	"strings"
+
+	"github.com/veratown-bot/veratown/actors/features"
+	"github.com/veratown-bot/veratown/actors/internal/store"
+	"github.com/veratown-bot/veratown/internal/peerlog"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/connection"
-	"github.com/veratown-bot/veratown/actors/internal/features/audit"
-	"github.com/veratown-bot/veratown/actors/internal/features/casino"
-	"github.com/veratown-bot/veratown/actors/internal/features/comms"
-	"github.com/veratown-bot/veratown/actors/internal/features/credits"
-	"github.com/veratown-bot/veratown/actors/internal/features/doors"
-	"github.com/veratown-bot/veratown/actors/internal/features/friends"
-	"github.com/veratown-bot/veratown/actors/internal/features/help"
-	"github.com/veratown-bot/veratown/actors/internal/features/helpers"
-	"github.com/veratown-bot/veratown/actors/internal/features/hotseat"
-	"github.com/veratown-bot/veratown/actors/internal/features/locations"
-	"github.com/veratown-bot/veratown/actors/internal/features/maps"
-	"github.com/veratown-bot/veratown/actors/internal/features/moderation"
-	"github.com/veratown-bot/veratown/actors/internal/features/mods"
-	"github.com/veratown-bot/veratown/actors/internal/features/motd"
-	"github.com/veratown-bot/veratown/actors/internal/features/movement"
-	"github.com/veratown-bot/veratown/actors/internal/features/outfits"
-	"github.com/veratown-bot/veratown/actors/internal/features/patrols"
-	"github.com/veratown-bot/veratown/actors/internal/features/rules"
-	"github.com/veratown-bot/veratown/actors/internal/features/shower"
-	"github.com/veratown-bot/veratown/actors/internal/features/status"
-	"github.com/veratown-bot/veratown/actors/internal/features/travel"
-	"github.com/veratown-bot/veratown/actors/internal/features/upkeep"
-	"github.com/veratown-bot/veratown/actors/internal/features/whisperer"
 	"github.com/veratown-bot/veratown/actors/internal/helper"
 	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/actors/internal/member"
 	"github.com/veratown-bot/veratown/actors/internal/person"
 	"github.com/veratown-bot/veratown/actors/internal/room"
-	"github.com/veratown-bot/veratown/actors/internal/scribe"
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/actors/internal/wallet"
+	"github.com/veratown-bot/veratown/actors/internal/writer"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/world"
 )
 
-// Factories returns the features of every room, in the order in which they start.
-func Factories(extra []func() feature.Feature) []host.Factory {
-	all := []host.Factory{
-		help.New,
-		status.New,
-		locations.New,
-		movement.New,
-		audit.New,
-		credits.New,
-		motd.New,
-		friends.New,
-		comms.New,
-		mods.New,
-		upkeep.New,
-		maps.New,
-		moderation.New,
-		doors.New,
-		outfits.New,
-		rules.New,
-		shower.New,
-		travel.New,
-		patrols.New,
-		casino.New,
-		hotseat.New,
-		whisperer.New,
-		helpers.New,
-	}
-	for _, newFeature := range extra {
-		all = append(all, func(*host.Services) feature.Feature { return newFeature() })
-	}
-	return all
+// Features returns what makes the features of every room, in the order in which they start.
+func Features(extra []func() feature.Feature) []func() feature.Feature {
+	return slices.Concat([]func() feature.Feature{host.Help, host.Status}, features.All(), extra)
 }
 
 // EventTypes returns a value of each event type that a town with these extra
 // features records, for [events.NewCatalog].
 func EventTypes(extra ...func() feature.Feature) []events.Data {
-	types := append(events.CoreTypes(), host.EventTypes()...)
-	types = append(types, world.Imported{}, world.ChipsImported{}, connection.Settled{}, connection.Posted{})
-	types = append(append(types, person.EventTypes()...), member.OutfitCorrected{}, member.RouteAttempted{})
-	types = append(types, helper.EventTypes()...)
-	for _, factory := range Factories(extra) {
-		types = append(types, factory(&host.Services{}).Events...)
+	return slices.Concat(
+		events.CoreTypes(), host.EventTypes(host.Describe(Features(extra))), person.EventTypes(), helper.EventTypes(),
+		[]events.Data{peerlog.Imported{}, peerlog.ChipsImported{}, connection.Settled{}, connection.Posted{}, member.OutfitCorrected{}, member.RouteAttempted{}},
+	)
+}
+
+// Rules returns the rules of the definitions of a town with these extra features.
+func Rules(extra []func() feature.Feature) *store.Rules {
+	return store.NewRules(host.Describe(Features(extra)))
+}
+
+// alsoFolds sends each edit to its room's definitions, whichever feature's stream it is in.
+func alsoFolds(e events.Event, d events.Data) string {
+	if _, edits := d.(store.Editor); edits {
+		return store.Stream(events.StreamRoom(e.Stream))
 	}
-	return types
+	return ""
 }
 
 // Schema returns how the log of a town with these extra features folds.
-func Schema(extra []func() feature.Feature) (scribe.Schema, error) {
+func Schema(extra []func() feature.Feature) (writer.Schema, error) {
 	catalog, err := events.NewCatalog(EventTypes(extra...)...)
-	byName := map[string]host.Factory{}
-	for _, factory := range Factories(extra) {
-		byName[factory(&host.Services{}).Name] = factory
+	rules, byName := Rules(extra), map[string]func() feature.Feature{}
+	for _, newFeature := range Features(extra) {
+		byName[newFeature().Name] = newFeature
 	}
-	return scribe.Schema{Catalog: catalog, Shared: []string{wallet.Stream, person.Stream}, NewState: func(stream string) shell.State {
+	return writer.Schema{Catalog: catalog, Also: alsoFolds, Upgrade: upgrade, Shared: []string{wallet.Stream, person.Stream}, NewState: func(stream string) runtime.State {
 		path := strings.Split(stream, "/")
 		switch path[0] {
 		case events.TownStream:
@@ -104,8 +66,8 @@ func Schema(extra []func() feature.Feature) (scribe.Schema, error) {
 			if len(path) == 1 {
 				return &wallet.State{}
 			}
-		case world.PeerStream:
-			return &world.Past{}
+		case peerlog.Stream:
+			return &peerlog.Past{}
 		case person.Stream:
 			if len(path) == 1 {
 				return &person.State{}
@@ -121,11 +83,13 @@ func Schema(extra []func() feature.Feature) (scribe.Schema, error) {
 			return &room.State{}
 		case "member":
 			return &member.State{}
+		case "world":
+			return store.NewState(rules)
 		case "command":
 			return host.NewState()
 		case "feature":
 			if factory := byName[path[len(path)-1]]; factory != nil {
-				return host.StateOf(factory(&host.Services{}))
+				return host.StateOf(factory())
 			}
 		}
 		return nil

@@ -6,11 +6,11 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/command"
 	"github.com/veratown-bot/veratown/actors/internal/room"
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/command"
 )
 
 // AdoptCommand is the chat command that adopts a foreign room.
@@ -27,11 +27,11 @@ var ErrNoForeignRoom = errors.New("the bot has found no foreign room to adopt; n
 type Adopt struct {
 	Admins []bc.MemberNumber
 	By     string
-	Reply  shell.Reply
+	Reply  runtime.Reply
 }
 
 func (c *core) serveAdopt(a Adopt) {
-	c.sh.SetCause(shell.Cause{By: a.By})
+	c.sh.SetCause(runtime.Cause{By: a.By})
 	c.adopt(a.Admins, func(admins []bc.MemberNumber, err error) {
 		if err != nil {
 			c.sh.Answer(a.Reply, err)
@@ -68,7 +68,7 @@ func (c *core) adopt(admins []bc.MemberNumber, then func([]bc.MemberNumber, erro
 // lookAgain judges the room afresh after an adoption.
 func (c *core) lookAgain() {
 	defer c.sh.SetCause(c.sh.Cause())
-	c.sh.SetCause(shell.Cause{})
+	c.sh.SetCause(runtime.Cause{})
 	c.adopted, c.foreign.nextLook = true, time.Time{}
 	switch {
 	case c.phase == present:

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 )
 
@@ -17,7 +17,7 @@ const loadTime = 5 * time.Second
 // fetches the room's screen. Until that has come it drops every message and item
 // change in silence, so a prompt greeting would be lost. It ends the gap by sending
 // its own character. A joiner that names no version of the game has no screen.
-type arrivals map[bc.MemberNumber]*shell.Timer
+type arrivals map[bc.MemberNumber]*runtime.Timer
 
 // noteArrival holds back a joiner's packets, until there is a sign that they listen.
 func (c *core) noteArrival(sync bc.Sync) {
@@ -25,10 +25,10 @@ func (c *core) noteArrival(sync bc.Sync) {
 	case bc.ChatRoomSyncMemberJoin:
 		n := s.Character.MemberNumber
 		c.admit(n)
-		if s.Character.OnlineSharedSettings.GameVersion == "" || c.Crew.Ours(n) {
+		if s.Character.OnlineSharedSettings.GameVersion == "" || c.Directory.Ours(n) {
 			return
 		}
-		c.loading[n] = &shell.Timer{}
+		c.loading[n] = &runtime.Timer{}
 		c.loading[n].Set(c.sh, loadTime, func() {
 			c.admit(n)
 			c.pump()

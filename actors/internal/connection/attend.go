@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/crew"
+	"github.com/veratown-bot/veratown/actors/internal/directory"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
@@ -22,7 +22,7 @@ func (c *core) isOut(room *bc.Room) bool {
 	return placed && c.outing != nil && c.outing.epoch == room.Epoch && c.outing.at == at
 }
 
-func (c *core) attend(order crew.Attend) {
+func (c *core) attend(order directory.Attend) {
 	c.attending = true
 	c.sh.Do(feature.Action{
 		Kind: "session.attend", Summary: "step beside " + order.Member.String(),

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/crew"
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/directory"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/bc/socket"
@@ -36,9 +36,9 @@ type Config struct {
 	Admins []bc.MemberNumber
 	Facts  *grid.Facts
 	// Room gets every [bc.Observation].
-	Room   *shell.Ref
-	Gauges *crew.Gauges
-	Crew   *crew.Crew
+	Room      *runtime.Ref
+	Gauges    *directory.Gauges
+	Directory *directory.Town
 	// Home, if set, makes the connection a helper's, with Key the helper's key: a
 	// guest, which joins that room first, and never creates one.
 	Home string
@@ -50,7 +50,7 @@ type Config struct {
 // leaves the room and answers. With Now it only closes the socket.
 type Leave struct {
 	Now   bool
-	Reply shell.Reply
+	Reply runtime.Reply
 }
 
 // State is the connection's stream, folded.
@@ -61,7 +61,7 @@ type State struct {
 	Posts map[string]grid.Point `json:"posts,omitempty"`
 }
 
-// Evolve implements [shell.State].
+// Evolve implements [runtime.State].
 func (s *State) Evolve(_ events.Event, d events.Data) {
 	switch d := d.(type) {
 	case events.LoggedIn:
@@ -88,12 +88,12 @@ type desk struct {
 	pings   pings
 	limiter socket.Limiter
 	// unpaired holds the tickets of which only one of Submit and Release has come, and when.
-	unpaired map[*shell.Ticket]time.Time
+	unpaired map[*runtime.Ticket]time.Time
 	leave    *Leave
 	visit
 	// chosen is the tile that the connection took unbidden, until it is sent elsewhere.
 	chosen *grid.Point
-	// attending is set from a [crew.Attend] to the next [crew.Return].
+	// attending is set from a [directory.Attend] to the next [directory.Return].
 	attending bool
 	outing    *outing
 
@@ -107,28 +107,28 @@ type desk struct {
 type core struct {
 	Config
 	*desk
-	sh     *shell.Shell
+	sh     *runtime.Shell
 	state  *State
 	logger *slog.Logger
 
 	session
 	room      *bc.Room
-	pumpTimer shell.Timer
+	pumpTimer runtime.Timer
 	yielded   bool // the pump is waiting for syncs that were already read
-	standing  shell.Timer
+	standing  runtime.Timer
 	floor     *floor
 	notices   notices
 	loading   arrivals
 }
 
 // New returns the builder of a connection's core.
-func New(cfg Config) shell.Builder {
-	d := &desk{unpaired: map[*shell.Ticket]time.Time{}}
+func New(cfg Config) runtime.Builder {
+	d := &desk{unpaired: map[*runtime.Ticket]time.Time{}}
 	role := "room"
 	if cfg.Home != "" {
 		role = "helper"
 	}
-	return func(sh *shell.Shell) (shell.Core, shell.State) {
+	return func(sh *runtime.Shell) (runtime.Core, runtime.State) {
 		c := &core{
 			Config: cfg, desk: d, sh: sh, state: &State{}, loading: arrivals{},
 			logger: sh.Env.Logger.With(role, cfg.Key), room: cfg.Gauges.Room.Load(),
@@ -147,9 +147,9 @@ func New(cfg Config) shell.Builder {
 
 func (c *core) Receive(msg any) {
 	// The session is nobody's errand, whatever message happens to drive it.
-	c.sh.SetCause(shell.Cause{})
+	c.sh.SetCause(runtime.Cause{})
 	switch msg := msg.(type) {
-	case shell.Started:
+	case runtime.Started:
 		c.start()
 	case inbound:
 		if msg.link == c.link {
@@ -161,28 +161,28 @@ func (c *core) Receive(msg any) {
 		}
 	case sighting:
 		c.sighted(msg)
-	case shell.Submit:
+	case runtime.Submit:
 		c.submit(msg.Ticket)
-	case shell.Release:
+	case runtime.Release:
 		c.pair(msg.Ticket)
-	case shell.Cancel:
+	case runtime.Cancel:
 		c.cancel(msg)
 	case resume:
 		c.pumpNow()
 		c.yielded = false
 	case Notice:
 		c.notify(msg)
-	case crew.ChangeRoom:
+	case directory.ChangeRoom:
 		c.changeRoom(msg)
-	case crew.Attend:
+	case directory.Attend:
 		c.attend(msg)
-	case crew.Return:
+	case directory.Return:
 		c.endOuting()
-	case crew.Post:
+	case directory.Post:
 		c.post(msg)
-	case crew.Reconsider:
+	case directory.Reconsider:
 		c.reconsider()
-	case crew.StandAside:
+	case directory.StandAside:
 		c.standAside()
 	case Adopt:
 		c.serveAdopt(msg)
@@ -266,5 +266,5 @@ func (c *core) hangUp(reason string) {
 	c.deadline.Stop()
 	c.endAll(reason)
 	c.joining = ""
-	c.changed(crew.Offline)
+	c.changed(directory.Offline)
 }

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/crew"
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/directory"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 )
@@ -22,11 +22,11 @@ const (
 // outlives its link, so its evidence is always of the same epoch; nor does a
 // watch outlive the witness's link.
 type wait struct {
-	*shell.Ticket
-	mark    uint64      // only a later sync is evidence
-	watch   *crew.Watch // if set, only what it shows is evidence
+	*runtime.Ticket
+	mark    uint64           // only a later sync is evidence
+	watch   *directory.Watch // if set, only what it shows is evidence
 	written time.Time
-	timer   shell.Timer
+	timer   runtime.Timer
 	over    bool // it has its outcome, and only lingers
 	pinged  int  // the pings written before it
 	fenced  bool // it has lingered, and only waits for a later ping's answer
@@ -100,7 +100,7 @@ func (c *core) weigh(w *wait, o bc.Observation) {
 		}, &proof)
 	} else if v.Status.Confirmed() {
 		late := events.ActionSightedLate{Action: w.ID, Evidence: proof}
-		shell.Report{Ticket: w.Ticket, Events: []events.Data{late}}.Send(c.Room)
+		runtime.Report{Ticket: w.Ticket, Events: []events.Data{late}}.Send(c.Room)
 	}
 }
 

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/veratown-bot/veratown/actors/internal/crew"
+	"github.com/veratown-bot/veratown/actors/internal/directory"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 )
@@ -33,7 +33,7 @@ const (
 // A floor rates the tiles of one map as places to stand, whoever is on it.
 type floor struct {
 	terrain  grid.Terrain
-	reserved *crew.Reserved
+	reserved *directory.Reserved
 	doors    grid.Region
 	spawn    grid.Point
 	// steps holds the walk from the spawn tile to each tile that a guest can reach and leave again.
@@ -47,7 +47,7 @@ type rating struct {
 	cost  int
 }
 
-func newFloor(room *bc.Room, facts *grid.Facts, r *crew.Reserved) *floor {
+func newFloor(room *bc.Room, facts *grid.Facts, r *directory.Reserved) *floor {
 	t := grid.Terrain{Map: room.Map, Facts: facts}
 	f := &floor{terrain: t, reserved: r, spawn: room.Map.Spawn(facts), rated: map[grid.Point]rating{}}
 	if r != nil {

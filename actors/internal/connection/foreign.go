@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/command"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/command"
 )
 
 const (
@@ -48,7 +48,7 @@ func (c *core) visitForeign(room *bc.Room, sync bc.Sync) {
 	}
 	welcome := false
 	for _, m := range room.Members {
-		if c.trusts(m.Number) && !c.Crew.Ours(m.Number) {
+		if c.trusts(m.Number) && !c.Directory.Ours(m.Number) {
 			welcome = true
 			if before.Member(m.Number) == nil {
 				c.explainForeign(m.Number)
@@ -61,7 +61,7 @@ func (c *core) visitForeign(room *bc.Room, sync bc.Sync) {
 			Prepare: c.onLink(c.epoch, func() bc.Request { return bc.ChatRoomLeave("") }),
 		}, nil)
 		c.shutOut()
-	} else if m, ok := sync.(bc.ChatRoomMessage); ok && c.trusts(m.Sender) && !c.Crew.Ours(m.Sender) {
+	} else if m, ok := sync.(bc.ChatRoomMessage); ok && c.trusts(m.Sender) && !c.Directory.Ours(m.Sender) {
 		c.hearForeign(m)
 	}
 }
@@ -83,7 +83,7 @@ func (c *core) reportForeign(admins []bc.MemberNumber) {
 // adoptCommand returns the shell command that adopts the room with these admins.
 func (c *core) adoptCommand(admins []bc.MemberNumber) string {
 	line := "veratown room adopt"
-	if len(c.Crew.Rooms()) > 1 {
+	if len(c.Directory.Rooms()) > 1 {
 		line += " --room " + c.Key
 	}
 	for _, n := range admins {
@@ -109,7 +109,7 @@ func (c *core) explainForeign(to bc.MemberNumber) {
 }
 
 func (c *core) whisperInForeign(to bc.MemberNumber, text string) {
-	for _, a := range shell.Whispers(to, text) {
+	for _, a := range runtime.Whispers(to, text) {
 		prepare := a.Prepare
 		a.Class, a.Prepare = control, func(*bc.Room) (bc.Request, error) { return prepare(c.foreign.room) }
 		c.sh.Do(a, nil)
@@ -122,8 +122,8 @@ func (c *core) hearForeign(m bc.ChatRoomMessage) {
 	if !ok {
 		return
 	}
-	c.sh.SetCause(shell.Cause{By: events.ByMember(m.Sender)})
-	defer c.sh.SetCause(shell.Cause{})
+	c.sh.SetCause(runtime.Cause{By: events.ByMember(m.Sender)})
+	defer c.sh.SetCause(runtime.Cause{})
 	if _, ok := adoptOnly.Match(line); !ok {
 		c.explainForeign(m.Sender)
 		return
@@ -143,7 +143,7 @@ func (c *core) shutOut() {
 }
 
 func (c *core) evacuateHelpers() {
-	for _, helper := range c.Crew.Helpers() {
+	for _, helper := range c.Directory.Helpers() {
 		c.sh.Send(helper.Connection, evacuate{c.Key})
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/crew"
+	"github.com/veratown-bot/veratown/actors/internal/directory"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 )
@@ -36,7 +36,7 @@ func (e Settled) Describe() string { return "The helper now belongs in room " + 
 // the join succeeds, so a refusal costs it neither its seat nor its tile.
 type visit struct {
 	// change is the order that is still to be answered.
-	change *crew.ChangeRoom
+	change *directory.ChangeRoom
 	// joining is the key of the room that the one open join asks for.
 	joining string
 	// spot is the tile to appear on in the room with the key spotIn.
@@ -49,7 +49,7 @@ func (c *core) isGuest() bool { return c.Home != "" }
 // belongs returns the key of the room that the guest joins unless told otherwise.
 func (c *core) belongs() string {
 	if s := c.state.Settled; s != nil && s.Home == c.Home {
-		if r := c.Crew.Room(s.Room); r != nil && r.Bot.Parked() == nil {
+		if r := c.Directory.Room(s.Room); r != nil && r.Bot.Parked() == nil {
 			return s.Room
 		}
 	}
@@ -67,18 +67,18 @@ func (c *core) roomKey() string {
 	return key
 }
 
-func (c *core) changeRoom(order crew.ChangeRoom) {
-	refuse := func(o crew.Outcome) {
+func (c *core) changeRoom(order directory.ChangeRoom) {
+	refuse := func(o directory.Outcome) {
 		here, _ := c.Gauges.Where()
-		c.sh.Answer(order.Reply, crew.RoomChange{Outcome: o, Room: here})
+		c.sh.Answer(order.Reply, directory.RoomChange{Outcome: o, Room: here})
 	}
 	switch {
-	case !c.isGuest() || c.Crew.Room(order.Room) == nil:
-		refuse(crew.Missing)
+	case !c.isGuest() || c.Directory.Room(order.Room) == nil:
+		refuse(directory.Missing)
 	case c.change != nil:
-		refuse(crew.Busy)
+		refuse(directory.Busy)
 	case c.phase < seeking || c.leave != nil:
-		refuse(crew.Offline)
+		refuse(directory.Offline)
 	default:
 		c.change = &order
 		c.call()
@@ -95,9 +95,9 @@ func (c *core) call() {
 	if c.change != nil {
 		if c.phase == present && c.roomKey() == c.change.Room {
 			c.settle(c.change.Room)
-			c.changed(crew.Entered)
+			c.changed(directory.Entered)
 		} else if !c.join(c.change.Room) {
-			c.changed(crew.Missing)
+			c.changed(directory.Missing)
 		}
 	}
 	if c.phase == seeking && c.joining == "" && !c.join(c.belongs()) {
@@ -107,7 +107,7 @@ func (c *core) call() {
 
 // join reports whether the room is open, and if so asks to enter it.
 func (c *core) join(key string) bool {
-	room := c.Crew.Room(key).Now()
+	room := c.Directory.Room(key).Now()
 	if room == nil {
 		return false
 	}
@@ -123,11 +123,11 @@ func (c *core) join(key string) bool {
 		case c.link != l || o.Sync != nil:
 		case o.Sent:
 			// Only a new link can tell which room the guest is in.
-			c.changed(crew.TimedOut)
+			c.changed(directory.TimedOut)
 			c.reconnect(silent, nil)
 		default:
 			c.joining = ""
-			c.changed(crew.TimedOut)
+			c.changed(directory.TimedOut)
 			if c.phase == seeking {
 				c.deadline.Set(c.sh, hostPoll, c.call)
 			}
@@ -136,8 +136,8 @@ func (c *core) join(key string) bool {
 	return true
 }
 
-var refusals = map[bc.ChatRoomSearchResponse]crew.Outcome{
-	bc.RoomFull: crew.Full, bc.RoomLocked: crew.Locked, bc.RoomBanned: crew.Banned, bc.CannotFindRoom: crew.Missing,
+var refusals = map[bc.ChatRoomSearchResponse]directory.Outcome{
+	bc.RoomFull: directory.Full, bc.RoomLocked: directory.Locked, bc.RoomBanned: directory.Banned, bc.CannotFindRoom: directory.Missing,
 }
 
 func (c *core) guestAnswered(answer bc.ChatRoomSearchResponse) {
@@ -158,7 +158,7 @@ func (c *core) guestAnswered(answer bc.ChatRoomSearchResponse) {
 			c.changed(outcome)
 		}
 		c.call()
-	case outcome == crew.Banned:
+	case outcome == directory.Banned:
 		c.joining = ""
 		c.barred(key)
 	default:
@@ -181,10 +181,10 @@ func (c *core) stepOut() {
 
 // barred sends a banned guest home, and parks one that is banned there.
 func (c *core) barred(key string) {
-	if home := c.Crew.Room(c.Home).Now(); key == c.Home && (home == nil || home.Kept != nil) {
+	if home := c.Directory.Room(c.Home).Now(); key == c.Home && (home == nil || home.Kept != nil) {
 		c.stepOut()
 		c.phase = seeking
-		c.changed(crew.Banned)
+		c.changed(directory.Banned)
 		c.seekLater(bc.RoomBanned, "the room may be a stranger's, so the helper keeps trying")
 		return
 	}
@@ -197,7 +197,7 @@ func (c *core) barred(key string) {
 	c.stepOut()
 	c.phase = seeking
 	c.settle(c.Home)
-	c.changed(crew.Banned)
+	c.changed(directory.Banned)
 	c.call()
 }
 
@@ -229,13 +229,13 @@ func (c *core) arrived() {
 	c.awaitSight(order, c.sh.Now().Add(sightTime))
 }
 
-func (c *core) awaitSight(order *crew.ChangeRoom, until time.Time) {
+func (c *core) awaitSight(order *directory.ChangeRoom, until time.Time) {
 	if c.change != order {
 		return
 	}
-	m := c.Crew.Room(order.Room).Now().Member(c.self)
+	m := c.Directory.Room(order.Room).Now().Member(c.self)
 	if m != nil && (m.Placed || !c.room.HasMap()) || !c.sh.Now().Before(until) {
-		c.changed(crew.Entered)
+		c.changed(directory.Entered)
 		return
 	}
 	c.sh.After(sightPoll, func() {
@@ -245,11 +245,11 @@ func (c *core) awaitSight(order *crew.ChangeRoom, until time.Time) {
 }
 
 // changed answers the open order, if any: at once, so that no panic takes it back.
-func (c *core) changed(o crew.Outcome) {
+func (c *core) changed(o directory.Outcome) {
 	if order := c.change; order != nil {
 		c.change = nil
 		here, _ := c.Gauges.Where()
-		order.Reply.Answer(crew.RoomChange{Outcome: o, Room: here})
+		order.Reply.Answer(directory.RoomChange{Outcome: o, Room: here})
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/crew"
+	"github.com/veratown-bot/veratown/actors/internal/directory"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 )
@@ -47,7 +47,7 @@ func (c *core) newSearch() search {
 	round := search{names: []string{c.Settings.Name}, settings: []bc.Settings{c.Settings}}
 	if s, err := c.lastSettings(); err == nil {
 		// A new name in the configuration outranks one given in the game, and so does another room's need.
-		taken := slices.ContainsFunc(c.Crew.Rooms(), func(r *crew.Room) bool { return r.Key != c.Key && strings.EqualFold(r.Name, s.Name) })
+		taken := slices.ContainsFunc(c.Directory.Rooms(), func(r *directory.Room) bool { return r.Key != c.Key && strings.EqualFold(r.Name, s.Name) })
 		if taken || !strings.EqualFold(c.last.Name, c.Settings.Name) {
 			s.Name = c.Settings.Name
 		}
@@ -67,7 +67,7 @@ func (c *core) tryNext() {
 	if len(c.search.names) > 0 {
 		name := c.search.names[0]
 		c.search.names = c.search.names[1:]
-		for _, r := range c.Crew.Rooms() {
+		for _, r := range c.Directory.Rooms() {
 			if now := r.Now(); now != nil && strings.EqualFold(now.Settings.Name, name) {
 				c.seekLater(bc.RoomAlreadyExist, fmt.Sprintf("room %s's bot runs the room named %q; rename one of the two", r.Key, name))
 				return
@@ -92,9 +92,9 @@ func (c *core) tryNext() {
 
 // rival returns the bot of another of the town's rooms, if it was in this one
 // first. It alone observes the room and takes its commands.
-func (c *core) rival(s bc.ChatRoomSync) *crew.Account {
+func (c *core) rival(s bc.ChatRoomSync) *directory.Account {
 	for _, m := range s.Character {
-		if a := c.Crew.Member(m.MemberNumber); a != nil && a.Helper == nil && m.MemberNumber != c.self && !c.isGuest() {
+		if a := c.Directory.Member(m.MemberNumber); a != nil && a.Helper == nil && m.MemberNumber != c.self && !c.isGuest() {
 			return a
 		}
 	}
@@ -189,7 +189,7 @@ func (c *core) seekLater(answer bc.Sync, advice string) {
 	pause := c.seekPause()
 	name := c.Settings.Name
 	if c.isGuest() {
-		name = c.Crew.Room(c.belongs()).Name
+		name = c.Directory.Room(c.belongs()).Name
 	}
 	attrs := []any{"name", name, "answer", answer, "retry_in", pause.Round(100 * time.Millisecond)}
 	why := fmt.Sprintf("the server answers %.40q for the room named %q", answer, name)

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 )
 
@@ -31,7 +31,7 @@ func (c *core) continueLeaving() {
 		return
 	}
 	// Leaving needs no record first, so that it works while the log is down.
-	c.leaveBy = &shell.Ticket{Action: feature.Action{
+	c.leaveBy = &runtime.Ticket{Action: feature.Action{
 		Class:   control,
 		Prepare: func(*bc.Room) (bc.Request, error) { return bc.ChatRoomLeave(""), nil },
 	}}

@@ -5,8 +5,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/veratown-bot/veratown/actors/internal/crew"
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/directory"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/socket"
 )
@@ -29,9 +29,9 @@ var errFlooded = errors.New("the server sends faster than this machine can follo
 // A link is one socket. Its Handler methods run in the socket's reader, where
 // they stamp each sync in the order of the wire.
 type link struct {
-	env    *shell.Env
-	owner  *shell.Ref
-	gauges *crew.Gauges
+	env    *runtime.Env
+	owner  *runtime.Ref
+	gauges *directory.Gauges
 
 	// read counts every packet; posted is the number of the last one passed on.
 	read, posted atomic.Uint64

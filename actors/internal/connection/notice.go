@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 )
 
@@ -56,7 +56,7 @@ func (c *core) notify(n Notice) {
 }
 
 // explainWait tells of an outage if it holds up t, and that is a reply.
-func (c *core) explainWait(t *shell.Ticket) {
+func (c *core) explainWait(t *runtime.Ticket) {
 	if t.Kind != "reply" || t.Path.Safeguard || !c.awaitsLog(t) || !c.sh.Env.LogDown.Load() {
 		return
 	}
@@ -77,5 +77,5 @@ func (c *core) tell(n bc.MemberNumber, kind noticeKind) {
 		c.notices = notices{}
 	}
 	c.notices[told{n, kind}] = now
-	c.enqueue(&shell.Ticket{Action: shell.Whispers(n, kind.text)[0], Lane: n})
+	c.enqueue(&runtime.Ticket{Action: runtime.Whispers(n, kind.text)[0], Lane: n})
 }

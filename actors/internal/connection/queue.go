@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 )
 
@@ -45,8 +45,8 @@ type lane struct {
 }
 
 type entry struct {
-	*shell.Ticket
-	expiry shell.Timer
+	*runtime.Ticket
+	expiry runtime.Timer
 }
 
 type prompt struct {
@@ -54,7 +54,7 @@ type prompt struct {
 	at     time.Time
 }
 
-func (q *queue) class(t *shell.Ticket) *class {
+func (q *queue) class(t *runtime.Ticket) *class {
 	return &q.classes[min(max(t.Class, control), feature.Bulk)-control]
 }
 
@@ -63,7 +63,7 @@ func (c *class) find(member bc.MemberNumber) int {
 }
 
 // push adds t at the end of its lane, or returns nil if that is full.
-func (q *queue) push(t *shell.Ticket) *entry {
+func (q *queue) push(t *runtime.Ticket) *entry {
 	c := q.class(t)
 	i := c.find(t.Lane)
 	if i < 0 {
@@ -80,7 +80,7 @@ func (q *queue) push(t *shell.Ticket) *entry {
 }
 
 // remove takes t out, and reports whether it was there.
-func (q *queue) remove(t *shell.Ticket) bool {
+func (q *queue) remove(t *runtime.Ticket) bool {
 	c := q.class(t)
 	i := c.find(t.Lane)
 	if i < 0 {
@@ -100,8 +100,8 @@ func (q *queue) remove(t *shell.Ticket) bool {
 }
 
 // all returns every ticket.
-func (q *queue) all() []*shell.Ticket {
-	var tickets []*shell.Ticket
+func (q *queue) all() []*runtime.Ticket {
+	var tickets []*runtime.Ticket
 	for _, c := range q.classes {
 		for _, l := range c.lanes {
 			for _, e := range l.entries {
@@ -114,11 +114,11 @@ func (q *queue) all() []*shell.Ticket {
 
 // next returns the ready ticket whose turn it is. If there is none, wait is how
 // long until time alone may change that, or 0.
-func (q *queue) next(now time.Time, ready func(*shell.Ticket) bool) (t *shell.Ticket, wait time.Duration) {
+func (q *queue) next(now time.Time, ready func(*runtime.Ticket) bool) (t *runtime.Ticket, wait time.Duration) {
 	q.prompts = slices.DeleteFunc(q.prompts, func(p prompt) bool { return now.Sub(p.at) >= shareWindow })
 	for i := range q.classes {
 		c := &q.classes[i]
-		head := c.head(func(t *shell.Ticket) bool {
+		head := c.head(func(t *runtime.Ticket) bool {
 			if !ready(t) {
 				return false
 			}
@@ -139,7 +139,7 @@ func (q *queue) next(now time.Time, ready func(*shell.Ticket) bool) (t *shell.Ti
 	return t, wait
 }
 
-func (c *class) head(ready func(*shell.Ticket) bool) *shell.Ticket {
+func (c *class) head(ready func(*runtime.Ticket) bool) *runtime.Ticket {
 	for _, l := range c.lanes {
 		for _, e := range l.entries {
 			if ready(e.Ticket) {
@@ -150,7 +150,7 @@ func (c *class) head(ready func(*shell.Ticket) bool) *shell.Ticket {
 	return nil
 }
 
-func (q *queue) hasHadShare(t *shell.Ticket) bool {
+func (q *queue) hasHadShare(t *runtime.Ticket) bool {
 	if t.Class != feature.Prompt || t.Lane == 0 {
 		return false
 	}
@@ -165,7 +165,7 @@ func (q *queue) hasHadShare(t *shell.Ticket) bool {
 
 // served notes that t, which has been removed, was written: its lane goes to
 // the back, and the other classes have been passed once more.
-func (q *queue) served(t *shell.Ticket, now time.Time) {
+func (q *queue) served(t *runtime.Ticket, now time.Time) {
 	for i := range q.classes {
 		q.classes[i].passed++
 	}

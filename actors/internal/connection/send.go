@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 )
@@ -25,7 +25,7 @@ const logPatience = 500 * time.Millisecond
 type resume struct{}
 
 // pair notes one of a ticket's Submit and Release, which come in either order.
-func (c *core) pair(t *shell.Ticket) {
+func (c *core) pair(t *runtime.Ticket) {
 	if _, ok := c.unpaired[t]; ok {
 		delete(c.unpaired, t)
 	} else {
@@ -33,7 +33,7 @@ func (c *core) pair(t *shell.Ticket) {
 	}
 }
 
-func (c *core) submit(t *shell.Ticket) {
+func (c *core) submit(t *runtime.Ticket) {
 	c.pair(t)
 	c.enqueue(t)
 	c.explainWait(t)
@@ -43,12 +43,12 @@ func (c *core) submit(t *shell.Ticket) {
 }
 
 // awaitsLog reports whether t is held back because its request is not yet durable.
-func (c *core) awaitsLog(t *shell.Ticket) bool {
+func (c *core) awaitsLog(t *runtime.Ticket) bool {
 	since, held := c.unpaired[t]
 	return held && (!t.Path.Safeguard || c.sh.Now().Sub(since) < logPatience)
 }
 
-func (c *core) enqueue(t *shell.Ticket) {
+func (c *core) enqueue(t *runtime.Ticket) {
 	if c.link == nil || c.room == nil && t.Class != control {
 		c.fail(t, feature.Disconnected, nil)
 		return
@@ -59,14 +59,14 @@ func (c *core) enqueue(t *shell.Ticket) {
 		return
 	}
 	e.expiry.Set(c.sh, maxQueueTime, func() {
-		c.cancel(shell.Cancel{Ticket: t, Reason: feature.Expired, OnlyUnsent: true})
+		c.cancel(runtime.Cancel{Ticket: t, Reason: feature.Expired, OnlyUnsent: true})
 		c.pump()
 	})
 }
 
 // ready reports whether t's request is durable, its target listens, and nothing
 // that it excludes is awaited.
-func (c *core) ready(t *shell.Ticket) bool {
+func (c *core) ready(t *runtime.Ticket) bool {
 	if c.awaitsLog(t) || c.loading[t.Target] != nil {
 		return false
 	}
@@ -109,7 +109,7 @@ func (c *core) pumpNow() {
 	c.continueLeaving()
 }
 
-func (c *core) write(t *shell.Ticket) {
+func (c *core) write(t *runtime.Ticket) {
 	if c.misplaced(t) {
 		c.fail(t, feature.Disconnected, nil)
 		return
@@ -161,12 +161,12 @@ func (c *core) write(t *shell.Ticket) {
 	case t.Path.Witnessed && watch == nil:
 		c.finish(t, feature.Outcome{Status: events.DispatchedUnconfirmed, Reason: noWitness, Sent: true}, nil, sent)
 	default:
-		shell.Report{Ticket: t, Events: []events.Data{sent}}.Send(c.Room)
+		runtime.Report{Ticket: t, Events: []events.Data{sent}}.Send(c.Room)
 		c.await(&wait{Ticket: t, mark: mark, watch: watch, pinged: pinged, written: now})
 	}
 }
 
-func (c *core) prepare(t *shell.Ticket) (request bc.Request, packet bc.Packet, err error) {
+func (c *core) prepare(t *runtime.Ticket) (request bc.Request, packet bc.Packet, err error) {
 	defer c.contain(t, &err)
 	if request, err = t.Prepare(c.room); err == nil {
 		packet, err = bc.Encode(request)
@@ -175,24 +175,24 @@ func (c *core) prepare(t *shell.Ticket) (request bc.Request, packet bc.Packet, e
 }
 
 // contain turns a panic in an owner's function into an error of its action alone.
-func (c *core) contain(t *shell.Ticket, err *error) {
+func (c *core) contain(t *runtime.Ticket, err *error) {
 	if failure := recover(); failure != nil {
 		c.logger.Error("an action panicked", "kind", t.Kind, "panic", failure, "stack", string(debug.Stack()))
 		*err = fmt.Errorf("panic: %v", failure)
 	}
 }
 
-func (c *core) fail(t *shell.Ticket, reason string, err error) {
+func (c *core) fail(t *runtime.Ticket, reason string, err error) {
 	c.finish(t, feature.Outcome{Status: events.Failed, Reason: reason, Err: err}, nil)
 }
 
 // finish gives t its outcome, after any earlier stages.
-func (c *core) finish(t *shell.Ticket, o feature.Outcome, proof *events.Evidence, earlier ...events.Data) {
+func (c *core) finish(t *runtime.Ticket, o feature.Outcome, proof *events.Evidence, earlier ...events.Data) {
 	end := events.ActionFinished{Action: t.ID, Status: o.Status, Reason: o.Reason, Evidence: proof}
-	shell.Report{Ticket: t, Events: append(earlier, end), Outcome: &o}.Send(c.Room)
+	runtime.Report{Ticket: t, Events: append(earlier, end), Outcome: &o}.Send(c.Room)
 }
 
-func (c *core) cancel(msg shell.Cancel) {
+func (c *core) cancel(msg runtime.Cancel) {
 	if c.queue.remove(msg.Ticket) {
 		c.fail(msg.Ticket, msg.Reason, nil)
 		return

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/socket"
 	"github.com/veratown-bot/veratown/events"
@@ -56,15 +56,15 @@ const (
 // A session is driven by syncs alone. Its actions only put its packets on record.
 type session struct {
 	phase    phase
-	deadline shell.Timer
+	deadline runtime.Timer
 	self     bc.MemberNumber
 	friends  []bc.MemberNumber
 	search
 	trust
 	foreign  foreign
 	probing  bool
-	farewell shell.Timer
-	leaveBy  *shell.Ticket
+	farewell runtime.Timer
+	leaveBy  *runtime.Ticket
 }
 
 func (c *core) dial() {
@@ -311,7 +311,7 @@ type backoff struct {
 }
 
 // next returns a pause of between half and all of the current one.
-func (b *backoff) next(sh *shell.Shell, first, most time.Duration) time.Duration {
+func (b *backoff) next(sh *runtime.Shell, first, most time.Duration) time.Duration {
 	if sh.Now().After(b.calm) {
 		b.pause = first
 	} else {

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/crew"
+	"github.com/veratown-bot/veratown/actors/internal/directory"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 )
@@ -25,7 +25,7 @@ func (e Posted) Describe() string {
 	return fmt.Sprintf("The account now stands at %s in room %s, also after a restart.", e.At, e.Room)
 }
 
-func (c *core) post(p crew.Post) {
+func (c *core) post(p directory.Post) {
 	if old, posted := c.state.Posts[p.Room]; !posted || old != p.At {
 		c.sh.Record(Posted(p))
 	}
@@ -129,8 +129,8 @@ func (c *core) takeTile(content func(*bc.Room) bool) {
 }
 
 func (c *core) floorOf(room *bc.Room) *floor {
-	var r *crew.Reserved
-	if home := c.Crew.Room(c.roomKey()); home != nil {
+	var r *directory.Reserved
+	if home := c.Directory.Room(c.roomKey()); home != nil {
 		r = home.Reserved.Load()
 	}
 	if c.floor == nil || c.floor.terrain.Map != room.Map || c.floor.reserved != r {
@@ -142,7 +142,7 @@ func (c *core) floorOf(room *bc.Room) *floor {
 // ourTiles returns where the town's other accounts in the room have put themselves,
 // which the server may not have shown this one yet.
 func (c *core) ourTiles() (tiles []grid.Point) {
-	for a := range c.Crew.Accounts {
+	for a := range c.Directory.Accounts {
 		key, room := a.Where()
 		if at, placed := room.Tile(a.Number()); placed && key == c.roomKey() && a.Number() != c.self {
 			tiles = append(tiles, at)

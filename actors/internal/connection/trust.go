@@ -32,7 +32,7 @@ type trust struct {
 func (t *trust) firstVisit() bool { return t.last.Name == "" }
 
 func (c *core) trusts(n bc.MemberNumber) bool {
-	return slices.Contains(c.Admins, n) || slices.Contains(c.last.Admins, n) || c.Crew.Ours(n)
+	return slices.Contains(c.Admins, n) || slices.Contains(c.last.Admins, n) || c.Directory.Ours(n)
 }
 
 // untrusted returns the admins of room who are not trusted.
@@ -86,7 +86,7 @@ func (c *core) review(sync bc.Sync) {
 	case room.Kept == nil:
 	case adopted || c.hasAdmin(room) || updated && sameRoom(room, room.Kept):
 		c.publish(nil, withKept(room, nil))
-	case c.shutsOutAdmins(room) && !slices.ContainsFunc(room.Members, func(m *bc.Member) bool { return !c.Crew.Ours(m.Number) }):
+	case c.shutsOutAdmins(room) && !slices.ContainsFunc(room.Members, func(m *bc.Member) bool { return !c.Directory.Ours(m.Number) }):
 		// Only our own accounts keep this room from vanishing.
 		c.evacuateHelpers()
 		c.reconnect(foreignRoom, errors.New("the room shuts out the town's admins, so the bot makes it again"))
@@ -97,9 +97,9 @@ func (c *core) review(sync bc.Sync) {
 // every person who is one of the town's admins.
 func (c *core) shutsOutAdmins(room *bc.Room) bool {
 	welcome := func(n bc.MemberNumber) bool { return room.IsAdmin(n) && !slices.Contains(room.Settings.Ban, n) }
-	people := slices.DeleteFunc(slices.Clone(room.Kept.Admin), c.Crew.Ours)
+	people := slices.DeleteFunc(slices.Clone(room.Kept.Admin), c.Directory.Ours)
 	return len(people) > 0 && !slices.ContainsFunc(people, welcome) ||
-		slices.ContainsFunc(c.Admins, func(n bc.MemberNumber) bool { return !c.Crew.Ours(n) && !welcome(n) })
+		slices.ContainsFunc(c.Admins, func(n bc.MemberNumber) bool { return !c.Directory.Ours(n) && !welcome(n) })
 }
 
 // lastSettings returns the room's settings, admins and map as the log has them.
@@ -111,7 +111,7 @@ func (t *trust) lastSettings() (bc.Settings, error) {
 
 // hasAdmin reports whether a person who is an admin of room is in it.
 func (c *core) hasAdmin(room *bc.Room) bool {
-	return slices.ContainsFunc(room.Members, func(m *bc.Member) bool { return room.IsAdmin(m.Number) && !c.Crew.Ours(m.Number) })
+	return slices.ContainsFunc(room.Members, func(m *bc.Member) bool { return room.IsAdmin(m.Number) && !c.Directory.Ours(m.Number) })
 }
 
 func withKept(room *bc.Room, kept *bc.Settings) *bc.Room {

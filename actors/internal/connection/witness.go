@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/crew"
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/directory"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 )
@@ -19,23 +19,23 @@ const (
 // A sighting is what the witness of a ticket has read. The witness only passes
 // it on, so that the writer's mailbox still decides every race.
 type sighting struct {
-	ticket *shell.Ticket
+	ticket *runtime.Ticket
 	bc.Observation
 }
 
 // misplaced reports whether t is meant for another room than the one we are in.
-func (c *core) misplaced(t *shell.Ticket) bool {
+func (c *core) misplaced(t *runtime.Ticket) bool {
 	key, _ := c.Gauges.Where()
 	return t.Path.Room != "" && t.Path.Room != key
 }
 
 // summon has another of our connections in the room watch for t's effect. It
 // returns nil if t wants no witness, or there is none.
-func (c *core) summon(t *shell.Ticket) *crew.Watch {
+func (c *core) summon(t *runtime.Ticket) *directory.Watch {
 	if !t.Path.Witnessed || t.Match == nil {
 		return nil
 	}
-	witness, self := c.Crew.Witness(t.Path.Room, c.self), c.sh.Self()
+	witness, self := c.Directory.Witness(t.Path.Room, c.self), c.sh.Self()
 	if witness == nil {
 		return nil
 	}

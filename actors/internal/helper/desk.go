@@ -1,7 +1,7 @@
 package helper
 
 import (
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 )
@@ -20,7 +20,7 @@ type (
 		// it can't be done there, and Elsewhere why it can't in any other.
 		From            string
 		Here, Elsewhere error
-		Reply           shell.Reply
+		Reply           runtime.Reply
 	}
 	// A Receipt numbers a task, and says how many are ahead of it.
 	Receipt struct {
@@ -33,11 +33,11 @@ type (
 	Withdraw struct {
 		Task   int
 		Member bc.MemberNumber
-		Reply  shell.Reply
+		Reply  runtime.Reply
 	}
 
 	// Inspect is answered with a [View].
-	Inspect struct{ Reply shell.Reply }
+	Inspect struct{ Reply runtime.Reply }
 	// A View is a copy of what a helper's actor knows.
 	View struct {
 		Status

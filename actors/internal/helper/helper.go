@@ -13,16 +13,16 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/internal/connection"
-	"github.com/veratown-bot/veratown/actors/internal/crew"
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/directory"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 )
 
 // Config is what a helper's actor needs.
 type Config struct {
-	Account *crew.Account
-	Crew    *crew.Crew
+	Account   *directory.Account
+	Directory *directory.Town
 	// Key seals the text of tasks.
 	Key *events.Key
 }
@@ -34,12 +34,12 @@ type Shutdown struct{}
 // A promise is a Reply that knows whether its answer has left, since a panic takes
 // back the answers of its turn.
 type promise struct {
-	to   shell.Reply
+	to   runtime.Reply
 	kept atomic.Bool
 }
 
-func (p *promise) keep(sh *shell.Shell, v any) {
-	sh.Answer(shell.ReplyTo(func(v any) {
+func (p *promise) keep(sh *runtime.Shell, v any) {
+	sh.Answer(runtime.ReplyTo(func(v any) {
 		if !p.kept.Swap(true) {
 			p.to.Answer(v)
 		}
@@ -53,7 +53,7 @@ type lasting struct {
 	assigns  []*promise
 	// abort ends what the latest job has asked of other actors. It is harmless
 	// once that is over.
-	abort  func(*shell.Shell)
+	abort  func(*runtime.Shell)
 	closed bool
 	// reporting holds the tasks whose outcome a desk has been given.
 	reporting map[int]bool
@@ -62,7 +62,7 @@ type lasting struct {
 type core struct {
 	Config
 	*lasting
-	sh    *shell.Shell
+	sh    *runtime.Shell
 	state *State
 
 	// loaded is set once the room where the helper belongs is known.
@@ -70,16 +70,16 @@ type core struct {
 	job    *job
 	// next is assigned work that waits for the job that it replaces to end.
 	next  *job
-	alarm shell.Timer
+	alarm runtime.Timer
 	// stranded is since when the helper has been logged in and in no room, or zero.
 	stranded time.Time
 }
 
 // New returns the builder of a helper's core. It gets every [bc.Observation] of
 // the helper's connection, which also writes its actions.
-func New(cfg Config) shell.Builder {
+func New(cfg Config) runtime.Builder {
 	l := &lasting{watchers: map[string]*promise{}, reporting: map[int]bool{}}
-	return func(sh *shell.Shell) (shell.Core, shell.State) {
+	return func(sh *runtime.Shell) (runtime.Core, runtime.State) {
 		h := &core{Config: cfg, lasting: l, sh: sh, state: &State{}}
 		return h, h.state
 	}
@@ -87,7 +87,7 @@ func New(cfg Config) shell.Builder {
 
 func (h *core) Receive(msg any) {
 	switch msg := msg.(type) {
-	case shell.Started:
+	case runtime.Started:
 		h.start()
 	case bc.Observation:
 		if (msg.Room == nil) == (msg.Before == nil) && h.status.Room != "" {
@@ -138,7 +138,7 @@ func (h *core) start() {
 
 	var link connection.State
 	h.sh.LoadInto(events.HelperConnectionStream(h.Account.Key), &link, func() {
-		if s := link.Settled; s != nil && s.Home == h.Account.Home && h.Crew.Room(s.Room) != nil {
+		if s := link.Settled; s != nil && s.Home == h.Account.Home && h.Directory.Room(s.Room) != nil {
 			h.status.Belongs = s.Room
 		}
 		h.loaded = true
@@ -147,9 +147,9 @@ func (h *core) start() {
 }
 
 // where returns the room that the helper is in, once that room's bot sees it there.
-func (h *core) where() *crew.Room {
+func (h *core) where() *directory.Room {
 	key, _ := h.Account.Where()
-	if r := h.Crew.Room(key); r != nil && r.Now().Member(h.Account.Number()) != nil {
+	if r := h.Directory.Room(key); r != nil && r.Now().Member(h.Account.Number()) != nil {
 		return r
 	}
 	return nil

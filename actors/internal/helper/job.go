@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/crew"
+	"github.com/veratown-bot/veratown/actors/internal/directory"
 	"github.com/veratown-bot/veratown/actors/internal/host"
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
@@ -25,7 +25,7 @@ const (
 // A job is work under way. It always waits for exactly one answer.
 type job struct {
 	Work
-	cause shell.Cause
+	cause runtime.Cause
 	// task and requester are 0 for assigned work, which has a name and an assigner.
 	task      int
 	requester bc.MemberNumber
@@ -34,7 +34,7 @@ type job struct {
 	assigner  *promise
 
 	// in is the room where it began, which is nil only for a stranded helper.
-	in *crew.Room
+	in *directory.Room
 	// stopped is set once it has been told to end, and changing once it is too late.
 	stopped  *Outcome
 	changing bool
@@ -107,8 +107,8 @@ func (h *core) perform(j *job) {
 	}
 }
 
-// expect is [shell.Shell.Expect] for a step of the job.
-func (h *core) expect(timeout time.Duration, then func(answer any)) shell.Reply {
+// expect is [runtime.Shell.Expect] for a step of the job.
+func (h *core) expect(timeout time.Duration, then func(answer any)) runtime.Reply {
 	j := h.job
 	return h.sh.Expect(timeout, func(answer any) {
 		if h.job == j {
@@ -178,7 +178,7 @@ func (h *core) say(j *job) {
 	if j.Target != 0 {
 		m.Type, m.To = bc.Whisper, j.Target
 	}
-	var tickets []*shell.Ticket
+	var tickets []*runtime.Ticket
 	account, key, requester, sent := h.Account, j.in.Key, j.requester, false
 	err := feature.Say(voice{do: func(a feature.Action, then func(feature.Outcome)) {
 		prepare := a.Prepare
@@ -204,7 +204,7 @@ func (h *core) say(j *job) {
 		h.finish(failure(err))
 		return
 	}
-	h.abort = func(sh *shell.Shell) {
+	h.abort = func(sh *runtime.Shell) {
 		for _, t := range tickets {
 			sh.Withdraw(t)
 		}
@@ -230,7 +230,7 @@ func (j *job) afterSaying(said feature.Outcome, sent bool) Outcome {
 
 func (h *core) dress(j *job) {
 	desk, key := j.in.Host, h.Account.Key
-	h.abort = func(sh *shell.Shell) { sh.Send(desk, host.Ask{Feature: Desk, Body: StopFitting{key}}) }
+	h.abort = func(sh *runtime.Shell) { sh.Send(desk, host.Ask{Feature: Desk, Body: StopFitting{key}}) }
 	fitting := Fitting{Helper: key, Set: j.Set, Target: cmp.Or(j.Target, h.Account.Number()), Requester: j.requester}
 	h.ask(Desk, fitting, fittingTime, func(result any, err error) {
 		o, _ := result.(Outcome)
@@ -246,23 +246,23 @@ func (h *core) dress(j *job) {
 	})
 }
 
-var refusals = map[crew.Outcome]string{
-	crew.Full:     "Room %s is full.",
-	crew.Locked:   "Room %s is locked.",
-	crew.Missing:  "Room %s is not open.",
-	crew.Banned:   "The helper is banned from room %s.",
-	crew.TimedOut: "BC did not confirm the entry into room %s.",
-	crew.Offline:  "The helper had no link on its way to room %s.",
+var refusals = map[directory.Outcome]string{
+	directory.Full:     "Room %s is full.",
+	directory.Locked:   "Room %s is locked.",
+	directory.Missing:  "Room %s is not open.",
+	directory.Banned:   "The helper is banned from room %s.",
+	directory.TimedOut: "BC did not confirm the entry into room %s.",
+	directory.Offline:  "The helper had no link on its way to room %s.",
 }
 
 func (h *core) change(j *job) {
 	j.changing, h.abort = true, nil
-	h.sh.Send(h.Account.Connection, crew.ChangeRoom{Room: j.Into, Entry: j.Entry, Reply: h.expect(answerTime, func(answer any) {
-		c, answered := answer.(crew.RoomChange)
+	h.sh.Send(h.Account.Connection, directory.ChangeRoom{Room: j.Into, Entry: j.Entry, Reply: h.expect(answerTime, func(answer any) {
+		c, answered := answer.(directory.RoomChange)
 		switch {
 		case !answered:
 			h.finish(failure(errNoAnswer))
-		case c.Outcome != crew.Entered:
+		case c.Outcome != directory.Entered:
 			text := fmt.Sprintf(cmp.Or(refusals[c.Outcome], "The helper could not enter room %s."), j.Into)
 			h.finish(Outcome{Result: Failed, Reason: string(c.Outcome), Detail: text})
 		default:

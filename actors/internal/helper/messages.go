@@ -3,7 +3,7 @@ package helper
 import (
 	"time"
 
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 )
@@ -93,7 +93,7 @@ type Assign struct {
 	Work Work
 	// Ref names it for a [CallOff].
 	Ref   string
-	Reply shell.Reply
+	Reply runtime.Reply
 }
 
 // A CallOff ends the assigned work called Ref, or any if Ref is empty. It never
@@ -107,7 +107,7 @@ type Watch struct {
 	// Who names the watcher. A Watch replaces an unanswered one of the same name.
 	Who   string
 	Seen  uint64
-	Reply shell.Reply
+	Reply runtime.Reply
 }
 
 // A Status is how a helper stands.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 )
@@ -115,10 +115,10 @@ func (o Outcome) Verdict() string {
 type Task struct {
 	TaskQueued
 	// Cause stamps its later events.
-	Cause    shell.Cause `json:"cause"`
-	Begun    bool        `json:"begun,omitempty"`
-	Outcome  Outcome     `json:"outcome,omitzero"`
-	Reported bool        `json:"reported,omitempty"`
+	Cause    runtime.Cause `json:"cause"`
+	Begun    bool          `json:"begun,omitempty"`
+	Outcome  Outcome       `json:"outcome,omitzero"`
+	Reported bool          `json:"reported,omitempty"`
 }
 
 // State is the helper's stream, folded.
@@ -131,11 +131,11 @@ type State struct {
 	Ended []Task `json:"ended,omitempty"`
 }
 
-// Evolve implements [shell.State].
+// Evolve implements [runtime.State].
 func (s *State) Evolve(e events.Event, d events.Data) {
 	switch d := d.(type) {
 	case TaskQueued:
-		s.Last, s.Open = d.Task, append(s.Open, Task{TaskQueued: d, Cause: shell.CausedBy(e)})
+		s.Last, s.Open = d.Task, append(s.Open, Task{TaskQueued: d, Cause: runtime.CausedBy(e)})
 	case TaskStarted:
 		if i := index(s.Open, d.Task); i >= 0 {
 			s.Open[i].Begun = true

@@ -32,7 +32,7 @@ func (h *core) destined() string {
 // its bot or else the helper sees it.
 func (h *core) authorize(n bc.MemberNumber, key string) error {
 	var room *bc.Room
-	if r := h.Crew.Room(key); r != nil {
+	if r := h.Directory.Room(key); r != nil {
 		room = r.Now()
 	}
 	if in, own := h.Account.Where(); room == nil && in == key {
@@ -202,7 +202,7 @@ func (h *core) report() {
 		if t.Reported || h.reporting[t.Task] {
 			continue
 		}
-		for _, r := range h.Crew.Rooms() {
+		for _, r := range h.Directory.Rooms() {
 			if r.Now().Member(t.Member) == nil {
 				continue
 			}

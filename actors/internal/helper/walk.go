@@ -6,7 +6,7 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/member"
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/world/door"
 )
@@ -74,7 +74,7 @@ func (h *core) open(j *job, key string) {
 func (h *core) route(j *job, leg Leg) {
 	n, room := h.Account.Number(), j.in.Actor
 	ref := "helper:" + events.NewID(h.sh.Now(), h.sh.Env.Random())
-	h.abort = func(sh *shell.Shell) { sh.Send(room, member.Halt{Member: n, Ref: ref}) }
+	h.abort = func(sh *runtime.Shell) { sh.Send(room, member.Halt{Member: n, Ref: ref}) }
 
 	var await func()
 	await = func() {
@@ -130,7 +130,7 @@ func (h *core) setBack(j *job, o Outcome) {
 		return
 	}
 	pause := h.expect(setbackTime, func(any) { h.walk(j, "") })
-	h.abort = func(sh *shell.Shell) { sh.Answer(pause, nil) }
+	h.abort = func(sh *runtime.Shell) { sh.Answer(pause, nil) }
 }
 
 func (h *core) arrive(j *job) {

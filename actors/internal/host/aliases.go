@@ -1,139 +1,193 @@
 package host
 
 import (
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/bc"
-	"github.com/veratown-bot/veratown/internal/command"
+	"github.com/veratown-bot/veratown/actors/internal/command"
+	"github.com/veratown-bot/veratown/actors/internal/store"
+	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/typing"
 )
 
 const (
-	maxAliases   = 50
 	maxAliasLine = 120
 	aliasPage    = 10
 )
 
 var validAlias = regexp.MustCompile(`^[\pL\pN][\pL\pN\pM_-]*$`)
 
-// An Alias is a word that stands for Line, which begins with Command's name.
+// An Alias is a word that stands for the start of a command line.
 type Alias struct {
-	Word, Line, Command string
+	Key      string `json:"key"`
+	For      string `json:"for"`
+	Disabled bool   `json:"disabled,omitempty"`
 }
 
-func (a Alias) String() string { return "!" + a.Word + " = !" + a.Line }
+func (Alias) Kind() string     { return "alias" }
+func (a Alias) String() string { return "!" + a.Key + " = !" + a.For }
 
-// resolve matches line to a command, on or off. An alias is expanded once. A command
-// with an alias's word came after it, and takes the line only if it is secret or
-// urgent: no alias may receive a secret, or keep a member from halting the bot.
-func (h *core) resolve(line string) (command.Match, bool) {
-	word, rest := h.cutAlias(line)
-	target, aliased := h.table.Aliases[word]
-	if m, ok := h.registry.Match(line); !aliased || ok && (m.Secret || m.Urgent) {
-		return m, ok
-	}
-	if m, ok := h.registry.Match(target + " " + rest); ok && !m.Secret {
-		return m, true
-	}
-	return command.Match{}, false
+func (a Alias) Tidy() feature.Definition {
+	a.For = typing.Plain(typing.Bare(a.For))
+	return a
 }
 
-// cutAlias is [command.Head], but spells the word as the table has it, which may
-// not be its plain form.
-func (h *core) cutAlias(line string) (word, rest string) {
-	word, rest = command.Head(line)
-	if _, exact := h.table.Aliases[word]; !exact {
-		for _, stored := range slices.Sorted(maps.Keys(h.table.Aliases)) {
-			if command.Alike(stored, word) {
-				return stored, rest
-			}
-		}
-	}
-	return word, rest
-}
-
-// Aliases returns the aliases that a member can use now, in order.
-func Aliases(ctx feature.Context, n bc.MemberNumber) []Alias { return instanceOf(ctx).host.aliases(n) }
-
-func (h *core) aliases(n bc.MemberNumber) []Alias {
-	var usable []Alias
-	for _, word := range slices.Sorted(maps.Keys(h.table.Aliases)) {
-		if m, ok := h.resolve(word); ok && m.Name != word && h.mayUse(n, m.Entry) {
-			usable = append(usable, Alias{word, h.table.Aliases[word], m.Name})
-		}
-	}
-	return usable
-}
-
-// addAlias repeats nothing of a target that it refuses: it may hold a secret.
-func (h *core) addAlias(_ feature.Context, call feature.Call) error {
-	word, rest := h.cutAlias(command.Bare(call.Text))
-	line := command.Plain(command.Bare(strings.TrimLeft(rest, "=＝ \u3000")))
-	m, known := h.registry.Match(line)
-	_, taken := h.table.Aliases[word]
+func (a Alias) Validate() error {
 	switch {
-	case line == "":
+	case a.For == "":
 		return feature.Mistakef("Give a word, and the command that it stands for.")
-	case utf8.RuneCountInString(word) > 20 || !validAlias.MatchString(word):
+	case utf8.RuneCountInString(a.Key) > 20 || !validAlias.MatchString(a.Key):
 		return feature.Mistakef("An alias is one word of up to 20 letters, digits, dashes and underscores.")
-	case len(h.registry.Under(word)) > 0:
-		return feature.Refuse("alias_shadows", "!%s is a command, so it can't be an alias.", word)
-	case taken:
-		return feature.Refuse("alias_exists", "!%s is an alias already. Remove it first.", word)
-	case !known:
+	case utf8.RuneCountInString(a.For) > maxAliasLine:
+		return feature.Refuse("too_long", "An alias can stand for at most %d characters.", maxAliasLine)
+	}
+	return nil
+}
+
+// Check repeats nothing of a line that it refuses: it may hold a secret.
+func (a Alias) Check(in feature.Definitions) error {
+	var chat command.Registry
+	for _, f := range in.(*store.Definitions).Rules.Features {
+		_ = register(&chat, f) // the town's start has checked them
+	}
+	switch m, known := chat.Match(a.For); {
+	case !known || m.Traits&feature.NoChat != 0:
 		return feature.Refuse("unknown_command", "An alias must stand for a whole command, such as map walk, and not for another alias.")
 	case m.Secret:
 		return feature.Refuse("secret_command", "!%s carries secrets, so it can't have an alias.", m.Name)
-	case utf8.RuneCountInString(line) > maxAliasLine:
-		return feature.Refuse("too_long", "An alias can stand for at most %d characters.", maxAliasLine)
-	case len(h.table.Aliases) >= maxAliases:
-		return feature.Refuse("too_many", "A room can have %d aliases. Remove one first.", maxAliases)
-	}
-	// A mistyped secret command must not reach the log as a shorter one's arguments.
-	if m.Text != "" && slices.ContainsFunc(h.registry.Under(m.Name), isSecret) {
+	case m.Text != "" && slices.ContainsFunc(chat.Under(m.Name), isSecret):
+		// A mistyped secret command must not reach the log as a shorter one's arguments.
 		return feature.Refuse("secret_command", "Some !%s commands carry secrets, so its alias can't hold arguments.", m.Name)
 	}
-	line = strings.TrimSpace(m.Name + " " + m.Text)
-	h.sh.Record(AliasAdded{word, line})
-	call.Reply("!" + word + " now stands for !" + line + ".")
 	return nil
 }
 
 func isSecret(e command.Entry) bool { return e.Secret }
 
-func (h *core) removeAlias(_ feature.Context, call feature.Call) error {
-	word, _ := h.cutAlias(command.Bare(call.Text))
-	if word == "" {
-		return feature.Mistakef("The alias is missing.")
-	} else if err := command.NoMore(call.Args[1:]); err != nil {
-		return err
-	} else if _, ok := h.table.Aliases[word]; !ok {
-		return feature.Refuse("unknown_alias", "There is no alias %s. !alias list shows them.", command.Quote(word))
+// AliasAdded records a word that stands for the start of a command line.
+type AliasAdded struct {
+	Alias    string `json:"alias"`
+	For      string `json:"for"`
+	Disabled bool   `json:"disabled,omitempty"`
+}
+
+// AliasRemoved records that an alias is gone.
+type AliasRemoved struct {
+	Alias string `json:"alias"`
+}
+
+func (AliasAdded) EventType() string      { return "alias.added" }
+func (AliasRemoved) EventType() string    { return "alias.removed" }
+func (e AliasAdded) Describe() string     { return "Made !" + e.Alias + " stand for !" + e.For + "." }
+func (e AliasRemoved) Describe() string   { return "Removed the alias !" + e.Alias + "." }
+func (e AliasAdded) Edit() feature.Edit   { return feature.Save(Alias{e.Alias, e.For, e.Disabled}) }
+func (e AliasRemoved) Edit() feature.Edit { return feature.Remove(Alias{Key: e.Alias}) }
+
+var aliasKind = feature.Kind{Of: Alias{}, Section: "aliases", Limit: 50, Event: func(e feature.Edit) events.Data {
+	if a, saved := e.Definition.(Alias); saved {
+		return AliasAdded{a.Key, a.For, a.Disabled}
 	}
-	h.sh.Record(AliasRemoved{word})
-	call.Reply("Removed the alias !" + word + ".")
-	return nil
+	return AliasRemoved{e.Key}
+}}
+
+func (h *core) aliasCommands() []feature.Command {
+	return slices.Concat([]feature.Command{
+		feature.Define("alias add", "Make a word stand for a command.", h.saveAlias(false), feature.Admin),
+		feature.Define("alias edit", "Make it stand for another.", h.saveAlias(true), feature.Admin),
+		feature.Define("alias remove", "Remove an alias.", h.removeAlias, feature.Admin),
+	}, aliasKind.Commands("enable", "disable", "show"), []feature.Command{
+		feature.Define("alias list", "List the aliases.", h.listAliases, feature.ReadOnly),
+	})
+}
+
+// alias returns the alias that word is, however it is spelled.
+func (h *core) alias(word string) (Alias, bool) {
+	if a, _ := h.world.Definitions.Find(Alias{}.Kind(), word); a != nil {
+		return a.(Alias), true
+	}
+	for a := range feature.All[Alias](h.world.Definitions) {
+		if typing.Alike(a.Key, word) {
+			return a, true
+		}
+	}
+	return Alias{Key: word}, false
+}
+
+// resolve matches line to a command, on or off. An alias is expanded once. A command
+// with an alias's word came after it, and takes the line only if it is secret or
+// urgent: no alias may receive a secret, or keep a member from halting the bot.
+func (h *core) resolve(among command.Registry, line string) (command.Match, bool) {
+	word, rest := typing.Head(line)
+	a, aliased := h.alias(word)
+	if m, ok := among.Match(line); !aliased || a.Disabled || ok && (m.Secret || m.Urgent) {
+		return m, ok
+	}
+	if m, ok := among.Match(a.For + " " + rest); ok && !m.Secret {
+		return m, true
+	}
+	return command.Match{}, false
+}
+
+// commandOf returns the command that an alias stands for, if a member can use it now.
+func (h *core) commandOf(a Alias, admin bool) (name string, usable bool) {
+	m, ok := h.resolve(h.chat, a.Key)
+	return m.Name, ok && !a.Disabled && m.Name != a.Key && h.mayUse(admin, m.Entry)
+}
+
+type aliasLine struct {
+	Word    string `arg:"word"`
+	Command string `arg:"command,rest" usage:"<command> [<arguments>]"`
+}
+
+func (h *core) saveAlias(exists bool) func(feature.Context, feature.Caller, aliasLine) (feature.Text, error) {
+	return func(ctx feature.Context, _ feature.Caller, args aliasLine) (feature.Text, error) {
+		word, _ := typing.Head(typing.Bare(args.Word))
+		a, taken := h.alias(word)
+		switch {
+		case exists && !taken:
+			return feature.Text{}, errNoAlias(word)
+		case !exists && len(h.chat.Under(word)) > 0:
+			return feature.Text{}, feature.Refuse("alias_shadows", "!%s is a command, so it can't be an alias.", word)
+		case !exists && taken:
+			return feature.Text{}, feature.Refuse("alias_exists", "!%s is an alias already. !alias edit changes it.", word)
+		}
+		a.For, a.Disabled = typing.Plain(typing.Bare(strings.TrimLeft(args.Command, "=＝ \u3000"))), false
+		if m, known := h.chat.Match(a.For); known {
+			a.For = strings.TrimSpace(m.Name + " " + m.Text)
+		}
+		_, err := ctx.Change(feature.Save(a))
+		return feature.Textf("!%s now stands for !%s.", a.Key, a.For), err
+	}
+}
+
+func errNoAlias(word string) error {
+	return feature.Refuse("unknown_alias", "There is no alias %s. !alias list shows them.", feature.Quote(word))
+}
+
+func (h *core) removeAlias(ctx feature.Context, _ feature.Caller, args struct {
+	Word string `arg:"word"`
+}) (feature.Text, error) {
+	word, _ := typing.Head(typing.Bare(args.Word))
+	a, exists := h.alias(word)
+	if !exists {
+		return feature.Text{}, errNoAlias(word)
+	}
+	_, err := ctx.Change(feature.Remove(a))
+	return feature.Textf("Removed the alias !%s.", a.Key), err
 }
 
 // listAliases also shows admins those that don't work now, so they can remove them.
-func (h *core) listAliases(_ feature.Context, call feature.Call) error {
-	usable := h.aliases(call.From)
-	var lines []string
-	for _, word := range slices.Sorted(maps.Keys(h.table.Aliases)) {
-		line := Alias{Word: word, Line: h.table.Aliases[word]}.String()
-		if slices.ContainsFunc(usable, func(a Alias) bool { return a.Word == word }) {
-			lines = append(lines, line)
-		} else if h.room.IsAdmin(call.From) {
-			lines = append(lines, line+" — not in use: its command is off, or a command has its name")
+func (h *core) listAliases(_ feature.Context, by feature.Caller, page feature.Page) (feature.Text, error) {
+	var lines []feature.Text
+	for a := range feature.All[Alias](h.world.Definitions) {
+		if _, usable := h.commandOf(a, by.Admin); usable {
+			lines = append(lines, feature.Textf("%s", a))
+		} else if by.Admin {
+			lines = append(lines, feature.Textf("%s — not in use: it is disabled, its command is off, or a command has its name", a))
 		}
 	}
-	if len(lines) == 0 {
-		call.Reply("There are no aliases for you to use.")
-		return nil
-	}
-	return command.ReplyPage(call, "Aliases", lines, aliasPage, call.Args)
+	return page.Of("Aliases", lines, aliasPage, "There are no aliases for you to use.")
 }

@@ -2,16 +2,20 @@ package host
 
 import (
 	"fmt"
+	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/internal/command"
+	"github.com/veratown-bot/veratown/actors/internal/command"
 )
 
 // isOutside reports whether name is that of a feature or an event type which is
 // not built in.
 func isOutside(name string) bool { return strings.HasPrefix(name, feature.Prefix) }
+
+var validName = regexp.MustCompile(`^[a-z][a-z0-9-]*$`)
 
 // reserved are the first words of commands that no outside feature may have: those
 // by which an admin undoes a clash, and a member halts the bot. The list never grows.
@@ -19,10 +23,11 @@ var reserved = []string{"alias", "feature", "stop"}
 
 // Check returns an error unless the features can share a room. The last outside
 // of them are not built in. No built-in that a later version adds makes it fail.
-func Check(factories []Factory, outside int) error {
+func Check(features []func() feature.Feature, outside int) error {
 	var registry command.Registry
 	var names []string
-	for i, f := range Describe(factories) {
+	kinds := map[string]bool{}
+	for i, f := range Describe(features) {
 		if f.AlwaysOn && f.OffByDefault {
 			return fmt.Errorf("feature %s can't be both AlwaysOn and OffByDefault", f.Name)
 		}
@@ -30,8 +35,13 @@ func Check(factories []Factory, outside int) error {
 			return fmt.Errorf("feature name %q must be one lower-case word that no other feature has", f.Name)
 		}
 		names = append(names, f.Name)
-		if err := checkNamespace(f, i > len(factories)-outside); err != nil {
+		if err := checkNamespace(f, i > len(features)-outside); err != nil {
 			return err
+		}
+		for _, k := range f.Kinds {
+			if err := checkKind(k, kinds); err != nil {
+				return fmt.Errorf("feature %s: %w", f.Name, err)
+			}
 		}
 		if err := register(&registry, f); err != nil {
 			return err
@@ -40,10 +50,27 @@ func Check(factories []Factory, outside int) error {
 	return nil
 }
 
+// checkKind adds a kind's name and section to taken.
+func checkKind(k feature.Kind, taken map[string]bool) error {
+	name, t := k.Of.Kind(), reflect.TypeOf(k.Of)
+	switch {
+	case taken[name] || taken[k.Section] || k.Section == "":
+		return fmt.Errorf("the kind %s needs a name and a Section that no other has", name)
+	case k.Single:
+	case t.Kind() != reflect.Struct || !reflect.Zero(t).FieldByName("Key").IsValid() || k.Limit <= 0:
+		return fmt.Errorf("the kind %s needs a struct with a Key, and a Limit", name)
+	}
+	taken[name], taken[k.Section] = true, true
+	return nil
+}
+
 func checkNamespace(f feature.Feature, outside bool) error {
 	names := []string{f.Name}
-	for _, d := range f.Events {
+	for _, d := range eventsOf(f) {
 		names = append(names, d.EventType())
+	}
+	for _, k := range f.Kinds {
+		names = append(names, k.Section)
 	}
 	for _, name := range names {
 		if outside && !isOutside(name) {

@@ -9,14 +9,14 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
+	"github.com/veratown-bot/veratown/actors/internal/store"
 	"github.com/veratown-bot/veratown/bc"
-	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/command"
+	"github.com/veratown-bot/veratown/internal/names"
 )
 
-// An instance is its feature's [feature.Context]. Its Pay, Balance and Watch have files of their own.
+// An instance is its feature's [feature.Context]. Its larger parts have files of their own.
 
 func (in *instance) Now() time.Time   { return in.sh.Now() }
 func (in *instance) Random(n int) int { return in.random.IntN(n) }
@@ -24,27 +24,73 @@ func (in *instance) Room() *bc.Room   { return in.host.room }
 
 func (in *instance) Enabled(name string) bool {
 	u := in.host.unit(name)
-	return u != nil && u.On
+	return u != nil && u.on
 }
 
 func (in *instance) Logger() *slog.Logger {
-	return in.sh.Env.Logger.With("room", in.host.services.Key, "feature", in.Name)
+	return in.sh.Env.Logger.With("room", in.host.Key, "feature", in.Name)
 }
 
-func (in *instance) Record(d events.Data) {
-	in.mustOwn(d)
-	in.sh.Record(d)
-}
-
-func (in *instance) mustOwn(d events.Data) {
-	if !slices.ContainsFunc(in.Events, func(own events.Data) bool { return reflect.TypeOf(own) == reflect.TypeOf(d) }) {
-		panic(fmt.Sprintf("feature %s records %T, which is not in its Events", in.Name, d))
+func (in *instance) Status() feature.Status {
+	h := in.host
+	return feature.Status{
+		Room: h.Key, Started: h.Started, Queued: h.Queued.Load(),
+		Qualified: h.Qualified.Load(), LogDown: in.sh.Env.LogDown.Load(), Stopping: h.closed,
 	}
 }
 
-func (in *instance) Seal(secret []byte) events.Sealed { return in.host.services.TownKey.Seal(secret) }
+func (in *instance) Ours(n bc.MemberNumber) bool     { return in.host.Directory.Ours(n) }
+func (in *instance) Render(text feature.Text) string { return in.sh.Render(text) }
+func (in *instance) Cause() feature.Cause            { return in.sh.Cause() }
 
-func (in *instance) Open(s events.Sealed) ([]byte, error) { return in.host.services.TownKey.Open(s) }
+func (in *instance) Named(name string) (found []bc.MemberNumber) {
+	if room := in.Room(); room != nil {
+		for _, m := range room.Members {
+			if names.Of(m.Character).Fits(name) {
+				found = append(found, m.Number)
+			}
+		}
+	}
+	if found == nil {
+		return in.sh.Env.Names.Find(name)
+	}
+	return found
+}
+
+func (in *instance) Under(cause feature.Cause, f func()) {
+	defer in.sh.SetCause(in.sh.Cause())
+	in.sh.SetCause(cause)
+	f()
+}
+
+func (in *instance) Record(d events.Data) feature.Cause {
+	in.mustOwn(d)
+	cause := runtime.CausedBy(in.sh.Record(d))
+	in.Under(cause, func() { in.host.tellListeners(d) })
+	return cause
+}
+
+// mustOwn also refuses an edit, which only Change may record.
+func (in *instance) mustOwn(d events.Data) {
+	_, edits := d.(store.Editor)
+	if edits || !slices.ContainsFunc(in.Events, func(own events.Data) bool { return reflect.TypeOf(own) == reflect.TypeOf(d) }) {
+		panic(fmt.Sprintf("feature %s records %T, which is not in its Events, or is an edit", in.Name, d))
+	}
+}
+
+func (in *instance) Listen(eventType string, f func(events.Data)) {
+	in.listeners[eventType], in.host.listened[eventType] = append(in.listeners[eventType], f), true
+}
+
+func (h *core) tellListeners(d events.Data) {
+	if h.listened[d.EventType()] {
+		h.sh.Send(h.sh.Self(), recorded{d})
+	}
+}
+
+func (in *instance) Seal(secret []byte) events.Sealed { return in.host.Rules.Key.Seal(secret) }
+
+func (in *instance) Open(s events.Sealed) ([]byte, error) { return in.host.Rules.Key.Open(s) }
 
 func (in *instance) Do(a feature.Action, then func(feature.Outcome)) (cancel func()) {
 	a.Class = max(a.Class, feature.Prompt)
@@ -55,7 +101,11 @@ func (in *instance) Do(a feature.Action, then func(feature.Outcome)) (cancel fun
 // Whisper charges what a command makes the bot say to the member who typed it,
 // whoever hears it, so that nobody can use up another's share of the queue.
 func (in *instance) Whisper(to bc.MemberNumber, text string) {
-	in.sh.Say(shell.Whisper{To: to, Lane: cmp.Or(in.asker, to), Text: text})
+	in.sh.Say(runtime.Whisper{To: to, Lane: cmp.Or(in.asker, to), Text: text})
+}
+
+func (in *instance) Tell(to bc.MemberNumber, format string, args ...any) {
+	in.Whisper(to, in.Render(feature.Textf(format, args...)))
 }
 
 func (in *instance) actFor(n bc.MemberNumber) (done func()) {
@@ -68,13 +118,4 @@ func (in *instance) After(d time.Duration, f func()) (cancel func()) {
 		return func() {}
 	}
 	return in.sh.After(d, f)
-}
-
-func (in *instance) SetObject(at grid.Point, object string, then func(feature.Outcome)) (cancel func(), err error) {
-	s := in.host.services
-	id, err := command.Object(s.Facts, object)
-	if err != nil {
-		return func() {}, err
-	}
-	return in.Do(s.Edits.SetObject(at, id), then), nil
 }

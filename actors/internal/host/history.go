@@ -2,11 +2,14 @@ package host
 
 import (
 	"context"
-	"fmt"
+	"encoding/json"
+	"slices"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/secretstake"
 )
 
 const (
@@ -15,17 +18,22 @@ const (
 	maxLookups = 20
 )
 
-// LookBack runs a query of the past off the actor, and hands then its events. If
-// that fails, it refuses call.
-func LookBack(ctx feature.Context, call feature.Call, query func(context.Context) ([]events.Event, error), then func([]events.Event)) {
-	in := instanceOf(ctx)
+// History is the town's read-only view of its past; see the exported one in package actors.
+type History interface {
+	Routes(ctx context.Context, room string, member bc.MemberNumber, limit int) ([]events.Event, error)
+	Credits(ctx context.Context, member bc.MemberNumber, limit int) ([]events.Event, error)
+}
+
+// History runs its query off the actor.
+func (in *instance) History(q feature.Query, then func([]events.Event, error)) {
 	if in.lookups >= maxLookups {
-		call.Refuse(feature.Refuse("busy", "Too many are asking about the past just now. Try again in a moment."))
+		then(nil, feature.Refuse("busy", "Too many are asking about the past just now. Try again in a moment."))
 		return
 	}
 	in.lookups++
+	history, room := in.host.History, in.host.Key
 	in.sh.Go(lookupTime, func(ctx context.Context) any {
-		found, err := query(ctx)
+		found, err := query(ctx, history, room, q)
 		if err != nil {
 			return err
 		}
@@ -33,26 +41,31 @@ func LookBack(ctx feature.Context, call feature.Call, query func(context.Context
 	}, func(result any) {
 		in.lookups--
 		if found, ok := result.([]events.Event); ok {
-			then(found)
+			then(found, nil)
 			return
 		}
 		in.Logger().Warn("a query of the past failed", "error", result)
-		call.Refuse(feature.Refuse("history_unavailable", "I can't read the history just now. Try again later."))
+		then(nil, feature.Refuse("history_unavailable", "I can't read the history just now. Try again later."))
 	})
 }
 
-// When says when t was, for a reader in any time zone.
-func When(t, now time.Time) string {
-	ago := "just now"
-	switch d := now.Sub(t); {
-	case d < -time.Minute:
-		ago = "by a clock that has since been set back"
-	case d >= 48*time.Hour:
-		ago = fmt.Sprintf("%d days ago", d/(24*time.Hour))
-	case d >= time.Hour:
-		ago = fmt.Sprintf("%d h ago", d/time.Hour)
-	case d >= time.Minute:
-		ago = fmt.Sprintf("%d min ago", d/time.Minute)
+func query(ctx context.Context, history History, room string, q feature.Query) ([]events.Event, error) {
+	if q.Routes {
+		return history.Routes(ctx, room, q.Member, q.Limit)
 	}
-	return t.UTC().Format("Mon 2 Jan 15:04 UTC") + ", " + ago
+	// It looks back until the list is full, since a short one would show that something was left out.
+	for limit := q.Limit; ; limit *= 4 {
+		found, err := history.Credits(ctx, q.Member, limit)
+		if err != nil || q.Own {
+			return found, err
+		}
+		all := len(found) < limit
+		found = slices.DeleteFunc(found, func(e events.Event) bool {
+			var moved events.CreditsMoved
+			return json.Unmarshal(e.Data, &moved) == nil && secretstake.Is(moved)
+		})
+		if all || len(found) >= q.Limit {
+			return found[max(0, len(found)-q.Limit):], nil
+		}
+	}
 }

@@ -1,4 +1,5 @@
-// Package host is the actor that routes a room's commands and runs its features.
+// Package host is the actor that routes a room's commands, keeps its definitions and
+// runs its features.
 //
 // The features share its mailbox, so each sees commands and syncs in the order
 // in which BC sent them, and all that an earlier command did. Each has a shell
@@ -12,33 +13,29 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/crew"
+	"github.com/veratown-bot/veratown/actors/internal/command"
+	"github.com/veratown-bot/veratown/actors/internal/directory"
 	"github.com/veratown-bot/veratown/actors/internal/roomedit"
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
+	"github.com/veratown-bot/veratown/actors/internal/store"
 	"github.com/veratown-bot/veratown/actors/internal/wardrobe"
 	"github.com/veratown-bot/veratown/bc"
-	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/command"
-	"github.com/veratown-bot/veratown/internal/world/door"
-	"github.com/veratown-bot/veratown/internal/world/group"
-	"github.com/veratown-bot/veratown/internal/world/itemset"
-	"github.com/veratown-bot/veratown/internal/world/place"
-	"github.com/veratown-bot/veratown/internal/world/rule"
 )
 
-// Services are what the built-in features of one room have beyond a
-// [feature.Context]. Only the host's actor uses them.
-type Services struct {
+// Config is what a host needs. Only the host's actor uses it.
+type Config struct {
 	// Key names the room in the log.
 	Key              string
-	Room, Connection *shell.Ref
-	Wallet           *shell.Ref
-	TownKey          *events.Key
-	History          History
-	Facts            *grid.Facts
-	// Crew is the town's directory of its rooms and its accounts.
-	Crew *crew.Crew
+	Room, Connection *runtime.Ref
+	Wallet           *runtime.Ref
+	// Features makes the built-in features and then the others, in the order in which they start.
+	Features []func() feature.Feature
+	// Rules are those of the room's definitions. They hold the game's facts and the town's key.
+	Rules   *store.Rules
+	History History
+	// Directory lists the town's rooms and accounts.
+	Directory *directory.Town
 	// Park takes the room out of service until the next start.
 	Park func(error)
 	// Wardrobe changes members' outfits.
@@ -56,85 +53,109 @@ type Services struct {
 	Queued  *atomic.Int64
 	// Lag, which may be nil and may block, says how far the projections are behind.
 	Lag func(context.Context) (uint64, error)
-
-	// Places is set by the feature that keeps them, and may be nil.
-	Places *place.Book
-	// Rules is set by the feature that keeps them, and may be nil.
-	Rules *rule.Book
-	// Doors and Groups are set by the feature "doors", and may be nil.
-	Doors  *door.Book
-	Groups *group.Book
-	// ItemSets is set by the feature that keeps them, and may be nil.
-	ItemSets *itemset.Book
-	// Usable is set by the host. It returns the commands that a member may use now.
-	Usable func(bc.MemberNumber) command.Registry
 }
-
-// History is the town's read-only view of its past; see the exported one in package actors.
-type History interface {
-	Routes(ctx context.Context, room string, member bc.MemberNumber, limit int) ([]events.Event, error)
-	Credits(ctx context.Context, member bc.MemberNumber, limit int) ([]events.Event, error)
-}
-
-// A Factory makes one instance of a feature, and does nothing else: it is also
-// called with empty Services, to learn the feature's name, types and state.
-type Factory func(*Services) feature.Feature
 
 // Shutdown stops the features, the last first, and takes no more commands.
 type Shutdown struct{}
 
 type core struct {
-	sh        *shell.Shell
-	services  *Services
-	factories []Factory
-	table     *table
+	*Config
+	sh   *runtime.Shell
+	keys *keyBook
+	// world is the room's definitions, with their history.
+	world *store.State
 	// self runs the host's own commands. Its unit is the first.
 	self *instance
 	// restarted is set if this is not the town's first core.
 	restarted bool
 	units     []*unit
-	registry  command.Registry
-	room      *bc.Room
-	closed    bool
+	// registry has every command, and chat those that members can type.
+	registry, chat command.Registry
+	room           *bc.Room
+	closed         bool
+	runs           *runs
+	// listened holds the types of event that a feature has ever listened to.
+	listened map[string]bool
 
 	rates, urgentRates rates
 }
 
 // New returns the builder of a host's core.
-func New(services *Services, factories []Factory) shell.Builder {
+func New(cfg *Config) runtime.Builder {
 	var last *core
-	return func(sh *shell.Shell) (shell.Core, shell.State) {
-		h := &core{sh: sh, services: services, factories: factories, table: newTable(), rates: rates{}, urgentRates: rates{}}
-		if last != nil {
-			h.room, h.closed, h.restarted = last.room, last.closed, true
+	return func(sh *runtime.Shell) (runtime.Core, runtime.State) {
+		h := &core{
+			Config: cfg, sh: sh, keys: &keyBook{}, world: store.NewState(cfg.Rules), runs: &runs{},
+			listened: map[string]bool{}, rates: rates{}, urgentRates: rates{},
 		}
-		last, services.Usable = h, h.usable
-		return h, h.table
+		if last != nil {
+			h.room, h.closed, h.runs, h.restarted = last.room, last.closed, last.runs, true
+		}
+		last = h
+		sh.BeforeLoad = func(load func()) { sh.LoadInto(store.Stream(cfg.Key), h.world, load) }
+		return h, h.keys
 	}
 }
 
-// Describe returns the host's own feature and each factory's, to be read and not run.
-func Describe(factories []Factory) []feature.Feature {
+// Describe returns the host's own feature and the one that each function makes, to be read and not run.
+func Describe(features []func() feature.Feature) []feature.Feature {
 	all := []feature.Feature{new(core).own()}
-	for _, factory := range factories {
-		all = append(all, factory(&Services{}))
+	for _, newFeature := range features {
+		all = append(all, newFeature())
 	}
 	return all
 }
 
-// start makes the units, once the table says which are on.
+// ownName is the name of the feature that the host itself is.
+const ownName = "commands"
+
+// own returns the commands that reach across features. They run in the host's own
+// shell, so that a change and its events stand or fall together.
+func (h *core) own() feature.Feature {
+	return feature.Feature{
+		Name: ownName, Summary: "Feature switches, aliases, and the history of all definitions.", AlwaysOn: true,
+		Kinds:    []feature.Kind{aliasKind, switchKind},
+		Events:   []events.Data{FeatureEnabled{}},
+		Commands: slices.Concat(h.switchCommands(), h.aliasCommands(), h.worldCommands()),
+	}
+}
+
+// EventTypes returns a value of each type that the host and these features record.
+func EventTypes(features []feature.Feature) []events.Data {
+	types := append(store.EventTypes(), KeyUsed{}, KeyAnswered{}, AlarmSet{})
+	for _, f := range features {
+		types = append(types, eventsOf(f)...)
+	}
+	return types
+}
+
+func eventsOf(f feature.Feature) []events.Data {
+	types := slices.Clone(f.Events)
+	for _, k := range f.Kinds {
+		types = append(types, store.Kind{Kind: k}.Events()...)
+	}
+	return types
+}
+
+// start makes the units, once the definitions say which are on.
 func (h *core) start() {
+	h.announceStaged()
+	h.publish()
+	h.abandon(nil)
 	own := h.own()
 	h.self = newInstance(h, h.list(own), h.sh, own)
-	for _, factory := range h.factories {
-		h.add(factory)
+	h.self.running, h.units[0].sh = true, h.sh
+	for _, newFeature := range h.Features {
+		h.add(newFeature)
 	}
+	h.chat = h.registry.Filter(func(e command.Entry) bool { return e.Traits&feature.NoChat == 0 })
 }
 
 func (h *core) list(f feature.Feature) *unit {
 	_ = register(&h.registry, f) // Check has passed
-	on := h.table.isOn(f)
-	u := &unit{Listing: Listing{Name: f.Name, Summary: f.Summary, Help: f.Help, On: on, AlwaysOn: f.AlwaysOn}, live: on, vital: on && !h.restarted}
+	u := &unit{name: f.Name, summary: f.Summary, help: f.Help, alwaysOn: f.AlwaysOn, offByDefault: f.OffByDefault}
+	u.on = h.switchedOn(u)
+	u.live, u.vital = u.on, u.on && !h.restarted
 	h.units = append(h.units, u)
 	return u
 }
@@ -142,13 +163,13 @@ func (h *core) list(f feature.Feature) *unit {
 // nested returns the units that have a shell of their own.
 func (h *core) nested() []*unit { return h.units[1:] }
 
-func (h *core) add(factory Factory) {
-	f := factory(h.services)
+func (h *core) add(newFeature func() feature.Feature) {
+	f := newFeature()
 	u := h.list(f)
-	u.sh = h.sh.Nest(events.FeatureStream(h.services.Key, f.Name), func(sh *shell.Shell) (shell.Core, shell.State) {
-		in := newInstance(h, u, sh, factory(h.services))
-		u.current = in
-		return in, StateOf(in.Feature)
+	u.sh = h.sh.Nest(events.FeatureStream(h.Key, f.Name), func(sh *runtime.Shell) (runtime.Core, runtime.State) {
+		h.abandon(u)
+		in := newInstance(h, u, sh, newFeature())
+		return in, in.folded()
 	})
 	// The wallet may be about to record events of the last instance, and still hold its stakes.
 	u.sh.BeforeLoad = func(load func()) { h.refund(u.sh, load) }
@@ -160,7 +181,7 @@ func (h *core) add(factory Factory) {
 
 func (h *core) Receive(msg any) {
 	switch msg := msg.(type) {
-	case shell.Started:
+	case runtime.Started:
 		h.start()
 	case begun:
 		h.begun(msg)
@@ -170,12 +191,10 @@ func (h *core) Receive(msg any) {
 		if !h.closed {
 			h.hear(msg.Sync)
 		}
-	case place.Steered, place.Crossing:
+	case directory.Steered, recorded, changed:
 		h.broadcast(msg)
-	case Ask:
-		h.ask(msg)
-	case Rework:
-		h.rework(msg)
+	case Request:
+		h.take(msg)
 	case Shutdown:
 		h.shutDown()
 	}
@@ -196,16 +215,16 @@ func (h *core) shutDown() {
 
 // unit returns the unit of that name, or nil.
 func (h *core) unit(name string) *unit {
-	if i := slices.IndexFunc(h.units, func(u *unit) bool { return u.Name == name }); i >= 0 {
+	if i := slices.IndexFunc(h.units, func(u *unit) bool { return u.name == name }); i >= 0 {
 		return h.units[i]
 	}
 	return nil
 }
 
-func (h *core) mayUse(n bc.MemberNumber, e command.Entry) bool {
-	return h.unit(e.Feature).On && (!e.Admin || h.room.IsAdmin(n))
+func (h *core) mayUse(admin bool, e command.Entry) bool {
+	return h.unit(e.Feature).on && (admin || !e.Admin)
 }
 
-func (h *core) usable(n bc.MemberNumber) command.Registry {
-	return h.registry.Filter(func(e command.Entry) bool { return h.mayUse(n, e) })
+func (h *core) usable(admin bool) command.Registry {
+	return h.chat.Filter(func(e command.Entry) bool { return h.mayUse(admin, e) })
 }

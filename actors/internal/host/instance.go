@@ -1,30 +1,26 @@
 package host
 
 import (
-	"errors"
 	"fmt"
 	"math/rand/v2"
-	"regexp"
-	"slices"
-	"strings"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/directory"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/command"
 )
 
-var validName = regexp.MustCompile(`^[a-z][a-z0-9-]*$`)
-
-// Messages from the host to an instance.
+// Messages from the host to an instance, besides observations and invocations.
 type (
-	invocation struct {
-		command.Match
-		from    bc.MemberNumber
-		channel feature.Channel
-	}
 	stop struct{}
+	// A visit is called with an instance, once that waits for nothing.
+	visit func(*instance)
+	// recorded is an event that a feature has recorded. It goes through the mailbox, so
+	// that nobody acts on an event whose turn is then undone.
+	recorded struct{ events.Data }
+	// changed says that a unit, or with nil the host, has changed the definitions.
+	changed struct{ by *unit }
 )
 
 // An instance is one life of a feature: the core that runs it, and its Context.
@@ -32,7 +28,8 @@ type instance struct {
 	feature.Feature
 	host    *core
 	unit    *unit
-	sh      *shell.Shell
+	sh      *runtime.Shell
+	state   state
 	random  *rand.Rand
 	running bool
 	// idle is set in an instance that was made while its feature was off.
@@ -42,86 +39,56 @@ type instance struct {
 	asker bc.MemberNumber
 
 	watchers  []*watcher
-	crossings crossings
+	listeners map[string][]func(events.Data)
+	alarms    map[string]func() // what cancels each one's timer
+	// steered is the step of ours, if any, that the current observation shows, and steeredBy its cause.
+	steered   directory.Steered
+	steeredBy feature.Cause
 }
 
-func newInstance(h *core, u *unit, sh *shell.Shell, f feature.Feature) *instance {
-	return &instance{Feature: f, host: h, unit: u, sh: sh, random: rand.New(source(sh.Env.Random))}
+func newInstance(h *core, u *unit, sh *runtime.Shell, f feature.Feature) *instance {
+	return &instance{
+		Feature: f, host: h, unit: u, sh: sh, state: state{Of: f.State}, random: rand.New(source(sh.Env.Random)),
+		listeners: map[string][]func(events.Data){}, alarms: map[string]func(){},
+	}
 }
 
-// Shell returns the shell behind a built-in feature's context, with which it
-// can talk to the other actors.
-func Shell(ctx feature.Context) *shell.Shell { return instanceOf(ctx).sh }
+// Shell returns the shell behind a feature's context.
+func Shell(ctx feature.Context) *runtime.Shell { return instanceOf(ctx).sh }
 
 func instanceOf(ctx feature.Context) *instance { return ctx.(*instance) } // there is no other Context
 
-// StateOf returns f's state as the scribe folds it, or nil if it has none.
-func StateOf(f feature.Feature) shell.State {
-	if f.State == nil {
-		return nil
-	}
-	return &state{f.State}
-}
-
-// FeatureState is the inverse of [StateOf]. It returns nil for any other state.
-func FeatureState(s shell.State) feature.State {
-	if s, ok := s.(*state); ok {
-		return s.Of
-	}
-	return nil
-}
-
-// state shows a feature's Evolve the data alone, and none of the host's events.
-type state struct {
-	Of feature.State `json:"of"`
-}
-
-func (s *state) Evolve(_ events.Event, d events.Data) {
-	switch d.(type) {
-	case events.CommandReceived, events.CommandRefused, events.ActionRequested, events.ActionFinished:
-	default:
-		s.Of.Evolve(d)
-	}
-}
-
 func (in *instance) Receive(msg any) {
-	if a, ok := msg.(Ask); ok {
-		in.serve(a)
-		return
-	}
 	switch msg := msg.(type) {
-	case shell.Started:
+	case runtime.Started:
 		in.start()
 	case visit:
 		msg(in)
 	case resume:
-		in.unit.reload(msg.call)
+		in.unit.reload(msg.request)
 	case invocation:
-		if !in.running { // it waited for a start that failed
-			in.Whisper(msg.from, offText(msg.Entry))
-		}
+		in.invoke(msg)
 	}
 	if !in.running {
 		return
 	}
 	switch msg := msg.(type) {
+	case directory.Steered:
+		in.steered, in.steeredBy = msg, in.sh.Cause()
 	case bc.Observation:
 		in.notify(msg)
-	case invocation:
-		in.invoke(msg)
+		in.steered = directory.Steered{}
+	case recorded:
+		for _, f := range in.listeners[msg.EventType()] {
+			f(msg.Data)
+		}
+	case changed:
+		if in.Changed != nil && msg.by != in.unit {
+			in.Changed(in)
+		}
 	case stop:
-		if in.running = false; in.host.closed {
-			in.sh.DropCalls()
-		} else {
-			in.unit.live = false
-			in.sh.Dismiss()
-		}
-		if in.Stop != nil {
-			in.Stop(in)
-		}
-		in.host.refund(in.sh, func() {})
+		in.stop()
 	}
-	in.crossings.receive(msg, in.sh.Cause())
 }
 
 // start runs the feature's Start. If that fails while the town starts, the
@@ -131,13 +98,16 @@ func (in *instance) start() {
 		return
 	}
 	if !in.unit.live {
-		if in.idle = true; in.Idle != nil {
+		in.idle = true
+		if in.Idle != nil {
 			in.Idle(in)
 		}
 		return
 	}
 	var err error
-	if in.running = true; in.Start != nil {
+	in.running = true
+	in.armAlarms()
+	if in.Start != nil {
 		err = in.Start(in)
 	}
 	if err != nil {
@@ -146,51 +116,25 @@ func (in *instance) start() {
 		in.host.refund(in.sh, func() {})
 		if in.unit.vital {
 			in.host.shutDown()
-			in.host.services.Park(fmt.Errorf("start feature %s in room %s: %w", in.Name, in.host.services.Key, err))
+			in.host.Park(fmt.Errorf("start feature %s in room %s: %w", in.Name, in.host.Key, err))
 		}
 	}
 	in.unit.report(err)
 }
 
-func (in *instance) invoke(inv invocation) {
-	admin := in.Room().IsAdmin(inv.from)
-	in.sh.Begin(events.CommandReceived{Command: inv.Name, Channel: string(inv.channel), Admin: admin})
-	cause := in.sh.Cause()
-	call := feature.Call{From: inv.from, Channel: inv.channel, Args: inv.Args, Text: inv.Text}
-	call.Reply = func(text string) { in.Whisper(inv.from, text) }
-	call.Refuse = func(err error) {
-		reason, text := "failed", err.Error()
-		if refusal, ok := errors.AsType[*feature.Refusal](err); ok {
-			reason = refusal.Reason
-		}
-		quotes := slices.ContainsFunc(inv.Args, func(arg string) bool { return strings.Contains(text, arg) })
-		if inv.Secret && quotes && (reason == feature.Mistake || reason == "failed") {
-			text = "That did not work. Check what you typed."
-		}
-		if reason == feature.Mistake {
-			text += "\nUsage: " + inv.Synopsis()
-		}
-		resume := in.sh.Cause()
-		in.sh.SetCause(cause)
-		in.sh.Record(events.CommandRefused{Reason: reason})
-		call.Reply(text)
-		in.sh.SetCause(resume)
+func (in *instance) stop() {
+	in.running = false
+	if in.host.closed {
+		in.sh.DropCalls()
+	} else {
+		in.unit.live = false
+		in.sh.Dismiss()
 	}
-
-	if inv.Admin && !admin {
-		call.Refuse(feature.Refuse(string(events.Unauthorized), "Only a room admin can use !%s.", inv.Name))
-		return
+	if in.Stop != nil {
+		in.Stop(in)
 	}
-	if inv.Private && !inv.channel.Private() {
-		call.Refuse(feature.Refuse("not_private", "Others could read that, so I did nothing. Send !%s by whisper or beep.", inv.Name))
-		return
-	}
-	defer in.actFor(inv.from)()
-	// The registry's Run belongs to another instance.
-	run := in.Commands[slices.IndexFunc(in.Commands, func(c feature.Command) bool { return c.Name == inv.Name })].Run
-	if err := run(in, call); err != nil {
-		call.Refuse(err)
-	}
+	in.host.abandon(in.unit)
+	in.host.refund(in.sh, func() {})
 }
 
 type source func() uint64

@@ -1,16 +1,19 @@
 package host
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/veratown-bot/veratown/internal/typing"
+
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/command"
 	"github.com/veratown-bot/veratown/actors/internal/connection"
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/command"
 )
 
 // hear routes a sync, if it is a command from someone in the room who is not of the town's own accounts.
@@ -28,30 +31,27 @@ func (h *core) hear(sync bc.Sync) {
 }
 
 func (h *core) route(from bc.MemberNumber, line string, channel feature.Channel) {
-	if h.room.Member(from) == nil || h.services.Crew.Ours(from) {
+	if h.room.Member(from) == nil || h.Directory.Ours(from) {
 		return
 	}
 	if line == "" {
 		line = "help"
 	}
-	match, known := h.resolve(line)
+	match, known := h.resolve(h.chat, line)
 	hint := ""
 	if !known {
-		hint = h.hint(from, line, channel)
-	} else if known = h.unit(match.Feature).On; !known && !isOpen(channel) {
-		hint = offText(match.Entry)
+		hint = h.hint(h.room.IsAdmin(from), line, channel)
+	} else if known = h.unit(match.Feature).on; !known && !isOpen(channel) {
+		hint = offError(match.Entry).Error()
 	}
 	if !known && hint == "" {
 		return
 	}
 
-	if len(match.Args) > 0 {
-		// The game's /beep lower-cases its text. A beep from the friend list keeps its case.
-		caseLost := channel == feature.ByBeep && line == strings.ToLower(line)
-		match.Args = h.services.keys().Respell(match, caseLost)
-	}
+	// The game's /beep lower-cases its text. A beep from the friend list keeps its case.
+	match.Args = h.respell(match, channel == feature.ByBeep && line == strings.ToLower(line))
 
-	h.sh.SetCause(shell.Cause{By: events.ByMember(from)})
+	h.sh.SetCause(runtime.Cause{By: events.ByMember(from)})
 	budget := h.rates
 	if match.Urgent {
 		budget = h.urgentRates // whoever has talked too much can still say stop
@@ -59,7 +59,7 @@ func (h *core) route(from bc.MemberNumber, line string, channel feature.Channel)
 	allowed, warn := budget.take(from, h.room.IsAdmin(from), h.sh.Now())
 	switch {
 	case h.sh.Env.LogDown.Load() && (!match.Urgent || !allowed):
-		h.sh.Send(h.services.Connection, connection.Notice{To: from})
+		h.sh.Send(h.Connection, connection.Notice{To: from})
 	case warn:
 		h.sh.Whisper(from, "That is too many commands at once, so I skip some. Wait a few seconds.")
 	case !allowed:
@@ -67,24 +67,34 @@ func (h *core) route(from bc.MemberNumber, line string, channel feature.Channel)
 		h.sh.Whisper(from, "The town has banned you, so I take no commands from you until one of its admins has been here.")
 	case !known:
 		h.sh.Whisper(from, hint)
-	case match.Feature == ownName:
-		h.self.invoke(invocation{match, from, channel})
-	case !h.unit(match.Feature).sh.Deliver(invocation{match, from, channel}):
-		h.sh.Begin(events.CommandReceived{Command: match.Name, Channel: string(channel), Admin: h.room.IsAdmin(from)})
-		h.sh.Record(events.CommandRefused{Reason: "internal_error"})
-		h.sh.Whisper(from, "That command failed inside the bot, and did nothing. Its operator can see why.")
+	default:
+		h.deliver(invocation{Match: match, from: from, channel: channel})
 	}
+}
+
+// respell returns a command's arguments with each key in them spelled as the room has it.
+func (h *core) respell(m command.Match, caseLost bool) []string {
+	if len(m.Args) == 0 {
+		return nil
+	}
+	keys := command.Keys{}
+	for _, k := range h.Rules.Kinds {
+		if k.Feature != ownName {
+			keys[cmp.Or(k.Word, k.Name())] = h.world.Definitions.Keys(k.Name())
+		}
+	}
+	return keys.Respell(m, caseLost)
 }
 
 // hint answers a line that matches no command. Open chat gets no answer unless
 // it begins with a word of ours: the "!" may be for another bot, or for nobody.
-func (h *core) hint(from bc.MemberNumber, line string, channel feature.Channel) string {
-	line = command.Fold(line)
-	usable, words := h.usable(from), strings.Fields(line)
+func (h *core) hint(admin bool, line string, channel feature.Channel) string {
+	line = typing.Fold(line)
+	usable, words := h.usable(admin), strings.Fields(line)
 	if len(words) == 0 {
 		return ""
 	}
-	ours := slices.ContainsFunc(h.registry.Under(words[0]), func(e command.Entry) bool { return h.unit(e.Feature).On })
+	ours := slices.ContainsFunc(h.chat.Under(words[0]), func(e command.Entry) bool { return h.unit(e.Feature).on })
 	if !ours && isOpen(channel) {
 		return ""
 	}
@@ -109,7 +119,7 @@ func (h *core) hint(from bc.MemberNumber, line string, channel feature.Channel) 
 // that was meant for a mistyped one.
 func (h *core) mention(words []string) string {
 	first := strings.ToLower(words[0])
-	for _, e := range h.registry.Filter(isSecret) {
+	for _, e := range h.chat.Filter(isSecret) {
 		if group, _, _ := strings.Cut(e.Name, " "); strings.HasPrefix(first, group) {
 			return "that command"
 		}
@@ -117,14 +127,10 @@ func (h *core) mention(words []string) string {
 	if strings.ContainsFunc(first, unicode.IsDigit) {
 		return "that command"
 	}
-	if len(words) > 1 && len(h.registry.Under(first)) > 0 {
-		return command.Quote("!" + words[0] + " " + words[1])
+	if len(words) > 1 && len(h.chat.Under(first)) > 0 {
+		return typing.Quote("!" + words[0] + " " + words[1])
 	}
-	return command.Quote("!" + words[0])
+	return typing.Quote("!" + words[0])
 }
 
 func isOpen(c feature.Channel) bool { return c == feature.ByChat || c == feature.ByEmote }
-
-func offText(e command.Entry) string {
-	return "!" + e.Name + " is off in this room. An admin can say !feature enable " + e.Feature + "."
-}

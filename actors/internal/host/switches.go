@@ -6,162 +6,163 @@ import (
 	"strings"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/shell"
-	"github.com/veratown-bot/veratown/internal/command"
+	"github.com/veratown-bot/veratown/actors/internal/store"
+	"github.com/veratown-bot/veratown/events"
 )
 
-// A unit is a feature's place in the host. It outlives the feature's instances.
-type unit struct {
-	Listing
-	// current is its newest instance.
-	current *instance
-	sh      *shell.Shell
-
-	// live is On as the instance sees it. It lags while that waits for the wallet
-	// or its state, since a switch queues behind what came before it.
-	live bool
-	// vital is set until the town's first start of it, which must not fail.
-	vital bool
-	// asked is the newest "feature enable" that has no answer yet, and answers is
-	// the one for which the instance is starting.
-	asked, answers *feature.Call
-	// dead is set while its shell has no core.
-	dead bool
+// A Switch is an admin's choice to have a feature on or off in a room.
+type Switch struct {
+	// Key is the feature's name.
+	Key     string `json:"key"`
+	Enabled bool   `json:"enabled"`
 }
 
-// A Listing describes one of a room's features.
-type Listing struct {
-	Name, Summary, Help string
-	On, AlwaysOn        bool
-	// Failed says that it is off because it could not start.
-	Failed bool
-}
+func (Switch) Kind() string { return "feature" }
 
-type (
-	// resume has an instance that is off make way for a fresh one.
-	resume struct{ call *feature.Call }
-	// begun tells the host how a start went, and for which call, if any.
-	begun struct {
-		unit *unit
-		call *feature.Call
-		err  error
+func (s Switch) String() string {
+	if s.Enabled {
+		return s.Key + ": on"
 	}
-)
-
-func (u *unit) reload(call *feature.Call) {
-	u.live, u.dead, u.answers = true, false, call
-	u.sh.Reload()
+	return s.Key + ": off"
 }
 
-func (u *unit) report(err error) {
-	u.sh.Send(u.sh.Self(), begun{u, u.answers, err})
-	u.answers, u.vital, u.live = nil, false, err == nil
+// Check lets pass a feature from outside that this build lacks.
+func (s Switch) Check(in feature.Definitions) error {
+	features := in.(*store.Definitions).Rules.Features
+	switch i := slices.IndexFunc(features, func(f feature.Feature) bool { return f.Name == s.Key }); {
+	case i < 0 && !isOutside(s.Key):
+		return feature.Refuse("unknown_feature", "No feature is called %s.", feature.Quote(s.Key))
+	case i >= 0 && features[i].AlwaysOn && !s.Enabled:
+		return feature.Refuse("always_on", "The feature %s is always on.", s.Key)
+	}
+	return nil
 }
 
-// begun records an enable only once it has worked, so that a feature that can't
-// start never stops the next start of the town.
-func (h *core) begun(b begun) {
-	u := b.unit
-	if !slices.Contains(h.units, u) {
-		return // the host has restarted since
+// FeatureEnabled records that a feature is on from now on.
+type FeatureEnabled struct {
+	Feature string `json:"feature"`
+}
+
+// FeatureDisabled records that a feature is off from now on.
+type FeatureDisabled struct {
+	Feature string `json:"feature"`
+}
+
+func (FeatureEnabled) EventType() string     { return "feature.enabled" }
+func (FeatureDisabled) EventType() string    { return "feature.disabled" }
+func (e FeatureEnabled) Describe() string    { return "Enabled the feature " + e.Feature + "." }
+func (e FeatureDisabled) Describe() string   { return "Disabled the feature " + e.Feature + "." }
+func (e FeatureEnabled) Edit() feature.Edit  { return feature.Save(Switch{e.Feature, true}) }
+func (e FeatureDisabled) Edit() feature.Edit { return feature.Save(Switch{e.Feature, false}) }
+
+var switchKind = feature.Kind{Of: Switch{}, Section: "features", Limit: 200, Event: func(e feature.Edit) events.Data {
+	switch s, saved := e.Definition.(Switch); {
+	case !saved:
+		return nil
+	case s.Enabled:
+		return FeatureEnabled{e.Key}
 	}
-	if b.err != nil {
-		h.sh.Env.Logger.Error("a feature could not start, and is off", "room", h.services.Key, "feature", u.Name, "error", b.err)
-	}
-	if b.call == u.asked {
-		if u.asked = nil; b.err != nil {
-			u.On, u.Failed = false, true
-		} else if b.call != nil {
-			h.sh.Record(FeatureEnabled{u.Name})
+	return FeatureDisabled{e.Key}
+}}
+
+func (h *core) switchedOn(u *unit) bool {
+	found, _ := h.world.Definitions.Find(Switch{}.Kind(), u.name)
+	s, chosen := found.(Switch)
+	return u.alwaysOn || s.Enabled || !chosen && !u.offByDefault
+}
+
+func (h *core) recordSwitch(u *unit) {
+	h.recordEdit(feature.Save(Switch{u.name, u.on}))
+	h.publish()
+}
+
+// followSwitches starts and stops features after a change of the definitions.
+func (h *core) followSwitches() {
+	for _, u := range h.nested() {
+		switch want := h.switchedOn(u); {
+		case u.asked != nil:
+		case want && !u.on && !u.failed:
+			u.start(func(bool) {})
+		case !want && u.on:
+			u.stop()
 		}
 	}
-	switch {
-	case b.call == nil:
-	case b.err != nil:
-		b.call.Refuse(feature.Refuse("start_failed", "The feature %s could not start, and stays off. My operator can see why.", u.Name))
-	case u.On:
-		b.call.Reply(fmt.Sprintf("The feature %s is on. Say !help %[1]s for its commands.", u.Name))
+}
+
+func (h *core) switchCommands() []feature.Command {
+	return []feature.Command{
+		feature.Define("feature list", "Show which features are on.", h.listFeatures, feature.Admin|feature.ReadOnly),
+		feature.DefineLater("feature enable", "Turn one on in this room.", h.enable, feature.Admin),
+		feature.Define("feature disable", "Turn one off. Its data is kept.", h.disable, feature.Admin),
 	}
 }
 
-func (h *core) named(args []string) (*unit, error) {
-	if len(args) == 0 {
-		return nil, feature.Mistakef("The feature is missing. !feature list shows them.")
-	}
-	u := h.unit(strings.ToLower(args[0]))
-	if u == nil {
-		names := make([]string, len(h.units))
-		for i, u := range h.units {
-			names[i] = u.Name
-		}
-		return nil, feature.Refuse("unknown_feature", "No feature is called %s. There are: %s.", command.Quote(args[0]), strings.Join(names, ", "))
-	}
-	return u, command.NoMore(args[1:])
+type whichFeature struct {
+	Feature string `arg:"feature" help:"!feature list shows them."`
 }
 
-func (h *core) enable(_ feature.Context, call feature.Call) error {
-	u, err := h.named(call.Args)
+func (h *core) named(args whichFeature) (*unit, error) {
+	if u := h.unit(strings.ToLower(args.Feature)); u != nil {
+		return u, nil
+	}
+	var all []string
+	for _, u := range h.units {
+		all = append(all, u.name)
+	}
+	return nil, feature.Refuse("unknown_feature", "No feature is called %s. There are: %s.", feature.Quote(args.Feature), strings.Join(all, ", "))
+}
+
+func (h *core) enable(_ feature.Context, _ feature.Caller, args whichFeature, done func(feature.Text, error)) error {
+	u, err := h.named(args)
 	if err != nil {
 		return err
 	}
-	if u.On {
-		call.Reply("The feature " + u.Name + " is on already.")
+	if u.on {
+		done(feature.Textf("The feature %s is on already.", u.name), nil)
 		return nil
 	}
-	u.On, u.Failed, u.asked = true, false, &call
-	if u.dead {
-		u.reload(&call)
-	} else {
-		u.sh.Deliver(resume{&call})
-	}
+	u.start(func(started bool) {
+		switch {
+		case !started:
+			done(feature.Text{}, feature.Refuse("start_failed", "The feature %s could not start, and stays off. My operator can see why.", u.name))
+		case u.on:
+			done(feature.Textf("The feature %s is on. Say !help %s for its commands.", u.name, u.name), nil)
+		default: // it has been disabled since, and that command has answered
+			done(feature.Text{}, nil)
+		}
+	})
 	return nil
 }
 
-func (h *core) disable(_ feature.Context, call feature.Call) error {
-	u, err := h.named(call.Args)
+func (h *core) disable(_ feature.Context, _ feature.Caller, args whichFeature) (feature.Text, error) {
+	u, err := h.named(args)
 	switch {
 	case err != nil:
-		return err
-	case u.AlwaysOn:
-		return feature.Refuse("always_on", "The feature %s is always on.", u.Name)
-	case !u.On && !u.Failed:
-		call.Reply("The feature " + u.Name + " is off already.")
-		return nil
+		return feature.Text{}, err
+	case u.alwaysOn:
+		return feature.Text{}, feature.Refuse("always_on", "The feature %s is always on.", u.name)
+	case !u.on && !u.failed:
+		return feature.Textf("The feature %s is off already.", u.name), nil
 	}
-	u.On, u.Failed, u.asked = false, false, nil
-	h.sh.Record(FeatureDisabled{u.Name})
-	call.Reply("The feature " + u.Name + " is off. Its data is kept.")
-	u.sh.Deliver(stop{})
-	return nil
+	u.on = false
+	h.recordSwitch(u)
+	u.stop()
+	return feature.Textf("The feature %s is off. Its data is kept.", u.name), nil
 }
 
-func (h *core) listFeatures(_ feature.Context, call feature.Call) error {
+func (h *core) listFeatures(feature.Context, feature.Caller, struct{}) (feature.Text, error) {
 	lines := []string{"Features:"}
 	for _, u := range h.units {
 		state := "off"
 		switch {
-		case u.Failed:
+		case u.failed:
 			state = "off, as it could not start"
-		case u.AlwaysOn:
+		case u.alwaysOn:
 			state = "always on"
-		case u.On:
+		case u.on:
 			state = "on"
 		}
-		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s: %s. %s", u.Name, state, u.Summary)))
+		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s: %s. %s", u.name, state, u.summary)))
 	}
-	call.Reply(strings.Join(lines, "\n"))
-	return nil
+	return feature.Textf("%s", strings.Join(lines, "\n")), nil
 }
-
-// Features lists the room's features, in the order in which they start.
-func Features(ctx feature.Context) []Listing {
-	var all []Listing
-	for _, u := range instanceOf(ctx).host.units {
-		all = append(all, u.Listing)
-	}
-	return all
-}
-
-// Closing reports whether the town is stopping, which tells a feature's Stop
-// that it was not disabled.
-func Closing(ctx feature.Context) bool { return instanceOf(ctx).host.closed }

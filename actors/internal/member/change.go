@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/crew"
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/directory"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 )
@@ -30,15 +30,15 @@ type Change struct {
 	Member bc.MemberNumber
 	Group  string
 	// Helper, if set, writes the action in place of the room's bot.
-	Helper *crew.Account
-	// Turn gets a [shell.Reply] once the earlier changes are over, so that the asker
+	Helper *directory.Account
+	// Turn gets a [runtime.Reply] once the earlier changes are over, so that the asker
 	// can log what must precede this one. Answer it with the [feature.Action], or
 	// with an error to give up.
-	Turn shell.Reply
+	Turn runtime.Reply
 	// Shows reports whether a character shows the change. It is called only once
 	// the action has been observed.
 	Shows func(*bc.Character) bool
-	Reply shell.Reply
+	Reply runtime.Reply
 }
 
 // A Recall ends a [Change] that is not yet written.
@@ -70,10 +70,10 @@ func (e OutfitCorrected) Describe() string {
 // A fitting is a change that waits, is in flight, or is being watched.
 type fitting struct {
 	*Change
-	cause   shell.Cause
-	ticket  *shell.Ticket
+	cause   runtime.Cause
+	ticket  *runtime.Ticket
 	outcome feature.Outcome
-	watch   shell.Timer
+	watch   runtime.Timer
 }
 
 func (m *core) change(c *Change) {
@@ -102,7 +102,7 @@ func (m *core) fit(f *fitting) {
 			return // a shutdown has ended it
 		}
 		if action, ok := answer.(feature.Action); ok {
-			f.ticket = m.do(f.Helper, action, shell.Reply{}, func(o feature.Outcome) { m.landed(f, o) })
+			f.ticket = m.do(f.Helper, action, runtime.Reply{}, func(o feature.Outcome) { m.landed(f, o) })
 			return
 		}
 		f.outcome.Err, _ = answer.(error)
@@ -143,7 +143,7 @@ func (m *core) fitted(corrected bool) {
 	m.fittings = m.fittings[1:]
 	f.watch.Stop()
 	if corrected {
-		m.sh.SetCause(shell.Cause{Correlation: f.cause.Correlation, Causation: f.ticket.ID, By: f.cause.By})
+		m.sh.SetCause(runtime.Cause{Correlation: f.cause.Correlation, Causation: f.ticket.ID, By: f.cause.By})
 		m.sh.Record(OutfitCorrected{Member: m.Member, Action: f.ticket.ID, Group: f.Group})
 	}
 	m.sh.Answer(f.Reply, Changed{f.outcome, corrected})

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 )
@@ -15,9 +15,9 @@ import (
 type Claim struct {
 	Member bc.MemberNumber
 	// Reply gets true, or an error if the member is being moved.
-	Reply shell.Reply
+	Reply runtime.Reply
 	// Lost gets [events.Replaced] or [events.Cancelled] if it has given way.
-	Lost shell.Reply
+	Lost runtime.Reply
 }
 
 // An Unclaim ends a [Claim], and halts its route.
@@ -28,7 +28,7 @@ type Unclaim struct{ Claim *Claim }
 type Await struct {
 	Member bc.MemberNumber
 	Ref    string
-	Reply  shell.Reply
+	Reply  runtime.Reply
 }
 
 func (m *Claim) For() bc.MemberNumber  { return m.Member }

@@ -1,7 +1,7 @@
 package member
 
 import (
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
 )
@@ -9,7 +9,7 @@ import (
 // A pursuit is the part of a trip that follows a leader.
 type pursuit struct {
 	lead  grid.Point // the leader's tile when the way was planned
-	limit shell.Timer
+	limit runtime.Timer
 }
 
 // chase plans the way to a tile beside the leader.

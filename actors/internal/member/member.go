@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/crew"
+	"github.com/veratown-bot/veratown/actors/internal/directory"
 	"github.com/veratown-bot/veratown/actors/internal/roomedit"
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
@@ -21,50 +21,50 @@ import (
 // Config is what a member's actor needs.
 type Config struct {
 	Member      bc.MemberNumber
-	Room        *shell.Ref
+	Room        *runtime.Ref
 	Facts       *grid.Facts
 	StepTimeout time.Duration
 	Edits       *roomedit.Queue
 	// Key names the room in the Crew.
-	Key  string
-	Crew *crew.Crew
+	Key       string
+	Directory *directory.Town
 }
 
 type core struct {
 	Config
-	sh    *shell.Shell
+	sh    *runtime.Shell
 	state *State
 
 	room    *bc.Room
 	handled int
 	closed  bool
 
-	trip *trip         // the live side of state.Route
-	open *shell.Ticket // the step that is queued or in flight
-	last step          // the latest step, which is the open one if any is
-	next *waiting      // the order that takes over once it has resolved
-	owed *lastWord     // what could not be said, because the link was lost
+	trip *trip           // the live side of state.Route
+	open *runtime.Ticket // the step that is queued or in flight
+	last step            // the latest step, which is the open one if any is
+	next *waiting        // the order that takes over once it has resolved
+	owed *lastWord       // what could not be said, because the link was lost
 
 	traffic Traffic
 	held    grid.Region   // the tiles that others have reserved
 	told    Intent        // what the room has of this member
 	pace    time.Duration // how long a step has been taking
-	resting shell.Timer   // runs until one of our accounts may take its next step
+	resting runtime.Timer // runs until one of our accounts may take its next step
 	// trod is when one of our accounts last wrote a step.
 	trod time.Time
 
 	claim  *Claim
 	awaits []Await
 
-	rekeying keyChanges  // those that the member's client has yet to confirm
-	prompt   shell.Timer // runs until that client is made to report
+	rekeying keyChanges    // those that the member's client has yet to confirm
+	prompt   runtime.Timer // runs until that client is made to report
 
 	fittings []*fitting // the outfit changes; only the first has begun
 }
 
 // New returns the builder of a member's core.
-func New(cfg Config) shell.Builder {
-	return func(sh *shell.Shell) (shell.Core, shell.State) {
+func New(cfg Config) runtime.Builder {
+	return func(sh *runtime.Shell) (runtime.Core, runtime.State) {
 		m := &core{Config: cfg, sh: sh, state: &State{}, pace: usualPace}
 		return m, m.state
 	}
@@ -72,7 +72,7 @@ func New(cfg Config) shell.Builder {
 
 func (m *core) Receive(msg any) {
 	switch msg := msg.(type) {
-	case shell.Started:
+	case runtime.Started:
 		if r := m.state.Route; r != nil {
 			m.trip = &trip{seen: r.lastSeen(), watchers: []bc.MemberNumber{r.Requester}}
 			m.stop(events.Restarted, r.Cause, true)

@@ -3,7 +3,7 @@ package member
 import (
 	"time"
 
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
@@ -90,14 +90,14 @@ type Order struct {
 	// or a [Withdraw].
 	Ref string
 	// Queued gets true, before Reply gets anything, if the order has to wait.
-	Queued shell.Reply
+	Queued runtime.Reply
 	// Written gets true once the socket has taken a step.
-	Written shell.Reply
+	Written runtime.Reply
 	// Ended gets the route's [events.RouteStopped], once that is durable. It gets
 	// nothing if no route began, or if the member's actor panics: [Progress.Last]
 	// has the end then.
-	Ended shell.Reply
-	Reply shell.Reply
+	Ended runtime.Reply
+	Reply runtime.Reply
 }
 
 // An Exact route has 1 to [MaxTiles] unique tiles, each next to the one before.
@@ -113,7 +113,7 @@ type Exact struct {
 type Preview struct {
 	// Order's own replies are not used.
 	Order Order
-	Reply shell.Reply
+	Reply runtime.Reply
 }
 
 // A Withdraw drops the order called Ref if it still waits, and leaves the route
@@ -121,7 +121,7 @@ type Preview struct {
 type Withdraw struct {
 	Member bc.MemberNumber
 	Ref    string
-	Reply  shell.Reply
+	Reply  runtime.Reply
 }
 
 // A Halt cancels a member's route and [Claim], and any order that waits. Its
@@ -130,13 +130,13 @@ type Halt struct {
 	Member, By bc.MemberNumber
 	// Ref, if set, spares every order but the one of that name.
 	Ref   string
-	Reply shell.Reply
+	Reply runtime.Reply
 }
 
 // A Query asks for a member's [Progress].
 type Query struct {
 	Member bc.MemberNumber
-	Reply  shell.Reply
+	Reply  runtime.Reply
 }
 
 func (m Order) For() bc.MemberNumber    { return m.Member }
@@ -167,7 +167,7 @@ type (
 	Reserve struct {
 		Member bc.MemberNumber
 		Tile   grid.Point
-		Reply  shell.Reply
+		Reply  runtime.Reply
 	}
 	// Release gives the tile back. Sent says that the member may still land on it.
 	Release struct {

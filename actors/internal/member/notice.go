@@ -5,8 +5,7 @@ import (
 	"slices"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/relay"
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/errand"
@@ -33,11 +32,11 @@ func (NoticeKept) EventType() string   { return "move.notice_kept" }
 func (NoticeClosed) EventType() string { return "move.notice_closed" }
 
 func (e NoticeKept) Describe() string {
-	return fmt.Sprintf("Kept a notice for %s, to outlast a restart.", relay.Members(e.To))
+	return fmt.Sprintf("Kept a notice for %s, to outlast a restart.", feature.Textf("%s", e.To))
 }
 
 func (e NoticeClosed) Describe() string {
-	return fmt.Sprintf("Closed the notice for %s.", relay.Members(e.To))
+	return fmt.Sprintf("Closed the notice for %s.", feature.Textf("%s", e.To))
 }
 
 func noticeStream(room string) string { return events.FeatureStream(room, errand.Movement) }
@@ -56,7 +55,7 @@ func (r *Route) notified() (all []bc.MemberNumber) {
 // A lastWord is the reply that ends a route whose link was lost.
 type lastWord struct {
 	NoticeKept
-	cause shell.Cause
+	cause runtime.Cause
 	epoch uint64 // of that link
 }
 
@@ -89,7 +88,7 @@ func (m *core) say(w lastWord) {
 	defer m.sh.SetCause(m.sh.Cause())
 	m.sh.SetCause(w.cause)
 	for _, to := range w.To {
-		for _, a := range shell.Whispers(to, w.Text) {
+		for _, a := range runtime.Whispers(to, w.Text) {
 			m.sh.Do(a, func(o feature.Outcome) {
 				if o.Sent || o.Reason == feature.TargetLeft {
 					m.sh.RecordIn(noticeStream(m.Key), NoticeClosed{Ref: w.Ref, To: []bc.MemberNumber{to}})

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/errand"
@@ -24,7 +24,7 @@ const (
 // A waiting order takes over once the open step has resolved.
 type waiting struct {
 	order Order
-	cause shell.Cause
+	cause runtime.Cause
 }
 
 // A rejected is an order's refusal, in the forms that chat and errands look for.
@@ -41,7 +41,7 @@ func reject(r errand.Rejection, reason, format string, args ...any) error {
 }
 
 // decline answers with err, which is or holds a refusal.
-func (m *core) decline(to shell.Reply, err error) {
+func (m *core) decline(to runtime.Reply, err error) {
 	if _, full := errors.AsType[*errand.Rejection](err); !full {
 		if r, ok := errors.AsType[*feature.Refusal](err); ok {
 			err = reject(errand.Rejection{}, r.Reason, "%s", r.Text)

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
@@ -28,7 +28,7 @@ type steering struct {
 	// waiting is set while there is neither a step nor a reservation under way.
 	// Any mail may then be the news that lets the route go on.
 	waiting                bool
-	patience, queue, pause shell.Timer
+	patience, queue, pause runtime.Timer
 	// noted is the tile last logged as blocked, until the next step.
 	noted *grid.Point
 

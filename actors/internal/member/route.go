@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/crew"
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/directory"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
@@ -30,14 +30,14 @@ type trip struct {
 	early    bool              // its next step waits for the member's rest to end
 	watchers []bc.MemberNumber // who is told of its end
 	halting  *halting
-	grace    shell.Timer
+	grace    runtime.Timer
 	steering
 	pursuit
 }
 
 type halting struct {
 	reason events.StopReason
-	cause  shell.Cause
+	cause  runtime.Cause
 	room   *bc.Room // the value that showed the reason
 }
 
@@ -58,7 +58,7 @@ func (m *core) step(to grid.Point) step {
 		ahead: r.Tiles, edits: m.Edits, own: m.trip.order.Claim != nil, rekeying: m.rekeying,
 	}
 	if r.Self {
-		s.account, s.home, s.stride = m.Crew.Member(m.Member), m.Crew.Room(m.Key), m.trip.order.stride()
+		s.account, s.home, s.stride = m.Directory.Member(m.Member), m.Directory.Room(m.Key), m.trip.order.stride()
 	}
 	return s
 }
@@ -200,10 +200,10 @@ func (m *core) halt(reason events.StopReason) {
 
 // stop records the route's one final event. It stays in the route's
 // correlation, and names whoever brought it about.
-func (m *core) stop(reason events.StopReason, by shell.Cause, mayStillLand bool) {
+func (m *core) stop(reason events.StopReason, by runtime.Cause, mayStillLand bool) {
 	t, r, resume := m.trip, *m.state.Route, m.sh.Cause()
 	m.trip = nil
-	for _, timer := range []*shell.Timer{&t.grace, &t.patience, &t.queue, &t.pause, &t.limit} {
+	for _, timer := range []*runtime.Timer{&t.grace, &t.patience, &t.queue, &t.pause, &t.limit} {
 		timer.Stop()
 	}
 	if reason != events.Replaced { // the next route speaks for itself
@@ -215,10 +215,10 @@ func (m *core) stop(reason events.StopReason, by shell.Cause, mayStillLand bool)
 		end.Goal = end.At // following has no goal but its time
 	}
 	end.Delivery = m.delivery(t)
-	m.sh.SetCause(shell.Cause{Correlation: r.Cause.Correlation, Causation: by.Causation, By: by.By})
+	m.sh.SetCause(runtime.Cause{Correlation: r.Cause.Correlation, Causation: by.Causation, By: by.By})
 	m.sh.Begin(end)
 	if r.Self && t.order.Post && (reason == events.Completed || reason == events.Unwitnessed) {
-		m.sh.Send(m.Crew.Member(m.Member).Connection, crew.Post{Room: m.Key, At: end.Goal})
+		m.sh.Send(m.Directory.Member(m.Member).Connection, directory.Post{Room: m.Key, At: end.Goal})
 	}
 	m.sh.AnswerDurably(t.order.Ended, end)
 	m.answerAwaits()

@@ -15,7 +15,7 @@ import (
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/errand"
-	"github.com/veratown-bot/veratown/internal/testsize"
+	"github.com/veratown-bot/veratown/internal/testkit/testsize"
 )
 
 const pace = 200 * time.Millisecond

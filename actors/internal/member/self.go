@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/crew"
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/directory"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
@@ -15,16 +15,16 @@ import (
 
 // ours reports whether the member is one of the town's accounts. Those move
 // themselves: each step is their own position update, which BC shows only to others.
-func (m *core) ours() bool { return m.Crew.Ours(m.Member) }
+func (m *core) ours() bool { return m.Directory.Ours(m.Member) }
 
 // do starts an action that writer writes in this room and another account
 // witnesses, or if writer is nil an ordinary one of the room's bot. The bot is the
 // witness wherever it can be, so the member's room value shows what was observed.
-func (m *core) do(writer *crew.Account, a feature.Action, written shell.Reply, then func(feature.Outcome)) *shell.Ticket {
+func (m *core) do(writer *directory.Account, a feature.Action, written runtime.Reply, then func(feature.Outcome)) *runtime.Ticket {
 	if writer == nil {
-		return m.sh.DoThrough(shell.Path{Written: written}, a, then)
+		return m.sh.DoThrough(runtime.Path{Written: written}, a, then)
 	}
-	return m.sh.DoThrough(shell.Path{Connection: writer.Connection, Via: m.Room, Room: m.Key, Witnessed: true, Written: written}, a, then)
+	return m.sh.DoThrough(runtime.Path{Connection: writer.Connection, Via: m.Room, Room: m.Key, Witnessed: true, Written: written}, a, then)
 }
 
 // unseenAt reports whether the room's bot stands on tile by its own word alone, so
@@ -32,7 +32,7 @@ func (m *core) do(writer *crew.Account, a feature.Action, written shell.Reply, t
 func (m *core) unseenAt(tile grid.Point) bool {
 	last := m.state.Last
 	return last != nil && last.Reason == events.Unwitnessed && last.Goal == tile &&
-		m.Member == m.room.Self && m.Crew.Witness(m.Key, m.Member) == nil
+		m.Member == m.room.Self && m.Directory.Witness(m.Key, m.Member) == nil
 }
 
 // stride returns the least time between the steps of one of our accounts.

@@ -3,7 +3,7 @@ package member
 import (
 	"cmp"
 
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
 )
@@ -34,7 +34,7 @@ type Route struct {
 	// Room is the key of its room.
 	Room string `json:"room,omitempty"`
 	// Cause stamps the route's events. Its Causation is the route's ID.
-	Cause shell.Cause `json:"cause"`
+	Cause runtime.Cause `json:"cause"`
 	// At is the last confirmed tile, Steps how many were confirmed, and Tiles
 	// those that are left.
 	At    grid.Point   `json:"at"`
@@ -54,11 +54,11 @@ func (r *Route) stopped(reason events.StopReason, at grid.Point) events.RouteSto
 	return events.RouteStopped{Route: r.ID(), Member: r.Member, Reason: reason, Steps: r.Steps, At: at, Goal: r.Goal}
 }
 
-// Evolve implements [shell.State].
+// Evolve implements [runtime.State].
 func (s *State) Evolve(e events.Event, d events.Data) {
 	switch d := d.(type) {
 	case events.RouteStarted:
-		s.Route = &Route{RouteStarted: d, Room: events.StreamRoom(e.Stream), Cause: shell.CausedBy(e), At: d.From}
+		s.Route = &Route{RouteStarted: d, Room: events.StreamRoom(e.Stream), Cause: runtime.CausedBy(e), At: d.From}
 		s.Origin = &Origin{At: d.From, Mode: d.Mode}
 		if d.Ref != "" {
 			if s.Followed.Ref != "" {
@@ -108,7 +108,7 @@ func (s *State) ending(ref string) Ending {
 func (s *State) following() bool { return s.Route != nil && s.Route.Ref != "" }
 
 // Unfinished ends a route whose actor has died. A route is never resumed.
-func (s *State) Unfinished(finish func(string, shell.Cause, events.Data)) {
+func (s *State) Unfinished(finish func(string, runtime.Cause, events.Data)) {
 	r := s.Route
 	if r == nil {
 		return

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/crew"
+	"github.com/veratown-bot/veratown/actors/internal/directory"
 	"github.com/veratown-bot/veratown/actors/internal/roomedit"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
@@ -36,8 +36,8 @@ type step struct {
 	own bool
 	// account is set if the member is one of ours, who then writes the step in the
 	// room home, and no other for the time stride.
-	account *crew.Account
-	home    *crew.Room
+	account *directory.Account
+	home    *directory.Room
 	stride  time.Duration
 	// leaving is the member's tile at the write. Only prepare and match touch it.
 	leaving *grid.Point

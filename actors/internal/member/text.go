@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
@@ -203,6 +203,6 @@ func (r report) likelyCause() string {
 // also sent before it.
 func (m *core) tell(to bc.MemberNumber, text string) {
 	if to != 0 {
-		m.sh.Say(shell.Whisper{To: to, Lane: m.Member, Class: feature.Step, Text: text, Then: m.retire})
+		m.sh.Say(runtime.Whisper{To: to, Lane: m.Member, Class: feature.Step, Text: text, Then: m.retire})
 	}
 }

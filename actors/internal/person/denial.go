@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/wholefile"
@@ -45,7 +45,7 @@ var errNoDir = errors.New("this town keeps nothing beside its log")
 
 // Deny forbids changes to member n's outfit before it returns, whatever the state
 // of the log. Then is told where that is kept.
-func (r *Registry) Deny(sh *shell.Shell, n bc.MemberNumber, then func(Storage)) {
+func (r *Registry) Deny(sh *runtime.Shell, n bc.MemberNumber, then func(Storage)) {
 	r.mu.Lock()
 	r.vetoed[n] = true
 	r.mu.Unlock()
@@ -75,14 +75,14 @@ func readDenials(dir string) (map[bc.MemberNumber]bool, error) {
 func (c *core) resumeDenials() {
 	defer c.sh.SetCause(c.sh.Cause())
 	for _, n := range slices.Sorted(maps.Keys(c.pending)) {
-		c.sh.SetCause(shell.Cause{By: events.ByMember(n)})
+		c.sh.SetCause(runtime.Cause{By: events.ByMember(n)})
 		c.note(note{data: Denied{n}})
 	}
 }
 
 // secure answers reply once member n's denial is durable: in the log if that takes
 // it in time, and else in a file, which is removed when the log has caught up.
-func (c *core) secure(n bc.MemberNumber, reply shell.Reply) {
+func (c *core) secure(n bc.MemberNumber, reply runtime.Reply) {
 	c.pending[n] = true
 	c.unlogged[n]++
 	patience := logPatience

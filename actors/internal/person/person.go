@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 )
@@ -119,7 +119,7 @@ type State struct {
 	People map[bc.MemberNumber]Person `json:"people,omitempty"`
 }
 
-// Evolve implements [shell.State].
+// Evolve implements [runtime.State].
 func (s *State) Evolve(_ events.Event, d events.Data) {
 	n := subject(d)
 	p := s.People[n].after(d)
@@ -137,27 +137,27 @@ func (s *State) Evolve(_ events.Event, d events.Data) {
 // or for a denial is its [Storage].
 type note struct {
 	data  events.Data
-	reply shell.Reply
+	reply runtime.Reply
 }
 
 type core struct {
 	*Registry
-	sh    *shell.Shell
+	sh    *runtime.Shell
 	state *State
 	// unlogged counts each member's denials that are not yet durable in the log.
 	unlogged map[bc.MemberNumber]int
-	retry    shell.Timer
+	retry    runtime.Timer
 }
 
 // Builder returns the builder of the core that is to run at r's address.
-func (r *Registry) Builder() shell.Builder {
+func (r *Registry) Builder() runtime.Builder {
 	var last *note // outlives a panic, since a denial must not be lost to one
 	retried := false
-	return func(sh *shell.Shell) (shell.Core, shell.State) {
+	return func(sh *runtime.Shell) (runtime.Core, runtime.State) {
 		c := &core{Registry: r, sh: sh, state: &State{}, unlogged: map[bc.MemberNumber]int{}}
 		return receiver(func(msg any) {
 			switch msg := msg.(type) {
-			case shell.Started:
+			case runtime.Started:
 				c.publishAll(c.state)
 				c.resumeDenials()
 				if last != nil && !retried {

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 )
@@ -16,7 +16,7 @@ const answerTime = 10 * time.Second
 // A Registry is the way to the actor, and a copy of its state that any goroutine
 // may read: a connection checks consent there just before each write.
 type Registry struct {
-	ref *shell.Ref
+	ref *runtime.Ref
 	// dir, unless empty, has a file for each denial that the log could not take.
 	dir string
 	// pending holds those whose denial is not yet logged, or whose file is not yet
@@ -31,7 +31,7 @@ type Registry struct {
 
 // NewRegistry returns the registry of the actor at ref, which starts from state
 // and from the denials that are kept in dir.
-func NewRegistry(ref *shell.Ref, state *State, dir string) (*Registry, error) {
+func NewRegistry(ref *runtime.Ref, state *State, dir string) (*Registry, error) {
 	pending, err := readDenials(dir)
 	if err != nil {
 		return nil, err
@@ -55,7 +55,7 @@ func (r *Registry) Of(n bc.MemberNumber) Person {
 //
 // Then, which may be nil, is told whether the actor took d. Whatever it records
 // is logged after d, and so can't outlive it.
-func (r *Registry) Record(sh *shell.Shell, d events.Data, then func(ok bool)) {
+func (r *Registry) Record(sh *runtime.Shell, d events.Data, then func(ok bool)) {
 	if allowed, ok := d.(Allowed); ok {
 		r.mu.Lock()
 		delete(r.vetoed, allowed.Member)

@@ -7,11 +7,12 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/directory"
+
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/world/place"
 )
 
 // maxCells is the most changed cells that are smaller to log than a whole map.
@@ -24,21 +25,21 @@ const maxLogged = 256 << 10
 // State is the room's stream, folded.
 type State struct{ events.RoomState }
 
-// Evolve implements [shell.State].
+// Evolve implements [runtime.State].
 func (s *State) Evolve(_ events.Event, d events.Data) { s.RoomState.Evolve(d) }
 
 // Unfinished ends a visit that a crash cut short.
-func (s *State) Unfinished(finish func(string, shell.Cause, events.Data)) {
+func (s *State) Unfinished(finish func(string, runtime.Cause, events.Data)) {
 	if s.Epoch != 0 {
-		finish("", shell.Cause{}, events.RoomExited{})
+		finish("", runtime.Cause{}, events.RoomExited{})
 	}
 }
 
 // A diary logs the difference between the room that the log holds and the live
 // one. So a gap, after a panic or while the log was down, closes by itself.
 type diary struct {
-	sh    *shell.Shell
-	host  *shell.Ref
+	sh    *runtime.Shell
+	host  *runtime.Ref
 	name  string
 	state *State
 	tiles reservations
@@ -136,7 +137,7 @@ func (d *diary) writeMove(m *bc.Member, first bool) {
 		if cause, ours := d.tiles.moved(m.Number, m.Tile); ours {
 			moved.Source = events.SourceCommand
 			d.sh.SetCause(cause)
-			d.sh.Send(d.host, place.Steered{Member: m.Number, Tile: m.Tile})
+			d.sh.Send(d.host, directory.Steered{Member: m.Number, Tile: m.Tile})
 		}
 	}
 	d.sh.Record(moved)

@@ -2,7 +2,7 @@ package room
 
 import (
 	"github.com/veratown-bot/veratown/actors/internal/member"
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 )
@@ -13,7 +13,7 @@ type reservations map[bc.MemberNumber]reservation
 
 type reservation struct {
 	tile  grid.Point
-	cause shell.Cause
+	cause runtime.Cause
 	// held is false once the step has ended unseen. It then keeps nobody out, and
 	// only explains the move if it lands after all.
 	held bool
@@ -29,7 +29,7 @@ func (rs reservations) others(n bc.MemberNumber) (held grid.Region) {
 	return held
 }
 
-func (rs reservations) reserve(n bc.MemberNumber, tile grid.Point, cause shell.Cause) member.Grant {
+func (rs reservations) reserve(n bc.MemberNumber, tile grid.Point, cause runtime.Cause) member.Grant {
 	grant := member.Grant{Reserved: rs.others(n)}
 	if grant.OK = !grant.Reserved.Contains(tile); grant.OK {
 		rs[n] = reservation{tile: tile, cause: cause, held: true}
@@ -48,7 +48,7 @@ func (rs reservations) release(n bc.MemberNumber, mayStillLand bool) {
 
 // moved notes that n is on a new tile, and returns the cause if a step of ours
 // put them there.
-func (rs reservations) moved(n bc.MemberNumber, to grid.Point) (shell.Cause, bool) {
+func (rs reservations) moved(n bc.MemberNumber, to grid.Point) (runtime.Cause, bool) {
 	r, ok := rs[n]
 	if ok = ok && r.tile == to; ok || !r.held {
 		delete(rs, n)

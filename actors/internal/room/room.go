@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/veratown-bot/veratown/actors/internal/crew"
+	"github.com/veratown-bot/veratown/actors/internal/directory"
 	"github.com/veratown-bot/veratown/actors/internal/member"
 	"github.com/veratown-bot/veratown/actors/internal/roomedit"
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
@@ -20,12 +20,12 @@ import (
 type Config struct {
 	// Key names the room in the log, and Name in the configuration.
 	Key, Name   string
-	Connection  *shell.Ref
-	Host        *shell.Ref
+	Connection  *runtime.Ref
+	Host        *runtime.Ref
 	Facts       *grid.Facts
 	StepTimeout time.Duration
 	Edits       *roomedit.Queue
-	Crew        *crew.Crew
+	Directory   *directory.Town
 	// Park takes the room out of service until the next start.
 	Park func(error)
 }
@@ -33,13 +33,13 @@ type Config struct {
 // Messages for the room, besides observations and those of package member.
 type (
 	// ListRoutes is answered with the [member.Progress] of all who have a route.
-	ListRoutes struct{ Reply shell.Reply }
+	ListRoutes struct{ Reply runtime.Reply }
 	// CatchUp logs what changed while the log was down.
 	CatchUp struct{}
 	// Adopt records an adoption, and is answered once that is durable.
 	Adopt struct {
 		events.RoomAdopted
-		Reply shell.Reply
+		Reply runtime.Reply
 	}
 	// Repair restores an admin's change that an update of ours has overwritten.
 	Repair struct{}
@@ -48,8 +48,8 @@ type (
 // gatherTime bounds the wait for the members' answers, which only a panic can lose.
 const gatherTime = time.Second
 
-// A directory is what must outlive a panic, since other actors depend on it.
-type directory struct {
+// The residents are what must outlive a panic, since other actors depend on it.
+type residents struct {
 	room    *bc.Room
 	actors  []*resident
 	tiles   reservations
@@ -61,7 +61,7 @@ type directory struct {
 // stopped once they have left.
 type resident struct {
 	number bc.MemberNumber
-	ref    *shell.Ref
+	ref    *runtime.Ref
 	mailed int
 	// ordered is the last mail that had a body. The actor is dormant if it has said
 	// so since: a newer room alone never gives it work.
@@ -71,18 +71,18 @@ type resident struct {
 
 type core struct {
 	Config
-	*directory
-	sh    *shell.Shell
+	*residents
+	sh    *runtime.Shell
 	diary diary
 	// retry is set while a repair that failed waits to be tried again.
-	retry shell.Timer
+	retry runtime.Timer
 }
 
 // New returns the builder of a room's core.
-func New(cfg Config) shell.Builder {
-	d := &directory{tiles: reservations{}, traffic: member.Traffic{}}
-	return func(sh *shell.Shell) (shell.Core, shell.State) {
-		r := &core{Config: cfg, directory: d, sh: sh}
+func New(cfg Config) runtime.Builder {
+	d := &residents{tiles: reservations{}, traffic: member.Traffic{}}
+	return func(sh *runtime.Shell) (runtime.Core, runtime.State) {
+		r := &core{Config: cfg, residents: d, sh: sh}
 		r.diary = diary{sh: sh, host: cfg.Host, name: cfg.Name, state: &State{}, tiles: d.tiles}
 		return r, r.diary.state
 	}
@@ -90,13 +90,14 @@ func New(cfg Config) shell.Builder {
 
 func (r *core) Receive(msg any) {
 	switch msg := msg.(type) {
-	case shell.Started:
+	case runtime.Started:
 		r.share()
 		r.diary.write(r.room)
 		r.repair()
 	case bc.Observation:
 		r.room = msg.Room
 		if msg.Room != msg.Before {
+			r.noteNames(msg)
 			r.share()
 			r.diary.write(r.room)
 		}
@@ -177,8 +178,8 @@ func (r *core) resident(n bc.MemberNumber) *resident {
 		return r.actors[i]
 	}
 	a := &resident{number: n, ref: r.sh.Env.NewRef()}
-	a.ref.Run(events.MemberStream(r.Key, n), r.Connection, shell.Supervised(r.Park, member.New(member.Config{
-		Member: n, Room: r.sh.Self(), Facts: r.Facts, StepTimeout: r.StepTimeout, Edits: r.Edits, Key: r.Key, Crew: r.Crew,
+	a.ref.Run(events.MemberStream(r.Key, n), r.Connection, runtime.Supervised(r.Park, member.New(member.Config{
+		Member: n, Room: r.sh.Self(), Facts: r.Facts, StepTimeout: r.StepTimeout, Edits: r.Edits, Key: r.Key, Directory: r.Directory,
 	})))
 	r.actors = append(r.actors, a)
 	if r.closing {
@@ -200,7 +201,7 @@ func (r *core) retire(idle member.Idle) {
 }
 
 // listRoutes asks every actor, so that the answer follows all earlier orders.
-func (r *core) listRoutes(reply shell.Reply) {
+func (r *core) listRoutes(reply runtime.Reply) {
 	routes, missing := []member.Progress{}, len(r.actors)
 	if missing == 0 {
 		r.sh.Answer(reply, routes)

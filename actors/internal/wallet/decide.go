@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 )
@@ -56,7 +56,7 @@ func (s *State) decide(op feature.Operation, fresh bool, owner string, now time.
 			return []events.Data{refused}, result{reason: reason, balance: s.Ledger.Members[moved.Member]}.receipt()
 		}
 		moved.Memo = op.Memo
-		draft.post(moved, shell.Cause{})
+		draft.post(moved, runtime.Cause{})
 		if i == 0 {
 			moved.Operation, moved.Digest = op.ID, digest
 			outcome = result{amount: moved.Amount, balance: draft.Ledger.Members[moved.Member]}

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/secretstake"
 )
@@ -12,7 +12,7 @@ import (
 // undoSecrets returns what members have paid in secret. Others were shown each
 // balance without those moves, so this makes the shown balance the true one. To
 // lower the shown one instead would give the member away. It must follow the refunds.
-func (s *State) undoSecrets(finish func(string, shell.Cause, events.Data)) {
+func (s *State) undoSecrets(finish func(string, runtime.Cause, events.Data)) {
 	for _, n := range slices.Sorted(maps.Keys(s.Secrets.Members)) {
 		secret, all := s.Secrets.Members[n], s.Ledger.Members[n]
 		undo := events.CreditsMoved{Member: n, Reservation: secretstake.Undone, Memo: "the whisperer's messages are now free"}
@@ -26,6 +26,6 @@ func (s *State) undoSecrets(finish func(string, shell.Cause, events.Data)) {
 		default:
 			continue
 		}
-		finish(streamOf(undo), shell.Cause{}, undo)
+		finish(streamOf(undo), runtime.Cause{}, undo)
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/secretstake"
@@ -25,24 +25,24 @@ type reservation struct {
 	Member bc.MemberNumber `json:"member"`
 	Amount int64           `json:"amount"`
 	Memo   string          `json:"memo,omitempty"`
-	Cause  shell.Cause     `json:"cause"`
+	Cause  runtime.Cause   `json:"cause"`
 }
 
 // No stream's name has a space.
 func reservationKey(owner, name string) string { return owner + " " + name }
 
-// Evolve implements [shell.State].
+// Evolve implements [runtime.State].
 func (s *State) Evolve(e events.Event, d events.Data) {
 	switch d := d.(type) {
 	case events.CreditsMoved:
-		s.post(d, shell.CausedBy(e))
+		s.post(d, runtime.CausedBy(e))
 		s.Memory.add(d.Operation, result{digest: d.Digest, amount: d.Amount, balance: s.Ledger.Members[d.Member]})
 	case events.CreditsRefused:
 		s.Memory.add(d.Operation, result{digest: d.Digest, reason: d.Reason, balance: s.Ledger.Members[d.Member]})
 	}
 }
 
-func (s *State) post(d events.CreditsMoved, cause shell.Cause) {
+func (s *State) post(d events.CreditsMoved, cause runtime.Cause) {
 	s.Ledger.Post(d.Entries)
 	if d.Reservation == secretstake.Undone {
 		delete(s.Secrets.Members, d.Member)
@@ -61,14 +61,14 @@ func (s *State) post(d events.CreditsMoved, cause shell.Cause) {
 }
 
 // Unfinished refunds what a crash left reserved, and what was paid in secret.
-func (s *State) Unfinished(finish func(string, shell.Cause, events.Data)) {
+func (s *State) Unfinished(finish func(string, runtime.Cause, events.Data)) {
 	s.refunds(func(reservation) bool { return true }, finish)
 	s.undoSecrets(finish)
 }
 
 // refunds calls finish with the refund of each chosen reservation. They need no
 // operation ID: a reservation can end only once.
-func (s *State) refunds(chosen func(reservation) bool, finish func(string, shell.Cause, events.Data)) {
+func (s *State) refunds(chosen func(reservation) bool, finish func(string, runtime.Cause, events.Data)) {
 	for _, key := range slices.Sorted(maps.Keys(s.Reservations)) {
 		if r := s.Reservations[key]; chosen(r) {
 			refund := r.refund()

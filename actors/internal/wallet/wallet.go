@@ -9,7 +9,7 @@ import (
 	"strconv"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 )
@@ -26,17 +26,17 @@ type (
 		Owner string
 		// By is set for an asker outside the town, who is answered once it is durable.
 		By    string
-		Reply shell.Reply
+		Reply runtime.Reply
 	}
 	// RefundAll refunds every reservation of one owner.
 	RefundAll struct {
 		Owner string
-		Reply shell.Reply
+		Reply runtime.Reply
 	}
 	// Look is answered with an [events.Ledger]: of one member, or of all if that is 0.
 	Look struct {
 		Member bc.MemberNumber
-		Reply  shell.Reply
+		Reply  runtime.Reply
 	}
 )
 
@@ -44,17 +44,17 @@ type (
 var ErrRestarted = feature.Refuse(feature.Restarted, "Something went wrong inside the bot, and no credits moved. Try again.")
 
 type core struct {
-	sh    *shell.Shell
+	sh    *runtime.Shell
 	state *State
 	// asker outlives a panic. Only the first answer to a Reply counts, so one that
 	// was answered already comes to no harm.
-	asker *shell.Reply
+	asker *runtime.Reply
 }
 
 // New returns the builder of the wallet's core.
-func New() shell.Builder {
-	asker := new(shell.Reply)
-	return func(sh *shell.Shell) (shell.Core, shell.State) {
+func New() runtime.Builder {
+	asker := new(runtime.Reply)
+	return func(sh *runtime.Shell) (runtime.Core, runtime.State) {
 		w := &core{sh: sh, state: &State{}, asker: asker}
 		return w, w.state
 	}
@@ -62,14 +62,14 @@ func New() shell.Builder {
 
 func (w *core) Receive(msg any) {
 	switch msg := msg.(type) {
-	case shell.Started:
+	case runtime.Started:
 		w.sh.Answer(*w.asker, ErrRestarted)
 	case Pay:
 		*w.asker = msg.Reply
 		w.pay(msg)
 	case RefundAll:
 		*w.asker = msg.Reply
-		w.state.refunds(func(r reservation) bool { return r.Owner == msg.Owner }, func(_ string, cause shell.Cause, d events.Data) {
+		w.state.refunds(func(r reservation) bool { return r.Owner == msg.Owner }, func(_ string, cause runtime.Cause, d events.Data) {
 			w.sh.SetCause(cause)
 			w.record(d)
 		})
@@ -92,7 +92,7 @@ func (w *core) pay(p Pay) {
 		p.ID = feature.OperationID(w.sh.Now(), strconv.FormatUint(w.sh.Env.Random(), 36))
 	}
 	if p.By != "" {
-		w.sh.SetCause(shell.Cause{By: p.By})
+		w.sh.SetCause(runtime.Cause{By: p.By})
 	}
 	decided, receipt := w.state.decide(p.Operation, fresh, p.Owner, w.sh.Now())
 	for _, d := range decided {

@@ -12,7 +12,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/member"
 	"github.com/veratown-bot/veratown/actors/internal/person"
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/appearance"
 	"github.com/veratown-bot/veratown/events"
@@ -31,7 +31,7 @@ type fitting struct {
 	// shutOut is set, by any goroutine, if the member's permissions refuse the writer.
 	shutOut atomic.Bool
 	// proceed takes the action to the member's actor, or the reason for none.
-	proceed shell.Reply
+	proceed runtime.Reply
 	// intended is the mark that was logged for this piece, if one was.
 	intended *person.Mark
 	// written belongs to the connection's goroutine until the action has ended.
@@ -70,7 +70,7 @@ func (f *fitting) begin() error {
 		Member: f.Member, Group: f.piece.Group, Helper: f.Helper,
 		Shows: func(c *bc.Character) bool { return f.written.shows(c) },
 		Turn: f.sh.Expect(answerTime, func(answer any) {
-			if proceed, ok := answer.(shell.Reply); ok {
+			if proceed, ok := answer.(runtime.Reply); ok {
 				f.proceed = proceed
 				if err := f.takeTurn(); err != nil {
 					f.sh.Answer(proceed, err)

@@ -4,21 +4,21 @@ import (
 	"slices"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/crew"
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/directory"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 )
 
 // applyByAny applies job. If the member shuts its writer out, the refused pieces go
 // to the next of others that is in the room, and the report has their last results.
-func (w *Wardrobe) applyByAny(ctx feature.Context, job Job, others []*crew.Account, then func(Report)) {
+func (w *Wardrobe) applyByAny(ctx feature.Context, job Job, others []*directory.Account, then func(Report)) {
 	w.Apply(ctx, job, func(report Report) {
 		shut := slices.IndexFunc(report, func(r Result) bool { return r.shutOut })
-		if shut < 0 || len(w.Crew.Helpers()) == 0 {
+		if shut < 0 || len(w.Directory.Helpers()) == 0 {
 			then(report)
 			return
 		}
-		next := slices.IndexFunc(others, func(a *crew.Account) bool { return ctx.Room().Member(a.Number()) != nil })
+		next := slices.IndexFunc(others, func(a *directory.Account) bool { return ctx.Room().Member(a.Number()) != nil })
 		if next < 0 {
 			report[shut].Text += " No helper in this room may change your items either. Allow it in your item permissions, and ask again."
 			then(report)
@@ -59,14 +59,14 @@ func (r *run) asker() feature.Context {
 	if r.Helper == nil {
 		return r.ctx
 	}
-	return detour{r.ctx, r.sh, shell.Path{Connection: r.Helper.Connection, Via: r.Room}}
+	return detour{r.ctx, r.sh, runtime.Path{Connection: r.Helper.Connection, Via: r.Room}}
 }
 
 // A detour is a context whose actions take another path.
 type detour struct {
 	feature.Context
-	sh   *shell.Shell
-	path shell.Path
+	sh   *runtime.Shell
+	path runtime.Path
 }
 
 func (d detour) Do(a feature.Action, then func(feature.Outcome)) (cancel func()) {

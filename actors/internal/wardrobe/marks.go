@@ -129,7 +129,7 @@ func (w *Wardrobe) Observe(ctx feature.Context, o bc.Observation) {
 	case bc.ChatRoomSyncItem:
 		n, source = s.Item.Target, s.Source
 	}
-	if o.Room.Member(n) == nil || source == o.Room.Self || w.Crew.Ours(source) {
+	if o.Room.Member(n) == nil || source == o.Room.Self || w.Directory.Ours(source) {
 		return
 	}
 	for _, m := range w.People.Of(n).Marks {
@@ -175,7 +175,7 @@ func (w *Wardrobe) Release(ctx feature.Context, n bc.MemberNumber, then func(Rep
 		}
 	}
 	job := Job{Member: n, Pieces: append(unlocks, removals...), For: "release", Undo: true}
-	w.applyByAny(ctx, job, w.Crew.Helpers(), func(report Report) {
+	w.applyByAny(ctx, job, w.Directory.Helpers(), func(report Report) {
 		// After a piece in doubt, or one that never had its turn, the room may not be the truth.
 		if room := ctx.Room(); room.Member(n) != nil && !slices.ContainsFunc(report, Result.endsJob) {
 			for _, m := range marks {

@@ -13,10 +13,10 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/crew"
+	"github.com/veratown-bot/veratown/actors/internal/directory"
 	"github.com/veratown-bot/veratown/actors/internal/member"
 	"github.com/veratown-bot/veratown/actors/internal/person"
-	"github.com/veratown-bot/veratown/actors/internal/shell"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/appearance"
 	"github.com/veratown-bot/veratown/events"
@@ -28,12 +28,12 @@ const answerTime = 2 * time.Minute
 
 // A Wardrobe serves one room. Only its host's actor uses it.
 type Wardrobe struct {
-	Facts  *appearance.Facts
-	People *person.Registry
-	Room   *shell.Ref
-	Crew   *crew.Crew
+	Facts     *appearance.Facts
+	People    *person.Registry
+	Room      *runtime.Ref
+	Directory *directory.Town
 	// Shell returns the shell behind a feature's context.
-	Shell func(feature.Context) *shell.Shell
+	Shell func(feature.Context) *runtime.Shell
 	// Lent, if set, reports whether a garment of that group is kept to be put back.
 	Lent func(n bc.MemberNumber, group string) bool
 
@@ -84,7 +84,7 @@ type Job struct {
 	// Helper, if set, is the account that writes the pieces in place of the room's
 	// bot, and whose permissions count. It must be in the room. One of the town's
 	// own accounts always writes its own outfit, since it may shut all others out.
-	Helper *crew.Account
+	Helper *directory.Account
 	// For tells the journal what the job is, such as "shower". It gives each
 	// piece's number too.
 	For string
@@ -109,7 +109,7 @@ func (w *Wardrobe) Allows(n bc.MemberNumber) bool { return w.People.Of(n).Allows
 // Consent returns the refusal for a member who has not allowed changes, or nil.
 // The town's own accounts need not allow them.
 func (w *Wardrobe) Consent(n bc.MemberNumber) error {
-	if w.Allows(n) || w.Crew.Ours(n) {
+	if w.Allows(n) || w.Directory.Ours(n) {
 		return nil
 	}
 	return feature.Refuse(NoConsent, "%s does not allow outfit changes. Only they can, with !outfit allow.", n)
@@ -119,7 +119,7 @@ func (w *Wardrobe) Consent(n bc.MemberNumber) error {
 // nothing before it returns. Cancel withdraws a piece that is not yet written and
 // skips the rest; then is still called. A job ends unreported with its feature.
 func (w *Wardrobe) Apply(ctx feature.Context, job Job, then func(Report)) (cancel func()) {
-	if own := w.Crew.Member(job.Member); own != nil {
+	if own := w.Directory.Member(job.Member); own != nil {
 		job.Helper = own
 		if own.Helper == nil { // it is the room's bot
 			job.Helper = nil
@@ -146,7 +146,7 @@ type run struct {
 	*Wardrobe
 	Job
 	ctx    feature.Context
-	sh     *shell.Shell
+	sh     *runtime.Shell
 	then   func(Report)
 	report Report
 	open   *member.Change

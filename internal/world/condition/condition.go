@@ -17,8 +17,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/veratown-bot/veratown/internal/typing"
+
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/internal/command"
 )
 
 // Max is how many conditions one [All] can hold.
@@ -70,24 +71,24 @@ func Parse(text string) (Condition, error) {
 		return Condition{}, feature.Mistakef("A condition has at most %d characters.", maxText)
 	}
 	var c Condition
-	rest := signs.Replace(command.Plain(text))
+	rest := signs.Replace(typing.Plain(text))
 	if prefix := negation.FindString(rest); prefix != "" {
 		c.not, rest = true, rest[len(prefix):]
 	}
 	c.kind = strings.ToLower(rest[:strings.IndexAny(rest+" ", " :<>=")])
 	k, known := kinds[c.kind]
 	if !known {
-		return Condition{}, feature.Mistakef("%s is no condition. There are: %s.", command.Quote(text), strings.Join(slices.Sorted(maps.Keys(kinds)), ", "))
+		return Condition{}, feature.Mistakef("%s is no condition. There are: %s.", typing.Quote(text), strings.Join(slices.Sorted(maps.Keys(kinds)), ", "))
 	}
 	m := form.FindStringSubmatch(rest)
 	if m == nil || !k.name.allows(m[2]) || !k.detail.allows(m[3]) || !k.relation.allows(m[4]) || !isName(m[2]) || !isName(m[3]) {
-		return Condition{}, feature.Mistakef("I can't read the condition %s. Write it like %s.", command.Quote(text), k.example)
+		return Condition{}, feature.Mistakef("I can't read the condition %s. Write it like %s.", typing.Quote(text), k.example)
 	}
 	c.name, c.detail, c.relation = m[2], m[3], m[4]
 	if c.relation != "" {
 		var err error
 		if c.number, err = strconv.ParseInt(m[5], 10, 64); err != nil || c.number < k.least || c.number > k.most {
-			return Condition{}, feature.Mistakef("The number in %s must be from %d to %d.", command.Quote(text), k.least, k.most)
+			return Condition{}, feature.Mistakef("The number in %s must be from %d to %d.", typing.Quote(text), k.least, k.most)
 		}
 	}
 	return c, nil
@@ -99,7 +100,7 @@ func isName(s string) bool { return !strings.ContainsAny(s, " ,;|&") }
 
 // Option reads a command's argument "if:<condition>" or "unless:<condition>".
 func Option(arg string) (Condition, error) {
-	name, value := command.Option(arg)
+	name, value := typing.Option(arg)
 	if name != "if" && name != "unless" || value == "" {
 		return Condition{}, feature.Mistakef("Write a condition like if:admin or unless:group:vip.")
 	}

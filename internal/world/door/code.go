@@ -9,12 +9,13 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/veratown-bot/veratown/internal/typing"
+
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/command"
 	"github.com/veratown-bot/veratown/internal/world/place"
 )
 
@@ -70,7 +71,7 @@ func padded(secret string) []byte {
 // folded returns what is compared of a code. It leaves out case, which the game's
 // /beep drops, and all that reading a command may drop.
 func folded(secret string) []byte {
-	secret = command.Fold(cases.Fold().String(normal(secret)))
+	secret = typing.Fold(cases.Fold().String(normal(secret)))
 	return padded(cmp.Or(strings.TrimRight(secret, "."), secret))
 }
 

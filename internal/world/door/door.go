@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/veratown-bot/veratown/internal/typing"
+
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
@@ -153,7 +155,7 @@ func OfGroup(key string) Access { return Access("group:" + key) }
 
 // ParseAccess reads an Access. Only a group's key is case-sensitive.
 func ParseAccess(text string) (Access, error) {
-	kind, key := command.Option(strings.TrimSpace(text))
+	kind, key := typing.Option(strings.TrimSpace(text))
 	a := Access(text)
 	switch {
 	case kind == "group":
@@ -181,7 +183,7 @@ func (a Access) validate() error {
 }
 
 func badAccess(text string) error {
-	return feature.Mistakef("%s is no kind of access. Write admin, whitelist, code or group:<key>.", command.Quote(text))
+	return feature.Mistakef("%s is no kind of access. Write admin, whitelist, code or group:<key>.", typing.Quote(text))
 }
 
 // Group returns the key of the group that a names, if it names one.
@@ -200,9 +202,9 @@ type Duration time.Duration
 
 // ParseDuration reads a Duration above zero. It insists on a unit.
 func ParseDuration(text string) (Duration, error) {
-	d, ok := command.Duration(text)
+	d, ok := typing.Duration(text)
 	if !ok || d == 0 {
-		return 0, feature.Mistakef("%s is no length of time. Write it like 10s, 5m, 2h or 7d.", command.Quote(text))
+		return 0, feature.Mistakef("%s is no length of time. Write it like 10s, 5m, 2h or 7d.", typing.Quote(text))
 	}
 	return Duration(d), nil
 }

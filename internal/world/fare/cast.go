@@ -3,8 +3,9 @@ package fare
 import (
 	"time"
 
+	"github.com/veratown-bot/veratown/internal/typing"
+
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/internal/command"
 )
 
 // A Cast is the wait before a teleport. Its text form is such as "1.8s" or
@@ -21,7 +22,7 @@ func (c Cast) MarshalText() ([]byte, error) { return []byte(time.Duration(c).Str
 
 // UnmarshalText reads the text form, in any case and spacing, and with a decimal comma too.
 func (c *Cast) UnmarshalText(text []byte) error {
-	d, ok := command.Seconds(string(text))
+	d, ok := typing.Seconds(string(text))
 	if !ok || Cast(d) > maxCast {
 		return feature.Mistakef("A cast time is such as 1.8s or 500ms, from 0 to 1m.")
 	}

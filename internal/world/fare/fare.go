@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/veratown-bot/veratown/internal/typing"
+
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/command"
@@ -124,14 +126,14 @@ func (b *Book) All() []Destination { return keyed.Sorted(cmp.Or(b, &Book{}).Dest
 
 // ByKey returns the destination with that key, in any case.
 func (b *Book) ByKey(key string) (Destination, error) {
-	for _, same := range []func(a, b string) bool{strings.EqualFold, command.Alike} {
+	for _, same := range []func(a, b string) bool{strings.EqualFold, typing.Alike} {
 		for _, d := range b.All() {
 			if same(d.Key, key) {
 				return d, nil
 			}
 		}
 	}
-	return Destination{}, feature.Refuse("unknown_destination", "Not found: there is no destination %s. !travel lists them.", command.Quote(key))
+	return Destination{}, feature.Refuse("unknown_destination", "Not found: there is no destination %s. !travel lists them.", typing.Quote(key))
 }
 
 // Fits returns a refusal if another destination's key differs from d's in case

@@ -7,8 +7,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/veratown-bot/veratown/internal/typing"
+
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/command"
 )
 
 // maxDetailBytes bounds one piece's details, as JSON.
@@ -29,10 +30,10 @@ func (d Details) isEmpty() bool { return len(d.Text)+len(d.Craft)+len(d.Properti
 
 func (d Details) words() (words []string) {
 	for _, field := range slices.Sorted(maps.Keys(d.Text)) {
-		words = append(words, command.Plain(field)+":"+command.Quote(d.Text[field]))
+		words = append(words, typing.Plain(field)+":"+typing.Quote(d.Text[field]))
 	}
 	if name, _ := d.Craft["Name"].(string); len(d.Craft) > 0 {
-		words = append(words, "crafted:"+command.Quote(name))
+		words = append(words, "crafted:"+typing.Quote(name))
 	}
 	if len(d.Properties) > 0 {
 		words = append(words, fmt.Sprintf("properties:%d", len(d.Properties)))

@@ -15,8 +15,9 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/veratown-bot/veratown/internal/typing"
+
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/command"
 	"github.com/veratown-bot/veratown/internal/world/internal/keyed"
 )
 
@@ -65,8 +66,8 @@ type Piece struct {
 
 // Validate checks the form of s. Whether the game has its assets is checked on use.
 func (s Set) Validate() error {
-	if !command.IsKey(s.Key) {
-		return fmt.Errorf("%s is no key: a key is one word of up to 40 letters, digits, dots, dashes and underscores", command.Quote(s.Key))
+	if !typing.IsKey(s.Key) {
+		return fmt.Errorf("%s is no key: a key is one word of up to 40 letters, digits, dots, dashes and underscores", typing.Quote(s.Key))
 	}
 	if n := len(s.Pieces); n == 0 || n > MaxPieces {
 		return fmt.Errorf("an item set has 1 to %d pieces, not %d", MaxPieces, n)
@@ -86,28 +87,28 @@ func (s Set) Validate() error {
 func (p Piece) Validate() error {
 	switch {
 	case !fits(validName, p.Group):
-		return fmt.Errorf("%s is no group, such as Hat", command.Quote(p.Group))
+		return fmt.Errorf("%s is no group, such as Hat", typing.Quote(p.Group))
 	case p.Remove && (p.Asset != "" || p.Lock != "" || len(p.Colors)+len(p.Options) > 0 || p.Priority != nil || !p.isEmpty()):
 		return errors.New("a piece with remove has only a group")
 	case !p.Remove && !fits(validName, p.Asset):
-		return fmt.Errorf("%s is no asset, such as Beret1", command.Quote(p.Asset))
+		return fmt.Errorf("%s is no asset, such as Beret1", typing.Quote(p.Asset))
 	case p.Lock != "" && !fits(validName, p.Lock):
-		return fmt.Errorf("%s is no lock, such as TimerPadlock", command.Quote(p.Lock))
+		return fmt.Errorf("%s is no lock, such as TimerPadlock", typing.Quote(p.Lock))
 	case p.Lock == "" && (p.Timer != "" || p.RemoveOnExpiry):
 		return errors.New("timer and remove_on_expiry need a lock")
 	case p.Timer != "" && p.Duration() <= 0:
-		return fmt.Errorf("%s is no timer, such as 90s or 5m", command.Quote(p.Timer))
+		return fmt.Errorf("%s is no timer, such as 90s or 5m", typing.Quote(p.Timer))
 	case len(p.Colors) > maxValues || len(p.Options) > maxValues:
 		return fmt.Errorf("a piece has at most %d colours and %[1]d options", maxValues)
 	}
 	for _, c := range p.Colors {
 		if !validColor.MatchString(c) {
-			return fmt.Errorf("%s is no colour, such as #336699 or Default", command.Quote(c))
+			return fmt.Errorf("%s is no colour, such as #336699 or Default", typing.Quote(c))
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(p.Options)) {
 		if !fits(validName, key) || !fits(validOption, p.Options[key]) {
-			return fmt.Errorf("option %s needs a plain key, and a name or an index", command.Quote(key))
+			return fmt.Errorf("option %s needs a plain key, and a name or an index", typing.Quote(key))
 		}
 	}
 	return p.validateDetails()
@@ -115,7 +116,7 @@ func (p Piece) Validate() error {
 
 // Duration returns the timer, or 0 if p has none that can be read.
 func (p Piece) Duration() time.Duration {
-	d, _ := command.Duration(p.Timer) // Validate reports it
+	d, _ := typing.Duration(p.Timer) // Validate reports it
 	return d
 }
 

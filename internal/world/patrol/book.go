@@ -4,9 +4,10 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/veratown-bot/veratown/internal/typing"
+
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/command"
 	"github.com/veratown-bot/veratown/internal/world/internal/keyed"
 )
 
@@ -80,9 +81,9 @@ func find[T any](all map[string]T, noun, key string) (T, error) {
 		return v, nil
 	}
 	for _, other := range slices.Sorted(maps.Keys(all)) {
-		if command.Alike(other, key) {
+		if typing.Alike(other, key) {
 			return all[other], nil
 		}
 	}
-	return v, feature.Refuse("unknown_"+noun, "Not found: this room has no %s %s. !%[1]s list shows them.", noun, command.Quote(key))
+	return v, feature.Refuse("unknown_"+noun, "Not found: this room has no %s %s. !%[1]s list shows them.", noun, typing.Quote(key))
 }

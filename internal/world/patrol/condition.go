@@ -8,9 +8,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/veratown-bot/veratown/internal/typing"
+
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc"
-	"github.com/veratown-bot/veratown/internal/command"
 	"github.com/veratown-bot/veratown/internal/world/condition"
 	"github.com/veratown-bot/veratown/internal/world/place"
 )
@@ -40,7 +41,7 @@ const minutesADay = 24 * 60
 
 // ParseCondition reads the text form, in any case and spacing.
 func ParseCondition(text string) (Condition, error) {
-	m := ownForm.FindStringSubmatch(command.Plain(text))
+	m := ownForm.FindStringSubmatch(typing.Plain(text))
 	if m == nil {
 		c, err := condition.Parse(text)
 		if err != nil {

@@ -12,9 +12,10 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/veratown-bot/veratown/internal/typing"
+
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc/grid"
-	"github.com/veratown-bot/veratown/internal/command"
 	"github.com/veratown-bot/veratown/internal/world/condition"
 	"github.com/veratown-bot/veratown/internal/world/place"
 	"github.com/veratown-bot/veratown/internal/world/rule"
@@ -159,8 +160,8 @@ func CheckPace(pace Span) error {
 
 // checkName is loose, as the keys of rooms and helpers come from the configuration.
 func checkName(key string) error {
-	if len(key) > 100 || key != command.Plain(key) || strings.Contains(key, "/") {
-		return feature.Mistakef("%s is not the key of a room or a helper.", command.Quote(key))
+	if len(key) > 100 || key != typing.Plain(key) || strings.Contains(key, "/") {
+		return feature.Mistakef("%s is not the key of a room or a helper.", typing.Quote(key))
 	}
 	return nil
 }
@@ -180,7 +181,7 @@ func (in Interrupt) validate() error {
 	switch n := utf8.RuneCountInString(in.Say); {
 	case in.Location == "":
 		return feature.Mistakef("The location is missing.")
-	case n == 0 || n > maxSay || in.Say != command.Plain(in.Say):
+	case n == 0 || n > maxSay || in.Say != typing.Plain(in.Say):
 		return feature.Mistakef("What the helper says is one line of 1 to %d characters.", maxSay)
 	case in.Rest() < minCooldown:
 		return feature.Mistakef("The cooldown is at least %s.", minCooldown)
@@ -225,7 +226,7 @@ func (w Waypoint) Line() string {
 
 // Line describes in in one line.
 func (in Interrupt) Line() string {
-	line := fmt.Sprintf("%s: say %s, cooldown %s", in.Waypoint().Place(), command.Quote(in.Say), in.Rest())
+	line := fmt.Sprintf("%s: say %s, cooldown %s", in.Waypoint().Place(), typing.Quote(in.Say), in.Rest())
 	if len(in.If) > 0 {
 		line += ", if " + in.If.String()
 	}

@@ -4,8 +4,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/veratown-bot/veratown/internal/typing"
+
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/internal/command"
 	"github.com/veratown-bot/veratown/internal/world/door"
 )
 
@@ -20,9 +21,9 @@ func (s Span) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 
 // UnmarshalText reads the text form, in any case and spacing, and with a decimal comma too.
 func (s *Span) UnmarshalText(text []byte) error {
-	d, ok := command.Seconds(string(text))
+	d, ok := typing.Seconds(string(text))
 	if !ok || d > 24*time.Hour {
-		return feature.Mistakef("%s is no length of time. Write it like 500ms, 10s or 5m, up to 24h.", command.Quote(string(text)))
+		return feature.Mistakef("%s is no length of time. Write it like 500ms, 10s or 5m, up to 24h.", typing.Quote(string(text)))
 	}
 	*s = Span(d.Round(time.Millisecond))
 	return nil
@@ -57,7 +58,7 @@ func (o *Order) UnmarshalText(text []byte) error {
 	case "random", "randomly":
 		*o = Random
 	default:
-		return feature.Mistakef("%s is no order. Write in-order or random.", command.Quote(string(text)))
+		return feature.Mistakef("%s is no order. Write in-order or random.", typing.Quote(string(text)))
 	}
 	return nil
 }
@@ -72,7 +73,7 @@ func (r *Repeat) UnmarshalText(text []byte) error {
 	case "oneway", "once":
 		*r = OneWay
 	default:
-		return feature.Mistakef("%s is no way to repeat. Write loop, back-and-forth or one-way.", command.Quote(string(text)))
+		return feature.Mistakef("%s is no way to repeat. Write loop, back-and-forth or one-way.", typing.Quote(string(text)))
 	}
 	return nil
 }

@@ -4,9 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/veratown-bot/veratown/internal/typing"
+
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc/grid"
-	"github.com/veratown-bot/veratown/internal/command"
 )
 
 // Marks is a set of things that hold for a location's tiles. Only its text form
@@ -43,7 +44,7 @@ func (m *Marks) UnmarshalText(text []byte) error {
 		if i := slices.IndexFunc(markNames, func(name string) bool { return bare(name) == bare(word) }); i >= 0 {
 			all |= 1 << i
 		} else if bare(word) != "" {
-			return feature.Mistakef("%s is no mark. There are: %s.", command.Quote(word), strings.Join(markNames, ", "))
+			return feature.Mistakef("%s is no mark. There are: %s.", typing.Quote(word), strings.Join(markNames, ", "))
 		}
 	}
 	*m = all

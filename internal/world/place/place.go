@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/veratown-bot/veratown/internal/typing"
+
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 
@@ -44,7 +46,7 @@ func (e Removed) Describe() string { return "Removed location " + e.Key + "." }
 
 // Line describes l in one line.
 func (l Location) Line() string {
-	line := fmt.Sprintf("%s %s at %s", l.Key, command.Quote(l.Name), l.Region)
+	line := fmt.Sprintf("%s %s at %s", l.Key, typing.Quote(l.Name), l.Region)
 	if l.Marks != 0 {
 		line += ", marked " + l.Marks.String()
 	}
@@ -87,7 +89,7 @@ func (b *Book) ByName(name string) (Location, error) {
 	found := slices.DeleteFunc(b.All(), func(l Location) bool { return normal(l.Name) != want })
 	switch len(found) {
 	case 0:
-		return Location{}, feature.Refuse("unknown_location", "Not found: no location is named %s.", command.Quote(name))
+		return Location{}, feature.Refuse("unknown_location", "Not found: no location is named %s.", typing.Quote(name))
 	case 1:
 		return found[0], nil
 	}
@@ -96,7 +98,7 @@ func (b *Book) ByName(name string) (Location, error) {
 		keys[i] = "key:" + l.Key
 	}
 	return Location{}, feature.Refuse("ambiguous_location", "%d locations are named %s. Use one of %s.",
-		len(found), command.Quote(name), strings.Join(keys, ", "))
+		len(found), typing.Quote(name), strings.Join(keys, ", "))
 }
 
 // Replies show round brackets as square ones, so a name copied from one matches too.
@@ -104,7 +106,7 @@ var lookalikes = strings.NewReplacer("’", "'", "‘", "'", "[", "(", "]", ")")
 
 func normal(name string) string {
 	folded := norm.NFKC.String(cases.Fold().String(norm.NFKC.String(name)))
-	return command.Plain(lookalikes.Replace(command.Fold(folded)))
+	return typing.Plain(lookalikes.Replace(typing.Fold(folded)))
 }
 
 // Destination reads all of args as "key:K", "name:N", or what [Tiles] takes. For
@@ -115,7 +117,7 @@ func (b *Book) Destination(args []string, room *bc.Room, asker bc.MemberNumber) 
 	}
 	var l Location
 	var err error
-	kind, value := command.Option(args[0])
+	kind, value := typing.Option(args[0])
 	if value == "" && (kind == "key" || kind == "name") {
 		return Location{}, feature.Mistakef("The %s is missing after %[1]s:", kind)
 	}
@@ -129,7 +131,7 @@ func (b *Book) Destination(args []string, room *bc.Room, asker bc.MemberNumber) 
 	case "xy", "rect", "rows", "here":
 		l.Region, err = Tiles(args[0], room, asker)
 	default:
-		err = feature.Mistakef(`%s is no destination. Write xy:5,7 or key:dock or name:"Old Dock".`, command.Quote(args[0]))
+		err = feature.Mistakef(`%s is no destination. Write xy:5,7 or key:dock or name:"Old Dock".`, typing.Quote(args[0]))
 	}
 	switch {
 	case err != nil:

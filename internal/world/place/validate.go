@@ -3,9 +3,10 @@ package place
 import (
 	"unicode/utf8"
 
+	"github.com/veratown-bot/veratown/internal/typing"
+
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc/grid"
-	"github.com/veratown-bot/veratown/internal/command"
 )
 
 // MaxLocations is how many locations a room can have.
@@ -19,8 +20,8 @@ const maxName = 60
 
 // CheckKey returns a mistake unless key can name a location, or the like.
 func CheckKey(key string) error {
-	if !command.IsKey(key) {
-		return feature.Mistakef("%s is no key. A key is one word of up to 40 letters, digits, dots, dashes and underscores.", command.Quote(key))
+	if !typing.IsKey(key) {
+		return feature.Mistakef("%s is no key. A key is one word of up to 40 letters, digits, dots, dashes and underscores.", typing.Quote(key))
 	}
 	return nil
 }
@@ -33,7 +34,7 @@ func (l Location) Validate() error {
 	switch n := utf8.RuneCountInString(l.Name); {
 	case n == 0 || n > maxName:
 		return feature.Mistakef("A name has 1 to %d characters.", maxName)
-	case l.Name != command.Plain(l.Name):
+	case l.Name != typing.Plain(l.Name):
 		return feature.Mistakef("A name is one line, with single spaces between its words.")
 	case l.Region.Len() == 0:
 		return feature.Mistakef("The tiles are missing.")

@@ -6,8 +6,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/veratown-bot/veratown/internal/typing"
+
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/internal/command"
 )
 
 // A Cooldown is how long a member is left alone, in whole seconds. Its text form
@@ -51,7 +52,7 @@ func (c Cooldown) MarshalText() ([]byte, error) { return []byte(c.String()), nil
 
 // UnmarshalText reads the text form, in any case and spacing.
 func (c *Cooldown) UnmarshalText(text []byte) error {
-	d, ok := command.Duration(string(text))
+	d, ok := typing.Duration(string(text))
 	if !ok || d%time.Second != 0 || Cooldown(d) > maxCooldown {
 		return errCooldown
 	}

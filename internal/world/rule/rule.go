@@ -6,10 +6,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/veratown-bot/veratown/internal/typing"
+
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/command"
 	"github.com/veratown-bot/veratown/internal/world/condition"
 	"github.com/veratown-bot/veratown/internal/world/internal/keyed"
 	"github.com/veratown-bot/veratown/internal/world/place"
@@ -74,7 +75,7 @@ func (r Rule) Line() string {
 			parts = append(parts, text)
 		}
 	}
-	add(r.Whisper != "", "whisper "+command.Quote(r.Whisper))
+	add(r.Whisper != "", "whisper "+typing.Quote(r.Whisper))
 	add(r.ItemSet != "", "apply item set "+r.ItemSet)
 	add(r.Grant != 0, "grant key "+r.Grant.String())
 	add(r.Take != 0, "take key "+r.Take.String())

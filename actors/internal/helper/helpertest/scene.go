@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/veratown-bot/veratown/actors/actortest"
-	"github.com/veratown-bot/veratown/actors/internal/simtown"
 	"github.com/veratown-bot/veratown/bc/bcsim"
+	"github.com/veratown-bot/veratown/internal/testkit/simtown"
 )
 
 // A Scene is the rooms plaza and garden, with the helper guard and an admin in the first.

@@ -14,7 +14,7 @@ import (
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/memlog"
 	"github.com/veratown-bot/veratown/events/sqlitelog"
-	"github.com/veratown-bot/veratown/internal/loggen"
+	"github.com/veratown-bot/veratown/internal/testkit/loggen"
 )
 
 // prunedExport has a base, and a crash's worth of events after it.

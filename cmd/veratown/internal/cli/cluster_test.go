@@ -22,7 +22,7 @@ import (
 	clientv3 "go.etcd.io/etcd/client/v3"
 
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/cluster"
-	"github.com/veratown-bot/veratown/internal/testsize"
+	"github.com/veratown-bot/veratown/internal/testkit/testsize"
 )
 
 // An etcdServer is a real one, on loopback.

@@ -21,7 +21,7 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/doctor"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/dirlock"
-	"github.com/veratown-bot/veratown/internal/esdbtest"
+	"github.com/veratown-bot/veratown/internal/testkit/esdbtest"
 )
 
 const patientPassword = "Quince4711"

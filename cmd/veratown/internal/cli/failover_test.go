@@ -19,8 +19,8 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/app"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/mongotest"
-	"github.com/veratown-bot/veratown/internal/testsize"
+	"github.com/veratown-bot/veratown/internal/testkit/mongotest"
+	"github.com/veratown-bot/veratown/internal/testkit/testsize"
 )
 
 // A failover is three nodes that stand for one town.

@@ -17,7 +17,7 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/sqlitelog"
-	"github.com/veratown-bot/veratown/internal/loggen"
+	"github.com/veratown-bot/veratown/internal/testkit/loggen"
 )
 
 // TestPruneFreesAFullDisk runs itself again in a namespace of its own, where it may

@@ -7,8 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/veratown-bot/veratown/internal/typing"
+
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
-	"github.com/veratown-bot/veratown/internal/command"
 )
 
 // A period is what a TIME on the command line stands for: a whole day, from its
@@ -74,6 +75,6 @@ func spanBefore(s string, now time.Time) (time.Time, bool) {
 	if m[3] == "" {
 		return t, true
 	}
-	rest, ok := command.Duration(m[3])
+	rest, ok := typing.Duration(m[3])
 	return t.Add(-rest), ok
 }

@@ -22,8 +22,8 @@ import (
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/sqlitelog"
 	"github.com/veratown-bot/veratown/internal/errand"
-	"github.com/veratown-bot/veratown/internal/fakeclock"
-	"github.com/veratown-bot/veratown/internal/testsize"
+	"github.com/veratown-bot/veratown/internal/testkit/fakeclock"
+	"github.com/veratown-bot/veratown/internal/testkit/testsize"
 )
 
 // release1 is a town that the first release ran until it was killed. See docs/testing.md.

@@ -14,8 +14,8 @@ import (
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/logtest"
 	"github.com/veratown-bot/veratown/events/sqlitelog"
-	"github.com/veratown-bot/veratown/internal/esdbtest"
-	"github.com/veratown-bot/veratown/internal/mongotest"
+	"github.com/veratown-bot/veratown/internal/testkit/esdbtest"
+	"github.com/veratown-bot/veratown/internal/testkit/mongotest"
 )
 
 // The fixture's events are of 2026-01-01, from 12:00 to a little after 12:03 UTC.

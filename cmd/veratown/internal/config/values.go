@@ -13,11 +13,12 @@ import (
 	"unicode"
 	"unicode/utf16"
 
+	"github.com/veratown-bot/veratown/internal/typing"
+
 	"github.com/agnivade/levenshtein"
 
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/socket"
-	"github.com/veratown-bot/veratown/internal/command"
 )
 
 // Each value has one parser, whether it comes from the file, from a flag or
@@ -149,7 +150,7 @@ func parseHTTPHost(s string) (string, error) {
 }
 
 func parseStepTimeout(s string) (time.Duration, error) {
-	d, ok := command.Duration(s)
+	d, ok := typing.Duration(s)
 	if !ok || d < time.Second || d > time.Minute {
 		return 0, fmt.Errorf("want a time with its unit from 1s to 60s, such as 5s or 1500ms, not %.40q", s)
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/testsize"
+	"github.com/veratown-bot/veratown/internal/testkit/testsize"
 )
 
 func TestAFullRoomIsGatheredInTheHall(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
-	"github.com/veratown-bot/veratown/internal/mongotest"
+	"github.com/veratown-bot/veratown/internal/testkit/mongotest"
 )
 
 func must[T any](v T, err error) T {

@@ -7,8 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/veratown-bot/veratown/internal/typing"
+
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/internal/command"
 )
 
 // Sorted returns the definitions, ordered by key.
@@ -32,5 +33,5 @@ func Exact[T any](all map[string]T, key, reason, noun string) (T, error) {
 			hint = " Keys match exactly: did you mean " + other + "?"
 		}
 	}
-	return def, feature.Refuse(reason, "Not found: no %s has the key %s.%s", noun, command.Quote(key), hint)
+	return def, feature.Refuse(reason, "Not found: no %s has the key %s.%s", noun, typing.Quote(key), hint)
 }

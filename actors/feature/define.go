@@ -1,0 +1,108 @@
+package feature
+
+import (
+	"reflect"
+
+	"github.com/veratown-bot/veratown/bc"
+)
+
+// A Caller is who gave a command: a member, a token, the shell or another feature.
+type Caller struct {
+	// Member is 0 unless a member gave it.
+	Member bc.MemberNumber
+	// By names the caller as the log does, such as "member:12" or "token:planner".
+	By string
+	// Admin is set for a room admin, and for every caller that is no member.
+	Admin bool
+	// Overheard is set if other members' clients received the command too.
+	Overheard bool
+}
+
+// A Result is what a command returns. A program gets it as JSON, and a person as its Text.
+type Result interface{ Text() Text }
+
+// A Trait says who may use a command, and when. Traits combine with |.
+type Trait int
+
+// The traits. The first four set the [Command]'s fields of their names.
+const (
+	Admin Trait = 1 << iota
+	Secret
+	Private
+	Urgent
+	// Personal is for a command that acts as the member who gives it, so that nobody else can.
+	Personal
+	// ReadOnly is for one that changes and sends nothing. A read-only token may give it,
+	// and from outside the game it is not logged.
+	ReadOnly
+	// Scriptable lets rules and games give it.
+	Scriptable
+	// NoChat keeps it out of chat and help. It is for programs.
+	NoChat
+	// WhileOff lets a program give it while its feature is off.
+	WhileOff
+)
+
+// Define returns a command whose arguments are the fields of the struct A. The chat
+// parser, the usage line and the HTTP schema all come from their tags:
+//
+//	To     bc.MemberNumber `arg:"to" help:"Who gets them."`
+//	Amount int64           `arg:"amount" min:"1"`
+//	Note   string          `arg:"note,option"`
+//
+// An arg tag has the name, and any of these:
+//
+//	optional  it may be left out; a pointer field then stays nil
+//	option    it is written name:value, anywhere, and is optional
+//	flag      a bool that is set by its name; a *bool also takes "no" and its name
+//	rest      it takes the rest of the line, as typed
+//	commas    commas, too, separate a list's values
+//	inline    the field is a struct of further arguments
+//
+// Other tags are min and max for a number or a [Duration], oneof for the words that a
+// string may be, after for a word that leads up to the value, also for an option's other
+// names, usage for its part of the usage line ("-" hides it), and help.
+//
+// A field is a string, a bool, a number, a member, a tile, a region, JSON, a [Definition]
+// (given by its key), an [Argument], a type with UnmarshalText, or a slice of one of them.
+func Define[A any, R Result](name, summary string, run func(Context, Caller, A) (R, error), traits ...Trait) Command {
+	return DefineLater(name, summary, func(ctx Context, by Caller, args A, done func(R, error)) error {
+		done(run(ctx, by, args))
+		return nil
+	}, traits...)
+}
+
+// DefineLater is [Define] for a command whose result may come later. Run either
+// returns an error, or calls done once.
+func DefineLater[A any, R Result](name, summary string, run func(ctx Context, by Caller, args A, done func(R, error)) error, traits ...Trait) Command {
+	var result R
+	return define(name, summary, signatureOf(reflect.TypeFor[A]()), result, traits, func(ctx Context, call Call, s signature) error {
+		var args A
+		if err := s.bind(ctx, call, reflect.ValueOf(&args).Elem()); err != nil {
+			return err
+		}
+		return run(ctx, call.caller(), args, func(r R, err error) {
+			if err != nil {
+				call.Refuse(err)
+			} else {
+				call.Finish(r)
+			}
+		})
+	})
+}
+
+func define(name, summary string, s signature, result Result, traits []Trait, run func(Context, Call, signature) error) Command {
+	var all Trait
+	for _, t := range traits {
+		all |= t
+	}
+	return Command{
+		Name: name, Usage: s.usage, Summary: summary, Parameters: s.described, Result: result,
+		Admin: all&Admin != 0, Secret: all&Secret != 0, Private: all&Private != 0, Urgent: all&Urgent != 0, Traits: all,
+		Run: func(ctx Context, call Call) error { return run(ctx, call, s) },
+	}
+}
+
+func (c Call) caller() Caller {
+	return Caller{Member: c.From, By: c.By, Admin: c.Admin, Overheard: c.From != 0 && !c.Channel.Private()}
+}

@@ -1,0 +1,106 @@
+package feature
+
+import (
+	"cmp"
+	"maps"
+	"strconv"
+	"time"
+
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/internal/typing"
+)
+
+// A Duration is a length of time as people write it, such as "500ms", "90s" or
+// "1d12h". Any number but 0 needs a unit.
+type Duration time.Duration
+
+func (d Duration) String() string {
+	left := time.Duration(d)
+	if 0 < left && left < time.Second {
+		return left.String()
+	}
+	text := ""
+	for i, unit := range []time.Duration{24 * time.Hour, time.Hour, time.Minute} {
+		if left >= unit {
+			text += strconv.Itoa(int(left/unit)) + "dhm"[i:i+1]
+			left %= unit
+		}
+	}
+	if left > 0 {
+		text += strconv.FormatFloat(left.Seconds(), 'f', -1, 64) + "s"
+	}
+	return cmp.Or(text, "0")
+}
+
+// MarshalText returns the text of String.
+func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
+
+// UnmarshalText reads a length of time, in any case and spacing.
+func (d *Duration) UnmarshalText(text []byte) error {
+	length, ok := typing.Duration(string(text))
+	if !ok {
+		return Mistakef("%s is no length of time. Write it like 10s, 5m, 2h or 7d.", Quote(string(text)))
+	}
+	*d = Duration(length)
+	return nil
+}
+
+// Seconds is a [Duration] that may also be written as a bare number of seconds.
+type Seconds struct{ Duration }
+
+// UnmarshalText reads a length of time, or a number.
+func (s *Seconds) UnmarshalText(text []byte) error {
+	if length, ok := typing.Seconds(string(text)); ok {
+		s.Duration = Duration(length)
+		return nil
+	}
+	return s.Duration.UnmarshalText(text)
+}
+
+// Cooldowns is a part of a feature's [State]. It holds, by key, how long a member is
+// left alone, and since when each one has been. Only Evolve may change it.
+type Cooldowns map[string]cooldown
+
+type cooldown struct {
+	Length Duration                      `json:"length"`
+	Began  map[bc.MemberNumber]time.Time `json:"began,omitempty"`
+}
+
+// Set gives the cooldowns of key a length, those that are running too. With 0 they end.
+func (c *Cooldowns) Set(key string, length Duration) {
+	if length == 0 {
+		delete(*c, key)
+		return
+	}
+	if *c == nil {
+		*c = Cooldowns{}
+	}
+	(*c)[key] = cooldown{length, (*c)[key].Began}
+}
+
+// Start begins member n's cooldown of key. Member 0 can stand for the whole room.
+func (c Cooldowns) Start(key string, n bc.MemberNumber, at time.Time) {
+	of, ok := c[key]
+	if !ok {
+		return
+	}
+	if of.Began == nil {
+		of.Began = map[bc.MemberNumber]time.Time{}
+		c[key] = of
+	}
+	maps.DeleteFunc(of.Began, func(n bc.MemberNumber, _ time.Time) bool { return c.Left(key, n, at) == 0 })
+	of.Began[n] = at
+}
+
+// End ends member n's cooldown of key.
+func (c Cooldowns) End(key string, n bc.MemberNumber) { delete(c[key].Began, n) }
+
+// Left returns what is left of member n's cooldown of key, or 0. One that begins
+// further ahead than it lasts was begun by a wrong clock, and is over.
+func (c Cooldowns) Left(key string, n bc.MemberNumber, now time.Time) time.Duration {
+	length, passed := time.Duration(c[key].Length), now.Sub(c[key].Began[n])
+	if passed.Abs() >= length {
+		return 0
+	}
+	return length - passed
+}

@@ -1,0 +1,37 @@
+// Package features lists the built-in features. Each has a folder under internal, and
+// is written against packages feature and world alone, as anyone's feature is.
+package features
+
+import (
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/features/internal/credits"
+	"github.com/veratown-bot/veratown/actors/features/internal/locations"
+	"github.com/veratown-bot/veratown/actors/features/internal/motd"
+)
+
+// All returns what makes each of them, in the order in which they start.
+func All() []func() feature.Feature {
+	return []func() feature.Feature{
+		locations.New,
+		// movement.New,
+		// audit.New,
+		credits.New,
+		motd.New,
+		// friends.New,
+		// comms.New,
+		// mods.New,
+		// upkeep.New,
+		// maps.New,
+		// moderation.New,
+		// doors.New,
+		// outfits.New,
+		// rules.New,
+		// shower.New,
+		// travel.New,
+		// patrols.New,
+		// casino.New,
+		// hotseat.New,
+		// whisperer.New,
+		// helpers.New,
+	}
+}

@@ -1,0 +1,181 @@
+// Package casino runs a roulette table and a blackjack table.
+//
+// Nothing is drawn while a bet can still be taken back, and once cards are out
+// only a crash keeps the round from its result: whoever leaves, falls silent or
+// closes the casino has their hand played for them. A hand that needs nothing more
+// of the dealer is paid at once, so that not even a crash undoes it.
+package casino
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/features/internal/casino/internal/blackjack"
+	"github.com/veratown-bot/veratown/actors/features/internal/owed"
+	"github.com/veratown-bot/veratown/actors/internal/host"
+	"github.com/veratown-bot/veratown/bc"
+)
+
+// A Game is "roulette" or "blackjack".
+type Game string
+
+// The games. Each has one table in a room.
+const (
+	Roulette  Game = "roulette"
+	Blackjack Game = "blackjack"
+)
+
+var games = []Game{Roulette, Blackjack}
+
+type casino struct {
+	state  *state
+	rounds map[Game]*round
+	// invited is when the room was last told that a table takes bets.
+	invited map[Game]time.Time
+	courier *owed.Courier
+	// away is when the bot was last known to be out of its room.
+	away time.Time
+}
+
+const rules = `Roulette has one zero. A number, 0 to 36, pays 35 to 1. The dozens 1-12, 13-24 and 25-36 pay 2 to 1. Red, black, even, odd, 1-18 and 19-36 pay 1 to 1. Zero loses every bet but one on 0. You may place up to 10 bets on a spin.
+Blackjack: get nearer to 21 than the dealer, without going over. A win pays 1 to 1, and a tie returns the stake. A blackjack pays 3 to 2, rounded down. Every card comes from a full deck. The dealer checks for blackjack first, and stands on every 17.
+Double on any two cards: a second stake, and one last card. Split two cards of equal value, to at most four hands: a stake for each. Split aces get one card each, and 21 after a split is no blackjack. There is no insurance or surrender.
+If you leave, your bets stay and are paid as usual. If your time runs out, or the casino closes in mid-hand, I draw for you on 11 or less and then stand. Bets that wait for a spin or a deal are refunded if it closes, and every undecided stake if I crash.`
+
+// New returns the feature.
+func New(*host.Services) feature.Feature {
+	c := &casino{state: &state{}, rounds: map[Game]*round{}, invited: map[Game]time.Time{}}
+	c.courier = owed.NewCourier(&c.state.Owed)
+	return feature.Feature{
+		Name: "casino", Summary: "Roulette and blackjack, for credits.", Help: rules, OffByDefault: true,
+		Events: eventTypes,
+		State:  c.state,
+		Start: func(ctx feature.Context) error {
+			c.voidLeftovers(ctx)
+			c.observe(ctx)
+			return nil
+		},
+		Idle:    c.voidLeftovers,
+		Observe: func(ctx feature.Context, _ bc.Observation) { c.observe(ctx) },
+		Stop:    c.stop,
+		Commands: []feature.Command{
+			{Name: "casino", Summary: "Show the tables, their limits and your bets.", Run: c.show},
+			{Name: "roulette", Usage: "<bet> <stake>", Summary: "Bet on the next spin, as in !roulette red 5.", Run: c.betRoulette},
+			{Name: "blackjack", Usage: "<stake>", Summary: "Join the next deal.", Run: c.betBlackjack},
+			{Name: "bet", Usage: "[<bet>] <stake>", Summary: "Roulette, or with a stake alone, blackjack.", Run: c.betEither},
+			{Name: "spin", Summary: "Spin early, once all who bet have said so.", Run: c.ready(Roulette)},
+			{Name: "deal", Summary: "Deal early, once all who bet have said so.", Run: c.ready(Blackjack)},
+			{Name: "hit", Summary: "Take a card.", Run: c.move(blackjack.Hit)},
+			{Name: "stand", Summary: "Keep your hand.", Run: c.move(blackjack.Stand)},
+			{Name: "double", Summary: "Double the stake, for one last card.", Run: c.move(blackjack.Double)},
+			{Name: "split", Summary: "Make two hands of a pair.", Run: c.move(blackjack.Split)},
+			{Name: "casino cancel", Usage: "[<game>]", Summary: "Take your bets back, before the spin or the deal.", Run: c.cancel},
+			{Name: "casino set", Usage: "[<game>] [min:<n>] [max:<n>] [betting:<time>] [turn:<time>]", Summary: "Set the limits of one table, or both.", Admin: true, Run: c.set},
+		},
+	}
+}
+
+// voidLeftovers ends the rounds that a crash or a panic left open. The wallet has
+// refunded their undecided stakes already.
+func (c *casino) voidLeftovers(ctx feature.Context) {
+	for _, open := range slices.Clone(c.state.Open) {
+		void := Voided{Round: open.Round, Reason: restarted, Settled: open.Settled}
+		news := c.courier.Message(ctx, void.Describe(), open.Players...)
+		if open.Hole != nil {
+			void.Drawn = "?"
+			if card, err := ctx.Open(*open.Hole); err == nil {
+				void.Drawn = strings.TrimSpace(string(card))
+			}
+		}
+		within(ctx, open.Command, func() {
+			ctx.Record(void)
+			ctx.Record(news)
+		})
+	}
+}
+
+func (c *casino) observe(ctx feature.Context) {
+	if ctx.Room() == nil {
+		c.away = ctx.Now()
+	}
+	c.courier.Deliver(ctx)
+}
+
+// stop plays a dealt round out. To refund it would let an admin with a bad hand
+// keep their stake, and take a good hand from anyone else.
+func (c *casino) stop(ctx feature.Context) {
+	why := disabled
+	if host.Closing(ctx) {
+		why = stopped
+	}
+	for _, game := range games {
+		if r := c.rounds[game]; r != nil && r.cards == nil {
+			c.void(ctx, r, Voided{Round: r.number, Reason: why})
+		} else if r != nil {
+			for seat := range r.bets {
+				r.playOut(ctx, seat, why)
+			}
+			c.showdown(ctx, r)
+		}
+	}
+}
+
+func (c *casino) show(ctx feature.Context, call feature.Call) error {
+	if len(call.Args) > 0 {
+		return feature.Mistakef("Say !casino alone for the tables, or !help casino for the commands and the rules.")
+	}
+	var lines []string
+	for _, game := range games {
+		lines = append(lines, c.table(ctx, game, call.From))
+	}
+	call.Reply(strings.Join(lines, "\n") + "\nSay !help casino for the rules.")
+	return nil
+}
+
+// table describes one table to member n.
+func (c *casino) table(ctx feature.Context, game Game, n bc.MemberNumber) string {
+	r := c.rounds[game]
+	if r == nil {
+		return fmt.Sprintf("%s: %s. %s starts a round.", game.title(), c.limits(game), game.example(c.limits(game)))
+	}
+	text := fmt.Sprintf("%s: %s. Round %d ", game.title(), r.limits, r.number)
+	if r.cards != nil {
+		if text += "is being played."; r.seat(n) >= 0 {
+			text += " " + r.prompt(ctx, r.seat(n))
+		}
+		return text
+	}
+	text += fmt.Sprintf("takes bets for %s.", seconds(r.closes.Sub(ctx.Now())))
+	var own []string
+	for _, b := range r.betsOf(n) {
+		own = append(own, fmt.Sprintf("%d on %s", b.stake, b.subject()))
+	}
+	if len(own) > 0 {
+		text += " You have " + strings.Join(own, ", ") + "."
+	}
+	return text
+}
+
+func (g Game) title() string { return strings.ToUpper(string(g[:1])) + string(g[1:]) }
+
+// verb is the command that ends the betting early.
+func (g Game) verb() string {
+	if g == Roulette {
+		return "spin"
+	}
+	return "deal"
+}
+
+func (g Game) example(l Limits) string {
+	if g == Roulette {
+		return fmt.Sprintf("!roulette red %d", l.Min)
+	}
+	return fmt.Sprintf("!blackjack %d", l.Min)
+}
+
+func seconds(d time.Duration) string {
+	return fmt.Sprintf("%d s", max(1, d.Round(time.Second)/time.Second))
+}

@@ -1,0 +1,331 @@
+package casino
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/veratown-bot/veratown/actors/features/internal/casino/internal/roulette"
+	"github.com/veratown-bot/veratown/actors/features/internal/owed"
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/command"
+)
+
+var eventTypes = append(owed.EventTypes(),
+	LimitsSet{}, Opened{}, BetPlaced{}, BetsCancelled{}, Spun{}, Dealt{}, Played{}, HandSettled{}, Showdown{}, Voided{},
+)
+
+// LimitsSet records a table's limits, which hold from its next round on.
+type LimitsSet struct {
+	Game   Game   `json:"game"`
+	Limits Limits `json:"limits"`
+}
+
+// Opened begins a round, together with its first bet. Exactly one casino.spun,
+// casino.showdown or casino.voided ends it.
+type Opened struct {
+	// Round counts the rounds of both games in one room.
+	Round int  `json:"round"`
+	Game  Game `json:"game"`
+	// Command is the ID of the first bet's command: the correlation of the whole round.
+	Command string `json:"command"`
+}
+
+// BetPlaced is committed with the reservation of its stake.
+type BetPlaced struct {
+	Round  int             `json:"round"`
+	Member bc.MemberNumber `json:"member"`
+	// On is a roulette bet, such as "17", "red" or "13-24".
+	On    string `json:"on,omitempty"`
+	Stake int64  `json:"stake"`
+}
+
+// BetsCancelled is committed with the refund of all of a member's bets in a round.
+type BetsCancelled struct {
+	Round  int             `json:"round"`
+	Member bc.MemberNumber `json:"member"`
+}
+
+// Spun ends a round of roulette, in one commit with all its payments.
+type Spun struct {
+	Round  int         `json:"round"`
+	Pocket int         `json:"pocket"`
+	Bets   []BetResult `json:"bets"`
+}
+
+// A BetResult is how one roulette bet did.
+type BetResult struct {
+	Member bc.MemberNumber `json:"member"`
+	On     string          `json:"on"`
+	Stake  int64           `json:"stake"`
+	// Payout is what came back, the stake included.
+	Payout int64 `json:"payout"`
+}
+
+// Dealt records the first cards of a round of blackjack.
+type Dealt struct {
+	Round int         `json:"round"`
+	Hands []DealtHand `json:"hands"`
+	// Up is the dealer's open card. Hole is the other, which the round's last event shows.
+	Up   string        `json:"up"`
+	Hole events.Sealed `json:"hole"`
+}
+
+// A DealtHand is a player's first two cards.
+type DealtHand struct {
+	Member bc.MemberNumber `json:"member"`
+	// Cards are separated by spaces, such as "10♠ A♦".
+	Cards string `json:"cards"`
+}
+
+// Played records one move of blackjack.
+type Played struct {
+	Round  int             `json:"round"`
+	Member bc.MemberNumber `json:"member"`
+	// Hand counts the member's hands from 1, and Points is its total before the move.
+	Hand   int `json:"hand"`
+	Points int `json:"points"`
+	// Move is "hit", "stand", "double" or "split".
+	Move string `json:"move"`
+	// Drew holds the cards that it drew: after a split, one for each hand.
+	Drew string `json:"drew,omitempty"`
+	// Forced says why the bot chose the move: "timed_out", "disabled" or "stopped".
+	Forced Reason `json:"forced,omitempty"`
+}
+
+// HandSettled pays a bust or a blackjack while other hands are still played. It is
+// in one commit with its payment, and with the card that decided it.
+type HandSettled struct {
+	Round int        `json:"round"`
+	Hand  HandResult `json:"hand"`
+}
+
+// Showdown ends a round of blackjack, in one commit with the payments that are left.
+// It lists every hand, those of casino.hand_settled too.
+type Showdown struct {
+	Round int `json:"round"`
+	// Dealer holds the up card, the hole card, and then the dealer's draws.
+	Dealer string       `json:"dealer"`
+	Points int          `json:"points"`
+	Hands  []HandResult `json:"hands"`
+}
+
+// A HandResult is how one hand of blackjack did.
+type HandResult struct {
+	Member bc.MemberNumber `json:"member"`
+	Cards  string          `json:"cards"`
+	Points int             `json:"points"`
+	// Outcome is "blackjack", "win", "push", "lose" or "bust".
+	Outcome string `json:"outcome"`
+	// Stake includes a double. Payout is what came back, the stake included.
+	Stake  int64 `json:"stake"`
+	Payout int64 `json:"payout"`
+}
+
+// Voided ends a round without a result. Every stake that is not settled is refunded.
+type Voided struct {
+	Round int `json:"round"`
+	// Reason is "cancelled", "disabled", "stopped", "restarted" or "unpayable".
+	Reason Reason `json:"reason"`
+	// Drawn is what had been drawn and is in no other event: the pocket, or the
+	// dealer's cards after the first. It is "?" if the town's key can't open the hole card.
+	Drawn string `json:"drawn,omitempty"`
+	// Settled holds the hands that were decided before, and stand.
+	Settled []HandResult `json:"settled,omitempty"`
+}
+
+// A Reason says why a round was voided, or a move forced.
+type Reason string
+
+const (
+	cancelled Reason = "cancelled"
+	disabled  Reason = "disabled"
+	stopped   Reason = "stopped"
+	restarted Reason = "restarted"
+	unpayable Reason = "unpayable"
+	timedOut  Reason = "timed_out"
+)
+
+var reasonTexts = map[Reason]string{
+	cancelled: "every bet was taken back",
+	disabled:  "the casino was closed",
+	stopped:   "the bot was stopping",
+	restarted: "the bot restarted",
+	unpayable: "the town could not pay the winnings",
+	timedOut:  "the time ran out",
+}
+
+func (r Reason) text() string { return cmp.Or(reasonTexts[r], string(r)) }
+
+func (LimitsSet) EventType() string     { return "casino.limits_set" }
+func (Opened) EventType() string        { return "casino.opened" }
+func (BetPlaced) EventType() string     { return "casino.bet_placed" }
+func (BetsCancelled) EventType() string { return "casino.bets_cancelled" }
+func (Spun) EventType() string          { return "casino.spun" }
+func (Dealt) EventType() string         { return "casino.dealt" }
+func (Played) EventType() string        { return "casino.played" }
+func (HandSettled) EventType() string   { return "casino.hand_settled" }
+func (Showdown) EventType() string      { return "casino.showdown" }
+func (Voided) EventType() string        { return "casino.voided" }
+
+func (e LimitsSet) Describe() string { return fmt.Sprintf("Set %s: %s.", e.Game, e.Limits) }
+func (e Opened) Describe() string    { return fmt.Sprintf("Opened round %d, of %s.", e.Round, e.Game) }
+
+func (e BetPlaced) Describe() string {
+	return fmt.Sprintf("Round %d: %s bet %s on %s.", e.Round, e.Member, command.Credits(e.Stake), cmp.Or(e.On, "a hand"))
+}
+
+func (e BetsCancelled) Describe() string {
+	return fmt.Sprintf("Round %d: %s took their bets back.", e.Round, e.Member)
+}
+
+func (e Spun) Describe() string { return strings.Join(e.lines(), " ") }
+
+// lines is what the players are told too, so that they and the operator read the same.
+func (e Spun) lines() []string {
+	lines := []string{fmt.Sprintf("Roulette round %d: the ball lands on %s.", e.Round, roulette.Pocket(e.Pocket))}
+	var members []bc.MemberNumber
+	results := map[bc.MemberNumber][]string{}
+	for _, b := range e.Bets {
+		if results[b.Member] == nil {
+			members = append(members, b.Member)
+		}
+		results[b.Member] = append(results[b.Member], fmt.Sprintf("%d on %s %s", b.Stake, b.On, gain(b.Stake, b.Payout)))
+	}
+	for _, n := range members {
+		lines = append(lines, fmt.Sprintf("%s: %s.", n, strings.Join(results[n], "; ")))
+	}
+	return lines
+}
+
+func (e Dealt) Describe() string {
+	parts := []string{fmt.Sprintf("Blackjack round %d: the dealer shows %s.", e.Round, e.Up)}
+	for _, h := range e.Hands {
+		parts = append(parts, fmt.Sprintf("%s has %s.", h.Member, h.Cards))
+	}
+	return strings.Join(parts, " ")
+}
+
+func (e Played) Describe() string {
+	text := fmt.Sprintf("Round %d: %s, hand %d: %s on %d", e.Round, e.Member, e.Hand, e.Move, e.Points)
+	if e.Drew != "" {
+		text += ", drawing " + e.Drew
+	}
+	if e.Forced != "" {
+		text += ". The bot chose that, as " + e.Forced.text()
+	}
+	return text + "."
+}
+
+func (e HandSettled) Describe() string { return fmt.Sprintf("Round %d: %s", e.Round, e.Hand.line()) }
+
+func (h HandResult) line() string {
+	return fmt.Sprintf("%s: %s, %s: a stake of %d %s.", h.Member, h.Cards, score(h.Points, h.Outcome == "blackjack"), h.Stake, gain(h.Stake, h.Payout))
+}
+
+func (e Showdown) Describe() string { return strings.Join(e.lines(), " ") }
+
+func (e Showdown) lines() []string {
+	lines := []string{fmt.Sprintf("Blackjack round %d: the dealer has %s, %s.", e.Round, e.Dealer,
+		score(e.Points, e.Points == 21 && len(strings.Fields(e.Dealer)) == 2))}
+	for _, h := range e.Hands {
+		lines = append(lines, h.line())
+	}
+	return lines
+}
+
+func (e Voided) Describe() string {
+	text := fmt.Sprintf("Round %d is void, as %s.", e.Round, e.Reason.text())
+	for _, h := range e.Settled {
+		text += " " + h.line()
+	}
+	if len(e.Settled) > 0 {
+		text += " Every other stake is refunded."
+	} else {
+		text += " Every stake is refunded."
+	}
+	if e.Drawn != "" {
+		text += " Drawn and not yet shown: " + e.Drawn + "."
+	}
+	return text
+}
+
+func score(points int, natural bool) string {
+	if natural {
+		return "blackjack"
+	} else if points > 21 {
+		return fmt.Sprintf("bust with %d", points)
+	}
+	return fmt.Sprintf("making %d", points)
+}
+
+func gain(stake, payout int64) string {
+	switch payout {
+	case 0:
+		return "is lost"
+	case stake:
+		return "comes back"
+	}
+	return fmt.Sprintf("wins %d", payout-stake)
+}
+
+// state holds what outlasts an instance. No round does, since its stakes don't:
+// of an open one it keeps only what voiding it takes.
+type state struct {
+	Limits map[Game]Limits `json:"limits,omitempty"`
+	Rounds int             `json:"rounds,omitempty"`
+	Open   []openRound     `json:"open,omitempty"`
+	Owed   owed.Book       `json:"owed,omitzero"`
+}
+
+type openRound struct {
+	Opened
+	Players []bc.MemberNumber `json:"players,omitempty"`
+	Hole    *events.Sealed    `json:"hole,omitempty"`
+	Settled []HandResult      `json:"settled,omitempty"`
+}
+
+func (s *state) Evolve(d events.Data) {
+	s.Owed.Evolve(d)
+	switch d := d.(type) {
+	case LimitsSet:
+		if s.Limits == nil {
+			s.Limits = map[Game]Limits{}
+		}
+		s.Limits[d.Game] = d.Limits
+	case Opened:
+		s.Rounds, s.Open = d.Round, append(s.Open, openRound{Opened: d})
+	case BetPlaced:
+		if r := s.round(d.Round); !slices.Contains(r.Players, d.Member) {
+			r.Players = append(r.Players, d.Member)
+		}
+	case BetsCancelled:
+		r := s.round(d.Round)
+		r.Players = slices.DeleteFunc(r.Players, func(n bc.MemberNumber) bool { return n == d.Member })
+	case Dealt:
+		s.round(d.Round).Hole = &d.Hole
+	case HandSettled:
+		r := s.round(d.Round)
+		r.Settled = append(r.Settled, d.Hand)
+	case Spun:
+		s.close(d.Round)
+	case Showdown:
+		s.close(d.Round)
+	case Voided:
+		s.close(d.Round)
+	}
+}
+
+// round returns an open round, or a blank that belongs to nothing.
+func (s *state) round(number int) *openRound {
+	if i := slices.IndexFunc(s.Open, func(r openRound) bool { return r.Round == number }); i >= 0 {
+		return &s.Open[i]
+	}
+	return &openRound{}
+}
+
+func (s *state) close(number int) {
+	s.Open = slices.DeleteFunc(s.Open, func(r openRound) bool { return r.Round == number })
+}

@@ -1,0 +1,195 @@
+package casino
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/features/internal/casino/internal/blackjack"
+	"github.com/veratown-bot/veratown/actors/features/internal/casino/internal/roulette"
+	"github.com/veratown-bot/veratown/actors/internal/host"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/events"
+)
+
+// A round is one game from its first bet to its result.
+type round struct {
+	game    Game
+	number  int
+	command string // see [Opened]
+	limits  Limits
+	closes  time.Time
+	timer   runtime.Timer
+	// bets are in the order of their placing. At blackjack, bet i has seat i.
+	bets []*bet
+	// reserved counts its reservations, to name them.
+	reserved int
+
+	// cards is nil until the deal.
+	cards *blackjack.Round
+	// unlogged holds what this turn has drawn. If that decides a hand, it goes
+	// with the payment, so that no crash comes between the two.
+	unlogged []events.Data
+}
+
+type bet struct {
+	member bc.MemberNumber
+	on     roulette.Bet
+	stake  int64
+	// reservations hold one stake each: the bet's own, then its doubles and splits.
+	reservations []string
+	// paid holds the indexes of the hands that are settled. Their stakes have left reservations.
+	paid []int
+	// ready is set if the member has asked to end the betting.
+	ready bool
+
+	turnEnds time.Time
+	timer    runtime.Timer
+}
+
+func (b *bet) subject() string { return cmp.Or(b.on.String(), "the next hand") }
+
+func (r *round) seat(n bc.MemberNumber) int {
+	return slices.IndexFunc(r.bets, func(b *bet) bool { return b.member == n })
+}
+
+func (r *round) betsOf(n bc.MemberNumber) []*bet {
+	return slices.DeleteFunc(slices.Clone(r.bets), func(b *bet) bool { return b.member != n })
+}
+
+func (r *round) players() (all []bc.MemberNumber) {
+	for _, b := range r.bets {
+		all = append(all, b.member)
+	}
+	return all
+}
+
+func refunds(bets []*bet) (moves []feature.Move) {
+	for _, b := range bets {
+		for _, name := range b.reservations {
+			moves = append(moves, feature.Refund(name))
+		}
+	}
+	return moves
+}
+
+// within runs f as a consequence of the command that opened a round, whoever
+// acts, so that "veratown explain" tells the round as one story.
+func within(ctx feature.Context, command string, f func()) {
+	sh := host.Shell(ctx)
+	own := sh.Cause()
+	sh.SetCause(runtime.Cause{Correlation: command, Causation: command, By: own.By})
+	f()
+	sh.SetCause(own)
+}
+
+// after sets a timer, whose work is the bot's own and no member's.
+func (r *round) after(ctx feature.Context, t *runtime.Timer, d time.Duration, f func()) {
+	sh := host.Shell(ctx)
+	t.Set(sh, d, func() {
+		sh.SetCause(runtime.Cause{Correlation: r.command, Causation: r.command})
+		f()
+	})
+}
+
+func (r *round) pay(ctx feature.Context, moves []feature.Move, log []events.Data, then func(feature.Receipt)) {
+	op := feature.Operation{Moves: moves, Events: log, Memo: fmt.Sprintf("%s round %d", r.game, r.number)}
+	within(ctx, r.command, func() { host.Settle(ctx, op, then) })
+}
+
+// reserve adds one stake to b, and then calls then, unless the wallet refuses.
+func (r *round) reserve(ctx feature.Context, call feature.Call, b *bet, log []events.Data, then func(feature.Receipt)) {
+	r.reserved++
+	name := fmt.Sprintf("%d.%d", r.number, r.reserved)
+	r.pay(ctx, []feature.Move{feature.Reserve(name, b.member, b.stake)}, log, func(receipt feature.Receipt) {
+		if receipt.Err != nil {
+			call.Refuse(receipt.Err)
+			return
+		}
+		b.reservations = append(b.reservations, name)
+		then(receipt)
+	})
+}
+
+// clear frees r's table.
+func (c *casino) clear(r *round) {
+	r.timer.Stop()
+	for _, b := range r.bets {
+		b.timer.Stop()
+	}
+	delete(c.rounds, r.game)
+}
+
+// A result is the event that ends a round which was played.
+type result interface {
+	events.Data
+	lines() []string
+}
+
+// settle commits a result with its payments, and with the news for its players.
+func (c *casino) settle(ctx feature.Context, r *round, moves []feature.Move, res result, drawn string) {
+	c.clear(r)
+	var notes []string
+	for _, d := range r.unlogged {
+		if p, ok := d.(Played); ok && p.Forced != "" {
+			notes = append(notes, fmt.Sprintf("I finished the open hands, as %s.", p.Forced.text()))
+			break
+		}
+	}
+	news := c.courier.Message(ctx, strings.Join(append(notes, res.lines()...), "\n"), r.players()...)
+	c.payOrVoid(ctx, r, moves, []events.Data{res, news}, drawn, func() { c.courier.Deliver(ctx) })
+}
+
+// payOrVoid commits what has been drawn together with log and its payments. If the
+// wallet can't make them all, the round is void, and drawn is what nothing else shows.
+func (c *casino) payOrVoid(ctx feature.Context, r *round, moves []feature.Move, log []events.Data, drawn string, then func()) {
+	r.pay(ctx, moves, slices.Concat(r.unlogged, log), func(receipt feature.Receipt) {
+		if receipt.Err != nil {
+			ctx.Logger().Warn("a round could not be paid, and is void", "round", r.number, "error", receipt.Err)
+			c.void(ctx, r, Voided{Round: r.number, Reason: unpayable, Drawn: drawn})
+			return
+		}
+		r.unlogged = nil
+		then()
+	})
+}
+
+func (c *casino) void(ctx feature.Context, r *round, void Voided) {
+	c.clear(r)
+	void.Settled = c.state.round(r.number).Settled
+	news := c.courier.Message(ctx, void.Describe(), r.players()...)
+	r.pay(ctx, refunds(r.bets), append(r.unlogged, void, news), func(receipt feature.Receipt) {
+		if receipt.Err != nil {
+			// The restart refunds the stakes and voids the round.
+			panic(fmt.Sprintf("refund round %d: %v", r.number, receipt.Err))
+		}
+		c.courier.Deliver(ctx)
+	})
+}
+
+// announce costs one message however many play: a lone player's game is kept out
+// of the room's chat.
+func (r *round) announce(ctx feature.Context, text string) {
+	first := r.bets[0].member
+	if len(r.betsOf(first)) < len(r.bets) {
+		say(ctx, text)
+	} else {
+		whisper(ctx, first, text)
+	}
+}
+
+func say(ctx feature.Context, text string) {
+	if ctx.Room() != nil {
+		_ = feature.Say(ctx, feature.Message{Type: bc.Chat, To: feature.Everyone, Text: text}, nil) // the text is ours, and sayable
+	}
+}
+
+func whisper(ctx feature.Context, n bc.MemberNumber, text string) {
+	if ctx.Room().Member(n) != nil {
+		ctx.Whisper(n, text)
+	}
+}

@@ -1,0 +1,175 @@
+package doors
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/directory"
+	"github.com/veratown-bot/veratown/actors/internal/host"
+	"github.com/veratown-bot/veratown/actors/internal/roomedit"
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/internal/world/door"
+)
+
+const (
+	// loiterTime is how long a helper may keep a door from being locked.
+	loiterTime = 30 * time.Second
+	// lateStepTime is how long after a lock a report from the doorway can be of a
+	// step that came before it. Clients report half a second late, over any network.
+	lateStepTime = 2 * time.Second
+	// passTime is how long the door then opens again.
+	passTime = 5 * time.Second
+)
+
+// replaceable returns the test of what o's styles may take the place of. That is
+// each other and, while the door is in use, an empty tile or a door of any style.
+func (d *doors) replaceable(o Opening) func(found uint16) bool {
+	def, ok := d.state.Doors[o.Door]
+	inUse, facts := ok && !def.Disabled && def.At() == o.At, d.Facts
+	return func(found uint16) bool {
+		kind, _ := facts.Object(found)
+		return found == o.Locked || found == o.Open || inUse && (found == grid.NoObject || kind.Type == "WallPath")
+	}
+}
+
+// unplaced returns the doors whose locked style can now be put on the map.
+func (d *doors) unplaced() (all []Opening) {
+	for _, key := range d.state.Unset {
+		if o, err := d.openingOf(d.state.Doors[key]); err == nil && d.state.owed(o.At) < 0 {
+			all = append(all, o)
+		}
+	}
+	return all
+}
+
+// lock puts the locked style on each of these tiles that is ready for it. Even a
+// tile that looks locked goes through the queue, which waits out a write in doubt.
+func (d *doors) lock(ctx feature.Context, b *batch, due []Opening) {
+	if b.busy() {
+		return
+	}
+	var all []Opening
+	var puts []roomedit.Put
+	for _, o := range due {
+		t, put := d.tile(o.At), d.lockOf(o)
+		if errors.Is(put.Check(ctx.Room(), ctx.Room().Map.Cell(o.At).Object), errDoorway) {
+			d.clearDoorway(ctx, t, o.At)
+			continue
+		}
+		t.blocked = time.Time{}
+		if t.ready(ctx.Now()) {
+			t.busy, all, puts = true, append(all, o), append(puts, put)
+		}
+	}
+	if len(all) > 0 {
+		d.write(ctx, b, puts, func(outcomes []feature.Outcome) { d.locked(ctx, all, outcomes) })
+	}
+}
+
+func (d *doors) lockOf(o Opening) roomedit.Put {
+	replaceable, edits := d.replaceable(o), d.Edits
+	return roomedit.Put{At: o.At, Object: o.Locked, Check: func(room *bc.Room, found uint16) error {
+		switch {
+		case !replaceable(found):
+			return errAltered
+		case found != o.Locked && edits.Occupied(room, o.At):
+			return errDoorway
+		}
+		return nil
+	}}
+}
+
+// locked takes the outcomes of the write that was to lock these doors.
+func (d *doors) locked(ctx feature.Context, all []Opening, outcomes []feature.Outcome) {
+	var left, doubtful []Opening
+	for i, o := range all {
+		t := d.tile(o.At)
+		t.busy = false
+		switch err := roomedit.Trouble(outcomes[i]); {
+		case err == nil:
+			d.closed(ctx, o, false)
+		case errors.Is(err, errAltered):
+			d.closed(ctx, o, true)
+			left = append(left, o)
+		case outcomes[i].Sent:
+			t.until, doubtful = time.Time{}, append(doubtful, o)
+			fallthrough
+		default:
+			t.failed(ctx.Now())
+		}
+		d.serve(ctx, t)
+	}
+	d.alertOf(ctx, left, altered, manyAltered)
+	d.alertOf(ctx, doubtful, func(o Opening) string {
+		return fmt.Sprintf("Door %s may be open: BC has not confirmed that it is locked. I keep trying.", o.Door)
+	}, "%d doors may be open: BC has not confirmed that they are locked. I keep trying.")
+}
+
+func (d *doors) closed(ctx feature.Context, o Opening, left bool) {
+	ctx.Record(Closed{Door: o.Door, At: o.At, Left: left})
+	if def, ok := d.state.Doors[o.Door]; ok && !left && !def.Disabled && def.At() == o.At && !slices.Contains(d.state.Unset, o.Door) {
+		if locked, _, err := def.Objects(d.Facts); err == nil && locked != o.Locked {
+			ctx.Record(Resetting{Door: o.Door}) // its style was changed during the write
+		}
+	}
+	t, text := d.tile(o.At), "Door "+o.Door+" is locked."
+	if left {
+		text = altered(o)
+	}
+	for _, n := range t.closers {
+		if !left || !ctx.Room().IsAdmin(n) {
+			ctx.Whisper(n, text)
+		}
+	}
+	if len(t.users) > 0 {
+		t.lockedAt = ctx.Now()
+	}
+	*t = tile{waiting: t.waiting, lockedAt: t.lockedAt}
+}
+
+// clearDoorway moves on a helper whose walk has ended in a doorway. Unlike a
+// member, it would stay there for ever.
+func (d *doors) clearDoorway(ctx feature.Context, t *tile, at grid.Point) {
+	if t.blocked.IsZero() {
+		t.blocked = ctx.Now()
+	}
+	if ctx.Now().Sub(t.blocked) < loiterTime {
+		return
+	}
+	t.blocked = ctx.Now()
+	for _, h := range d.Directory.Helpers() {
+		if tile, placed := ctx.Room().Tile(h.Number()); placed && tile == at {
+			host.Shell(ctx).Send(h.Connection, directory.StandAside{})
+		}
+	}
+}
+
+// letThrough opens a door again for member n, who is now on a tile, if that is
+// a doorway into which they stepped just as it locked.
+func (d *doors) letThrough(ctx feature.Context, n bc.MemberNumber, at grid.Point) {
+	t := d.tiles[at]
+	if t == nil || len(t.waiting) > 0 || d.Directory.Ours(n) {
+		return
+	}
+	if locking := t.busy && len(t.users) > 0; !locking && ctx.Now().Sub(t.lockedAt) > lateStepTime {
+		return
+	}
+	for _, def := range d.state.Doors {
+		if def.At() == at && !def.Disabled && d.keepsOut(ctx.Room(), n, def) {
+			say := func(text string) { ctx.Whisper(n, text) }
+			d.request(ctx, def, request{Opened: Opened{def.Key, n, "doorway"}, time: passTime, reply: say, refuse: func(err error) { say(err.Error()) }})
+		}
+	}
+}
+
+// keepsOut reports whether def's locked style stops member n. Admins walk through most.
+func (d *doors) keepsOut(room *bc.Room, n bc.MemberNumber, def door.Door) bool {
+	locked, _, _ := def.Objects(d.Facts)
+	at, terrain := def.At(), room.Terrain(n, d.Facts)
+	terrain.Map = room.Map.With(grid.Change{At: at, Tile: room.Map.Cell(at).Tile, Object: locked})
+	return !terrain.Passable(at)
+}

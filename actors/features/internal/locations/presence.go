@@ -1,0 +1,153 @@
+package locations
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/world"
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/events"
+)
+
+// state is the entries that the log has no exit for yet. Those
+// only keep entries and exits paired: where a member is comes from syncs alone.
+type state struct {
+	Inside map[bc.MemberNumber][]string `json:"inside,omitempty"`
+}
+
+func (s *state) Evolve(d events.Data) {
+	switch d := d.(type) {
+	case world.Entered:
+		if s.Inside == nil {
+			s.Inside = map[bc.MemberNumber][]string{}
+		}
+		s.Inside[d.Member] = append(s.Inside[d.Member], d.Location)
+		slices.Sort(s.Inside[d.Member])
+	case world.Left:
+		s.Inside[d.Member] = slices.DeleteFunc(s.Inside[d.Member], func(key string) bool { return key == d.Location })
+		if len(s.Inside[d.Member]) == 0 {
+			delete(s.Inside, d.Member)
+		}
+	}
+}
+
+// presence records the difference between who the log has inside and who is. So
+// a gap, after a crash or while the log was down, closes by itself.
+type presence struct {
+	*state
+	// room and drawn are the room and the locations that Inside agrees with,
+	// provided that current is set.
+	room    *bc.Room
+	drawn   []world.Location
+	current bool
+	// drawnFrom are the definitions that drawn was last compared with.
+	drawnFrom feature.Definitions
+}
+
+func (p *presence) observe(ctx feature.Context, o bc.Observation) {
+	if ctx.Status().LogDown {
+		p.current = false
+		return
+	}
+	if !p.current {
+		p.sight(ctx, o.Before)
+	}
+	p.redraw(ctx)
+	switch {
+	case o.Room == o.Before:
+	case o.Room == nil || o.Before == nil || o.Room.Epoch != o.Before.Epoch:
+		p.sight(ctx, nil)
+		p.sight(ctx, o.Room)
+	default:
+		p.room = o.Room
+		p.follow(ctx, o.Before)
+	}
+}
+
+// sight takes room as it is, with no knowledge of how anyone got where they are.
+func (p *presence) sight(ctx feature.Context, room *bc.Room) {
+	p.room, p.current = room, true
+	p.settleAll(ctx, world.FirstSighting, world.LostSight)
+}
+
+// redraw catches up with changes to the locations, whoever has made them.
+func (p *presence) redraw(ctx feature.Context) {
+	if !p.current || p.drawnFrom == ctx.Definitions() {
+		return
+	}
+	p.drawnFrom = ctx.Definitions()
+	if !slices.Equal(p.drawn, slices.Collect(feature.All[world.Location](p.drawnFrom))) {
+		p.settleAll(ctx, world.Edit, world.Edit)
+	}
+}
+
+// follow records what has changed since before, one sync ago.
+func (p *presence) follow(ctx feature.Context, before *bc.Room) {
+	for _, m := range before.Members {
+		if p.room.Member(m.Number) == nil {
+			p.settle(ctx, m.Number, "", world.LeftRoom)
+		}
+	}
+	for _, m := range p.room.Members {
+		from, was := tileOf(ctx, before, m.Number)
+		to, is := tileOf(ctx, p.room, m.Number)
+		step, steered := ctx.Steered(m.Number, to)
+		switch {
+		case was != is:
+			p.settle(ctx, m.Number, world.FirstSighting, world.LostSight)
+		case from == to:
+		case steered:
+			ctx.Under(step, func() { p.settle(ctx, m.Number, world.Route, world.Route) })
+		default:
+			p.settle(ctx, m.Number, world.OwnMove, world.OwnMove)
+		}
+	}
+}
+
+// tileOf returns where n stands, if that counts. The town's own accounts are in no location.
+func tileOf(ctx feature.Context, room *bc.Room, n bc.MemberNumber) (grid.Point, bool) {
+	if !room.HasMap() || ctx.Ours(n) {
+		return grid.Point{}, false
+	}
+	return room.Tile(n)
+}
+
+func (p *presence) settleAll(ctx feature.Context, entry, exit world.Crossing) {
+	p.drawnFrom = ctx.Definitions()
+	p.drawn = slices.Collect(feature.All[world.Location](p.drawnFrom))
+	members := slices.Collect(maps.Keys(p.Inside))
+	if p.room != nil {
+		for _, m := range p.room.Members {
+			members = append(members, m.Number)
+		}
+	}
+	slices.Sort(members)
+	for _, n := range slices.Compact(members) {
+		p.settle(ctx, n, entry, exit)
+	}
+}
+
+// settle records the crossings that take n from the log's locations to the real ones.
+func (p *presence) settle(ctx feature.Context, n bc.MemberNumber, entry, exit world.Crossing) {
+	var now []string
+	if tile, placed := tileOf(ctx, p.room, n); placed {
+		for _, l := range p.drawn {
+			if !l.Disabled && l.Region.Contains(tile) {
+				now = append(now, l.Key)
+			}
+		}
+	}
+	was := slices.Clone(p.Inside[n])
+	for _, key := range was {
+		if !slices.Contains(now, key) {
+			ctx.Record(world.Left{Passage: world.Passage{Member: n, Location: key, Cause: exit}})
+		}
+	}
+	for _, key := range now {
+		if !slices.Contains(was, key) {
+			ctx.Record(world.Entered{Passage: world.Passage{Member: n, Location: key, Cause: entry}})
+		}
+	}
+}

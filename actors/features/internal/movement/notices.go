@@ -1,0 +1,66 @@
+package movement
+
+import (
+	"slices"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/member"
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/events"
+)
+
+// notices are those that are open, oldest first. Each start closes them all.
+type notices []member.NoticeKept
+
+func (all *notices) keep(n member.NoticeKept) {
+	*all = append(slices.DeleteFunc(*all, func(old member.NoticeKept) bool { return old.Ref == n.Ref }), n)
+}
+
+func (all *notices) close(c member.NoticeClosed) {
+	for i, n := range *all {
+		if n.Ref == c.Ref {
+			(*all)[i].To = slices.DeleteFunc(slices.Clone(n.To), func(to bc.MemberNumber) bool { return slices.Contains(c.To, to) })
+		}
+	}
+	*all = slices.DeleteFunc(*all, func(n member.NoticeKept) bool { return len(n.To) == 0 })
+}
+
+// sendNotices tells members of the moves that the last run did not see through.
+func (m *movement) sendNotices(ctx feature.Context) {
+	for _, n := range slices.Clone(m.book.Notices) {
+		ctx.Record(member.NoticeClosed{Ref: n.Ref, To: n.To})
+		m.owe(ctx, n.Text, n.To)
+	}
+	m.courier.Deliver(ctx)
+}
+
+// owe has text whispered to each member, as soon as they and the bot are in the room.
+func (m *movement) owe(ctx feature.Context, text string, members []bc.MemberNumber) {
+	if len(members) > 0 {
+		message := m.courier.Message(ctx, text, members...)
+		message.Private = true
+		ctx.Record(message)
+	}
+}
+
+// notify has members told at the next start, unless the gather is over by then.
+func (g *gathering) notify(members ...bc.MemberNumber) {
+	before := len(g.notified)
+	for _, n := range members {
+		if n != 0 && !g.m.Directory.Ours(n) && !slices.Contains(g.notified, n) {
+			g.notified = append(g.notified, n)
+		}
+	}
+	if len(g.notified) > before {
+		g.job.ctx.Record(member.NoticeKept{Ref: g.job.id, To: slices.Clone(g.notified), Text: g.stopped(events.Restarted, "I had to restart")})
+	}
+}
+
+// spare undoes notify.
+func (g *gathering) spare(members ...bc.MemberNumber) {
+	if len(members) > 0 {
+		closed := member.NoticeClosed{Ref: g.job.id, To: slices.Clone(members)}
+		g.job.ctx.Record(closed)
+		g.notified = slices.DeleteFunc(g.notified, func(n bc.MemberNumber) bool { return slices.Contains(closed.To, n) })
+	}
+}

@@ -1,0 +1,59 @@
+// Package command finds commands in chat, as people really type them, and
+// matches them to a registry. It is pure.
+package command
+
+import (
+	"strings"
+
+	"github.com/veratown-bot/veratown/internal/typing"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/bc"
+)
+
+// botPrefix begins the hidden message that a client makes of "/bot …".
+const botPrefix = "ChatRoomBot "
+
+// maxBytes bounds what is read as a command.
+const maxBytes = 4 * bc.MaxChatUnits
+
+// Extract returns the command line in a message, without its "!", or false if
+// the message is not a command.
+func Extract(m bc.ChatRoomMessage) (line string, channel feature.Channel, ok bool) {
+	if len(m.Content) > maxBytes {
+		return "", "", false
+	}
+	switch m.Type {
+	case bc.Hidden:
+		if line, ok = strings.CutPrefix(m.Content+" ", botPrefix); ok {
+			line = typing.Bare(line)
+		}
+		return line, feature.ByBot, ok
+	case bc.Chat:
+		channel, m.Content = feature.ByChat, asTyped(m)
+	case bc.Whisper:
+		channel, m.Content = feature.ByWhisper, asTyped(m)
+	case bc.Emote:
+		channel = feature.ByEmote
+		m.Content = strings.Trim(m.Content, "* ")
+	default:
+		return "", "", false
+	}
+	line, ok = typing.Command(m.Content)
+	return line, channel, ok && line != ""
+}
+
+// ExtractBeep returns the command line in a beep, or false if it has none.
+func ExtractBeep(b bc.AccountBeep) (line string, ok bool) {
+	// A mod puts its own data after U+F124, and the game shows none of that.
+	text, _, _ := strings.Cut(b.Message, "\uf124")
+	// The server passes a beep without a type only between friends.
+	if b.BeepType != "" || len(text) > maxBytes {
+		return "", false
+	}
+	if word, rest := typing.Head(text); word == "/bot" {
+		text = rest
+	}
+	line = typing.Bare(text)
+	return line, line != ""
+}

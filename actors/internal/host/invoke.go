@@ -1,0 +1,163 @@
+package host
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/command"
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/events"
+)
+
+// An invocation is one use of a command, on its way to the feature.
+type invocation struct {
+	command.Match
+	values  map[string]json.RawMessage
+	from    bc.MemberNumber
+	channel feature.Channel
+	// request is set unless a member gave it.
+	request *Request
+}
+
+// silence is how long a plain command may take over its first reply to a request.
+const silence = 5 * time.Second
+
+// A call is an invocation under way. It ends with the first result or refusal.
+type call struct {
+	invocation
+	in    *instance
+	cause feature.Cause
+	// run collects the answer to a request.
+	run *run
+	// logged is false for a request that only reads.
+	logged bool
+	// replies are those of a plain command, in the turn in which it runs.
+	replies []string
+	running bool
+}
+
+func (in *instance) invoke(inv invocation) {
+	if !in.running && (inv.request == nil || inv.Traits&feature.WhileOff == 0) {
+		in.host.turnAway(inv, offError(inv.Entry))
+		return
+	}
+	if inv.request != nil && in.host.repeats(inv.request) {
+		return
+	}
+	admin := inv.from == 0 || in.Room().IsAdmin(inv.from)
+	c := &call{invocation: inv, in: in, logged: inv.request == nil || inv.Traits&feature.ReadOnly == 0}
+	if c.logged {
+		in.sh.Begin(events.CommandReceived{Command: inv.Name, Channel: string(inv.channel), Admin: admin && inv.from != 0})
+	}
+	c.cause = in.sh.Cause()
+	if inv.request != nil {
+		c.run = in.host.open(c)
+	}
+	switch {
+	case inv.Admin && !admin:
+		c.refuse(feature.Refuse(string(events.Unauthorized), "Only a room admin can use !%s.", inv.Name))
+	case inv.Private && inv.from != 0 && !inv.channel.Private():
+		c.refuse(feature.Refuse("not_private", "Others could read that, so I did nothing. Send !%s by whisper or beep.", inv.Name))
+	default:
+		c.carryOut(admin)
+	}
+	if c.run != nil {
+		in.host.accept(c.run, inv.request)
+	}
+}
+
+func (c *call) carryOut(admin bool) {
+	in := c.in
+	defer in.actFor(c.from)()
+	// The registry's Run belongs to another instance.
+	run := in.Commands[slices.IndexFunc(in.Commands, func(own feature.Command) bool { return own.Name == c.Name })].Run
+	c.running = true
+	err := run(in, feature.Call{
+		From: c.from, Channel: c.channel, By: c.cause.By, Admin: admin, Args: c.Args, Text: c.Text, Values: c.values,
+		Reply: c.reply, Finish: c.finish, Refuse: c.refuse,
+	})
+	c.running = false
+	switch {
+	case err != nil:
+		c.refuse(err)
+	case c.run == nil || c.Result != nil:
+	case c.replies != nil:
+		c.finish(feature.Textf("%s", strings.Join(c.replies, "\n")))
+	default:
+		in.sh.After(silence, func() { c.finish(feature.Text{}) })
+	}
+}
+
+func (c *call) reply(text string) {
+	switch {
+	case c.run == nil:
+		c.in.Whisper(c.from, text)
+	case c.running:
+		c.replies = append(c.replies, text)
+	default:
+		c.finish(feature.Textf("%s", text))
+	}
+}
+
+func (c *call) finish(result feature.Result) {
+	if c.run == nil {
+		c.in.Whisper(c.from, c.in.Render(result.Text()))
+		return
+	}
+	o := outcome{words: result.Text()}
+	if _, plain := result.(feature.Text); !plain {
+		var err error
+		if o.Value, err = json.Marshal(result); err != nil {
+			panic(err) // a result must be JSON
+		}
+	}
+	c.in.host.end(c.run, o)
+}
+
+func (c *call) refuse(err error) {
+	o := outcomeOf(err)
+	quotes := slices.ContainsFunc(c.Args, func(arg string) bool { return strings.Contains(err.Error(), arg) })
+	if c.Secret && (quotes || c.values != nil) && (o.Reason == feature.Mistake || o.Reason == "failed") {
+		o.words = feature.Textf("That did not work. Check what you typed.")
+	}
+	if o.Reason == feature.Mistake && c.values == nil {
+		o.words = o.words.Add("\nUsage: %s", c.Synopsis())
+	}
+	c.in.Under(c.cause, func() {
+		if c.logged {
+			c.in.sh.Record(events.CommandRefused{Reason: o.Reason})
+		}
+		if c.run == nil {
+			c.in.Whisper(c.from, c.in.Render(o.words))
+		} else {
+			c.in.host.end(c.run, o)
+		}
+	})
+}
+
+// deliver hands an invocation to its feature.
+func (h *core) deliver(inv invocation) {
+	if inv.Feature == ownName {
+		h.self.invoke(inv)
+	} else if !h.unit(inv.Feature).sh.Deliver(inv) {
+		h.sh.Begin(events.CommandReceived{Command: inv.Name, Channel: string(inv.channel), Admin: h.room.IsAdmin(inv.from)})
+		h.sh.Record(events.CommandRefused{Reason: "internal_error"})
+		h.turnAway(inv, feature.Refuse("internal_error", "That command failed inside the bot, and did nothing. Its operator can see why."))
+	}
+}
+
+// turnAway answers an invocation that no feature has taken.
+func (h *core) turnAway(inv invocation, err error) {
+	if inv.request == nil {
+		h.sh.Whisper(inv.from, err.Error())
+	} else {
+		h.sh.Answer(inv.request.Reply, err)
+	}
+}
+
+func offError(e command.Entry) error {
+	return feature.Refuse("feature_off", "!%s is off in this room. An admin can say !feature enable %s.", e.Name, e.Feature)
+}

@@ -1,0 +1,37 @@
+package host
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/bc/grid"
+)
+
+// reportChanges tells the admins what the town gives up by taking room for its own.
+// It changed while the bot was away, so a stranger may have made it.
+func reportChanges(ctx feature.Context, kept *bc.Settings, room *bc.Room) {
+	var changes []string
+	note := func(what string, these, notThese []bc.MemberNumber) {
+		left := slices.DeleteFunc(slices.Clone(these), func(n bc.MemberNumber) bool { return slices.Contains(notThese, n) })
+		if len(left) > 0 {
+			changes = append(changes, fmt.Sprintf("%s: %.300s.", what, strings.Trim(fmt.Sprint(left), "[]")))
+		}
+	}
+	now := room.Settings
+	note("No longer admins", kept.Admin, now.Admin)
+	note("No longer banned", kept.Ban, now.Ban)
+	note("Newly banned", now.Ban, kept.Ban)
+	note("Newly on the whitelist", now.Whitelist, kept.Whitelist)
+	m, _ := grid.ParseMapData(kept.MapData) // an unreadable map is no map
+	if cells, other := grid.Diff(m, room.Map); len(cells) > 0 || other {
+		changes = append(changes, "The map is another. !map list has the old one.")
+	}
+	for _, member := range room.Members {
+		if len(changes) > 0 && room.IsAdmin(member.Number) && !ctx.Ours(member.Number) {
+			ctx.Whisper(member.Number, "This room changed while I was away. Now that you are here, I keep it as it is.\n"+strings.Join(changes, "\n"))
+		}
+	}
+}

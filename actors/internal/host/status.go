@@ -1,0 +1,126 @@
+package host
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/bc"
+)
+
+// lagTime bounds the wait for the projections' lag.
+const lagTime = time.Second
+
+// status holds the admins who know that the bot is not one.
+type status map[bc.MemberNumber]bool
+
+// Status returns the feature that says how the bot is and who is here, and warns admins
+// when the bot lacks its rights.
+func Status() feature.Feature {
+	s := status{}
+	return feature.Feature{
+		Name: "status", Summary: "How the bot is, and who is here.", AlwaysOn: true, Observe: s.watchRights,
+		Commands: []feature.Command{
+			feature.DefineLater("status", "Show how the bot is, and what is on.", showStatus, feature.ReadOnly),
+			feature.Define("who", "List who is here, and where.", who, feature.ReadOnly),
+		},
+	}
+}
+
+func (s status) watchRights(ctx feature.Context, o bc.Observation) {
+	room := o.Room
+	if room == nil {
+		return
+	}
+	if o.Before != nil && o.Before.Kept != nil && room.Kept == nil {
+		reportChanges(ctx, o.Before.Kept, room)
+	}
+	if room.IsAdmin(room.Self) {
+		clear(s)
+		return
+	}
+	for _, m := range room.Members {
+		if room.IsAdmin(m.Number) && !s[m.Number] {
+			s[m.Number] = true
+			ctx.Whisper(m.Number, fmt.Sprintf("I am not a room admin, so I can't move members or change the room. Promote me, %s, to mend that.", room.Self))
+		}
+	}
+}
+
+func showStatus(ctx feature.Context, _ feature.Caller, _ struct{}, done func(feature.Text, error)) error {
+	h, queued := instanceOf(ctx).host, ctx.Status().Queued
+	reply := func(lag string) { done(feature.Textf("%s", h.report(ctx, queued, lag)), nil) }
+	if h.Lag == nil {
+		reply("none run")
+		return nil
+	}
+	measure := h.Lag
+	Shell(ctx).Go(lagTime, func(ctx context.Context) any {
+		lag, err := measure(ctx)
+		if err != nil {
+			return err
+		}
+		return lag
+	}, func(result any) {
+		if lag, ok := result.(uint64); ok {
+			reply(fmt.Sprintf("behind the log by %d", lag))
+			return
+		}
+		ctx.Logger().Warn("the projections' lag is unknown", "error", result)
+		reply("lag unknown")
+	})
+	return nil
+}
+
+func (h *core) report(ctx feature.Context, queued int64, lag string) string {
+	rights, movement := "no", "not qualified, so nobody can be moved"
+	if room := ctx.Room(); room != nil && room.IsAdmin(room.Self) {
+		rights = "yes"
+	}
+	if h.Qualified.Load() {
+		movement = "qualified"
+	}
+	var on, off []string
+	for _, f := range h.units {
+		if f.on {
+			on = append(on, f.name)
+		} else {
+			off = append(off, f.name)
+		}
+	}
+	text := fmt.Sprintf("Up for %s.\nRoom admin: %s.\nSend queue: %d waiting.\nProjections: %s.\nMovement: %s.\nFeatures on: %s.",
+		span(ctx.Now().Sub(h.Started)), rights, queued, lag, movement, strings.Join(on, ", "))
+	if len(off) > 0 {
+		text += "\nFeatures off: " + strings.Join(off, ", ") + "."
+	}
+	// The reasons name accounts, so they are for the operator alone.
+	var parked []string
+	for a := range h.Directory.Accounts {
+		switch {
+		case a.Parked() == nil:
+		case a.Helper != nil:
+			parked = append(parked, "helper "+a.Key)
+		default:
+			parked = append(parked, "room "+a.Key)
+		}
+	}
+	if len(parked) > 0 {
+		text += "\nParked: " + strings.Join(parked, ", ") + ". The bot's operator can see why."
+	}
+	return text
+}
+
+func span(d time.Duration) string {
+	const day = 24 * time.Hour
+	switch {
+	case d >= day:
+		return fmt.Sprintf("%d d %d h", d/day, d%day/time.Hour)
+	case d >= time.Hour:
+		return fmt.Sprintf("%d h %d min", d/time.Hour, d%time.Hour/time.Minute)
+	case d >= time.Minute:
+		return fmt.Sprintf("%d min", d/time.Minute)
+	}
+	return fmt.Sprintf("%d s", d/time.Second)
+}

@@ -1,0 +1,229 @@
+package host
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/store"
+	"github.com/veratown-bot/veratown/actors/world"
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/events"
+)
+
+const historyPage = 10
+
+func (h *core) worldCommands() []feature.Command {
+	const program = feature.Admin | feature.NoChat
+	return []feature.Command{
+		feature.DefineLater("undo", "Take back your last change of definitions. Say it again for the one before.", h.undo, feature.Admin),
+		feature.Define("history", "Show who changed a definition.", h.showHistory, feature.Admin|feature.ReadOnly),
+		feature.DefineLater("world apply", "Make the room's definitions those of a world file, all or nothing.", h.apply, program),
+		feature.DefineLater("world save", "Save one definition of any kind, whole.", h.save, program),
+		feature.DefineLater("world remove", "Remove one definition of any kind.", h.remove, program),
+	}
+}
+
+// difference is the result of a command that changes several definitions.
+type difference struct {
+	world.Diff
+	title string
+}
+
+func (d difference) Text() feature.Text {
+	const most = 10
+	var what []string
+	for _, c := range d.Changes[:min(len(d.Changes), most)] {
+		what = append(what, map[string]string{"add": "added ", "change": "changed ", "remove": "removed "}[c.Verb]+c.What)
+	}
+	if more := len(d.Changes) - most; more > 0 {
+		what = append(what, fmt.Sprintf("and %d more", more))
+	}
+	text := feature.Textf("%s: %s.", d.title, cmp.Or(strings.Join(what, ", "), "nothing changed"))
+	for _, p := range d.Problems[:min(len(d.Problems), most)] {
+		text = text.Add("\n%s", p.Text)
+	}
+	for _, warning := range d.Warnings[:min(len(d.Warnings), most)] {
+		text = text.Add("\n%s", warning)
+	}
+	return text
+}
+
+func (h *core) undo(ctx feature.Context, by feature.Caller, _ struct{}, done func(difference, error)) error {
+	h.whenSettled(func() {
+		u, conflict, err := h.world.Undo(by.By)
+		if conflict != nil {
+			err = feature.Refuse("changed_since", "I took nothing back, since %s has been changed since, by %s, %s.",
+				h.world.Explain(*conflict).What, author(conflict.By), feature.When(conflict.At, ctx.Now()))
+		}
+		if err != nil {
+			done(difference{}, err)
+			return
+		}
+		diff := world.Diff{Changes: h.world.Definitions.Describe(u.Edits), Warnings: u.Warnings}
+		h.commit(u.Edits, store.Undone{Change: u.Change})
+		done(difference{diff, "Undone"}, nil)
+	})
+	return nil
+}
+
+// author returns who an event is by, for a text.
+func author(by string) any {
+	if n, err := strconv.Atoi(strings.TrimPrefix(by, "member:")); err == nil {
+		return bc.MemberNumber(n)
+	} else if by == events.ByCLI {
+		return "the command line"
+	}
+	return by
+}
+
+type revision struct {
+	By       string    `json:"by"`
+	At       time.Time `json:"at"`
+	Revision int       `json:"revision"`
+	// Command is the correlation of the command that made it.
+	Command string `json:"command"`
+	world.Change
+}
+
+type revisions struct {
+	Items []revision `json:"items"`
+	text  feature.Text
+}
+
+func (r revisions) Text() feature.Text { return r.text }
+
+func (h *core) kind(name string) (store.Kind, error) {
+	var all []string
+	for _, k := range h.Rules.Kinds {
+		if slices.Contains([]string{k.Name(), k.Section, k.Word}, strings.ToLower(name)) && name != "" {
+			return k, nil
+		}
+		all = append(all, k.Name())
+	}
+	return store.Kind{}, feature.Refuse("unknown_kind", "%s is no kind. There are: %s.", feature.Quote(name), strings.Join(all, ", "))
+}
+
+func (h *core) showHistory(ctx feature.Context, _ feature.Caller, args struct {
+	Kind string `arg:"kind" help:"Such as door."`
+	Key  string `arg:"key,optional"`
+	feature.Page
+}) (all revisions, err error) {
+	kind, err := h.kind(args.Kind)
+	if err != nil {
+		return all, err
+	}
+	if kind.Single && args.Key != "" { // a setting has no key, so that is the page
+		args.Page.Page, _ = strconv.Atoi(args.Key)
+		args.Key = ""
+	} else if !kind.Single && args.Key == "" {
+		return all, feature.Mistakef("The key is missing.")
+	}
+	all.Items = []revision{}
+	var lines []feature.Text
+	for _, r := range slices.Backward(h.world.Past(kind.Name(), args.Key)) {
+		change := h.world.Explain(r)
+		all.Items = append(all.Items, revision{r.By, r.At.UTC(), r.Revision, r.Change, change})
+		did := map[string]string{"add": "added", "change": "changed", "remove": "removed"}[change.Verb]
+		line := feature.Textf("%s: %s by %s, at revision %d.", feature.When(r.At, ctx.Now()), did, author(r.By), r.Revision)
+		if change.Details != nil {
+			line = line.Add(" %.300s", strings.Join(change.Details, "; "))
+		}
+		lines = append(lines, line)
+	}
+	name := strings.TrimSpace(kind.Name() + " " + fmt.Sprintf("%.60s", feature.Plain(args.Key)))
+	all.text, err = args.Of("Changes of "+name+", newest first", lines, historyPage, "I know of no change of "+name+".")
+	return all, err
+}
+
+func (h *core) apply(_ feature.Context, _ feature.Caller, args struct {
+	World  json.RawMessage `arg:"world" help:"The sections of a world file."`
+	Add    bool            `arg:"add,flag" help:"Remove nothing that the sections lack."`
+	DryRun bool            `arg:"dry_run,flag" help:"Only show the difference."`
+}, done func(difference, error)) error {
+	var file world.File
+	if json.Unmarshal(args.World, &file) != nil {
+		return feature.Mistakef("The world must be an object of sections.")
+	}
+	h.whenSettled(func() {
+		diff, edits := h.world.Definitions.Plan(file, args.Add)
+		switch {
+		case diff.Problems != nil:
+			done(difference{}, &feature.Refusal{
+				Reason: "bad_world", Text: difference{diff, "The world has problems"}.Text().String(), Details: map[string]any{"problems": diff.Problems},
+			})
+		case args.DryRun:
+			done(difference{diff, "Dry run"}, nil)
+		default:
+			h.commit(edits, nil)
+			done(difference{diff, "Applied"}, nil)
+		}
+	})
+	return nil
+}
+
+// A target is the arguments that name one definition of any kind.
+type target struct {
+	Kind     string `arg:"kind" help:"Such as door, or its section."`
+	Key      string `arg:"key,optional"`
+	Revision *int   `arg:"revision,option" help:"The revision that you saw, or 0 for none. If there is another, nothing changes."`
+}
+
+// written is the result of a command that saves or removes one definition.
+type written struct {
+	difference
+	Definition feature.Definition `json:"definition,omitempty"`
+	Revision   int                `json:"revision"`
+}
+
+func (h *core) save(_ feature.Context, _ feature.Caller, args struct {
+	Target     target          `arg:",inline"`
+	Definition json.RawMessage `arg:"definition"`
+}, done func(written, error)) error {
+	kind, err := h.kind(args.Target.Kind)
+	if err != nil {
+		return err
+	}
+	d, err := kind.Decode(args.Definition)
+	if err != nil {
+		return feature.Mistakef("That is no %s: %v", kind.Name(), err)
+	}
+	edit := feature.Save(d)
+	if args.Target.Key != "" && edit.Key != args.Target.Key {
+		return feature.Mistakef("The definition has another key than %s.", feature.Quote(args.Target.Key))
+	}
+	edit.Seen = args.Target.Revision
+	h.write(edit, done)
+	return nil
+}
+
+func (h *core) remove(_ feature.Context, _ feature.Caller, args target, done func(written, error)) error {
+	kind, err := h.kind(args.Kind)
+	if err != nil {
+		return err
+	}
+	if d, _ := h.world.Definitions.Find(kind.Name(), args.Key); d == nil && args.Revision == nil {
+		return feature.Refuse("not_found", "Not found: no %s has the key %s.", kind.Name(), feature.Quote(args.Key))
+	}
+	h.write(feature.Edit{Kind: kind.Name(), Key: args.Key, Seen: args.Revision}, done)
+	return nil
+}
+
+func (h *core) write(edit feature.Edit, done func(written, error)) {
+	h.whenSettled(func() {
+		verdict := h.world.Definitions.Judge([]feature.Edit{edit})
+		if err := verdict.Err(); err != nil {
+			done(written{}, err)
+			return
+		}
+		w := written{difference: difference{world.Diff{Changes: h.world.Definitions.Describe(verdict.Edits), Warnings: verdict.Warnings}, "Done"}}
+		h.commit(verdict.Edits, nil)
+		w.Definition, w.Revision = h.world.Definitions.Find(edit.Kind, edit.Key)
+		done(w, nil)
+	})
+}

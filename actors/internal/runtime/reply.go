@@ -1,0 +1,67 @@
+package runtime
+
+import (
+	"strings"
+	"time"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/bc"
+)
+
+const (
+	// replyPause is how often a reply that an outage has held up looks whether the log is back.
+	replyPause = 5 * time.Second
+	// replyTries bounds how often it is then requested, which leaves time to reconnect.
+	replyTries = 20
+
+	latePrefix = "From before my log failed: "
+)
+
+// A Whisper is text for one member, in a lane and a class of the send queue.
+type Whisper struct {
+	To, Lane bc.MemberNumber
+	Class    feature.Class
+	Text     string
+	// Then, which may be nil, is called when nothing is left to do for it.
+	Then func()
+}
+
+// Say sends w. If a member's command caused it, and an outage of the log keeps it
+// from being written, it is requested anew when the log is back: the command takes
+// effect then, and so must be answered.
+func (s *Shell) Say(w Whisper) {
+	tries := 0
+	if strings.HasPrefix(s.run.cause.By, "member:") {
+		tries = replyTries
+	}
+	s.say(w, w.Text, tries, s.Env.WatchLog())
+}
+
+func (s *Shell) say(w Whisper, text string, tries int, logWasDown func() bool) {
+	parts := Whispers(w.To, text)
+	for i, a := range parts {
+		a.Class = w.Class
+		if i < len(parts)-1 || tries == 0 && w.Then == nil {
+			s.DoIn(w.Lane, a, nil)
+			continue
+		}
+		s.DoIn(w.Lane, a, func(o feature.Outcome) {
+			if lost := o.Reason == feature.Expired || o.Reason == feature.Disconnected; lost && tries > 0 && logWasDown() {
+				s.whenLogIsBack(func() { s.say(w, latePrefix+w.Text, tries-1, logWasDown) })
+			} else if w.Then != nil {
+				w.Then()
+			}
+		})
+	}
+}
+
+func (s *Shell) whenLogIsBack(f func()) {
+	c, reply := s.newCall(func(any) {
+		if s.Env.LogDown.Load() {
+			s.whenLogIsBack(f)
+		} else {
+			f()
+		}
+	})
+	c.busy, c.stop = true, s.Env.Clock.AfterFunc(replyPause, func() { reply.Answer(nil) })
+}

@@ -1,0 +1,210 @@
+package store
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/typing"
+)
+
+// MaxBytes bounds all of a room's definitions together, as JSON.
+const MaxBytes = 16 << 20
+
+// Stale is the reason for refusing an edit that was meant for another revision.
+const Stale = "stale_revision"
+
+type sealable interface {
+	Seal(*events.Key) feature.Definition
+	Open(*events.Key) (feature.Definition, error)
+}
+
+// A Problem is a reason against a change.
+type Problem struct {
+	// Index is that of the edit at fault, or -1 if it is the change as a whole.
+	Index int
+	Err   error
+}
+
+// A Verdict is what [Definitions.Judge] makes of a change. If it has problems, nothing may be recorded.
+type Verdict struct {
+	// Edits are those that change something, in the form in which they are saved.
+	Edits    []feature.Edit
+	Problems []Problem
+	// Warnings name the definitions that a removal leaves without something.
+	Warnings []string
+}
+
+// Err returns the first problem, or nil.
+func (v Verdict) Err() error {
+	if len(v.Problems) == 0 {
+		return nil
+	}
+	return v.Problems[0].Err
+}
+
+// Judge holds a change to the rules. Every change passes through here, whichever way it arrives.
+func (d *Definitions) Judge(edits []feature.Edit) (v Verdict) {
+	after, changed := d, make([]bool, len(edits))
+	for i, edit := range edits {
+		edit, same, err := d.prepare(edit)
+		if err != nil {
+			v.Problems = append(v.Problems, Problem{i, err})
+		} else if !same {
+			v.Edits, after, changed[i] = append(v.Edits, edit), after.with(edit), true
+		}
+	}
+	if err := d.allowsGrowthTo(after); err != nil {
+		v.Problems = append(v.Problems, Problem{-1, err})
+	}
+	if v.Problems != nil {
+		return Verdict{Problems: v.Problems}
+	}
+	users := after.users()
+	for i, edit := range edits {
+		var err error
+		if now, _ := after.Find(edit.Kind, edit.Key); now == nil && changed[i] {
+			err = v.removed(edit, users)
+		} else if now != nil && (changed[i] || len(v.Edits) > 0 && d.fault(now) == nil) {
+			err = after.fault(now) // what was wrong before, and is left as it was, may stay
+		}
+		if err != nil {
+			v.Problems = append(v.Problems, Problem{i, err})
+		}
+	}
+	if v.Problems != nil {
+		return Verdict{Problems: v.Problems}
+	}
+	return v
+}
+
+// prepare checks an edit by itself, and returns it in the form in which it is saved.
+func (d *Definitions) prepare(edit feature.Edit) (_ feature.Edit, same bool, err error) {
+	kind, _ := d.Rules.Kind(edit.Kind)
+	old, revision := d.Find(edit.Kind, edit.Key)
+	if edit.Seen != nil && *edit.Seen != revision {
+		return edit, false, stale(kind, edit, revision)
+	}
+	if kind.Single && edit.Definition != nil && reflect.ValueOf(edit.Definition).IsZero() {
+		edit.Definition = nil
+	}
+	if edit.Definition == nil {
+		return edit, old == nil, nil
+	}
+	def := tidy(edit.Definition)
+	if !kind.Single && !typing.IsKey(edit.Key) {
+		return edit, false, feature.Mistakef("%s is no key. A key is one word of up to 40 letters, digits, dots, dashes and underscores.", typing.Quote(edit.Key))
+	}
+	if valid, ok := def.(interface{ Validate() error }); ok {
+		if err := valid.Validate(); err != nil {
+			return edit, false, err
+		}
+	}
+	if private, ok := def.(sealable); ok && d.Rules.Key != nil {
+		def = private.Seal(d.Rules.Key)
+	}
+	edit.Definition = withField(def, "Revision", d.entry(edit.Kind, edit.Key).Revision+1)
+	return edit, old != nil && d.differences(old, def) == nil, nil
+}
+
+func tidy(d feature.Definition) feature.Definition {
+	if t, ok := d.(interface{ Tidy() feature.Definition }); ok {
+		return t.Tidy()
+	}
+	return d
+}
+
+func stale(kind Kind, edit feature.Edit, revision int) error {
+	err := feature.Refuse(Stale, "The %s has changed since revision %d, so I did nothing. It is at revision %d.", kind.name(edit.Key), *edit.Seen, revision)
+	if revision == 0 {
+		err = feature.Refuse(Stale, "The %s has been removed since revision %d, so I did nothing.", kind.name(edit.Key), *edit.Seen)
+	}
+	err.(*feature.Refusal).Details = map[string]any{"revision": revision} //nolint:errorlint // it was made just above
+	return err
+}
+
+func (k Kind) noun() string { return cmp.Or(k.Noun, k.Name()) }
+
+// name returns such as "door vault".
+func (k Kind) name(key string) string {
+	if k.Single {
+		return k.noun()
+	}
+	return k.noun() + " " + key
+}
+
+func (d *Definitions) allowsGrowthTo(after *Definitions) error {
+	for _, k := range d.Rules.Kinds {
+		if n := len(after.Keys(k.Name())); !k.Single && n > k.Limit && n > len(d.Keys(k.Name())) {
+			return feature.Refuse("too_many", "A room can have %d %ss. Remove one first.", k.Limit, k.noun())
+		}
+	}
+	if after.bytes > MaxBytes && after.bytes > d.bytes {
+		return feature.Refuse("too_large", "A room's definitions can take %d MiB in all.", MaxBytes>>20)
+	}
+	return nil
+}
+
+func references(d feature.Definition) []feature.Reference {
+	if named, ok := d.(interface{ References() []feature.Reference }); ok {
+		return named.References()
+	}
+	return nil
+}
+
+// fault returns why def can't work among d, or nil. One that is disabled has no fault.
+func (d *Definitions) fault(def feature.Definition) error {
+	if isDisabled(def) {
+		return nil
+	}
+	for _, r := range references(def) {
+		if found, _ := d.Find(r.Kind, r.Key); found == nil && r.Need != feature.Wanted {
+			return feature.Refuse("unknown_"+r.Kind, "Not found: no %s has the key %s.", r.Kind, typing.Quote(r.Key))
+		}
+	}
+	if checked, ok := def.(interface {
+		Check(feature.Definitions) error
+	}); ok {
+		return checked.Check(d)
+	}
+	return nil
+}
+
+// A user is a definition that names another.
+type user struct {
+	name string
+	need feature.Need
+}
+
+// users returns who names each kind and key.
+func (d *Definitions) users() map[[2]string][]user {
+	all := map[[2]string][]user{}
+	for _, k := range d.Rules.Kinds {
+		for _, e := range d.kinds[k.Name()] {
+			for _, r := range references(e.value) {
+				of, u := [2]string{r.Kind, r.Key}, user{k.name(e.Key), r.Need}
+				if !slices.Contains(all[of], u) {
+					all[of] = append(all[of], u)
+				}
+			}
+		}
+	}
+	return all
+}
+
+// maxWarnings bounds the users that one removal names.
+const maxWarnings = 10
+
+func (v *Verdict) removed(edit feature.Edit, users map[[2]string][]user) error {
+	for i, u := range users[[2]string{edit.Kind, edit.Key}] {
+		if u.need == feature.Held {
+			return feature.Refuse("in_use", "The %s uses %s %s. Change that first.", u.name, edit.Kind, edit.Key)
+		}
+		if i < maxWarnings {
+			v.Warnings = append(v.Warnings, "Warning: "+u.name+" uses "+edit.Kind+" "+edit.Key+", and misses it now.")
+		}
+	}
+	return nil
+}

@@ -1,0 +1,125 @@
+package world
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/bc/grid"
+)
+
+const (
+	minOpenTime, maxOpenTime = feature.Duration(time.Second), feature.Duration(time.Hour)
+	maxAccess                = 20
+)
+
+// A Door is one tile whose object the bot swaps. Only Key and Tile are required:
+// see [Door.WithDefaults]. Its codes are kept apart, so it holds no secret.
+type Door struct {
+	Key string `json:"key" arg:"key"`
+	// Tile has exactly one tile.
+	Tile grid.Region `json:"tile" arg:"tile" usage:"xy:<x>,<y>"`
+	// Keypad is where members stand to use the door.
+	Keypad grid.Region `json:"keypad,omitzero" arg:"keypad,option"`
+	// Locked and Open each name an object, by its id, its style or "Type/Style".
+	Locked string           `json:"locked,omitempty" arg:"locked,option" usage:"<style>"`
+	Open   string           `json:"open,omitempty" arg:"open,option" usage:"<style>"`
+	Time   feature.Duration `json:"time,omitempty" arg:"time,option" min:"1s"`
+	// Whoever is Inside keeps an opened door open, and may open it.
+	Inside grid.Region `json:"inside,omitzero" arg:"inside,option"`
+	// AutoOpen opens the door for anyone who stays there for a second.
+	AutoOpen grid.Region `json:"auto_open,omitzero" arg:"auto,option"`
+	Access   []Access    `json:"access,omitempty" arg:"access,option,commas" usage:"<who>,…"`
+	Disabled bool        `json:"disabled,omitempty"`
+}
+
+// At returns the door's tile.
+func (d Door) At() grid.Point {
+	for p := range d.Tile.All() {
+		return p
+	}
+	return grid.Point{}
+}
+
+// WithDefaults fills in what d leaves out. The default keypad is the eight tiles
+// around the door.
+func (d Door) WithDefaults() Door {
+	d.Locked, d.Open = cmp.Or(d.Locked, "WoodLocked"), cmp.Or(d.Open, "WoodOpen")
+	d.Time = cmp.Or(d.Time, feature.Duration(10*time.Second))
+	if len(d.Access) == 0 {
+		d.Access = []Access{Admins, ByCode}
+	}
+	if at := d.At(); d.Keypad == (grid.Region{}) {
+		for i := range 9 {
+			d.Keypad.Add(grid.Point{X: at.X - 1 + i%3, Y: at.Y - 1 + i/3})
+		}
+		d.Keypad.Remove(at)
+	}
+	return d
+}
+
+// Objects returns the ids of the door's two styles.
+func (d Door) Objects(facts *grid.Facts) (locked, open uint16, err error) {
+	d, facts = d.WithDefaults(), cmp.Or(facts, grid.Builtin())
+	if locked, err = Object(facts, d.Locked); err == nil {
+		open, err = Object(facts, d.Open)
+	}
+	return locked, open, err
+}
+
+func (Door) Kind() string { return "door" }
+
+// Meaning fills in the defaults.
+func (d Door) Meaning() feature.Definition { return d.WithDefaults() }
+
+func (d Door) Validate() error {
+	if d.Access != nil && len(d.Access) == 0 {
+		return feature.Mistakef(`"access" is empty; leave it out for admins and codes, or set "disabled: true".`)
+	}
+	d = d.WithDefaults()
+	switch {
+	case d.Tile.Len() != 1:
+		return feature.Mistakef("A door needs exactly one tile, such as xy:10,10.")
+	case d.Time < minOpenTime || d.Time > maxOpenTime:
+		return feature.Mistakef("The open time must be from %s to %s.", minOpenTime, maxOpenTime)
+	case d.Keypad == d.Tile:
+		return feature.Mistakef("The keypad can't be the door's own tile: nobody stands there while it is locked.")
+	case len(d.Access) > maxAccess:
+		return feature.Mistakef("A door can have %d kinds of access.", maxAccess)
+	}
+	return nil
+}
+
+// Check refuses styles that the game lacks, and another door's tile.
+func (d Door) Check(in feature.Definitions) error {
+	locked, open, err := d.Objects(in.Facts())
+	if err != nil {
+		return err
+	} else if locked == open {
+		return feature.Mistakef("The locked and the open style must differ.")
+	}
+	for other := range feature.All[Door](in) {
+		if other.Key != d.Key && other.Tile == d.Tile {
+			return feature.Refuse("tile_taken", "Door %s is at %s already.", other.Key, d.At())
+		}
+	}
+	return nil
+}
+
+func (d Door) References() (all []feature.Reference) {
+	for _, a := range d.Access {
+		if key, ok := a.Group(); ok {
+			all = append(all, feature.Reference{Kind: "group", Key: key, Need: feature.Held})
+		}
+	}
+	return all
+}
+
+func (d Door) String() string {
+	line := fmt.Sprintf("%s at %s", d.Key, d.At())
+	if d.Disabled {
+		line += ", disabled"
+	}
+	return line
+}

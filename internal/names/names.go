@@ -1,0 +1,170 @@
+// Package names keeps the name that each member was last seen with. Names are kept
+// apart from the log, so that one can be erased.
+package names
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/internal/typing"
+	"github.com/veratown-bot/veratown/internal/wholefile"
+)
+
+const (
+	// File is the book's file in a data directory.
+	File = "names.json"
+	// maxMembers bounds a book. Past it, the tenth that was seen longest ago is forgotten.
+	maxMembers = 20_000
+	maxLength  = 20
+)
+
+// A Name is what a member goes by.
+type Name struct {
+	Name     string `json:"name"`
+	Nickname string `json:"nickname,omitempty"`
+	// Seen is the day on which they were last seen.
+	Seen time.Time `json:"seen"`
+}
+
+// Of returns a character's names, in a form that is safe to show.
+func Of(c *bc.Character) Name { return Name{Name: clean(c.Name), Nickname: clean(c.Nickname)} }
+
+// clean leaves letters, spaces and a little punctuation, and digits after a letter. So no
+// name can pass for a member's number, close a bracket or steer a terminal.
+func clean(name string) string {
+	var kept []rune
+	for _, r := range typing.Fold(typing.Plain(name)) {
+		follows := len(kept) > 0 && (unicode.IsLetter(kept[len(kept)-1]) || unicode.IsDigit(kept[len(kept)-1]))
+		if unicode.IsLetter(r) || r == ' ' || follows && (unicode.In(r, unicode.Nd, unicode.M) || strings.ContainsRune("'-_.", r)) {
+			kept = append(kept, r)
+		}
+		if len(kept) == maxLength {
+			break
+		}
+	}
+	return typing.Plain(string(kept))
+}
+
+// Fits reports whether typed is the name or the nickname, in any case.
+func (n Name) Fits(typed string) bool {
+	typed = typing.Plain(typed)
+	return typed != "" && (typing.Alike(n.Name, typed) || typing.Alike(n.Nickname, typed))
+}
+
+// A Book is a town's names. It is safe for concurrent use, and a nil Book has none.
+type Book struct {
+	path string
+
+	mu      sync.Mutex
+	members map[bc.MemberNumber]Name
+	unsaved bool
+	// saving keeps an older content from replacing a newer.
+	saving sync.Mutex
+}
+
+// Open reads the book of a data directory. With no directory, it is kept in memory only.
+// After an error the book is empty, and can be used.
+func Open(dir string) (*Book, error) {
+	b := &Book{members: map[bc.MemberNumber]Name{}}
+	if dir == "" {
+		return b, nil
+	}
+	b.path = filepath.Join(dir, File)
+	data, err := os.ReadFile(b.path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return b, nil
+	}
+	var members map[bc.MemberNumber]Name
+	if err := cmp.Or(err, json.Unmarshal(data, &members)); err != nil {
+		return b, fmt.Errorf("read %s: %w", b.path, err)
+	}
+	for n, name := range members {
+		b.members[n] = Name{clean(name.Name), clean(name.Nickname), name.Seen}
+	}
+	return b, nil
+}
+
+// See notes a character's names, and reports whether the book has just come to need saving.
+func (b *Book) See(c *bc.Character, now time.Time) (save bool) {
+	name := Of(c)
+	name.Seen = now.UTC().Truncate(24 * time.Hour)
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.members[c.MemberNumber] == name {
+		return false
+	}
+	b.members[c.MemberNumber] = name
+	if len(b.members) > maxMembers {
+		oldest := slices.SortedFunc(maps.Keys(b.members), func(x, y bc.MemberNumber) int { return b.members[x].Seen.Compare(b.members[y].Seen) })
+		for _, n := range oldest[:maxMembers/10] {
+			delete(b.members, n)
+		}
+	}
+	save, b.unsaved = !b.unsaved, true
+	return save
+}
+
+// Name returns what member n goes by, or "".
+func (b *Book) Name(n bc.MemberNumber) string {
+	if b == nil {
+		return ""
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return cmp.Or(b.members[n].Nickname, b.members[n].Name)
+}
+
+// Label returns "Alice #12", or "#12" if the name is unknown.
+func (b *Book) Label(n bc.MemberNumber) string {
+	return strings.TrimSpace(b.Name(n) + " " + n.String())
+}
+
+// Find returns the members whom typed fits, in order.
+func (b *Book) Find(typed string) (found []bc.MemberNumber) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for n, name := range b.members {
+		if name.Fits(typed) {
+			found = append(found, n)
+		}
+	}
+	slices.Sort(found)
+	return found
+}
+
+// Forget erases member n's names, from the file too, and reports whether there were any.
+func (b *Book) Forget(n bc.MemberNumber) (known bool, err error) {
+	b.mu.Lock()
+	_, known = b.members[n]
+	delete(b.members, n)
+	b.unsaved = true
+	b.mu.Unlock()
+	return known, b.Save()
+}
+
+// Save writes the book to its file, if it has changed.
+func (b *Book) Save() error {
+	b.saving.Lock()
+	defer b.saving.Unlock()
+	b.mu.Lock()
+	members, unsaved := maps.Clone(b.members), b.unsaved
+	b.unsaved = false
+	b.mu.Unlock()
+	if !unsaved || b.path == "" {
+		return nil
+	}
+	return wholefile.Write(b.path, func(w io.Writer) error { return json.NewEncoder(w).Encode(members) })
+}
