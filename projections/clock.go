@@ -3,6 +3,7 @@ package projections
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/veratown-bot/veratown/events"
 )
@@ -18,9 +19,9 @@ var clockSetBack = events.ClockSetBack{}.EventType()
 func SetBacks(ctx context.Context, log events.Reader, store RecordStore) ([]uint64, error) {
 	// After a failure of the store, nothing is covered.
 	noted, covered, _ := NewHistory(log, store).noted(ctx, RoomsName, setBackKey, math.MaxInt64, math.MaxInt32)
-	positions := make([]uint64, len(noted))
-	for i, r := range noted {
-		positions[len(noted)-1-i] = r.Position
+	var positions []uint64
+	for _, r := range slices.Backward(noted) {
+		positions = append(positions, r.Position)
 	}
 	for e, err := range log.Read(ctx, covered+1) {
 		if err != nil {

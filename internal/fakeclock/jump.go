@@ -14,7 +14,7 @@ func (c *Clock) Jump(d time.Duration) { c.wrong += d }
 // spans between two results ignore the jumps, until one of them has been stored.
 func (c *Clock) Machine() time.Time {
 	t := sample.Add(c.now.Add(c.wrong).Sub(sample))
-	if t == t.Round(0) { //nolint:revive,staticcheck // only == tells that so distant a date has no monotonic reading
+	if t == t.Round(0) { //nolint:staticcheck // only == tells that so distant a date has no monotonic reading
 		return t.UTC()
 	}
 	// Package time has no way to set the two readings apart.

@@ -75,7 +75,7 @@ func (c *core) lookAgain() {
 		c.review(nil)
 	case c.phase == visiting:
 		c.show(nil, c.vet(nil, nil))
-	case c.phase == seeking && c.pausing:
+	case c.phase == seeking && c.search.pausing:
 		c.seek()
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -82,14 +83,14 @@ func (c *core) reportForeign(admins []bc.MemberNumber) {
 
 // adoptCommand returns the shell command that adopts the room with these admins.
 func (c *core) adoptCommand(admins []bc.MemberNumber) string {
-	line := "veratown room adopt"
+	words := []string{"veratown room adopt"}
 	if len(c.Crew.Rooms()) > 1 {
-		line += " --room " + c.Key
+		words = append(words, "--room", c.Key)
 	}
 	for _, n := range admins {
-		line += fmt.Sprint(" ", int(n))
+		words = append(words, strconv.Itoa(int(n)))
 	}
-	return line
+	return strings.Join(words, " ")
 }
 
 func list(members []bc.MemberNumber) string {

@@ -32,7 +32,7 @@ func (c *core) seek() {
 		return
 	}
 	epoch, last := c.epoch, &events.RoomState{}
-	c.pausing = false
+	c.search.pausing = false
 	c.sh.LoadInto(events.RoomStream(c.Key), last, func() {
 		if c.epoch != epoch || c.phase != seeking {
 			return
@@ -181,7 +181,7 @@ func (c *core) createAnswered(answer bc.ChatRoomCreateResponse) {
 
 // seekPause ends a round, and returns how long to wait before the next.
 func (c *core) seekPause() time.Duration {
-	c.pausing = true
+	c.search.pausing = true
 	return c.refusals.next(c.sh, 2*time.Second, 25*time.Second)
 }
 

@@ -59,7 +59,7 @@ type session struct {
 	deadline shell.Timer
 	self     bc.MemberNumber
 	friends  []bc.MemberNumber
-	search
+	search   search
 	trust
 	foreign  foreign
 	probing  bool

@@ -237,10 +237,11 @@ func (e Showdown) lines() []string {
 }
 
 func (e Voided) Describe() string {
-	text := fmt.Sprintf("Round %d is void, as %s.", e.Round, e.Reason.text())
+	sentences := []string{fmt.Sprintf("Round %d is void, as %s.", e.Round, e.Reason.text())}
 	for _, h := range e.Settled {
-		text += " " + h.line()
+		sentences = append(sentences, h.line())
 	}
+	text := strings.Join(sentences, " ")
 	if len(e.Settled) > 0 {
 		text += " Every other stake is refunded."
 	} else {

@@ -142,11 +142,11 @@ func (s *scene) verifies() {
 
 func TestSteppingInAsTheDoorLocks(t *testing.T) {
 	// The door locks 9.8 s after opens returns, and a step takes 200 ms and is reported 500 ms later.
-	for _, early := range []time.Duration{250, 400, 550} {
-		t.Run(fmt.Sprint(early*time.Millisecond), func(t *testing.T) {
+	for _, early := range []time.Duration{250 * time.Millisecond, 400 * time.Millisecond, 550 * time.Millisecond} {
+		t.Run(fmt.Sprint(early), func(t *testing.T) {
 			y := newYard(t, "door code gate visit 77 once")
 			y.opens("77")
-			y.Wait(9750*time.Millisecond - early*time.Millisecond)
+			y.Wait(9750*time.Millisecond - early)
 			y.Do(y.guest.Walk(gate))
 			y.Wait(2 * time.Second)
 			y.shows(gate, open)

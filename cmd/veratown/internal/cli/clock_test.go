@@ -58,13 +58,13 @@ func auditAfterWrongClock(t *testing.T, wrong time.Duration) {
 		t.Helper()
 		for _, listing := range [][]string{{"events", "--type=command.received"}, {"journal", "--type=reply"}} {
 			out, _ := runAudit(t, 0, "", append(append(listing, from, "--json", "--utc", "--requester=2"), period...)...)
-			got := ""
+			var days strings.Builder
 			for i, c := range commands {
 				if strings.Contains(out, c.ID) {
-					got += fmt.Sprint(1 + 2*i)
+					fmt.Fprint(&days, 1+2*i)
 				}
 			}
-			if got != want {
+			if got := days.String(); got != want {
 				t.Errorf("%s %s %s has the commands of days %q, want %q", listing[0], from, period, got, want)
 			}
 		}

@@ -145,14 +145,14 @@ func (a account) logIn(ctx context.Context, l *link, last *events.RoomState) err
 }
 
 func (a account) checkTrust(admins, trusted []bc.MemberNumber) {
-	numbers := ""
+	var numbers strings.Builder
 	for _, n := range admins {
 		if !slices.Contains(trusted, n) {
-			numbers += fmt.Sprint(" ", int(n))
+			fmt.Fprint(&numbers, " ", int(n))
 		}
 	}
-	if numbers != "" {
-		a.say(Fail, "admin", fmt.Sprintf("If the room is yours, run: veratown room adopt --room %s%.300s", a.key, numbers),
+	if numbers.Len() > 0 {
+		a.say(Fail, "admin", fmt.Sprintf("If the room is yours, run: veratown room adopt --room %s%.300s", a.key, &numbers),
 			"%q has admins whom the bot does not trust, so it would run nothing there.", a.room)
 	}
 }
