@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 )
@@ -88,7 +87,7 @@ func (c *Courier) send(ctx feature.Context, done Delivered, messages ...feature.
 			open, written = open-1, written && o.Sent
 			switch {
 			case open > 0:
-			case written && !host.Closing(ctx):
+			case written && !ctx.Status().Stopping:
 				ctx.Do(receipt, func(o feature.Outcome) { finish(o.Status == events.Acknowledged) })
 			default: // a town that stops has no time for a receipt
 				finish(written)
