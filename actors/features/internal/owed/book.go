@@ -7,11 +7,10 @@
 package owed
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
-	"github.com/veratown-bot/veratown/actors/features/internal/relay"
+	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 )
@@ -30,9 +29,12 @@ type Message struct {
 	// Number counts the messages of one feature in one room.
 	Number  int               `json:"number"`
 	Members []bc.MemberNumber `json:"members"`
-	// Text is in the bot's own words, and never a player's.
-	Text string    `json:"text"`
-	At   time.Time `json:"at"`
+	// Text is in the bot's own words, and has members as bare numbers.
+	Text string `json:"text"`
+	// Mentions are the byte offsets in Text at which a member's number begins. Only
+	// those get a name on delivery, so a "#12" in a user's text stays as it is.
+	Mentions []int     `json:"mentions,omitempty"`
+	At       time.Time `json:"at"`
 	// Private has it whispered to each. Otherwise, several members get it in the room's chat.
 	Private bool `json:"private,omitempty"`
 }
@@ -47,11 +49,11 @@ func (Message) EventType() string   { return "message.owed" }
 func (Delivered) EventType() string { return "message.delivered" }
 
 func (e Message) Describe() string {
-	return fmt.Sprintf("Message %d is owed to %s.", e.Number, relay.Members(e.Members))
+	return feature.Textf("Message %d is owed to %s.", e.Number, e.Members).String()
 }
 
 func (e Delivered) Describe() string {
-	return fmt.Sprintf("Message %d went to %s.", e.Number, relay.Members(e.Members))
+	return feature.Textf("Message %d went to %s.", e.Number, e.Members).String()
 }
 
 // A Book is the messages that some member has yet to get, oldest first.

@@ -33,10 +33,14 @@ func NewCourier(book *Book) *Courier {
 
 // Message returns the event that owes text to members, of whom there must be at
 // least one. Record it or attach it to a payment, and then call [Courier.Deliver].
-func (c *Courier) Message(ctx feature.Context, text string, members ...bc.MemberNumber) Message {
+// The members that text mentions get their names when it is delivered.
+func (c *Courier) Message(ctx feature.Context, text feature.Text, members ...bc.MemberNumber) Message {
 	c.last = max(c.last, c.book.Last) + 1
 	c.fresh[c.last] = true
-	return Message{Number: c.last, Members: slices.Compact(slices.Sorted(slices.Values(members))), Text: text, At: ctx.Now().UTC()}
+	return Message{
+		Number: c.last, Members: slices.Compact(slices.Sorted(slices.Values(members))),
+		Text: text.String(), Mentions: mentions(text), At: ctx.Now().UTC(),
+	}
 }
 
 // Deliver sends what is owed to members who are in the room. Call it at the
@@ -52,16 +56,17 @@ func (c *Courier) Deliver(ctx feature.Context) {
 		if len(present) == 0 {
 			continue
 		}
+		text := ctx.Render(m.words())
 		if !fresh {
-			m.Text = latePrefix + m.Text
+			text = latePrefix + text
 		}
 		if !m.Private && (len(present) > 1 || fresh && len(m.Members) > 1) {
-			c.send(ctx, Delivered{m.Number, present}, feature.Message{Type: bc.Chat, To: feature.Everyone, Text: m.Text})
+			c.send(ctx, Delivered{m.Number, present}, feature.Message{Type: bc.Chat, To: feature.Everyone, Text: text})
 			continue
 		}
 		var whispers []feature.Message
 		for _, n := range present {
-			whispers = append(whispers, feature.Message{Type: bc.Whisper, To: n, Text: m.Text})
+			whispers = append(whispers, feature.Message{Type: bc.Whisper, To: n, Text: text})
 		}
 		c.send(ctx, Delivered{m.Number, present}, whispers...)
 	}

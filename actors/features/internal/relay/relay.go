@@ -7,10 +7,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/veratown-bot/veratown/internal/typing"
-
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/internal/typing"
 )
 
 const (
@@ -72,8 +71,8 @@ const quoteLike = "`´′″‴‵‶‷ʹʺʻʼʽˮ˝˶׳״〃❛❜❝❞🙶�
 // Say sends text to one member or to [feature.Everyone], and leaves no trace of
 // it in the log. Text must begin with the bot's own words, and may hold up to
 // three Quotes. Then, which may be nil, learns whether it was sent.
-func Say(ctx feature.Context, to bc.MemberNumber, text string, then func(sent bool)) {
-	m := feature.Message{Type: bc.Whisper, To: to, Text: text, Redacted: true}
+func Say(ctx feature.Context, to bc.MemberNumber, text feature.Text, then func(sent bool)) {
+	m := feature.Message{Type: bc.Whisper, To: to, Text: ctx.Render(text), Redacted: true}
 	if to == feature.Everyone {
 		m.Type = bc.Chat
 	}
@@ -85,18 +84,11 @@ func Say(ctx feature.Context, to bc.MemberNumber, text string, then func(sent bo
 	}
 }
 
-// Announce tells the room, if the bot is in one, text that is all the bot's own.
-func Announce(ctx feature.Context, text string) {
+// Announce tells the room, if the bot is in one, a text that is all the bot's own.
+// It is made as by [feature.Textf].
+func Announce(ctx feature.Context, format string, args ...any) {
 	if ctx.Room() != nil {
+		text := ctx.Render(feature.Textf(format, args...))
 		_ = feature.Say(ctx, feature.Message{Type: bc.Chat, To: feature.Everyone, Text: text}, nil) // only an empty text is refused
 	}
-}
-
-// Members returns "#1, #2, #3".
-func Members(list []bc.MemberNumber) string {
-	names := make([]string, len(list))
-	for i, n := range list {
-		names[i] = n.String()
-	}
-	return strings.Join(names, ", ")
 }
