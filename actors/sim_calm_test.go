@@ -2,6 +2,7 @@ package actors_test
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -110,7 +111,11 @@ func (s *simulation) debts() (owed []string) {
 	for _, what := range slices.Sorted(maps.Keys(s.judge.owed)) {
 		owed = append(owed, what)
 		// Clothes come back only in the room that took them, so their owner goes there.
-		for _, role := range simRoles {
+		for i, role := range simRoles {
+			room, _ := s.Server.Room(s.homes[role])
+			if at := room.Positions[s.players[role].Number()]; strings.Contains(what, fmt.Sprintf("door at [%d,%d]", at.X, at.Y)) {
+				s.players[role].Place(grid.Point{X: i, Y: 7}) // the bot locks no door on a member
+			}
 			if _, stream, theirs := strings.Cut(what, " to "+s.players[role].Number().String()+" in feature/"); theirs {
 				s.homes[role], _, _ = strings.Cut(stream, "/")
 				if p := s.players[role]; s.hasDenied(p.Number()) { // the bot then changes nothing

@@ -102,10 +102,13 @@ func TestTeeth(t *testing.T) {
 	for _, m := range all {
 		t.Run(m.name, func(t *testing.T) {
 			t.Parallel()
-			out, seed := run(m.name, 1, 1000), 0
-			caught := regexp.MustCompile(`rule ` + m.rule + `: .*`).FindString(out)
-			if _, err := fmt.Sscanf(regexp.MustCompile(`seed \d+ failed`).FindString(out), "seed %d", &seed); err != nil || caught == "" {
-				t.Fatalf("the simulation did not fail on rule %s:\n%s", m.rule, out)
+			seed, caught := 0, ""
+			for caught == "" { // a mutation may break another rule in an earlier seed
+				out := run(m.name, seed+1, 1000-seed)
+				if _, err := fmt.Sscanf(regexp.MustCompile(`seed \d+ failed`).FindString(out), "seed %d", &seed); err != nil {
+					t.Fatalf("the simulation did not fail on rule %s:\n%s", m.rule, out)
+				}
+				caught = regexp.MustCompile(`rule ` + m.rule + `: .*`).FindString(out)
 			}
 			if control := run("", seed, 1); !strings.HasPrefix(control, "PASS") {
 				t.Fatalf("seed %d fails without the mutation too:\n%s", seed, control)
