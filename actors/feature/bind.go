@@ -114,6 +114,8 @@ func wordOf(v gjson.Result) string {
 // A sorting is a line of words on its way to becoming values.
 type sorting struct {
 	signature
+	// text is the line as it was typed.
+	text  string
 	given values
 	// loose are the words that only their place tells apart.
 	loose []string
@@ -122,7 +124,7 @@ type sorting struct {
 }
 
 func (s signature) sortWords(words []string, text string) (values, error) {
-	t := &sorting{signature: s, given: values{}}
+	t := &sorting{signature: s, text: text, given: values{}}
 	for i := 0; i < len(words); {
 		if p := t.next(func(p *parameter) bool { return p.rest }); p != nil {
 			t.given[p] = []string{typing.Split(text)[i].Rest}
@@ -176,7 +178,12 @@ func (t *sorting) take(words []string) (int, error) {
 	if p := t.next(func(p *parameter) bool { return open(p) && (p.after == "" || p.Required) && p.claims(words) > 0 }); p != nil {
 		return t.addPhrase(p, words[:p.claims(words)])
 	}
-	if p := t.next(func(p *parameter) bool { return p.option && value != "" && slices.Contains(p.labels, label) }); p != nil {
+	given := value != "" || strings.Contains(strings.ToLower(t.text), label+`:""`)
+	if p := t.next(func(p *parameter) bool { return p.option && given && slices.Contains(p.labels, label) }); p != nil {
+		// Outside quotes, the spaces beside a comma or a colon have been dropped.
+		if typing.IntroducesText(label) && !strings.Contains(t.text, value) {
+			return 0, Mistakef("I did not expect %s. Put the text in quotes.", Quote(word))
+		}
 		return 1, t.add(p, value, word)
 	}
 	t.loose = append(t.loose, word)

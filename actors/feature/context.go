@@ -86,7 +86,8 @@ type Context interface {
 
 	// Pay has the wallet carry out op, and hands then the result. Nothing else
 	// reaches the feature in between. A reservation lasts only as long as the
-	// instance that made it: after a stop, a panic or a crash it is refunded.
+	// instance that made it: after a stop, a panic or a crash it is refunded. An operation
+	// on a reservation is tried again if the wallet panics, so that a decided result stands.
 	Pay(op Operation, then func(Receipt))
 	// Balance hands then a member's credits, in the same way, and Ledger everyone's.
 	Balance(member bc.MemberNumber, then func(events.Balance))
@@ -116,6 +117,8 @@ type Status struct {
 	Qualified bool
 	// LogDown is set while the log can't be written.
 	LogDown bool
+	// Outages counts the outages of the log that have ended. Members' commands are refused during one.
+	Outages int64
 	// Stopping tells a feature's Stop that the town is stopping, and that it was not disabled.
 	Stopping bool
 }

@@ -78,7 +78,11 @@ func (c *Cooldowns) Set(key string, length Duration) {
 	(*c)[key] = cooldown{length, (*c)[key].Began}
 }
 
+// maxCooldowns bounds how many run at once, of all keys.
+const maxCooldowns = 5000
+
 // Start begins member n's cooldown of key. Member 0 can stand for the whole room.
+// If 5,000 are running, the oldest ends early.
 func (c Cooldowns) Start(key string, n bc.MemberNumber, at time.Time) {
 	of, ok := c[key]
 	if !ok {
@@ -88,8 +92,31 @@ func (c Cooldowns) Start(key string, n bc.MemberNumber, at time.Time) {
 		of.Began = map[bc.MemberNumber]time.Time{}
 		c[key] = of
 	}
-	maps.DeleteFunc(of.Began, func(n bc.MemberNumber, _ time.Time) bool { return c.Left(key, n, at) == 0 })
+	delete(of.Began, n)
+	c.makeRoom(at)
 	of.Began[n] = at
+}
+
+// makeRoom drops the cooldowns that are over, and the oldest if there are still too many.
+func (c Cooldowns) makeRoom(now time.Time) {
+	var (
+		running, oldestKey = 0, ""
+		oldest             bc.MemberNumber
+		oldestAt           time.Time
+	)
+	for key, of := range c {
+		maps.DeleteFunc(of.Began, func(n bc.MemberNumber, _ time.Time) bool { return c.Left(key, n, now) == 0 })
+		for n, at := range of.Began {
+			// Ties are broken, so that every fold of one log gives the same state.
+			if running == 0 || cmp.Or(at.Compare(oldestAt), cmp.Compare(key, oldestKey), cmp.Compare(n, oldest)) < 0 {
+				oldestKey, oldest, oldestAt = key, n, at
+			}
+			running++
+		}
+	}
+	if running >= maxCooldowns {
+		c.End(oldestKey, oldest)
+	}
 }
 
 // End ends member n's cooldown of key.

@@ -36,6 +36,7 @@ func (in *instance) Status() feature.Status {
 	return feature.Status{
 		Room: h.Key, Started: h.Started, Queued: h.Queued.Load(),
 		Qualified: h.Qualified.Load(), LogDown: in.sh.Env.LogDown.Load(), Stopping: h.closed,
+		Outages: in.sh.Env.LogReturns.Load(),
 	}
 }
 

@@ -17,12 +17,22 @@ func (in *instance) Pay(op feature.Operation, then func(feature.Receipt)) {
 	for _, d := range op.Events {
 		in.mustOwn(d)
 	}
-	asker := in.asker
+	tries := 1
+	if slices.ContainsFunc(op.Moves, func(m feature.Move) bool { return m.Reservation != "" }) {
+		tries = maxTries
+	}
+	in.pay(op, in.asker, tries, then)
+}
+
+func (in *instance) pay(op feature.Operation, asker bc.MemberNumber, tries int, then func(feature.Receipt)) {
 	in.sh.Call(in.host.Wallet, func(r runtime.Reply) any {
 		return wallet.Pay{Operation: op, Owner: in.sh.Stream(), Reply: r}
 	}, func(answer any) {
 		receipt, ok := answer.(feature.Receipt)
-		if !ok {
+		if !ok && tries > 1 {
+			in.pay(op, asker, tries-1, then)
+			return
+		} else if !ok {
 			receipt.Err = wallet.ErrRestarted
 		}
 		if receipt.Err == nil && !receipt.Repeated {
