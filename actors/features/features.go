@@ -4,9 +4,14 @@ package features
 
 import (
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/features/internal/comms"
 	"github.com/veratown-bot/veratown/actors/features/internal/credits"
+	"github.com/veratown-bot/veratown/actors/features/internal/friends"
+	"github.com/veratown-bot/veratown/actors/features/internal/hotseat"
 	"github.com/veratown-bot/veratown/actors/features/internal/locations"
+	"github.com/veratown-bot/veratown/actors/features/internal/mods"
 	"github.com/veratown-bot/veratown/actors/features/internal/motd"
+	"github.com/veratown-bot/veratown/actors/features/internal/whisperer"
 )
 
 // All returns what makes each of them, in the order in which they start.
@@ -17,9 +22,9 @@ func All() []func() feature.Feature {
 		// audit.New,
 		credits.New,
 		motd.New,
-		// friends.New,
-		// comms.New,
-		// mods.New,
+		friends.New,
+		comms.New,
+		mods.New,
 		// upkeep.New,
 		// maps.New,
 		// moderation.New,
@@ -30,8 +35,8 @@ func All() []func() feature.Feature {
 		// travel.New,
 		// patrols.New,
 		// casino.New,
-		// hotseat.New,
-		// whisperer.New,
+		hotseat.New,
+		whisperer.New,
 		// helpers.New,
 	}
 }

@@ -7,12 +7,11 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/bc"
 )
 
 const (
-	// request both asks and accepts.
+	// request is the hidden message that asks for a friendship, and also accepts one.
 	request    = "ChatRoomFriendRequestAdd"
 	maxFriends = 2000
 	listFull   = "friend_list_full"
@@ -25,7 +24,7 @@ type friends struct {
 }
 
 // New returns the feature.
-func New(*host.Services) feature.Feature {
+func New() feature.Feature {
 	f := &friends{tried: map[bc.MemberNumber]time.Time{}}
 	return feature.Feature{
 		Name:    "friends",
@@ -34,7 +33,8 @@ func New(*host.Services) feature.Feature {
 	}
 }
 
-// observe ignores a listed member: two that answered each other would never stop.
+// observe returns a friend request. It ignores one from a member who is a friend
+// already, because two bots would otherwise answer each other for ever.
 func (f *friends) observe(ctx feature.Context, o bc.Observation) {
 	m, ok := o.Sync.(bc.ChatRoomMessage)
 	n := m.Sender
@@ -58,7 +58,8 @@ func (f *friends) observe(ctx feature.Context, o bc.Observation) {
 	})
 }
 
-// add builds the list as it is written, when it holds every earlier addition.
+// add puts n on the friend list. It builds the new list just before the write, so
+// that no earlier addition is lost.
 func add(n bc.MemberNumber) feature.Send {
 	return feature.Send{
 		Kind: "friend.add", Target: n, Summary: "add " + n.String() + " to the friend list", ReadBack: readBack(n),

@@ -2,93 +2,96 @@ package hotseat
 
 import (
 	"cmp"
-	"fmt"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/features/internal/relay"
-	"github.com/veratown-bot/veratown/internal/command"
+	"github.com/veratown-bot/veratown/bc"
 )
 
+// commands has none that is ReadOnly, because a read-only token may not learn who plays.
 func (h *hotseat) commands() []feature.Command {
-	all := []feature.Command{
-		{Name: "hotseat join", Summary: "Opt in.", Run: h.join},
-		{Name: "hotseat leave", Summary: "Opt out, even from the seat.", Run: h.leave},
-		{Name: "hotseat ask", Usage: "<question>", Summary: "Ask the one in the seat.", Secret: true, Run: h.ask},
-		{Name: "hotseat answer", Usage: "<answer>", Summary: "Answer, for the room to see.", Secret: true, Run: h.answer},
-		{Name: "hotseat pass", Summary: "Skip the question.", Run: h.pass},
-		{Name: "hotseat status", Summary: "Show the players, the turn, and your question.", Run: h.status},
-		{Name: "hotseat skip", Summary: "End the turn.", Admin: true, Run: h.skip},
-		{Name: "hotseat end", Summary: "End the game.", Admin: true, Run: h.end},
+	const player = feature.Personal | feature.Private
+	return []feature.Command{
+		feature.DefineLater("hotseat join", "Opt in.", h.join, player),
+		// Leave and pass are not Private: a way out must work from any tile, and with garbled whispers.
+		feature.DefineLater("hotseat leave", "Opt out, even from the seat.", h.leave, feature.Personal),
+		feature.DefineLater("hotseat ask", "Ask the one in the seat.", h.ask, player|feature.Secret),
+		feature.DefineLater("hotseat answer", "Answer, for the room to see.", h.answer, player|feature.Secret),
+		feature.DefineLater("hotseat pass", "Skip the question.", h.pass, feature.Personal),
+		feature.DefineLater("hotseat status", "Show the players, the turn, and your question.", h.status, feature.Private),
+		feature.DefineLater("hotseat skip", "End the turn.", h.skip, feature.Admin|feature.Private),
+		feature.DefineLater("hotseat end", "End the game.", h.end, feature.Admin|feature.Private),
 	}
-	// A way out must work from any tile, and for a member whose whispers are garbled.
-	for i, c := range all {
-		all[i].Private = c.Name != "hotseat leave" && c.Name != "hotseat pass"
-	}
-	return all
 }
 
-func (h *hotseat) join(ctx feature.Context, call feature.Call) error {
-	if err := command.NoMore(call.Args); err != nil {
-		return err
-	} else if h.game.plays(call.From) {
+// A reply ends a command. Each command replies before it moves the game on, so that
+// players read things in the order in which they happened.
+type reply = func(feature.Text, error)
+
+func (h *hotseat) join(ctx feature.Context, by feature.Caller, _ struct{}, done reply) error {
+	if h.game.plays(by.Member) {
 		return feature.Refuse("already_playing", "You are in the game already.")
 	}
-	ctx.Record(joined{call.From})
-	text := "You are in. You may pass on any question, or type /bot hotseat leave. Answers are posted to the room, with the question and who asked it."
+	ctx.Record(joined{by.Member})
+	text := feature.Textf("You are in. You may pass on any question, or type /bot hotseat leave. " +
+		"Answers are posted to the room, with the question and who asked it.")
 	switch {
 	case h.game.Seat != 0:
-		call.Reply(fmt.Sprintf("%s %s is in the seat: whisper me !hotseat ask <question>.", text, h.game.Seat))
+		done(text.Add(" %s is in the seat: whisper me !hotseat ask <question>.", h.game.Seat), nil)
 	case len(h.game.Players) < minPlayers:
-		call.Reply(text + " The game begins when another player joins.")
+		done(text.Add(" The game begins when another player joins."), nil)
 	default:
-		call.Reply(text)
+		done(text, nil)
 		h.beginTurn(ctx)
 	}
 	return nil
 }
 
-func (h *hotseat) leave(ctx feature.Context, call feature.Call) error {
-	if err := command.NoMore(call.Args); err != nil {
-		return err
-	} else if !h.game.plays(call.From) {
+func (h *hotseat) leave(ctx feature.Context, by feature.Caller, _ struct{}, done reply) error {
+	if !h.game.plays(by.Member) {
 		return errNotPlaying
 	}
-	call.Reply("You are out of the game.")
-	h.remove(ctx, optedOut, call.From)
+	done(feature.Textf("You are out of the game."), nil)
+	h.remove(ctx, optedOut, by.Member)
 	return nil
 }
 
-func (h *hotseat) ask(ctx feature.Context, call feature.Call) error {
-	e, refusal := h.game.ask(call.From)
-	question, err := relay.NewQuote(call.Text)
-	if err = cmp.Or(refusal, err); err != nil {
+func (h *hotseat) ask(ctx feature.Context, by feature.Caller, args struct {
+	Question string `arg:"question,rest"`
+}, done reply) error {
+	e, refusal := h.game.ask(by.Member)
+	question, badText := relay.NewQuote(args.Question)
+	if err := cmp.Or(refusal, badText); err != nil {
 		return err
 	}
 	queued := h.game.waiting()
 	ctx.Record(e)
 	h.questions = append(h.questions, question)
 	if queued {
-		call.Reply(fmt.Sprintf("%s gets your question after those that came before it.", e.Target))
+		done(feature.Textf("%s gets your question after those that came before it.", e.Target), nil)
 		return nil
 	}
-	call.Reply(fmt.Sprintf("I have put your question to %s.", e.Target))
+	done(feature.Textf("I have put your question to %s.", e.Target), nil)
 	h.proceed(ctx)
 	return nil
 }
 
-func (h *hotseat) answer(ctx feature.Context, call feature.Call) error {
-	asker, refusal := h.game.asker(call.From)
-	answer, err := relay.NewQuote(call.Text)
-	if err = cmp.Or(refusal, err); err != nil {
+func (h *hotseat) answer(ctx feature.Context, by feature.Caller, args struct {
+	Answer string `arg:"answer,rest"`
+}, done reply) error {
+	seat := by.Member
+	asker, refusal := h.game.asker(seat)
+	answer, badText := relay.NewQuote(args.Answer)
+	if err := cmp.Or(refusal, badText); err != nil {
 		return err
 	}
-	question := h.questions[h.game.Done]
-	payAnswer(ctx, answered{Member: call.From, Target: asker}, 1, func(earned string) {
-		call.Reply(earned)
-		relay.Say(ctx, feature.Everyone, fmt.Sprintf("Hot seat: %s asked: %s\n%s answered: %s", asker, question, call.From, answer), func(sent bool) {
+	post := feature.Textf("Hot seat: %s asked: %s\n%s answered: %s", asker, h.questions[h.game.Done], seat, answer)
+	payAnswer(ctx, answered{Member: seat, Target: asker}, 1, func(earned feature.Text) {
+		done(earned, nil)
+		relay.Say(ctx, feature.Everyone, post, func(sent bool) {
 			if !sent {
-				h.tell(ctx, fmt.Sprintf("Hot seat: I could not post the answer of %s to %s. Any credits for it are paid.", call.From, asker), call.From, asker)
+				h.tell(ctx, feature.Textf("Hot seat: I could not post the answer of %s to %s. Any credits for it are paid.", seat, asker), seat, asker)
 			}
 		})
 		h.proceed(ctx)
@@ -98,10 +101,10 @@ func (h *hotseat) answer(ctx feature.Context, call feature.Call) error {
 
 // payAnswer records e with the first of the day's payments, from the nth, that
 // is still to be had, or else with none. It hands then the news for the player.
-func payAnswer(ctx feature.Context, e answered, nth int, then func(earned string)) {
+func payAnswer(ctx feature.Context, e answered, nth int, then func(earned feature.Text)) {
 	if nth > paidAnswers {
 		ctx.Record(e)
-		then(fmt.Sprintf("You have earned today's %s already, so that answer is for fun. The day turns at midnight UTC.", command.Credits(reward*paidAnswers)))
+		then(feature.Textf("You have earned today's %s already, so that answer is for fun. The day turns at midnight UTC.", feature.Credits(reward*paidAnswers)))
 		return
 	}
 	ctx.Pay(payment(e, nth, ctx.Now()), func(r feature.Receipt) {
@@ -110,70 +113,76 @@ func payAnswer(ctx feature.Context, e answered, nth int, then func(earned string
 			payAnswer(ctx, e, nth+1, then)
 		case r.Err != nil:
 			ctx.Record(e)
-			then("I could not pay for that answer. " + r.Err.Error())
+			then(feature.Textf("I could not pay for that answer. %s", r.Err))
 		default:
-			then(fmt.Sprintf("You earned %s: %d of today's %d.", command.Credits(reward), reward*nth, reward*paidAnswers))
+			then(feature.Textf("You earned %s: %d of today's %d.", feature.Credits(reward), reward*nth, reward*paidAnswers))
 		}
 	})
 }
 
-func (h *hotseat) pass(ctx feature.Context, call feature.Call) error {
-	asker, refusal := h.game.asker(call.From)
-	if err := cmp.Or(command.NoMore(call.Args), refusal); err != nil {
+func (h *hotseat) pass(ctx feature.Context, by feature.Caller, _ struct{}, done reply) error {
+	asker, err := h.game.asker(by.Member)
+	if err != nil {
 		return err
 	}
-	ctx.Record(passed{Member: call.From, Target: asker})
-	call.Reply("You passed. The room won't see that question.")
+	ctx.Record(passed{Member: by.Member, Target: asker})
+	done(feature.Textf("You passed. The room won't see that question."), nil)
 	if h.game.plays(asker) {
-		ctx.Whisper(asker, fmt.Sprintf("%s passed on your question.", call.From))
+		ctx.Tell(asker, "%s passed on your question.", by.Member)
 	}
 	h.proceed(ctx)
 	return nil
 }
 
-func (h *hotseat) status(ctx feature.Context, call feature.Call) error {
-	if err := command.NoMore(call.Args); err != nil {
-		return err
-	}
-	g := h.game
-	if len(g.Players) == 0 {
-		call.Reply("Nobody is playing. Whisper me !hotseat join.")
-		return nil
-	}
-	text, seconds := "Players: "+relay.Members(g.Players)+".\n", h.deadline.Sub(ctx.Now()).Round(time.Second)/time.Second
+// A standing is what anyone in the room may know of the game. It never holds a question.
+type standing struct {
+	Players []bc.MemberNumber `json:"players"`
+	Seat    bc.MemberNumber   `json:"seat,omitempty"`
+	// Answering is set while a question is before the seat.
+	Answering   bool `json:"answering,omitempty"`
+	SecondsLeft int  `json:"seconds_left,omitempty"`
+}
+
+func (s standing) Text() feature.Text {
+	text := feature.Textf("Players: %s.\n", s.Players)
 	switch {
-	case g.Seat == 0:
-		text += "The game waits for another player."
-	case g.waiting():
-		text += fmt.Sprintf("%s is in the seat, and has %d s left to answer.", g.Seat, seconds)
-	default:
-		text += fmt.Sprintf("%s is in the seat. There are %d s left to ask.", g.Seat, seconds)
+	case len(s.Players) == 0:
+		return feature.Textf("Nobody is playing. Whisper me !hotseat join.")
+	case s.Seat == 0:
+		return text.Add("The game waits for another player.")
+	case s.Answering:
+		return text.Add("%s is in the seat, and has %d s left to answer.", s.Seat, s.SecondsLeft)
 	}
-	call.Reply(text)
-	if call.From == g.Seat && g.waiting() {
+	return text.Add("%s is in the seat. There are %d s left to ask.", s.Seat, s.SecondsLeft)
+}
+
+func (h *hotseat) status(ctx feature.Context, by feature.Caller, _ struct{}, done func(standing, error)) error {
+	g := h.game
+	s := standing{Players: append([]bc.MemberNumber{}, g.Players...), Seat: g.Seat, Answering: g.waiting()}
+	if g.Seat != 0 {
+		s.SecondsLeft = int(h.due.Sub(ctx.Now()).Round(time.Second) / time.Second)
+	}
+	done(s, nil)
+	if by.Member == g.Seat && g.waiting() {
 		relay.Say(ctx, g.Seat, h.prompt(), nil)
 	}
 	return nil
 }
 
-func (h *hotseat) skip(ctx feature.Context, call feature.Call) error {
-	if err := command.NoMore(call.Args); err != nil {
-		return err
-	} else if h.game.Seat == 0 {
+func (h *hotseat) skip(ctx feature.Context, _ feature.Caller, _ struct{}, done reply) error {
+	if h.game.Seat == 0 {
 		return feature.Refuse("no_turn", "Nobody is in the seat.")
 	}
-	call.Reply(fmt.Sprintf("The turn of %s is over.", h.game.Seat))
+	done(feature.Textf("The turn of %s is over.", h.game.Seat), nil)
 	h.endTurn(ctx, byAdmin)
 	return nil
 }
 
-func (h *hotseat) end(ctx feature.Context, call feature.Call) error {
-	if err := command.NoMore(call.Args); err != nil {
-		return err
-	} else if !h.close(ctx, byAdmin) {
+func (h *hotseat) end(ctx feature.Context, _ feature.Caller, _ struct{}, done reply) error {
+	if !h.close(ctx, byAdmin) {
 		return feature.Refuse("no_game", "Nobody is playing.")
 	}
-	call.Reply("The game is over, and every player is opted out.")
+	done(feature.Textf("The game is over, and every player is opted out."), nil)
 	relay.Announce(ctx, "Hot seat: an admin has ended the game.")
 	return nil
 }

@@ -4,10 +4,9 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/features/internal/owed"
-	"github.com/veratown-bot/veratown/actors/features/internal/relay"
 	"github.com/veratown-bot/veratown/bc"
-	"github.com/veratown-bot/veratown/internal/command"
 )
 
 var eventTypes = append(owed.EventTypes(), joined{}, left{}, seated{}, asked{}, answered{}, passed{}, turnEnded{}, closed{})
@@ -92,13 +91,13 @@ func (e left) Describe() string {
 }
 
 func (e seated) Describe() string {
-	return fmt.Sprintf("Drew %s for turn %d of the hot seat, from %s.", e.Member, e.Turn, relay.Members(e.Among))
+	return feature.Textf("Drew %s for turn %d of the hot seat, from %s.", e.Member, e.Turn, e.Among).String()
 }
 
 func (e asked) Describe() string { return fmt.Sprintf("%s asked %s a question.", e.Member, e.Target) }
 
 func (e answered) Describe() string {
-	return fmt.Sprintf("%s answered the question of %s, for %s.", e.Member, e.Target, command.Credits(e.Reward))
+	return fmt.Sprintf("%s answered the question of %s, for %s.", e.Member, e.Target, feature.Credits(e.Reward))
 }
 
 func (e passed) Describe() string {

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/features/internal/deadline"
 	"github.com/veratown-bot/veratown/actors/features/internal/owed"
 	"github.com/veratown-bot/veratown/actors/features/internal/relay"
-	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/bc"
 )
 
@@ -23,19 +23,17 @@ var rules = fmt.Sprintf("Send its commands by whisper or beep; /bot hotseat pass
 	"Questions and answers have up to %d characters, and are never stored.",
 	minPlayers, maxQuestions, reward, reward*paidAnswers, askTime/time.Minute, answerTime/time.Minute, relay.MaxLength)
 
-const interrupted = "Hot seat: the game was interrupted. Whisper me !hotseat join to play again."
-
 type hotseat struct {
 	game *game
 	// questions has the text for each of the game's Askers.
 	questions []relay.Quote
 	cancel    func()
-	deadline  time.Time
+	due       time.Time
 	courier   *owed.Courier
 }
 
 // New returns the feature.
-func New(*host.Services) feature.Feature {
+func New() feature.Feature {
 	h := &hotseat{game: &game{}, cancel: func() {}}
 	h.courier = owed.NewCourier(&h.game.Owed)
 	return feature.Feature{
@@ -51,7 +49,7 @@ func New(*host.Services) feature.Feature {
 		Stop: func(ctx feature.Context) {
 			players := h.game.Players
 			if h.close(ctx, stopped) {
-				h.tell(ctx, "Hot seat: the game is over.", players...)
+				h.tell(ctx, feature.Textf("Hot seat: the game is over."), players...)
 			}
 		},
 	}
@@ -71,12 +69,12 @@ func (h *hotseat) close(ctx feature.Context, reason string) bool {
 func (h *hotseat) interrupt(ctx feature.Context, reason string) {
 	players := h.game.Players
 	if h.close(ctx, reason) {
-		h.tell(ctx, interrupted, players...)
+		h.tell(ctx, feature.Textf("Hot seat: the game was interrupted. Whisper me !hotseat join to play again."), players...)
 	}
 }
 
 // tell gets text to members, now or as soon as they can hear it.
-func (h *hotseat) tell(ctx feature.Context, text string, members ...bc.MemberNumber) {
+func (h *hotseat) tell(ctx feature.Context, text feature.Text, members ...bc.MemberNumber) {
 	ctx.Record(h.courier.Message(ctx, text, members...))
 	h.courier.Deliver(ctx)
 }
@@ -112,7 +110,7 @@ func (h *hotseat) remove(ctx feature.Context, reason string, players ...bc.Membe
 func (h *hotseat) beginTurn(ctx feature.Context) {
 	e := h.game.draw(ctx.Random)
 	ctx.Record(e)
-	relay.Announce(ctx, fmt.Sprintf("Hot seat: %s is in the seat. Players, whisper me !hotseat ask <question>.", e.Member))
+	relay.Announce(ctx, "Hot seat: %s is in the seat. Players, whisper me !hotseat ask <question>.", e.Member)
 	h.proceed(ctx)
 }
 
@@ -132,8 +130,8 @@ func (h *hotseat) proceed(ctx feature.Context) {
 	}
 }
 
-func (h *hotseat) prompt() string {
-	return fmt.Sprintf("Hot seat: whisper me !hotseat answer <answer>, which the room will see, or type /bot hotseat pass. %s asks you: %s",
+func (h *hotseat) prompt() feature.Text {
+	return feature.Textf("Hot seat: whisper me !hotseat answer <answer>, which the room will see, or type /bot hotseat pass. %s asks you: %s",
 		h.game.Askers[h.game.Done], h.questions[h.game.Done])
 }
 
@@ -141,16 +139,16 @@ func (h *hotseat) prompt() string {
 // log refuses their commands, so after one they get d again.
 func (h *hotseat) wait(ctx feature.Context, d time.Duration, verb string, then func()) {
 	h.cancel()
-	env := host.Shell(ctx).Env
-	logWasDown := env.WatchLog()
-	h.deadline, h.cancel = ctx.Now().Add(d), ctx.After(d, func() {
-		if !logWasDown() {
+	h.due = ctx.Now().Add(d)
+	h.cancel = deadline.After(ctx, d, func(lapse deadline.Lapse) {
+		if !lapse.LogDown {
 			then()
 			return
 		}
-		if h.wait(ctx, d, verb, then); !env.LogDown.Load() {
-			relay.Announce(ctx, fmt.Sprintf("Hot seat: I could not hear you for a while. %s is still in the seat, and there are %d more minutes to %s.",
-				h.game.Seat, d/time.Minute, verb))
+		h.wait(ctx, d, verb, then)
+		if !ctx.Status().LogDown {
+			relay.Announce(ctx, "Hot seat: I could not hear you for a while. %s is still in the seat, and there are %d more minutes to %s.",
+				h.game.Seat, d/time.Minute, verb)
 		}
 	})
 }
@@ -159,7 +157,7 @@ func (h *hotseat) endTurn(ctx feature.Context, reason string) {
 	g := h.game
 	for _, n := range g.Askers[g.Done:] {
 		if g.plays(n) {
-			ctx.Whisper(n, fmt.Sprintf("The turn of %s ended before your question was answered.", g.Seat))
+			ctx.Tell(n, "The turn of %s ended before your question was answered.", g.Seat)
 		}
 	}
 	h.cancel()

@@ -2,30 +2,37 @@
 package mods
 
 import (
-	"fmt"
+	"cmp"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/mods"
-	"github.com/veratown-bot/veratown/internal/command"
 )
 
 const patience = 5 * time.Second
 
 // A probe is a test under way.
 type probe struct {
-	call feature.Call
+	done func(verdict, error)
 	// stop is nil until the question has been sent.
 	stop     func()
 	rejected bool
 }
 
+// A verdict is how a test went. Outcome is synced, malformed, silent or not_sent.
+type verdict struct {
+	Member  bc.MemberNumber `json:"member"`
+	Outcome string          `json:"outcome"`
+	text    feature.Text
+}
+
+func (v verdict) Text() feature.Text { return v.text }
+
 type tester struct{ probes map[bc.MemberNumber]*probe }
 
 // New returns the feature.
-func New(*host.Services) feature.Feature {
+func New() feature.Feature {
 	t := tester{probes: map[bc.MemberNumber]*probe{}}
 	return feature.Feature{
 		Name:         "mods",
@@ -36,19 +43,20 @@ func New(*host.Services) feature.Feature {
 			return nil
 		},
 		Commands: []feature.Command{
-			{Name: "testmods", Usage: "[@<member>]", Summary: "Ask a member's mod, or yours, for a sync.", Admin: true, Run: t.test},
+			feature.DefineLater("testmods", "Ask a member's mod, or yours, for a sync.", t.test, feature.Admin),
 		},
 	}
 }
 
-func (t tester) test(ctx feature.Context, call feature.Call) (err error) {
-	n := call.From
-	if len(call.Args) > 0 {
-		if n, err = command.OnlyTarget(call.Args); err != nil {
-			return err
-		}
-	}
+func (t tester) test(ctx feature.Context, by feature.Caller, args struct {
+	Member bc.MemberNumber `arg:"member,optional" help:"Whose mod to ask. Without it, your own."`
+}, done func(verdict, error)) error {
+	n := cmp.Or(args.Member, by.Member)
 	switch {
+	case n == 0:
+		return feature.Mistakef("The member is missing.")
+	case ctx.Room() == nil:
+		return feature.Refuse(feature.Disconnected, "I am not in the room.")
 	case n == ctx.Room().Self:
 		return feature.Refuse("bad_target", "I run no mods. Name another member.")
 	case ctx.Room().Member(n) == nil:
@@ -56,17 +64,17 @@ func (t tester) test(ctx feature.Context, call feature.Call) (err error) {
 	case t.probes[n] != nil:
 		return feature.Refuse("busy", "I am still waiting for an answer from %s.", n)
 	}
-	p := &probe{call: call}
-	err = feature.SendEnvelope(ctx, n, mods.Envelope{Op: mods.Init}, func(o feature.Outcome) {
+	p := &probe{done: done}
+	err := feature.SendEnvelope(ctx, n, mods.Envelope{Op: mods.Init}, func(o feature.Outcome) {
 		if !o.Sent {
-			t.end(n, "I could not ask %s: %s.", n, o.Reason)
+			t.end(n, "not_sent", "I could not ask %s: %s.", n, o.Reason)
 			return
 		}
 		p.stop = ctx.After(patience, func() {
 			if p.rejected {
-				t.end(n, "I asked %s for a sync, and got only envelopes that were malformed or too large.", n)
+				t.end(n, "malformed", "I asked %s for a sync, and got only envelopes that were malformed or too large.", n)
 			} else {
-				t.end(n, "I asked %s for a sync, and saw none within %s. They may not run that mod.", n, patience)
+				t.end(n, "silent", "I asked %s for a sync, and saw none within %s. They may not run that mod.", n, patience)
 			}
 		})
 	})
@@ -83,11 +91,11 @@ func (t tester) hear(n bc.MemberNumber, e mods.Envelope, err error) {
 		p.rejected = true
 	case e.Op == mods.Sync:
 		p.stop()
-		t.end(n, "%s sent a valid %s after I asked. It is only loosely correlated: a sync does not say what prompted it.", n, e.Op)
+		t.end(n, "synced", "%s sent a valid %s after I asked. It is only loosely correlated: a sync does not say what prompted it.", n, e.Op)
 	}
 }
 
-func (t tester) end(n bc.MemberNumber, format string, args ...any) {
-	t.probes[n].call.Reply(fmt.Sprintf(format, args...))
+func (t tester) end(n bc.MemberNumber, outcome, format string, args ...any) {
+	t.probes[n].done(verdict{n, outcome, feature.Textf(format, args...)}, nil)
 	delete(t.probes, n)
 }

@@ -1,80 +1,75 @@
 package whisperer
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/features/internal/relay"
+	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/command"
 )
 
+// commands has none that is ReadOnly, because a read-only token may not learn who plays.
 func (w *whisperer) commands() []feature.Command {
 	return []feature.Command{
-		{Name: "whisperer join", Summary: "Opt in, until you leave the room.", Run: w.join},
-		{Name: "whisperer leave", Summary: "Opt out.", Run: w.leave},
+		feature.Define("whisperer join", "Opt in, until you leave the room.", w.join, feature.Personal),
+		feature.Define("whisperer leave", "Opt out.", w.leave, feature.Personal),
 		// It is not Private, since it has a warning of its own.
-		{Name: "whisperer say", Usage: "<message>", Summary: "Have it posted without your name. By whisper or beep only.", Secret: true, Run: w.say},
-		{Name: "whisperer guess", Usage: "@<member>", Summary: "Guess the author.", Run: w.guess},
-		{Name: "whisperer status", Summary: "Show the players and the round.", Run: w.status},
-		{Name: "whisperer end", Summary: "Call the round off, and refund it.", Admin: true, Run: w.end},
-		{Name: "whisperer bar", Usage: "@<member>", Summary: "Keep a member out of the game.", Admin: true, Run: w.bar},
-		{Name: "whisperer unbar", Usage: "@<member>", Summary: "Let them join again.", Admin: true, Run: w.unbar},
-		{Name: "whisperer barred", Usage: "[<page>]", Summary: "List who is barred.", Admin: true, Run: w.listBarred},
+		feature.Define("whisperer say", "Have it posted without your name. By whisper or beep only.", w.say, feature.Personal|feature.Secret),
+		feature.DefineLater("whisperer guess", "Guess the author.", w.guess, feature.Personal),
+		feature.Define("whisperer status", "Show the players and the round.", w.status),
+		feature.DefineLater("whisperer end", "Call the round off, and refund it.", w.end, feature.Admin),
+		feature.DefineLater("whisperer bar", "Keep a member out of the game.", w.bar, feature.Admin),
+		feature.Define("whisperer unbar", "Let them join again.", w.unbar, feature.Admin),
+		feature.Define("whisperer barred", "List who is barred.", w.listBarred, feature.Admin),
 	}
 }
 
-func (w *whisperer) join(ctx feature.Context, call feature.Call) error {
-	if err := command.NoMore(call.Args); err != nil {
-		return err
-	} else if slices.Contains(w.game.Barred, call.From) {
-		return errBarred
-	}
-	if !slices.Contains(w.game.Players, call.From) {
-		ctx.Record(joined{call.From})
-	}
-	call.Reply("You are in, and will be listed as a suspect. Whisper or beep me !whisperer say <message>. " + auditNotice)
-	return nil
+type target struct {
+	Member bc.MemberNumber `arg:"member"`
 }
 
-func (w *whisperer) leave(ctx feature.Context, call feature.Call) error {
-	if err := command.NoMore(call.Args); err != nil {
-		return err
-	} else if !slices.Contains(w.game.Players, call.From) {
-		return feature.Refuse("not_playing", "You have not joined the whisperer.")
+func (w *whisperer) join(ctx feature.Context, by feature.Caller, _ struct{}) (feature.Text, error) {
+	if slices.Contains(w.game.Barred, by.Member) {
+		return feature.Text{}, errBarred
 	}
-	ctx.Record(left{call.From})
-	call.Reply("You are out of the whisperer. A round that has begun keeps its suspects and its stakes.")
-	return nil
+	if !slices.Contains(w.game.Players, by.Member) {
+		ctx.Record(joined{by.Member})
+	}
+	return feature.Textf("You are in, and will be listed as a suspect. Whisper or beep me !whisperer say <message>. %s", auditNotice), nil
 }
 
-func (w *whisperer) say(ctx feature.Context, call feature.Call) error {
-	if !call.Channel.Private() {
-		return feature.Refuse("not_private", "Others could read that, with your name: even /bot reaches every client in the room. "+
+func (w *whisperer) leave(ctx feature.Context, by feature.Caller, _ struct{}) (feature.Text, error) {
+	if !slices.Contains(w.game.Players, by.Member) {
+		return feature.Text{}, feature.Refuse("not_playing", "You have not joined the whisperer.")
+	}
+	ctx.Record(left{by.Member})
+	return feature.Textf("You are out of the whisperer. A round that has begun keeps its suspects and its stakes."), nil
+}
+
+func (w *whisperer) say(ctx feature.Context, by feature.Caller, args struct {
+	Message string `arg:"message,rest"`
+}) (feature.Text, error) {
+	if by.Overheard {
+		return feature.Text{}, feature.Refuse("not_private", "Others could read that, with your name: even /bot reaches every client in the room. "+
 			"I posted nothing. Send a different message, by whisper or beep.")
 	}
-	message, err := relay.NewQuote(call.Text)
+	message, err := relay.NewQuote(args.Message)
 	if err != nil {
-		return err
+		return feature.Text{}, err
 	}
-	e, err := w.game.submit(call.From)
+	e, err := w.game.submit(by.Member)
 	if err != nil {
-		return err
+		return feature.Text{}, err
 	}
 	ctx.Record(e)
-	call.Reply(fmt.Sprintf("I will post your message within %d s. You may guess like anyone else, so as not to stand out.", maxDelay))
 	w.schedule(ctx, message)
-	return nil
+	return feature.Textf("I will post your message within %d s. You may guess like anyone else, so as not to stand out.", maxDelay), nil
 }
 
-func (w *whisperer) guess(ctx feature.Context, call feature.Call) error {
-	target, err := command.OnlyTarget(call.Args)
-	if err != nil {
-		return err
-	}
-	e, err := w.game.guess(call.From, target)
+func (w *whisperer) guess(ctx feature.Context, by feature.Caller, suspect target, done func(feature.Text, error)) error {
+	e, err := w.game.guess(by.Member, suspect.Member)
 	if err != nil {
 		return err
 	}
@@ -89,11 +84,7 @@ func (w *whisperer) guess(ctx feature.Context, call feature.Call) error {
 		op.Moves, op.Events = append(op.Moves, result.Moves...), append(op.Events, result.Events...)
 	}
 	ctx.Pay(op, func(r feature.Receipt) {
-		if r.Err != nil {
-			call.Refuse(r.Err)
-			return
-		}
-		call.Reply(fmt.Sprintf("You guessed %s, for %s. The result comes when the round ends.", target, command.Credits(guessPrice)))
+		done(feature.Textf("You guessed %s, for %s. The result comes when the round ends.", e.Target, feature.Credits(guessPrice)), r.Err)
 		if w.game.Open == nil {
 			w.cancel()
 			w.courier.Deliver(ctx)
@@ -102,72 +93,79 @@ func (w *whisperer) guess(ctx feature.Context, call feature.Call) error {
 	return nil
 }
 
-// status says nothing of a message that waits: its time could point to its author.
-func (w *whisperer) status(ctx feature.Context, call feature.Call) error {
-	if err := command.NoMore(call.Args); err != nil {
-		return err
-	}
-	text := "Nobody has joined the whisperer."
-	if len(w.game.Players) > 0 {
-		text = "Players: " + relay.Members(w.game.Players) + "."
-	}
-	if r := w.game.Open; r != nil && r.Posted {
-		text += fmt.Sprintf("\nRound %d has %d s left, and a pot of %s. It was one of %s.",
-			r.Number, w.deadline.Sub(ctx.Now()).Round(time.Second)/time.Second, command.Credits(r.pot()), relay.Members(r.Suspects))
-	} else {
-		text += "\n" + errNoRound.Error()
-	}
-	call.Reply(text)
-	return nil
+// A standing is what anyone in the room may know of the game. All but Players are zero
+// until a message is posted, because the time at which it came could point to its author.
+type standing struct {
+	Players     []bc.MemberNumber `json:"players"`
+	Round       int               `json:"round,omitempty"`
+	Suspects    []bc.MemberNumber `json:"suspects,omitempty"`
+	Pot         int64             `json:"pot,omitempty"`
+	SecondsLeft int               `json:"seconds_left,omitempty"`
 }
 
-func (w *whisperer) end(ctx feature.Context, call feature.Call) error {
-	if err := command.NoMore(call.Args); err != nil {
-		return err
-	} else if w.game.Open == nil {
+func (s standing) Text() feature.Text {
+	text := feature.Textf("Nobody has joined the whisperer.")
+	if len(s.Players) > 0 {
+		text = feature.Textf("Players: %s.", s.Players)
+	}
+	if s.Round == 0 {
+		return text.Add("\n%s", errNoRound)
+	}
+	return text.Add("\nRound %d has %d s left, and a pot of %s. It was one of %s.", s.Round, s.SecondsLeft, feature.Credits(s.Pot), s.Suspects)
+}
+
+func (w *whisperer) status(ctx feature.Context, _ feature.Caller, _ struct{}) (standing, error) {
+	s := standing{Players: append([]bc.MemberNumber{}, w.game.Players...)}
+	if r := w.game.Open; r != nil && r.Posted {
+		s.Round, s.Suspects, s.Pot = r.Number, r.Suspects, r.pot()
+		s.SecondsLeft = int(w.due.Sub(ctx.Now()).Round(time.Second) / time.Second)
+	}
+	return s, nil
+}
+
+func (w *whisperer) end(ctx feature.Context, _ feature.Caller, _ struct{}, done func(feature.Text, error)) error {
+	if w.game.Open == nil {
 		return feature.Refuse("no_round", "No round is under way.")
 	}
-	call.Reply("I am calling the round off. Every stake is refunded, and the author is not named.")
+	done(feature.Textf("I am calling the round off. Every stake is refunded, and the author is not named."), nil)
 	w.callOff(ctx, byAdmin)
 	return nil
 }
 
-func (w *whisperer) bar(ctx feature.Context, call feature.Call) error {
-	n, err := command.OnlyTarget(call.Args)
-	if err != nil {
-		return err
-	} else if slices.Contains(w.game.Barred, n) {
-		return feature.Refuse("already_barred", "%s is barred already.", n)
+func (w *whisperer) bar(ctx feature.Context, _ feature.Caller, t target, done func(feature.Text, error)) error {
+	if slices.Contains(w.game.Barred, t.Member) {
+		return feature.Refuse("already_barred", "%s is barred already.", t.Member)
 	}
-	ctx.Record(barred{n})
-	call.Reply(fmt.Sprintf("%s is barred from the whisperer, until !whisperer unbar.", n))
+	ctx.Record(barred(t))
+	done(feature.Textf("%s is barred from the whisperer, until !whisperer unbar.", t.Member), nil)
 	// A barred member's message must not appear, and the admin must not learn whose it was.
-	if r := w.game.Open; r != nil && !r.Posted && slices.Contains(r.Suspects, n) {
+	if r := w.game.Open; r != nil && !r.Posted && slices.Contains(r.Suspects, t.Member) {
 		w.callOff(ctx, byAdmin)
 	}
 	return nil
 }
 
-func (w *whisperer) unbar(ctx feature.Context, call feature.Call) error {
-	n, err := command.OnlyTarget(call.Args)
-	if err != nil {
-		return err
-	} else if !slices.Contains(w.game.Barred, n) {
-		return feature.Refuse("not_barred", "%s is not barred.", n)
+func (w *whisperer) unbar(ctx feature.Context, _ feature.Caller, t target) (feature.Text, error) {
+	if !slices.Contains(w.game.Barred, t.Member) {
+		return feature.Text{}, feature.Refuse("not_barred", "%s is not barred.", t.Member)
 	}
-	ctx.Record(unbarred{n})
-	call.Reply(fmt.Sprintf("%s may join the whisperer again.", n))
-	return nil
+	ctx.Record(unbarred(t))
+	return feature.Textf("%s may join the whisperer again.", t.Member), nil
 }
 
-func (w *whisperer) listBarred(_ feature.Context, call feature.Call) error {
-	if len(w.game.Barred) == 0 {
-		call.Reply("Nobody is barred from the whisperer.")
-		return nil
-	}
-	var lines []string
+// barredList has everyone who is barred for a program, and one page of them for a person.
+type barredList struct {
+	Members []bc.MemberNumber `json:"members"`
+	page    feature.Text
+}
+
+func (l barredList) Text() feature.Text { return l.page }
+
+func (w *whisperer) listBarred(_ feature.Context, _ feature.Caller, p feature.Page) (barredList, error) {
+	var lines []feature.Text
 	for _, n := range w.game.Barred {
-		lines = append(lines, n.String())
+		lines = append(lines, feature.Textf("%s", n))
 	}
-	return command.ReplyPage(call, "Barred from the whisperer", lines, 50, call.Args)
+	page, err := p.Of("Barred from the whisperer", lines, 50, "Nobody is barred from the whisperer.")
+	return barredList{append([]bc.MemberNumber{}, w.game.Barred...), page}, err
 }

@@ -4,10 +4,9 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/features/internal/owed"
-	"github.com/veratown-bot/veratown/actors/features/internal/relay"
 	"github.com/veratown-bot/veratown/bc"
-	"github.com/veratown-bot/veratown/internal/command"
 )
 
 var eventTypes = append(owed.EventTypes(), joined{}, left{}, barred{}, unbarred{}, submitted{}, posted{}, guessed{}, ended{})
@@ -92,7 +91,7 @@ func (e unbarred) Describe() string {
 }
 
 func (e submitted) Describe() string {
-	return fmt.Sprintf("%s wrote the message of round %d. The suspects are %s.", e.Member, e.Round, relay.Members(e.Suspects))
+	return feature.Textf("%s wrote the message of round %d. The suspects are %s.", e.Member, e.Round, e.Suspects).String()
 }
 
 func (e posted) Describe() string {
@@ -104,9 +103,9 @@ func (e guessed) Describe() string {
 }
 
 func (e ended) Describe() string {
-	text := fmt.Sprintf("Round %d, by %s, ended with a pot of %d: %s.", e.Round, e.Member, e.Pot, strings.ReplaceAll(e.Reason, "_", " "))
+	text := feature.Textf("Round %d, by %s, ended with a pot of %d: %s.", e.Round, e.Member, e.Pot, strings.ReplaceAll(e.Reason, "_", " "))
 	if len(e.Winners) > 0 {
-		text += fmt.Sprintf(" %s got %s each.", relay.Members(e.Winners), command.Credits(e.Share))
+		text = text.Add(" %s got %s each.", e.Winners, feature.Credits(e.Share))
 	}
-	return text
+	return text.String()
 }

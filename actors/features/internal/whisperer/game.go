@@ -7,7 +7,6 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/features/internal/owed"
-	"github.com/veratown-bot/veratown/actors/features/internal/relay"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 )
@@ -122,7 +121,7 @@ func (g *game) guess(n, target bc.MemberNumber) (guessed, error) {
 	case target == n:
 		err = feature.Refuse("bad_target", "Nobody can guess themselves.")
 	case !slices.Contains(r.Suspects, target):
-		err = feature.Refuse("bad_target", "%s is not a suspect. It was one of %s.", target, relay.Members(r.Suspects))
+		err = feature.Refuse("bad_target", "%s is not a suspect. It was one of %s.", target, r.Suspects)
 	case len(r.Guesses) >= maxGuesses:
 		err = feature.Refuse("full", "A round takes no more than %d guesses.", maxGuesses)
 	}

@@ -12,11 +12,10 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/features/internal/deadline"
 	"github.com/veratown-bot/veratown/actors/features/internal/owed"
 	"github.com/veratown-bot/veratown/actors/features/internal/relay"
-	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/bc"
-	"github.com/veratown-bot/veratown/internal/command"
 )
 
 const auditNotice = "Other players and room admins are not told who wrote a message, unless someone guesses right. " +
@@ -38,12 +37,12 @@ type whisperer struct {
 	courier *owed.Courier
 	// cancel stops the open round's timer, which until the posting holds the only
 	// copy of the text, or holds back a message that is in the send queue.
-	cancel   func()
-	deadline time.Time
+	cancel func()
+	due    time.Time
 }
 
 // New returns the feature.
-func New(*host.Services) feature.Feature {
+func New() feature.Feature {
 	w := &whisperer{game: &game{}, cancel: func() {}}
 	w.courier = owed.NewCourier(&w.game.Owed)
 	return feature.Feature{
@@ -96,8 +95,8 @@ func (w *whisperer) catchUp(ctx feature.Context, room *bc.Room) {
 func (w *whisperer) schedule(ctx feature.Context, message relay.Quote) {
 	r, delay := w.game.Open, drawDelay(ctx.Random)
 	w.cancel = ctx.After(time.Duration(delay)*time.Second, func() {
-		text := fmt.Sprintf("Whisperer: who wrote this, of %s? Players have %d minutes to say !whisperer guess @<member>. These are a player's words, not mine: %s",
-			relay.Members(r.Suspects), guessTime/time.Minute, message)
+		text := feature.Textf("Whisperer: who wrote this, of %s? Players have %d minutes to say !whisperer guess @<member>. These are a player's words, not mine: %s",
+			r.Suspects, guessTime/time.Minute, message)
 		post := recallable{ctx, new(atomic.Bool)}
 		w.cancel = func() { post.recalled.Store(true) }
 		relay.Say(post, feature.Everyone, text, func(sent bool) {
@@ -109,7 +108,6 @@ func (w *whisperer) schedule(ctx feature.Context, message relay.Quote) {
 				w.callOff(ctx, notPosted)
 			default:
 				ctx.Record(posted{Round: r.Number, Delay: delay})
-				w.deadline = ctx.Now().Add(guessTime)
 				w.awaitGuesses(ctx)
 			}
 		})
@@ -137,13 +135,14 @@ func (r recallable) Do(a feature.Action, then func(feature.Outcome)) (cancel fun
 // awaitGuesses ends the round when its time is up. No guess is taken in an outage
 // of the log or while the machine sleeps, so after either nobody loses a stake.
 func (w *whisperer) awaitGuesses(ctx feature.Context) {
-	logWasDown := host.Shell(ctx).Env.WatchLog()
-	w.cancel = ctx.After(guessTime, func() {
-		if logWasDown() {
+	w.due = ctx.Now().Add(guessTime)
+	w.cancel = deadline.After(ctx, guessTime, func(lapse deadline.Lapse) {
+		switch {
+		case lapse.LogDown:
 			w.callOff(ctx, logDown)
-		} else if host.Overslept(ctx, w.deadline) {
+		case lapse.Slept:
 			w.callOff(ctx, disconnected)
-		} else {
+		default:
 			w.close(ctx, w.result(ctx, w.game.Open))
 		}
 	})
@@ -152,11 +151,11 @@ func (w *whisperer) awaitGuesses(ctx feature.Context) {
 // result returns the operation that settles r, and owes its players the news.
 func (w *whisperer) result(ctx feature.Context, r *round) feature.Operation {
 	op, e := r.settle()
-	text := "Whisperer: nobody guessed right, so the author stays unknown."
+	text := feature.Textf("Whisperer: nobody guessed right, so the author stays unknown.")
 	if e.Reason == unmasked {
-		text = fmt.Sprintf("Whisperer: it was %s. A right guess wins %s: %s.", e.Member, command.Credits(e.Share), relay.Members(e.Winners))
+		text = feature.Textf("Whisperer: it was %s. A right guess wins %s: %s.", e.Member, feature.Credits(e.Share), e.Winners)
 	} else if e.Pot > 0 {
-		text += fmt.Sprintf(" The house keeps %s.", command.Credits(e.Pot))
+		text = text.Add(" The house keeps %s.", feature.Credits(e.Pot))
 	}
 	op.Events = append(op.Events, w.courier.Message(ctx, text, r.audience()...))
 	return op
@@ -173,10 +172,11 @@ func (w *whisperer) callOff(ctx feature.Context, reason string) {
 // A whisper to the author alone would show, in the bot's counters, whether the
 // author is still in the room.
 func (w *whisperer) newsOfCallOff(ctx feature.Context, r *round) owed.Message {
-	m := w.courier.Message(ctx, calledOff, r.audience()...)
-	if !r.Posted {
-		m.Text, m.Private = dropped, true
+	if r.Posted {
+		return w.courier.Message(ctx, feature.Textf(calledOff), r.audience()...)
 	}
+	m := w.courier.Message(ctx, feature.Textf(dropped), r.audience()...)
+	m.Private = true
 	return m
 }
 
@@ -191,7 +191,7 @@ func (w *whisperer) close(ctx feature.Context, op feature.Operation) {
 		w.courier.Deliver(ctx)
 		return
 	}
-	host.Settle(ctx, op, func(r feature.Receipt) {
+	ctx.Pay(op, func(r feature.Receipt) {
 		if r.Err != nil {
 			panic(fmt.Errorf("close a round of the whisperer: %w", r.Err))
 		}
