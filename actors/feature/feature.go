@@ -57,7 +57,8 @@ type Feature struct {
 	// Alarm is called with the name of an alarm that is due: see [Context.SetAlarm].
 	Alarm func(ctx Context, name string)
 	// Stop is called last, when the town stops or the feature is disabled. Actions
-	// that it starts are still sent; its timers and older actions end.
+	// that it starts are still sent; its timers and older actions end. If it is
+	// disabled and has an Idle hook, the timers that it sets from then on run, as Idle's do.
 	Stop func(Context)
 }
 

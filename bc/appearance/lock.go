@@ -127,6 +127,12 @@ func (l Lock) kind() (lockKind, error) {
 	return lockKinds[i], err
 }
 
+// NeedsSecret reports whether a lock of l's type takes a password or a combination.
+func (l Lock) NeedsSecret() bool {
+	k, err := l.kind()
+	return err == nil && k.secret != nil
+}
+
 func (l Lock) resolve() (*Lock, error) {
 	k, err := l.kind()
 	switch {

@@ -187,6 +187,7 @@ func (h *core) Receive(msg any) {
 		h.begun(msg)
 	case bc.Observation:
 		h.room = msg.Room
+		h.Wardrobe.Observe(h.self, msg)
 		h.broadcast(msg)
 		if !h.closed {
 			h.hear(msg.Sync)

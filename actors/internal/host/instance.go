@@ -32,7 +32,7 @@ type instance struct {
 	state   state
 	random  *rand.Rand
 	running bool
-	// idle is set in an instance that was made while its feature was off.
+	// idle is set in an instance whose timers run although its feature is off.
 	idle    bool
 	lookups int
 	// asker is the member whose command is being carried out, or 0.
@@ -127,7 +127,7 @@ func (in *instance) stop() {
 	if in.host.closed {
 		in.sh.DropCalls()
 	} else {
-		in.unit.live = false
+		in.unit.live, in.idle = false, in.Idle != nil
 		in.sh.Dismiss()
 	}
 	if in.Stop != nil {

@@ -46,9 +46,9 @@ type draft struct {
 	before, after bc.Item
 }
 
-// Refusal returns the error for a check that is not satisfied. Its reason is the
+// refusal returns the error for a check that is not satisfied. Its reason is the
 // check's status, and its text gives the rule.
-func Refusal(c appearance.Check) error {
+func refusal(c appearance.Check) error {
 	return feature.Refuse(string(c.Status), "The check is %s [%s]: %s.", c.Status, c.Reason, c)
 }
 
@@ -57,8 +57,8 @@ func (f *fitting) begin() error {
 	if err := f.permitted(f.room()); err != nil {
 		return err
 	}
-	if err := f.piece.unseal(f.ctx); err != nil {
-		return err
+	if f.piece.Unreadable {
+		return feature.Refuse("unreadable", "Its text and crafted details are sealed with a town key that I don't have.")
 	}
 	if f.piece.Op != opUnlock {
 		// A change that can't be resolved is refused at the write, and so is journaled.
@@ -78,14 +78,13 @@ func (f *fitting) begin() error {
 			}
 		}),
 		Reply: f.sh.Expect(answerTime, func(answer any) {
-			result := resultOf(f.Member, answer)
-			result.shutOut = f.shutOut.Load()
+			outcome := outcomeOf(f.Member, answer)
 			if answer == nil {
 				f.cancel()
 			} else if !f.Loan {
-				f.settleMarks(result.Fate)
+				f.settleMarks(outcome.Fate)
 			}
-			f.finish(f.piece, result)
+			f.finish(result{outcome, f.piece, f.shutOut.Load()})
 		}),
 	}
 	f.sh.Send(f.Room, f.open)
@@ -100,7 +99,7 @@ func (f *fitting) takeTurn() error {
 	}
 	if f.Before != nil {
 		f.shown = wornBy(room, f.Member, f.piece.Group)
-		if err := f.Before(f.index, f.shown); err != nil {
+		if err := f.Before(f.shown); err != nil {
 			return err
 		}
 	}
@@ -122,7 +121,7 @@ func (f *fitting) askGate() {
 	}, func(answer bc.ChatRoomAllowItem, o feature.Outcome) {
 		if answered := o.Status.Confirmed(); answered && !answer.AllowItem {
 			f.shutOut.Store(true)
-			f.sh.Answer(f.proceed, Refusal(appearance.Check{
+			f.sh.Answer(f.proceed, refusal(appearance.Check{
 				Status: appearance.Unsatisfied, Reason: appearance.ReasonPermission, Detail: "the server says that their item permission setting shuts the bot out",
 			}))
 		} else {
@@ -184,7 +183,7 @@ func (f *fitting) prepare(room *bc.Room) (bc.Request, error) {
 	switch {
 	case !check.OK():
 		f.shutOut.Store(check.Reason == appearance.ReasonPermission)
-		return nil, Refusal(check)
+		return nil, refusal(check)
 	case d.already:
 		return nil, feature.ErrAlreadySatisfied
 	}
@@ -192,7 +191,7 @@ func (f *fitting) prepare(room *bc.Room) (bc.Request, error) {
 	return d.update, nil
 }
 
-var errChangedSince = feature.Refuse(ChangedSince, "It has been changed since, so I left it alone.")
+var errChangedSince = feature.Refuse("changed_since", "It has been changed since, so I left it alone.")
 
 // match confirms on an appearance sync that shows the change, which is normally
 // the server's echo of our write.
@@ -222,15 +221,15 @@ func (f *fitting) plan(room *bc.Room) (draft, appearance.Check) {
 }
 
 // planUnlock lets no rule but the server's keep the bot's own lock on a member.
-func (f *fitting) planUnlock(room *bc.Room, locked bc.Item, now time.Time) (draft, appearance.Check) {
-	open := locked
+func (f *fitting) planUnlock(room *bc.Room, was bc.Item, now time.Time) (draft, appearance.Check) {
+	open := was
 	open.Property = json.RawMessage(`{}`)
-	if rest := gjson.GetBytes(appearance.Restore(locked).Item, "Property"); rest.IsObject() {
+	if rest := gjson.GetBytes(appearance.Restore(was).Item, "Property"); rest.IsObject() {
 		open.Property = json.RawMessage(rest.Raw)
 	}
-	d := draft{before: locked, after: open, shows: func(c *bc.Character) bool {
-		item, _ := c.Item(locked.Group)
-		return !Locked(item)
+	d := draft{before: was, after: open, shows: func(c *bc.Character) bool {
+		item, _ := c.Item(was.Group)
+		return !locked(item)
 	}}
 	room = supposing(room, f.Member, func(c *bc.Character) {
 		c.Appearance = slices.Clone(c.Appearance)

@@ -11,33 +11,33 @@ import (
 
 // applyByAny applies job. If the member shuts its writer out, the refused pieces go
 // to the next of others that is in the room, and the report has their last results.
-func (w *Wardrobe) applyByAny(ctx feature.Context, job Job, others []*directory.Account, then func(Report)) {
-	w.Apply(ctx, job, func(report Report) {
-		shut := slices.IndexFunc(report, func(r Result) bool { return r.shutOut })
+func (w *Wardrobe) applyByAny(ctx feature.Context, job Job, others []*directory.Account, then func([]result)) {
+	w.newRun(ctx, job, func(report []result) {
+		shut := slices.IndexFunc(report, func(r result) bool { return r.shutOut })
 		if shut < 0 || len(w.Directory.Helpers()) == 0 {
 			then(report)
 			return
 		}
 		next := slices.IndexFunc(others, func(a *directory.Account) bool { return ctx.Room().Member(a.Number()) != nil })
 		if next < 0 {
-			report[shut].Text += " No helper in this room may change your items either. Allow it in your item permissions, and ask again."
+			report[shut].Why = report[shut].Why.Add(" No helper in this room may change your items either. Allow it in your item permissions, and ask again.")
 			then(report)
 			return
 		}
 		var again []int
 		job.Helper, job.Pieces = others[next], nil
 		for i, r := range report {
-			if r.Fate == Refused {
-				again, job.Pieces = append(again, i), append(job.Pieces, r.Piece)
+			if r.Fate == feature.Unsent {
+				again, job.Pieces = append(again, i), append(job.Pieces, r.piece)
 			}
 		}
-		w.applyByAny(ctx, job, others[next+1:], func(retried Report) {
+		w.applyByAny(ctx, job, others[next+1:], func(retried []result) {
 			for i, r := range retried {
 				report[again[i]] = r
 			}
 			then(report)
 		})
-	})
+	}).start()
 }
 
 // room returns the newest room, with the account that writes the job as its Self.

@@ -43,8 +43,8 @@ func lockOf(item bc.Item) (name string, by bc.MemberNumber) {
 	return gjson.GetBytes(item.Property, "LockedBy").Str, bc.MemberNumber(gjson.GetBytes(item.Property, "LockMemberNumber").Int())
 }
 
-// Locked reports whether item has a lock.
-func Locked(item bc.Item) bool {
+// locked reports whether item has a lock.
+func locked(item bc.Item) bool {
 	lock, _ := lockOf(item)
 	return lock != ""
 }
@@ -93,12 +93,12 @@ func markOf(before, after bc.Item, self bc.MemberNumber, marks []person.Mark) (p
 
 // settleMarks makes the marks of the piece's group fit its fate. While that is
 // in doubt, both the old mark and the intended one stay.
-func (f *fitting) settleMarks(fate Fate) {
+func (f *fitting) settleMarks(fate feature.Fate) {
 	room, marks := f.room(), f.People.Of(f.Member).Marks
 	var keep person.Mark
-	if room != nil && (fate == Changed || fate == Corrected) {
+	if room != nil && (fate == feature.Fitted || fate == feature.Corrected) {
 		after := f.written.after
-		if fate == Corrected { // a client may keep the item, and amend only its timer
+		if fate == feature.Corrected { // a client may keep the item, and amend only its timer
 			after = wornBy(room, f.Member, f.piece.Group)
 		}
 		if m, ours := markOf(f.written.before, after, room.Self, marks); ours && after.Name == f.written.after.Name {
@@ -107,15 +107,15 @@ func (f *fitting) settleMarks(fate Fate) {
 		}
 	}
 	for _, m := range marks {
-		replaced := fate == Changed && room != nil && m.Group == f.piece.Group
-		void := f.intended != nil && m == *f.intended && fate != Unconfirmed && fate != Changed
+		replaced := fate == feature.Fitted && room != nil && m.Group == f.piece.Group
+		void := f.intended != nil && m == *f.intended && fate != feature.Unconfirmed && fate != feature.Fitted
 		if m != keep && (replaced || void) {
 			f.People.Record(f.sh, person.Unmarked{Member: f.Member, Mark: m}, nil)
 		}
 	}
 }
 
-// Observe is to be shown every sync, by one feature. It follows the server's
+// Observe is to be shown every sync, by the host. It follows the server's
 // clock, by which timer locks run, and gives up what others have changed.
 func (w *Wardrobe) Observe(ctx feature.Context, o bc.Observation) {
 	var n, source bc.MemberNumber
@@ -141,9 +141,9 @@ func (w *Wardrobe) Observe(ctx feature.Context, o bc.Observation) {
 
 // Release takes off member n what the bot put on, the newest first, and ends the
 // jobs that would put on more. It needs no consent. An item that has been changed
-// since, or that has another's lock, is refused as [ChangedSince]. Where the member's
+// since, or that has another's lock, is refused as changed_since. Where the member's
 // permissions shut the room's bot out, the helpers in the room try in its place.
-func (w *Wardrobe) Release(ctx feature.Context, n bc.MemberNumber, then func(Report)) {
+func (w *Wardrobe) Release(ctx feature.Context, n bc.MemberNumber, then func(feature.Fittings)) {
 	for _, r := range w.dressing {
 		if r.Member == n {
 			r.cancelled.Store(true) // not cancel: r may belong to a feature that is gone
@@ -156,7 +156,7 @@ func (w *Wardrobe) Release(ctx feature.Context, n bc.MemberNumber, then func(Rep
 			return
 		}
 		*to = append(*to, Piece{Change: appearance.Change{Op: op, Group: m.Group, Asset: m.Asset}, Guard: func(worn bc.Item) error {
-			if worn.Name == "" || op == opUnlock && !Locked(worn) {
+			if worn.Name == "" || op == opUnlock && !locked(worn) {
 				return feature.ErrAlreadySatisfied
 			} else if !ours(worn) {
 				return errChangedSince
@@ -170,20 +170,20 @@ func (w *Wardrobe) Release(ctx feature.Context, n bc.MemberNumber, then func(Rep
 		}
 		if m.Look != "" {
 			add(&removals, appearance.OpRemove, m, func(worn bc.Item) bool {
-				return ownsItem(marks, worn) && (!Locked(worn) || ownsLock(marks, worn))
+				return ownsItem(marks, worn) && (!locked(worn) || ownsLock(marks, worn))
 			})
 		}
 	}
 	job := Job{Member: n, Pieces: append(unlocks, removals...), For: "release", Undo: true}
-	w.applyByAny(ctx, job, w.Directory.Helpers(), func(report Report) {
+	w.applyByAny(ctx, job, w.Directory.Helpers(), func(report []result) {
 		// After a piece in doubt, or one that never had its turn, the room may not be the truth.
-		if room := ctx.Room(); room.Member(n) != nil && !slices.ContainsFunc(report, Result.endsJob) {
+		if room := ctx.Room(); room.Member(n) != nil && !slices.ContainsFunc(report, result.endsJob) {
 			for _, m := range marks {
-				if !holds(m, room, n) && (w.Lent == nil || !w.Lent(n, m.Group)) {
+				if !holds(m, room, n) && !w.borrowed(n, m.Group) {
 					w.People.Record(w.Shell(ctx), person.Unmarked{Member: n, Mark: m}, nil)
 				}
 			}
 		}
-		then(report)
+		tell(then, report)
 	})
 }

@@ -20,7 +20,6 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/appearance"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/world/itemset"
 )
 
 // answerTime bounds the wait for a member's actor, which only a panic keeps from answering.
@@ -34,9 +33,9 @@ type Wardrobe struct {
 	Directory *directory.Town
 	// Shell returns the shell behind a feature's context.
 	Shell func(feature.Context) *runtime.Shell
-	// Lent, if set, reports whether a garment of that group is kept to be put back.
-	Lent func(n bc.MemberNumber, group string) bool
 
+	// borrowers holds, by feature, what reports whether a garment is kept to be put back.
+	borrowers map[string]func(n bc.MemberNumber, group string) bool
 	// ahead is how far the server's clock is ahead of ours.
 	ahead time.Duration
 	// dressing holds the jobs that a release would end.
@@ -50,9 +49,8 @@ type Piece struct {
 	// item without a name. A [feature.Refusal] from it refuses the piece. It runs
 	// on the connection's goroutine, like an action's Prepare.
 	Guard func(worn bc.Item) error
-
-	// stored is the piece as its item set has it, if it is of one.
-	stored *itemset.Piece
+	// Unreadable refuses a piece of an item set whose details the town's key can't open.
+	Unreadable bool
 }
 
 // opUnlock takes a lock off. Only a release uses it, and only on the bot's own.
@@ -94,51 +92,57 @@ type Job struct {
 	// Undo is for giving back what was taken with consent, and so needs none.
 	Undo bool
 
-	// Before, if set, is called when it is piece i's turn, with what its group
-	// holds, or an item without a name. What it records is durable before the
-	// piece is sent, and the piece is refused as [ChangedSince] if the group has
-	// changed by then. An error refuses the piece.
-	Before func(i int, worn bc.Item) error
-	// After, if set, gets each result but those that are [Skipped].
-	After func(i int, r Result)
+	// Before is as in a [feature.Dressing].
+	Before func(worn bc.Item) error
 }
 
-// Allows reports whether the bot may change member n's outfit.
-func (w *Wardrobe) Allows(n bc.MemberNumber) bool { return w.People.Of(n).Allows }
-
-// Consent returns the refusal for a member who has not allowed changes, or nil.
-// The town's own accounts need not allow them.
-func (w *Wardrobe) Consent(n bc.MemberNumber) error {
-	if w.Allows(n) || w.Directory.Ours(n) {
-		return nil
+// Borrow registers a feature that keeps garments, in place of its earlier instance.
+func (w *Wardrobe) Borrow(name string, keeps func(n bc.MemberNumber, group string) bool) {
+	if w.borrowers == nil {
+		w.borrowers = map[string]func(bc.MemberNumber, string) bool{}
 	}
-	return feature.Refuse(NoConsent, "%s does not allow outfit changes. Only they can, with !outfit allow.", n)
+	w.borrowers[name] = keeps
 }
 
-// Apply starts job, and calls then, which may be nil, with its report. It calls
-// nothing before it returns. Cancel withdraws a piece that is not yet written and
-// skips the rest; then is still called. A job ends unreported with its feature.
-func (w *Wardrobe) Apply(ctx feature.Context, job Job, then func(Report)) (cancel func()) {
+func (w *Wardrobe) borrowed(n bc.MemberNumber, group string) bool {
+	for _, keeps := range w.borrowers {
+		if keeps(n, group) {
+			return true
+		}
+	}
+	return false
+}
+
+// Apply starts job, as Dress of a [feature.Dresser] does. It calls nothing before it
+// returns. A job ends unreported with its feature.
+func (w *Wardrobe) Apply(ctx feature.Context, job Job, then func(feature.Fittings)) (cancel func(), err error) {
+	r := w.newRun(ctx, job, func(results []result) { tell(then, results) })
+	if err := r.permitted(r.room()); err != nil {
+		return func() {}, err
+	}
+	r.start()
+	return r.cancel, nil
+}
+
+func (w *Wardrobe) newRun(ctx feature.Context, job Job, then func([]result)) *run {
 	if own := w.Directory.Member(job.Member); own != nil {
 		job.Helper = own
 		if own.Helper == nil { // it is the room's bot
 			job.Helper = nil
 		}
 	}
-	r := &run{Wardrobe: w, Job: job, ctx: ctx, sh: w.Shell(ctx), then: then}
-	r.arrange()
-	if !job.Loan && !job.Undo {
-		w.enlist(r)
-	}
-	r.sh.Answer(r.sh.Expect(0, func(any) { r.next() }), true)
-	return r.cancel
+	return &run{Wardrobe: w, Job: job, ctx: ctx, sh: w.Shell(ctx), then: then}
 }
 
 // maxDressing bounds the list of jobs, on which those that ended with their feature stay.
 const maxDressing = 1024
 
-func (w *Wardrobe) enlist(r *run) {
-	w.dressing = append(w.dressing[max(0, len(w.dressing)+1-maxDressing):], r)
+func (r *run) start() {
+	r.arrange()
+	if !r.Loan && !r.Undo {
+		r.dressing = append(r.dressing[max(0, len(r.dressing)+1-maxDressing):], r)
+	}
+	r.sh.Answer(r.sh.Expect(0, func(any) { r.next() }), true)
 }
 
 // A run is a job under way.
@@ -147,8 +151,8 @@ type run struct {
 	Job
 	ctx    feature.Context
 	sh     *runtime.Shell
-	then   func(Report)
-	report Report
+	then   func([]result)
+	report []result
 	open   *member.Change
 	// cancelled is also read at the write, which a recall may reach too late.
 	cancelled atomic.Bool
@@ -158,7 +162,6 @@ type run struct {
 func (r *run) arrange() {
 	changes := make([]appearance.Change, len(r.Pieces))
 	for i, p := range r.Pieces {
-		_ = p.unseal(r.ctx) // a piece that stays sealed is refused at its turn
 		changes[i] = p.Change
 	}
 	var pieces []Piece
@@ -187,36 +190,30 @@ func (r *run) permitted(room *bc.Room) error {
 		return feature.Refuse(feature.TargetLeft, "%s is not in this room.", r.Member)
 	case r.Helper != nil && room.Member(r.Helper.Number()) == nil:
 		return feature.Refuse(feature.Disconnected, "Helper %s is not in this room.", r.Helper.Key)
-	case r.Undo:
+	case r.Undo, r.People.Of(r.Member).Allows, r.Directory.Ours(r.Member):
 		return nil
 	}
-	return r.Consent(r.Member)
+	return feature.Refuse(feature.NoConsent, "%s does not allow outfit changes. Only they can, with !outfit allow.", r.Member)
 }
 
 func (r *run) next() {
 	i := len(r.report)
 	if i == len(r.Pieces) {
 		r.dressing = slices.DeleteFunc(r.dressing, func(other *run) bool { return other == r })
-		if r.then != nil {
-			r.then(r.report)
-		}
+		r.then(r.report)
 		return
 	}
 	f := &fitting{run: r, piece: r.Pieces[i], index: i, ahead: r.ahead}
 	if err := f.begin(); err != nil {
-		r.finish(f.piece, refused(err))
+		r.finish(result{Fitting: refused(err), piece: f.piece})
 	}
 }
 
-func (r *run) finish(p Piece, result Result) {
-	r.open, result.Piece = nil, p
-	r.report = append(r.report, result)
-	if r.After != nil {
-		r.After(len(r.report)-1, result)
-	}
-	if result.endsJob() {
+func (r *run) finish(last result) {
+	r.open, r.report = nil, append(r.report, last)
+	if last.endsJob() {
 		for _, rest := range r.Pieces[len(r.report):] {
-			r.report = append(r.report, Result{Piece: rest, Fate: Skipped, Reason: result.Reason, Text: "It was not tried."})
+			r.report = append(r.report, result{Fitting: failure(feature.Untried, last.Reason, "It was not tried."), piece: rest})
 		}
 	}
 	r.next()

@@ -1,0 +1,80 @@
+package world
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/events"
+)
+
+const maxPieces = 40
+
+// An ItemSet is a list of pieces that are put on in order, as far as the game allows.
+// It has no place for a lock's secret.
+type ItemSet struct {
+	Key string `json:"key"`
+	// Revision counts the saves of this key. The town sets it.
+	Revision int     `json:"revision,omitempty"`
+	Pieces   []Piece `json:"pieces"`
+	Disabled bool    `json:"disabled,omitempty"`
+}
+
+func (ItemSet) Kind() string { return "itemset" }
+
+func (s ItemSet) String() string {
+	line := fmt.Sprintf("%s, revision %d, %d piece", s.Key, s.Revision, len(s.Pieces))
+	if len(s.Pieces) != 1 {
+		line += "s"
+	}
+	if s.Disabled {
+		line += ", disabled"
+	}
+	return line
+}
+
+func (s ItemSet) Validate() error {
+	if n := len(s.Pieces); n == 0 || n > maxPieces {
+		return feature.Mistakef("An item set has 1 to %d pieces, not %d.", maxPieces, n)
+	}
+	for i, p := range s.Pieces {
+		if err := p.validate(); err != nil {
+			return feature.Mistakef("Bad piece %d: %v.", i+1, err)
+		}
+		if slices.ContainsFunc(s.Pieces[:i], func(q Piece) bool { return strings.EqualFold(q.Group, p.Group) }) {
+			return feature.Mistakef("Bad piece %d: group %s has a piece already.", i+1, p.Group)
+		}
+	}
+	return nil
+}
+
+// Check refuses a piece that nobody could be given, such as an item that the game lacks.
+func (s ItemSet) Check(in feature.Definitions) error {
+	for i, p := range s.Pieces {
+		if err := p.check(in.Assets()); err != nil {
+			return feature.Mistakef("Bad piece %d: %v.", i+1, err)
+		}
+	}
+	return nil
+}
+
+// Seal returns s as the log has it, with its text, craft and properties sealed.
+func (s ItemSet) Seal(key *events.Key) feature.Definition {
+	s.Pieces = slices.Clone(s.Pieces)
+	for i, p := range s.Pieces {
+		s.Pieces[i] = p.seal(key)
+	}
+	return s
+}
+
+// Open returns s with those in the clear.
+func (s ItemSet) Open(key *events.Key) (_ feature.Definition, err error) {
+	s.Pieces = slices.Clone(s.Pieces)
+	for i, p := range s.Pieces {
+		if s.Pieces[i], err = p.Open(key.Open); err != nil {
+			return nil, err
+		}
+	}
+	return s, nil
+}
