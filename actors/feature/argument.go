@@ -3,7 +3,6 @@ package feature
 import (
 	"errors"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -105,16 +104,10 @@ func (p *parameter) readPlain(value string, field reflect.Value) error {
 	return nil
 }
 
-var groupedDigits = regexp.MustCompile(`^\d{1,3}([,_]\d{3})+$`)
-
 // readNumber takes a whole number that JSON can hold exactly, such as "25" or "1,000".
 func (p *parameter) readNumber(value string, field reflect.Value) error {
-	digits := value
-	if groupedDigits.MatchString(value) {
-		digits = strings.NewReplacer(",", "", "_", "").Replace(value)
-	}
 	least, _ := strconv.ParseUint(p.tag.Get("min"), 10, 64) // without a tag it is 0
-	n, err := strconv.ParseUint(digits, 10, 53)
+	n, err := typing.Whole(value)
 	most, bounded := p.tag.Lookup("max")
 	limit, _ := strconv.ParseUint(most, 10, 64)
 	switch {

@@ -1,6 +1,7 @@
 package feature
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"reflect"
@@ -137,7 +138,7 @@ func (s signature) sortWords(words []string, text string) (values, error) {
 		i += used
 	}
 	if t.led != nil && len(t.given[t.led]) == 0 {
-		return nil, Mistakef("The %s is missing after %s.", t.led.Name, t.led.after)
+		return nil, Mistakef("The %s is missing after %s.", t.led.Name, cmp.Or(t.led.after, "its name"))
 	}
 	return t.given, t.placeLoose()
 }
@@ -183,6 +184,14 @@ func (t *sorting) take(words []string) (int, error) {
 		// Outside quotes, the spaces beside a comma or a colon have been dropped.
 		if typing.IntroducesText(label) && !strings.Contains(t.text, value) {
 			return 0, Mistakef("I did not expect %s. Put the text in quotes.", Quote(word))
+		}
+		return 1, t.add(p, value, word)
+	}
+	label, value, _ = strings.Cut(strings.ToLower(word), "=")
+	if p := t.next(func(p *parameter) bool { return open(p) && p.spaced && slices.Contains(p.labels, label) }); p != nil {
+		t.led = p
+		if value == "" {
+			return 1, nil
 		}
 		return 1, t.add(p, value, word)
 	}

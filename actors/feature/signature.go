@@ -30,8 +30,8 @@ type parameter struct {
 	index []int
 	tag   reflect.StructTag
 	// of is the type of one value: the field's, without its pointer or its slice.
-	of                         reflect.Type
-	option, flag, rest, commas bool
+	of                                 reflect.Type
+	option, spaced, flag, rest, commas bool
 	// after is the word that leads up to it, and labels are the names of an option.
 	after  string
 	labels []string
@@ -89,7 +89,7 @@ func parametersOf(t reflect.Type, index []int) (all []*parameter) {
 		p := &parameter{
 			Parameter: Parameter{Name: words[0], Help: f.Tag.Get("help"), Choices: strings.Fields(f.Tag.Get("oneof"))},
 			index:     at, tag: f.Tag, of: f.Type, after: f.Tag.Get("after"),
-			option: is("option"), flag: is("flag"), rest: is("rest"), commas: is("commas"),
+			option: is("option"), spaced: is("spaced"), flag: is("flag"), rest: is("rest"), commas: is("commas"),
 			labels: append(strings.Fields(f.Tag.Get("also")), words[0]),
 		}
 		p.Required = !is("optional") && !p.option && !p.flag

@@ -4,6 +4,7 @@ package features
 
 import (
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/features/internal/casino"
 	"github.com/veratown-bot/veratown/actors/features/internal/comms"
 	"github.com/veratown-bot/veratown/actors/features/internal/credits"
 	"github.com/veratown-bot/veratown/actors/features/internal/friends"
@@ -34,7 +35,7 @@ func All() []func() feature.Feature {
 		// shower.New,
 		// travel.New,
 		// patrols.New,
-		// casino.New,
+		casino.New,
 		hotseat.New,
 		whisperer.New,
 		// helpers.New,

@@ -121,9 +121,11 @@ func (r oldRoom) moveSettings() {
 		r.put("replan", "", 1, true)
 	}
 	for game, limits := range r.get("casino", "limits").Map() {
-		table := object{"key": game}
-		for name, value := range limits.Map() {
-			table[name] = raw(value)
+		table := object{"key": game, "min": limits.Get("min").Int(), "max": limits.Get("max").Int()}
+		for _, name := range []string{"betting", "turn"} {
+			if seconds := limits.Get(name); seconds.Exists() {
+				table[name] = seconds.Raw + "s"
+			}
 		}
 		r.put("casino", game, 1, table)
 	}

@@ -1,19 +1,15 @@
 package casino
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 	"time"
-
-	"github.com/veratown-bot/veratown/internal/typing"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/features/internal/casino/internal/roulette"
-	"github.com/veratown-bot/veratown/actors/internal/host"
+	"github.com/veratown-bot/veratown/actors/features/internal/deadline"
+	"github.com/veratown-bot/veratown/actors/features/internal/relay"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/command"
 )
 
 const (
@@ -25,76 +21,27 @@ const (
 	inviteEvery = 5 * time.Minute
 )
 
-// meaningful drops the words that people put around a bet.
-func meaningful(args []string) []string {
-	args = without(args, "bet", "for", "credit", "credits", "chip", "chips")
-	if len(args) > 0 && strings.EqualFold(args[0], "on") {
-		return args[1:]
-	}
-	return args
+func (c *casino) betRoulette(ctx feature.Context, by feature.Caller, args struct {
+	Wager rouletteWager `arg:"bet,optional,rest" usage:"<bet> <stake>"`
+}, done reply) error {
+	return c.place(ctx, by.Member, Roulette, args.Wager.wager, done)
 }
 
-func without(args []string, words ...string) []string {
-	return slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return slices.Contains(words, strings.ToLower(arg)) })
+func (c *casino) betBlackjack(ctx feature.Context, by feature.Caller, args struct {
+	Wager blackjackWager `arg:"stake,optional,rest"`
+}, done reply) error {
+	return c.place(ctx, by.Member, Blackjack, args.Wager.wager, done)
 }
 
-func (c *casino) betEither(ctx feature.Context, call feature.Call) error {
-	args := meaningful(call.Args)
-	if len(args) == 0 {
-		return c.show(ctx, call)
-	} else if len(without(args, string(Blackjack))) < len(args) {
-		call.Args = without(args, string(Blackjack), "on")
-		return c.betBlackjack(ctx, call)
-	} else if _, err := command.Amount(args[0]); err == nil && len(args) == 1 {
-		return c.betBlackjack(ctx, call)
-	}
-	call.Args = without(args, string(Roulette))
-	return c.betRoulette(ctx, call)
-}
-
-func (c *casino) betBlackjack(ctx feature.Context, call feature.Call) error {
-	args := meaningful(call.Args)
-	if len(args) == 0 {
-		call.Reply(c.table(ctx, Blackjack, call.From))
+func (c *casino) betEither(ctx feature.Context, by feature.Caller, args struct {
+	Wager eitherWager `arg:"bet,optional,rest" usage:"[<bet>] <stake>"`
+}, done reply) error {
+	if args.Wager.game == "" {
+		all, err := c.show(ctx, by, struct{}{})
+		done(all.text, err)
 		return nil
 	}
-	stake, err := command.Amount(args[0])
-	if err != nil {
-		return err
-	} else if err := command.NoMore(args[1:]); err != nil {
-		return err
-	}
-	return c.place(ctx, call, Blackjack, &bet{member: call.From, stake: stake})
-}
-
-func (c *casino) betRoulette(ctx feature.Context, call feature.Call) error {
-	args := meaningful(call.Args)
-	if len(args) == 0 {
-		call.Reply(c.table(ctx, Roulette, call.From))
-		return nil
-	} else if len(args) == 1 {
-		return feature.Mistakef("Name a bet and a stake, such as red 5.")
-	}
-	// The stake comes last, but in "5 on 17" and "5 red" it can only be the first.
-	where, amount := args[:len(args)-1], args[len(args)-1]
-	_, lastErr := command.Amount(amount)
-	_, firstErr := command.Amount(args[0])
-	_, named := roulette.Parse(strings.Join(args[1:], " "))
-	if strings.EqualFold(args[1], "on") {
-		where, amount = args[2:], args[0]
-	} else if firstErr == nil && lastErr != nil && named && amount != "0" {
-		where, amount = args[1:], args[0]
-	}
-	on, ok := roulette.Parse(strings.Join(where, " "))
-	if !ok {
-		return feature.Mistakef("%s is not a bet. There are: a number from 0 to 36, red, black, even, odd, 1-18, 19-36, 1-12, 13-24 and 25-36.",
-			typing.Quote(strings.Join(where, " ")))
-	}
-	stake, err := command.Amount(amount)
-	if err != nil {
-		return err
-	}
-	return c.place(ctx, call, Roulette, &bet{member: call.From, on: on, stake: stake})
+	return c.place(ctx, by.Member, args.Wager.game, args.Wager.wager, done)
 }
 
 // admit returns the reason why r can't take b, if there is one.
@@ -103,74 +50,73 @@ func (r *round) admit(b *bet) error {
 	for _, other := range r.bets {
 		players[other.member] = true
 	}
-	var staked int64
-	for _, other := range own {
-		staked += other.stake
-	}
 	switch {
 	case r.cards != nil:
 		return feature.Refuse("round_running", "The cards of round %d are out. Bet again when it is over.", r.number)
 	case r.game == Blackjack && len(own) > 0:
-		return feature.Refuse("already_bet", "You have %d on the next hand. To change that, type /bot casino cancel first.", staked)
+		return feature.Refuse("already_bet", "You have %d on the next hand. To change that, type /bot casino cancel first.", staked(own))
 	case len(own) == maxBets:
 		return feature.Refuse("too_many_bets", "%d bets on one spin are the most.", maxBets)
 	case len(players) > maxPlayers:
 		return feature.Refuse("table_full", "The table is full. Bet again when this round is over.")
 	case b.stake < r.limits.Min || b.stake > r.limits.Max:
 		return feature.Refuse("table_limit", "Stakes at this table run from %d to %d.", r.limits.Min, r.limits.Max)
-	case staked+b.stake > r.limits.Max:
-		return feature.Refuse("table_limit", "The most on one spin is %d, and you have bet %d.", r.limits.Max, staked)
+	case staked(own)+b.stake > r.limits.Max:
+		return feature.Refuse("table_limit", "The most on one spin is %d, and you have bet %d.", r.limits.Max, staked(own))
 	}
 	return nil
 }
 
-// place reserves b's stake. A first bet opens a round only if that works.
-func (c *casino) place(ctx feature.Context, call feature.Call, game Game, b *bet) error {
+// place reserves w's stake. A first bet opens a round only if that works.
+func (c *casino) place(ctx feature.Context, n bc.MemberNumber, game Game, w wager, done reply) error {
+	if w.stake == 0 {
+		done(feature.Textf("%s", c.status(ctx, game, n)), nil)
+		return nil
+	}
 	var log []events.Data
-	r := c.rounds[game]
+	r, b := c.rounds[game], &bet{member: n, on: w.on, stake: w.stake}
 	if r == nil {
-		r = &round{game: game, number: c.state.Rounds + 1, command: host.Shell(ctx).Cause().Correlation, limits: c.limits(game)}
+		r = &round{game: game, number: c.state.Rounds + 1, command: ctx.Cause().Correlation, limits: limits(ctx, game)}
 		log = append(log, Opened{r.number, game, r.command})
 	}
 	if err := r.admit(b); err != nil {
 		return err
 	}
 	log = append(log, BetPlaced{r.number, b.member, b.on.String(), b.stake})
-	r.reserve(ctx, call, b, log, func(receipt feature.Receipt) {
+	r.reserve(ctx, b, log, done, func(receipt feature.Receipt) {
 		first := len(r.bets) == 0
-		if r.bets = append(r.bets, b); first {
+		r.bets = append(r.bets, b)
+		if first {
 			wait := time.Duration(r.limits.Betting) * time.Second
 			c.rounds[game], r.closes = r, ctx.Now().Add(wait)
-			r.after(ctx, &r.timer, wait, func() { c.closeBetting(ctx, r) })
+			r.after(ctx, &r.timer, wait, func(deadline.Lapse) { c.closeBetting(ctx, r) })
 		}
 		left := seconds(r.closes.Sub(ctx.Now()))
-		call.Reply(fmt.Sprintf("%s round %d: you bet %d on %s, and have %d left. I %s in %s, or when all who bet say !%[6]s.",
-			game.title(), r.number, b.stake, b.subject(), receipt.Balance.Available, game.verb(), left))
+		done(feature.Textf("%s round %d: you bet %d on %s, and have %d left. I %s in %s, or when all who bet say !%[6]s.",
+			game.title(), r.number, b.stake, b.subject(), receipt.Balance.Available, game.verb(), left), nil)
 		if first && ctx.Now().Sub(c.invited[game]) >= inviteEvery {
 			c.invited[game] = ctx.Now()
-			say(ctx, fmt.Sprintf("%s takes bets for %s. To join, say %s.", game.title(), left, game.example(r.limits)))
+			relay.Announce(ctx, "%s takes bets for %s. To join, say %s.", game.title(), left, game.example(r.limits))
 		}
 	})
 	return nil
 }
 
-func (c *casino) ready(game Game) func(feature.Context, feature.Call) error {
-	return func(ctx feature.Context, call feature.Call) error {
+func (c *casino) ready(game Game) func(feature.Context, feature.Caller, struct{}) (feature.Text, error) {
+	return func(ctx feature.Context, by feature.Caller, _ struct{}) (feature.Text, error) {
 		r := c.rounds[game]
-		if err := command.NoMore(call.Args); err != nil {
-			return err
-		} else if r != nil && r.cards != nil {
-			return feature.Refuse("round_running", "The cards of round %d are out already.", r.number)
-		} else if r == nil || r.seat(call.From) < 0 {
-			return feature.Refuse("no_bet", "Bet first, as in %s.", game.example(c.limits(game)))
+		if r != nil && r.cards != nil {
+			return feature.Text{}, feature.Refuse("round_running", "The cards of round %d are out already.", r.number)
+		} else if r == nil || r.seat(by.Member) < 0 {
+			return feature.Text{}, feature.Refuse("no_bet", "Bet first, as in %s.", game.example(limits(ctx, game)))
 		}
-		for _, b := range r.betsOf(call.From) {
+		for _, b := range r.betsOf(by.Member) {
 			b.ready = true
 		}
-		if !c.closeIfReady(ctx, r) {
-			call.Reply(fmt.Sprintf("I %s when the others are ready too, or in %s.", game.verb(), seconds(r.closes.Sub(ctx.Now()))))
+		if c.closeIfReady(ctx, r) {
+			return feature.Text{}, nil
 		}
-		return nil
+		return feature.Textf("I %s when the others are ready too, or in %s.", game.verb(), seconds(r.closes.Sub(ctx.Now()))), nil
 	}
 }
 
@@ -183,7 +129,8 @@ func (c *casino) closeIfReady(ctx feature.Context, r *round) bool {
 }
 
 func (c *casino) closeBetting(ctx feature.Context, r *round) {
-	if r.timer.Stop(); r.game == Roulette {
+	r.timer.stop()
+	if r.game == Roulette {
 		c.spin(ctx, r)
 	} else {
 		c.deal(ctx, r)
@@ -202,50 +149,54 @@ func (c *casino) spin(ctx feature.Context, r *round) {
 	c.settle(ctx, r, moves, spun, pocket.String())
 }
 
-func (c *casino) cancel(ctx feature.Context, call feature.Call) error {
-	chosen, rest := namedGames(call.Args)
-	if err := command.NoMore(rest); err != nil {
-		return err
-	}
-	var withdrawn, dealt bool
-	for _, game := range chosen {
-		if r := c.rounds[game]; r == nil || r.seat(call.From) < 0 {
-			continue
-		} else if r.cards != nil {
-			dealt = true
-		} else {
-			withdrawn = true
-			c.withdraw(ctx, call, r)
+func (c *casino) cancel(ctx feature.Context, by feature.Caller, args choice, done reply) error {
+	var rounds []*round
+	for _, game := range args.games() {
+		if r := c.rounds[game]; r != nil && r.seat(by.Member) >= 0 {
+			rounds = append(rounds, r)
 		}
 	}
-	if dealt {
-		return feature.Refuse("round_running", "Your cards are out, so your blackjack stake stays.")
-	} else if !withdrawn {
+	if rounds == nil {
 		return feature.Refuse("no_bet", "You have no bet to take back.")
 	}
+	c.withdraw(ctx, by.Member, rounds, feature.Text{}, done)
 	return nil
 }
 
-func (c *casino) withdraw(ctx feature.Context, call feature.Call, r *round) {
-	own := r.betsOf(call.From)
-	log := []events.Data{BetsCancelled{r.number, call.From}}
+// withdraw takes member n's bets back from one round after another, and adds a line to said for each.
+func (c *casino) withdraw(ctx feature.Context, n bc.MemberNumber, rounds []*round, said feature.Text, done reply) {
+	if len(rounds) == 0 {
+		done(said, nil)
+		return
+	}
+	r := rounds[0]
+	if r.cards != nil { // blackjack comes last
+		done(said, feature.Refuse("round_running", "%s", feature.Lines(said, feature.Textf("Your cards are out, so your blackjack stake stays."))))
+		return
+	}
+	own := r.betsOf(n)
+	log := []events.Data{BetsCancelled{r.number, n}}
 	if len(own) == len(r.bets) {
 		log = append(log, Voided{Round: r.number, Reason: cancelled})
 	}
 	r.pay(ctx, refunds(own), log, func(receipt feature.Receipt) {
 		if receipt.Err != nil {
-			call.Refuse(receipt.Err)
+			done(said, receipt.Err)
 			return
 		}
-		var total int64
-		for _, b := range own {
-			total += b.stake
-		}
-		call.Reply(fmt.Sprintf("You took %s back from %s.", command.Credits(total), r.game))
-		if r.bets = slices.DeleteFunc(r.bets, func(b *bet) bool { return b.member == call.From }); len(r.bets) == 0 {
+		r.bets = slices.DeleteFunc(r.bets, func(b *bet) bool { return b.member == n })
+		c.withdraw(ctx, n, rounds[1:], feature.Lines(said, feature.Textf("You took %s back from %s.", feature.Credits(staked(own)), r.game)), done)
+		if len(r.bets) == 0 {
 			c.clear(r)
 		} else {
 			c.closeIfReady(ctx, r)
 		}
 	})
+}
+
+func staked(bets []*bet) (total int64) {
+	for _, b := range bets {
+		total += b.stake
+	}
+	return total
 }

@@ -15,7 +15,6 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/features/internal/casino/internal/blackjack"
 	"github.com/veratown-bot/veratown/actors/features/internal/owed"
-	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/bc"
 )
 
@@ -29,6 +28,9 @@ const (
 )
 
 var games = []Game{Roulette, Blackjack}
+
+// A reply ends a command. With the zero text, the round's own message is all that is said.
+type reply = func(feature.Text, error)
 
 type casino struct {
 	state  *state
@@ -46,11 +48,12 @@ Double on any two cards: a second stake, and one last card. Split two cards of e
 If you leave, your bets stay and are paid as usual. If your time runs out, or the casino closes in mid-hand, I draw for you on 11 or less and then stand. Bets that wait for a spin or a deal are refunded if it closes, and every undecided stake if I crash.`
 
 // New returns the feature.
-func New(*host.Services) feature.Feature {
+func New() feature.Feature {
 	c := &casino{state: &state{}, rounds: map[Game]*round{}, invited: map[Game]time.Time{}}
 	c.courier = owed.NewCourier(&c.state.Owed)
 	return feature.Feature{
 		Name: "casino", Summary: "Roulette and blackjack, for credits.", Help: rules, OffByDefault: true,
+		Kinds:  []feature.Kind{kind},
 		Events: eventTypes,
 		State:  c.state,
 		Start: func(ctx feature.Context) error {
@@ -62,18 +65,18 @@ func New(*host.Services) feature.Feature {
 		Observe: func(ctx feature.Context, _ bc.Observation) { c.observe(ctx) },
 		Stop:    c.stop,
 		Commands: []feature.Command{
-			{Name: "casino", Summary: "Show the tables, their limits and your bets.", Run: c.show},
-			{Name: "roulette", Usage: "<bet> <stake>", Summary: "Bet on the next spin, as in !roulette red 5.", Run: c.betRoulette},
-			{Name: "blackjack", Usage: "<stake>", Summary: "Join the next deal.", Run: c.betBlackjack},
-			{Name: "bet", Usage: "[<bet>] <stake>", Summary: "Roulette, or with a stake alone, blackjack.", Run: c.betEither},
-			{Name: "spin", Summary: "Spin early, once all who bet have said so.", Run: c.ready(Roulette)},
-			{Name: "deal", Summary: "Deal early, once all who bet have said so.", Run: c.ready(Blackjack)},
-			{Name: "hit", Summary: "Take a card.", Run: c.move(blackjack.Hit)},
-			{Name: "stand", Summary: "Keep your hand.", Run: c.move(blackjack.Stand)},
-			{Name: "double", Summary: "Double the stake, for one last card.", Run: c.move(blackjack.Double)},
-			{Name: "split", Summary: "Make two hands of a pair.", Run: c.move(blackjack.Split)},
-			{Name: "casino cancel", Usage: "[<game>]", Summary: "Take your bets back, before the spin or the deal.", Run: c.cancel},
-			{Name: "casino set", Usage: "[<game>] [min:<n>] [max:<n>] [betting:<time>] [turn:<time>]", Summary: "Set the limits of one table, or both.", Admin: true, Run: c.set},
+			feature.Define("casino", "Show the tables, their limits and your bets.", c.show, feature.ReadOnly),
+			feature.DefineLater("roulette", "Bet on the next spin, as in !roulette red 5.", c.betRoulette, feature.Personal),
+			feature.DefineLater("blackjack", "Join the next deal.", c.betBlackjack, feature.Personal),
+			feature.DefineLater("bet", "Roulette, or with a stake alone, blackjack.", c.betEither, feature.Personal),
+			feature.Define("spin", "Spin early, once all who bet have said so.", c.ready(Roulette), feature.Personal),
+			feature.Define("deal", "Deal early, once all who bet have said so.", c.ready(Blackjack), feature.Personal),
+			c.moveCommand(blackjack.Hit, "Take a card."),
+			c.moveCommand(blackjack.Stand, "Keep your hand."),
+			c.moveCommand(blackjack.Double, "Double the stake, for one last card."),
+			c.moveCommand(blackjack.Split, "Make two hands of a pair."),
+			feature.DefineLater("casino cancel", "Take your bets back, before the spin or the deal.", c.cancel, feature.Personal),
+			feature.Define("casino set", "Set the limits of one table, or both.", c.set, feature.Admin),
 		},
 	}
 }
@@ -83,7 +86,7 @@ func New(*host.Services) feature.Feature {
 func (c *casino) voidLeftovers(ctx feature.Context) {
 	for _, open := range slices.Clone(c.state.Open) {
 		void := Voided{Round: open.Round, Reason: restarted, Settled: open.Settled}
-		news := c.courier.Message(ctx, void.Describe(), open.Players...)
+		news := c.courier.Message(ctx, void.text(), open.Players...)
 		if open.Hole != nil {
 			void.Drawn = "?"
 			if card, err := ctx.Open(*open.Hole); err == nil {
@@ -108,7 +111,7 @@ func (c *casino) observe(ctx feature.Context) {
 // keep their stake, and take a good hand from anyone else.
 func (c *casino) stop(ctx feature.Context) {
 	why := disabled
-	if host.Closing(ctx) {
+	if ctx.Status().Stopping {
 		why = stopped
 	}
 	for _, game := range games {
@@ -123,27 +126,24 @@ func (c *casino) stop(ctx feature.Context) {
 	}
 }
 
-func (c *casino) show(ctx feature.Context, call feature.Call) error {
-	if len(call.Args) > 0 {
-		return feature.Mistakef("Say !casino alone for the tables, or !help casino for the commands and the rules.")
-	}
-	var lines []string
+func (c *casino) show(ctx feature.Context, by feature.Caller, _ struct{}) (all tables, _ error) {
 	for _, game := range games {
-		lines = append(lines, c.table(ctx, game, call.From))
+		all.add(tableOf(ctx, game), c.status(ctx, game, by.Member))
 	}
-	call.Reply(strings.Join(lines, "\n") + "\nSay !help casino for the rules.")
-	return nil
+	all.text = all.text.Add("\nSay !help casino for the rules.")
+	return all, nil
 }
 
-// table describes one table to member n.
-func (c *casino) table(ctx feature.Context, game Game, n bc.MemberNumber) string {
+// status describes one table to member n.
+func (c *casino) status(ctx feature.Context, game Game, n bc.MemberNumber) string {
 	r := c.rounds[game]
 	if r == nil {
-		return fmt.Sprintf("%s: %s. %s starts a round.", game.title(), c.limits(game), game.example(c.limits(game)))
+		return fmt.Sprintf("%s: %s. %s starts a round.", game.title(), limits(ctx, game), game.example(limits(ctx, game)))
 	}
 	text := fmt.Sprintf("%s: %s. Round %d ", game.title(), r.limits, r.number)
 	if r.cards != nil {
-		if text += "is being played."; r.seat(n) >= 0 {
+		text += "is being played."
+		if r.seat(n) >= 0 {
 			text += " " + r.prompt(ctx, r.seat(n))
 		}
 		return text

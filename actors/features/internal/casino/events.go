@@ -6,15 +6,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/features/internal/casino/internal/roulette"
 	"github.com/veratown-bot/veratown/actors/features/internal/owed"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/command"
 )
 
 var eventTypes = append(owed.EventTypes(),
-	LimitsSet{}, Opened{}, BetPlaced{}, BetsCancelled{}, Spun{}, Dealt{}, Played{}, HandSettled{}, Showdown{}, Voided{},
+	Opened{}, BetPlaced{}, BetsCancelled{}, Spun{}, Dealt{}, Played{}, HandSettled{}, Showdown{}, Voided{},
 )
 
 // LimitsSet records a table's limits, which hold from its next round on.
@@ -174,18 +174,18 @@ func (e LimitsSet) Describe() string { return fmt.Sprintf("Set %s: %s.", e.Game,
 func (e Opened) Describe() string    { return fmt.Sprintf("Opened round %d, of %s.", e.Round, e.Game) }
 
 func (e BetPlaced) Describe() string {
-	return fmt.Sprintf("Round %d: %s bet %s on %s.", e.Round, e.Member, command.Credits(e.Stake), cmp.Or(e.On, "a hand"))
+	return fmt.Sprintf("Round %d: %s bet %s on %s.", e.Round, e.Member, feature.Credits(e.Stake), cmp.Or(e.On, "a hand"))
 }
 
 func (e BetsCancelled) Describe() string {
 	return fmt.Sprintf("Round %d: %s took their bets back.", e.Round, e.Member)
 }
 
-func (e Spun) Describe() string { return strings.Join(e.lines(), " ") }
+func (e Spun) Describe() string { return oneLine(e.lines()) }
 
 // lines is what the players are told too, so that they and the operator read the same.
-func (e Spun) lines() []string {
-	lines := []string{fmt.Sprintf("Roulette round %d: the ball lands on %s.", e.Round, roulette.Pocket(e.Pocket))}
+func (e Spun) lines() []feature.Text {
+	lines := []feature.Text{feature.Textf("Roulette round %d: the ball lands on %s.", e.Round, roulette.Pocket(e.Pocket))}
 	var members []bc.MemberNumber
 	results := map[bc.MemberNumber][]string{}
 	for _, b := range e.Bets {
@@ -195,7 +195,7 @@ func (e Spun) lines() []string {
 		results[b.Member] = append(results[b.Member], fmt.Sprintf("%d on %s %s", b.Stake, b.On, gain(b.Stake, b.Payout)))
 	}
 	for _, n := range members {
-		lines = append(lines, fmt.Sprintf("%s: %s.", n, strings.Join(results[n], "; ")))
+		lines = append(lines, feature.Textf("%s: %s.", n, strings.Join(results[n], "; ")))
 	}
 	return lines
 }
@@ -221,14 +221,14 @@ func (e Played) Describe() string {
 
 func (e HandSettled) Describe() string { return fmt.Sprintf("Round %d: %s", e.Round, e.Hand.line()) }
 
-func (h HandResult) line() string {
-	return fmt.Sprintf("%s: %s, %s: a stake of %d %s.", h.Member, h.Cards, score(h.Points, h.Outcome == "blackjack"), h.Stake, gain(h.Stake, h.Payout))
+func (h HandResult) line() feature.Text {
+	return feature.Textf("%s: %s, %s: a stake of %d %s.", h.Member, h.Cards, score(h.Points, h.Outcome == "blackjack"), h.Stake, gain(h.Stake, h.Payout))
 }
 
-func (e Showdown) Describe() string { return strings.Join(e.lines(), " ") }
+func (e Showdown) Describe() string { return oneLine(e.lines()) }
 
-func (e Showdown) lines() []string {
-	lines := []string{fmt.Sprintf("Blackjack round %d: the dealer has %s, %s.", e.Round, e.Dealer,
+func (e Showdown) lines() []feature.Text {
+	lines := []feature.Text{feature.Textf("Blackjack round %d: the dealer has %s, %s.", e.Round, e.Dealer,
 		score(e.Points, e.Points == 21 && len(strings.Fields(e.Dealer)) == 2))}
 	for _, h := range e.Hands {
 		lines = append(lines, h.line())
@@ -236,21 +236,26 @@ func (e Showdown) lines() []string {
 	return lines
 }
 
-func (e Voided) Describe() string {
-	sentences := []string{fmt.Sprintf("Round %d is void, as %s.", e.Round, e.Reason.text())}
+func (e Voided) Describe() string { return e.text().String() }
+
+func (e Voided) text() feature.Text {
+	text := feature.Textf("Round %d is void, as %s.", e.Round, e.Reason.text())
 	for _, h := range e.Settled {
-		sentences = append(sentences, h.line())
+		text = text.Add(" %s", h.line())
 	}
-	text := strings.Join(sentences, " ")
 	if len(e.Settled) > 0 {
-		text += " Every other stake is refunded."
+		text = text.Add(" Every other stake is refunded.")
 	} else {
-		text += " Every stake is refunded."
+		text = text.Add(" Every stake is refunded.")
 	}
 	if e.Drawn != "" {
-		text += " Drawn and not yet shown: " + e.Drawn + "."
+		text = text.Add(" Drawn and not yet shown: %s.", e.Drawn)
 	}
 	return text
+}
+
+func oneLine(lines []feature.Text) string {
+	return strings.ReplaceAll(feature.Lines(lines...).String(), "\n", " ")
 }
 
 func score(points int, natural bool) string {
@@ -275,10 +280,9 @@ func gain(stake, payout int64) string {
 // state holds what outlasts an instance. No round does, since its stakes don't:
 // of an open one it keeps only what voiding it takes.
 type state struct {
-	Limits map[Game]Limits `json:"limits,omitempty"`
-	Rounds int             `json:"rounds,omitempty"`
-	Open   []openRound     `json:"open,omitempty"`
-	Owed   owed.Book       `json:"owed,omitzero"`
+	Rounds int         `json:"rounds,omitempty"`
+	Open   []openRound `json:"open,omitempty"`
+	Owed   owed.Book   `json:"owed,omitzero"`
 }
 
 type openRound struct {
@@ -291,11 +295,6 @@ type openRound struct {
 func (s *state) Evolve(d events.Data) {
 	s.Owed.Evolve(d)
 	switch d := d.(type) {
-	case LimitsSet:
-		if s.Limits == nil {
-			s.Limits = map[Game]Limits{}
-		}
-		s.Limits[d.Game] = d.Limits
 	case Opened:
 		s.Rounds, s.Open = d.Round, append(s.Open, openRound{Opened: d})
 	case BetPlaced:

@@ -8,9 +8,9 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/features/internal/casino/internal/blackjack"
-	"github.com/veratown-bot/veratown/actors/internal/host"
+	"github.com/veratown-bot/veratown/actors/features/internal/deadline"
+	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/command"
 )
 
 const (
@@ -30,7 +30,11 @@ func (c *casino) deal(ctx feature.Context, r *round) {
 		dealt.Hands = append(dealt.Hands, DealtHand{b.member, r.cards.Seats[seat].Hands[0].Cards.String()})
 	}
 	r.unlogged = append(r.unlogged, dealt)
-	c.goOn(ctx, r, func() { c.beginPlay(ctx, r) })
+	c.goOn(ctx, r, func(open bool) {
+		if open {
+			c.beginPlay(ctx, r)
+		}
+	})
 }
 
 func (c *casino) beginPlay(ctx feature.Context, r *round) {
@@ -38,22 +42,23 @@ func (c *casino) beginPlay(ctx feature.Context, r *round) {
 		c.startTurn(ctx, r, seat, maxGraces)
 	}
 	if len(r.bets) == 1 {
-		r.announce(ctx, fmt.Sprintf("Blackjack round %d. %s", r.number, r.prompt(ctx, 0)))
+		r.announce(ctx, feature.Textf("Blackjack round %d. %s", r.number, r.prompt(ctx, 0)))
 		return
 	}
-	lines := []string{fmt.Sprintf("Blackjack round %d: the dealer shows %s.", r.number, r.cards.Dealer[0])}
+	lines := []feature.Text{feature.Textf("Blackjack round %d: the dealer shows %s.", r.number, r.cards.Dealer[0])}
 	for seat, b := range r.bets {
-		lines = append(lines, fmt.Sprintf("%s: %s.", b.member, describe(r.cards.Seats[seat].Hands[0])))
+		lines = append(lines, feature.Textf("%s: %s.", b.member, describe(r.cards.Seats[seat].Hands[0])))
 	}
-	lines = append(lines, fmt.Sprintf("All play at once, with %d s a move: !hit, !stand, !double or !split.", r.limits.Turn))
-	r.announce(ctx, strings.Join(lines, "\n"))
+	lines = append(lines, feature.Textf("All play at once, with %d s a move: !hit, !stand, !double or !split.", r.limits.Turn))
+	r.announce(ctx, feature.Lines(lines...))
 }
 
-// goOn logs what has been drawn, and pays the hands that it decides. If a hand is
-// left to play it then calls then, and otherwise it ends the round.
-func (c *casino) goOn(ctx feature.Context, r *round, then func()) {
+// goOn logs what has been drawn, and pays the hands that it decides. If no hand is
+// left to play, it ends the round. It tells then whether the round is still open.
+func (c *casino) goOn(ctx feature.Context, r *round, then func(open bool)) {
 	if r.cards.Over() {
 		c.showdown(ctx, r)
+		then(false)
 		return
 	}
 	var moves []feature.Move
@@ -71,11 +76,11 @@ func (c *casino) goOn(ctx feature.Context, r *round, then func()) {
 		}
 	}
 	if len(moves) > 0 {
-		c.payOrVoid(ctx, r, moves, log, r.cards.Dealer[1].String(), func() {
+		c.payOrVoid(ctx, r, moves, log, r.cards.Dealer[1].String(), func(paid bool) {
 			for _, mark := range marks {
 				mark()
 			}
-			then()
+			then(paid)
 		})
 		return
 	}
@@ -85,7 +90,7 @@ func (c *casino) goOn(ctx feature.Context, r *round, then func()) {
 		}
 	})
 	r.unlogged = nil
-	then()
+	then(true)
 }
 
 func (r *round) judge(b *bet, h blackjack.Hand) HandResult {
@@ -108,55 +113,70 @@ func (r *round) payments(b *bet, h blackjack.Hand, names []string) (moves []feat
 // the bot could take no command is not held against the player.
 func (c *casino) startTurn(ctx feature.Context, r *round, seat, graces int) {
 	b, began, wait := r.bets[seat], ctx.Now(), time.Duration(r.limits.Turn)*time.Second
-	if b.timer.Stop(); r.cards.Seats[seat].Turn() < 0 {
+	b.timer.stop()
+	if r.cards.Seats[seat].Turn() < 0 {
 		return
 	}
 	b.turnEnds = began.Add(wait)
-	logWasDown := host.Shell(ctx).Env.WatchLog()
-	r.after(ctx, &b.timer, wait, func() {
-		deaf := ctx.Room() == nil || c.away.After(began) || logWasDown() || host.Overslept(ctx, b.turnEnds)
+	r.after(ctx, &b.timer, wait, func(lapse deadline.Lapse) {
+		deaf := ctx.Room() == nil || c.away.After(began) || lapse.LogDown || lapse.Slept
 		if deaf && graces > 0 {
 			c.startTurn(ctx, r, seat, graces-1)
-			whisper(ctx, b.member, "I could not hear you for a while. "+r.prompt(ctx, seat))
+			whisper(ctx, b.member, "I could not hear you for a while. %s", r.prompt(ctx, seat))
 			return
 		}
 		r.playOut(ctx, seat, timedOut)
-		c.goOn(ctx, r, func() { whisper(ctx, b.member, "Your time ran out, so I played for you. "+r.prompt(ctx, seat)) })
+		c.goOn(ctx, r, func(open bool) {
+			if open {
+				whisper(ctx, b.member, "Your time ran out, so I played for you. %s", r.prompt(ctx, seat))
+			}
+		})
 	})
 }
 
-func (c *casino) move(m blackjack.Move) func(feature.Context, feature.Call) error {
-	return func(ctx feature.Context, call feature.Call) error {
-		// People say "hit me" and "double down".
-		if text := strings.ToLower(strings.Join(call.Args, " ")); text != "me" && (text != "down" || m != blackjack.Double) {
-			if err := command.NoMore(call.Args); err != nil {
-				return err
-			}
+// moving is the arguments of a move. People say "hit me" and "double down".
+type moving struct {
+	Me   bool `arg:"me,flag" usage:"-"`
+	Down bool `arg:"down,flag" usage:"-"`
+}
+
+func (c *casino) moveCommand(m blackjack.Move, summary string) feature.Command {
+	return feature.DefineLater(string(m), summary, func(ctx feature.Context, by feature.Caller, args moving, done reply) error {
+		if args.Down && m != blackjack.Double {
+			return feature.Mistakef(`I did not expect "down".`)
 		}
-		r := c.rounds[Blackjack]
-		if r == nil || r.seat(call.From) < 0 {
-			return feature.Refuse("no_hand", "You have no hand. Say %s to get one.", Blackjack.example(c.limits(Blackjack)))
-		} else if r.cards == nil {
-			return feature.Refuse("no_hand", "The cards come in %s, or when all who bet say !deal.", seconds(r.closes.Sub(ctx.Now())))
-		}
-		seat := r.seat(call.From)
-		if err := r.cards.Seats[seat].Check(m); err != nil {
-			return feature.Refuse("bad_move", "You can't %s: %v.", m, err)
-		}
-		play := func(feature.Receipt) {
-			r.play(ctx, seat, m, "")
-			c.goOn(ctx, r, func() {
-				c.startTurn(ctx, r, seat, maxGraces)
-				call.Reply(r.prompt(ctx, seat))
-			})
-		}
-		if m.Raises() { // no card is drawn until its stake is in
-			r.reserve(ctx, call, r.bets[seat], nil, play)
-		} else {
-			play(feature.Receipt{})
-		}
-		return nil
+		return c.move(ctx, by.Member, m, done)
+	}, feature.Personal)
+}
+
+func (c *casino) move(ctx feature.Context, n bc.MemberNumber, m blackjack.Move, done reply) error {
+	r := c.rounds[Blackjack]
+	if r == nil || r.seat(n) < 0 {
+		return feature.Refuse("no_hand", "You have no hand. Say %s to get one.", Blackjack.example(limits(ctx, Blackjack)))
+	} else if r.cards == nil {
+		return feature.Refuse("no_hand", "The cards come in %s, or when all who bet say !deal.", seconds(r.closes.Sub(ctx.Now())))
 	}
+	seat := r.seat(n)
+	if err := r.cards.Seats[seat].Check(m); err != nil {
+		return feature.Refuse("bad_move", "You can't %s: %v.", m, err)
+	}
+	play := func(feature.Receipt) {
+		r.play(ctx, seat, m, "")
+		c.goOn(ctx, r, func(open bool) {
+			var prompt feature.Text
+			if open {
+				c.startTurn(ctx, r, seat, maxGraces)
+				prompt = feature.Textf("%s", r.prompt(ctx, seat))
+			}
+			done(prompt, nil)
+		})
+	}
+	if m.Raises() { // no card is drawn until its stake is in
+		r.reserve(ctx, r.bets[seat], nil, done, play)
+	} else {
+		play(feature.Receipt{})
+	}
+	return nil
 }
 
 func (r *round) play(ctx feature.Context, seat int, m blackjack.Move, forced Reason) {

@@ -1,21 +1,20 @@
 package casino
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/veratown-bot/veratown/internal/typing"
-
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/internal/command"
+	"github.com/veratown-bot/veratown/events"
 )
 
 const (
 	// maxStake keeps the payouts of a full table far below [events.MaxCredits].
 	maxStake         = 1_000_000_000
-	minTime, maxTime = 5 * time.Second, 5 * time.Minute
+	second           = feature.Duration(time.Second)
+	minTime, maxTime = 5 * second, 300 * second
 )
 
 // Limits are one table's settings.
@@ -30,11 +29,6 @@ type Limits struct {
 	Turn int `json:"turn,omitempty"`
 }
 
-var defaults = map[Game]Limits{
-	Roulette:  {Min: 1, Max: 500, Betting: 30},
-	Blackjack: {Min: 1, Max: 500, Betting: 15, Turn: 45},
-}
-
 func (l Limits) String() string {
 	text := fmt.Sprintf("stakes from %d to %d, %d s to bet", l.Min, l.Max, l.Betting)
 	if l.Turn > 0 {
@@ -43,81 +37,133 @@ func (l Limits) String() string {
 	return text
 }
 
-func (c *casino) limits(game Game) Limits {
-	if l, ok := c.state.Limits[game]; ok {
-		return l
+// A table is the definition that holds one game's [Limits]. Its key is the game.
+type table struct {
+	Key     string           `json:"key"`
+	Min     int64            `json:"min,omitempty"`
+	Max     int64            `json:"max,omitempty"`
+	Betting feature.Duration `json:"betting,omitempty"`
+	Turn    feature.Duration `json:"turn,omitempty"`
+}
+
+var defaults = map[Game]table{
+	Roulette:  {Key: string(Roulette), Min: 1, Max: 500, Betting: 30 * second},
+	Blackjack: {Key: string(Blackjack), Min: 1, Max: 500, Betting: 15 * second, Turn: 45 * second},
+}
+
+var kind = feature.Kind{Of: table{}, Section: "casino", Limit: len(games), Noun: "casino table", Event: func(e feature.Edit) events.Data {
+	if t, saved := e.Definition.(table); saved {
+		return LimitsSet{Game(t.Key), t.limits()}
+	}
+	return nil
+}}
+
+// Edit returns the edit that e records.
+func (e LimitsSet) Edit() feature.Edit {
+	l := e.Limits
+	return feature.Save(table{string(e.Game), l.Min, l.Max, feature.Duration(l.Betting) * second, feature.Duration(l.Turn) * second})
+}
+
+func (table) Kind() string     { return "casino" }
+func (t table) String() string { return t.Key + ": " + t.limits().String() }
+
+func (t table) limits() Limits {
+	return Limits{t.Min, t.Max, int(t.Betting / second), int(t.Turn / second)}
+}
+
+// or fills in from other what t leaves out.
+func (t table) or(other table) table {
+	return table{t.Key, cmp.Or(t.Min, other.Min), cmp.Or(t.Max, other.Max), cmp.Or(t.Betting, other.Betting), cmp.Or(t.Turn, other.Turn)}
+}
+
+// Tidy fills in the defaults, and rounds the times up to whole seconds.
+func (t table) Tidy() feature.Definition {
+	for _, d := range []*feature.Duration{&t.Betting, &t.Turn} {
+		*d += (second - *d%second) % second
+	}
+	return t.or(defaults[Game(t.Key)])
+}
+
+func (t table) Validate() error {
+	switch {
+	case !slices.Contains(games, Game(t.Key)):
+		return feature.Mistakef("%s is no game. There are roulette and blackjack.", feature.Quote(t.Key))
+	case t.Min < 1 || t.Max < 1:
+		return feature.Mistakef("A stake is a whole number above 0.")
+	case max(t.Min, t.Max) > maxStake:
+		return feature.Refuse("bad_limits", "No table takes more than %s.", feature.Credits(maxStake))
+	case t.Min > t.Max:
+		return feature.Refuse("bad_limits", "At %s, the least stake, %d, would be above the most, %d. Nothing changed.", t.Key, t.Min, t.Max)
+	case Game(t.Key) == Roulette && t.Turn != 0:
+		return feature.Mistakef("Roulette has no turns.")
+	case min(t.Betting, cmp.Or(t.Turn, minTime)) < minTime || max(t.Betting, t.Turn) > maxTime:
+		return feature.Mistakef("The time to bet, and that for a move, must be from %s to %s.", minTime, maxTime)
+	}
+	return nil
+}
+
+func tableOf(ctx feature.Context, game Game) table {
+	if t, err := feature.Get[table](ctx.Definitions(), string(game)); err == nil {
+		return t
 	}
 	return defaults[game]
 }
 
-// namedGames returns the game that args begin with, or else both, and the rest.
-func namedGames(args []string) ([]Game, []string) {
-	if len(args) > 0 {
-		if game := Game(strings.ToLower(args[0])); slices.Contains(games, game) {
-			return []Game{game}, args[1:]
-		}
-	}
-	return games, args
+func limits(ctx feature.Context, game Game) Limits { return tableOf(ctx, game).limits() }
+
+// tables is the result of a command about the tables, with a line for each.
+type tables struct {
+	Tables []table `json:"tables"`
+	text   feature.Text
 }
 
-func (c *casino) set(ctx feature.Context, call feature.Call) error {
-	chosen, args := namedGames(call.Args)
-	// "min:5", "min: 5", "min=5" and "min 5" are all one.
-	words := strings.Fields(strings.NewReplacer(":", " ", "=", " ").Replace(strings.Join(args, " ")))
-	if len(words) == 0 {
-		return feature.Mistakef("Name a limit to set, such as max:100. !casino shows them.")
+func (all tables) Text() feature.Text { return all.text }
+
+func (all *tables) add(t table, line string) {
+	all.Tables, all.text = append(all.Tables, t), feature.Lines(all.text, feature.Textf("%s", line))
+}
+
+// choice is the arguments of a command for one game, or without one for both.
+type choice struct {
+	Game Game `arg:"game,optional" oneof:"roulette blackjack" usage:"<game>"`
+}
+
+func (c choice) games() []Game {
+	if c.Game == "" {
+		return games
 	}
-	var changes []LimitsSet
-	for _, game := range chosen {
-		l := c.limits(game)
-		for pair := range slices.Chunk(words, 2) {
-			if err := l.change(pair); err != nil {
-				return err
-			}
-		}
-		if l.Min > l.Max {
-			return feature.Refuse("bad_limits", "At %s, the least stake, %d, would be above the most, %d. Nothing changed.", game, l.Min, l.Max)
-		}
-		if game == Roulette && l.Turn > 0 {
-			if l.Turn = 0; len(chosen) == 1 {
-				return feature.Mistakef("Roulette has no turns.")
-			}
-		}
-		changes = append(changes, LimitsSet{game, l})
+	return []Game{c.Game}
+}
+
+type setting struct {
+	choice
+	Min     int64           `arg:"min,option,spaced" also:"minimum" min:"1" usage:"<n>" help:"The least for one bet."`
+	Max     int64           `arg:"max,option,spaced" also:"maximum" min:"1" usage:"<n>" help:"The most for one member in a round."`
+	Betting feature.Seconds `arg:"betting,option,spaced" min:"5s" max:"5m" help:"From the first bet to the spin or the deal."`
+	Turn    feature.Seconds `arg:"turn,option,spaced" min:"5s" max:"5m" help:"For each move of blackjack."`
+}
+
+func (c *casino) set(ctx feature.Context, _ feature.Caller, args setting) (all tables, _ error) {
+	if args == (setting{choice: args.choice}) {
+		return all, feature.Mistakef("Name a limit to set, such as max:100. !casino shows them.")
 	}
-	var lines []string
-	for _, change := range changes {
-		ctx.Record(change)
-		line := change.Describe()
-		if c.rounds[change.Game] != nil {
+	var edits []feature.Edit
+	for _, game := range args.games() {
+		t := table{string(game), args.Min, args.Max, args.Betting.Duration, args.Turn.Duration}
+		if game == Roulette && args.Game == "" {
+			t.Turn = 0
+		}
+		edits = append(edits, feature.Save(t.or(tableOf(ctx, game))))
+	}
+	if _, err := ctx.Change(edits...); err != nil {
+		return all, err
+	}
+	for _, game := range args.games() {
+		line := fmt.Sprintf("Set %s.", tableOf(ctx, game))
+		if c.rounds[game] != nil {
 			line += " The open round keeps its limits."
 		}
-		lines = append(lines, line)
+		all.add(tableOf(ctx, game), line)
 	}
-	call.Reply(strings.Join(lines, "\n"))
-	return nil
-}
-
-// change applies a name and its value.
-func (l *Limits) change(pair []string) (err error) {
-	name := strings.ToLower(pair[0])
-	stake := map[string]*int64{"min": &l.Min, "minimum": &l.Min, "max": &l.Max, "maximum": &l.Max}[name]
-	wait := map[string]*int{"betting": &l.Betting, "turn": &l.Turn}[name]
-	switch {
-	case stake == nil && wait == nil:
-		return feature.Mistakef("%s is not a limit.", typing.Quote(pair[0]))
-	case len(pair) < 2:
-		return feature.Mistakef("The value of %s is missing.", name)
-	case stake != nil:
-		if *stake, err = command.Amount(pair[1]); *stake > maxStake {
-			return feature.Refuse("bad_limits", "No table takes more than %s.", command.Credits(maxStake))
-		}
-		return err
-	}
-	d, ok := typing.Seconds(pair[1])
-	if !ok || d < minTime || d > maxTime {
-		return feature.Mistakef("%s is not a time from 5s to 5m.", typing.Quote(pair[1]))
-	}
-	*wait = int(d.Round(time.Second) / time.Second)
-	return nil
+	return all, nil
 }

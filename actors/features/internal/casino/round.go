@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/features/internal/casino/internal/blackjack"
 	"github.com/veratown-bot/veratown/actors/features/internal/casino/internal/roulette"
-	"github.com/veratown-bot/veratown/actors/internal/host"
-	"github.com/veratown-bot/veratown/actors/internal/runtime"
+	"github.com/veratown-bot/veratown/actors/features/internal/deadline"
+	"github.com/veratown-bot/veratown/actors/features/internal/relay"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 )
@@ -23,7 +22,7 @@ type round struct {
 	command string // see [Opened]
 	limits  Limits
 	closes  time.Time
-	timer   runtime.Timer
+	timer   timer
 	// bets are in the order of their placing. At blackjack, bet i has seat i.
 	bets []*bet
 	// reserved counts its reservations, to name them.
@@ -48,7 +47,7 @@ type bet struct {
 	ready bool
 
 	turnEnds time.Time
-	timer    runtime.Timer
+	timer    timer
 }
 
 func (b *bet) subject() string { return cmp.Or(b.on.String(), "the next hand") }
@@ -80,34 +79,36 @@ func refunds(bets []*bet) (moves []feature.Move) {
 // within runs f as a consequence of the command that opened a round, whoever
 // acts, so that "veratown explain" tells the round as one story.
 func within(ctx feature.Context, command string, f func()) {
-	sh := host.Shell(ctx)
-	own := sh.Cause()
-	sh.SetCause(runtime.Cause{Correlation: command, Causation: command, By: own.By})
-	f()
-	sh.SetCause(own)
+	ctx.Under(feature.Cause{Correlation: command, Causation: command, By: ctx.Cause().By}, f)
+}
+
+// A timer cancels a pending call. It is nil until there has been one.
+type timer func()
+
+func (t timer) stop() {
+	if t != nil {
+		t()
+	}
 }
 
 // after sets a timer, whose work is the bot's own and no member's.
-func (r *round) after(ctx feature.Context, t *runtime.Timer, d time.Duration, f func()) {
-	sh := host.Shell(ctx)
-	t.Set(sh, d, func() {
-		sh.SetCause(runtime.Cause{Correlation: r.command, Causation: r.command})
-		f()
-	})
+func (r *round) after(ctx feature.Context, t *timer, d time.Duration, f func(deadline.Lapse)) {
+	t.stop()
+	ctx.Under(feature.Cause{Correlation: r.command, Causation: r.command}, func() { *t = deadline.After(ctx, d, f) })
 }
 
 func (r *round) pay(ctx feature.Context, moves []feature.Move, log []events.Data, then func(feature.Receipt)) {
 	op := feature.Operation{Moves: moves, Events: log, Memo: fmt.Sprintf("%s round %d", r.game, r.number)}
-	within(ctx, r.command, func() { host.Settle(ctx, op, then) })
+	within(ctx, r.command, func() { ctx.Pay(op, then) })
 }
 
-// reserve adds one stake to b, and then calls then, unless the wallet refuses.
-func (r *round) reserve(ctx feature.Context, call feature.Call, b *bet, log []events.Data, then func(feature.Receipt)) {
+// reserve adds one stake to b, and then calls then. If the wallet refuses, it ends the command.
+func (r *round) reserve(ctx feature.Context, b *bet, log []events.Data, done reply, then func(feature.Receipt)) {
 	r.reserved++
 	name := fmt.Sprintf("%d.%d", r.number, r.reserved)
 	r.pay(ctx, []feature.Move{feature.Reserve(name, b.member, b.stake)}, log, func(receipt feature.Receipt) {
 		if receipt.Err != nil {
-			call.Refuse(receipt.Err)
+			done(feature.Text{}, receipt.Err)
 			return
 		}
 		b.reservations = append(b.reservations, name)
@@ -117,9 +118,9 @@ func (r *round) reserve(ctx feature.Context, call feature.Call, b *bet, log []ev
 
 // clear frees r's table.
 func (c *casino) clear(r *round) {
-	r.timer.Stop()
+	r.timer.stop()
 	for _, b := range r.bets {
-		b.timer.Stop()
+		b.timer.stop()
 	}
 	delete(c.rounds, r.game)
 }
@@ -127,41 +128,41 @@ func (c *casino) clear(r *round) {
 // A result is the event that ends a round which was played.
 type result interface {
 	events.Data
-	lines() []string
+	lines() []feature.Text
 }
 
 // settle commits a result with its payments, and with the news for its players.
 func (c *casino) settle(ctx feature.Context, r *round, moves []feature.Move, res result, drawn string) {
 	c.clear(r)
-	var notes []string
+	var notes []feature.Text
 	for _, d := range r.unlogged {
 		if p, ok := d.(Played); ok && p.Forced != "" {
-			notes = append(notes, fmt.Sprintf("I finished the open hands, as %s.", p.Forced.text()))
+			notes = append(notes, feature.Textf("I finished the open hands, as %s.", p.Forced.text()))
 			break
 		}
 	}
-	news := c.courier.Message(ctx, strings.Join(append(notes, res.lines()...), "\n"), r.players()...)
-	c.payOrVoid(ctx, r, moves, []events.Data{res, news}, drawn, func() { c.courier.Deliver(ctx) })
+	news := c.courier.Message(ctx, feature.Lines(append(notes, res.lines()...)...), r.players()...)
+	c.payOrVoid(ctx, r, moves, []events.Data{res, news}, drawn, func(bool) { c.courier.Deliver(ctx) })
 }
 
 // payOrVoid commits what has been drawn together with log and its payments. If the
 // wallet can't make them all, the round is void, and drawn is what nothing else shows.
-func (c *casino) payOrVoid(ctx feature.Context, r *round, moves []feature.Move, log []events.Data, drawn string, then func()) {
+func (c *casino) payOrVoid(ctx feature.Context, r *round, moves []feature.Move, log []events.Data, drawn string, then func(paid bool)) {
 	r.pay(ctx, moves, slices.Concat(r.unlogged, log), func(receipt feature.Receipt) {
 		if receipt.Err != nil {
 			ctx.Logger().Warn("a round could not be paid, and is void", "round", r.number, "error", receipt.Err)
 			c.void(ctx, r, Voided{Round: r.number, Reason: unpayable, Drawn: drawn})
-			return
+		} else {
+			r.unlogged = nil
 		}
-		r.unlogged = nil
-		then()
+		then(receipt.Err == nil)
 	})
 }
 
 func (c *casino) void(ctx feature.Context, r *round, void Voided) {
 	c.clear(r)
 	void.Settled = c.state.round(r.number).Settled
-	news := c.courier.Message(ctx, void.Describe(), r.players()...)
+	news := c.courier.Message(ctx, void.text(), r.players()...)
 	r.pay(ctx, refunds(r.bets), append(r.unlogged, void, news), func(receipt feature.Receipt) {
 		if receipt.Err != nil {
 			// The restart refunds the stakes and voids the round.
@@ -173,23 +174,17 @@ func (c *casino) void(ctx feature.Context, r *round, void Voided) {
 
 // announce costs one message however many play: a lone player's game is kept out
 // of the room's chat.
-func (r *round) announce(ctx feature.Context, text string) {
+func (r *round) announce(ctx feature.Context, text feature.Text) {
 	first := r.bets[0].member
 	if len(r.betsOf(first)) < len(r.bets) {
-		say(ctx, text)
+		relay.Announce(ctx, "%s", text)
 	} else {
-		whisper(ctx, first, text)
+		whisper(ctx, first, "%s", text)
 	}
 }
 
-func say(ctx feature.Context, text string) {
-	if ctx.Room() != nil {
-		_ = feature.Say(ctx, feature.Message{Type: bc.Chat, To: feature.Everyone, Text: text}, nil) // the text is ours, and sayable
-	}
-}
-
-func whisper(ctx feature.Context, n bc.MemberNumber, text string) {
+func whisper(ctx feature.Context, n bc.MemberNumber, format string, args ...any) {
 	if ctx.Room().Member(n) != nil {
-		ctx.Whisper(n, text)
+		ctx.Tell(n, format, args...)
 	}
 }
