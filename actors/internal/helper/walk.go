@@ -87,8 +87,8 @@ func (h *core) route(j *job, leg Leg) {
 		})})
 	}
 	order := member.Order{
-		Member: n, Requester: j.requester, Mode: events.Walk, Goal: leg.Goal, Avoid: leg.Avoid, Pace: j.Pace,
-		Replan: true, Quiet: true, Hushed: true, Ref: ref,
+		Order: feature.Order{Member: n, Requester: j.requester, Goal: leg.Goal, Replan: true, Quiet: true, Hushed: true, Ref: ref},
+		Avoid: leg.Avoid, Pace: j.Pace,
 		Reply: h.expect(checkTime, func(answer any) {
 			if err, refused := answer.(error); !refused {
 				await()

@@ -9,19 +9,20 @@ import (
 	"github.com/veratown-bot/veratown/events"
 )
 
-// A Claim announces orders that a member is about to give themselves. It gives
-// way to everyone: any other claim or halt ends it, and so do leaving and the
-// start of any other order.
+// A Claim announces a series of orders. It gives way to everyone: any other claim or
+// halt ends it, and so do leaving and the start of any other order.
 type Claim struct {
-	Member bc.MemberNumber
-	// Reply gets true, or an error if the member is being moved.
-	Reply runtime.Reply
-	// Lost gets [events.Replaced] or [events.Cancelled] if it has given way.
-	Lost runtime.Reply
+	member bc.MemberNumber
+	// reply gets true, or an error if the member is being moved. If the claim gives
+	// way, lost gets [events.Replaced] or [events.Cancelled].
+	reply, lost runtime.Reply
+	// sh is the claimant's, and only they may use it.
+	sh   *runtime.Shell
+	room *runtime.Ref
 }
 
-// An Unclaim ends a [Claim], and halts its route.
-type Unclaim struct{ Claim *Claim }
+// An unclaim ends a [Claim], and halts its route.
+type unclaim struct{ claim *Claim }
 
 // An Await is answered with an [Ending] once the order called Ref is over. It may
 // be sent after a restart too, while it is among the last five with a Ref.
@@ -31,8 +32,8 @@ type Await struct {
 	Reply  runtime.Reply
 }
 
-func (m *Claim) For() bc.MemberNumber  { return m.Member }
-func (m Unclaim) For() bc.MemberNumber { return m.Claim.Member }
+func (c *Claim) For() bc.MemberNumber  { return c.member }
+func (m unclaim) For() bc.MemberNumber { return m.claim.member }
 func (m Await) For() bc.MemberNumber   { return m.Member }
 
 // An Ending is what became of an order with a Ref.
@@ -41,6 +42,8 @@ type Ending struct {
 	// Reason is empty if no route began.
 	Reason   events.StopReason `json:"reason,omitempty"`
 	Delivery events.Delivery   `json:"delivery,omitempty"`
+	// Stopped is the route's last event.
+	Stopped events.RouteStopped `json:"stopped,omitzero"`
 }
 
 // RouteAttempted is committed with the request for the first step of a route that
@@ -56,17 +59,17 @@ var errClaimLost = feature.Refuse(string(events.Cancelled), "That was called off
 
 func (m *core) stake(c *Claim) {
 	if m.trip != nil || m.next != nil {
-		m.sh.Answer(c.Reply, feature.Refuse("moving", "You are being moved. Wait for that to end, or type /bot stop."))
+		m.sh.Answer(c.reply, feature.Refuse("moving", "You are being moved. Wait for that to end, or type /bot stop."))
 		return
 	}
 	m.loseClaim(events.Replaced)
 	m.claim = c
-	m.sh.Answer(c.Reply, true)
+	m.sh.Answer(c.reply, true)
 }
 
 func (m *core) loseClaim(why events.StopReason) {
 	if m.claim != nil {
-		m.sh.Answer(m.claim.Lost, why)
+		m.sh.Answer(m.claim.lost, why)
 		m.claim = nil
 	}
 }

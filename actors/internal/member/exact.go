@@ -5,7 +5,6 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc/grid"
-	"github.com/veratown-bot/veratown/internal/errand"
 )
 
 // offsets holds where a step in each direction leads from 0,0.
@@ -15,14 +14,15 @@ var offsets = map[grid.Headings]grid.Point{grid.North: {Y: -1}, grid.East: {X: 1
 func (p *planner) oneStep(from grid.Point) ([]grid.Point, error) {
 	offset, ok := offsets[p.Heading]
 	if !ok {
-		return nil, feature.Refuse(errand.Invalid, "A step goes north, east, south or west.")
+		return nil, feature.Refuse(invalid, "A step goes north, east, south or west.")
 	}
-	r := errand.Rejection{ActualPosition: new(from)}
+	r := details{"actual_position": from}
 	if p.written {
 		from = p.open.to
 	}
 	to := grid.Point{X: from.X + offset.X, Y: from.Y + offset.Y}
-	if r.Tile = &to; !to.InBounds() {
+	r["tile"] = to
+	if !to.InBounds() {
 		return nil, reject(r, "off_map", "Refused [off_map]: the map ends %s of %s. Nothing was sent.", p.Heading, from)
 	}
 	if reason := obstacle(p.terrain(), from, to); reason != "" {
@@ -44,22 +44,24 @@ func obstacle(t grid.Terrain, from, to grid.Point) string {
 
 // exact checks the whole of an exact route, and returns the tiles to step on.
 func (p *planner) exact(at grid.Point) ([]grid.Point, error) {
-	tiles := p.Exact.Tiles
-	r := errand.Rejection{ExpectedMap: new(p.Exact.MapGeneration), ActualMap: new(p.room.Map.Generation()), ActualPosition: &at}
-	if len(tiles) == 0 || len(tiles) > MaxTiles {
-		return nil, reject(r, errand.Invalid, "A route has 1 to %d tiles, not %d.", MaxTiles, len(tiles))
+	tiles := p.Tiles
+	expected, actual := p.MapGeneration, p.room.Map.Generation()
+	r := details{"expected_map": expected, "actual_map": actual, "actual_position": at}
+	if len(tiles) > MaxTiles {
+		return nil, reject(r, invalid, "A route has 1 to %d tiles, not %d.", MaxTiles, len(tiles))
 	}
-	if r.ExpectedPosition = new(tiles[0]); *r.ExpectedMap != *r.ActualMap {
-		return nil, reject(r, "stale_map", "The route was planned on map generation %d, but the map is now %d.", *r.ExpectedMap, *r.ActualMap)
+	r["expected_position"] = tiles[0]
+	if expected != actual {
+		return nil, reject(r, "stale_map", "The route was planned on map generation %d, but the map is now %d.", expected, actual)
 	}
-	bad := func(i int, reason, fault string) error {
-		r.Tile, r.Index = new(tiles[i]), &i
-		return reject(r, reason, "Refused [%s]: %s, at index %d, %s. Nothing was sent.", reason, tiles[i], i, fault)
+	bad := func(i int, reason, fault string, args ...any) error {
+		r["tile"], r["index"] = tiles[i], i
+		return reject(r, reason, "Refused [%s]: %s, at index %d, %s. Nothing was sent.", reason, tiles[i], i, feature.Textf(fault, args...))
 	}
 	t := p.terrain()
 	ahead, joined := p.join(t, at)
 	if !joined {
-		return nil, bad(0, "position_mismatch", "is not where "+p.Member.String()+" is, which is "+at.String())
+		return nil, bad(0, "position_mismatch", "is not where %s is, which is %s", p.Member, at)
 	}
 	seen := grid.RegionOf(tiles[0])
 	for i := 1; i < len(tiles); i++ {
@@ -69,10 +71,10 @@ func (p *planner) exact(at grid.Point) ([]grid.Point, error) {
 		case seen.Contains(to):
 			return nil, bad(i, "repeated_tile", "is in the route twice")
 		case from.Distance(to) != 1:
-			return nil, bad(i, "not_adjacent", "is not one step from "+from.String())
+			return nil, bad(i, "not_adjacent", "is not one step from %s", from)
 		default:
 			if reason := obstacle(t, from, to); reason != "" {
-				return nil, bad(i, reason, "can't be entered from "+from.String())
+				return nil, bad(i, reason, "can't be entered from %s", from)
 			}
 			seen.Add(to)
 		}
@@ -84,7 +86,7 @@ func (p *planner) exact(at grid.Point) ([]grid.Point, error) {
 // can't know whether a step under way will land, so either of its ends will do as
 // the start, and the member is brought there if they turn up at the other.
 func (p *planner) join(t grid.Terrain, at grid.Point) ([]grid.Point, bool) {
-	tiles := p.Exact.Tiles
+	tiles := p.Tiles
 	switch first, s := tiles[0], p.waited; {
 	case first == at:
 		return tiles[1:], true

@@ -25,15 +25,16 @@ type Config struct {
 	Facts       *grid.Facts
 	StepTimeout time.Duration
 	Edits       *roomedit.Queue
-	// Key names the room in the Crew.
+	// Key names the room in the Directory.
 	Key       string
 	Directory *directory.Town
 }
 
 type core struct {
 	Config
-	sh    *runtime.Shell
-	state *State
+	sh       *runtime.Shell
+	state    *State
+	promised *promises
 
 	room    *bc.Room
 	handled int
@@ -64,8 +65,9 @@ type core struct {
 
 // New returns the builder of a member's core.
 func New(cfg Config) runtime.Builder {
+	promised := &promises{}
 	return func(sh *runtime.Shell) (runtime.Core, runtime.State) {
-		m := &core{Config: cfg, sh: sh, state: &State{}, pace: usualPace}
+		m := &core{Config: cfg, sh: sh, state: &State{}, promised: promised, pace: usualPace}
 		return m, m.state
 	}
 }
@@ -73,6 +75,7 @@ func New(cfg Config) runtime.Builder {
 func (m *core) Receive(msg any) {
 	switch msg := msg.(type) {
 	case runtime.Started:
+		m.sh.Answer(m.promised.verdict, errInterrupted)
 		if r := m.state.Route; r != nil {
 			m.trip = &trip{seen: r.lastSeen(), watchers: []bc.MemberNumber{r.Requester}}
 			m.stop(events.Restarted, r.Cause, true)
@@ -102,8 +105,8 @@ func (m *core) handle(msg any) {
 		m.cancel(msg)
 	case *Claim:
 		m.stake(msg)
-	case Unclaim:
-		m.unclaim(msg.Claim)
+	case unclaim:
+		m.unclaim(msg.claim)
 	case Await:
 		m.awaits = append(m.awaits, msg)
 	case KeyChange:

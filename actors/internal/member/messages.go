@@ -3,11 +3,12 @@ package member
 import (
 	"time"
 
+	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/errand"
+	"github.com/veratown-bot/veratown/internal/moves"
 )
 
 // A Message is for one member's actor. Send it to the room, which starts that
@@ -17,99 +18,41 @@ type Message interface{ For() bc.MemberNumber }
 // The limits of an order.
 const (
 	// MaxMoves is the longest way that is planned: a walk, a leg, or a plan to follow.
-	MaxMoves = errand.MaxMoves
+	MaxMoves = moves.MaxSteps
 	// MaxTiles is the longest exact route, its first tile included.
 	MaxTiles = 256
-	// MaxVia is the most waypoints.
-	MaxVia = 8
-	// DefaultFollow and MaxFollow bound the time for which a leader is followed.
+	// DefaultFollow is the time for which a leader is followed, unless the order gives one.
 	DefaultFollow = 5 * time.Minute
-	MaxFollow     = time.Hour
 	// MinPace is the time that BC's client takes for a tile. DefaultPace is that of
 	// a member who is walked with teleports.
 	MinPace     = 200 * time.Millisecond
 	DefaultPace = 500 * time.Millisecond
 )
 
-// An Order moves a member. It names one of Goal, Exact, Heading, Back and Leader.
+// An Order moves a member. [Give] sends one, and follows it to its end.
 //
-// Its Reply gets the ID of the route, once that is durable, or else an error in
-// which [errors.As] finds both an [*errand.Rejection] and a [*feature.Refusal].
-// A rejected order changes nothing. A good one that finds a step in flight waits
+// A refused order changes nothing. A good one that finds a step in flight waits
 // for it, and is then checked again; only the newest order waits.
 //
 // One of the town's own accounts moves itself, which needs no rights of the bot.
 // If no other of them saw it arrive, its route ends as [events.Unwitnessed].
 type Order struct {
-	Member bc.MemberNumber
-	// Requester must stay an admin throughout, and is told how it goes. It is 0
-	// for an order from outside the game.
-	Requester bc.MemberNumber
-	// Mode matters only with Goal. The other orders walk, except for Back.
-	Mode events.RouteMode
-
-	// Goal holds the tiles that will do.
-	Goal grid.Region
-	// Location is the key of the place that Goal is, if it is one.
-	Location string
-	// Via holds the places that a walk to Goal passes through, in order.
-	Via []grid.Region
-	// Exact is a route that someone else has planned. It is never planned again.
-	Exact *Exact
-	// Heading asks for one step, in one direction.
-	Heading grid.Headings
-	// Back returns the member to where their last route began, in that route's mode.
-	Back bool
-	// Leader is kept up with until Limit, or [DefaultFollow], has passed. The route
-	// then ends as completed. It replans whatever Replan says.
-	Leader bc.MemberNumber
-	Limit  time.Duration
-
-	// Replan has a walk wait or plan again, a bounded number of times, when its way
-	// is blocked or the map changes. Members who are walking are then no walls, and
-	// nor are those who stand in the only way. An exact route or a step only waits.
-	Replan bool
+	feature.Order
 	// Avoid holds tiles that a planned way goes round if it can.
 	Avoid grid.Region
 	// Pace is the least time between two steps of one of the town's own accounts.
 	// It is [DefaultPace] if 0, and never less than [MinPace].
 	Pace time.Duration
-	// Post says that an admin chose the destination. One of the town's own accounts
-	// that gets there returns to that tile after a reconnect or a restart.
-	Post bool
-	// Quiet says nothing to Requester. The member still gets their notice.
-	Quiet bool
-	// Hushed spares the member that notice, for one who has just had it.
-	Hushed bool
-
-	// Claim is set for an order that the member gives themselves, through a feature
-	// that does all the talking. It needs no Requester, and is refused once the
-	// claim is lost. Its teleport is sent only to a tile that they can stay on.
-	Claim *Claim
-	// Ref, if set, is a name that no other order of this member has, for an [Await]
-	// or a [Withdraw].
-	Ref string
-	// Queued gets true, before Reply gets anything, if the order has to wait.
-	Queued runtime.Reply
-	// Written gets true once the socket has taken a step.
-	Written runtime.Reply
-	// Ended gets the route's [events.RouteStopped], once that is durable. It gets
-	// nothing if no route began, or if the member's actor panics: [Progress.Last]
-	// has the end then.
-	Ended runtime.Reply
+	// Reply gets the ID of the route, once that is durable, or else a [*feature.Refusal].
 	Reply runtime.Reply
-}
 
-// An Exact route has 1 to [MaxTiles] unique tiles, each next to the one before.
-// The first is the member's confirmed tile, or that of their step in flight.
-type Exact struct {
-	Tiles []grid.Point
-	// MapGeneration is the [grid.Map.Generation] that it was planned on.
-	MapGeneration uint64
+	// These are set by Give. Queued and written get true, and ended gets the
+	// route's [events.RouteStopped] once that is durable.
+	queued, written, ended runtime.Reply
 }
 
 // A Preview works an order out, and neither sends nor logs anything. Its Reply
-// gets an [errand.Plan], or the error that the order would get.
+// gets a [feature.Way], or the error that the order would get.
 type Preview struct {
 	// Order's own replies are not used.
 	Order Order

@@ -1,45 +1,16 @@
 package member
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/errand"
+	"github.com/veratown-bot/veratown/internal/moves"
 )
 
-// A NoticeKept records what members are told about a move at the next start, unless
-// it is closed by then. It goes in the stream of the room's movement feature, which
-// does the telling.
-type NoticeKept struct {
-	// Ref names the route or the gather. A notice replaces an earlier one with its Ref.
-	Ref string            `json:"ref"`
-	To  []bc.MemberNumber `json:"to"`
-	// Text is in the bot's own words.
-	Text string `json:"text"`
-}
-
-// NoticeClosed records that members no longer need a notice.
-type NoticeClosed struct {
-	Ref string            `json:"ref"`
-	To  []bc.MemberNumber `json:"to"`
-}
-
-func (NoticeKept) EventType() string   { return "move.notice_kept" }
-func (NoticeClosed) EventType() string { return "move.notice_closed" }
-
-func (e NoticeKept) Describe() string {
-	return fmt.Sprintf("Kept a notice for %s, to outlast a restart.", feature.Textf("%s", e.To))
-}
-
-func (e NoticeClosed) Describe() string {
-	return fmt.Sprintf("Closed the notice for %s.", feature.Textf("%s", e.To))
-}
-
-func noticeStream(room string) string { return events.FeatureStream(room, errand.Movement) }
+func noticeStream(room string) string { return events.FeatureStream(room, moves.Feature) }
 
 // notified returns who is told if the route is cut short.
 func (r *Route) notified() (all []bc.MemberNumber) {
@@ -54,7 +25,8 @@ func (r *Route) notified() (all []bc.MemberNumber) {
 
 // A lastWord is the reply that ends a route whose link was lost.
 type lastWord struct {
-	NoticeKept
+	moves.NoticeKept
+	words feature.Text
 	cause runtime.Cause
 	epoch uint64 // of that link
 }
@@ -74,12 +46,12 @@ func (m *core) announce(t *trip, last report) {
 		}
 	}
 	if away && len(to) > 0 {
-		m.owed = &lastWord{NoticeKept{Ref: last.end.Route, To: to, Text: last.String()}, m.sh.Cause(), t.planned.Epoch}
+		m.owed = &lastWord{moves.NoticeKept{Ref: last.end.Route, To: to, Text: last.text().String()}, last.text(), m.sh.Cause(), t.planned.Epoch}
 		m.sh.RecordIn(noticeStream(m.Key), m.owed.NoticeKept)
 		return
 	}
 	for _, n := range to {
-		m.tell(n, last.String())
+		m.tell(n, last.text())
 	}
 }
 
@@ -88,10 +60,10 @@ func (m *core) say(w lastWord) {
 	defer m.sh.SetCause(m.sh.Cause())
 	m.sh.SetCause(w.cause)
 	for _, to := range w.To {
-		for _, a := range runtime.Whispers(to, w.Text) {
+		for _, a := range runtime.Whispers(to, m.sh.Render(w.words)) {
 			m.sh.Do(a, func(o feature.Outcome) {
 				if o.Sent || o.Reason == feature.TargetLeft {
-					m.sh.RecordIn(noticeStream(m.Key), NoticeClosed{Ref: w.Ref, To: []bc.MemberNumber{to}})
+					m.sh.RecordIn(noticeStream(m.Key), moves.NoticeClosed{Ref: w.Ref, To: []bc.MemberNumber{to}})
 				}
 				m.retire()
 			})

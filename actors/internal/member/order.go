@@ -3,7 +3,6 @@ package member
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -11,7 +10,6 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/errand"
 )
 
 const (
@@ -27,50 +25,17 @@ type waiting struct {
 	cause runtime.Cause
 }
 
-// A rejected is an order's refusal, in the forms that chat and errands look for.
-type rejected struct{ errand.Rejection }
+// invalid is the reason for refusing an order that makes no sense for its member.
+const invalid = "invalid"
 
-func (r *rejected) Unwrap() []error {
-	return []error{&r.Rejection, &feature.Refusal{Reason: r.Reason, Text: r.Detail}}
-}
+// details tell a program more about a refusal. Their keys are part of the HTTP API.
+type details = map[string]any
 
-// reject completes the diagnostics in r.
-func reject(r errand.Rejection, reason, format string, args ...any) error {
-	r.Reason, r.Detail = reason, fmt.Sprintf(format, args...)
-	return &rejected{r}
-}
-
-// decline answers with err, which is or holds a refusal.
-func (m *core) decline(to runtime.Reply, err error) {
-	if _, full := errors.AsType[*errand.Rejection](err); !full {
-		if r, ok := errors.AsType[*feature.Refusal](err); ok {
-			err = reject(errand.Rejection{}, r.Reason, "%s", r.Text)
-		}
-	}
-	m.sh.Answer(to, err)
-}
-
-// wellFormed checks what needs no room.
-func (o Order) wellFormed() error {
-	kinds, hasGoal := 0, o.Goal != grid.Region{}
-	for _, named := range []bool{hasGoal, o.Exact != nil, o.Heading != 0, o.Back, o.Leader != 0} {
-		if named {
-			kinds++
-		}
-	}
-	switch {
-	case kinds != 1:
-		return feature.Refuse(errand.Invalid, "An order needs exactly one destination.")
-	case len(o.Via) > 0 && (!hasGoal || o.Mode == events.Teleport):
-		return feature.Refuse(errand.Invalid, "Only a walk can have waypoints.")
-	case len(o.Via) > MaxVia:
-		return feature.Refuse(errand.Invalid, "A walk takes at most %d waypoints, not %d.", MaxVia, len(o.Via))
-	case o.Leader != 0 && o.Leader == o.Member:
-		return feature.Refuse(errand.Invalid, "%s can't follow themselves.", o.Member)
-	case o.Limit < 0 || o.Limit > MaxFollow:
-		return feature.Refuse(errand.Invalid, "The time for following must be above 0, and at most %s.", span(MaxFollow))
-	}
-	return nil
+// reject returns a refusal with details.
+func reject(d details, reason, format string, args ...any) error {
+	refusal, _ := errors.AsType[*feature.Refusal](feature.Refuse(reason, format, args...))
+	refusal.Details = d
+	return refusal
 }
 
 // check returns o with its defaults filled in, and its plan. It changes nothing.
@@ -78,17 +43,19 @@ func (m *core) check(o Order, waited *step) (Order, plan, error) {
 	if m.closed {
 		return o, plan{}, errClosed
 	}
-	if err := cmp.Or(o.wellFormed(), mayMove(m.room, o.Requester, m.Member, m.ours())); err != nil {
+	if err := cmp.Or(o.Validate(), mayMove(m.room, o.Requester, m.Member, m.ours())); err != nil {
 		return o, plan{}, err
 	}
 	switch origin := m.state.Origin; {
+	case o.Leader == o.Member:
+		return o, plan{}, feature.Refuse(invalid, "%s can't follow themselves.", o.Member)
 	case o.Back && origin == nil:
 		return o, plan{}, feature.Refuse("no_origin", "I have not moved %s, so there is nowhere to go back to.", m.Member)
 	case o.Back:
 		o.Back, o.Goal, o.Mode = false, grid.RegionOf(origin.At), origin.Mode
 	case o.Leader != 0:
 		o.Mode, o.Replan, o.Limit = events.Walk, true, cmp.Or(o.Limit, DefaultFollow)
-	case o.Exact != nil || o.Heading != 0 || o.Mode == "":
+	case len(o.Tiles) > 0 || o.Heading != 0 || o.Mode == "":
 		o.Mode = events.Walk
 	}
 	o.Replan = o.Replan && o.Mode == events.Walk
@@ -104,14 +71,14 @@ func (m *core) check(o Order, waited *step) (Order, plan, error) {
 func (m *core) preview(ask Preview) {
 	_, p, err := m.check(ask.Order, nil)
 	if err != nil {
-		m.decline(ask.Reply, err)
+		m.sh.Answer(ask.Reply, err)
 		return
 	}
 	pace := max(m.pace, bestPace)
 	if m.ours() {
 		pace = ask.Order.stride()
 	}
-	m.sh.Answer(ask.Reply, errand.Plan{
+	m.sh.Answer(ask.Reply, feature.Way{
 		From: p.from, Tiles: p.tiles, MapGeneration: m.room.Map.Generation(),
 		Time: time.Duration(len(p.tiles)) * pace,
 	})
@@ -122,21 +89,22 @@ func (m *core) preview(ask Preview) {
 func (m *core) order(o Order, waited *step) {
 	o, p, err := m.check(o, waited)
 	if err != nil {
-		m.decline(o.Reply, err)
+		m.sh.Answer(o.Reply, err)
 		return
 	}
 	// An order that waits may yet be withdrawn or refused, so a claim gives way to
 	// it only if both want the one place for waiting.
 	if o.Claim == nil && m.open == nil || m.next != nil && m.next.order.Claim != o.Claim {
 		if m.loseClaim(events.Replaced); o.Claim != nil {
-			m.decline(o.Reply, errClaimLost)
+			m.sh.Answer(o.Reply, errClaimLost)
 			return
 		}
 	}
 	if m.open != nil {
 		m.dropNext(refuse(events.Replaced, "The order for %s was replaced by a newer one before it began.", m.Member))
 		m.next = &waiting{o, m.sh.Cause()}
-		m.sh.Answer(o.Queued, true)
+		m.promise(&m.promised.verdict, o.Reply)
+		m.sh.Answer(o.queued, true)
 		m.sh.Withdraw(m.open)
 		return
 	}
@@ -154,13 +122,15 @@ func (m *core) begin(o Order, p plan) {
 		NotifyMember: !m.ours() && !o.Hushed && (o.Claim == nil || o.Mode == events.Walk),
 	})
 	m.sh.AnswerDurably(o.Reply, id)
+	m.promise(&m.promised.verdict, runtime.Reply{})
+	m.promise(&m.promised.end, o.ended)
 	m.trip = &trip{order: o, planned: m.room, seen: p.from, hazard: p.hazard}
 	m.trip.reached(p.from)
 	m.rest(o.stride())
 	if !o.Quiet {
 		m.trip.watchers = append(m.trip.watchers, o.Requester)
 	}
-	if len(p.tiles) > 0 || o.Exact != nil || o.Leader != 0 {
+	if len(p.tiles) > 0 || len(o.Tiles) > 0 || o.Leader != 0 {
 		m.setTiles(p.tiles)
 	}
 	if o.Leader != 0 {
@@ -185,7 +155,7 @@ func (m *core) begin(o Order, p plan) {
 
 func (m *core) dropNext(why error) {
 	if m.next != nil {
-		m.decline(m.next.order.Reply, why)
+		m.sh.Answer(m.next.order.Reply, why)
 		m.next = nil
 	}
 }
@@ -208,7 +178,7 @@ func (m *core) cancel(h Halt) {
 	claimed := m.claim != nil && h.Ref == ""
 	m.sh.Answer(h.Reply, runs || waits || claimed)
 	if !runs && (claimed || waits && m.next.order.Requester != h.By) {
-		m.tell(h.By, m.calledOff().Error()) // no route's end will answer them
+		m.tell(h.By, feature.Textf("%s", m.calledOff())) // no route's end will answer them
 	}
 	if claimed {
 		m.loseClaim(events.Cancelled)

@@ -5,7 +5,6 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/errand"
 )
 
 // A plan is an order, worked out on one room value.
@@ -76,7 +75,7 @@ func (p *planner) make(reserved grid.Region) (plan, error) {
 	case p.Mode == events.Teleport:
 		jump, err := planTeleport(p.room.Terrain(p.Member, p.facts), from, p.Order, reserved)
 		if p.ours && jump.hazard != "" { // no client would step aside for it
-			return plan{}, reject(errand.Rejection{Tile: &jump.goal, ActualPosition: &from}, jump.hazard,
+			return plan{}, reject(details{"tile": jump.goal, "actual_position": from}, jump.hazard,
 				"Refused [%s]: %s can't stand on %s. Nothing was sent.", jump.hazard, p.Member, jump.goal)
 		}
 		return jump, err
@@ -85,7 +84,7 @@ func (p *planner) make(reserved grid.Region) (plan, error) {
 	}
 	way := p.walk
 	switch {
-	case p.Exact != nil:
+	case len(p.Tiles) > 0:
 		way = p.exact
 	case p.Heading != 0:
 		way = p.oneStep
@@ -140,7 +139,7 @@ func (p *planner) legs(t grid.Terrain, from grid.Point, spent int) ([]grid.Point
 	for i := range len(p.Via) + 1 {
 		goal, name := p.Goal, p.destination
 		if i < len(p.Via) {
-			goal, name = p.Via[i], Order{Goal: p.Via[i]}.destination
+			goal, name = p.Via[i], Order{Order: feature.Order{Goal: p.Via[i]}}.destination
 		}
 		tiles, err := t.PlanAround(from, goal, p.Avoid, MaxMoves-spent)
 		if err != nil {
@@ -154,12 +153,12 @@ func (p *planner) legs(t grid.Terrain, from grid.Point, spent int) ([]grid.Point
 }
 
 func (p *planner) noWay(t grid.Terrain, from grid.Point, goal grid.Region, name string) error {
-	r := errand.Rejection{ActualPosition: &from}
+	r := details{"actual_position": from}
 	if at, placed := p.room.Tile(p.Member); placed {
-		r.ActualPosition = &at
+		r["actual_position"] = at
 	}
 	if tile, single := onlyTile(goal); single {
-		r.Tile = &tile
+		r["tile"] = tile
 	}
 	if tiles, err := t.Plan(from, goal); err == nil {
 		return reject(r, "too_long", "Refused: the way to %s takes %d moves, and the limit is %d. Nothing was sent.", name, len(tiles), MaxMoves)

@@ -49,7 +49,7 @@ func (t *trip) reached(at grid.Point) {
 
 // mayReplan reports whether the route's tiles are ours to change once more.
 func (t *trip) mayReplan() bool {
-	return t.order.Exact == nil && t.order.Heading == 0 && t.replans < MaxReplans
+	return len(t.order.Tiles) == 0 && t.order.Heading == 0 && t.replans < MaxReplans
 }
 
 // wake has a waiting route look again.

@@ -93,7 +93,7 @@ func (m *core) advance() {
 			if m.state.following() && m.state.Followed.Delivery == events.Unsent {
 				m.sh.Record(RouteAttempted{Route: m.state.Route.ID()})
 			}
-			m.open = m.do(s.account, s.action(m.StepTimeout), t.order.Written, func(o feature.Outcome) { m.resolved(s, o) })
+			m.open = m.do(s.account, s.action(m.StepTimeout), t.order.written, func(o feature.Outcome) { m.resolved(s, o) })
 		default:
 			m.denied(s, grant.Reserved)
 		}
@@ -220,7 +220,7 @@ func (m *core) stop(reason events.StopReason, by runtime.Cause, mayStillLand boo
 	if r.Self && t.order.Post && (reason == events.Completed || reason == events.Unwitnessed) {
 		m.sh.Send(m.Directory.Member(m.Member).Connection, directory.Post{Room: m.Key, At: end.Goal})
 	}
-	m.sh.AnswerDurably(t.order.Ended, end)
+	m.sh.AnswerDurably(m.promised.end, end)
 	m.answerAwaits()
 	if m.open == nil {
 		m.sh.Send(m.Room, Release{Member: m.Member, Sent: mayStillLand})

@@ -6,6 +6,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/moves"
 )
 
 // State is a member's stream, folded.
@@ -87,6 +88,7 @@ func (s *State) Evolve(e events.Event, d events.Data) {
 	case events.RouteStopped:
 		if s.following() {
 			s.Followed.Reason, s.Followed.Delivery = d.Reason, cmp.Or(d.Delivery, s.Followed.Delivery)
+			s.Followed.Stopped = d
 		}
 		s.Route, s.Last = nil, &d
 	}
@@ -117,6 +119,6 @@ func (s *State) Unfinished(finish func(string, runtime.Cause, events.Data)) {
 	finish("", r.Cause, end)
 	if to := r.notified(); len(to) > 0 {
 		last := report{end: end, route: *r, mayStillLand: true, crashed: true}
-		finish(noticeStream(r.Room), r.Cause, NoticeKept{Ref: r.ID(), To: to, Text: last.String()})
+		finish(noticeStream(r.Room), r.Cause, moves.NoticeKept{Ref: r.ID(), To: to, Text: last.text().String()})
 	}
 }

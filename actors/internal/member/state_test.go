@@ -16,7 +16,7 @@ func TestAReplacedRouteIsStillKnownToHaveBeenSent(t *testing.T) {
 	} {
 		s.Evolve(events.Event{}, d)
 	}
-	if got, want := s.ending("trip"), (Ending{Ref: "trip", Reason: events.Replaced, Delivery: events.Sent}); got != want {
-		t.Errorf("the trip ended %+v, want %+v", got, want)
+	if got := s.ending("trip"); got.Ref != "trip" || got.Reason != events.Replaced || got.Delivery != events.Sent {
+		t.Errorf("the trip ended %+v", got)
 	}
 }

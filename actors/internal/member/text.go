@@ -2,23 +2,14 @@ package member
 
 import (
 	"fmt"
-	"strings"
-	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/moves"
 )
-
-// Steps returns "1 step" or "n steps".
-func Steps(n int) string {
-	if n == 1 {
-		return "1 step"
-	}
-	return fmt.Sprintf("%d steps", n)
-}
 
 // destination names where o leads, before a tile is chosen.
 func (o Order) destination() string {
@@ -32,7 +23,7 @@ func (o Order) destination() string {
 }
 
 // announcement is the requester's reply before the first step.
-func (o Order) announcement(p plan, ours bool) string {
+func (o Order) announcement(p plan, ours bool) feature.Text {
 	goal := p.goal.String()
 	if o.Location != "" {
 		goal += " in " + o.Location
@@ -47,42 +38,31 @@ func (o Order) announcement(p plan, ours bool) string {
 	if ours {
 		means = ""
 	}
-	text := fmt.Sprintf("Walking %s to %s: %s%s.", o.Member, goal, Steps(len(p.tiles)), means)
+	text := feature.Textf("Walking %s to %s: %s%s.", o.Member, goal, moves.Steps(len(p.tiles)), means)
 	if o.Leader != 0 {
-		text = fmt.Sprintf("%s follows %s for %s%s.", o.Member, o.Leader, span(o.Limit), means)
+		text = feature.Textf("%s follows %s for %s%s.", o.Member, o.Leader, feature.Duration(o.Limit), means)
 	}
 	if o.Mode == events.Teleport {
 		if o.Goal.Len() > 1 {
 			goal = "a free tile in " + o.destination() // which one is settled by the reservation
 		}
-		text = fmt.Sprintf("Teleporting %s to %s.", o.Member, goal)
+		text = feature.Textf("Teleporting %s to %s.", o.Member, goal)
 	}
 	if p.hazard != "" {
-		text += fmt.Sprintf(" Warning: that tile is %s, so their client may step aside.", p.hazard)
+		text = text.Add(" Warning: that tile is %s, so their client may step aside.", p.hazard)
 	}
 	if o.Requester == o.Member {
-		text += " Type /bot stop to stay."
-	}
-	return text
-}
-
-// span returns d without the units that are zero at its end, as in "5m".
-func span(d time.Duration) string {
-	text := d.String()
-	for _, zero := range []string{"m0s", "h0m"} {
-		if strings.HasSuffix(text, zero) {
-			text = text[:len(text)-2]
-		}
+		text = text.Add(" Type /bot stop to stay.")
 	}
 	return text
 }
 
 // notice tells the member who moves them.
-func (o Order) notice() string {
+func (o Order) notice() feature.Text {
 	if o.Requester == 0 || o.Requester == o.Member {
-		return "I am moving you. Type /bot stop to stay."
+		return feature.Textf("I am moving you. Type /bot stop to stay.")
 	}
-	return o.Requester.String() + " is moving you. Type /bot stop to stay."
+	return feature.Textf("%s is moving you. Type /bot stop to stay.", o.Requester)
 }
 
 // A report is the last reply about a route. It claims only what BC showed.
@@ -96,100 +76,99 @@ type report struct {
 	crashed      bool
 }
 
-func (r report) String() string {
+func (r report) text() feature.Text {
 	e := r.end
 	if e.Reason == events.Completed {
 		if leader := r.route.Leader; leader != 0 {
-			return fmt.Sprintf("Completed: the time for following %s is up. %s was last seen at %s, after %s.", leader, e.Member, e.At, Steps(e.Steps))
+			return feature.Textf("Completed: the time for following %s is up. %s was last seen at %s, after %s.", leader, e.Member, e.At, moves.Steps(e.Steps))
 		}
 		if e.Steps == 0 {
-			return fmt.Sprintf("Done [already_satisfied]: %s is already at %s. Nothing was sent.", e.Member, e.At)
+			return feature.Textf("Done [already_satisfied]: %s is already at %s. Nothing was sent.", e.Member, e.At)
 		}
-		return fmt.Sprintf("Completed: %s arrived at %s after %s.", e.Member, e.Goal, Steps(e.Steps))
+		return feature.Textf("Completed: %s arrived at %s after %s.", e.Member, e.Goal, moves.Steps(e.Steps))
 	}
 	if e.Reason == events.Unwitnessed {
-		return fmt.Sprintf("Sent [unwitnessed]: %s moved itself to %s. No other account of mine saw it, so its arrival is not confirmed.", e.Member, e.Goal)
+		return feature.Textf("Sent [unwitnessed]: %s moved itself to %s. No other account of mine saw it, so its arrival is not confirmed.", e.Member, e.Goal)
 	}
-	var b strings.Builder
 	seen := "was last seen"
 	if e.Reason == events.PositionCorrected && r.hazard != "" {
 		seen = "landed"
 	}
-	fmt.Fprintf(&b, "Stopped [%s]: %s. %s %s at %s, after %s.", e.Reason, r.why(), e.Member, seen, e.At, Steps(e.Steps))
+	text := feature.Textf("Stopped [%s]: %s. %s %s at %s, after %s.", e.Reason, r.why(), e.Member, seen, e.At, moves.Steps(e.Steps))
 	if r.route.Seen != nil {
-		fmt.Fprintf(&b, " It has since moved itself to %s, unwitnessed.", r.route.At)
+		text = text.Add(" It has since moved itself to %s, unwitnessed.", r.route.At)
 	}
 	if r.route.Leader == 0 {
-		fmt.Fprintf(&b, " The destination %s was not confirmed.", e.Goal)
+		text = text.Add(" The destination %s was not confirmed.", e.Goal)
 	}
 	if r.mayStillLand && len(r.route.Tiles) > 0 {
 		fate := "may still land"
 		if e.Reason == events.Disconnected || r.crashed {
 			fate = "may have landed while I was away"
 		}
-		fmt.Fprintf(&b, " The step to %s %s.", r.route.Tiles[0], fate)
+		text = text.Add(" The step to %s %s.", r.route.Tiles[0], fate)
 	}
 	if r.mayStillLand && e.Reason == events.TimedOut && !r.route.Self {
-		b.WriteString(" " + r.likelyCause())
+		text = text.Add(" %s", r.likelyCause())
 	}
-	return b.String()
+	return text
 }
 
-func (r report) why() string {
-	member := r.end.Member.String()
+func (r report) why() feature.Text {
+	member := r.end.Member
 	switch r.end.Reason {
 	case events.Obstructed:
 		if len(r.route.Tiles) == 0 {
-			return fmt.Sprintf("there is no way to %s within %d moves", r.route.Leader, MaxMoves)
+			return feature.Textf("there is no way to %s within %d moves", r.route.Leader, MaxMoves)
 		}
-		return "the way is blocked at " + r.route.Tiles[0].String()
+		return feature.Textf("the way is blocked at %s", r.route.Tiles[0])
 	case events.Replaced:
-		return "a new order took over"
+		return feature.Textf("a new order took over")
 	case events.Cancelled:
 		if r.shutdown {
-			return "I am shutting down"
+			return feature.Textf("I am shutting down")
 		}
-		return "the route was cancelled"
+		return feature.Textf("the route was cancelled")
 	case events.PositionCorrected:
 		if _, placed := r.room.Tile(r.end.Member); !placed {
-			return member + "'s client no longer names a tile"
+			return feature.Textf("%s's client no longer names a tile", member)
 		} else if r.hazard != "" {
-			return "the tile was " + r.hazard
+			return feature.Textf("the tile was %s", r.hazard)
 		}
-		if Leashed(r.room.Member(r.end.Member)) {
-			return member + " is on a leash, which pulls them back"
+		if moves.Leashed(r.room.Member(r.end.Member)) {
+			return feature.Textf("%s is on a leash, which pulls them back", member)
 		}
-		return member + " is off the route"
+		return feature.Textf("%s is off the route", member)
 	case events.TimedOut:
 		if !r.mayStillLand {
-			return "the next step could not be sent in time"
+			return feature.Textf("the next step could not be sent in time")
 		}
 		if r.route.Self {
-			return "the witness did not see the step"
+			return feature.Textf("the witness did not see the step")
 		}
-		return member + "'s client did not report the step"
+		return feature.Textf("%s's client did not report the step", member)
 	case events.TargetLeft:
 		if r.route.Leader != 0 && r.room.Member(r.end.Member) != nil {
-			return r.route.Leader.String() + " left the room"
+			return feature.Textf("%s left the room", r.route.Leader)
 		}
-		return member + " left the room"
+		return feature.Textf("%s left the room", member)
 	case events.MapChanged:
-		return "the map changed"
+		return feature.Textf("the map changed")
 	case events.Unauthorized:
 		if !r.route.Self && r.room != nil && !r.room.IsAdmin(r.room.Self) {
-			return "I am no longer a room admin"
+			return feature.Textf("I am no longer a room admin")
 		}
-		return r.route.Requester.String() + " is no longer a room admin"
+		return feature.Textf("%s is no longer a room admin", r.route.Requester)
 	case events.Disconnected:
-		return "I lost my connection to the room"
+		return feature.Textf("I lost my connection to the room")
 	default:
-		return "I had to restart"
+		return feature.Textf("I had to restart")
 	}
 }
 
 func (r report) likelyCause() string {
 	switch {
-	case Leashed(r.room.Member(r.end.Member)):
+	case moves.Leashed(r.room.Member(r.end.Member)):
 		return "They are on a leash, which may have pulled them back."
 	case r.room.HasMap() && r.room.Map.Mode() == grid.Hybrid:
 		return "This is a Hybrid room, so they are probably not in map view. Only there does a client report its tile."
@@ -201,8 +180,8 @@ func (r report) likelyCause() string {
 
 // tell whispers in the route's own lane, so that what is said before a step is
 // also sent before it.
-func (m *core) tell(to bc.MemberNumber, text string) {
+func (m *core) tell(to bc.MemberNumber, text feature.Text) {
 	if to != 0 {
-		m.sh.Say(runtime.Whisper{To: to, Lane: m.Member, Class: feature.Step, Text: text, Then: m.retire})
+		m.sh.Say(runtime.Whisper{To: to, Lane: m.Member, Class: feature.Step, Text: m.sh.Render(text), Then: m.retire})
 	}
 }

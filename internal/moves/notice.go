@@ -1,0 +1,44 @@
+package moves
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/veratown-bot/veratown/bc"
+)
+
+// A NoticeKept records what members are told about a move at the next start, unless
+// it is closed by then. It goes in the stream of the room's movement feature, which
+// does the telling.
+type NoticeKept struct {
+	// Ref names the route or the gather. A notice replaces an earlier one with its Ref.
+	Ref string            `json:"ref"`
+	To  []bc.MemberNumber `json:"to"`
+	// Text is in the bot's own words.
+	Text string `json:"text"`
+}
+
+// NoticeClosed records that members no longer need a notice.
+type NoticeClosed struct {
+	Ref string            `json:"ref"`
+	To  []bc.MemberNumber `json:"to"`
+}
+
+func (NoticeKept) EventType() string   { return "move.notice_kept" }
+func (NoticeClosed) EventType() string { return "move.notice_closed" }
+
+func (e NoticeKept) Describe() string {
+	return fmt.Sprintf("Kept a notice for %s, to outlast a restart.", list(e.To))
+}
+
+func (e NoticeClosed) Describe() string {
+	return fmt.Sprintf("Closed the notice for %s.", list(e.To))
+}
+
+func list(members []bc.MemberNumber) string {
+	numbers := make([]string, len(members))
+	for i, n := range members {
+		numbers[i] = n.String()
+	}
+	return strings.Join(numbers, ", ")
+}
