@@ -4,21 +4,31 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/actors/internal/wallet"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/peerlog"
 )
 
 // Qualify records a run of the movement checks, on behalf of by, and returns
 // once it is durable. It takes effect at once.
 func (t *Town) Qualify(ctx context.Context, by string, result events.MovementQualified) error {
-	return t.record(ctx, by, result)
+	return t.recordIn(ctx, by, events.TownStream, result)
 }
 
-func (t *Town) record(ctx context.Context, by string, d events.Data) error {
-	return t.recordIn(ctx, by, events.TownStream, d)
+// Record notes work that was done on the town from outside, on behalf of by, and returns once
+// that is durable. It takes [events.LogPruned], and what an import from another bot records.
+func (t *Town) Record(ctx context.Context, by string, d events.Data) error {
+	switch d.(type) {
+	case events.LogPruned:
+		return t.recordIn(ctx, by, events.TownStream, d)
+	case peerlog.Imported:
+		return t.recordIn(ctx, by, peerlog.Stream, d)
+	}
+	return fmt.Errorf("only the town itself records %s", d.EventType())
 }
 
 // recordIn adds an event to the town's stream, or to one that no running actor owns.
@@ -29,16 +39,16 @@ func (t *Town) recordIn(ctx context.Context, by, stream string, d events.Data) e
 
 // Pay has the wallet carry out op on behalf of by, and returns once the result is
 // durable. A refusal is in the receipt; after an error, repeat op with the same ID.
-// Events can't be attached, and a reservation lasts until the town stops.
+// Only an import from another bot attaches events, and a reservation lasts until the town stops.
 func (t *Town) Pay(ctx context.Context, by string, op feature.Operation) (feature.Receipt, error) {
-	if len(op.Events) > 0 {
-		return feature.Receipt{}, errors.New("only a feature can attach events to an operation")
+	owner := events.TownStream
+	for _, d := range op.Events {
+		if _, imported := d.(peerlog.ChipsImported); !imported {
+			return feature.Receipt{}, errors.New("only a feature can attach events to an operation")
+		}
+		owner = peerlog.Stream
 	}
-	return t.pay(ctx, by, events.TownStream, op)
-}
-
-// pay never leaves By empty: the wallet would take it for an actor, and answer before the disk has.
-func (t *Town) pay(ctx context.Context, by, owner string, op feature.Operation) (feature.Receipt, error) {
+	// With an empty By, the wallet would take the caller for an actor, and answer before the disk has.
 	answer, err := t.ask(ctx, t.wallet, func(r runtime.Reply) any {
 		return wallet.Pay{Operation: op, Owner: owner, By: cmp.Or(by, events.BySystem), Reply: r}
 	})

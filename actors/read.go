@@ -106,8 +106,11 @@ func (w Worlds) of(room string) *store.Definitions {
 	return cmp.Or(w.byKey[room], &store.Definitions{Rules: w.rules})
 }
 
-// Export returns every section of a room's world file. It fails if the key can't open a part.
-func (w Worlds) Export(room string) (world.File, error) { return w.of(room).Export() }
+// Export returns the named sections of a room's world file, or else all. It fails if the key
+// can't open a part.
+func (w Worlds) Export(room string, sections ...string) (world.File, error) {
+	return w.of(room).Export(sections...)
+}
 
 // Plan returns what the command "world apply" would do. With add, it removes nothing.
 func (w Worlds) Plan(room string, file world.File, add bool) world.Diff {

@@ -16,6 +16,8 @@ type Imported struct {
 	Room string `json:"room"`
 	// What is such as "door vault".
 	What string `json:"what"`
+	// Begun is set before an import that takes several commits. The event without it ends that import.
+	Begun bool `json:"begun,omitempty"`
 }
 
 // ChipsImported records that a member's chips became credits. It is committed with the grant.
@@ -27,14 +29,20 @@ type ChipsImported struct {
 func (Imported) EventType() string      { return "peer.imported" }
 func (ChipsImported) EventType() string { return "peer.chips_imported" }
 
-func (e Imported) Describe() string { return "Imported " + e.What + " into room " + e.Room + "." }
+func (e Imported) Describe() string {
+	if e.Begun {
+		return "Began to import " + e.What + " into room " + e.Room + "."
+	}
+	return "Imported " + e.What + " into room " + e.Room + "."
+}
+
 func (e ChipsImported) Describe() string {
 	return fmt.Sprintf("Imported %d chips of %s.", e.Amount, e.Member)
 }
 
 // Past is the state of [Stream]. It forgets nothing.
 type Past struct {
-	// Things has the key "<room>/<what>".
+	// Things has the key "<room>/<what>". It is false for one whose import has only begun.
 	Things map[string]bool           `json:"things,omitempty"`
 	Chips  map[bc.MemberNumber]int64 `json:"chips,omitempty"`
 }
@@ -46,7 +54,7 @@ func (p *Past) Evolve(_ events.Event, d events.Data) {
 		if p.Things == nil {
 			p.Things = map[string]bool{}
 		}
-		p.Things[d.Room+"/"+d.What] = true
+		p.Things[d.Room+"/"+d.What] = !d.Begun
 	case ChipsImported:
 		if p.Chips == nil {
 			p.Chips = map[bc.MemberNumber]int64{}
@@ -57,3 +65,9 @@ func (p *Past) Evolve(_ events.Event, d events.Data) {
 
 // Has reports whether what was ever imported into room.
 func (p Past) Has(room, what string) bool { return p.Things[room+"/"+what] }
+
+// CutShort reports whether an import of what into room began, and did not end.
+func (p Past) CutShort(room, what string) bool {
+	ended, begun := p.Things[room+"/"+what]
+	return begun && !ended
+}

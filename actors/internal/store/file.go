@@ -36,10 +36,13 @@ func (d *Definitions) exported(def feature.Definition) (feature.Definition, erro
 	return d.open(def)
 }
 
-// Export returns every section of the room's world file.
-func (d *Definitions) Export() (world.File, error) {
+// Export returns the named sections of the room's world file, or else all.
+func (d *Definitions) Export(sections ...string) (world.File, error) {
 	file := world.File{}
 	for _, k := range d.Rules.Kinds {
+		if sections != nil && !slices.Contains(sections, k.Section) {
+			continue
+		}
 		list := []feature.Definition{}
 		for _, key := range d.Keys(k.Name()) {
 			def, err := d.exported(d.entry(k.Name(), key).value)
@@ -140,11 +143,18 @@ func (d *Definitions) planSection(p *plan, k Kind, data json.RawMessage, add boo
 	}
 }
 
-// exportsAs reports whether def is the disabled form in which an export has a stored
-// definition that can't work. Applying an export changes nothing.
+// exportsAs reports whether def is the form in which an export has a stored definition that
+// today's checks would refuse. Applying an export changes nothing.
 func (d *Definitions) exportsAs(def feature.Definition) bool {
-	old, _ := d.Find(def.Kind(), feature.Save(def).Key)
-	return old != nil && isDisabled(def) && d.fault(old) != nil && d.differences(withField(old, "Disabled", true), def) == nil
+	edit := feature.Save(def)
+	old, _ := d.Find(edit.Kind, edit.Key)
+	if old == nil {
+		return false
+	} else if d.fault(old) != nil && isDisabled(def) {
+		return d.differences(withField(old, "Disabled", true), def) == nil
+	}
+	_, _, err := d.prepare(edit)
+	return err != nil && d.differences(old, def) == nil && bytes.Equal(encode(tidy(def)), encode(withField(tidy(old), "Revision", 0)))
 }
 
 // Describe says what each edit does to d.

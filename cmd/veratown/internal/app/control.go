@@ -16,8 +16,8 @@ import (
 // answerTime lets the last control requests hear that the town has stopped.
 const answerTime = 100 * time.Millisecond
 
-func newServices(cfg *config.Config, town *actors.Town, pruner *archive.Pruner, runners runners) control.Services {
-	return control.Services{Config: cfg, Town: town, Pruner: pruner, Projections: runners}
+func newServices(cfg *config.Config, town *actors.Town, log events.Log, pruner *archive.Pruner, runners runners) control.Services {
+	return control.Services{Config: cfg, Town: town, Log: log, Pruner: pruner, Projections: runners}
 }
 
 // serveControl does not fail: some file systems can hold a log but no socket,

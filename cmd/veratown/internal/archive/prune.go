@@ -15,7 +15,6 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/audit"
-	"github.com/veratown-bot/veratown/internal/backstage"
 	"github.com/veratown-bot/veratown/projections"
 )
 
@@ -90,7 +89,7 @@ func (p *Pruner) Prune(ctx context.Context, by string, cut Cut) (Pruned, error) 
 func (p *Pruner) record(ctx context.Context, by string, base events.Base, path string) error {
 	limited, cancel := context.WithTimeout(ctx, recordTime)
 	defer cancel()
-	err := backstage.Of(p.Town).Record(limited, by, events.LogPruned{
+	err := p.Town.Record(limited, by, events.LogPruned{
 		Through: base.Head.Position, Hash: base.Head.Hash, Digest: base.Digest(), Archive: filepath.Base(path),
 	})
 	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {

@@ -39,6 +39,32 @@ func Whole(ctx context.Context, log events.Reader) (Span, error) {
 	return Span{log, base, head}, err
 }
 
+// Through returns what log held once it had the event at a position. If that is within a
+// commit, the result is fit to be read, but not to be exported.
+func Through(ctx context.Context, log events.Reader, position uint64) (Span, error) {
+	s, err := Whole(ctx, log)
+	switch {
+	case err != nil:
+		return s, err
+	case position < s.base.Head.Position:
+		return s, fmt.Errorf("%w: the earliest moment left is position %d; --from-file reads an archive", events.ErrPruned, s.base.Head.Position)
+	case position > s.head.Position:
+		return s, fmt.Errorf("the log ends at position %d", s.head.Position)
+	}
+	head := s.base.Head
+	if position > head.Position {
+		for e, err := range s.Read(ctx, position) {
+			if err != nil {
+				return s, err
+			}
+			head = events.Head{Position: e.Position, Hash: e.Hash}
+			break
+		}
+	}
+	s.head = head
+	return s, nil
+}
+
 // Base implements [events.Bases].
 func (s Span) Base(context.Context) (events.Base, error) { return s.base, nil }
 

@@ -12,7 +12,7 @@ import (
 )
 
 func newRoomCommand() *cobra.Command {
-	var f mapFlags
+	var f roomFlags
 	adopt := &cobra.Command{
 		Use:   "adopt [MEMBER...]",
 		Short: "Trust a room whose admins changed while the bot was away",
@@ -38,7 +38,7 @@ none, it adopts the room that the running bot last found.`,
 	return cmd
 }
 
-func (f *mapFlags) runAdopt(cmd *cobra.Command, args []string) error {
+func (f *roomFlags) runAdopt(cmd *cobra.Command, args []string) error {
 	var in control.Adoption
 	for word := range strings.FieldsSeq(strings.ReplaceAll(strings.Join(args, " "), ",", " ")) {
 		n, err := config.ParseMember(word)
@@ -47,19 +47,20 @@ func (f *mapFlags) runAdopt(cmd *cobra.Command, args []string) error {
 		}
 		in.Admins = append(in.Admins, n)
 	}
-	cfg, key, _, err := f.open(cmd)
+	r, err := f.openRoom(cmd, false)
 	if err != nil {
 		return err
 	}
-	in.Room = key
-	trusted, err := control.Adopt.Do(cmd.Context(), app.Target(cfg), in)
+	r.close()
+	in.Room = r.key
+	trusted, err := control.Adopt.Do(cmd.Context(), app.Target(r.cfg), in)
 	switch {
 	case err != nil:
 		return inertError{err}
 	case len(trusted) == 0:
-		fmt.Fprintf(cmd.OutOrStdout(), "Nobody new is trusted. A room with only trusted admins is the town's room %s, as it stands.\n", key)
+		fmt.Fprintf(cmd.OutOrStdout(), "Nobody new is trusted. A room with only trusted admins is the town's room %s, as it stands.\n", r.key)
 	default:
-		fmt.Fprintf(cmd.OutOrStdout(), "Now trusted as admins of room %s: %s.\n", key, strings.Trim(fmt.Sprint(trusted), "[]"))
+		fmt.Fprintf(cmd.OutOrStdout(), "Now trusted as admins of room %s: %s.\n", r.key, strings.Trim(fmt.Sprint(trusted), "[]"))
 	}
 	return nil
 }

@@ -40,10 +40,11 @@ func (f worldFlags) runImportPeer(cmd *cobra.Command, args []string, database st
 	} else if !isURL && database != "" {
 		return usagef("--db goes with a URL that starts with mongodb://")
 	}
-	cfg, key, worlds, err := f.open(cmd, true)
+	r, err := f.openRoom(cmd, true)
 	if err != nil {
 		return err
 	}
+	defer r.close()
 	var found *peer.Town
 	if isURL {
 		found, err = peer.ReadMongo(cmd.Context(), config.Unquote(args[0]), config.Unquote(database))
@@ -53,9 +54,12 @@ func (f worldFlags) runImportPeer(cmd *cobra.Command, args []string, database st
 	if err != nil {
 		return inertError{err}
 	}
-	report := worlds.PlanPeer(key, found.Peer)
+	report, err := peer.Plan(cmd.Context(), r.log, r.cfg.Catalog.Map, r.key, found.Data)
+	if err != nil {
+		return inertError{err}
+	}
 	if !f.dryRun && len(report.Imported) > 0 {
-		if report, err = control.ImportPeer.Do(cmd.Context(), app.SealingTarget(cfg), control.PeerImport{Room: key, Peer: found.Peer}); err != nil {
+		if report, err = control.ImportPeer.Do(cmd.Context(), app.SealingTarget(r.cfg), control.PeerImport{Room: r.key, Data: found.Data}); err != nil {
 			return inertError{fmt.Errorf("%w; run this again to import the rest", err)}
 		}
 	}
@@ -72,6 +76,6 @@ func (f worldFlags) runImportPeer(cmd *cobra.Command, args []string, database st
 	if f.dryRun {
 		summary = "Dry run for room %s: %d to import, %d to skip.\n"
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), summary, key, len(report.Imported), len(skipped))
+	fmt.Fprintf(cmd.OutOrStdout(), summary, r.key, len(report.Imported), len(skipped))
 	return nil
 }

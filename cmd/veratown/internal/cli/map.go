@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,9 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/app"
-	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/control"
-	"github.com/veratown-bot/veratown/internal/operate"
 )
 
 type mapFlags struct {
@@ -63,41 +60,24 @@ func newMapImportCommand() *cobra.Command {
 	return cmd
 }
 
-// open returns the town, the chosen room's key, and what the log has of that room.
-func (f mapFlags) open(cmd *cobra.Command) (cfg *config.Config, key string, found operate.Maps, err error) {
-	if cfg, err = f.town.load(cmd); err != nil {
-		return nil, "", found, err
-	}
-	log, err := app.OpenReader(cmd.Context(), cfg)
-	if err != nil {
-		return nil, "", found, err
-	}
-	defer func() { _ = log.Close() }()
-	rooms, err := operate.ReadMaps(cmd.Context(), log)
-	if err != nil {
-		return nil, "", found, err
-	}
-	if len(rooms) == 0 {
-		return nil, "", found, errors.New("the log has no room yet; run the bot once first")
-	}
-	key, err = f.choose(slices.Sorted(maps.Keys(rooms)), nil)
-	return cfg, key, rooms[key], err
-}
-
 func (f mapFlags) runExport(cmd *cobra.Command) error {
-	_, key, found, err := f.open(cmd)
+	r, err := f.openRoom(cmd, false)
 	if err != nil {
 		return err
 	}
-	m := found.Last
+	defer r.close()
+	m, revisions, err := r.maps(cmd.Context())
+	if err != nil {
+		return err
+	}
 	if cmd.Flags().Changed("revision") {
-		if m = found.Revisions[strings.ToLower(strings.TrimSpace(f.name))]; m == nil {
-			names := strings.Join(slices.Sorted(maps.Keys(found.Revisions)), ", ")
-			return fmt.Errorf("room %s has no revision %q; it has %s", key, f.name, cmp.Or(names, "none"))
+		if m = revisions[strings.ToLower(strings.TrimSpace(f.name))]; m == nil {
+			names := strings.Join(slices.Sorted(maps.Keys(revisions)), ", ")
+			return fmt.Errorf("room %s has no revision %q; it has %s", r.key, f.name, cmp.Or(names, "none"))
 		}
 	}
 	if !m.Complete() {
-		return fmt.Errorf("the log has no complete map of room %s to export", key)
+		return fmt.Errorf("the log has no complete map of room %s to export", r.key)
 	}
 	_, err = fmt.Fprintln(cmd.OutOrStdout(), m.Export())
 	return err
@@ -108,19 +88,24 @@ func (f mapFlags) runImport(cmd *cobra.Command, file string) error {
 	if err != nil {
 		return err
 	}
-	cfg, key, _, err := f.open(cmd)
+	r, err := f.openRoom(cmd, false)
 	if err != nil {
 		return err
 	}
-	name, err := control.ImportMap.Do(cmd.Context(), app.Target(cfg),
-		control.MapImport{Room: key, Name: f.name, MapData: m.MapData(), Apply: f.apply})
+	r.close()
+	var saved struct{ Name string }
+	args := map[string]any{"map": m.MapData(), "apply": f.apply}
+	if f.name != "" {
+		args["name"] = f.name
+	}
+	err = control.Call(cmd.Context(), app.Target(r.cfg), r.key, "map import", args, &saved)
 	switch {
 	case err != nil:
 		return inertError{err}
 	case f.apply:
-		fmt.Fprintf(cmd.OutOrStdout(), "Saved as revision %s. Room %s now has this map.\n", name, key)
+		fmt.Fprintf(cmd.OutOrStdout(), "Saved as revision %s. Room %s now has this map.\n", saved.Name, r.key)
 	default:
-		fmt.Fprintf(cmd.OutOrStdout(), "Saved as revision %s. To use it, say in room %s: !map restore %[1]s\n", name, key)
+		fmt.Fprintf(cmd.OutOrStdout(), "Saved as revision %s. To use it, say in room %s: !map restore %[1]s\n", saved.Name, r.key)
 	}
 	return nil
 }

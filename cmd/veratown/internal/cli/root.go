@@ -24,6 +24,7 @@ func commands() []*cobra.Command {
 		newInitCommand(),
 		newDoctorCommand(),
 		newRunCommand(),
+		newDoCommand(),
 		newTokenCommand(),
 		newHealthCommand(),
 		newQualifyCommand(),
@@ -38,6 +39,7 @@ func commands() []*cobra.Command {
 		newExportCommand(),
 		newImportCommand(),
 		newPruneCommand(),
+		newForgetCommand(),
 		newRoomCommand(),
 		newMapCommand(),
 		newWorldCommand(),
@@ -52,10 +54,17 @@ const (
 	exitOK      = 0
 	exitFailure = 1
 	exitUsage   = 2
+	// exitRefused and exitUnfinished are how a command of "veratown do" went.
+	exitRefused    = 3
+	exitUnfinished = 4
 )
 
-// errSilent fails a command that has already said why.
-var errSilent = errors.New("failed")
+// A statusError ends a command that has already said why, with that exit status.
+type statusError int
+
+func (e statusError) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
+
+var errSilent error = statusError(exitFailure)
 
 // A usageError blames the command line rather than the work that it asked for.
 type usageError struct{ error }
@@ -73,7 +82,7 @@ func init() {
 }
 
 // Main runs the command that args (without the program's name) asks for, and
-// returns the exit status: 0 on success, 1 on failure and 2 on bad usage.
+// returns the exit status: 0 on success, 1 on failure, 2 on bad usage, or one of "do".
 // Cancelling ctx asks the command to stop.
 func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	return execute(ctx, newRoot(commands()...), args, stdin, stdout, stderr)
@@ -98,11 +107,12 @@ func execute(ctx context.Context, root *cobra.Command, args []string, stdin io.R
 	})
 
 	cmd, err := root.ExecuteContextC(ctx)
+	status, explained := errors.AsType[statusError](err)
 	switch {
 	case err == nil:
 		return exitOK
-	case errors.Is(err, errSilent):
-		return exitFailure
+	case explained:
+		return int(status)
 	case !started || errors.As(err, new(usageError)) || errors.As(err, new(config.UsageError)):
 		fmt.Fprintf(stderr, "%s: %s\nRun '%[1]s --help' for usage.\n", cmd.CommandPath(), strings.TrimSpace(err.Error()))
 		return exitUsage

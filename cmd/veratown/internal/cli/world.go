@@ -2,44 +2,36 @@ package cli
 
 import (
 	"cmp"
+	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/veratown-bot/veratown/actors/world"
+	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/app"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/archive"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/control"
-	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/operate"
-	"github.com/veratown-bot/veratown/internal/world"
-	"github.com/veratown-bot/veratown/internal/world/itemset"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/worldfile"
 )
-
-const worldFormat = 1
-
-// A worldFile that starts with its format must have its end: a YAML file that
-// was cut short is most often still valid.
-type worldFile struct {
-	Format int `json:"format"`
-	world.World
-	End bool `json:"end"`
-}
 
 type worldFlags struct {
 	roomFlags
-	dryRun bool
+	dryRun, add  bool
+	withMap, utc bool
+	file         string
 }
 
 func newWorldCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "world",
-		Short: "Keep a room's locations, doors, groups, rules and item sets in a file",
+		Short: "Keep all of a room's definitions in a file",
 		Example: `  veratown world export > world.yaml
   veratown world apply world.yaml --dry-run`,
 		RunE: func(*cobra.Command, []string) error { return usagef("say export or apply") },
@@ -51,13 +43,21 @@ func newWorldCommand() *cobra.Command {
 func newWorldExportCommand() *cobra.Command {
 	var f worldFlags
 	cmd := &cobra.Command{
-		Use:     "export",
-		Short:   "Print a room's definitions as YAML, without the doors' codes",
-		Example: "  veratown world export --room plaza > plaza.yaml",
+		Use:   "export",
+		Short: "Print a room's definitions as YAML, without the doors' codes",
+		Long: `Export prints every section of a room's world file. A definition that can't work,
+such as a rule whose location is gone, is printed as disabled.
+
+` + instantHelp,
+		Example: "  veratown world export --room plaza --map > plaza.yaml\n  veratown world export --at yesterday",
 		Args:    noArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return f.runExport(cmd) },
 	}
 	f.register(cmd, "read")
+	cmd.Flags().StringVar(&f.file, "from-file", "", "read `FILE`, an export or an archive, gzipped or not; - is standard input")
+	cmd.Flags().String("at", "", "as it was at `WHEN` (default: now)")
+	cmd.Flags().BoolVar(&f.utc, "utc", false, "read times in UTC")
+	cmd.Flags().BoolVar(&f.withMap, "map", false, "with the map that the bot last saw")
 	return cmd
 }
 
@@ -66,117 +66,179 @@ func newWorldApplyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "apply FILE",
 		Short: "Make a room's definitions those of a file, all or nothing",
-		Long: `Apply checks the whole file, changes the room in one commit, and shows the
-difference. It works whether or not the bot is running. A section that the file
-leaves out is left alone; within a section, what the file lacks is removed.`,
+		Long: `Apply checks the whole file, changes the room, and shows the difference. A
+section that the file leaves out is left alone; within a section, what the file
+lacks is removed. It works whether or not the bot is running, but only a bot
+that is in the room can change the map. "veratown do undo" takes back all but
+the map.`,
 		Example: "  veratown world apply plaza.yaml --dry-run\n  veratown world apply plaza.yaml",
 		Args:    cobra.ExactArgs(1),
 		RunE:    func(cmd *cobra.Command, args []string) error { return f.runApply(cmd, args[0]) },
 	}
 	f.register(cmd, "change")
 	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "show the difference, and change nothing")
+	cmd.Flags().BoolVar(&f.add, "add", false, "merge: add and change what the file has, and remove nothing")
 	return cmd
 }
 
-// open returns the town, the chosen room's key, and what the log holds. With
-// fresh, a configured town need not have a log yet.
-func (f worldFlags) open(cmd *cobra.Command, fresh bool) (cfg *config.Config, key string, worlds operate.Worlds, err error) {
-	if cfg, err = f.town.load(cmd); err != nil {
-		return nil, "", worlds, err
+// openPast returns the room as the log, or a file of it, has it at the moment that --at names.
+func (f worldFlags) openPast(cmd *cobra.Command) (*storedRoom, error) {
+	now, view := nowIn(f.utc)
+	at, err := parseInstant(cmd, "at", now)
+	if err != nil {
+		return nil, err
 	}
-	var configured []string
-	if f.town.data == "" {
-		if configured, err = config.RoomKeys(cmp.Or(f.town.config, config.DefaultFile)); err != nil {
-			return nil, "", worlds, err
-		}
+	r, err := f.openSource(cmd)
+	if err != nil || at == (instant{}) {
+		return r, err
 	}
-	log, err := app.OpenReader(cmd.Context(), cfg)
+	ctx := cmd.Context()
+	position, err := (&source{log: r.log, sequential: f.file != ""}).positionOf(ctx, at, view)
 	if err == nil {
-		defer func() { _ = log.Close() }()
-		worlds, err = operate.ReadWorlds(cmd.Context(), log)
-	} else if fresh && configured != nil && errors.Is(err, events.ErrNoLog) {
-		err = nil
+		r.log, err = archive.Through(ctx, r.log, position)
+	}
+	if err == nil {
+		err = r.read(ctx)
 	}
 	if err != nil {
-		return nil, "", worlds, err
+		r.close()
 	}
-	worlds.Facts = cfg.Catalog.Map
-	keys := slices.Compact(slices.Sorted(slices.Values(slices.Concat(configured, worlds.Rooms))))
-	if len(keys) == 0 {
-		return nil, "", worlds, errors.New("the log has no room yet; name a configuration that has one with --config")
+	return r, err
+}
+
+func (f worldFlags) openSource(cmd *cobra.Command) (*storedRoom, error) {
+	if f.file == "" {
+		return f.openRoom(cmd, false)
 	}
-	key, err = f.choose(keys, configured)
-	return cfg, key, worlds, err
+	src, err := sourceFlags{f.town, f.file}.open(cmd)
+	if err != nil {
+		return nil, err
+	}
+	r := &storedRoom{cfg: &config.Config{}, log: src.log, close: src.close}
+	return r, f.enter(cmd.Context(), r, nil)
 }
 
 func (f worldFlags) runExport(cmd *cobra.Command) error {
-	cfg, key, worlds, err := f.open(cmd, false)
+	r, err := f.openPast(cmd)
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(worlds.Export(key).ItemSets, itemset.Set.HasDetails) {
-		if worlds.Key, err = cfg.Key(); err != nil {
-			return fmt.Errorf("item sets have text or crafted details, which are sealed: %w", err)
-		}
-		if err := worlds.Readable(key); err != nil {
-			return fmt.Errorf("%w; restore that key, or save the set again or remove it", err)
+	defer r.close()
+	sections, err := r.worlds.Export(r.key)
+	if err != nil {
+		return inertError{fmt.Errorf("%w; %w", err, cmp.Or(r.keyErr, errors.New("restore that key, or save it again or remove it")))}
+	}
+	var m *grid.Map
+	if f.withMap {
+		if m, err = r.lockedMap(cmd.Context()); err != nil {
+			return err
+		} else if !m.Complete() {
+			return fmt.Errorf("the log has no complete map of room %s to export", r.key)
 		}
 	}
-	text, err := config.FormatDocument(worldFile{worldFormat, worlds.Export(key), true})
+	text, err := worldfile.Format(sections, m)
 	if err == nil {
-		_, err = fmt.Fprintf(cmd.OutOrStdout(), "# For \"veratown world apply\". Door codes are not in this file.\n%s", text)
+		_, err = cmd.OutOrStdout().Write(text)
 	}
 	return err
 }
 
-func readWorld(path string) (world.World, *config.Document, error) {
-	var file worldFile
-	doc, err := config.ReadDocument("world file, so nothing was changed", path, &file)
-	if err != nil {
-		return world.World{}, nil, err
+// lockedMap returns the map that the bot last saw, or nil, with any open door shown locked.
+func (r *storedRoom) lockedMap(ctx context.Context) (*grid.Map, error) {
+	m, _, err := r.maps(ctx)
+	if err != nil || m == nil {
+		return nil, err
 	}
-	switch {
-	case file.Format != 0 && file.Format != worldFormat:
-		doc.Problemf("format", "this version of Veratown reads format %d, not %d", worldFormat, file.Format)
-	case file.Format != 0 && !file.End:
-		doc.Problemf("format", `the file seems cut short: with "format", its last line must be "end: true"`)
-	case reflect.ValueOf(file.World).IsZero():
-		doc.Problemf("", `the file has no section; "veratown world export" prints one that has them all`)
+	var doors []world.Door
+	sections, err := r.worlds.Export(r.key, "doors")
+	if err := cmp.Or(err, json.Unmarshal(sections["doors"], &doors)); err != nil {
+		return nil, err
 	}
-	return file.World, doc, doc.Err()
+	for _, d := range doors {
+		locked, open, err := d.Objects(r.cfg.Catalog.Map)
+		if cell := m.Cell(d.At()); err == nil && !d.Disabled && cell.Object == open {
+			m = m.With(grid.Change{At: d.At(), Tile: cell.Tile, Object: locked})
+		}
+	}
+	return m, nil
+}
+
+// lacksMap reports whether m, which may be nil, is another map than the room's.
+func (r *storedRoom) lacksMap(ctx context.Context, m *grid.Map) (bool, error) {
+	if m == nil {
+		return false, nil
+	}
+	now, err := r.lockedMap(ctx)
+	// Both pass through the file's form, which fills in the lighting. An incomplete map becomes nil.
+	now, _ = grid.Read([]byte(now.Export()))
+	m, _ = grid.Read([]byte(m.Export()))
+	cells, other := grid.Diff(now, m)
+	return cells != nil || other, err
 }
 
 func (f worldFlags) runApply(cmd *cobra.Command, path string) error {
-	want, doc, err := readWorld(path)
+	file, err := worldfile.Read(path)
 	if err != nil {
 		return inertReport(err)
 	}
-	cfg, key, worlds, err := f.open(cmd, true)
+	r, err := f.openRoom(cmd, true)
 	if err != nil {
 		return err
 	}
-	target := app.Target(cfg)
-	if slices.ContainsFunc(want.ItemSets, itemset.Set.HasDetails) {
-		target = app.SealingTarget(cfg) // it makes the key of a town that has none yet
-		if worlds.Key, err = cfg.Key(); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
+	defer r.close()
+	if file.Private && r.keyErr != nil && !errors.Is(r.keyErr, fs.ErrNotExist) {
+		return r.keyErr
+	}
+	newMap, err := r.lacksMap(cmd.Context(), file.Map)
+	if err != nil {
+		return err
 	}
 	// The plan spares the log a start that would change nothing. The town plans again.
-	diff := worlds.Plan(key, want)
-	if !f.dryRun && len(diff.Changes) > 0 {
-		if diff, err = control.ApplyWorld.Do(cmd.Context(), target, control.WorldChange{Room: key, World: want}); err != nil {
-			return inertError{err}
+	diff := r.worlds.Plan(r.key, file.Sections, f.add)
+	if !f.dryRun && diff.Problems == nil {
+		if diff, err = f.apply(cmd.Context(), r, file, diff, newMap); err != nil {
+			return inertReport(err)
 		}
 	}
 	for _, p := range diff.Problems {
-		doc.Problemf(p.Path, "%s", p.Text)
+		file.Problemf(p.Path, "%s", p.Text)
 	}
-	if err := doc.Err(); err != nil {
+	if err := file.Err(); err != nil {
 		return inertReport(err)
 	}
-	f.printDiff(cmd.OutOrStdout(), key, diff)
+	if newMap {
+		diff.Changes = append(diff.Changes, world.Change{Verb: "change", What: "the map"})
+	}
+	f.printDiff(cmd.OutOrStdout(), r.key, diff)
 	return nil
+}
+
+// apply has the town make the changes that were planned, and returns those that it made. The
+// map comes last, so that no door which the file removes puts itself on it.
+func (f worldFlags) apply(ctx context.Context, r *storedRoom, file *worldfile.File, planned world.Diff, newMap bool) (done world.Diff, err error) {
+	target := app.Target(r.cfg)
+	if file.Private {
+		target = app.SealingTarget(r.cfg) // it makes the key of a town that has none yet
+	}
+	if newMap {
+		town, err := control.Checkup.Ask(ctx, r.cfg.Data, struct{}{})
+		if err != nil && !errors.Is(err, control.ErrNoBot) {
+			return done, err
+		} else if !town.Rooms[r.key].Admin {
+			return done, fmt.Errorf(`nothing was changed: the file has another map than room %s, and only a bot that is in the room as an admin can change that; start the bot, or remove the file's "map" line`, r.key)
+		}
+	}
+	if len(planned.Changes) > 0 {
+		if err := control.Call(ctx, target, r.key, "world apply", map[string]any{"world": file.Sections, "add": f.add}, &done); err != nil {
+			return done, err
+		}
+	}
+	if newMap {
+		if err := control.Call(ctx, target, r.key, "map set", map[string]any{"map": file.Map.MapData()}, new(any)); err != nil {
+			return done, fmt.Errorf("the definitions are as the file says, but not the map, so apply the file again: %w", err)
+		}
+	}
+	return done, nil
 }
 
 // inertReport is [inertError] for an error of several lines.
@@ -196,6 +258,9 @@ func (f worldFlags) printDiff(out io.Writer, key string, diff world.Diff) {
 		for _, line := range c.Details {
 			fmt.Fprintf(out, "         %s\n", inertText(line))
 		}
+	}
+	for _, warning := range diff.Warnings {
+		fmt.Fprintln(out, inertText(warning))
 	}
 	switch {
 	case len(diff.Changes) == 0:

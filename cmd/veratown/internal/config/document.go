@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"encoding"
 	"encoding/json"
 	"errors"
@@ -17,7 +18,8 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 )
 
-const maxDocumentSize = 1 << 20
+// maxDocumentSize has room for the 16 MiB of a room's definitions, with YAML's indentation.
+const maxDocumentSize = 128 << 20
 
 // A Document is a YAML file other than the configuration, read by the same rules.
 type Document struct {
@@ -27,8 +29,8 @@ type Document struct {
 
 // ReadDocument fills the struct that dst points to from the file at path, whose
 // keys are the json names of its fields. Errors call the file a kind, and give
-// the line of each problem. A list at the top that has no value is an error,
-// since it could mean "none" as well as "leave it alone".
+// the line of each problem. A list or a pointer at the top that has no value is an
+// error, since it could mean "none" as well as "leave it alone".
 func ReadDocument(kind, path string, dst any) (*Document, error) {
 	text, err := ReadText(path, maxDocumentSize)
 	if err != nil {
@@ -40,8 +42,12 @@ func ReadDocument(kind, path string, dst any) (*Document, error) {
 		doc.d.readMapping(root, doc.fields(v, ""))
 		for pair := range slices.Chunk(root.Content, 2) {
 			key := strings.ToLower(pair[0].Value)
-			if isNull(follow(pair[1])) && members(v)[key].Kind() == reflect.Slice {
-				doc.d.problemf(pair[0].Line, `nothing follows %q; write "%[2]s: []" to have none, or remove the line to leave them alone`, key, key)
+			switch kind := members(v)[key].Kind(); {
+			case !isNull(follow(pair[1])):
+			case kind == reflect.Slice:
+				doc.d.problemf(pair[0].Line, `nothing follows %q; write "%[1]s: []" to have none, or remove the line to leave them alone`, key)
+			case kind == reflect.Pointer:
+				doc.d.problemf(pair[0].Line, "nothing follows %q; give it a value, or remove the line to leave it alone", key)
 			}
 		}
 	}
@@ -67,10 +73,10 @@ func members(v reflect.Value) map[string]reflect.Value {
 	all := map[string]reflect.Value{}
 	for f, value := range v.Fields() {
 		switch name, _, _ := strings.Cut(f.Tag.Get("json"), ","); {
-		case f.Anonymous && name == "":
+		case f.Anonymous && name == "" && value.Kind() == reflect.Struct:
 			maps.Copy(all, members(value))
-		case name != "-" && name != "":
-			all[strings.ToLower(name)] = value
+		case name != "-" && f.IsExported():
+			all[strings.ToLower(cmp.Or(name, f.Name))] = value
 		}
 	}
 	return all
@@ -111,7 +117,12 @@ func (doc *Document) set(v reflect.Value, n *yaml.Node, path string) error {
 		}
 		return doc.d.section(doc.fields(v, path))(n)
 	case reflect.Slice:
+		if v.Type().Elem().Kind() == reflect.Uint8 && n.Kind == yaml.ScalarNode { // JSON has bytes as base64
+			return setFree(v.Addr().Interface(), n)
+		}
 		return doc.setList(v, n, path)
+	case reflect.Array:
+		return setFree(v.Addr().Interface(), n)
 	case reflect.Map:
 		return doc.setMap(v, n, path)
 	}

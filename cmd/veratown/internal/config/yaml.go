@@ -20,7 +20,8 @@ import (
 
 const (
 	maxFileSize = 256 << 10
-	// maxValues bounds what aliases can make of a small file.
+	// maxValues bounds what aliases can make of a small file. A larger one may have as
+	// many more as could be written out in it.
 	maxValues = 200_000
 )
 
@@ -57,6 +58,7 @@ func (d *draft) parse(text string) (root *yaml.Node, ok bool) {
 		return nil, false
 	}
 	root = new(yaml.Node)
+	budget := maxValues + len(text)/2
 	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
 		var doc yaml.Node
 		switch err := decoder.Decode(&doc); {
@@ -72,8 +74,8 @@ func (d *draft) parse(text string) (root *yaml.Node, ok bool) {
 		case doc.Content[0].Kind != yaml.MappingNode:
 			d.problemf(doc.Content[0].Line, `want lines of "key: value", with a space after the colon`)
 			return nil, false
-		case budgetAfter(doc.Content[0], maxValues) < 0:
-			d.problemf(doc.Content[0].Line, "there are over %d values, or aliases repeat too much", maxValues)
+		case budgetAfter(doc.Content[0], budget) < 0:
+			d.problemf(doc.Content[0].Line, "there are over %d values, or aliases repeat too much", budget)
 			return nil, false
 		default:
 			root = doc.Content[0]

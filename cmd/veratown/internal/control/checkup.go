@@ -5,7 +5,6 @@ import (
 
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/bc"
-	"github.com/veratown-bot/veratown/internal/backstage"
 )
 
 // A Condition is how a started town is doing.
@@ -49,7 +48,7 @@ var Checkup = Op[struct{}, Condition]{
 // Condition returns how the town is doing. It never waits for an actor.
 func (s Services) Condition() Condition {
 	c := Condition{
-		Server: s.Config.Server, Qualified: s.Town.Qualified(), SealedWith: backstage.Of(s.Town).SealedWith,
+		Server: s.Config.Server, Qualified: s.Town.Qualified(), SealedWith: s.Town.SealedWith(),
 		Rooms: map[string]Presence{}, Helpers: map[string]Presence{},
 	}
 	for _, r := range s.Config.Rooms {

@@ -20,6 +20,7 @@ import (
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/archive"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
+	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/sqlitelog"
 )
 
@@ -35,6 +36,7 @@ type Services struct {
 	Config      *config.Config
 	Projections Projections
 	Town        *actors.Town
+	Log         events.Reader
 	Pruner      *archive.Pruner
 }
 

@@ -11,7 +11,8 @@ import (
 	"time"
 )
 
-const maxRequestSize = 16 << 20
+// maxRequestSize has room for the largest world, with its text escaped.
+const maxRequestSize = 128 << 20
 
 // A servable is an [Op] of any type.
 type servable interface {

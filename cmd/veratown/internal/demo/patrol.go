@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/veratown-bot/veratown/internal/operate"
+	"github.com/veratown-bot/veratown/actors/feature"
 )
 
 // patrolToGarden joins the square to the garden, and sends the guard over.
@@ -64,12 +64,8 @@ func patrolToGarden(ctx context.Context, s *stage) error {
 
 // dropPatrols removes those of an earlier run, which would compete for the guard.
 func (s *stage) dropPatrols(ctx context.Context) error {
-	worlds, err := operate.ReadWorlds(ctx, s.app.Log())
-	if err != nil {
-		return err
-	}
-	for _, p := range worlds.Export(roomKey).Patrols {
-		if err := s.expect(ctx, "!patrol remove "+p.Key, "Removed"); err != nil {
+	for p := range s.town.Definitions(roomKey).List("patrol") {
+		if err := s.expect(ctx, "!patrol remove "+feature.Save(p).Key, "Removed"); err != nil {
 			return err
 		}
 	}

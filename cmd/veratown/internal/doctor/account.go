@@ -13,7 +13,6 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/control"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/backstage"
 )
 
 // An account is a room's or a helper's.
@@ -99,7 +98,7 @@ func (e exam) checkLogin(ctx context.Context, a account) {
 		a.say(Skip, "login", again, "The town can't be claimed: %v", err)
 		return
 	}
-	states, err := actors.States(ctx, backstage.Of(town.Town).Log)
+	states, err := actors.States(ctx, town.Log)
 	if err == nil {
 		last, _ := states[events.RoomStream(a.key)].(*events.RoomState)
 		err = a.logIn(ctx, l, last)

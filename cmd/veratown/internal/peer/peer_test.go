@@ -58,7 +58,7 @@ func TestReadFiles(t *testing.T) {
 }
 
 func TestEveryFormOfAnExport(t *testing.T) {
-	want := must(ReadFiles("testdata")).Peer
+	want := must(ReadFiles("testdata")).Data
 	for _, canonical := range []bool{false, true} {
 		var docs []string
 		for _, list := range samples() {
@@ -69,7 +69,7 @@ func TestEveryFormOfAnExport(t *testing.T) {
 		for name, text := range map[string]string{
 			"pretty": strings.Join(docs, "\n"), "array": "\ufeff[" + strings.Join(docs, ",\r\n") + "]\r\n", "twice": strings.Join(append(docs, docs...), ""),
 		} {
-			if got := must(readText(t, text)).Peer; !reflect.DeepEqual(got, want) {
+			if got := must(readText(t, text)).Data; !reflect.DeepEqual(got, want) {
 				t.Errorf("%s, canonical %t: %v", name, canonical, got)
 			}
 		}
@@ -107,7 +107,7 @@ func TestReadMongo(t *testing.T) {
 		must(server.Database(t, url).Collection(name).InsertMany(t.Context(), docs))
 	}
 	got, want := must(ReadMongo(t.Context(), url, "")), must(ReadFiles("testdata"))
-	if !reflect.DeepEqual(got.Peer, want.Peer) || len(got.Skipped) != len(want.Skipped) {
+	if !reflect.DeepEqual(got.Data, want.Data) || len(got.Skipped) != len(want.Skipped) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 	if _, err := ReadMongo(t.Context(), url, "mistyped"); !strings.Contains(fmt.Sprint(err), "no collections") {

@@ -1,4 +1,4 @@
-// Package peer reads the data of a town that the ropeybot fork ran.
+// Package peer reads the data of a town that the ropeybot fork ran, and imports it.
 package peer
 
 import (

@@ -2,6 +2,7 @@ package peer
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -12,16 +13,37 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
+	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/world"
-	"github.com/veratown-bot/veratown/internal/world/place"
 )
+
+// Data is what comes over from the other bot.
+type Data struct {
+	Locations []world.Location
+	Doors     []Door
+	// Map is BC's MapData, or empty.
+	Map   json.RawMessage `json:",omitempty"`
+	Chips map[bc.MemberNumber]int64
+}
+
+// A Door is a door as the other bot defines one.
+type Door struct {
+	Key              string
+	Tile, Keypad     grid.Point
+	Locked, Open     string
+	Time             time.Duration
+	Inside, AutoOpen grid.Region
+	Disabled         bool
+	Whitelist        []bc.MemberNumber
+	// Codes are in the clear, by "admin", "whitelist" or "guest".
+	Codes map[string]string
+}
 
 // A Town is what could be read of the other bot's data.
 type Town struct {
-	world.Peer
+	Data
 	// Skipped says what was left out and why, and Notes what came over changed.
 	Skipped, Notes []string
 }
@@ -119,9 +141,9 @@ func (r *reader) finish() (*Town, error) {
 	r.Chips = map[bc.MemberNumber]int64{}
 	for _, what := range slices.Sorted(maps.Keys(r.found)) {
 		switch thing := r.found[what].(type) {
-		case place.Location:
+		case world.Location:
 			r.Locations = append(r.Locations, thing)
-		case world.PeerDoor:
+		case Door:
 			r.Doors = append(r.Doors, thing)
 		case *grid.Map:
 			r.Map = thing.MapData()
@@ -138,8 +160,8 @@ func disabled(s *scan, d document) bool {
 	return d.has("enabled") && !optional[bool](s, d, "enabled", "true or false")
 }
 
-func (r *reader) location(s *scan, d document) place.Location {
-	l := place.Location{Key: s.text(d, "key"), Disabled: disabled(s, d)}
+func (r *reader) location(s *scan, d document) world.Location {
+	l := world.Location{Key: s.text(d, "key"), Disabled: disabled(s, d)}
 	l.Name = cmp.Or(s.text(d, "name"), s.text(d, "label"), l.Key)
 	kind, data := strings.ToLower(s.text(d, "type")), s.object(d, "data")
 	switch region := s.object(d, "region"); {
@@ -156,9 +178,9 @@ func (r *reader) location(s *scan, d document) place.Location {
 	return l
 }
 
-func (r *reader) door(s *scan, d document) world.PeerDoor {
+func (r *reader) door(s *scan, d document) Door {
 	data := s.object(d, "data")
-	door := world.PeerDoor{
+	door := Door{
 		Key: s.text(d, "key"), Disabled: disabled(s, d), Keypad: s.point(d, "x", "y"), Tile: s.point(data, "doorX", "doorY"),
 		Locked: s.text(data, "lockedTile"), Open: s.text(data, "unlockedTile"), Time: defaultOpenTime, Codes: map[string]string{},
 	}

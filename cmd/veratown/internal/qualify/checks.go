@@ -14,7 +14,6 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/errand"
 )
 
 // What the targets are told. Scripted players go by the same words.
@@ -30,7 +29,7 @@ const (
 
 const (
 	// routeCap is the most steps that a walk may have.
-	routeCap = errand.MaxMoves
+	routeCap = 80
 	// settleTime lets a report that is already on its way arrive.
 	settleTime = 700 * time.Millisecond
 )
