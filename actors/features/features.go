@@ -12,6 +12,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/features/internal/locations"
 	"github.com/veratown-bot/veratown/actors/features/internal/mods"
 	"github.com/veratown-bot/veratown/actors/features/internal/motd"
+	"github.com/veratown-bot/veratown/actors/features/internal/rules"
 	"github.com/veratown-bot/veratown/actors/features/internal/whisperer"
 )
 
@@ -31,7 +32,7 @@ func All() []func() feature.Feature {
 		// moderation.New,
 		// doors.New,
 		// outfits.New,
-		// rules.New,
+		rules.New,
 		// shower.New,
 		// travel.New,
 		// patrols.New,

@@ -1,45 +1,40 @@
 package rules
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/host"
-	"github.com/veratown-bot/veratown/actors/internal/member"
-	"github.com/veratown-bot/veratown/actors/internal/wardrobe"
+	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc"
-	"github.com/veratown-bot/veratown/internal/world/condition"
-	"github.com/veratown-bot/veratown/internal/world/place"
-	"github.com/veratown-bot/veratown/internal/world/rule"
 )
 
-// crossed fires a location's rules in the order of their keys. A rule that does
+// entered fires a location's rules in the order of their keys. A rule that does
 // not fire leaves no event, since that would tell a fact about the member.
-func (r *rules) crossed(ctx feature.Context, c place.Crossing) {
-	if !c.Arrival() {
+func (r *rules) entered(ctx feature.Context, e world.Entered) {
+	if !e.Arrival() {
 		return
 	}
-	due := slices.DeleteFunc(r.state.All(), func(def rule.Rule) bool {
-		return def.Disabled || def.Location != c.Location || r.state.cooling(def.Key, c.Member, ctx.Now()) > 0
-	})
-	credits := slices.ContainsFunc(due, func(def rule.Rule) bool { return def.If.NeedsCredits() })
-	r.Subject(ctx, c.Member, credits, func(s condition.Subject) {
+	var due []rule
+	for def := range feature.All[rule](ctx.Definitions()) {
+		if !def.Disabled && def.Location == e.Location && r.state.Cooldowns.Left(def.Key, e.Member, ctx.Now()) == 0 {
+			due = append(due, def)
+		}
+	}
+	credits := slices.ContainsFunc(due, func(def rule) bool { return def.If.NeedsCredits() })
+	world.Examine(ctx, e.Member, credits, func(s world.Subject) {
 		for _, def := range due {
-			if s.Room.Member(c.Member) != nil && def.If.Decide(s) == condition.Yes {
-				r.fire(ctx, def, c.Member)
+			if s.Room.Member(e.Member) != nil && def.If.Decide(s) == world.Yes {
+				cause := ctx.Record(Fired{Rule: def.Key, Member: e.Member, At: ctx.Now().UTC()})
+				ctx.Under(cause, func() { r.fire(ctx, def, e.Member) })
 			}
 		}
 	})
 }
 
-func (r *rules) fire(ctx feature.Context, def rule.Rule, n bc.MemberNumber) {
-	sh := host.Shell(ctx)
-	defer sh.SetCause(sh.Cause())
-	sh.Begin(Fired{Rule: def.Key, Member: n, At: ctx.Now().UTC()})
-	ctx.Whisper(n, def.Whisper)
+func (r *rules) fire(ctx feature.Context, def rule, n bc.MemberNumber) {
+	ctx.Whisper(n, string(def.Whisper))
 	if def.Grant|def.Take != 0 {
-		sh.Send(r.Room, member.KeyChange{Member: n, Grant: def.Grant, Take: def.Take})
+		ctx.ChangeKeys(n, def.Grant, def.Take)
 	}
 	if def.ItemSet != "" {
 		r.dress(ctx, fitting{def.ItemSet, n})
@@ -54,19 +49,18 @@ type fitting struct {
 
 // dress says nothing to a member who has not consented: they asked for nothing.
 func (r *rules) dress(ctx feature.Context, f fitting) {
-	set, err := r.ItemSets.ByKey(f.set)
-	if err != nil {
-		ctx.Logger().Warn("a rule names an item set that does not exist", "itemset", f.set)
-		return
-	}
-	if r.dressing[f] || !r.Wardrobe.Allows(f.member) {
+	if allows, _ := ctx.Consent(f.member); !allows || r.dressing[f] {
 		return
 	}
 	r.dressing[f] = true
-	r.Wardrobe.Apply(ctx, wardrobe.SetJob(set, f.member), func(report wardrobe.Report) {
+	_, err := ctx.Dress(feature.Dressing{Member: f.member, ItemSet: f.set}, func(pieces feature.Fittings) {
 		delete(r.dressing, f)
-		if report.Done() < len(report) && r.Wardrobe.Allows(f.member) && ctx.Room().Member(f.member) != nil {
-			ctx.Whisper(f.member, fmt.Sprintf("Item set %s: %s", f.set, report))
+		if allows, _ := ctx.Consent(f.member); allows && len(pieces.Failed()) > 0 && ctx.Room().Member(f.member) != nil {
+			ctx.Tell(f.member, "Item set %s: %s", f.set, pieces.Text())
 		}
 	})
+	if err != nil {
+		ctx.Logger().Warn("a rule can't apply its item set", "itemset", f.set, "error", err)
+		delete(r.dressing, f)
+	}
 }
