@@ -93,7 +93,7 @@ func serveHTTP(ctx context.Context, p *port, cfg *config.Config, opts Options, t
 	server, err := web.Serve(ctx, p.listener, web.Config{
 		Hosts: slices.DeleteFunc(append([]string{name}, cfg.HTTPHosts...), func(h string) bool { return h == "" }),
 		API: api.New(api.Config{
-			Town: town, Rooms: rooms, Log: log, Catalog: catalog, Store: store, Facts: cfg.Catalog.Map,
+			Town: town, Rooms: rooms, Features: opts.Features, Log: log, Catalog: catalog, Store: store, Facts: cfg.Catalog.Map,
 			Progress: runners.Progress, Version: opts.Version, Started: time.Now(), Logger: opts.Logger,
 		}),
 		Render: func(e events.Event) ([]byte, error) { return api.EventJSON(catalog, e) },

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/problem"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/token"
 )
 
 // A class is a kind of request, with a budget of its own for each token, so that
@@ -26,13 +27,18 @@ var (
 	streaming = class{name: "streams", perSecond: 50, burst: 300, open: 256, allOpen: 1024}
 )
 
-var previewPath = regexp.MustCompile(`^/api/v1/rooms/[^/]+/preview$`)
+var postPath = regexp.MustCompile(`^/api/v1/rooms/[^/]+/(preview|do)$`)
 
-func classOf(r *http.Request) class {
+// classOf counts a read-only token's commands as reads: the town refuses it any other.
+func classOf(r *http.Request, id token.Identity) class {
+	var posted string
+	if match := postPath.FindStringSubmatch(r.URL.EscapedPath()); match != nil && r.Method == http.MethodPost {
+		posted = match[1]
+	}
 	switch {
 	case isRead(r) && r.URL.Path == streamPath:
 		return streaming
-	case isRead(r), r.Method == http.MethodPost && previewPath.MatchString(r.URL.EscapedPath()):
+	case isRead(r), posted == "preview", posted == "do" && id.ReadOnly:
 		return reading
 	}
 	return writing

@@ -67,12 +67,12 @@ func (s *Server) route(w http.ResponseWriter, r *http.Request) *problem.Problem 
 	if p != nil {
 		return p
 	}
-	release, p := s.quotas.take(w, id.Name, classOf(r))
+	release, p := s.quotas.take(w, id.Name, classOf(r, id))
 	if p != nil {
 		return p
 	}
 	defer release()
-	if id.ReadOnly && classOf(r) == writing {
+	if id.ReadOnly && classOf(r, id) == writing {
 		return problem.New(http.StatusForbidden, "read_only", "The token %q can only read and preview.", id.Name)
 	}
 	if p := readBody(w, r); p != nil {
@@ -176,7 +176,8 @@ type response struct {
 
 func (w *response) WriteHeader(status int) {
 	w.status = status
-	if w.replaced = status >= http.StatusBadRequest && w.Header().Get("Content-Type") != problem.MediaType; w.replaced {
+	w.replaced = status >= http.StatusBadRequest && w.Header().Get("Content-Type") != problem.MediaType
+	if w.replaced {
 		problem.Write(w.ResponseWriter, standard(w.request, status))
 		return
 	}
@@ -184,7 +185,8 @@ func (w *response) WriteHeader(status int) {
 }
 
 func (w *response) Write(p []byte) (int, error) {
-	if w.status = cmp.Or(w.status, http.StatusOK); w.replaced {
+	w.status = cmp.Or(w.status, http.StatusOK)
+	if w.replaced {
 		return len(p), nil
 	}
 	return w.ResponseWriter.Write(p)

@@ -35,6 +35,27 @@ type event struct {
 
 func (e event) MarshalJSON() ([]byte, error) { return EventJSON(e.catalog, e.stored) }
 
+// JSONSchemaAlias gives the OpenAPI document the members that MarshalJSON writes.
+func (event) JSONSchemaAlias() any { return logEvent{} }
+
+type logEvent struct {
+	Position    uint64    `json:"position"`
+	Commit      uint64    `json:"commit"`
+	Stream      string    `json:"stream"`
+	Version     uint64    `json:"version"`
+	Type        string    `json:"type"`
+	Schema      int       `json:"schema"`
+	Time        time.Time `json:"time"`
+	ID          string    `json:"id"`
+	Correlation string    `json:"correlation"`
+	Causation   string    `json:"causation,omitempty"`
+	By          string    `json:"by" help:"member:N, token:NAME, cli or system."`
+	Data        object    `json:"data" help:"By type: see docs/events.md."`
+	Hash        string    `json:"hash" help:"Empty for a read-only token."`
+	Text        string    `json:"text" help:"What happened, in one sentence. It may quote players."`
+	Room        string    `json:"room,omitempty"`
+}
+
 const (
 	// eventReach is what five windows cover.
 	eventReach = 31 * firstWindow

@@ -14,9 +14,9 @@ type roomMap struct {
 	Mode       grid.Mode `json:"mode"`
 	Width      int       `json:"width"`
 	Height     int       `json:"height"`
-	Tiles      []uint16  `json:"tiles"`
-	Objects    []uint16  `json:"objects"`
-	Facts      facts     `json:"facts"`
+	Tiles      []uint16  `json:"tiles" help:"Cell x,y is at index y * width + x. An id is 0 where the map has none."`
+	Objects    []uint16  `json:"objects" help:"100 is no object."`
+	Facts      facts     `json:"facts" help:"What the ids in use mean. One that is not listed blocks the way."`
 }
 
 type facts struct {
@@ -29,7 +29,7 @@ type fact struct {
 	ID         uint16   `json:"id"`
 	Type       string   `json:"type"`
 	Style      string   `json:"style"`
-	Entry      string   `json:"entry"`
+	Entry      string   `json:"entry" help:"Who may step in: inherit, always, never, admin, key, direction or title. An object decides before its tile; where both inherit, anyone may."`
 	Key        []string `json:"key,omitempty"`
 	Moving     []string `json:"moving,omitempty"`
 	Title      string   `json:"title,omitempty"`

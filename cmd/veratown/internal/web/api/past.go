@@ -10,11 +10,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/problem"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/errand"
 	"github.com/veratown-bot/veratown/projections"
 )
 
@@ -65,43 +65,38 @@ func (s *server) getPastRoom(r *request) (any, error) {
 			return member{Number: n, Tile: then.Members[n], Admin: slices.Contains(then.Admins, n), Bot: n == then.Self}
 		}),
 		Routes: each(then.Routes, func(p projections.Route) route {
-			at := cmp.Or(then.Members[p.Member], &p.From)
-			return routeOf(p.ID, p.By, p.RouteStarted, p.Generation, *at, p.Tiles)
+			return route{
+				ID: p.ID, By: p.By, Member: p.Member, Mode: p.Mode, From: p.From, Goal: p.Goal, Location: p.Location,
+				Leader: p.Leader, Generation: p.Generation, At: *cmp.Or(then.Members[p.Member], &p.From), Tiles: list(p.Tiles),
+			}
 		}),
 	}
-	slices.SortFunc(out.Routes, byMember)
+	slices.SortFunc(out.Routes, func(a, b route) int { return cmp.Compare(a.Member, b.Member) })
 	// Either is unreadable only while the log has yet to see it.
 	if plain, err := bc.ParseSettings(then.Settings); err == nil {
 		plain.Admin = then.Admins
 		out.Name, out.Settings = plain.Name, settingsOf(plain)
 	}
 	cells, err := grid.ParseMapData(then.Map)
-	if out.MapGeneration = cells.Generation(); err == nil && cells.Mode() != grid.Never {
+	out.MapGeneration = cells.Generation()
+	if err == nil && cells.Mode() != grid.Never {
 		out.HasMap, out.Map = true, s.mapOf(cells)
 	}
 
-	locations, err := decodeAll[errand.LocationData](s.Catalog, then.Locations)
-	if err != nil {
-		return nil, err
-	}
-	doors, err := decodeAll[errand.DoorData](s.Catalog, then.Doors)
-	out.Locations = each(locations, func(l errand.LocationData) location { return locationOf(l.Outline()) })
-	out.Doors = each(doors, func(d errand.DoorData) door { return doorOn(cells, d.Outline(s.Facts)) })
-	return out, err
-}
-
-// decodeAll returns the definitions' data, ordered by key.
-func decodeAll[T any](catalog *events.Catalog, book map[string]projections.Definition) (all []T, err error) {
-	for _, key := range slices.Sorted(maps.Keys(book)) {
-		data, err := book[key].Decode(catalog)
-		if err != nil {
-			return nil, err
+	var places []feature.Definition
+	for _, book := range []map[string]projections.Definition{then.Locations, then.Doors} {
+		for _, key := range slices.Sorted(maps.Keys(book)) {
+			data, err := book[key].Decode(s.Catalog)
+			if err != nil {
+				return nil, err
+			}
+			saved, ok := data.(interface{ Edit() feature.Edit })
+			if !ok {
+				return nil, fmt.Errorf("the data of %s is a %T", book[key].Type, data)
+			}
+			places = append(places, saved.Edit().Definition)
 		}
-		v, ok := data.(T)
-		if !ok {
-			return nil, fmt.Errorf("the data of %s is a %T", book[key].Type, data)
-		}
-		all = append(all, v)
 	}
-	return all, nil
+	s.addPlaces(&out, cells, places)
+	return out, nil
 }

@@ -2,6 +2,7 @@ package api
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"net/http"
@@ -26,6 +27,8 @@ type request struct {
 	room   actors.Room     // {room}
 	member bc.MemberNumber // {n}
 	limit  int
+	// untimed is its context without the deadline of [patience].
+	untimed context.Context
 }
 
 func (s *server) read(raw *http.Request, known []string) (r *request, err error) {
@@ -114,7 +117,7 @@ func parseLower(s string) (string, error) { return strings.ToLower(s), nil }
 // A page is part of a list. Items is never nil.
 type page[T any] struct {
 	Items []T    `json:"items"`
-	Next  string `json:"next,omitempty"`
+	Next  string `json:"next,omitempty" help:"Present if there may be more, even after an empty page. Repeat the request with it as cursor."`
 }
 
 // pageOf returns the page that r asks for, of a list that is all at hand. The

@@ -5,9 +5,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/veratown-bot/veratown/actors"
+	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
-	"github.com/veratown-bot/veratown/internal/errand"
 )
 
 // A room is a live one or a past one. Only a past one has its Map.
@@ -15,17 +16,17 @@ type room struct {
 	Key           string     `json:"key"`
 	Name          string     `json:"name"`
 	Live          bool       `json:"live"`
-	Position      uint64     `json:"position"`
+	Position      uint64     `json:"position" help:"Live: the position to stream from. Past: the last event included."`
 	Time          time.Time  `json:"time,omitzero"`
-	InRoom        bool       `json:"in_room"`
+	InRoom        bool       `json:"in_room" help:"While false, who is in the room is unknown."`
 	Settings      *settings  `json:"settings,omitempty"`
 	HasMap        bool       `json:"has_map"`
-	MapGeneration uint64     `json:"map_generation"`
+	MapGeneration uint64     `json:"map_generation" help:"It differs whenever a way over the map may. Compare it only for equality."`
 	Members       []member   `json:"members"`
 	Routes        []route    `json:"routes"`
 	Doors         []door     `json:"doors"`
 	Locations     []location `json:"locations"`
-	Map           *roomMap   `json:"map,omitempty"`
+	Map           *roomMap   `json:"map,omitempty" help:"Past only."`
 }
 
 type settings struct {
@@ -52,10 +53,10 @@ type member struct {
 	Number   bc.MemberNumber `json:"number"`
 	Name     string          `json:"name,omitempty"`
 	Nickname string          `json:"nickname,omitempty"`
-	Tile     *grid.Point     `json:"tile"`
+	Tile     *grid.Point     `json:"tile" jsonschema:"nullable" help:"Null until they report one."`
 	Admin    bool            `json:"admin"`
-	Bot      bool            `json:"bot"`
-	Keys     []string        `json:"keys,omitempty"`
+	Bot      bool            `json:"bot" help:"Whether this is the room's own account."`
+	Keys     []string        `json:"keys,omitempty" help:"The door keys that they hold. Live only."`
 }
 
 func membersOf(live *bc.Room) []member {
@@ -76,10 +77,6 @@ func membersOf(live *bc.Room) []member {
 	return all
 }
 
-func (s *server) scene(r *request) (errand.Scene, error) {
-	return ask[errand.Scene](s, r, errand.Movement, errand.Survey{})
-}
-
 func (s *server) getRoom(r *request) (any, error) {
 	// With the head read first, a stream from it may repeat a change but misses none.
 	head, err := s.Log.Head(r.Context())
@@ -90,25 +87,36 @@ func (s *server) getRoom(r *request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	live := s.Town.Room(r.room.Key)
 	out := room{
 		Key: r.room.Key, Name: r.room.Settings.Name, Live: true, Position: head.Position,
-		HasMap: scene.Room.HasMap(), MapGeneration: scene.MapGeneration, Members: membersOf(scene.Room), Routes: routesOf(scene),
+		HasMap: live.HasMap(), MapGeneration: scene.MapGeneration, Members: membersOf(live), Routes: scene.Routes,
 	}
-	if live := scene.Room; live != nil {
+	var m *grid.Map
+	if live != nil {
+		m = live.Map
 		out.Name, out.InRoom, out.Settings = live.Settings.Name, true, settingsOf(live.Settings)
 	}
-	if out.Doors, err = s.doors(r, scene.Room); err != nil && !isOff(err) {
-		return nil, err
-	}
-	if out.Locations, err = s.locations(r); err != nil && !isOff(err) {
-		return nil, err
-	}
+	s.addPlaces(&out, m, s.places(r.room.Key))
 	out.Time, err = s.timeAt(r.Context(), head.Position)
 	return out, err
 }
 
+// places returns a room's locations and doors, but not those of a feature that is off.
+func (s *server) places(room string) (all []feature.Definition) {
+	in := s.Town.Definitions(room)
+	for _, f := range s.features {
+		for _, k := range f.Kinds {
+			if _, place := forms[k.Section]; place && isOn(in, f) {
+				all = slices.AppendSeq(all, in.List(k.Of.Kind()))
+			}
+		}
+	}
+	return all
+}
+
 func (s *server) resync(r *request) (any, error) {
-	if _, err := ask[errand.Scene](s, r, errand.Movement, errand.Resync{}); err != nil {
+	if _, err := call[scene](s, r, actors.Request{Command: "move resync"}); err != nil {
 		return nil, err
 	}
 	return s.getRoom(r)

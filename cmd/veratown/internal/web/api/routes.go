@@ -1,19 +1,17 @@
 package api
 
 import (
-	"cmp"
 	"net/http"
-	"slices"
 
+	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/errand"
 )
 
 type route struct {
 	ID         string           `json:"id"`
-	Command    string           `json:"command,omitempty"`
+	Command    string           `json:"command,omitempty" help:"Live only, as are steps and in_flight."`
 	By         string           `json:"by"`
 	Member     bc.MemberNumber  `json:"member"`
 	Mode       events.RouteMode `json:"mode"`
@@ -21,36 +19,31 @@ type route struct {
 	Goal       grid.Point       `json:"goal"`
 	Location   string           `json:"location,omitempty"`
 	Leader     bc.MemberNumber  `json:"leader,omitempty"`
-	Generation uint64           `json:"generation"`
-	At         grid.Point       `json:"at"`
-	Tiles      []grid.Point     `json:"tiles"`
+	Generation uint64           `json:"generation" help:"It changes with each new plan, never with a step."`
+	At         grid.Point       `json:"at" help:"The last confirmed tile."`
+	Tiles      []grid.Point     `json:"tiles" help:"Those that are left."`
 	Steps      *int             `json:"steps,omitempty"`
-	InFlight   *bool            `json:"in_flight,omitempty"`
+	InFlight   *bool            `json:"in_flight,omitempty" help:"Whether the step to the first of tiles is sent and unconfirmed."`
 }
 
-// routeOf fills in what live and past routes share.
-func routeOf(id, by string, start events.RouteStarted, generation uint64, at grid.Point, tiles []grid.Point) route {
-	return route{
-		ID: id, By: by, Member: start.Member, Mode: start.Mode, From: start.From, Goal: start.Goal, Location: start.Location,
-		Leader: start.Leader, Generation: generation, At: at, Tiles: list(tiles),
-	}
+// A scene is what the movement feature knows of a room.
+type scene struct {
+	MapGeneration uint64  `json:"map_generation"`
+	Routes        []route `json:"routes"`
 }
 
-func byMember(a, b route) int { return cmp.Compare(a.Member, b.Member) }
-
-func routesOf(scene errand.Scene) []route {
-	all := each(scene.Routes, func(r errand.Route) route {
-		out := routeOf(r.ID, r.By, r.RouteStarted, r.Generation, r.At, r.Tiles)
-		out.Command, out.Steps, out.InFlight = r.Command, &r.Steps, &r.InFlight
-		return out
+func (s *server) scene(r *request) (scene, error) {
+	now, err := call[scene](s, r, actors.Request{Command: "move survey"})
+	now.Routes = each(now.Routes, func(one route) route {
+		one.Tiles = list(one.Tiles)
+		return one
 	})
-	slices.SortFunc(all, byMember)
-	return all
+	return now, err
 }
 
 func (s *server) listRoutes(r *request) (any, error) {
 	scene, err := s.scene(r)
-	return pageOf(r, routesOf(scene), func(one route) string { return memberKey(one.Member) }), err
+	return pageOf(r, scene.Routes, func(one route) string { return memberKey(one.Member) }), err
 }
 
 func (s *server) getRoute(r *request) (any, error) {
@@ -58,7 +51,7 @@ func (s *server) getRoute(r *request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, one := range routesOf(scene) {
+	for _, one := range scene.Routes {
 		if one.Member == r.member {
 			return one, nil
 		}
@@ -66,23 +59,30 @@ func (s *server) getRoute(r *request) (any, error) {
 	return nil, notFound("%s has no route.", r.member)
 }
 
+type exactRoute struct {
+	Tiles         []tile `json:"tiles" help:"Unique and cardinally joined, from the confirmed tile or that of the step in flight."`
+	MapGeneration uint64 `json:"map_generation"`
+	Replan        *bool  `json:"replan,omitempty"`
+}
+
 func (s *server) putRoute(r *request) (any, error) {
-	m := errand.Move{Kind: errand.Exact, Member: r.member}
-	var tiles []tile
-	given, err := r.decode(fields{"tiles": &tiles, "map_generation": &m.MapGeneration, "replan": &m.Replan})
-	if err == nil {
-		err = checkFields(m.Kind, append(given, "member"))
-	}
+	var body exactRoute
+	given, err := r.decode(&body)
 	if err != nil {
 		return nil, err
 	}
-	m.Tiles = points(tiles)
-	return s.submit(r, m)
+	given["member"] = jsonOf(r.member)
+	if err := checkFields("route", given); err != nil {
+		return nil, err
+	}
+	return s.submit(r, move{Kind: "route", Member: r.member, Tiles: body.Tiles, MapGeneration: body.MapGeneration, Replan: body.Replan})
 }
 
 func (s *server) deleteRoute(r *request) (any, error) {
-	had, err := ask[bool](s, r, errand.Movement, errand.Halt{Member: r.member})
-	if err == nil && !had {
+	was, err := call[struct {
+		Moving bool `json:"moving"`
+	}](s, r, actors.Request{Command: "move halt", Args: object{"member": r.member}})
+	if err == nil && !was.Moving {
 		return nil, notFound("%s has no route.", r.member)
 	}
 	return reply{status: http.StatusNoContent}, err

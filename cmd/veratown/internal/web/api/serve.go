@@ -11,21 +11,21 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors"
+	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/problem"
-	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/token"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/audit"
-	"github.com/veratown-bot/veratown/internal/errand"
 )
 
 // patience bounds each request, whether it waits for an actor or reads the log.
 const patience = 10 * time.Second
 
-// A reply is an answer whose status is not 200. Without a body it is empty.
+// A reply is an answer with a status or headers of its own. Without a body it is empty.
 type reply struct {
-	status   int
-	location string
-	body     any
+	status int
+	// location and tag are its Location and its ETag.
+	location, tag string
+	body          any
 }
 
 func (s *server) handler(m methods) http.HandlerFunc {
@@ -43,8 +43,9 @@ func (s *server) handler(m methods) http.HandlerFunc {
 		ctx, cancel := context.WithTimeout(r.Context(), patience)
 		defer cancel()
 		var result any
-		req, err := s.read(r.WithContext(ctx), e.query)
+		req, err := s.read(r.WithContext(ctx), e.parameters)
 		if err == nil {
+			req.untimed = r.Context()
 			result, err = e.serve(req)
 		}
 		if err == nil {
@@ -73,31 +74,21 @@ func write(w http.ResponseWriter, result any) error {
 	if r.location != "" {
 		w.Header().Set("Location", r.location)
 	}
+	if r.tag != "" {
+		w.Header().Set("ETag", r.tag)
+	}
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(r.status)
 	_, _ = w.Write(append(body, '\n')) // a client that has gone cannot be told
 	return nil
 }
 
-// ask sends an errand to a feature of the request's room, on behalf of its token.
-func ask[T any](s *server, r *request, feature string, body any) (T, error) {
-	answer, err := s.Town.Ask(r.Context(), token.From(r.Context()).By(), r.room.Key, feature, body)
-	result, _ := answer.(T)
-	return result, err
-}
-
-// isOff reports whether err only says that a feature is switched off.
-func isOff(err error) bool {
-	rejection, ok := errors.AsType[*errand.Rejection](err)
-	return ok && rejection.Reason == errand.Off
-}
-
 func (s *server) problemOf(r *http.Request, err error) *problem.Problem {
 	if p, ok := errors.AsType[*problem.Problem](err); ok {
 		return p
 	}
-	if rejection, ok := errors.AsType[*errand.Rejection](err); ok {
-		return rejected(rejection)
+	if refusal, ok := errors.AsType[*feature.Refusal](err); ok {
+		return refused(refusal)
 	}
 	switch {
 	case errors.Is(err, audit.ErrNotFound):
@@ -115,37 +106,30 @@ func (s *server) problemOf(r *http.Request, err error) *problem.Problem {
 	return problem.New(http.StatusInternalServerError, "internal", "The request failed inside the bot, whose output says why.")
 }
 
-// rejected gives 422 to what is wrong in itself, and 409 to what the room's state forbids.
-func rejected(r *errand.Rejection) *problem.Problem {
-	status := http.StatusConflict
+// refused gives 422 to what is wrong in itself, and 409 to what the room's state forbids.
+func refused(r *feature.Refusal) *problem.Problem {
+	p := &problem.Problem{Status: http.StatusConflict, Code: r.Reason, Detail: r.Text, Extensions: r.Details}
 	switch r.Reason {
-	case errand.NotFound:
-		status = http.StatusNotFound
-	case errand.Invalid, errand.KeyReused, "off_map", "repeated_tile", "not_adjacent":
-		status = http.StatusUnprocessableEntity
-	case errand.TooManyKeys:
-		status = http.StatusTooManyRequests
-	case errand.LogDown:
-		status = http.StatusServiceUnavailable
+	case "read_only", "members_only":
+		p.Status = http.StatusForbidden
+	case "not_found":
+		p.Status = http.StatusNotFound
+	case feature.Mistake:
+		p.Status, p.Code = http.StatusUnprocessableEntity, "invalid"
+	case "invalid", "unknown_command", "bad_world", "key_reused", "off_map", "repeated_tile", "not_adjacent":
+		p.Status = http.StatusUnprocessableEntity
+	case "too_many_keys":
+		p.Status = http.StatusTooManyRequests
+	case "internal_error":
+		p.Status = http.StatusInternalServerError
+	case "log_down":
+		p.Status = http.StatusServiceUnavailable
 	}
-	p := problem.New(status, r.Reason, "%s", r.Detail)
-	if r.Pending {
-		p = p.With("pending", true)
-	}
-	p = with(with(p, "expected_map", r.ExpectedMap), "actual_map", r.ActualMap)
-	p = with(with(p, "expected_position", r.ExpectedPosition), "actual_position", r.ActualPosition)
-	return with(with(p, "tile", r.Tile), "index", r.Index)
-}
-
-func with[T any](p *problem.Problem, name string, value *T) *problem.Problem {
-	if value == nil {
-		return p
-	}
-	return p.With(name, *value)
+	return p
 }
 
 func notFound(format string, args ...any) *problem.Problem {
-	return problem.New(http.StatusNotFound, errand.NotFound, format, args...)
+	return problem.New(http.StatusNotFound, "not_found", format, args...)
 }
 
 func badParameter(name, format string, args ...any) *problem.Problem {
@@ -154,5 +138,5 @@ func badParameter(name, format string, args ...any) *problem.Problem {
 
 // badField refuses a body that is JSON of the right form, but makes no sense.
 func badField(name, format string, args ...any) *problem.Problem {
-	return problem.New(http.StatusUnprocessableEntity, errand.Invalid, name+": "+format, args...).With("parameter", name)
+	return problem.New(http.StatusUnprocessableEntity, "invalid", name+": "+format, args...).With("parameter", name)
 }

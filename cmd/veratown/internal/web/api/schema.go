@@ -1,0 +1,171 @@
+package api
+
+import (
+	"encoding"
+	"encoding/json"
+	"maps"
+	"path"
+	"reflect"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/invopop/jsonschema"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/bc/grid"
+)
+
+// A schemas turns Go types into JSON schemas, and collects the named ones that those refer to.
+type schemas struct {
+	reflector jsonschema.Reflector
+	named     jsonschema.Definitions
+	// types holds the type that has each name.
+	types map[string]reflect.Type
+}
+
+func newSchemas() *schemas {
+	s := &schemas{named: jsonschema.Definitions{}, types: map[string]reflect.Type{}}
+	s.reflector = jsonschema.Reflector{Anonymous: true, Mapper: ownSchema, Namer: s.name, LookupComment: helpOf}
+	return s
+}
+
+// of returns the schema of v's type. V may also be a function that makes a schema.
+func (s *schemas) of(v any) *jsonschema.Schema {
+	if build, ok := v.(func(*schemas) *jsonschema.Schema); ok {
+		return build(s)
+	}
+	schema := s.reflector.Reflect(v)
+	maps.Copy(s.named, schema.Definitions)
+	schema.Version, schema.Definitions = "", nil
+	return schema
+}
+
+// expanded returns a copy of the schema of v's type, never a reference to it.
+func (s *schemas) expanded(v any) *jsonschema.Schema {
+	schema := s.of(v)
+	if named := s.named[path.Base(schema.Ref)]; named != nil {
+		*schema = *named
+	}
+	return schema
+}
+
+// whole returns the schema of v's type, with all that it refers to.
+func (s *schemas) whole(v any) *jsonschema.Schema {
+	schema := s.expanded(v)
+	if own := s.name(reflect.TypeOf(v)); !s.refersTo(own) {
+		delete(s.named, own)
+	}
+	schema.Definitions = s.named
+	return schema
+}
+
+func (s *schemas) refersTo(name string) bool {
+	text, _ := json.Marshal(s.named) // schemas are JSON
+	return strings.Contains(string(text), `"#/$defs/`+name+`"`)
+}
+
+// name returns such as "RoomSummary", "MemberPage" or, for another package's type, "world.Door".
+func (s *schemas) name(t reflect.Type) string {
+	if t.Name() == "" {
+		return ""
+	}
+	name, parameter, _ := strings.Cut(t.Name(), "[")
+	name = exported(parameter[strings.LastIndex(parameter, ".")+1:]) + exported(name)
+	if t.PkgPath() != reflect.TypeFor[server]().PkgPath() {
+		name = path.Base(t.PkgPath()) + "." + name
+	}
+	for s.types[name] != nil && s.types[name] != t {
+		name += "_"
+	}
+	s.types[name] = t
+	return name
+}
+
+// exported joins the words of text, each with a capital.
+func exported(text string) (name string) {
+	for _, word := range strings.FieldsFunc(text, func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		name += strings.ToUpper(word[:1]) + word[1:]
+	}
+	return name
+}
+
+func helpOf(t reflect.Type, field string) string {
+	if field == "" {
+		return ""
+	}
+	f, _ := t.FieldByName(field)
+	return f.Tag.Get("help")
+}
+
+// ownSchema returns the schema of a type whose JSON does not follow from its fields, or nil.
+func ownSchema(t reflect.Type) *jsonschema.Schema {
+	switch t {
+	case reflect.TypeFor[grid.Point](), reflect.TypeFor[tile]():
+		return tileSchema()
+	case reflect.TypeFor[place]():
+		return anyOf(tileSchema(), typed("string", "As in chat, such as xy:5,7, rect:1,1,5,5 or key:dock."))
+	case reflect.TypeFor[jsonschema.Schema]():
+		return typed("object", "A JSON schema.")
+	case reflect.TypeFor[time.Time]():
+		return nil
+	}
+	switch reflect.New(t).Interface().(type) {
+	case interface{ JSONSchemaAlias() any }:
+		return nil
+	case json.Marshaler:
+		return typed("", "")
+	case encoding.TextMarshaler:
+		return typed("string", "")
+	}
+	return nil
+}
+
+func typed(name, description string) *jsonschema.Schema {
+	return &jsonschema.Schema{Type: name, Description: description}
+}
+
+func anyOf(all ...*jsonschema.Schema) *jsonschema.Schema { return &jsonschema.Schema{AnyOf: all} }
+
+func listOf(item *jsonschema.Schema) *jsonschema.Schema {
+	return &jsonschema.Schema{Type: "array", Items: item}
+}
+
+func tileSchema() *jsonschema.Schema {
+	return &jsonschema.Schema{Type: "array", Items: typed("integer", ""), MinItems: new(uint64(2)), MaxItems: new(uint64(2))}
+}
+
+// argumentSchema returns the schema of a typed command's arguments.
+func argumentSchema(parameters []feature.Parameter) *jsonschema.Schema {
+	all := &jsonschema.Schema{Type: "object", Properties: jsonschema.NewProperties(), AdditionalProperties: jsonschema.FalseSchema}
+	for _, p := range parameters {
+		schema := valueSchema(p.Type)
+		for _, choice := range p.Choices {
+			schema.Enum = append(schema.Enum, choice)
+		}
+		if p.List {
+			schema = listOf(schema)
+		}
+		schema.Description, schema.Extras = p.Help, object{"x-type": p.Type}
+		all.Properties.Set(p.Name, schema)
+		if p.Required {
+			all.Required = append(all.Required, p.Name)
+		}
+	}
+	return all
+}
+
+// valueSchema returns the schema for the Type of a [feature.Parameter].
+func valueSchema(name string) *jsonschema.Schema {
+	switch name {
+	case "integer", "boolean":
+		return typed(name, "")
+	case "member":
+		return anyOf(typed("integer", ""), typed("string", "A name."))
+	case "tile", "tiles":
+		return ownSchema(reflect.TypeFor[place]())
+	case "json":
+		return typed("", "")
+	}
+	return typed("string", "")
+}
