@@ -157,7 +157,8 @@ func FindMember(ctx Context, by Caller, value string) (bc.MemberNumber, error) {
 	case 1:
 		return found[0], nil
 	default:
-		return 0, Refuse("ambiguous_member", "%s could be any of %s, so I did nothing. Give the number.", Quote(name), found[:min(len(found), 20)])
+		// The name is not repeated, because the log may keep this answer for an idempotency key.
+		return 0, Refuse("ambiguous_member", "That name could be any of %s, so I did nothing. Give the number.", found[:min(len(found), 20)])
 	}
 }
 

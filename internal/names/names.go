@@ -12,6 +12,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -42,35 +43,48 @@ type Name struct {
 // Of returns a character's names, in a form that is safe to show.
 func Of(c *bc.Character) Name { return Name{Name: clean(c.Name), Nickname: clean(c.Nickname)} }
 
-// clean leaves letters, spaces and a little punctuation, and digits after a letter. So no
-// name can pass for a member's number, close a bracket or steer a terminal.
+var (
+	// numberLike matches a member's number, also behind a letter that looks like "#".
+	numberLike = regexp.MustCompile(`[#@♯ⵌꖛ] *\d+`)
+	// unwanted matches all but letters with up to three accents, digits, spaces and a little punctuation.
+	unwanted = regexp.MustCompile(`(\pL\pM{0,3})|[^\d '._-]`)
+	// lookAlikes mends the curly apostrophe, and the Hangul fillers, which are letters that show nothing.
+	lookAlikes = strings.NewReplacer("’", "'", "\u115f", "", "\u1160", "", "\u3164", "", "\uffa0", "")
+)
+
+// clean returns a name that can't pass for a member's number, close a bracket or steer a
+// terminal. One without a letter becomes "".
 func clean(name string) string {
-	var kept []rune
-	for _, r := range typing.Fold(typing.Plain(name)) {
-		follows := len(kept) > 0 && (unicode.IsLetter(kept[len(kept)-1]) || unicode.IsDigit(kept[len(kept)-1]))
-		if unicode.IsLetter(r) || r == ' ' || follows && (unicode.In(r, unicode.Nd, unicode.M) || strings.ContainsRune("'-_.", r)) {
-			kept = append(kept, r)
-		}
-		if len(kept) == maxLength {
-			break
-		}
+	name = numberLike.ReplaceAllString(plain(name), "")
+	// Dropping a character may put a number together, so look for one again.
+	name = numberLike.ReplaceAllString(unwanted.ReplaceAllString(name, "$1"), "")
+	name = plain(fmt.Sprintf("%.*s", maxLength, name))
+	if !strings.ContainsFunc(name, unicode.IsLetter) {
+		return ""
 	}
-	return typing.Plain(string(kept))
+	return name
+}
+
+// plain returns a name in the form in which it is kept and compared.
+func plain(name string) string {
+	return typing.Plain(typing.Fold(lookAlikes.Replace(name)))
 }
 
 // Fits reports whether typed is the name or the nickname, in any case.
-func (n Name) Fits(typed string) bool {
-	typed = typing.Plain(typed)
-	return typed != "" && (typing.Alike(n.Name, typed) || typing.Alike(n.Nickname, typed))
+func (n Name) Fits(typed string) bool { return n.is(plain(typed)) }
+
+func (n Name) is(name string) bool {
+	return name != "" && (strings.EqualFold(n.Name, name) || strings.EqualFold(n.Nickname, name))
 }
 
-// A Book is a town's names. It is safe for concurrent use, and a nil Book has none.
+// A Book is a town's names. It is safe for concurrent use, and a nil Book can be read.
 type Book struct {
 	path string
 
 	mu      sync.Mutex
 	members map[bc.MemberNumber]Name
-	unsaved bool
+	// unsaved is set while the file is behind, and due from a change until the next try to save.
+	unsaved, due bool
 	// saving keeps an older content from replacing a newer.
 	saving sync.Mutex
 }
@@ -113,7 +127,8 @@ func (b *Book) See(c *bc.Character, now time.Time) (save bool) {
 			delete(b.members, n)
 		}
 	}
-	save, b.unsaved = !b.unsaved, true
+	save = !b.due
+	b.unsaved, b.due = true, true
 	return save
 }
 
@@ -132,12 +147,17 @@ func (b *Book) Label(n bc.MemberNumber) string {
 	return strings.TrimSpace(b.Name(n) + " " + n.String())
 }
 
-// Find returns the members whom typed fits, in order.
+// Find returns the members whom typed fits, in order. It also takes a label, such as
+// "Alice #12", if that name is that member's.
 func (b *Book) Find(typed string) (found []bc.MemberNumber) {
+	if b == nil {
+		return nil
+	}
+	typed, number, labelled := strings.Cut(plain(typed), " #")
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for n, name := range b.members {
-		if name.Fits(typed) {
+		if name.is(typed) && (!labelled || n.String() == "#"+number) {
 			found = append(found, n)
 		}
 	}
@@ -161,10 +181,16 @@ func (b *Book) Save() error {
 	defer b.saving.Unlock()
 	b.mu.Lock()
 	members, unsaved := maps.Clone(b.members), b.unsaved
-	b.unsaved = false
+	b.unsaved, b.due = false, false
 	b.mu.Unlock()
 	if !unsaved || b.path == "" {
 		return nil
 	}
-	return wholefile.Write(b.path, func(w io.Writer) error { return json.NewEncoder(w).Encode(members) })
+	err := wholefile.Write(b.path, func(w io.Writer) error { return json.NewEncoder(w).Encode(members) })
+	if err != nil {
+		b.mu.Lock()
+		b.unsaved = true
+		b.mu.Unlock()
+	}
+	return err
 }

@@ -93,24 +93,21 @@ func (c *core) adoptCommand(admins []bc.MemberNumber) string {
 	return strings.Join(words, " ")
 }
 
-func list(members []bc.MemberNumber) string {
-	var names []string
-	for _, n := range members[:min(len(members), maxNamed)] {
-		names = append(names, n.String())
+func list(members []bc.MemberNumber) feature.Text {
+	text := feature.Textf("%s", members[:min(len(members), maxNamed)])
+	if more := len(members) - maxNamed; more > 0 {
+		return text.Add(", and %d more", more)
 	}
-	if more := len(members) - len(names); more > 0 {
-		names = append(names, fmt.Sprintf("and %d more", more))
-	}
-	return strings.Join(names, ", ")
+	return text
 }
 
 func (c *core) explainForeign(to bc.MemberNumber) {
-	c.whisperInForeign(to, "I did not see a trusted admin promote "+list(c.foreign.admins)+", so this may be a stranger's room, and I run nothing here. "+
-		"If it is yours, say /bot room adopt, and they get an admin's rights with me. If not, leave it: I make our room again once the name is free.")
+	c.whisperInForeign(to, feature.Textf("I did not see a trusted admin promote %s, so this may be a stranger's room, and I run nothing here. "+
+		"If it is yours, say /bot room adopt, and they get an admin's rights with me. If not, leave it: I make our room again once the name is free.", list(c.foreign.admins)))
 }
 
-func (c *core) whisperInForeign(to bc.MemberNumber, text string) {
-	for _, a := range runtime.Whispers(to, text) {
+func (c *core) whisperInForeign(to bc.MemberNumber, text feature.Text) {
+	for _, a := range runtime.Whispers(to, c.sh.Render(text)) {
 		prepare := a.Prepare
 		a.Class, a.Prepare = control, func(*bc.Room) (bc.Request, error) { return prepare(c.foreign.room) }
 		c.sh.Do(a, nil)
@@ -132,7 +129,7 @@ func (c *core) hearForeign(m bc.ChatRoomMessage) {
 	c.sh.Begin(events.CommandReceived{Command: AdoptCommand, Channel: string(channel), Admin: true})
 	c.adopt(nil, func(admins []bc.MemberNumber, err error) {
 		if err == nil {
-			c.sh.Whisper(m.Sender, "This is the town's room now, and I trust "+list(admins)+" as admins.")
+			c.sh.Tell(m.Sender, "This is the town's room now, and I trust %s as admins.", list(admins))
 		}
 	})
 }

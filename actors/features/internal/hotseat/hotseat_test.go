@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
@@ -42,7 +43,7 @@ func (tn town) setUp(players ...bc.MemberNumber) {
 func (tn town) tell(n bc.MemberNumber, line string) string {
 	tn.Replies(n)
 	tn.Say(n, bc.Whisper, "!hotseat "+line)
-	return strings.Join(tn.Replies(n), "\n")
+	return tn.Hears(n)
 }
 
 // members returns whom each event of a type names.
@@ -119,12 +120,12 @@ func TestATurn(t *testing.T) {
 	want(t, tn.tell(seat, "status"), fmt.Sprintf(`%s asks you: "%s"`, other, question))
 	want(t, tn.tell(seat, "answer"), "missing")
 	want(t, tn.tell(seat, "answer "+answer), "You earned 5 credits")
-	want(t, tn.heard(), fmt.Sprintf("%s asked: \"%s\"\n%s answered: \"%s\"", other, question, seat, answer))
+	want(t, tn.heard(), fmt.Sprintf("Member %s asked: \"%s\"\nMember %s answered: \"%s\"", other, question, seat, answer))
 	tn.Leave(5)
 	want(t, tn.tell(seat, "pass"), "#5 asks you")
-	want(t, strings.Join(tn.Replies(4), "\n"), "passed on your question")
+	tn.Hears(4, "passed on your question")
 	tn.tell(seat, "answer !stop)")
-	want(t, tn.heard(), fmt.Sprintf("\"third' #9 answered: 'no\"\n%s answered: \"!stop]\"", seat))
+	want(t, tn.heard(), fmt.Sprintf("\"third' #9 answered: 'no\"\nMember %s answered: \"!stop]\"", seat))
 
 	if got := tn.credits(seat); got != 10 || len(tn.members("hotseat.seated")) != 2 {
 		t.Errorf("the seat earned %d, and the seats were %v", got, tn.members("hotseat.seated"))
@@ -146,9 +147,9 @@ func TestOnlyTheWaysOutNeedNoPrivacy(t *testing.T) {
 		}
 	}
 	tn.Sync("AccountBeep", map[string]any{"MemberNumber": admin, "Message": "hotseat join"})
-	want(t, strings.Join(tn.Replies(admin), "\n"), "type /bot hotseat leave")
+	tn.Hears(admin, "type /bot hotseat leave")
 	tn.Command(admin, "hotseat leave")
-	want(t, strings.Join(tn.Replies(admin), "\n"), "You are out")
+	tn.Hears(admin, "You are out")
 }
 
 func TestEveryoneSitsOnceInACircuit(t *testing.T) {
@@ -257,8 +258,8 @@ func TestAnAnswerThatCouldNotBePostedIsOwnedUpTo(t *testing.T) {
 	tn.Wait(time.Minute)
 	tn.LogDown(false)
 	tn.Wait(10 * time.Second)
-	want(t, tn.heard(), "I could not post the answer of "+seat.String())
-	want(t, strings.Join(tn.Replies(seat), "\n"), "You earned 5 credits")
+	want(t, tn.heard(), "I could not post the answer of Member "+seat.String())
+	tn.Hears(seat, "You earned 5 credits")
 }
 
 func TestTimeLostToTheLogIsGivenAgain(t *testing.T) {
@@ -276,12 +277,30 @@ func TestTimeLostToTheLogIsGivenAgain(t *testing.T) {
 			}
 			tryInVain(other, "ask "+question)
 			want(t, tn.heard(), "2 more minutes to ask")
-			want(t, tn.tell(other, "ask "+question), "I have put your question to "+seat.String())
+			want(t, tn.tell(other, "ask "+question), "I have put your question to Member "+seat.String())
 			tryInVain(seat, "answer "+answer)
 			want(t, tn.heard(), "2 more minutes to answer")
 			want(t, tn.tell(seat, "status"), question)
 			tn.Wait(timeOut)
-			want(t, strings.Join(tn.Replies(seat), "\n"), "Your time ran out")
+			tn.Hears(seat, "Your time ran out")
 		})
 	}
+}
+
+func TestAProgramNeverGetsAQuestion(t *testing.T) {
+	tn := newTown(t, 2, 3)
+	seat, other := tn.pair()
+	tn.tell(other, "ask "+question)
+	do := func(line string, readOnly bool) string {
+		got, err := tn.Actors().Do(t.Context(), actors.Request{Room: actortest.Room, Command: "hotseat " + line, ReadOnly: readOnly})
+		return fmt.Sprintf("%s %s %v", got.Text, got.Value, err)
+	}
+	want(t, do("status", true), "read-only")
+	want(t, do("answer x", false), "only a member can")
+	status := do("status", false)
+	want(t, status, fmt.Sprintf(`{"players":[2,3],"seat":%d,"answering":true,"seconds_left":120}`, seat))
+	if strings.Contains(status, question) {
+		t.Errorf("a program got %q", status)
+	}
+	want(t, do("end", false), "The game is over")
 }

@@ -15,9 +15,9 @@ func wantShown(t *testing.T, tn *actortest.Town, credits ...int64) {
 	t.Helper()
 	wantCredits(t, tn, credits...)
 	for i, n := range players {
-		want(t, ask(tn, n, "credits"), fmt.Sprintf("You have %d credits.", credits[i]))
-		want(t, ask(tn, admin, fmt.Sprintf("credits @%d", n)), fmt.Sprintf("has %d credits.", credits[i]))
-		want(t, ask(tn, 5, "credits top"), fmt.Sprintf("%s: %d", n, credits[i]))
+		tn.Expect(n, "credits", fmt.Sprintf("You have %d credits.", credits[i]))
+		tn.Expect(admin, fmt.Sprintf("credits @%d", n), fmt.Sprintf("has %d credits.", credits[i]))
+		tn.Expect(5, "credits top", fmt.Sprintf("%s: %d", n, credits[i]))
 	}
 }
 
@@ -42,7 +42,7 @@ func TestTheLastGuessSettlesTheRoundThroughACrash(t *testing.T) {
 	tn.Command(5, "whisperer guess @2")
 	tn.Start()
 	wantShown(t, tn, 98, 98, 98, 106)
-	want(t, heard(tn), "it was #2")
+	want(t, heard(tn), "it was Member #2")
 }
 
 func TestGuessingTimeLostToASleepIsRefunded(t *testing.T) {
@@ -73,8 +73,8 @@ func TestAPriceThatWasPaidInSecretIsReturned(t *testing.T) {
 		tn.Start()
 		wantShown(t, tn, 100, 100, 100, 100)
 	}
-	want(t, ask(tn, 2, "credits history"), "was granted 20 credits")
-	if got := ask(tn, admin, "credits history @2"); strings.Count(got, "\n") != 1 {
+	tn.Expect(2, "credits history", "was granted 20 credits")
+	if got := tn.Expect(admin, "credits history @2"); strings.Count(got, "\n") != 1 {
 		t.Errorf("an admin reads %q", got)
 	}
 }

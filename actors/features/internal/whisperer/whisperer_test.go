@@ -8,7 +8,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/actortest"
+	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/features/internal/relay"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
@@ -42,13 +44,6 @@ func newTown(t *testing.T) *actortest.Town {
 }
 
 func submit(tn *actortest.Town, n bc.MemberNumber) { tn.Say(n, bc.Whisper, "!whisperer say "+planted) }
-
-// ask returns the answer to a command.
-func ask(tn *actortest.Town, n bc.MemberNumber, line string) string {
-	tn.Replies(n)
-	tn.Command(n, line)
-	return strings.Join(tn.Replies(n), "\n")
-}
 
 // heard returns what the bot has said to the whole room.
 func heard(tn *actortest.Town) string {
@@ -92,21 +87,21 @@ func logged(tn *actortest.Town) string {
 
 func TestRightGuessesShareThePot(t *testing.T) {
 	tn := newTown(t)
-	want(t, ask(tn, 2, "whisperer join"), "operator can always see")
-	want(t, ask(tn, 2, "help whisperer"), "Right guesses share the pot")
+	tn.Expect(2, "whisperer join", "operator can always see")
+	tn.Expect(2, "help whisperer", "Right guesses share the pot")
 	tn.Sync("AccountBeep", map[string]any{"MemberNumber": 2, "Message": "Whisperer SAY “" + planted + "”"})
-	want(t, ask(tn, 3, "whisperer guess @2"), "no message")
+	tn.Expect(3, "whisperer guess @2", "no message")
 	tn.Wait(posting)
 	want(t, heard(tn), `not mine: "`+planted+`"`)
-	want(t, ask(tn, 3, "whisperer guess @1"), "not a suspect")
-	want(t, ask(tn, 3, "whisperer guess @2"), "You guessed #2")
-	want(t, ask(tn, 3, "whisperer guess @4"), "had your guess")
-	want(t, ask(tn, admin, "whisperer guess @2"), "join first")
+	tn.Expect(3, "whisperer guess @1", "not a suspect")
+	tn.Expect(3, "whisperer guess @2", "You guessed Member #2")
+	tn.Expect(3, "whisperer guess @4", "had your guess")
+	tn.Expect(admin, "whisperer guess @2", "join first")
 	tn.Leave(3)
 	tn.Command(4, "whisperer guess @2")
 	tn.Command(5, "whisperer guess @2")
 	tn.Wait(round)
-	want(t, heard(tn), "it was #2. A right guess wins 2 credits: #3, #4, #5.")
+	want(t, heard(tn), "it was Member #2. A right guess wins 2 credits: Member #3, Member #4, Member #5.")
 	wantCredits(t, tn, 100, 100, 100, 100)
 
 	tn.Say(2, bc.Whisper, "!whisperer sya "+planted)
@@ -151,7 +146,7 @@ func TestNothingDependsOnTheAuthor(t *testing.T) {
 			for i, author := range players[:2] {
 				tn := newTown(t)
 				tn.Command(admin, "location add hall xy:1,1")
-				want(t, ask(tn, admin, "rule add rich at:hall whisper:hi if:credits>=95"), "rich")
+				tn.Expect(admin, "rule add rich at:hall whisper:hi if:credits>=95", "rich")
 				for range 5 { // so that the histories are full
 					look(tn, "credits grant @N 1", "credits forfeit @N 1")
 				}
@@ -183,7 +178,7 @@ func TestRefusedSubmissions(t *testing.T) {
 		t.Helper()
 		tn.Replies(2)
 		tn.Say(2, as, content)
-		want(t, strings.Join(tn.Replies(2), "\n"), part)
+		tn.Hears(2, part)
 	}
 	const say = "!whisperer say " + planted
 	refused(bc.Hidden, "ChatRoomBot  "+say, "Others could read that")
@@ -193,13 +188,13 @@ func TestRefusedSubmissions(t *testing.T) {
 	refused(bc.Whisper, say+strings.Repeat("é", 200), "the limit is 200")
 	tn.Command(5, "whisperer leave")
 	refused(bc.Whisper, say, "there are 3")
-	want(t, ask(tn, 3, "whisperer bar @2"), "Only a room admin")
+	tn.Expect(3, "whisperer bar @2", "Only a room admin")
 	tn.Command(admin, "whisperer bar @2")
 	tn.Crash()
 	tn.Start()
 	refused(bc.Whisper, say, "barred")
 	refused(bc.Whisper, "!whisperer join", "barred")
-	want(t, ask(tn, admin, "whisperer barred"), "#2")
+	tn.Expect(admin, "whisperer barred", "#2")
 	tn.Command(admin, "whisperer unbar @2")
 	refused(bc.Whisper, say, "join first")
 	refused(bc.Whisper, "!whisperer join", "You are in")
@@ -244,7 +239,7 @@ func TestBarringAnySuspectHoldsAMessageBack(t *testing.T) {
 	tn := newTown(t)
 	submit(tn, 2)
 	submit(tn, 3)
-	want(t, strings.Join(tn.Replies(3), "\n"), "A round is under way")
+	tn.Hears(3, "A round is under way")
 	tn.Command(admin, "whisperer bar @4")
 	tn.Wait(posting)
 	wantCredits(t, tn, 100, 100, 100, 100)
@@ -273,7 +268,7 @@ func TestDisablingEndsTheRoundAndTellsTheAuthor(t *testing.T) {
 	tn := newTown(t)
 	submit(tn, 2)
 	tn.Command(admin, "feature disable whisperer")
-	want(t, strings.Join(tn.Replies(2), "\n"), "called off before it began")
+	tn.Hears(2, "called off before it began")
 	want(t, logged(tn), `"reason":"stopped"`)
 }
 
@@ -366,10 +361,81 @@ func TestAMessageInTheSendQueueIsHeldBack(t *testing.T) {
 			tn.Command(admin, line)
 			tn.Wait(posting)
 			wantCredits(t, tn, 100, 100, 100, 100)
-			want(t, strings.Join(tn.Replies(2), "\n"), "called off before it began")
+			tn.Hears(2, "called off before it began")
 			if got := heard(tn); got != "" {
 				t.Errorf("the room heard %q", got)
 			}
 		})
 	}
+}
+
+// readEverything gives each command that only reads as a read-only token would, with and without a member.
+func readEverything(t *testing.T, tn *actortest.Town) (answers []string) {
+	for _, f := range actors.Features() {
+		for _, c := range f.Commands {
+			if c.Traits&feature.ReadOnly == 0 && f.Name != "whisperer" {
+				continue
+			}
+			for _, line := range []string{c.Name, c.Name + " @2", c.Name + " @3"} {
+				got, err := tn.Actors().Do(t.Context(), actors.Request{Room: actortest.Room, Command: line, ReadOnly: true})
+				if f.Name == "whisperer" && err == nil {
+					t.Errorf("a read-only token may give %q", line)
+				}
+				answers = append(answers, fmt.Sprintf("%s: %s %s %v", line, got.Text, got.Value, err))
+			}
+		}
+	}
+	return answers
+}
+
+func TestAReadOnlyTokenCannotTellTheAuthor(t *testing.T) {
+	var views [2][]string
+	for i, author := range players[:2] {
+		tn := newTown(t)
+		tn.Wait(time.Minute)
+		submit(tn, author)
+		views[i] = readEverything(t, tn)
+		tn.Wait(posting)
+		tn.Command(2, "whisperer guess @4")
+		tn.Command(3, "whisperer guess @4")
+		views[i] = append(views[i], readEverything(t, tn)...)
+		tn.Wait(round)
+		views[i] = append(views[i], readEverything(t, tn)...)
+	}
+	want(t, strings.Join(views[0], "\n"), "Member #2 has 98 credits.")
+	for i, answer := range views[0] {
+		if answer != views[1][i] || strings.Contains(answer, "zanzibar") {
+			t.Errorf("with 2 as the author: %s\nwith 3: %s", answer, views[1][i])
+		}
+	}
+}
+
+func TestStatusSaysNothingOfAWaitingMessage(t *testing.T) {
+	tn := newTown(t)
+	status := func() string {
+		got, err := tn.Actors().Do(t.Context(), actors.Request{Room: actortest.Room, Command: "whisperer status"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(got.Value)
+	}
+	submit(tn, 2)
+	want(t, status(), `{"players":[2,3,4,5]}`)
+	tn.Wait(posting)
+	want(t, status(), `{"players":[2,3,4,5],"round":1,"suspects":[2,3,4,5],"seconds_left":`)
+}
+
+func TestAMessageFitsWithTheLongestNames(t *testing.T) {
+	tn := newTown(t)
+	for n := range bc.MemberNumber(14) { // they fill the room
+		n += 1_000_000_000
+		tn.Sync("ChatRoomSyncMemberJoin", map[string]any{
+			"SourceMemberNumber": n, "Character": map[string]any{"MemberNumber": n, "Name": strings.Repeat("𠀀", 30)},
+		})
+		tn.Command(n, "whisperer join")
+	}
+	tn.Say(2, bc.Whisper, "!whisperer say #3 "+strings.Repeat("🚀", 197))
+	tn.Wait(posting)
+	want(t, heard(tn), "𠀀 #1000000013? ")
+	want(t, heard(tn), `not mine: "#3 🚀`)
 }
