@@ -12,7 +12,9 @@ import (
 	"github.com/veratown-bot/veratown/actors/features/internal/locations"
 	"github.com/veratown-bot/veratown/actors/features/internal/mods"
 	"github.com/veratown-bot/veratown/actors/features/internal/motd"
+	"github.com/veratown-bot/veratown/actors/features/internal/outfits"
 	"github.com/veratown-bot/veratown/actors/features/internal/rules"
+	"github.com/veratown-bot/veratown/actors/features/internal/shower"
 	"github.com/veratown-bot/veratown/actors/features/internal/whisperer"
 )
 
@@ -31,9 +33,9 @@ func All() []func() feature.Feature {
 		// maps.New,
 		// moderation.New,
 		// doors.New,
-		// outfits.New,
+		outfits.New,
 		rules.New,
-		// shower.New,
+		shower.New,
 		// travel.New,
 		// patrols.New,
 		casino.New,

@@ -1,177 +1,137 @@
 package outfits
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/veratown-bot/veratown/internal/typing"
+	"github.com/tidwall/gjson"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/wardrobe"
+	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/appearance"
-	"github.com/veratown-bot/veratown/internal/command"
-	"github.com/veratown-bot/veratown/internal/world/itemset"
+	"github.com/veratown-bot/veratown/internal/typing"
 )
 
 const pageSize = 20
 
-func key(args []string) (string, error) {
-	if len(args) == 0 {
-		return "", feature.Mistakef("The key is missing.")
-	}
-	if name, value := typing.Option(args[0]); name == "key" && value != "" {
-		return value, nil
-	}
-	return args[0], nil
-}
+var kind = feature.Kind{Of: world.ItemSet{}, Section: "itemsets", Limit: 200, Noun: "item set"}
 
-func (o *outfits) find(args []string) (itemset.Set, error) {
-	k, err := key(args)
+func save(ctx feature.Context, by feature.Caller, args struct {
+	Key    string   `arg:"key"`
+	Groups []string `arg:"groups,optional,commas" usage:"<group>…"`
+}) (feature.Text, error) {
+	facts, wearer := ctx.Definitions().Assets(), ctx.Room().Member(by.Member).Character
+	groups, err := groupsOf(facts, wearer, args.Groups)
 	if err != nil {
-		return itemset.Set{}, err
+		return feature.Text{}, err
 	}
-	return o.book.ByKey(k)
-}
-
-func (o *outfits) save(ctx feature.Context, call feature.Call) error {
-	k, err := key(call.Args)
-	if err != nil {
-		return err
-	}
-	old, exists := o.book.Sets[k]
-	if !exists && len(o.book.Sets) >= itemset.MaxSets {
-		return feature.Refuse("too_many", "A room can have %d item sets. Remove one first.", itemset.MaxSets)
-	}
-	pieces, notes, err := o.capture(ctx.Room().Member(call.From).Character, call.Args[1:])
-	if err != nil {
-		return err
-	}
+	pieces, notes := capture(facts, wearer, groups)
 	if len(pieces) == 0 {
-		return feature.Refuse("nothing_worn", "You wear nothing that I can save.%s", notes)
+		return feature.Text{}, feature.Refuse("nothing_worn", "You wear nothing that I can save.%s", notes)
 	}
-	set := itemset.Set{Key: k, Pieces: pieces}
-	if err := set.Validate(); err != nil {
-		return feature.Mistakef("I can't save that: %v.", err)
+	if label, key := typing.Option(args.Key); label == "key" && key != "" {
+		args.Key = key
 	}
-	if old, _ = old.Open(ctx); old.Same(set) { // what stays sealed differs
-		call.Reply("Item set " + old.Line() + ", is like that already." + notes)
-		return nil
+	old, _ := feature.Get[world.ItemSet](ctx.Definitions(), args.Key) // there may be none
+	stored, err := kind.Save(ctx, world.ItemSet{Key: args.Key, Pieces: pieces, Disabled: old.Disabled}, nil)
+	if stored.Revision == old.Revision {
+		return feature.Textf("Item set %s, is like that already.%s", old, notes), err
 	}
-	saved := o.book.Save(set, ctx)
-	ctx.Record(saved)
-	call.Reply(saved.Describe() + notes)
-	return nil
+	return feature.Textf("Saved item set %s.%s", stored.Definition, notes), err
 }
 
-// capture returns what c wears in the named groups, in their order, where an
-// empty one becomes a piece that empties it. With no names it returns all
-// clothes and items. The notes say what was left out, a line each.
-func (o *outfits) capture(c *bc.Character, names []string) (pieces []itemset.Piece, notes string, err error) {
-	facts := o.Wardrobe.Facts
-	var groups []appearance.Group
-	for _, name := range splitList(strings.Join(names, ",")) {
+// groupsOf returns the named groups in their order, or with no names those of all the
+// clothes and items that c wears.
+func groupsOf(facts *appearance.Facts, c *bc.Character, names []string) (groups []appearance.Group, err error) {
+	for _, name := range names {
 		g, err := facts.Group(name)
 		if err != nil {
-			return nil, "", feature.Mistakef("Bad group: %v.", err)
+			return nil, feature.Mistakef("Bad group: %v.", err)
 		}
 		if !slices.Contains(groups, g) {
 			groups = append(groups, g)
 		}
 	}
-	if len(names) == 0 {
-		all := facts.Groups()
-		for _, kind := range []appearance.Kind{appearance.KindItem, appearance.KindClothing} {
-			for _, g := range slices.Backward(all) {
-				if _, worn := c.Item(g.Name); worn && g.Kind == kind {
-					groups = append(groups, g)
-				}
+	if len(names) > 0 {
+		return groups, nil
+	}
+	for _, kind := range []appearance.Kind{appearance.KindItem, appearance.KindClothing} {
+		for _, g := range slices.Backward(facts.Groups()) {
+			if _, worn := c.Item(g.Name); worn && g.Kind == kind {
+				groups = append(groups, g)
 			}
 		}
 	}
+	return groups, nil
+}
+
+// capture returns what c wears in groups, where an empty one becomes a piece that
+// empties it. The notes say what was left out, a line each.
+func capture(facts *appearance.Facts, c *bc.Character, groups []appearance.Group) (pieces []world.Piece, notes feature.Text) {
 	for _, g := range groups {
 		item, worn := c.Item(g.Name)
 		if !worn {
-			pieces = append(pieces, itemset.Piece{Group: g.Name, Remove: true})
+			pieces = append(pieces, world.Piece{Group: g.Name, Remove: true})
 			continue
 		}
 		change, check := facts.Capture(item)
 		if !check.OK() {
-			notes += fmt.Sprintf("\nLeft out %s [%s]: %s.", g.Name, check.Status, check)
+			notes = notes.Add("\nLeft out %s [%s]: %s.", g.Name, check.Status, check)
 			continue
 		}
-		if change.Lock == nil && wardrobe.Locked(item) {
-			notes += fmt.Sprintf("\nSaved %s without its lock.", g.Name)
+		if change.Lock == nil && gjson.GetBytes(item.Property, "LockedBy").Str != "" {
+			notes = notes.Add("\nSaved %s without its lock.", g.Name)
 		}
-		pieces = append(pieces, wardrobe.SetPiece(change))
+		pieces = append(pieces, world.PieceOf(change))
 	}
-	return pieces, notes, nil
+	return pieces, notes
 }
 
-func (o *outfits) apply(ctx feature.Context, call feature.Call) error {
-	args := call.Args
-	if len(args) == 2 && strings.HasPrefix(args[1], "@") {
-		args = []string{args[1], args[0]}
-	}
-	n, err := command.Target(args)
-	if err != nil {
-		return err
-	}
-	set, err := o.find(args[1:])
-	if err != nil {
-		return err
-	}
-	if err := command.NoMore(args[2:]); err != nil {
-		return err
-	}
-	if err := o.ready(ctx, n); err != nil {
-		return err
-	}
-	job := wardrobe.SetJob(set, n)
-	job.Requester = call.From
-	call.Reply(fmt.Sprintf("Applying item set %s, to %s.", set.Line(), n))
-	o.Wardrobe.Apply(ctx, job, func(r wardrobe.Report) {
-		call.Reply(fmt.Sprintf("Item set %s, revision %d, on %s: %s", set.Key, set.Revision, n, r))
-		o.notify(ctx, job, r)
+// applied is the result of putting an item set on a member.
+type applied struct {
+	Member   bc.MemberNumber  `json:"member"`
+	Key      string           `json:"key"`
+	Revision int              `json:"revision"`
+	Pieces   feature.Fittings `json:"pieces"`
+}
+
+func (a applied) Text() feature.Text {
+	return feature.Textf("Item set %s, revision %d, on %s: %s", a.Key, a.Revision, a.Member, a.Pieces.Text())
+}
+
+func apply(ctx feature.Context, by feature.Caller, args struct {
+	Member bc.MemberNumber `arg:"member"`
+	Set    world.ItemSet   `arg:"key"`
+}, done func(applied, error)) error {
+	err := dress(ctx, by, feature.Dressing{Member: args.Member, ItemSet: args.Set.Key}, func(pieces feature.Fittings) {
+		done(applied{args.Member, args.Set.Key, args.Set.Revision, pieces}, nil)
 	})
-	return nil
+	if err == nil && by.Member != 0 {
+		ctx.Tell(by.Member, "Applying item set %s, to %s.", args.Set, args.Member)
+	}
+	return err
 }
 
-func (o *outfits) list(_ feature.Context, call feature.Call) error {
-	var lines []string
-	for _, set := range o.book.All() {
-		lines = append(lines, set.Line())
-	}
-	if len(lines) == 0 {
-		call.Reply("There are no item sets yet. Dress up, and try !itemset save uniform")
-		return nil
-	}
-	return command.ReplyPage(call, "Item sets", lines, pageSize, call.Args)
+// shown is an item set with its details in the clear, as far as the town's key opens them.
+type shown struct {
+	Definition world.ItemSet `json:"definition"`
+	Revision   int           `json:"revision"`
+	text       feature.Text
 }
 
-func (o *outfits) show(ctx feature.Context, call feature.Call) error {
-	set, err := o.find(call.Args)
-	if err != nil {
-		return err
-	}
-	set, _ = set.Open(ctx) // a piece's line says if it stays sealed
-	lines := make([]string, len(set.Pieces))
+func (s shown) Text() feature.Text { return s.text }
+
+func show(ctx feature.Context, _ feature.Caller, args struct {
+	Set world.ItemSet `arg:"key"`
+	feature.Page
+}) (shown, error) {
+	set := args.Set
+	set.Pieces = slices.Clone(set.Pieces)
+	lines := make([]feature.Text, len(set.Pieces))
 	for i, p := range set.Pieces {
-		lines[i] = fmt.Sprintf("%d. %s", i+1, p.Line())
+		set.Pieces[i], _ = p.Open(ctx.Open) // a piece's line says if it stays sealed
+		lines[i] = feature.Textf("%d. %s", i+1, set.Pieces[i])
 	}
-	return command.ReplyPage(call, fmt.Sprintf("Item set %s, revision %d", set.Key, set.Revision), lines, pageSize, call.Args[1:])
-}
-
-func (o *outfits) remove(ctx feature.Context, call feature.Call) error {
-	set, err := o.find(call.Args)
-	if err != nil {
-		return err
-	}
-	if err := command.NoMore(call.Args[1:]); err != nil {
-		return err
-	}
-	ctx.Record(itemset.Removed{Key: set.Key})
-	call.Reply("Removed item set " + set.Line() + ".")
-	return nil
+	text, err := args.Of("Item set "+set.String(), lines, pageSize, "")
+	return shown{set, set.Revision, text.Add("%s", feature.Warnings(ctx.Definitions(), args.Set))}, err
 }

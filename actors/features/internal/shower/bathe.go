@@ -6,34 +6,40 @@ import (
 	"slices"
 	"time"
 
-	"github.com/veratown-bot/veratown/internal/typing"
-
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/wardrobe"
+	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/appearance"
-	"github.com/veratown-bot/veratown/internal/world/place"
 )
 
 // beat is the pause before the first line and after the last. It also keeps
 // someone who steps in and out from filling the chat.
 const beat = 2 * time.Second
 
-func (s *shower) crossing(ctx feature.Context) func(place.Crossing) {
-	return func(c place.Crossing) {
-		switch n := c.Member; {
-		case s.bathing(n):
-			if !c.Entered && s.visits[n].location == c.Location {
-				s.end(ctx, n, "left")
-			}
-		case c.Arrival() && slices.Contains(s.state.Locations, c.Location) && ctx.Room().Member(n) != nil && n != ctx.Room().Self:
-			s.begin(ctx, n, c.Location)
+func (s *shower) entered(ctx feature.Context, e world.Entered) {
+	n, room := e.Member, ctx.Room()
+	if e.Arrival() && !s.bathing(n) && isShower(ctx, e.Location) && room.Member(n) != nil && n != room.Self {
+		s.begin(ctx, n, e.Location)
+	}
+}
+
+func (s *shower) left(ctx feature.Context, e world.Left) {
+	if s.bathing(e.Member) && s.visits[e.Member].location == e.Location {
+		s.end(ctx, e.Member, "left")
+	}
+}
+
+// endRemoved ends the showers in locations that no longer are one.
+func (s *shower) endRemoved(ctx feature.Context) {
+	for _, n := range s.state.Bathing {
+		if !isShower(ctx, s.visits[n].location) {
+			s.end(ctx, n, "removed")
 		}
 	}
 }
 
 func (s *shower) begin(ctx feature.Context, n bc.MemberNumber, location string) {
-	if !s.Wardrobe.Allows(n) {
+	if !allows(ctx, n) {
 		if !slices.Contains(s.state.Hinted, n) {
 			ctx.Record(Hinted{n})
 			ctx.Whisper(n, "This is a shower. Say !outfit allow and step in again, and I will take your clothes off and put them back afterwards.")
@@ -43,12 +49,12 @@ func (s *shower) begin(ctx feature.Context, n bc.MemberNumber, location string) 
 	ctx.Record(Began{n, location})
 	v := s.visit(n)
 	v.location, v.narrated, v.asked = location, false, false
-	v.toTake = s.Wardrobe.Facts.Removable(admitted(ctx.Room(), n), n)
+	v.toTake = ctx.Definitions().Assets().Removable(admitted(ctx.Room(), n), n)
 	s.advance(ctx, n)
 }
 
 // admitted returns room as if the server let the bot change member n. The syncs
-// can leave that open, and the wardrobe settles it before each write.
+// can leave that open, and the town settles it before each write.
 func admitted(room *bc.Room, n bc.MemberNumber) *bc.Room {
 	next, m := *room, *room.Member(n)
 	m.Character = new(*m.Character)
@@ -74,9 +80,9 @@ var errStaysOn = feature.Refuse("stays_on", "It stays on.")
 // takeOff keeps and removes a garment, unless it is no longer what they entered in.
 func (s *shower) takeOff(ctx feature.Context, n bc.MemberNumber, v *visit, was bc.Item) {
 	id := 0
-	job := wardrobe.Job{Member: n, Before: func(_ int, item bc.Item) error {
+	d := feature.Dressing{Member: n, Before: func(item bc.Item) error {
 		data, err := json.Marshal(appearance.Restore(item))
-		if err != nil || len(data) > maxGarmentSize || item.Name != was.Name || !s.Wardrobe.Facts.CanPutBack(admitted(ctx.Room(), n), n, was.Group).OK() {
+		if err != nil || len(data) > maxGarmentSize || item.Name != was.Name || !ctx.Definitions().Assets().CanPutBack(admitted(ctx.Room(), n), n, was.Group).OK() {
 			return errStaysOn
 		}
 		if !s.makeRoom(ctx, n) {
@@ -88,16 +94,16 @@ func (s *shower) takeOff(ctx feature.Context, n bc.MemberNumber, v *visit, was b
 		ctx.Record(Kept{n, Garment{ID: id, Group: item.Group, Item: ctx.Seal(data), Since: ctx.Now().UTC()}})
 		return nil
 	}}
-	v.recall = s.change(ctx, v, job, appearance.Change{Op: appearance.OpRemove, Group: was.Group}, func(r wardrobe.Result) {
+	v.recall = s.change(ctx, v, d, appearance.Change{Op: appearance.OpRemove, Group: was.Group}, func(r feature.Fitting) {
 		switch g := s.state.garment(n, id); {
 		case g == nil:
-		case r.Fate == wardrobe.Changed || r.Fate == wardrobe.Corrected:
+		case r.Fate == feature.Fitted || r.Fate == feature.Corrected:
 			v.taken[id], v.news = true, true // if it is on again, noticeChanges sees that
-		case r.Fate == wardrobe.Unconfirmed || r.Reason == feature.Restarted:
+		case r.Fate == feature.Unconfirmed || r.Reason == feature.Restarted:
 			v.sure, v.toTake = false, nil
 		default: // nothing was sent
 			ctx.Record(Settled{n, id, g.Group, worn})
-			if s.Wardrobe.Facts.CanPutBack(ctx.Room(), n, g.Group).Reason == appearance.ReasonPermission {
+			if ctx.Definitions().Assets().CanPutBack(ctx.Room(), n, g.Group).Reason == appearance.ReasonPermission {
 				v.toTake = nil
 				ctx.Whisper(n, "Your item permission setting keeps me out, so your clothes stay on.")
 			}
@@ -107,8 +113,8 @@ func (s *shower) takeOff(ctx feature.Context, n bc.MemberNumber, v *visit, was b
 
 // narrate tells the shower, and ends it.
 func (s *shower) narrate(ctx feature.Context, n bc.MemberNumber, v *visit) {
-	set, song := s.state.settings(), ""
-	if songs := s.state.songs(); len(songs) > 0 {
+	set, song := settingsOf(ctx).withDefaults(), ""
+	if songs := songsOf(ctx); len(songs) > 0 {
 		song = songs[ctx.Random(len(songs))]
 	} else {
 		set.Sing = ""
@@ -124,7 +130,7 @@ func (s *shower) narrate(ctx feature.Context, n bc.MemberNumber, v *visit) {
 	for i, text := range []string{set.Water, set.Sing, set.Towel} {
 		at(time.Duration(i)*length/2, func() {
 			if m := ctx.Room().Member(n); m != nil && text != "" {
-				name := typing.Plain(cmp.Or(m.Character.Nickname, m.Character.Name, n.String()))
+				name := feature.Plain(cmp.Or(m.Character.Nickname, m.Character.Name, n.String()))
 				// Only a line with nothing to show is refused.
 				_ = feature.Say(ctx, feature.Message{Type: bc.Emote, To: feature.Everyone, Text: fill(text, name, song), Class: feature.Bulk}, nil)
 			}

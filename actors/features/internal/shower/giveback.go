@@ -2,18 +2,13 @@ package shower
 
 import (
 	"encoding/json"
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/host"
-	"github.com/veratown-bot/veratown/actors/internal/wardrobe"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/appearance"
-	"github.com/veratown-bot/veratown/internal/command"
 )
 
 const (
@@ -69,7 +64,7 @@ func (s *shower) noticeChanges(ctx feature.Context, n bc.MemberNumber, v *visit)
 // occupied settles g if it is what fills its group, and shelves it if not.
 func (s *shower) occupied(ctx feature.Context, n bc.MemberNumber, g Garment) {
 	c, _ := open(ctx, g) // Plan refuses the zero Change
-	if plan, _ := s.Wardrobe.Facts.Plan(ctx.Room(), n, c, ctx.Now()); plan.Already {
+	if plan, _ := ctx.Definitions().Assets().Plan(ctx.Room(), n, c, ctx.Now()); plan.Already {
 		ctx.Record(Settled{n, g.ID, g.Group, worn})
 	} else {
 		ctx.Record(Shelved{n, g.ID, g.Group, replaced})
@@ -86,7 +81,7 @@ func (s *shower) giveBack(ctx feature.Context, n bc.MemberNumber, v *visit) {
 			s.report(ctx, n)
 		}
 		return
-	case !v.asked && !s.Wardrobe.Allows(n):
+	case !v.asked && !allows(ctx, n):
 		return
 	case !v.sure:
 		s.fence(ctx, n, v)
@@ -103,20 +98,20 @@ func (s *shower) giveBack(ctx feature.Context, n bc.MemberNumber, v *visit) {
 	}
 	delete(v.taken, g.ID)
 	v.tries[g.ID]++
-	s.change(ctx, v, wardrobe.Job{Member: n, Undo: v.asked}, c, func(r wardrobe.Result) { s.gaveBack(ctx, n, v, g, r) })
+	s.change(ctx, v, feature.Dressing{Member: n, Claimed: v.asked}, c, func(r feature.Fitting) { s.gaveBack(ctx, n, v, g, r) })
 }
 
-func (s *shower) gaveBack(ctx feature.Context, n bc.MemberNumber, v *visit, g Garment, r wardrobe.Result) {
+func (s *shower) gaveBack(ctx feature.Context, n bc.MemberNumber, v *visit, g Garment, r feature.Fitting) {
 	m := ctx.Room().Member(n)
 	if m == nil || s.state.garment(n, g.ID) == nil {
 		return
 	}
 	_, filled := m.Character.Item(g.Group)
-	ours := slices.Contains([]string{wardrobe.NoConsent, feature.Cancelled, feature.Disconnected, feature.TargetLeft, feature.Restarted}, r.Reason)
+	ours := slices.Contains([]string{feature.NoConsent, feature.Cancelled, feature.Disconnected, feature.TargetLeft, feature.Restarted}, r.Reason)
 	switch {
-	case r.Fate == wardrobe.Changed:
+	case r.Fate == feature.Fitted:
 		ctx.Record(Settled{n, g.ID, g.Group, returned})
-	case r.Fate == wardrobe.Already:
+	case r.Fate == feature.Already:
 		ctx.Record(Settled{n, g.ID, g.Group, worn})
 	case ours && v.tries[g.ID] < maxTries:
 		v.sure = false
@@ -141,7 +136,7 @@ func (s *shower) fence(ctx feature.Context, n bc.MemberNumber, v *visit) {
 		if !v.sure {
 			pause = 30 * time.Second
 		}
-		host.Shell(ctx).After(pause, func() { v.busy = false })
+		ctx.After(pause, func() { v.busy = false })
 	})
 }
 
@@ -164,65 +159,8 @@ func explain(reason string) string {
 		return "you put on something else, which I left alone"
 	case unreadable:
 		return "I can't open my copy, and my operator can see why"
-	case string(wardrobe.Corrected):
+	case string(feature.Corrected):
 		return "your client took it off again"
 	}
 	return "I could not put it on [" + reason + "]"
-}
-
-func (s *shower) claim(ctx feature.Context, call feature.Call) error {
-	n := call.From
-	if err := command.NoMore(call.Args); err != nil {
-		return err
-	}
-	if len(s.state.Owed[n]) == 0 && !s.bathing(n) {
-		call.Reply("I am keeping no clothes of yours.")
-		return nil
-	}
-	ctx.Record(Claimed{n})
-	call.Reply("I am putting your clothes back.")
-	v := s.visit(n)
-	v.asked, v.news = !s.Wardrobe.Allows(n), true
-	clear(v.tries)
-	if s.bathing(n) {
-		s.end(ctx, n, "asked")
-	}
-	s.advance(ctx, n)
-	return nil
-}
-
-func (s *shower) forget(ctx feature.Context, call feature.Call) (err error) {
-	n := call.From
-	if len(call.Args) > 0 {
-		if n, err = command.OnlyTarget(call.Args); err != nil {
-			return err
-		}
-	}
-	owed := s.state.Owed[n]
-	switch {
-	case n != call.From && !ctx.Room().IsAdmin(call.From):
-		return feature.Refuse("unauthorized", "Only a room admin can do that for someone else.")
-	case s.bathing(n):
-		return feature.Refuse("in_shower", "%s is in the shower. Wait until it is over.", n)
-	}
-	for _, g := range owed {
-		ctx.Record(Settled{n, g.ID, g.Group, forgotten})
-	}
-	delete(s.visits, n)
-	call.Reply(fmt.Sprintf("Garments of %s forgotten: %d.", n, len(owed)))
-	return nil
-}
-
-func (s *shower) listOwed(_ feature.Context, call feature.Call) error {
-	var lines []string
-	for _, n := range slices.Sorted(maps.Keys(s.state.Owed)) {
-		owed := s.state.Owed[n]
-		lines = append(lines, fmt.Sprintf("%s: %d since %s, of which %d wait to be asked for",
-			n, len(owed), owed[0].Since.Format(time.DateOnly), len(owed)-len(s.state.due(n))))
-	}
-	if len(lines) == 0 {
-		call.Reply("Nobody is owed clothes.")
-		return nil
-	}
-	return command.ReplyPage(call, "Garments owed", lines, pageSize, call.Args)
 }

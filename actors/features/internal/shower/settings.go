@@ -2,241 +2,166 @@ package shower
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
 
-	"github.com/veratown-bot/veratown/internal/typing"
-
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/internal/command"
+	"github.com/veratown-bot/veratown/actors/world"
+	"github.com/veratown-bot/veratown/internal/typing"
 )
 
-const (
-	maxShowers             = 50
-	maxSongs               = 100
-	maxText                = 200
-	minSeconds, maxSeconds = 2, 120
-	pageSize               = 10
-)
+const pageSize = 10
 
-var defaults = Settings{
-	Seconds: 10,
-	Water:   "Warm water runs, and steam rises around {name}.",
-	Sing:    "{name} sings: ♪ {song} ♪",
-	Towel:   "The water stops, and {name} reaches for a towel.",
+func add(ctx feature.Context, _ feature.Caller, args struct {
+	Location world.Location `arg:"key" usage:"<location>"`
+}) (feature.Text, error) {
+	key := args.Location.Key
+	if isShower(ctx, key) {
+		return feature.Textf("Location %s is a shower already.", key), nil
+	}
+	_, err := ctx.Change(feature.Save(Shower{Key: key}))
+	return feature.Textf("Location %s is now a shower, for those who step in and have said !outfit allow.", key), err
 }
 
-var defaultSongs = []string{
-	"Oh, the kettle's on the boil and the soap is on the run",
-	"I left my troubles on the mat, and there they're going to stay",
-	"One bubble for the morning, and two for afternoon",
-	"The drain knows all my secrets, and it gurgles them in tune",
-	"Row me down the plughole to the wide and foamy sea",
+// An overview is the result of "shower show". Owed counts members.
+type overview struct {
+	Showers  []Shower `json:"showers"`
+	Settings Settings `json:"settings"`
+	Songs    int      `json:"songs"`
+	Owed     int      `json:"owed"`
+	labels   []string
 }
 
-func (s *state) settings() Settings {
-	own := s.Settings
-	return Settings{
-		Seconds: cmp.Or(own.Seconds, defaults.Seconds),
-		Water:   cmp.Or(own.Water, defaults.Water),
-		Sing:    cmp.Or(own.Sing, defaults.Sing),
-		Towel:   cmp.Or(own.Towel, defaults.Towel),
-	}
+func (o overview) Text() feature.Text {
+	return feature.Textf("Showers: %s.\ntime: %ds\nwater: %s\nsing: %s\ntowel: %s\nSongs: %d. Members who are owed clothes: %d.",
+		cmp.Or(strings.Join(o.labels, ", "), "none yet"), o.Settings.Seconds, o.Settings.Water, o.Settings.Sing, o.Settings.Towel, o.Songs, o.Owed)
 }
 
-func (s *state) songs() []string {
-	if s.OwnSongs {
-		return s.Songs
-	}
-	return defaultSongs
-}
-
-func locationKey(call feature.Call) (string, error) {
-	if len(call.Args) == 0 {
-		return "", feature.Mistakef("The location is missing.")
-	}
-	key := call.Args[0]
-	if name, value := typing.Option(key); name == "key" && value != "" {
-		key = value
-	}
-	return key, command.NoMore(call.Args[1:])
-}
-
-func (s *shower) mark(ctx feature.Context, call feature.Call) error {
-	key, err := locationKey(call)
-	if err != nil {
-		return err
-	}
-	if _, err := s.Places.ByKey(key); err != nil {
-		return err
-	}
-	switch {
-	case slices.Contains(s.state.Locations, key):
-		call.Reply("Location " + key + " is a shower already.")
-	case len(s.state.Locations) >= maxShowers:
-		return feature.Refuse("too_many", "A room can have %d showers. Remove one first.", maxShowers)
-	default:
-		ctx.Record(Marked{key})
-		call.Reply("Location " + key + " is now a shower, for those who step in and have said !outfit allow.")
-	}
-	return nil
-}
-
-func (s *shower) unmark(ctx feature.Context, call feature.Call) error {
-	key, err := locationKey(call)
-	if err != nil {
-		return err
-	}
-	if !slices.Contains(s.state.Locations, key) {
-		return feature.Refuse("not_a_shower", "%s is no shower. !shower show lists them.", typing.Quote(key))
-	}
-	ctx.Record(Unmarked{key})
-	call.Reply("Location " + key + " is no longer a shower.")
-	for _, n := range s.state.Bathing {
-		if s.visits[n].location == key {
-			s.end(ctx, n, "removed")
+func (s *shower) show(ctx feature.Context, _ feature.Caller, _ struct{}) (overview, error) {
+	o := overview{Showers: []Shower{}, Settings: settingsOf(ctx).withDefaults(), Songs: len(songsOf(ctx)), Owed: len(s.state.Owed)}
+	for one := range feature.All[Shower](ctx.Definitions()) {
+		label := one.Key
+		if l, err := feature.Get[world.Location](ctx.Definitions(), one.Key); err != nil {
+			label += " (no such location)"
+		} else if l.Disabled || one.Disabled {
+			label += " (disabled)"
 		}
+		o.Showers, o.labels = append(o.Showers, one), append(o.labels, label)
 	}
-	return nil
+	return o, nil
 }
 
-func (s *shower) show(_ feature.Context, call feature.Call) error {
-	if err := command.NoMore(call.Args); err != nil {
-		return err
-	}
-	keys := slices.Sorted(slices.Values(s.state.Locations))
-	for i, key := range keys {
-		if l, err := s.Places.ByKey(key); err != nil {
-			keys[i] += " (no such location)"
-		} else if l.Disabled {
-			keys[i] += " (disabled)"
-		}
-	}
-	set := s.state.settings()
-	call.Reply(fmt.Sprintf("Showers: %s.\ntime: %ds\nwater: %s\nsing: %s\ntowel: %s\nSongs: %d. Members who are owed clothes: %d.",
-		cmp.Or(strings.Join(keys, ", "), "none yet"), set.Seconds, set.Water, set.Sing, set.Towel, len(s.state.songs()), len(s.state.Owed)))
-	return nil
-}
+// A line is the rest of a command as one text, with or without quotes around it.
+type line string
 
-// line reads the rest of a command as one text, with or without quotes around it.
-func line(text string) (string, error) {
-	text = typing.Plain(text)
+func (l *line) Read(_ feature.Context, _ feature.Caller, text string) error {
+	text = feature.Plain(text)
 	for _, q := range [][2]string{{`"`, `"`}, {"“", "”"}} {
 		inner, opened := strings.CutPrefix(text, q[0])
 		if inner, closed := strings.CutSuffix(inner, q[1]); opened && closed && !strings.Contains(inner, q[1]) {
 			text = strings.TrimSpace(inner)
 		}
 	}
-	if n := utf8.RuneCountInString(text); n == 0 || n > maxText {
-		return "", feature.Mistakef("Give a text of 1 to %d characters.", maxText)
-	}
-	return text, nil
+	*l = line(text)
+	return checkLengths(text)
 }
 
-func seconds(text string) (int, error) {
-	d, ok := typing.Seconds(text)
-	if !ok || d%time.Second != 0 || d < minSeconds*time.Second || d > maxSeconds*time.Second {
-		return 0, feature.Mistakef("The time is %d to %d whole seconds, such as 10s.", minSeconds, maxSeconds)
+// withColon lets a command's first two arguments be written as an option is: "time:20s".
+func withColon(c feature.Command) feature.Command {
+	run := c.Run
+	c.Run = func(ctx feature.Context, call feature.Call) error {
+		if at := strings.IndexAny(call.Text, ":："); at >= 0 && len(call.Args) > 0 && strings.Contains(call.Args[0], ":") {
+			_, size := utf8.DecodeRuneInString(call.Text[at:])
+			call.Text, call.Args = call.Text[:at]+" "+call.Text[at+size:], nil
+			for _, word := range typing.Split(call.Text) {
+				call.Args = append(call.Args, word.Text)
+			}
+		}
+		return run(ctx, call)
 	}
-	return int(d / time.Second), nil
+	return c
 }
 
-func (s *shower) set(ctx feature.Context, call feature.Call) error {
-	typed := strings.TrimSpace(typing.Plain(call.Text)) + " "
-	end := strings.IndexAny(typed, ":： ")
-	_, size := utf8.DecodeRuneInString(typed[end:])
-	name, set := strings.ToLower(typing.Fold(typed[:end])), s.state.Settings
-	field := map[string]*string{"water": &set.Water, "sing": &set.Sing, "towel": &set.Towel}[name]
-	if field == nil && name != "time" {
-		return feature.Mistakef("The settings are time, water, sing and towel.")
+func set(ctx feature.Context, _ feature.Caller, args struct {
+	Setting string `arg:"setting" oneof:"time water sing towel"`
+	Value   line   `arg:"value,rest" usage:"<seconds>|<text>|default"`
+}) (feature.Text, error) {
+	own, value := settingsOf(ctx), string(args.Value)
+	if typing.Alike(value, "default") {
+		value = ""
 	}
-	text, err := line(typed[end+size:])
-	switch reset := typing.Alike(text, "default"); {
-	case reset && field == nil:
-		set.Seconds = 0
-	case reset:
-		*field = ""
-	case field == nil:
-		set.Seconds, err = seconds(typing.Fold(text))
-	case err == nil:
-		*field, err = text, checkPlaceholders(name, text)
+	switch args.Setting {
+	case "water":
+		own.Water = value
+	case "sing":
+		own.Sing = value
+	case "towel":
+		own.Towel = value
+	default:
+		d, _ := typing.Seconds(typing.Fold(value)) // 0 if it is none
+		if value != "" && (d <= 0 || d%time.Second != 0) {
+			return feature.Text{}, errTime
+		}
+		own.Seconds = int(d / time.Second)
 	}
-	if err != nil {
-		return err
-	}
-	ctx.Record(Configured{set})
-	call.Reply("Set the shower's " + name + ".")
-	return nil
+	_, err := ctx.Change(feature.Save(own))
+	return feature.Textf("Set the shower's %s.", args.Setting), err
 }
 
-func checkPlaceholders(setting, text string) error {
-	sings := setting == "sing"
-	switch songs := strings.Count(text, "{song}"); {
-	case sings && songs != 1:
-		return feature.Mistakef("That text needs {song} once, where the song goes.")
-	case !sings && songs > 0, strings.ContainsAny(fill(text, "", ""), "{}"):
-		return feature.Mistakef("The placeholders are {name} and, in the sing text, {song}.")
-	}
-	return nil
+func addSong(ctx feature.Context, _ feature.Caller, args struct {
+	Line line `arg:"line,rest"`
+}) (feature.Text, error) {
+	songs := append(songsOf(ctx), string(args.Line))
+	_, err := ctx.Change(feature.Save(SongList{songs}))
+	return feature.Textf("Added song %d.", len(songs)), err
 }
 
-func fill(text, name, song string) string {
-	return strings.NewReplacer("{name}", name, "{song}", song).Replace(text)
-}
+// A songNumber is a song's place in the list, or 0 for all.
+type songNumber int
 
-func (s *shower) addSong(ctx feature.Context, call feature.Call) error {
-	song, err := line(call.Text)
-	songs := s.state.songs()
-	switch {
-	case err != nil:
-		return err
-	case slices.Contains(songs, song):
-		return feature.Refuse("exists", "That song is on the list already.")
-	case len(songs) >= maxSongs:
-		return feature.Refuse("too_many", "A room can have %d songs. Remove one first.", maxSongs)
-	}
-	ctx.Record(SongsChanged{append(slices.Clone(songs), song)})
-	call.Reply(fmt.Sprintf("Added song %d.", len(songs)+1))
-	return nil
-}
-
-func (s *shower) removeSong(ctx feature.Context, call feature.Call) error {
-	songs, which := s.state.songs(), strings.Join(call.Args, " ")
-	if strings.EqualFold(which, "all") {
-		ctx.Record(SongsChanged{[]string{}})
-		call.Reply("Removed every song. Showers pass without singing until you add one.")
-		return nil
-	}
-	i, err := strconv.Atoi(which)
-	if err != nil || i < 1 || i > len(songs) {
+func (n *songNumber) Read(ctx feature.Context, _ feature.Caller, value string) error {
+	i, _ := strconv.Atoi(value) // 0 if it is none
+	if !strings.EqualFold(value, "all") && (i < 1 || i > len(songsOf(ctx))) {
 		return feature.Mistakef("Give the number that !shower song list shows.")
 	}
-	ctx.Record(SongsChanged{slices.Delete(slices.Clone(songs), i-1, i)})
-	call.Reply(fmt.Sprintf("Removed song %d, %s.", i, typing.Quote(songs[i-1])))
+	*n = songNumber(i)
 	return nil
 }
 
-func (s *shower) resetSongs(ctx feature.Context, call feature.Call) error {
-	if err := command.NoMore(call.Args); err != nil {
-		return err
+func removeSong(ctx feature.Context, _ feature.Caller, args struct {
+	Number songNumber `arg:"number" usage:"<number> | all"`
+}) (feature.Text, error) {
+	songs, i := songsOf(ctx), int(args.Number)
+	if i == 0 {
+		_, err := ctx.Change(feature.Save(SongList{[]string{}}))
+		return feature.Textf("Removed every song. Showers pass without singing until you add one."), err
 	}
-	ctx.Record(SongsReset{})
-	call.Reply("The song list is the built-in one again.")
-	return nil
+	text := feature.Textf("Removed song %d, %s.", i, feature.Quote(songs[i-1]))
+	_, err := ctx.Change(feature.Save(SongList{slices.Delete(songs, i-1, i)}))
+	return text, err
 }
 
-func (s *shower) listSongs(_ feature.Context, call feature.Call) error {
-	var lines []string
-	for i, song := range s.state.songs() {
-		lines = append(lines, fmt.Sprintf("%d. %s", i+1, song))
+func resetSongs(ctx feature.Context, _ feature.Caller, _ struct{}) (feature.Text, error) {
+	_, err := ctx.Change(feature.Remove(SongList{}))
+	return feature.Textf("The song list is the built-in one again."), err
+}
+
+type songPage struct {
+	Songs []string `json:"songs"`
+	text  feature.Text
+}
+
+func (p songPage) Text() feature.Text { return p.text }
+
+func listSongs(ctx feature.Context, _ feature.Caller, page feature.Page) (songPage, error) {
+	songs := songsOf(ctx)
+	lines := make([]feature.Text, len(songs))
+	for i, song := range songs {
+		lines[i] = feature.Textf("%d. %s", i+1, song)
 	}
-	if len(lines) == 0 {
-		call.Reply("There are no songs.")
-		return nil
-	}
-	return command.ReplyPage(call, "Songs", lines, pageSize, call.Args)
+	text, err := page.Of("Songs", lines, pageSize, "There are no songs.")
+	return songPage{songs, text}, err
 }

@@ -11,8 +11,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/host"
-	"github.com/veratown-bot/veratown/actors/internal/wardrobe"
+	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/appearance"
 )
@@ -22,7 +21,6 @@ import (
 const tickTime = 500 * time.Millisecond
 
 type shower struct {
-	*host.Services
 	state  *state
 	visits map[bc.MemberNumber]*visit
 	// off is set while the feature is disabled, and only gives clothes back.
@@ -54,17 +52,19 @@ type visit struct {
 }
 
 // New returns the feature.
-func New(services *host.Services) feature.Feature {
-	s := &shower{Services: services, state: &state{}, visits: map[bc.MemberNumber]*visit{}}
+func New() feature.Feature {
+	s := &shower{state: &state{}, visits: map[bc.MemberNumber]*visit{}}
 	return feature.Feature{
 		Name:    "shower",
 		Summary: "Showers that keep your clothes and give them back.",
 		Help: "Say !outfit allow, then step into a shower. I take off only what I know I can put back. " +
 			"Step out, and your clothes come back early.",
+		Kinds:  []feature.Kind{showerKind, settingsKind, songsKind},
 		Events: eventTypes,
 		State:  s.state,
 		Start: func(ctx feature.Context) error {
-			host.OnCrossing(ctx, s.crossing(ctx))
+			feature.On(ctx, func(e world.Entered) { s.entered(ctx, e) })
+			feature.On(ctx, func(e world.Left) { s.left(ctx, e) })
 			s.resume(ctx, "restarted")
 			return nil
 		},
@@ -73,28 +73,29 @@ func New(services *host.Services) feature.Feature {
 			s.resume(ctx, "restarted")
 		},
 		Observe: func(ctx feature.Context, _ bc.Observation) { s.sweep(ctx) },
+		Changed: s.endRemoved,
 		Stop:    s.stop,
-		Commands: []feature.Command{
-			{Name: "shower clothes", Summary: "Get back the clothes that a shower kept.", Run: s.claim},
-			{Name: "shower forget", Usage: "[@<member>]", Summary: "Give them up. Only admins may name another member.", Run: s.forget},
-			{Name: "shower add", Usage: "<location>", Summary: "Make a location a shower.", Admin: true, Run: s.mark},
-			{Name: "shower remove", Usage: "<location>", Summary: "Make it a plain location again.", Admin: true, Run: s.unmark},
-			{Name: "shower show", Summary: "Show the showers and their settings.", Admin: true, Run: s.show},
-			{Name: "shower set", Usage: "time <seconds> | water|sing|towel <text> | <setting> default", Summary: "Change a setting.", Admin: true, Run: s.set},
-			{Name: "shower song add", Usage: "<line>", Summary: "Add a line to sing.", Admin: true, Run: s.addSong},
-			{Name: "shower song remove", Usage: "<number> | all", Summary: "Remove one.", Admin: true, Run: s.removeSong},
-			{Name: "shower song reset", Summary: "Go back to the built-in songs.", Admin: true, Run: s.resetSongs},
-			{Name: "shower song list", Usage: "[<page>]", Summary: "List the songs.", Admin: true, Run: s.listSongs},
-			{Name: "shower owed", Usage: "[<page>]", Summary: "List who is owed clothes.", Admin: true, Run: s.listOwed},
-		},
+		Commands: slices.Concat([]feature.Command{
+			feature.Define("shower clothes", "Get back the clothes that a shower kept.", s.claim, feature.Personal),
+			feature.Define("shower forget", "Give them up. Only admins may name another member.", s.forget),
+			feature.Define("shower add", "Make a location a shower.", add, feature.Admin),
+		}, showerKind.Commands("remove", "enable", "disable", "list"), []feature.Command{
+			feature.Define("shower show", "Show the showers and their settings.", s.show, feature.Admin, feature.ReadOnly),
+			withColon(feature.Define("shower set", "Change a setting.", set, feature.Admin)),
+			feature.Define("shower song add", "Add a line to sing.", addSong, feature.Admin),
+			feature.Define("shower song remove", "Remove one.", removeSong, feature.Admin),
+			feature.Define("shower song reset", "Go back to the built-in songs.", resetSongs, feature.Admin),
+			feature.Define("shower song list", "List the songs.", listSongs, feature.Admin, feature.ReadOnly),
+			feature.Define("shower owed", "List who is owed clothes.", s.listOwed, feature.Admin, feature.ReadOnly),
+		}),
 	}
 }
 
 // resume closes the showers that are open, and turns to what is owed.
 func (s *shower) resume(ctx feature.Context, why string) {
-	s.Wardrobe.Lent = func(n bc.MemberNumber, group string) bool {
+	ctx.Borrow(func(n bc.MemberNumber, group string) bool {
 		return slices.ContainsFunc(s.state.Owed[n], func(g Garment) bool { return g.Group == group })
-	}
+	})
 	for _, n := range s.state.Bathing {
 		ctx.Record(Ended{n, why})
 	}
@@ -111,7 +112,7 @@ func (s *shower) stop(ctx feature.Context) {
 	}
 	clear(s.visits)
 	s.off, s.ticking = true, false
-	if !host.Closing(ctx) {
+	if !ctx.Status().Stopping {
 		s.resume(ctx, "disabled")
 		return
 	}
@@ -123,7 +124,7 @@ func (s *shower) stop(ctx feature.Context) {
 
 // sweep moves every member's business on.
 func (s *shower) sweep(ctx feature.Context) {
-	if host.Closing(ctx) {
+	if ctx.Status().Stopping {
 		return
 	}
 	room := ctx.Room()
@@ -152,8 +153,7 @@ func (s *shower) tick(ctx feature.Context) {
 		return
 	}
 	s.ticking = true
-	// The context's own timers refuse to run once the feature is disabled.
-	host.Shell(ctx).After(tickTime, func() {
+	ctx.After(tickTime, func() {
 		s.ticking = false
 		s.sweep(ctx)
 	})
@@ -176,7 +176,7 @@ func (s *shower) advance(ctx feature.Context, n bc.MemberNumber) {
 	v := s.visit(n)
 	s.noticeChanges(ctx, n, v)
 	switch {
-	case s.bathing(n) && !s.Wardrobe.Allows(n):
+	case s.bathing(n) && !allows(ctx, n):
 		s.end(ctx, n, "denied")
 	case v.busy:
 	case s.bathing(n):
@@ -187,15 +187,22 @@ func (s *shower) advance(ctx feature.Context, n bc.MemberNumber) {
 	s.tick(ctx)
 }
 
-// change makes c the one piece of job, and advances once then has had its result.
-func (s *shower) change(ctx feature.Context, v *visit, job wardrobe.Job, c appearance.Change, then func(wardrobe.Result)) (cancel func()) {
-	job.Pieces, job.For, job.Loan = []wardrobe.Piece{{Change: c}}, "shower", true
-	v.busy = true
-	return s.Wardrobe.Apply(ctx, job, func(report wardrobe.Report) {
-		if s.visits[job.Member] == v {
+func allows(ctx feature.Context, n bc.MemberNumber) bool {
+	allows, _ := ctx.Consent(n)
+	return allows
+}
+
+// change makes c the one piece of d, and advances once then has had its outcome. If it
+// can't begin, the member has just denied changes, which the next tick sees.
+func (s *shower) change(ctx feature.Context, v *visit, d feature.Dressing, c appearance.Change, then func(feature.Fitting)) (cancel func()) {
+	d.Changes, d.Loan = []appearance.Change{c}, "shower"
+	cancel, err := ctx.Dress(d, func(pieces feature.Fittings) {
+		if s.visits[d.Member] == v {
 			v.busy, v.recall = false, nil
-			then(report[0])
-			s.advance(ctx, job.Member)
+			then(pieces[0])
+			s.advance(ctx, d.Member)
 		}
 	})
+	v.busy = err == nil
+	return cancel
 }

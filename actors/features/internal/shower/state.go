@@ -12,14 +12,6 @@ import (
 // maxHinted bounds the members whose hint is remembered. The oldest make way.
 const maxHinted = 2000
 
-// Settings are what admins choose. An empty field stands for its default.
-type Settings struct {
-	Seconds int    `json:"seconds,omitempty"`
-	Water   string `json:"water,omitempty"`
-	Sing    string `json:"sing,omitempty"`
-	Towel   string `json:"towel,omitempty"`
-}
-
 // A Garment is one piece that the shower owes a member, or may.
 type Garment struct {
 	// ID is unique in the room.
@@ -40,7 +32,7 @@ const (
 	unclaimed = "unclaimed" // it was old, and the space was needed
 )
 
-// Why a garment is shelved, besides a reason of the wardrobe's.
+// Why a garment is shelved, besides the reason of a [feature.Fitting].
 const (
 	replaced   = "replaced"
 	unreadable = "unreadable"
@@ -48,20 +40,6 @@ const (
 
 // The feature's events.
 type (
-	// Marked records that a location is a shower.
-	Marked struct {
-		Location string `json:"location"`
-	}
-	// Unmarked records that it no longer is.
-	Unmarked Marked
-	// Configured records the settings, whole.
-	Configured struct{ Settings }
-	// SongsChanged records the song list, whole.
-	SongsChanged struct {
-		Songs []string `json:"songs"`
-	}
-	// SongsReset records that the song list is the built-in one again.
-	SongsReset struct{}
 	// Hinted records that a member was told how to consent.
 	Hinted struct {
 		Member bc.MemberNumber `json:"member"`
@@ -94,34 +72,18 @@ type (
 	Claimed Hinted
 )
 
-var eventTypes = []events.Data{
-	Marked{}, Unmarked{}, Configured{}, SongsChanged{}, SongsReset{}, Hinted{},
-	Began{}, Ended{}, Kept{}, Settled{}, Shelved{}, Claimed{},
-}
+var eventTypes = []events.Data{Hinted{}, Began{}, Ended{}, Kept{}, Settled{}, Shelved{}, Claimed{}}
 
-func (Marked) EventType() string       { return "shower.marked" }
-func (Unmarked) EventType() string     { return "shower.unmarked" }
-func (Configured) EventType() string   { return "shower.configured" }
-func (SongsChanged) EventType() string { return "shower.songs_changed" }
-func (SongsReset) EventType() string   { return "shower.songs_reset" }
-func (Hinted) EventType() string       { return "shower.hinted" }
-func (Began) EventType() string        { return "shower.began" }
-func (Ended) EventType() string        { return "shower.ended" }
-func (Kept) EventType() string         { return "shower.garment_kept" }
-func (Settled) EventType() string      { return "shower.garment_settled" }
-func (Shelved) EventType() string      { return "shower.garment_shelved" }
-func (Claimed) EventType() string      { return "shower.claimed" }
+func (Hinted) EventType() string  { return "shower.hinted" }
+func (Began) EventType() string   { return "shower.began" }
+func (Ended) EventType() string   { return "shower.ended" }
+func (Kept) EventType() string    { return "shower.garment_kept" }
+func (Settled) EventType() string { return "shower.garment_settled" }
+func (Shelved) EventType() string { return "shower.garment_shelved" }
+func (Claimed) EventType() string { return "shower.claimed" }
 
-func (e Marked) Describe() string   { return "Made location " + e.Location + " a shower." }
-func (e Unmarked) Describe() string { return "Location " + e.Location + " is no longer a shower." }
-func (Configured) Describe() string { return "Changed the shower's settings." }
-func (SongsReset) Describe() string { return "Reset the shower's songs." }
-func (e Hinted) Describe() string   { return fmt.Sprintf("Told %s how to allow a shower.", e.Member) }
-func (e Claimed) Describe() string  { return fmt.Sprintf("%s asked for their clothes.", e.Member) }
-
-func (e SongsChanged) Describe() string {
-	return fmt.Sprintf("Changed the shower's songs, of which there are now %d.", len(e.Songs))
-}
+func (e Hinted) Describe() string  { return fmt.Sprintf("Told %s how to allow a shower.", e.Member) }
+func (e Claimed) Describe() string { return fmt.Sprintf("%s asked for their clothes.", e.Member) }
 
 func (e Began) Describe() string {
 	return fmt.Sprintf("%s began a shower in %s.", e.Member, e.Location)
@@ -144,12 +106,7 @@ func (e Shelved) Describe() string {
 }
 
 type state struct {
-	Locations []string `json:"locations,omitempty"`
-	Settings  Settings `json:"settings,omitzero"`
-	// Songs counts only if OwnSongs is set, since the list may be empty.
-	Songs    []string          `json:"songs,omitempty"`
-	OwnSongs bool              `json:"own_songs,omitempty"`
-	Hinted   []bc.MemberNumber `json:"hinted,omitempty"`
+	Hinted []bc.MemberNumber `json:"hinted,omitempty"`
 	// Bathing holds those whose shower has begun and not ended.
 	Bathing []bc.MemberNumber `json:"bathing,omitempty"`
 	// Owed lists each member's garments, oldest first.
@@ -160,16 +117,6 @@ type state struct {
 // Evolve never shortens a list in place, so callers may record while they range over one.
 func (s *state) Evolve(d events.Data) {
 	switch d := d.(type) {
-	case Marked:
-		s.Locations = append(s.Locations, d.Location)
-	case Unmarked:
-		s.Locations = without(s.Locations, func(key string) bool { return key == d.Location })
-	case Configured:
-		s.Settings = d.Settings
-	case SongsChanged:
-		s.Songs, s.OwnSongs = d.Songs, true
-	case SongsReset:
-		s.Songs, s.OwnSongs = nil, false
 	case Hinted:
 		s.Hinted = append(s.Hinted[max(0, len(s.Hinted)+1-maxHinted):], d.Member)
 	case Began:

@@ -1,0 +1,225 @@
+package shower
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/events"
+)
+
+const (
+	maxSongs               = 100
+	maxText                = 200
+	minSeconds, maxSeconds = 2, 120
+)
+
+var (
+	showerKind = feature.Kind{Of: Shower{}, Section: "showers", Limit: 50, Example: "<location>", Event: func(e feature.Edit) events.Data {
+		if s, saved := e.Definition.(Shower); saved {
+			return Marked{s.Key, s.Disabled}
+		}
+		return Unmarked{e.Key}
+	}}
+	settingsKind = feature.Kind{Of: Settings{}, Section: "shower_settings", Single: true, Noun: "shower settings", Event: func(e feature.Edit) events.Data {
+		set, _ := e.Definition.(Settings) // a removal leaves the defaults
+		return Configured{set}
+	}}
+	songsKind = feature.Kind{Of: SongList{}, Section: "shower_songs", Single: true, Noun: "shower songs", Event: func(e feature.Edit) events.Data {
+		if list, saved := e.Definition.(SongList); saved {
+			return SongsChanged(list)
+		}
+		return SongsReset{}
+	}}
+)
+
+// A Shower makes the location with its key a shower.
+type Shower struct {
+	Key      string `json:"key"`
+	Disabled bool   `json:"disabled,omitempty"`
+}
+
+func (Shower) Kind() string { return "shower" }
+
+func (s Shower) References() []feature.Reference {
+	return []feature.Reference{{Kind: "location", Key: s.Key}}
+}
+
+func (s Shower) String() string {
+	if s.Disabled {
+		return s.Key + ", disabled"
+	}
+	return s.Key
+}
+
+// isShower reports whether a location is a shower that is enabled.
+func isShower(ctx feature.Context, location string) bool {
+	found, _ := ctx.Definitions().Find("shower", location)
+	s, ok := found.(Shower)
+	return ok && !s.Disabled
+}
+
+// Settings are what admins choose. An empty field stands for its default.
+type Settings struct {
+	Seconds int    `json:"seconds,omitempty"`
+	Water   string `json:"water,omitempty"`
+	Sing    string `json:"sing,omitempty"`
+	Towel   string `json:"towel,omitempty"`
+}
+
+func (Settings) Kind() string { return "shower_settings" }
+
+func (s Settings) String() string {
+	s = s.withDefaults()
+	return fmt.Sprintf("time %ds, water %s, sing %s, towel %s", s.Seconds, feature.Quote(s.Water), feature.Quote(s.Sing), feature.Quote(s.Towel))
+}
+
+func (s Settings) withDefaults() Settings {
+	return Settings{
+		Seconds: cmp.Or(s.Seconds, 10),
+		Water:   cmp.Or(s.Water, "Warm water runs, and steam rises around {name}."),
+		Sing:    cmp.Or(s.Sing, "{name} sings: ♪ {song} ♪"),
+		Towel:   cmp.Or(s.Towel, "The water stops, and {name} reaches for a towel."),
+	}
+}
+
+// Tidy makes each text one plain line.
+func (s Settings) Tidy() feature.Definition {
+	s.Water, s.Sing, s.Towel = feature.Plain(s.Water), feature.Plain(s.Sing), feature.Plain(s.Towel)
+	return s
+}
+
+var errTime = feature.Mistakef("The time is %d to %d whole seconds, such as 10s.", minSeconds, maxSeconds)
+
+func (s Settings) Validate() error {
+	s = s.withDefaults()
+	switch {
+	case s.Seconds < minSeconds || s.Seconds > maxSeconds:
+		return errTime
+	case strings.Count(s.Sing, "{song}") != 1:
+		return feature.Mistakef("The sing text needs {song} once, where the song goes.")
+	case strings.Contains(s.Water+" "+s.Towel, "{song}"), strings.ContainsAny(fill(s.Water+" "+s.Sing+" "+s.Towel, "", ""), "{}"):
+		return feature.Mistakef("The placeholders are {name} and, in the sing text, {song}.")
+	}
+	return checkLengths(s.Water, s.Sing, s.Towel)
+}
+
+func checkLengths(texts ...string) error {
+	for _, text := range texts {
+		if n := utf8.RuneCountInString(text); n == 0 || n > maxText {
+			return feature.Mistakef("Give a text of 1 to %d characters.", maxText)
+		}
+	}
+	return nil
+}
+
+func fill(text, name, song string) string {
+	return strings.NewReplacer("{name}", name, "{song}", song).Replace(text)
+}
+
+// settingsOf returns the room's own settings, without the defaults.
+func settingsOf(ctx feature.Context) Settings {
+	s, _ := feature.Get[Settings](ctx.Definitions(), "") // it may have none
+	return s
+}
+
+// A SongList takes the place of the built-in songs. Songs may be empty, and then nobody sings.
+type SongList struct {
+	Songs []string `json:"songs,omitzero"`
+}
+
+func (SongList) Kind() string     { return "shower_songs" }
+func (l SongList) String() string { return fmt.Sprintf("songs: %d", len(l.Songs)) }
+
+// Tidy makes each song one plain line.
+func (l SongList) Tidy() feature.Definition {
+	l.Songs = slices.Clone(l.Songs)
+	for i, song := range l.Songs {
+		l.Songs[i] = feature.Plain(song)
+	}
+	return l
+}
+
+func (l SongList) Validate() error {
+	if len(l.Songs) > maxSongs {
+		return feature.Refuse("too_many", "A room can have %d songs. Remove one first.", maxSongs)
+	}
+	for i, song := range l.Songs {
+		if slices.Contains(l.Songs[:i], song) {
+			return feature.Refuse("exists", "The song %s is on the list already.", feature.Quote(song))
+		}
+	}
+	return checkLengths(l.Songs...)
+}
+
+// songsOf returns a copy of the room's songs.
+func songsOf(ctx feature.Context) []string {
+	if own, err := feature.Get[SongList](ctx.Definitions(), ""); err == nil {
+		return append([]string{}, own.Songs...)
+	}
+	return []string{
+		"Oh, the kettle's on the boil and the soap is on the run",
+		"I left my troubles on the mat, and there they're going to stay",
+		"One bubble for the morning, and two for afternoon",
+		"The drain knows all my secrets, and it gurgles them in tune",
+		"Row me down the plughole to the wide and foamy sea",
+	}
+}
+
+// The events that record edits of those kinds.
+type (
+	// Marked records that a location is a shower.
+	Marked struct {
+		Location string `json:"location"`
+		// Disabled is set if the shower is kept, but does not work.
+		Disabled bool `json:"disabled,omitempty"`
+	}
+	// Unmarked records that it no longer is.
+	Unmarked struct {
+		Location string `json:"location"`
+	}
+	// Configured records the settings, whole.
+	Configured struct{ Settings }
+	// SongsChanged records the song list, whole.
+	SongsChanged struct {
+		Songs []string `json:"songs"`
+	}
+	// SongsReset records that the song list is the built-in one again.
+	SongsReset struct{}
+)
+
+func (Marked) EventType() string       { return "shower.marked" }
+func (Unmarked) EventType() string     { return "shower.unmarked" }
+func (Configured) EventType() string   { return "shower.configured" }
+func (SongsChanged) EventType() string { return "shower.songs_changed" }
+func (SongsReset) EventType() string   { return "shower.songs_reset" }
+
+func (e Marked) Describe() string {
+	if e.Disabled {
+		return "Disabled the shower in location " + e.Location + "."
+	}
+	return "Made location " + e.Location + " a shower."
+}
+
+func (e Unmarked) Describe() string { return "Location " + e.Location + " is no longer a shower." }
+func (Configured) Describe() string { return "Changed the shower's settings." }
+func (SongsReset) Describe() string { return "Reset the shower's songs." }
+
+func (e SongsChanged) Describe() string {
+	return fmt.Sprintf("Changed the shower's songs, of which there are now %d.", len(e.Songs))
+}
+
+func (e Marked) Edit() feature.Edit       { return feature.Save(Shower{e.Location, e.Disabled}) }
+func (e Unmarked) Edit() feature.Edit     { return feature.Remove(Shower{Key: e.Location}) }
+func (e SongsChanged) Edit() feature.Edit { return feature.Save(SongList(e)) }
+func (SongsReset) Edit() feature.Edit     { return feature.Remove(SongList{}) }
+
+func (e Configured) Edit() feature.Edit {
+	if e.Settings == (Settings{}) {
+		return feature.Remove(e.Settings)
+	}
+	return feature.Save(e.Settings)
+}
