@@ -26,31 +26,10 @@ func open(tn *actortest.Town) {
 	tn.Command(1, "credits grant @2 1000")
 }
 
-type table struct {
-	*actortest.Town
-	t *testing.T
-}
-
-func newTable(t *testing.T) table {
+func newTable(t *testing.T) *actortest.Town {
 	tn := actortest.New(t, actortest.Options{})
 	open(tn)
-	return table{tn, t}
-}
-
-// ask has n type line, and checks the answer.
-func (tb table) ask(n bc.MemberNumber, line, want string) {
-	tb.t.Helper()
-	tb.Replies(n)
-	tb.Command(n, line)
-	tb.heard(n, want)
-	tb.Wait(250 * time.Millisecond) // within the member's rate limit
-}
-
-func (tb table) heard(n bc.MemberNumber, want string) {
-	tb.t.Helper()
-	if got := strings.Join(tb.Replies(n), "\n"); !strings.Contains(got, want) {
-		tb.t.Errorf("%s heard %q, want %q", n, got, want)
-	}
+	return tn
 }
 
 func last[D events.Data](tn *actortest.Town) (d D) {
@@ -165,23 +144,24 @@ func audit(t *testing.T, tn *actortest.Town) {
 }
 
 func TestOffUntilEnabled(t *testing.T) {
-	tb := table{actortest.New(t, actortest.Options{}), t}
-	tb.Enter(1)
-	tb.ask(1, "roulette red 5", "is off in this room")
-	tb.ask(1, "feature enable casino", "is on")
-	tb.ask(1, "help casino", "pays 35 to 1")
-	tb.ask(1, "roulette red 5", "Not enough credits: 0")
-	tb.ask(1, "casino", "!roulette red 1 starts a round")
+	tn := actortest.New(t, actortest.Options{})
+	tn.Enter(1)
+	tn.Expect(1, "roulette red 5", "is off in this room")
+	tn.Expect(1, "feature enable casino", "is on")
+	tn.Expect(1, "help casino", "pays 35 to 1")
+	tn.Expect(1, "roulette red 5", "Not enough credits: 0")
+	tn.Expect(1, "casino", "!roulette red 1 starts a round")
 }
 
 func TestBetsAsPeopleTypeThem(t *testing.T) {
-	tb := newTable(t)
+	tn := newTable(t)
+	tn.Expect(1, "casino set betting:1m", "Set")
 	for _, tc := range [][2]string{
 		{"ROULETTE  Red 5", "5 on red"}, {"roulette 17 5", "5 on 17"}, {"roulette 5 on 17", "5 on 17"},
 		{"roulette 5 black", "5 on black"}, {"bet 1–18 5 credits", "5 on 1-18"}, {"roulette bet 2nd dozen 5", "5 on 13-24"},
 		{"roulette 19 - 36 5", "5 on 19-36"}, {"roulette “zero” 5", "5 on 0"}, {"bet 5", "5 on the next hand"},
 	} {
-		tb.ask(2, tc[0], "you bet "+tc[1])
+		tn.Expect(2, tc[0], "you bet "+tc[1])
 	}
 	for _, tc := range [][2]string{
 		{"roulette 37 5", "not a bet"}, {"roulette 00 5", "not a bet"}, {"roulette 1 2 5", "not a bet"}, {"roulette 5 on", "not a bet"},
@@ -189,64 +169,64 @@ func TestBetsAsPeopleTypeThem(t *testing.T) {
 		{"blackjack 1.5", "whole number"}, {"roulette 7 99999999999999999999", "more credits"}, {"roulette 7 9007199254740991", "from 1 to 500"},
 		{"roulette odd 470", "you have bet 40"}, {"blackjack 5", "cancel first"}, {"hit me", "The cards come"},
 	} {
-		tb.ask(2, tc[0], tc[1])
+		tn.Expect(2, tc[0], tc[1])
 	}
-	tb.ask(2, "casino", "You have 5 on red, 5 on 17,")
-	tb.ask(2, "casino cancel", "40 credits back")
-	tb.Wait(time.Minute)
-	if audit(t, tb.Town); balance(tb.Town, 2).Available != purse {
+	tn.Expect(2, "casino", "You have 5 on red, 5 on 17,")
+	tn.Expect(2, "casino cancel", "40 credits back from roulette", "5 credits back from blackjack")
+	tn.Wait(time.Minute)
+	if audit(t, tn); balance(tn, 2).Available != purse {
 		t.Error("cancelling kept a stake")
 	}
 }
 
 func TestLimits(t *testing.T) {
-	tb := newTable(t)
-	tb.ask(2, "casino set max:5", "Only a room admin")
-	tb.ask(1, "casino set min:600", "Nothing changed")
-	tb.ask(1, "casino set turn:1s", "from 5s to 5m")
-	tb.ask(1, "casino set roulette turn:10", "no turns")
-	tb.ask(1, "casino set max:2,000,000,000", "No table takes")
-	tb.ask(2, "roulette red 1", "you bet")
-	tb.ask(1, "casino set Min 5 MAX: 1,000 betting:1m turn=20", "keeps its limits")
-	tb.ask(2, "roulette red 1", "you bet")
-	tb.Crash()
-	tb.Start()
-	tb.ask(2, "roulette red 1", "from 5 to 1000")
-	tb.ask(2, "blackjack", "60 s to bet, 20 s a move")
+	tn := newTable(t)
+	tn.Expect(2, "casino set max:5", "Only a room admin")
+	tn.Expect(1, "casino set min:600", "Nothing changed")
+	tn.Expect(1, "casino set turn:1s", "at least 5s")
+	tn.Expect(1, "casino set roulette turn:10", "no turns")
+	tn.Expect(1, "casino set max:2,000,000,000", "No table takes")
+	tn.Expect(2, "roulette red 1", "you bet")
+	tn.Expect(1, "casino set Min 5 MAX: 1,000 betting:1m turn=20", "keeps its limits")
+	tn.Expect(2, "roulette red 1", "you bet")
+	tn.Crash()
+	tn.Start()
+	tn.Expect(2, "roulette red 1", "from 5 to 1000")
+	tn.Expect(2, "blackjack", "60 s to bet, 20 s a move")
 
-	tb.Pause(true)
+	tn.Pause(true)
 	for _, line := range []string{"roulette red 1000", "blackjack 1000", "credits give @1 1000"} {
-		tb.Command(2, line)
+		tn.Command(2, line)
 	}
-	tb.Pause(false)
-	if got := balance(tb.Town, 2); got != (events.Balance{Reserved: purse}) {
+	tn.Pause(false)
+	if got := balance(tn, 2); got != (events.Balance{Reserved: purse}) {
 		t.Errorf("three all-ins at once left %+v", got)
 	}
 }
 
 func TestAFullRouletteTableIsOneCommitAndOneMessage(t *testing.T) {
-	tb := newTable(t)
-	tb.ask(1, "casino set betting:5m", "Set")
+	tn := newTable(t)
+	tn.Expect(1, "casino set betting:5m", "Set")
 	for n := bc.MemberNumber(2); n < 22; n++ {
 		if n > 2 {
-			tb.Enter(n)
+			tn.Enter(n)
 		}
-		tb.Command(n, "credits daily")
+		tn.Command(n, "credits daily")
 		for pocket := range 10 {
-			tb.Command(n, fmt.Sprintf("roulette %d 1", int(n)+pocket))
+			tn.Command(n, fmt.Sprintf("roulette %d 1", int(n)+pocket))
 		}
 		if n > 2 {
-			tb.Leave(n)
+			tn.Leave(n)
 		}
 	}
-	tb.ask(2, "roulette red 1", "10 bets")
-	tb.ask(1, "roulette red 1", "full")
-	tb.ask(2, "spin", "when the others are ready")
-	tb.Wait(5 * time.Minute)
-	if audit(t, tb.Town); len(last[casino.Spun](tb.Town).Bets) != 200 {
+	tn.Expect(2, "roulette red 1", "10 bets")
+	tn.Expect(1, "roulette red 1", "full")
+	tn.Expect(2, "spin", "when the others are ready")
+	tn.Wait(5 * time.Minute)
+	if audit(t, tn); len(last[casino.Spun](tn).Bets) != 200 {
 		t.Error("those who left were not settled")
 	}
-	told := slices.DeleteFunc(tb.Sent(), func(s actortest.Sent) bool { return !strings.Contains(string(s.Payload), "is lost") })
+	told := slices.DeleteFunc(tn.Sent(), func(s actortest.Sent) bool { return !strings.Contains(string(s.Payload), "is lost") })
 	if len(told) < 1 || len(told) > 4 { // a long message comes in parts
 		t.Errorf("the result took %d packets", len(told))
 	}
@@ -254,32 +234,32 @@ func TestAFullRouletteTableIsOneCommitAndOneMessage(t *testing.T) {
 
 func TestNoWayOutOfADealtHand(t *testing.T) {
 	for name, tc := range map[string]struct {
-		end    func(table)
+		end    func(*actortest.Town)
 		forced casino.Reason
 	}{
-		"silence": {func(tb table) { tb.Wait(45 * time.Second) }, "timed_out"},
-		"leaving": {func(tb table) { tb.Leave(2); tb.Wait(45 * time.Second) }, "timed_out"},
-		"cancel":  {func(tb table) { tb.ask(2, "casino cancel", "stake stays"); tb.Wait(45 * time.Second) }, "timed_out"},
-		"disable": {func(tb table) { tb.Command(1, "feature disable casino") }, "disabled"},
-		"stop":    {func(tb table) { tb.Stop() }, "stopped"},
+		"silence": {func(tn *actortest.Town) { tn.Wait(45 * time.Second) }, "timed_out"},
+		"leaving": {func(tn *actortest.Town) { tn.Leave(2); tn.Wait(45 * time.Second) }, "timed_out"},
+		"cancel":  {func(tn *actortest.Town) { tn.Expect(2, "casino cancel", "stake stays"); tn.Wait(45 * time.Second) }, "timed_out"},
+		"disable": {func(tn *actortest.Town) { tn.Command(1, "feature disable casino") }, "disabled"},
+		"stop":    {func(tn *actortest.Town) { tn.Stop() }, "stopped"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			tb := newTable(t)
-			dealt := deal(t, tb.Town, false, 1, 2)
-			tb.ask(1, "stand", "still playing")
-			tb.ask(1, "hit", "no hand left")
-			tb.ask(1, "blackjack 5", "are out")
-			tb.ask(2, "roulette red 7", "you bet")
-			tc.end(tb)
-			audit(t, tb.Town)
-			end, move := last[casino.Showdown](tb.Town), last[casino.Played](tb.Town)
+			tn := newTable(t)
+			dealt := deal(t, tn, false, 1, 2)
+			tn.Expect(1, "stand", "still playing")
+			tn.Expect(1, "hit", "no hand left")
+			tn.Expect(1, "blackjack 5", "are out")
+			tn.Expect(2, "roulette red 7", "you bet")
+			tc.end(tn)
+			audit(t, tn)
+			end, move := last[casino.Showdown](tn), last[casino.Played](tn)
 			if end.Round != dealt.Round || move.Forced != tc.forced || end.Hands[1].Points < 12 || end.Hands[1].Points > 21 {
 				t.Errorf("%s %s", move.Describe(), end.Describe())
 			}
-			if void := last[casino.Voided](tb.Town); tc.forced != "timed_out" && void.Reason != tc.forced {
+			if void := last[casino.Voided](tn); tc.forced != "timed_out" && void.Reason != tc.forced {
 				t.Errorf("the roulette bet was not refunded: %+v", void)
 			}
-			if !slices.ContainsFunc(tb.Sent(), func(s actortest.Sent) bool { return strings.Contains(string(s.Payload), "I finished the open hands") }) {
+			if !slices.ContainsFunc(tn.Sent(), func(s actortest.Sent) bool { return strings.Contains(string(s.Payload), "I finished the open hands") }) {
 				t.Error("the room was not told")
 			}
 		})
@@ -287,74 +267,74 @@ func TestNoWayOutOfADealtHand(t *testing.T) {
 }
 
 func TestAHandWaitsOutADroppedLinkAndAShortAbsence(t *testing.T) {
-	tb := newTable(t)
-	deal(t, tb.Town, false, 2)
-	tb.Leave(2)
-	tb.Enter(2)
-	tb.Wait(time.Second)
-	tb.Drop()
-	tb.Wait(50 * time.Second)
-	tb.heard(2, "could not hear you")
-	tb.ask(2, "Stand", "the dealer has")
-	audit(t, tb.Town)
+	tn := newTable(t)
+	deal(t, tn, false, 2)
+	tn.Leave(2)
+	tn.Enter(2)
+	tn.Wait(time.Second)
+	tn.Drop()
+	tn.Wait(50 * time.Second)
+	tn.Hears(2, "could not hear you")
+	tn.Expect(2, "Stand", "the dealer has")
+	audit(t, tn)
 }
 
 func TestAMoveStartsOverAfterALogOutageThatHasEnded(t *testing.T) {
-	tb := newTable(t)
-	deal(t, tb.Town, false, 2)
-	tb.LogDown(true)
-	tb.Command(1, "casino")
-	tb.Wait(25 * time.Second)
-	tb.LogDown(false)
-	tb.Wait(25 * time.Second)
-	tb.heard(2, "could not hear you")
-	tb.ask(2, "stand", "the dealer has")
-	audit(t, tb.Town)
+	tn := newTable(t)
+	deal(t, tn, false, 2)
+	tn.LogDown(true)
+	tn.Command(1, "casino")
+	tn.Wait(25 * time.Second)
+	tn.LogDown(false)
+	tn.Wait(25 * time.Second)
+	tn.Hears(2, "could not hear you")
+	tn.Expect(2, "stand", "the dealer has")
+	audit(t, tn)
 }
 
 func TestBetsWithWordsAroundThem(t *testing.T) {
-	tb := newTable(t)
+	tn := newTable(t)
 	for _, tc := range [][2]string{
 		{"bet on red 5", "5 on red"}, {"roulette 17 for 6", "6 on 17"}, {"bet roulette odd 7", "7 on odd"},
 		{"bet blackjack 8", "8 on the next hand"}, {"bet 9 on Blackjack", "9 on the next hand"}, {"blackjack for 10", "10 on the next hand"},
 	} {
-		tb.ask(2, tc[0], "you bet "+tc[1])
-		tb.ask(2, "casino cancel", "back")
+		tn.Expect(2, tc[0], "you bet "+tc[1])
+		tn.Expect(2, "casino cancel", "back")
 	}
-	tb.ask(2, "bet 5 on roulette", "not a bet")
-	tb.ask(2, "bet roulette 5", "a bet and a stake")
+	tn.Expect(2, "bet 5 on roulette", "not a bet")
+	tn.Expect(2, "bet roulette 5", "a bet and a stake")
 }
 
 func TestDoubleAndSplitNeedTheirStake(t *testing.T) {
-	tb := newTable(t)
-	deal(t, tb.Town, true, 2)
-	moves := len(actortest.Recorded[casino.Played](tb.Town))
-	tb.Command(1, "credits forfeit @2")
-	tb.Command(1, "credits grant @2 9")
-	tb.ask(2, "double down", "Not enough credits: 9")
-	tb.ask(2, "split", "Not enough credits: 9")
-	if len(actortest.Recorded[casino.Played](tb.Town)) != moves {
+	tn := newTable(t)
+	deal(t, tn, true, 2)
+	moves := len(actortest.Recorded[casino.Played](tn))
+	tn.Command(1, "credits forfeit @2")
+	tn.Command(1, "credits grant @2 9")
+	tn.Expect(2, "double down", "Not enough credits: 9")
+	tn.Expect(2, "split", "Not enough credits: 9")
+	if len(actortest.Recorded[casino.Played](tn)) != moves {
 		t.Error("a refused move drew a card")
 	}
-	tb.Command(1, "credits grant @2 11")
-	tb.ask(2, "split", "Hand 2")
-	tb.ask(2, "double", "dealer")
-	tb.Wait(time.Minute)
-	audit(t, tb.Town)
-	if end := last[casino.Showdown](tb.Town); len(end.Hands) != 2 || end.Hands[0].Stake+end.Hands[1].Stake != 30 {
+	tn.Command(1, "credits grant @2 11")
+	tn.Expect(2, "split", "Hand 2")
+	tn.Expect(2, "double", "dealer")
+	tn.Wait(time.Minute)
+	audit(t, tn)
+	if end := last[casino.Showdown](tn); len(end.Hands) != 2 || end.Hands[0].Stake+end.Hands[1].Stake != 30 {
 		t.Error(end.Describe())
 	}
 }
 
 func TestAnInterruptedRoundShowsItsHoleCardOnlyThen(t *testing.T) {
-	for name, interrupt := range map[string]func(table){
-		"crash": func(tb table) { tb.Crash(); tb.Start() },
-		"panic": func(tb table) { tb.Panic("feature/plaza/casino"); tb.Command(2, "casino") },
+	for name, interrupt := range map[string]func(*actortest.Town){
+		"crash": func(tn *actortest.Town) { tn.Crash(); tn.Start() },
+		"panic": func(tn *actortest.Town) { tn.Panic("feature/plaza/casino"); tn.Command(2, "casino") },
 	} {
 		t.Run(name, func(t *testing.T) {
-			tb := newTable(t)
-			dealt := deal(t, tb.Town, false, 2)
-			for _, e := range tb.Events() {
+			tn := newTable(t)
+			dealt := deal(t, tn, false, 2)
+			for _, e := range tn.Events() {
 				data := string(e.Data)
 				if strings.Contains(data, fmt.Sprintf(`"round":%d,`, dealt.Round)) && strings.ContainsAny(data, "♠♥♦♣") {
 					if len(strings.FieldsFunc(data, func(r rune) bool { return strings.ContainsRune("♠♥♦♣", r) })) != 4 {
@@ -362,13 +342,13 @@ func TestAnInterruptedRoundShowsItsHoleCardOnlyThen(t *testing.T) {
 					}
 				}
 			}
-			interrupt(tb)
-			tb.heard(2, "void, as the bot restarted")
-			audit(t, tb.Town)
-			if void := last[casino.Voided](tb.Town); void.Round != dealt.Round || !strings.ContainsAny(void.Drawn, "♠♥♦♣") {
+			interrupt(tn)
+			tn.Hears(2, "void, as the bot restarted")
+			audit(t, tn)
+			if void := last[casino.Voided](tn); void.Round != dealt.Round || !strings.ContainsAny(void.Drawn, "♠♥♦♣") {
 				t.Errorf("got %+v", void)
 			}
-			if next := deal(t, tb.Town, false, 2); len(next.Hole.Box) != len(dealt.Hole.Box) || next.Round <= dealt.Round {
+			if next := deal(t, tn, false, 2); len(next.Hole.Box) != len(dealt.Hole.Box) || next.Round <= dealt.Round {
 				t.Errorf("after %+v came %+v", dealt, next)
 			}
 		})
@@ -376,16 +356,16 @@ func TestAnInterruptedRoundShowsItsHoleCardOnlyThen(t *testing.T) {
 }
 
 func TestWinningsBeyondWhatATownHoldsVoidTheRound(t *testing.T) {
-	tb := newTable(t)
-	tb.ask(1, fmt.Sprintf("credits grant @2 %d", int64(events.MaxCredits-2*purse)), "Granted")
+	tn := newTable(t)
+	tn.Expect(1, fmt.Sprintf("credits grant @2 %d", int64(events.MaxCredits-2*purse)), "Granted")
 	// Each stake is more than all that the house has won before it.
-	tb.ask(1, "casino set max:1,000,000,000", "Set")
-	for stake := 1; stake < 1e9 && last[casino.Voided](tb.Town).Round == 0; stake *= 2 {
-		tb.ask(2, fmt.Sprintf("roulette red %d", stake), "you bet")
-		tb.Command(2, "spin")
+	tn.Expect(1, "casino set max:1,000,000,000", "Set")
+	for stake := 1; stake < 1e9 && last[casino.Voided](tn).Round == 0; stake *= 2 {
+		tn.Expect(2, fmt.Sprintf("roulette red %d", stake), "you bet")
+		tn.Command(2, "spin")
 	}
-	audit(t, tb.Town)
-	if void := last[casino.Voided](tb.Town); void.Reason != "unpayable" || !strings.HasSuffix(void.Drawn, " red") {
+	audit(t, tn)
+	if void := last[casino.Voided](tn); void.Reason != "unpayable" || !strings.HasSuffix(void.Drawn, " red") {
 		t.Errorf("got %+v", void)
 	}
 }

@@ -4,22 +4,26 @@ import (
 	"testing"
 	"time"
 
+	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc"
-	"github.com/veratown-bot/veratown/internal/world/rule"
 )
 
 func TestCooldownsStayBounded(t *testing.T) {
+	const most = 5000
 	s, now := &state{}, time.Unix(1e9, 0)
-	s.Evolve(rule.Saved{Rule: rule.Rule{Key: "hourly", Cooldown: rule.Cooldown(time.Hour)}})
-	s.Evolve(rule.Saved{Rule: rule.Rule{Key: "always"}})
-	for n := range bc.MemberNumber(maxCooling) {
-		s.Cooling = append(s.Cooling, Fired{"hourly", n + 1, now})
+	s.Evolve(feature.Saved{Definition: rule{Key: "hourly", Cooldown: feature.Duration(time.Hour)}})
+	s.Evolve(feature.Saved{Definition: rule{Key: "daily", Cooldown: feature.Duration(24 * time.Hour)}})
+	s.Evolve(Fired{"hourly", 1, now})
+	running := s.Cooldowns["hourly"].Began
+	for n := range bc.MemberNumber(most) {
+		running[n+1] = now
 	}
-	s.Evolve(Fired{"hourly", maxCooling + 1, now})
-	if len(s.Cooling) != maxCooling || s.cooling("hourly", 1, now) > 0 || s.cooling("hourly", 2, now) != time.Hour {
-		t.Errorf("%d cooldowns run; want all but the oldest", len(s.Cooling))
+	s.Evolve(Fired{"daily", 1, now})
+	if len(running) != most-1 || s.Cooldowns.Left("hourly", 1, now) > 0 || s.Cooldowns.Left("hourly", 2, now) != time.Hour {
+		t.Errorf("%d cooldowns run; want all but the oldest", len(running))
 	}
-	if s.Evolve(Fired{"always", 1, now.Add(time.Hour)}); len(s.Cooling) != 0 {
-		t.Errorf("%d cooldowns are kept after their end", len(s.Cooling))
+	s.Evolve(Fired{"daily", 2, now.Add(time.Hour)})
+	if len(running) != 0 {
+		t.Errorf("%d cooldowns are kept after their end", len(running))
 	}
 }
