@@ -7,14 +7,19 @@ import (
 	"github.com/veratown-bot/veratown/actors/features/internal/casino"
 	"github.com/veratown-bot/veratown/actors/features/internal/comms"
 	"github.com/veratown-bot/veratown/actors/features/internal/credits"
+	"github.com/veratown-bot/veratown/actors/features/internal/doors"
 	"github.com/veratown-bot/veratown/actors/features/internal/friends"
+	"github.com/veratown-bot/veratown/actors/features/internal/groups"
 	"github.com/veratown-bot/veratown/actors/features/internal/hotseat"
 	"github.com/veratown-bot/veratown/actors/features/internal/locations"
+	"github.com/veratown-bot/veratown/actors/features/internal/maps"
+	"github.com/veratown-bot/veratown/actors/features/internal/moderation"
 	"github.com/veratown-bot/veratown/actors/features/internal/mods"
 	"github.com/veratown-bot/veratown/actors/features/internal/motd"
 	"github.com/veratown-bot/veratown/actors/features/internal/outfits"
 	"github.com/veratown-bot/veratown/actors/features/internal/rules"
 	"github.com/veratown-bot/veratown/actors/features/internal/shower"
+	"github.com/veratown-bot/veratown/actors/features/internal/upkeep"
 	"github.com/veratown-bot/veratown/actors/features/internal/whisperer"
 )
 
@@ -29,10 +34,11 @@ func All() []func() feature.Feature {
 		friends.New,
 		comms.New,
 		mods.New,
-		// upkeep.New,
-		// maps.New,
-		// moderation.New,
-		// doors.New,
+		upkeep.New,
+		maps.New,
+		moderation.New,
+		groups.New,
+		doors.New,
 		outfits.New,
 		rules.New,
 		shower.New,

@@ -3,6 +3,7 @@ package world
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
@@ -70,6 +71,19 @@ func (d Door) Objects(facts *grid.Facts) (locked, open uint16, err error) {
 
 func (Door) Kind() string { return "door" }
 
+// Tidy lists each kind of access once.
+func (d Door) Tidy() feature.Definition {
+	d.Locked, d.Open = feature.Plain(d.Locked), feature.Plain(d.Open)
+	all := d.Access
+	d.Access = all[:0:0]
+	for _, a := range all {
+		if !slices.Contains(d.Access, a) {
+			d.Access = append(d.Access, a)
+		}
+	}
+	return d
+}
+
 // Meaning fills in the defaults.
 func (d Door) Meaning() feature.Definition { return d.WithDefaults() }
 
@@ -91,7 +105,7 @@ func (d Door) Validate() error {
 	return nil
 }
 
-// Check refuses styles that the game lacks, and another door's tile.
+// Check refuses styles that the game lacks, and the tile of another enabled door.
 func (d Door) Check(in feature.Definitions) error {
 	locked, open, err := d.Objects(in.Facts())
 	if err != nil {
@@ -100,7 +114,7 @@ func (d Door) Check(in feature.Definitions) error {
 		return feature.Mistakef("The locked and the open style must differ.")
 	}
 	for other := range feature.All[Door](in) {
-		if other.Key != d.Key && other.Tile == d.Tile {
+		if other.Key != d.Key && other.Tile == d.Tile && !other.Disabled {
 			return feature.Refuse("tile_taken", "Door %s is at %s already.", other.Key, d.At())
 		}
 	}

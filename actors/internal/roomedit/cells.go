@@ -1,6 +1,7 @@
 package roomedit
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -19,41 +20,32 @@ type cellWrite struct {
 	changes []grid.Change
 }
 
-// A Put is an object for one tile.
-type Put struct {
-	At     grid.Point
-	Object uint16
-	// Check, if set, may return an error to leave the tile alone. It runs just before
-	// the write, on the connection's goroutine, and gets the object to be replaced.
-	Check func(room *bc.Room, found uint16) error
-}
-
-func (p Put) check(room *bc.Room, m *grid.Map) error {
+func (q *Queue) check(p feature.Put, room *bc.Room, m *grid.Map) error {
 	if !p.At.InBounds() {
 		return feature.Refuse("off_map", "%s is not on the map.", p.At)
 	} else if p.Check == nil {
 		return nil
 	}
-	return p.Check(room, m.Cell(p.At).Object)
+	return p.Check(m.Cell(p.At).Object, q.Occupied(room, p.At))
 }
 
 // SetObject returns the action that puts an object on one tile.
 func (q *Queue) SetObject(at grid.Point, object uint16) feature.Action {
-	a, _ := q.SetObjects(Put{At: at, Object: object})
+	a, _ := q.SetObjects(feature.Put{At: at, Object: object})
 	return a
 }
 
-// SetObjects returns the action that makes one or more puts in a single update.
+// SetObjects returns the action that makes the puts in a single update.
 // Once it has ended, outcomeOf turns its outcome into that of puts[i].
-func (q *Queue) SetObjects(puts ...Put) (a feature.Action, outcomeOf func(i int, o feature.Outcome) feature.Outcome) {
+func (q *Queue) SetObjects(puts ...feature.Put) (a feature.Action, outcomeOf func(i int, o feature.Outcome) feature.Outcome) {
 	summary := fmt.Sprintf("put objects on %d tiles", len(puts))
 	if len(puts) == 1 {
 		summary = fmt.Sprintf("put object %d on %s", puts[0].Object, puts[0].At)
 	}
 	var written cellWrite
 	skipped := make([]error, len(puts))
-	a = q.Action(Edit{
-		Kind: "map.set_object", Summary: summary, cells: &written,
+	a = q.Action(Edit{cells: &written, RoomEdit: feature.RoomEdit{
+		Kind: "map.set_object", Summary: summary,
 		Apply: func(room *bc.Room, s *bc.Settings) error {
 			m, err := grid.ParseMapData(s.MapData)
 			if err != nil || !m.Complete() {
@@ -61,12 +53,12 @@ func (q *Queue) SetObjects(puts ...Put) (a feature.Action, outcomeOf func(i int,
 			}
 			written = cellWrite{on: room.Map}
 			for i, p := range puts {
-				if skipped[i] = p.check(room, m); skipped[i] == nil {
+				if skipped[i] = q.check(p, room, m); skipped[i] == nil {
 					written.changes = append(written.changes, grid.Change{At: p.At, Tile: m.Cell(p.At).Tile, Object: p.Object})
 				}
 			}
 			if len(written.changes) == 0 {
-				return skipped[0]
+				return cmp.Or(cmp.Or(skipped...), feature.ErrAlreadySatisfied)
 			}
 			s.MapData = m.With(written.changes...).MapData()
 			return nil
@@ -74,7 +66,7 @@ func (q *Queue) SetObjects(puts ...Put) (a feature.Action, outcomeOf func(i int,
 		Shown: func(room *bc.Room) bool {
 			return !slices.ContainsFunc(written.changes, func(c grid.Change) bool { return room.Map.Cell(c.At).Object != c.Object })
 		},
-	})
+	}})
 	prepare := a.Prepare
 	a.Prepare = func(room *bc.Room) (bc.Request, error) {
 		request, err := prepare(room)

@@ -26,14 +26,14 @@ func (q *Queue) Repair(room *bc.Room) (a feature.Action, needed bool) {
 	if lost == nil || room == nil || lost.epoch != room.Epoch {
 		return a, false
 	}
-	return q.Action(Edit{
+	return q.Action(Edit{RoomEdit: feature.RoomEdit{
 		Kind: "room.repair", Summary: "restore an admin's change that crossed an update",
 		Apply: func(*bc.Room, *bc.Settings) error { return nil },
 		Shown: func(room *bc.Room) bool {
 			_, changed := lost.restore(room)
 			return !changed
 		},
-	}), true
+	}}), true
 }
 
 // restore returns room's settings with the admin's change made again. Whatever

@@ -60,17 +60,11 @@ type write struct {
 
 // An Edit is one change. Its functions run on the connection's goroutine.
 type Edit struct {
-	// Kind, Target and Summary are as in a [feature.Action].
-	Kind    string
-	Target  bc.MemberNumber
-	Summary string
+	feature.RoomEdit
+	// Target is as in a [feature.Action].
+	Target bc.MemberNumber
 	// By, if set, must still be an admin when the edit is written.
 	By bc.MemberNumber
-
-	// Apply changes s, whose lists it may modify. An error sends nothing.
-	Apply func(room *bc.Room, s *bc.Settings) error
-	// Shown reports whether a room is as the edit wants it.
-	Shown func(*bc.Room) bool
 	// Order, if set, may name an action on Target, such as "Ban", that has BC make
 	// the change itself. That is sent in place of an update.
 	Order func(*bc.Room) string

@@ -40,6 +40,9 @@ func (q *Queue) Landed(n bc.MemberNumber, to grid.Point) {
 // Occupied reports whether a member other than the bot is on a tile, or has been
 // sent there and may have arrived unseen.
 func (q *Queue) Occupied(room *bc.Room, tile grid.Point) bool {
+	if room == nil {
+		return false
+	}
 	for _, m := range room.Members {
 		if m.Number != room.Self && m.Placed && m.Tile == tile {
 			return true

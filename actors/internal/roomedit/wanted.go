@@ -3,6 +3,8 @@ package roomedit
 import (
 	"slices"
 
+	"github.com/veratown-bot/veratown/actors/feature"
+
 	"github.com/veratown-bot/veratown/bc"
 )
 
@@ -14,9 +16,26 @@ type Wanted struct {
 	Admins, Whitelist                 []bc.MemberNumber
 }
 
-// Apply brings s in line with w, and reports whether that changed it. Whatever
+// Changes reports whether [Wanted.Edit] would change a room with the settings now.
+func (w Wanted) Changes(found, now bc.Settings) bool { return w.apply(found, &now) }
+
+// Edit returns the edit that gives w to a room whose settings were first seen as found.
+func (w Wanted) Edit(found bc.Settings) feature.RoomEdit {
+	var before bc.Settings
+	return feature.RoomEdit{
+		Kind: "room.settings", Summary: "give the room its configured settings",
+		Apply: func(room *bc.Room, s *bc.Settings) error {
+			before = room.Settings
+			w.apply(found, s)
+			return nil
+		},
+		Shown: func(room *bc.Room) bool { return w.holds(found, before, room.Settings) },
+	}
+}
+
+// apply brings s in line with w, and reports whether that changed it. Whatever
 // differs between found and s is an admin's later choice, and stays.
-func (w Wanted) Apply(found bc.Settings, s *bc.Settings) (changed bool) {
+func (w Wanted) apply(found bc.Settings, s *bc.Settings) (changed bool) {
 	return slices.Contains([]bool{
 		setValue(&s.Description, found.Description, w.Description),
 		setValue(&s.Background, found.Background, w.Background),
@@ -58,10 +77,10 @@ func add(now *[]bc.MemberNumber, skip, want []bc.MemberNumber) (changed bool) {
 	return changed
 }
 
-// Holds reports whether now shows every change that [Wanted.Apply] makes to before.
-func (w Wanted) Holds(found, before, now bc.Settings) bool {
+// holds reports whether now shows every change that [Wanted.apply] makes to before.
+func (w Wanted) holds(found, before, now bc.Settings) bool {
 	sent := before
-	w.Apply(found, &sent)
+	w.apply(found, &sent)
 	value := func(before, sent, now any) bool { return sent == before || sent == now }
 	roles := func(before, sent, now []string) bool { return sameRoles(sent, before) || sameRoles(sent, now) }
 	added := func(before, sent, now []bc.MemberNumber) bool {

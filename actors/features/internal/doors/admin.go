@@ -1,137 +1,55 @@
 package doors
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
-	"github.com/veratown-bot/veratown/internal/typing"
-
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc/grid"
-	"github.com/veratown-bot/veratown/internal/command"
-	"github.com/veratown-bot/veratown/internal/world/door"
-	"github.com/veratown-bot/veratown/internal/world/place"
 )
 
-const (
-	pageSize               = 25
-	defaultPause, maxPause = door.Duration(10 * time.Minute), door.Duration(time.Hour)
-)
+const defaultPause, maxPause = 10 * time.Minute, time.Hour
 
-func (d *doors) find(call feature.Call) (door.Door, error) {
-	if len(call.Args) == 0 {
-		return door.Door{}, feature.Mistakef("The key is missing.")
-	}
-	return d.state.ByKey(call.Args[0])
-}
-
-// only is find for a command with no other argument.
-func (d *doors) only(call feature.Call) (door.Door, error) {
-	def, err := d.find(call)
-	if err != nil {
-		return def, err
-	}
-	return def, command.NoMore(call.Args[1:])
-}
-
-func (d *doors) add(ctx feature.Context, call feature.Call) error {
-	if len(call.Args) == 0 {
-		return feature.Mistakef("The key is missing.")
-	} else if _, taken := d.state.Doors[call.Args[0]]; taken {
-		return feature.Refuse("exists", "Door %s exists already. !door edit changes it.", call.Args[0])
-	}
-	return d.change(ctx, call, door.Door{Key: call.Args[0]}, "Added")
-}
-
-func (d *doors) edit(ctx feature.Context, call feature.Call) error {
-	def, err := d.find(call)
-	if err != nil {
-		return err
-	} else if len(call.Args) == 1 {
-		return feature.Mistakef("Say what to change.")
-	}
-	return d.change(ctx, call, def, "Changed")
-}
-
-// change applies the arguments after the key to def, and records it.
-func (d *doors) change(ctx feature.Context, call feature.Call, def door.Door, did string) error {
-	tiles := func(text string) (grid.Region, error) {
-		switch commas := strings.Count(text, ","); {
-		case strings.EqualFold(text, "none") || strings.EqualFold(text, "default"):
-			return grid.Region{}, nil
-		case strings.Contains(text, ":") || commas == 0:
-		case commas == 1:
-			text = "xy:" + text
-		default:
-			text = "rect:" + text
+// describe gives the standard commands their words for a door.
+func (d *doors) describe(ctx feature.Context, verb string, definition feature.Definition) feature.Text {
+	def := definition.(world.Door)
+	text, codes := feature.Textf("%s", settings(def)), d.codes(ctx, def.Key)
+	switch verb {
+	case "list":
+		return feature.Textf("%s: %s", def, d.condition(ctx, def))
+	case "remove":
+		text = feature.Textf("%s. It stays on the map.", def)
+		if codes != "" {
+			text = text.Add(" If a door gets this key again, it has its codes back.")
 		}
-		return place.Tiles(text, ctx.Room(), call.From)
-	}
-	var seen []string
-	for _, arg := range call.Args[1:] {
-		option, value := typing.Option(arg)
-		if option == "here" {
-			option, value = "xy", option
+		return text
+	case "add":
+		if codes != "" {
+			text = text.Add(" It has its old codes back: %s.", codes)
 		}
-		if value == "" || slices.Contains(seen, option) {
-			return feature.Mistakef("I did not expect %s. Give each option once, as name:value.", typing.Quote(arg))
+	case "edit":
+		if old, err := feature.Get[world.Door](d.before, def.Key); err == nil && old.Tile != def.Tile {
+			text = text.Add(" The old door at %s stays on the map, locked.", old.At())
 		}
-		var err error
-		switch seen = append(seen, option); option {
-		case "xy":
-			def.Tile, err = tiles(value)
-		case "keypad":
-			def.Keypad, err = tiles(value)
-		case "inside":
-			def.Inside, err = tiles(value)
-		case "auto":
-			def.AutoOpen, err = tiles(value)
-		case "locked":
-			def.Locked = typing.Plain(value)
-		case "open":
-			def.Open = typing.Plain(value)
-		case "time":
-			def.Time, err = door.ParseDuration(value)
-		case "access":
-			def.Access, err = parseAccess([]string{value})
-		default:
-			err = feature.Mistakef("A door has no option %s.", typing.Quote(option))
-		}
-		if err != nil {
-			return err
+	case "show":
+		text = text.Add(" Codes: %s. It is %s.", cmp.Or(codes, "none"), d.condition(ctx, def))
+		if d.state.barred(def.Key, ctx.Now()) {
+			text = text.Add(" %s", d.guessedText(ctx, def.Key))
 		}
 	}
-	old, existed := d.state.Doors[def.Key]
-	if err := d.save(ctx, def); err != nil {
-		return err
-	}
-	text := did + " door " + describe(def) + d.warning(ctx, def)
-	if existed && old.Tile != def.Tile {
-		text += fmt.Sprintf(" The old door at %s stays on the map, locked.", old.At())
-	}
-	call.Reply(text)
-	return nil
+	return text.Add("%s", d.warning(ctx, def))
 }
 
-func (d *doors) save(ctx feature.Context, def door.Door) error {
-	if err := def.Validate(d.Facts); err != nil {
-		return err
-	} else if err := def.Fits(&d.state.Book, &d.state.Groups); err != nil {
-		return err
-	}
-	ctx.Record(door.Saved{Door: def})
-	return nil
-}
-
-func describe(def door.Door) string {
+func settings(def world.Door) string {
 	keypad := "around it"
 	if def.Keypad.Len() > 0 {
 		keypad = def.Keypad.String()
 	}
 	def = def.WithDefaults()
-	text := fmt.Sprintf("%s: keypad %s, %s, then %s for %s", def.Line(), keypad, def.Locked, def.Open, def.Time)
+	text := fmt.Sprintf("%s: keypad %s, %s, then %s for %s", def, keypad, def.Locked, def.Open, def.Time)
 	if def.Inside.Len() > 0 {
 		text += ", inside " + def.Inside.String()
 	}
@@ -139,6 +57,14 @@ func describe(def door.Door) string {
 		text += ", opens by itself from " + def.AutoOpen.String()
 	}
 	return text + ". Access: " + join(def.Access) + "."
+}
+
+func (d *doors) codes(ctx feature.Context, key string) string {
+	var all []string
+	for _, c := range d.state.Codes[key] {
+		all = append(all, c.describe(ctx))
+	}
+	return strings.Join(all, "; ")
 }
 
 func join[T any](items []T) string {
@@ -149,56 +75,31 @@ func join[T any](items []T) string {
 	return strings.Join(words, ", ")
 }
 
-func (d *doors) warning(ctx feature.Context, def door.Door) (text string) {
-	locked, open, _ := def.Objects(d.Facts)
-	if kind, _ := d.Facts.Object(locked); kind.Entry == grid.EntryAlways {
-		text += " Warning: anyone can walk through its locked style."
+func (d *doors) warning(ctx feature.Context, def world.Door) (text feature.Text) {
+	locked, open, err := def.Objects(d.facts)
+	if err != nil {
+		return text // the standard commands warn of that
 	}
-	if kind, _ := d.Facts.Object(open); kind.Entry == grid.EntryNever || kind.Entry == grid.EntryAdmin || kind.Entry == grid.EntryKey {
-		text += " Warning: its open style keeps members out."
+	if kind, _ := d.facts.Object(locked); kind.Entry == grid.EntryAlways {
+		text = text.Add(" Warning: anyone can walk through its locked style.")
+	}
+	if kind, _ := d.facts.Object(open); kind.Entry == grid.EntryNever || kind.Entry == grid.EntryAdmin || kind.Entry == grid.EntryKey {
+		text = text.Add(" Warning: its open style keeps members out.")
 	}
 	if err := d.writable(ctx); err != nil {
-		return text + " I can't change the map yet. " + err.Error()
+		return text.Add(" I can't change the map yet. %v", err)
 	}
-	return text + d.editorWarning(ctx.Room(), def)
-}
-
-func (d *doors) remove(ctx feature.Context, call feature.Call) error {
-	def, err := d.only(call)
-	if err != nil {
-		return err
-	}
-	ctx.Record(door.Removed{Key: def.Key})
-	call.Reply("Removed door " + def.Line() + ", and its codes. It stays on the map.")
-	return nil
-}
-
-func (d *doors) setDisabled(disabled bool) func(feature.Context, feature.Call) error {
-	word := "enabled"
-	if disabled {
-		word = "disabled"
-	}
-	return func(ctx feature.Context, call feature.Call) error {
-		def, err := d.only(call)
-		if err != nil {
-			return err
-		} else if def.Disabled == disabled {
-			call.Reply(fmt.Sprintf("Door %s is %s already.", def.Key, word))
-			return nil
-		}
-		def.Disabled = disabled
-		ctx.Record(door.Saved{Door: def})
-		call.Reply(fmt.Sprintf("Door %s is now %s.", def.Key, word))
-		return nil
-	}
+	return text.Add("%s", d.editorWarning(ctx, def))
 }
 
 // condition says what the map shows of a door.
-func (d *doors) condition(ctx feature.Context, def door.Door) string {
-	locked, open, err := def.Objects(d.Facts)
+func (d *doors) condition(ctx feature.Context, def world.Door) string {
+	locked, open, err := def.Objects(d.facts)
 	switch room := ctx.Room(); {
 	case err != nil:
 		return "of an unknown style"
+	case room == nil:
+		return "out of my sight"
 	case room.Map.Cell(def.At()).Object == locked:
 		return "locked"
 	case room.Map.Cell(def.At()).Object == open:
@@ -207,55 +108,36 @@ func (d *doors) condition(ctx feature.Context, def door.Door) string {
 	return "not on the map"
 }
 
-func (d *doors) list(ctx feature.Context, call feature.Call) error {
-	var lines []string
-	for _, def := range d.state.All() {
-		lines = append(lines, def.Line()+": "+d.condition(ctx, def))
-	}
-	return command.ReplyList(call, "Doors", lines, pageSize, call.Args, "There are no doors yet. Try !door add vault xy:10,10")
+type pausing struct {
+	// Until is absent if the doors are working.
+	Until  time.Time `json:"until,omitzero"`
+	length feature.Duration
 }
 
-func (d *doors) show(ctx feature.Context, call feature.Call) error {
-	def, err := d.only(call)
-	if err != nil {
-		return err
+func (p pausing) Text() feature.Text {
+	if p.length == 0 {
+		return feature.Textf("The doors are working.")
 	}
-	codes := "none"
-	for i, c := range d.state.Codes[def.Key] {
-		if i == 0 {
-			codes = describeCode(c, ctx.Now())
-		} else {
-			codes += "; " + describeCode(c, ctx.Now())
-		}
-	}
-	text := fmt.Sprintf("Door %s Codes: %s. It is %s.%s", describe(def), codes, d.condition(ctx, def), d.warning(ctx, def))
-	if d.state.barred(def.Key, ctx.Now()) {
-		text += " " + d.guessedText(ctx, def.Key)
-	}
-	call.Reply(text)
-	return nil
+	return feature.Textf("For %s I change nothing in the room, so no door opens or locks. !door pause off ends that sooner.", p.length)
 }
 
-func (d *doors) pause(ctx feature.Context, call feature.Call) (err error) {
-	length := defaultPause
-	if len(call.Args) > 0 {
-		if err := command.NoMore(call.Args[1:]); err != nil {
-			return err
+func (d *doors) pause(ctx feature.Context, _ feature.Caller, args struct {
+	Time feature.Duration `arg:"time,optional" min:"1s" usage:"<time>|off" help:"The default is 10m, and the most 1h."`
+	Off  bool             `arg:"off,flag" also:"end resume" usage:"-" help:"End the pause."`
+}) (pausing, error) {
+	length := cmp.Or(time.Duration(args.Time), defaultPause)
+	switch {
+	case args.Off && args.Time != 0:
+		return pausing{}, feature.Mistakef("Give a time or off, not both.")
+	case length > maxPause:
+		return pausing{}, feature.Mistakef("A pause lasts at most %s.", feature.Duration(maxPause))
+	case args.Off:
+		if d.paused(ctx) {
+			ctx.Record(Paused{})
 		}
-		if slices.Contains([]string{"off", "end", "resume"}, strings.ToLower(call.Args[0])) {
-			if d.paused(ctx) {
-				ctx.Record(Paused{})
-			}
-			call.Reply("The doors are working.")
-			return nil
-		}
-		if length, err = door.ParseDuration(call.Args[0]); err != nil {
-			return err
-		} else if length > maxPause {
-			return feature.Mistakef("A pause lasts at most %s.", maxPause)
-		}
+		return pausing{}, nil
 	}
-	ctx.Record(Paused{Until: ctx.Now().Add(time.Duration(length))})
-	call.Reply(fmt.Sprintf("For %s I change nothing in the room, so no door opens or locks. !door pause off ends that sooner.", length))
-	return nil
+	until := ctx.Now().Add(length)
+	ctx.Record(Paused{Until: until})
+	return pausing{until, feature.Duration(length)}, nil
 }

@@ -1,4 +1,4 @@
-// Package doors runs keypad doors, and keeps the groups that may use them.
+// Package doors runs keypad doors.
 //
 // Commands only record events and queue requests. All writes come from tend,
 // which compares the state with the room; so a door behaves the same however its
@@ -7,31 +7,32 @@ package doors
 
 import (
 	"fmt"
+	"iter"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/directory"
-	"github.com/veratown-bot/veratown/actors/internal/host"
-	"github.com/veratown-bot/veratown/actors/internal/runtime"
+	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/world/door"
-	"github.com/veratown-bot/veratown/internal/world/group"
 )
 
-const name = "doors"
+const maxDoors = 200
 
 // quietTime is how long a hint or an alert is not repeated to the same member.
 const quietTime = time.Minute
 
 type doors struct {
-	*host.Services
 	state *state
+	facts *grid.Facts
+	// before is the room's definitions as the newest command found them.
+	before feature.Definitions
 
 	tiles map[grid.Point]*tile
-	alarm runtime.Timer
+	// cancelTend cancels the timer for the next tending.
+	cancelTend func()
 	// Doors are opened, locked, and first put on the map in three batches, so that
 	// a write which waits for the log never holds up a lock.
 	opening, locking, placing batch
@@ -39,12 +40,12 @@ type doors struct {
 	toOpen []Opening
 	// inspected is the last map that was searched for unlocked doors.
 	inspected *grid.Map
-	// off is set once the feature only finishes what it owes, and leaving once the
-	// town is stopping.
-	off, leaving bool
+	// off is set once the feature only finishes what it owes.
+	off bool
 
-	visits   visits
-	dwelling map[bc.MemberNumber]*runtime.Timer
+	visits visits
+	// dwelling holds what cancels the timer of each member who has stepped up to a door.
+	dwelling map[bc.MemberNumber]func()
 	said     map[saying]time.Time
 }
 
@@ -54,68 +55,108 @@ type saying struct {
 }
 
 // New returns the feature.
-func New(s *host.Services) feature.Feature {
+func New() feature.Feature {
 	d := &doors{
-		Services: s, state: &state{},
-		tiles: map[grid.Point]*tile{}, dwelling: map[bc.MemberNumber]*runtime.Timer{}, said: map[saying]time.Time{},
+		state: &state{}, cancelTend: func() {},
+		tiles: map[grid.Point]*tile{}, dwelling: map[bc.MemberNumber]func(){}, said: map[saying]time.Time{},
 	}
-	const options = "[keypad:<tiles>] [locked:<style>] [open:<style>] [time:10s] [inside:<tiles>] [auto:<tiles>] [access:<who>,…]"
-	commands := []feature.Command{
-		{Name: "code", Usage: "<code>", Summary: "Type a code at a keypad.", Secret: true, Run: d.enterCode},
-		{Name: "door open", Usage: "[<key>]", Summary: "Open the door at your keypad.", Run: d.open},
-		{Name: "door close", Usage: "[<key>]", Summary: "Lock it now.", Run: d.close},
-		{Name: "door add", Usage: "<key> xy:<x>,<y> " + options, Summary: "Add a door.", Admin: true, Run: d.add},
-		{Name: "door edit", Usage: "<key> [xy:<x>,<y>] " + options, Summary: "Change it.", Admin: true, Run: d.edit},
-		{Name: "door remove", Usage: "<key>", Summary: "Delete it, and leave it locked.", Admin: true, Run: d.remove},
-		{Name: "door enable", Usage: "<key>", Summary: "Let it open again.", Admin: true, Run: d.setDisabled(false)},
-		{Name: "door disable", Usage: "<key>", Summary: "Keep it locked.", Admin: true, Run: d.setDisabled(true)},
-		{Name: "door list", Usage: "[<page>]", Summary: "List the doors.", Admin: true, Run: d.list},
-		{Name: "door show", Usage: "<key>", Summary: "Show one.", Admin: true, Run: d.show},
-		{Name: "door code", Usage: codeUsage, Summary: "Set or remove a code.", Admin: true, Secret: true, Run: d.setCode},
-		{Name: "door access", Usage: "<key> [add|remove] admin|whitelist|code|group:<key> …", Summary: "Say who may open it.", Admin: true, Run: d.access},
-		{Name: "door group", Usage: "[<key> [add|remove @<member> … | delete]]", Summary: "List or change the groups.", Admin: true, Run: d.group},
-		{Name: "door pause", Usage: "[<time>|off]", Summary: "Hold my changes to the room while you build.", Admin: true, Run: d.pause},
+	kind := feature.Kind{Of: world.Door{}, Section: "doors", Limit: maxDoors, Example: "vault xy:10,10", Describe: d.describe, Event: eventOf}
+	return feature.Feature{
+		Name: "doors", Summary: "Keypad doors.", Kinds: []feature.Kind{kind}, Commands: d.commands(kind), State: d.state,
+		Events: []events.Data{
+			CodeSet{}, CodeRemoved{}, Opening{}, FoundUnlocked{}, Opened{}, Closed{}, Resetting{}, CodeRefused{}, Paused{},
+		},
+		Start: d.start,
+		Idle: func(ctx feature.Context) {
+			d.facts, d.off = ctx.Definitions().Facts(), true
+			d.tend(ctx)
+		},
+		Observe: d.observe,
+		Changed: func(ctx feature.Context) {
+			d.inspected = nil
+			d.tendAfter(ctx, 0)
+		},
+		Stop: d.stop,
 	}
+}
+
+func eventOf(e feature.Edit) events.Data {
+	if e.Definition == nil {
+		return Removed{Key: e.Key, CodesKept: true}
+	}
+	return nil
+}
+
+func (d *doors) commands(kind feature.Kind) []feature.Command {
+	commands := slices.Concat([]feature.Command{
+		d.codeCommand(),
+		feature.DefineLater("door open", "Open the door at your keypad.", d.open, feature.Scriptable),
+		feature.DefineLater("door close", "Lock it now.", d.close, feature.Scriptable),
+	}, kind.Commands(), []feature.Command{
+		d.setCodeCommand(),
+		feature.Define("door access", "Say who may open it.", access, feature.Admin),
+		feature.Define("door pause", "Hold my changes to the room while you build.", d.pause, feature.Admin),
+		feature.DefineLater("door pass", "Open a door for a member who could open it from where they stand.", d.pass, feature.Admin|feature.NoChat),
+	})
 	for i, c := range commands {
+		if c.Traits&feature.ReadOnly != 0 {
+			continue
+		}
 		commands[i].Run = func(ctx feature.Context, call feature.Call) error {
+			d.before = ctx.Definitions()
 			err := c.Run(ctx, call)
 			d.inspected = nil
 			d.tend(ctx)
 			return err
 		}
 	}
-	return feature.Feature{
-		Name: name, Summary: "Keypad doors, and groups of members.", Commands: commands, State: d.state,
-		Events: []events.Data{
-			door.Saved{}, door.Removed{}, door.CodeSet{}, door.CodeRemoved{}, group.Saved{}, group.Removed{},
-			Opening{}, FoundUnlocked{}, Opened{}, Closed{}, Resetting{}, CodeRefused{}, Paused{},
-		},
-		Start: func(ctx feature.Context) error {
-			s.Doors, s.Groups = &d.state.Book, &d.state.Groups
-			host.Shell(ctx).Send(s.Connection, directory.Return{}) // a panic may have cut a visit short
-			d.tend(ctx)
-			return nil
-		},
-		Idle: func(ctx feature.Context) {
-			d.off = true
-			d.tend(ctx)
-		},
-		Observe: d.observe,
-		Serve:   d.answer,
-		Stop:    d.stop,
-	}
+	return commands
+}
+
+func allDoors(ctx feature.Context) iter.Seq[world.Door] {
+	return feature.All[world.Door](ctx.Definitions())
+}
+
+func find(ctx feature.Context, key string) (def world.Door, ok bool) {
+	found, _ := ctx.Definitions().Find(def.Kind(), key)
+	def, ok = found.(world.Door)
+	return def, ok
+}
+
+func (d *doors) start(ctx feature.Context) error {
+	d.facts = ctx.Definitions().Facts()
+	ctx.Listen("group.removed", func(e events.Data) { d.noticeLostGroup(ctx, e.(feature.Removed).Key) })
+	ctx.Attend(0, nil) // a panic may have cut a visit short
+	d.tend(ctx)
+	return nil
 }
 
 func (d *doors) stop(ctx feature.Context) {
-	d.Doors, d.Groups = nil, nil
-	d.off, d.leaving = true, ctx.Enabled(name)
+	d.off = true
 	if d.opening.busy() {
-		host.Shell(ctx).Withdraw(d.opening.ticket) // or it might follow the last lock
+		d.opening.withdraw() // or it might follow the last lock
+	}
+	if !ctx.Status().Stopping {
+		d.turnAway(ctx)
 	}
 	// Every door that may be open is now locked afresh, whatever is under way.
 	clear(d.tiles)
 	d.opening, d.locking, d.placing, d.toOpen = batch{}, batch{}, batch{}, nil
 	d.tend(ctx)
+}
+
+// turnAway ends the commands that wait for a write, whose outcome a disabled feature never hears.
+func (d *doors) turnAway(ctx feature.Context) {
+	off := feature.Refuse("feature_off", "The doors have been turned off.")
+	for def := range allDoors(ctx) {
+		t := d.tile(def.At())
+		for _, r := range t.waiting {
+			d.fail(ctx, r, off)
+		}
+		for _, c := range t.closers {
+			c.answer(willLock(def.Key), nil)
+		}
+	}
 }
 
 func (d *doors) observe(ctx feature.Context, o bc.Observation) {

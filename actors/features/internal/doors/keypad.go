@@ -6,11 +6,8 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/host"
-	"github.com/veratown-bot/veratown/actors/internal/runtime"
+	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc"
-	"github.com/veratown-bot/veratown/internal/command"
-	"github.com/veratown-bot/veratown/internal/world/door"
 )
 
 // dwellTime tells those who stop on a tile from those who pass over it.
@@ -19,26 +16,31 @@ const dwellTime = time.Second
 var errNoKeypad = feature.Refuse("no_keypad", "You are not at the keypad of a working door.")
 
 // near returns the enabled doors that member n can reach, with their defaults.
-func (d *doors) near(room *bc.Room, n bc.MemberNumber) (found []door.Door) {
-	for _, def := range d.state.Doors {
-		if def = def.WithDefaults(); !def.Disabled && reaches(room, n, def) {
+func near(ctx feature.Context, n bc.MemberNumber) (found []world.Door) {
+	for def := range allDoors(ctx) {
+		def = def.WithDefaults()
+		if !def.Disabled && reaches(ctx.Room(), n, def) {
 			found = append(found, def)
 		}
 	}
-	slices.SortFunc(found, func(a, b door.Door) int { return strings.Compare(a.Key, b.Key) })
 	return found
 }
 
 // reaches reports whether member n stands where def, with its defaults, is worked.
-func reaches(room *bc.Room, n bc.MemberNumber, def door.Door) bool {
+func reaches(room *bc.Room, n bc.MemberNumber, def world.Door) bool {
 	at, placed := room.Tile(n)
 	return placed && (def.Keypad.Contains(at) || def.Inside.Contains(at) || def.AutoOpen.Contains(at))
 }
 
-// way returns what lets member n open def without a code, or "".
-func (d *doors) way(room *bc.Room, n bc.MemberNumber, def door.Door) string {
+// way returns what lets member n open def without a code, or "". A caller who is no
+// member may open any door.
+func way(ctx feature.Context, n bc.MemberNumber, def world.Door) string {
+	if n == 0 {
+		return "command"
+	}
+	room := ctx.Room()
 	for _, a := range def.Access {
-		if a.Admits(n, room, &d.state.Groups) {
+		if a.Admits(n, room, ctx.Definitions()) {
 			return string(a)
 		}
 	}
@@ -51,91 +53,90 @@ func (d *doors) way(room *bc.Room, n bc.MemberNumber, def door.Door) string {
 	return ""
 }
 
-// meant returns the doors that "!door open" or "!door close" is about. An admin
-// may name one from anywhere.
-func (d *doors) meant(room *bc.Room, call feature.Call) ([]door.Door, error) {
-	found := d.near(room, call.From)
-	if len(call.Args) > 0 && room.IsAdmin(call.From) {
-		def, err := d.only(call)
-		if err == nil && def.Disabled {
-			err = feature.Refuse("door_disabled", "Door %s is disabled. !door enable %[1]s turns it on.", def.Key)
-		}
-		return []door.Door{def.WithDefaults()}, err
-	} else if len(call.Args) > 0 {
-		if err := command.NoMore(call.Args[1:]); err != nil {
-			return nil, err
-		}
-		found = slices.DeleteFunc(found, func(def door.Door) bool { return !strings.EqualFold(def.Key, call.Args[0]) })
-		if len(found) == 0 {
-			return nil, feature.Refuse("no_keypad", "You are not at the keypad of a door by that name.")
-		}
-	}
-	if len(found) == 0 {
+// which is the arguments of "door open" and "door close".
+type which struct {
+	Key string `arg:"key,optional" help:"A member at its keypad can leave it out."`
+}
+
+// meant returns the doors that w is about, with their defaults. An admin may name one from anywhere.
+func (w which) meant(ctx feature.Context, by feature.Caller) ([]world.Door, error) {
+	found := near(ctx, by.Member)
+	switch {
+	case w.Key == "" && by.Member == 0:
+		return nil, feature.Mistakef("The key is missing.")
+	case w.Key == "" && len(found) == 0:
 		return nil, errNoKeypad
+	case w.Key == "":
+		return found, nil
+	case by.Admin:
+		def, err := feature.Get[world.Door](ctx.Definitions(), w.Key)
+		if def.Disabled {
+			err = feature.Refuse("door_disabled", "Door %s is disabled. !door enable %s turns it on.", def.Key, def.Key)
+		}
+		return []world.Door{def.WithDefaults()}, err
+	}
+	found = slices.DeleteFunc(found, func(def world.Door) bool { return !strings.EqualFold(def.Key, w.Key) })
+	if len(found) == 0 {
+		return nil, feature.Refuse("no_keypad", "You are not at the keypad of a door by that name.")
 	}
 	return found, nil
 }
 
-func (d *doors) open(ctx feature.Context, call feature.Call) error {
-	found, err := d.meant(ctx.Room(), call)
+func (d *doors) open(ctx feature.Context, by feature.Caller, args which, done func(report, error)) error {
+	found, err := args.meant(ctx, by)
 	if err != nil {
 		return err
 	}
-	err = feature.Refuse("no_access", "You may not open door %s.", found[0].Key)
-	if slices.Contains(found[0].Access, door.ByCode) {
-		err = feature.Refuse("no_access", "Door %s needs a code. Once I am beside you, whisper me !code <code>.", found[0].Key)
-	}
+	var requests []request
 	for _, def := range found {
-		if way := d.way(ctx.Room(), call.From, def); way != "" {
-			err = nil
-			d.request(ctx, def, request{Opened: Opened{def.Key, call.From, way}, reply: call.Reply, refuse: call.Refuse})
+		if way := way(ctx, by.Member, def); way != "" {
+			requests = append(requests, request{Opened: Opened{def.Key, by.Member, way}})
 		}
 	}
-	if err != nil {
-		d.summon(ctx, call.From)
+	if requests != nil {
+		d.requestAll(ctx, requests, done)
+		return nil
 	}
-	return err
+	d.summon(ctx, by.Member)
+	if slices.Contains(found[0].Access, world.ByCode) {
+		return feature.Refuse("no_access", "Door %s needs a code. Once I am beside you, whisper me !code <code>.", found[0].Key)
+	}
+	return feature.Refuse("no_access", "You may not open door %s.", found[0].Key)
 }
 
-func (d *doors) close(ctx feature.Context, call feature.Call) error {
-	room := ctx.Room()
-	found, err := d.meant(room, call)
-	if err != nil {
-		return err
+// pass is "door open" for one of the town's helpers, which give no commands in chat.
+func (d *doors) pass(ctx feature.Context, _ feature.Caller, args struct {
+	Door   world.Door      `arg:"key"`
+	Member bc.MemberNumber `arg:"member"`
+}, done func(report, error)) error {
+	def := args.Door.WithDefaults()
+	if !reaches(ctx.Room(), args.Member, def) {
+		return errNoKeypad
 	}
-	for _, def := range found {
-		at, admin := def.At(), room.IsAdmin(call.From)
-		t, owed := d.tile(at), d.state.owed(at) >= 0
-		locked, _, _ := def.Objects(d.Facts)
-		switch blocked := d.writable(ctx); {
-		case len(t.waiting) > 0:
-			call.Reply("Door " + def.Key + " is just opening. Try again in a moment.")
-			continue
-		case !owed && room.Map.Cell(at).Object == locked:
-			call.Reply("Door " + def.Key + " is locked already.")
-			continue
-		case !admin && (!owed || d.way(room, call.From, def) == "" && !slices.Contains(t.users, call.From)):
-			call.Refuse(feature.Refuse("no_access", "You may not close door %s.", def.Key))
-			continue
-		case blocked != nil:
-			call.Reply("I will lock door " + def.Key + " when I can. " + blocked.Error())
-		case d.Edits.Occupied(room, at):
-			call.Reply("I will lock door " + def.Key + " once the doorway is clear.")
-		}
-		if !owed {
-			ctx.Record(Resetting{Door: def.Key})
-			delete(d.said, saying{call.From, altered(Opening{Door: def.Key, At: at})})
-		}
-		if t.until = (time.Time{}); !slices.Contains(t.closers, call.From) {
-			t.closers = append(t.closers, call.From)
-		}
+	way := way(ctx, args.Member, def)
+	if way == "" {
+		return feature.Refuse("no_access", "%s may not open door %s.", args.Member, def.Key)
 	}
+	d.request(ctx, def, request{Opened: Opened{def.Key, args.Member, way}, note: silent, done: gather(1, done)(def.Key)})
 	return nil
 }
 
+// requestAll makes the requests of one command.
+func (d *doors) requestAll(ctx feature.Context, requests []request, done func(report, error)) {
+	answerFor := gather(len(requests), done)
+	for _, r := range requests {
+		r.note, r.done = silent, answerFor(r.Door)
+		if r.Member != 0 {
+			r.note = saidBy(ctx, func(text string) { ctx.Whisper(r.Member, text) })
+		}
+		def, _ := find(ctx, r.Door) // the command has just found it
+		d.request(ctx, def, r)
+	}
+}
+
 // remaining returns the time left, rounded up to a second.
-func remaining(now, until time.Time) door.Duration {
-	return door.Duration((until.Sub(now) + time.Second - 1).Truncate(time.Second))
+func remaining(now, until time.Time) feature.Duration {
+	return feature.Duration((until.Sub(now) + time.Second - 1).Truncate(time.Second))
 }
 
 // noticeMove waits for a member who has stepped up to a door to stay there.
@@ -148,13 +149,12 @@ func (d *doors) noticeMove(ctx feature.Context, o bc.Observation) {
 		if placed {
 			d.letThrough(ctx, m.Number, at)
 		}
-		if timer := d.dwelling[m.Number]; timer != nil {
-			timer.Stop()
+		if cancel := d.dwelling[m.Number]; cancel != nil {
+			cancel()
 			delete(d.dwelling, m.Number)
 		}
-		if len(d.near(o.Room, m.Number)) > 0 {
-			d.dwelling[m.Number] = &runtime.Timer{}
-			d.dwelling[m.Number].Set(host.Shell(ctx), dwellTime, func() {
+		if len(near(ctx, m.Number)) > 0 {
+			d.dwelling[m.Number] = ctx.After(dwellTime, func() {
 				delete(d.dwelling, m.Number)
 				d.greet(ctx, m.Number)
 			})
@@ -167,16 +167,16 @@ func (d *doors) greet(ctx feature.Context, n bc.MemberNumber) {
 	room := ctx.Room()
 	at, _ := room.Tile(n)
 	say := func(text string) { d.mention(ctx, n, text) }
-	for _, def := range d.near(room, n) {
+	for _, def := range near(ctx, n) {
 		switch {
 		case def.AutoOpen.Contains(at):
-			d.request(ctx, def, request{Opened: Opened{def.Key, n, "auto"}, reply: say, refuse: func(err error) { say(err.Error()) }})
-		case d.Directory.Ours(n): // a helper reads no hints
-		case def.Keypad.Contains(at) && d.isLocked(room, def) && d.way(room, n, def) != "":
+			d.request(ctx, def, request{Opened: Opened{def.Key, n, "auto"}, note: saidBy(ctx, say), done: saidBy(ctx, say)})
+		case ctx.Ours(n): // a helper reads no hints
+		case def.Keypad.Contains(at) && d.isLocked(room, def) && way(ctx, n, def) != "":
 			say("Door " + def.Key + " is locked. Type /bot door open.")
 		}
 	}
-	if !d.Directory.Ours(n) {
+	if !ctx.Ours(n) {
 		d.summon(ctx, n)
 	}
 	d.tend(ctx)

@@ -7,12 +7,9 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/directory"
-	"github.com/veratown-bot/veratown/actors/internal/host"
-	"github.com/veratown-bot/veratown/actors/internal/roomedit"
+	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
-	"github.com/veratown-bot/veratown/internal/world/door"
 )
 
 const (
@@ -27,9 +24,9 @@ const (
 
 // replaceable returns the test of what o's styles may take the place of. That is
 // each other and, while the door is in use, an empty tile or a door of any style.
-func (d *doors) replaceable(o Opening) func(found uint16) bool {
-	def, ok := d.state.Doors[o.Door]
-	inUse, facts := ok && !def.Disabled && def.At() == o.At, d.Facts
+func (d *doors) replaceable(ctx feature.Context, o Opening) func(found uint16) bool {
+	def, ok := find(ctx, o.Door)
+	inUse, facts := ok && !def.Disabled && def.At() == o.At, d.facts
 	return func(found uint16) bool {
 		kind, _ := facts.Object(found)
 		return found == o.Locked || found == o.Open || inUse && (found == grid.NoObject || kind.Type == "WallPath")
@@ -37,9 +34,10 @@ func (d *doors) replaceable(o Opening) func(found uint16) bool {
 }
 
 // unplaced returns the doors whose locked style can now be put on the map.
-func (d *doors) unplaced() (all []Opening) {
+func (d *doors) unplaced(ctx feature.Context) (all []Opening) {
 	for _, key := range d.state.Unset {
-		if o, err := d.openingOf(d.state.Doors[key]); err == nil && d.state.owed(o.At) < 0 {
+		def, ok := find(ctx, key)
+		if o, err := d.openingOf(def); ok && err == nil && d.state.owed(o.At) < 0 {
 			all = append(all, o)
 		}
 	}
@@ -53,10 +51,11 @@ func (d *doors) lock(ctx feature.Context, b *batch, due []Opening) {
 		return
 	}
 	var all []Opening
-	var puts []roomedit.Put
+	var puts []feature.Put
 	for _, o := range due {
-		t, put := d.tile(o.At), d.lockOf(o)
-		if errors.Is(put.Check(ctx.Room(), ctx.Room().Map.Cell(o.At).Object), errDoorway) {
+		t, put := d.tile(o.At), d.lockOf(ctx, o)
+		put.Safeguard = b == &d.locking
+		if errors.Is(put.Check(ctx.Room().Map.Cell(o.At).Object, ctx.Occupied(o.At)), errDoorway) {
 			d.clearDoorway(ctx, t, o.At)
 			continue
 		}
@@ -70,13 +69,13 @@ func (d *doors) lock(ctx feature.Context, b *batch, due []Opening) {
 	}
 }
 
-func (d *doors) lockOf(o Opening) roomedit.Put {
-	replaceable, edits := d.replaceable(o), d.Edits
-	return roomedit.Put{At: o.At, Object: o.Locked, Check: func(room *bc.Room, found uint16) error {
+func (d *doors) lockOf(ctx feature.Context, o Opening) feature.Put {
+	replaceable := d.replaceable(ctx, o)
+	return feature.Put{At: o.At, Object: o.Locked, Check: func(found uint16, occupied bool) error {
 		switch {
 		case !replaceable(found):
 			return errAltered
-		case found != o.Locked && edits.Occupied(room, o.At):
+		case found != o.Locked && occupied:
 			return errDoorway
 		}
 		return nil
@@ -89,7 +88,7 @@ func (d *doors) locked(ctx feature.Context, all []Opening, outcomes []feature.Ou
 	for i, o := range all {
 		t := d.tile(o.At)
 		t.busy = false
-		switch err := roomedit.Trouble(outcomes[i]); {
+		switch err := outcomes[i].Err; {
 		case err == nil:
 			d.closed(ctx, o, false)
 		case errors.Is(err, errAltered):
@@ -111,18 +110,18 @@ func (d *doors) locked(ctx feature.Context, all []Opening, outcomes []feature.Ou
 
 func (d *doors) closed(ctx feature.Context, o Opening, left bool) {
 	ctx.Record(Closed{Door: o.Door, At: o.At, Left: left})
-	if def, ok := d.state.Doors[o.Door]; ok && !left && !def.Disabled && def.At() == o.At && !slices.Contains(d.state.Unset, o.Door) {
-		if locked, _, err := def.Objects(d.Facts); err == nil && locked != o.Locked {
+	if def, ok := find(ctx, o.Door); ok && !left && !def.Disabled && def.At() == o.At && !slices.Contains(d.state.Unset, o.Door) {
+		if locked, _, err := def.Objects(d.facts); err == nil && locked != o.Locked {
 			ctx.Record(Resetting{Door: o.Door}) // its style was changed during the write
 		}
 	}
-	t, text := d.tile(o.At), "Door "+o.Door+" is locked."
-	if left {
-		text = altered(o)
-	}
-	for _, n := range t.closers {
-		if !left || !ctx.Room().IsAdmin(n) {
-			ctx.Whisper(n, text)
+	t := d.tile(o.At)
+	for _, c := range t.closers {
+		if left {
+			c.tell(ctx, feature.Textf("%s", altered(o)), feature.Refuse(reason(errAltered), "%s", altered(o)))
+			d.said[saying{c.member, altered(o)}] = ctx.Now() // so that an admin is not alerted as well
+		} else {
+			c.tell(ctx, feature.Textf("Door %s is locked.", o.Door), nil)
 		}
 	}
 	if len(t.users) > 0 {
@@ -141,35 +140,32 @@ func (d *doors) clearDoorway(ctx feature.Context, t *tile, at grid.Point) {
 		return
 	}
 	t.blocked = ctx.Now()
-	for _, h := range d.Directory.Helpers() {
-		if tile, placed := ctx.Room().Tile(h.Number()); placed && tile == at {
-			host.Shell(ctx).Send(h.Connection, directory.StandAside{})
-		}
-	}
+	ctx.Vacate(at)
 }
 
 // letThrough opens a door again for member n, who is now on a tile, if that is
 // a doorway into which they stepped just as it locked.
 func (d *doors) letThrough(ctx feature.Context, n bc.MemberNumber, at grid.Point) {
 	t := d.tiles[at]
-	if t == nil || len(t.waiting) > 0 || d.Directory.Ours(n) {
+	if t == nil || len(t.waiting) > 0 || ctx.Ours(n) {
 		return
 	}
-	if locking := t.busy && len(t.users) > 0; !locking && ctx.Now().Sub(t.lockedAt) > lateStepTime {
+	locking := t.busy && len(t.users) > 0
+	if !locking && ctx.Now().Sub(t.lockedAt) > lateStepTime {
 		return
 	}
-	for _, def := range d.state.Doors {
+	for def := range allDoors(ctx) {
 		if def.At() == at && !def.Disabled && d.keepsOut(ctx.Room(), n, def) {
-			say := func(text string) { ctx.Whisper(n, text) }
-			d.request(ctx, def, request{Opened: Opened{def.Key, n, "doorway"}, time: passTime, reply: say, refuse: func(err error) { say(err.Error()) }})
+			say := saidBy(ctx, func(text string) { ctx.Whisper(n, text) })
+			d.request(ctx, def, request{Opened: Opened{def.Key, n, "doorway"}, time: passTime, note: say, done: say})
 		}
 	}
 }
 
 // keepsOut reports whether def's locked style stops member n. Admins walk through most.
-func (d *doors) keepsOut(room *bc.Room, n bc.MemberNumber, def door.Door) bool {
-	locked, _, _ := def.Objects(d.Facts)
-	at, terrain := def.At(), room.Terrain(n, d.Facts)
+func (d *doors) keepsOut(room *bc.Room, n bc.MemberNumber, def world.Door) bool {
+	locked, _, _ := def.Objects(d.facts)
+	at, terrain := def.At(), room.Terrain(n, d.facts)
 	terrain.Map = room.Map.With(grid.Change{At: at, Tile: room.Map.Cell(at).Tile, Object: locked})
 	return !terrain.Passable(at)
 }

@@ -4,62 +4,49 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/host"
-	"github.com/veratown-bot/veratown/actors/internal/roomedit"
-	"github.com/veratown-bot/veratown/actors/internal/runtime"
+	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc"
-	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/world/door"
+	"github.com/veratown-bot/veratown/bc/grid"
 )
 
 // A request is a member's right to have a door opened, once.
 type request struct {
 	Opened
 	// code is the one that they typed, if any.
-	code *door.Code
-	// reply and refuse answer them.
-	reply  func(string)
-	refuse func(error)
-	// opened, if set, is called once the door is known to be open.
-	opened func()
+	code *Code
+	// done gets the one result, and note any news before it.
+	note, done answer
 	// time, if set, takes the place of the door's open time.
 	time time.Duration
 	// cause is what the log names as its cause, whichever write serves it.
-	cause runtime.Cause
-}
-
-func (r request) succeed(text string) {
-	if r.reply(text); r.opened != nil {
-		r.opened()
-	}
+	cause feature.Cause
 }
 
 // request opens a door, or has r wait for the write that is under way there.
-func (d *doors) request(ctx feature.Context, def door.Door, r request) {
+func (d *doors) request(ctx feature.Context, def world.Door, r request) {
 	t := d.tile(def.At())
-	if slices.ContainsFunc(t.waiting, func(w request) bool { return w.Member == r.Member }) {
-		r.reply("Door " + def.Key + " is waiting for BC. You will hear from me.")
+	if !ctx.Ours(r.Member) && r.Member != 0 && slices.ContainsFunc(t.waiting, func(w request) bool { return w.Member == r.Member }) {
+		r.done(feature.Text{}, feature.Refuse("door_busy", "Door %s is waiting for BC. You will hear from me.", def.Key))
 		return
 	}
-	r.cause = host.Shell(ctx).Cause()
+	r.cause = ctx.Cause()
 	t.waiting = append(t.waiting, r)
 	d.serve(ctx, t)
 }
 
 // serve takes a tile's requests in turn, as far as it can without waiting.
 func (d *doors) serve(ctx feature.Context, t *tile) {
-	sh := host.Shell(ctx)
-	defer sh.SetCause(sh.Cause())
 	for !t.busy && len(t.waiting) > 0 {
-		sh.SetCause(t.waiting[0].cause)
-		if err := d.begin(ctx, t, t.waiting[0]); err != nil {
-			d.fail(ctx, t.waiting[0], err)
-		}
+		r := t.waiting[0]
+		ctx.Under(r.cause, func() {
+			if err := d.begin(ctx, t, r); err != nil {
+				d.fail(ctx, r, err)
+			}
+		})
 		if !t.busy {
 			t.waiting = t.waiting[1:]
 		}
@@ -69,7 +56,7 @@ func (d *doors) serve(ctx feature.Context, t *tile) {
 // begin adds r's door to the next write, or grants r if the door is open. All that r rests on is
 // checked again, since it may have waited.
 func (d *doors) begin(ctx feature.Context, t *tile, r request) error {
-	def, ok := d.state.Doors[r.Door]
+	def, ok := find(ctx, r.Door)
 	if !ok || def.Disabled || d.tiles[def.At()] != t {
 		return feature.Refuse("door_changed", "It has just been changed.")
 	} else if r.code != nil && !d.current(r) {
@@ -94,7 +81,7 @@ func (d *doors) begin(ctx feature.Context, t *tile, r request) error {
 		return err
 	}
 	if owed < 0 {
-		if !d.replaceable(o)(room.Map.Cell(o.At).Object) {
+		if !d.replaceable(ctx, o)(room.Map.Cell(o.At).Object) {
 			return errAltered
 		}
 		ctx.Record(o)
@@ -104,8 +91,8 @@ func (d *doors) begin(ctx feature.Context, t *tile, r request) error {
 }
 
 // openingOf returns def's tile and styles.
-func (d *doors) openingOf(def door.Door) (Opening, error) {
-	locked, open, err := def.Objects(d.Facts)
+func (d *doors) openingOf(def world.Door) (Opening, error) {
+	locked, open, err := def.Objects(d.facts)
 	return Opening{Door: def.Key, At: def.At(), Locked: locked, Open: open}, err
 }
 
@@ -116,53 +103,48 @@ func (d *doors) writeOpenings(ctx feature.Context) {
 	}
 	all := d.toOpen
 	d.toOpen = nil
-	var puts []roomedit.Put
+	var puts []feature.Put
 	var tiles []*tile
 	for _, o := range all {
-		replaceable := d.replaceable(o)
+		replaceable := d.replaceable(ctx, o)
 		tiles = append(tiles, d.tile(o.At))
-		puts = append(puts, roomedit.Put{At: o.At, Object: o.Open, Check: func(_ *bc.Room, found uint16) error {
+		puts = append(puts, feature.Put{At: o.At, Object: o.Open, Check: func(found uint16, _ bool) error {
 			if !replaceable(found) {
 				return errAltered
 			}
 			return nil
 		}})
 	}
-	sh := host.Shell(ctx)
-	defer sh.SetCause(sh.Cause())
-	sh.SetCause(tiles[0].waiting[0].cause)
-	d.write(ctx, &d.opening, puts, func(outcomes []feature.Outcome) {
-		for i, o := range all {
-			t := tiles[i]
-			sh.SetCause(t.waiting[0].cause)
-			if outcomes[i].Reason == feature.TimedOut {
-				t.waiting[0].reply("BC has not confirmed that door " + o.Door + " is open. I am finding out.")
-				d.reconcile(ctx, t, o)
-			} else {
-				d.finish(ctx, t, roomedit.Trouble(outcomes[i]))
+	ctx.Under(tiles[0].waiting[0].cause, func() {
+		d.write(ctx, &d.opening, puts, func(outcomes []feature.Outcome) {
+			for i, t := range tiles {
+				ctx.Under(t.waiting[0].cause, func() { d.opened(ctx, t, all[i], outcomes[i]) })
 			}
-		}
+		})
 	})
 }
 
-// reconcile learns what became of a write that timed out. It sends nothing: the
-// queue holds its turn back until a sync has settled that write.
-func (d *doors) reconcile(ctx feature.Context, t *tile, o Opening) {
-	action, _ := d.Edits.SetObjects(roomedit.Put{At: o.At, Object: o.Locked, Check: func(_ *bc.Room, found uint16) error {
-		if found == o.Open {
-			return errOpenLate
-		}
-		return feature.ErrAlreadySatisfied
-	}})
-	action.Kind, action.Summary = "door.check", "see whether door "+o.Door+" has opened"
-	ctx.Do(action, func(out feature.Outcome) {
-		switch {
-		case errors.Is(out.Err, errOpenLate):
+// opened takes the outcome of the write that was to open a door. If that timed out, it finds out
+// what became of it, with an edit that sends nothing: its turn comes once a sync has settled the write.
+func (d *doors) opened(ctx feature.Context, t *tile, o Opening, outcome feature.Outcome) {
+	if outcome.Reason != feature.TimedOut {
+		d.finish(ctx, t, outcome.Err)
+		return
+	}
+	t.waiting[0].note(feature.Textf("BC has not confirmed that door %s is open. I am finding out.", o.Door), nil)
+	ctx.EditRoom(feature.RoomEdit{
+		Kind: "door.check", Summary: "see whether door " + o.Door + " has opened",
+		Apply: func(_ *bc.Room, s *bc.Settings) error {
+			if m, err := grid.ParseMapData(s.MapData); err == nil && m.Cell(o.At).Object == o.Open {
+				return errOpenLate
+			}
+			return feature.ErrAlreadySatisfied
+		},
+	}, func(check feature.Outcome) {
+		if errors.Is(check.Err, errOpenLate) {
 			d.finish(ctx, t, nil)
-		case out.Err != nil && out.Status == events.Failed:
-			d.finish(ctx, t, out.Err)
-		default:
-			d.finish(ctx, t, feature.Refuse(feature.TimedOut, "BC did not confirm the change."))
+		} else {
+			d.finish(ctx, t, cmp.Or(d.writable(ctx), feature.Refuse(feature.TimedOut, "BC did not confirm the change.")))
 		}
 		d.tend(ctx)
 	})
@@ -183,7 +165,8 @@ func (d *doors) finish(ctx feature.Context, t *tile, err error) {
 
 // grant starts the open time, of a door that a sync has shown open.
 func (d *doors) grant(ctx feature.Context, t *tile, r request) {
-	openTime := cmp.Or(door.Duration(r.time), d.state.Doors[r.Door].WithDefaults().Time)
+	def, _ := find(ctx, r.Door) // one that has just been removed has the default time
+	openTime := cmp.Or(feature.Duration(r.time), def.WithDefaults().Time)
 	t.until, t.attempt = ctx.Now().Add(time.Duration(openTime)), attempt{}
 	if r.time == 0 {
 		t.closers = nil
@@ -193,21 +176,22 @@ func (d *doors) grant(ctx feature.Context, t *tile, r request) {
 	}
 	ctx.Record(r.Opened)
 	if r.code != nil && r.code.Once && d.current(r) {
-		ctx.Record(door.CodeRemoved{Door: r.Door, Name: r.code.Name, Spent: true})
+		ctx.Record(CodeRemoved{Door: r.Door, Name: r.code.Name, Spent: true})
 	}
-	r.succeed(fmt.Sprintf("Door %s is open for %s.", r.Door, openTime))
+	r.done(feature.Textf("Door %s is open for %s.", r.Door, openTime), nil)
 }
 
 // current reports whether r's code has been neither spent, removed nor replaced.
 func (d *doors) current(r request) bool {
-	c, ok := d.state.Code(r.Door, r.code.Name)
+	c, ok := d.state.code(r.Door, r.code.Name)
 	return ok && bytes.Equal(c.Secret.Box, r.code.Secret.Box)
 }
 
 func (d *doors) fail(ctx feature.Context, r request, err error) {
-	text := fmt.Sprintf("I could not open door %s. %v", r.Door, err)
-	r.refuse(&feature.Refusal{Reason: reason(err), Text: text})
-	if why := reason(err); (why == roomedit.NotAdmin || errors.Is(err, errAltered)) && !ctx.Room().IsAdmin(r.Member) {
-		d.alert(ctx, text)
+	why := cmp.Or(reason(err), "failed")
+	refusal := feature.Refuse(why, "I could not open door %s. %v", r.Door, err)
+	r.done(feature.Text{}, refusal)
+	if (why == notAdmin || errors.Is(err, errAltered)) && !ctx.Room().IsAdmin(r.Member) {
+		d.alert(ctx, ctx.Render(feature.Textf("%v", refusal)))
 	}
 }

@@ -4,95 +4,20 @@ import (
 	"slices"
 	"time"
 
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/world/door"
-	"github.com/veratown-bot/veratown/internal/world/group"
 )
 
-// Opening records the intent to open a door, before the write. It holds all
-// that locking takes, since the door may be changed or removed meanwhile.
-type Opening struct {
-	Door   string     `json:"door"`
-	At     grid.Point `json:"at"`
-	Locked uint16     `json:"locked"`
-	Open   uint16     `json:"open"`
-}
-
-// FoundUnlocked records that someone else's update of the room has unlocked a door,
-// which the bot now has to lock.
-type FoundUnlocked struct{ Opening }
-
-// Opened records that a sync showed a door open for a member.
-type Opened struct {
-	Door   string          `json:"door"`
-	Member bc.MemberNumber `json:"member"`
-	// Way is a [door.Access], "code:<name>", "inside" or "auto". It is "doorway" if
-	// they stepped in as it locked, and "again" if an update of the room had locked it early.
-	Way string `json:"way"`
-}
-
-// Closed records that the bot has nothing more to do at a door's tile.
-type Closed struct {
-	Door string     `json:"door"`
-	At   grid.Point `json:"at"`
-	// Left is set if the door was not locked, because an admin has put something else there.
-	Left bool `json:"left,omitempty"`
-}
-
-// Resetting records a decision to put a door's locked style back on its tile.
-type Resetting struct {
-	Door string `json:"door"`
-}
-
-// CodeRefused records a wrong code, but not what it was.
-type CodeRefused struct {
-	Member bc.MemberNumber `json:"member"`
-	Time   time.Time       `json:"time"`
-	// Doors are the keys of the doors against whose limit it counts.
-	Doors []string `json:"doors,omitempty"`
-}
-
-// Paused records until when the room's updates are held. The zero time resumes them.
-type Paused struct {
-	Until time.Time `json:"until,omitzero"`
-}
-
-func (Opening) EventType() string       { return "door.opening" }
-func (FoundUnlocked) EventType() string { return "door.found_unlocked" }
-func (Opened) EventType() string        { return "door.opened" }
-func (Closed) EventType() string        { return "door.closed" }
-func (Resetting) EventType() string     { return "door.resetting" }
-func (CodeRefused) EventType() string   { return "door.code_refused" }
-func (Paused) EventType() string        { return "door.paused" }
-
-func (e Opening) Describe() string       { return "Decided to open door " + e.Door + "." }
-func (e FoundUnlocked) Describe() string { return "Found door " + e.Door + " unlocked." }
-func (e Resetting) Describe() string     { return "Decided to put door " + e.Door + " back." }
-func (e CodeRefused) Describe() string   { return e.Member.String() + " typed a wrong code." }
-
-func (e Opened) Describe() string {
-	return "Opened door " + e.Door + " for " + e.Member.String() + ", by " + e.Way + "."
-}
-
-func (e Closed) Describe() string {
-	if e.Left {
-		return "Left the tile of door " + e.Door + " as an admin made it."
-	}
-	return "Door " + e.Door + " is locked."
-}
-
-func (e Paused) Describe() string {
-	if e.Until.IsZero() {
-		return "Resumed changes to the room."
-	}
-	return "Paused changes to the room until " + e.Until.UTC().Format(time.TimeOnly) + " UTC."
-}
-
 type state struct {
-	door.Book
-	Groups group.Book `json:"member_groups,omitzero"`
+	// Sites are by the door's key.
+	Sites map[string]site `json:"doors,omitempty"`
+	// Codes are by the door's key, oldest first.
+	Codes map[string][]Code `json:"codes,omitempty"`
+	// Retired are the keys of the removed doors that still have codes, oldest first.
+	Retired []string `json:"retired,omitempty"`
 	// Owed are the tiles that may be open, and that the bot must lock.
 	Owed []Opening `json:"owed,omitempty"`
 	// Unset are the keys of doors whose locked style is yet to be put on the map.
@@ -103,18 +28,29 @@ type state struct {
 	PausedUntil time.Time          `json:"paused_until,omitzero"`
 }
 
+// A site is the part of a door that the map shows. Evolve can't read the room's
+// definitions, so the state keeps this much, to tell when a door must be put on the map.
+type site struct {
+	Tile     grid.Region `json:"tile"`
+	Locked   string      `json:"locked,omitempty"`
+	Disabled bool        `json:"disabled,omitempty"`
+}
+
+func (s site) style() string { return world.Door{Locked: s.Locked}.WithDefaults().Locked }
+
 func (s *state) Evolve(d events.Data) {
 	switch d := d.(type) {
-	case door.Saved:
-		old, now := s.Doors[d.Key].WithDefaults(), d.WithDefaults()
-		if now.Disabled || old.Disabled || old.Tile != now.Tile || old.Locked != now.Locked {
-			s.mark(d.Key, !now.Disabled)
+	case feature.Saved:
+		if def, ok := d.Definition.(world.Door); ok { // older logs have groups in this stream too
+			s.save(def)
 		}
-	case door.Removed:
-		s.mark(d.Key, false)
-		delete(s.DoorGuesses, d.Key)
-	case door.CodeSet:
+	case Removed:
+		s.remove(d)
+	case CodeSet:
 		delete(s.DoorGuesses, d.Door)
+		s.setCodes(d.Door, append(s.otherCodes(d.Door, d.Name), d.Code))
+	case CodeRemoved:
+		s.setCodes(d.Door, s.otherCodes(d.Door, d.Name))
 	case Resetting:
 		s.mark(d.Door, true)
 	case Opening:
@@ -124,7 +60,7 @@ func (s *state) Evolve(d events.Data) {
 	case Closed:
 		if i := s.owed(d.At); i >= 0 {
 			s.Owed = slices.Delete(s.Owed, i, i+1)
-		} else if s.Doors[d.Door].At() == d.At {
+		} else if s.Sites[d.Door].Tile.Contains(d.At) {
 			s.mark(d.Door, false)
 		}
 	case CodeRefused:
@@ -132,12 +68,66 @@ func (s *state) Evolve(d events.Data) {
 	case Paused:
 		s.PausedUntil = d.Until
 	}
-	s.Book.Evolve(d)
-	s.Groups.Evolve(d)
+}
+
+func (s *state) save(def world.Door) {
+	old, now := s.Sites[def.Key], site{def.Tile, def.Locked, def.Disabled}
+	if now.Disabled || old.Disabled || old.Tile != now.Tile || old.style() != now.style() {
+		s.mark(def.Key, !now.Disabled)
+	}
+	if s.Sites == nil {
+		s.Sites = map[string]site{}
+	}
+	s.Sites[def.Key], s.Retired = now, without(s.Retired, def.Key)
+}
+
+// remove keeps the codes of as many removed doors as a room can have, so that
+// a world file which removed them all can be undone.
+func (s *state) remove(e Removed) {
+	s.mark(e.Key, false)
+	delete(s.Sites, e.Key)
+	delete(s.DoorGuesses, e.Key)
+	if !e.CodesKept || len(s.Codes[e.Key]) == 0 {
+		s.setCodes(e.Key, nil)
+		return
+	}
+	s.Retired = append(s.Retired, e.Key)
+	if len(s.Retired) > maxDoors {
+		s.setCodes(s.Retired[0], nil)
+	}
+}
+
+func (s *state) setCodes(key string, codes []Code) {
+	if len(codes) == 0 {
+		delete(s.Codes, key)
+		s.Retired = without(s.Retired, key)
+		return
+	}
+	if s.Codes == nil {
+		s.Codes = map[string][]Code{}
+	}
+	s.Codes[key] = codes
+}
+
+func (s *state) otherCodes(key, name string) []Code {
+	return slices.DeleteFunc(slices.Clone(s.Codes[key]), func(c Code) bool { return c.Name == name })
+}
+
+// code returns the code of that name, of the door with that key.
+func (s *state) code(key, name string) (Code, bool) {
+	if i := slices.IndexFunc(s.Codes[key], func(c Code) bool { return c.Name == name }); i >= 0 {
+		return s.Codes[key][i], true
+	}
+	return Code{}, false
+}
+
+// without returns a copy of list that lacks some values.
+func without[T comparable](list []T, values ...T) []T {
+	return slices.DeleteFunc(slices.Clone(list), func(v T) bool { return slices.Contains(values, v) })
 }
 
 func (s *state) mark(key string, unset bool) {
-	s.Unset = slices.DeleteFunc(s.Unset, func(k string) bool { return k == key })
+	s.Unset = without(s.Unset, key)
 	if unset {
 		s.Unset = append(s.Unset, key)
 	}

@@ -6,18 +6,17 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/host"
-	"github.com/veratown-bot/veratown/actors/internal/roomedit"
-	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
-	"github.com/veratown-bot/veratown/internal/world/door"
 )
 
 const (
 	// pollTime is how often unfinished work is looked at without a sync.
 	pollTime   = time.Second
 	maxBackoff = time.Minute
+
+	// notAdmin is the reason of an edit that fails because the bot is no admin.
+	notAdmin = "not_admin"
 )
 
 // Why a write was dropped just before it would have been sent.
@@ -49,8 +48,9 @@ type tile struct {
 	until time.Time
 	// waiting are the requests to open it, users those that were granted, and
 	// closers those to be told when it is locked.
-	waiting        []request
-	users, closers []bc.MemberNumber
+	waiting []request
+	users   []bc.MemberNumber
+	closers []*closer
 	// warned is set once the admins know that it can't be locked.
 	warned bool
 	// blocked is since when someone in the doorway has kept it from being locked.
@@ -68,19 +68,14 @@ func (d *doors) tile(at grid.Point) *tile {
 
 // A batch has one write under way at a time. All that falls due meanwhile goes into
 // the next, since members are shown every update of the room.
-type batch struct{ ticket *runtime.Ticket }
+type batch struct{ withdraw func() }
 
-func (b *batch) busy() bool { return b.ticket != nil }
+func (b *batch) busy() bool { return b.withdraw != nil }
 
 // write makes puts in one update, and hands then the outcome of each.
-func (d *doors) write(ctx feature.Context, b *batch, puts []roomedit.Put, then func([]feature.Outcome)) {
-	action, outcomeOf := d.Edits.SetObjects(puts...)
-	b.ticket = host.Shell(ctx).DoThrough(runtime.Path{Safeguard: b == &d.locking}, action, func(o feature.Outcome) {
-		b.ticket = nil
-		outcomes := make([]feature.Outcome, len(puts))
-		for i := range puts {
-			outcomes[i] = outcomeOf(i, o)
-		}
+func (d *doors) write(ctx feature.Context, b *batch, puts []feature.Put, then func([]feature.Outcome)) {
+	b.withdraw = ctx.SetObjects(puts, func(outcomes []feature.Outcome) {
+		b.withdraw = nil
 		then(outcomes)
 		d.tend(ctx)
 	})
@@ -88,29 +83,28 @@ func (d *doors) write(ctx feature.Context, b *batch, puts []roomedit.Put, then f
 
 // writable returns a refusal unless a write could be sent now.
 func (d *doors) writable(ctx feature.Context) error {
-	room := ctx.Room()
-	if err := roomedit.Allowed(room); err != nil {
+	if err := ctx.CanEdit(); err != nil {
 		return err
 	} else if d.paused(ctx) {
-		return feature.Refuse(roomedit.Held, "The doors are paused while an admin builds.")
-	} else if !room.Map.Complete() {
-		return feature.Refuse(roomedit.NoMap, "This room has no complete map.")
+		return feature.Refuse("held", "The doors are paused while an admin builds.")
+	} else if !ctx.Room().Map.Complete() {
+		return feature.Refuse("no_map", "This room has no complete map.")
 	}
 	return nil
 }
 
 func (d *doors) paused(ctx feature.Context) bool {
-	return door.Lasts(d.state.PausedUntil, time.Duration(maxPause), ctx.Now())
+	return lasts(d.state.PausedUntil, maxPause, ctx.Now())
 }
 
-// tend starts the writes that are due, and sets the alarm for the next.
+// tend starts the writes that are due, and sets a timer for the next.
 func (d *doors) tend(ctx feature.Context) {
 	s, now := d.state, ctx.Now()
 	if !s.PausedUntil.IsZero() && !d.paused(ctx) {
 		ctx.Record(Paused{})
 		d.alert(ctx, "The pause is over, so I change the room again. !door pause starts another.")
 	}
-	d.Edits.Hold(d.paused(ctx))
+	ctx.HoldEdits(d.paused(ctx))
 	blocked := d.writable(ctx)
 
 	if blocked == nil && !d.off {
@@ -130,26 +124,32 @@ func (d *doors) tend(ctx feature.Context) {
 			}
 		case blocked == nil:
 			due = append(due, o)
-		case reason(blocked) == roomedit.NotAdmin && !t.warned:
+		case reason(blocked) == notAdmin && !t.warned:
 			t.warned = true
-			d.alert(ctx, "A door may be open, and I can't lock it. "+blocked.Error())
+			d.alert(ctx, ctx.Render(feature.Textf("A door may be open, and I can't lock it. %v", blocked)))
 		}
 	}
 	d.lock(ctx, &d.locking, due)
 	if blocked == nil && !d.placing.busy() {
-		d.lock(ctx, &d.placing, d.unplaced())
+		d.lock(ctx, &d.placing, d.unplaced(ctx))
 	}
 
-	// A feature that is off hears no sync, and its Context has no timers.
-	if d.alarm.Stop(); !d.leaving && (len(s.Owed) > 0 || len(s.Unset) > 0 && blocked == nil || d.paused(ctx) || d.visits.member != 0) {
-		d.alarm.Set(host.Shell(ctx), next.Sub(now), func() { d.tend(ctx) })
+	// A feature that is off hears no sync, so it depends on this timer.
+	d.cancelTend()
+	if len(s.Owed) > 0 || len(s.Unset) > 0 && blocked == nil || d.paused(ctx) || d.visits.member != 0 {
+		d.tendAfter(ctx, next.Sub(now))
 	}
+}
+
+func (d *doors) tendAfter(ctx feature.Context, wait time.Duration) {
+	d.cancelTend()
+	d.cancelTend = ctx.After(wait, func() { d.tend(ctx) })
 }
 
 // staysOpen reports whether an opened door's time is running, or someone holds it.
 // A helper holds none, since it may rest there for ever.
 func (d *doors) staysOpen(ctx feature.Context, o Opening, t *tile) bool {
-	def, ok := d.state.Doors[o.Door]
+	def, ok := find(ctx, o.Door)
 	if !ok || def.Disabled || def.At() != o.At {
 		t.until = time.Time{}
 	}
@@ -158,7 +158,7 @@ func (d *doors) staysOpen(ctx feature.Context, o Opening, t *tile) bool {
 	}
 	room := ctx.Room()
 	return ctx.Now().Before(t.until) || room != nil && slices.ContainsFunc(room.Members, func(m *bc.Member) bool {
-		return m.Number != room.Self && !d.Directory.Ours(m.Number) && m.Placed && (def.Inside.Contains(m.Tile) || def.AutoOpen.Contains(m.Tile))
+		return m.Number != room.Self && !ctx.Ours(m.Number) && m.Placed && (def.Inside.Contains(m.Tile) || def.AutoOpen.Contains(m.Tile))
 	})
 }
 

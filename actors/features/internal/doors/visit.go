@@ -5,10 +5,8 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/directory"
-	"github.com/veratown-bot/veratown/actors/internal/host"
+	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc"
-	"github.com/veratown-bot/veratown/internal/world/door"
 )
 
 // The bot stays beside a member for visitTime, or for turnTime if another waits.
@@ -24,9 +22,9 @@ type visits struct {
 
 // needsCode returns the key of a locked door at whose keypad member n stands, and
 // which only a code opens for them.
-func (d *doors) needsCode(room *bc.Room, n bc.MemberNumber) (key string, ok bool) {
-	for _, def := range d.near(room, n) {
-		if slices.Contains(def.Access, door.ByCode) && d.way(room, n, def) == "" && d.isLocked(room, def) {
+func (d *doors) needsCode(ctx feature.Context, n bc.MemberNumber) (key string, ok bool) {
+	for _, def := range near(ctx, n) {
+		if slices.Contains(def.Access, world.ByCode) && way(ctx, n, def) == "" && d.isLocked(ctx.Room(), def) {
 			return def.Key, true
 		}
 	}
@@ -34,15 +32,15 @@ func (d *doors) needsCode(room *bc.Room, n bc.MemberNumber) (key string, ok bool
 }
 
 // isLocked reports whether def is locked, and not about to open.
-func (d *doors) isLocked(room *bc.Room, def door.Door) bool {
-	locked, _, _ := def.Objects(d.Facts)
+func (d *doors) isLocked(room *bc.Room, def world.Door) bool {
+	locked, _, _ := def.Objects(d.facts)
 	return room.Map.Cell(def.At()).Object == locked && d.state.owed(def.At()) < 0
 }
 
 // summon has the bot come to member n, if they need a code.
 func (d *doors) summon(ctx feature.Context, n bc.MemberNumber) {
 	v := &d.visits
-	key, needed := d.needsCode(ctx.Room(), n)
+	key, needed := d.needsCode(ctx, n)
 	switch {
 	case !needed || slices.Contains(v.waiting, n):
 	case v.member == n: // they may have moved out of its reach
@@ -59,7 +57,7 @@ func (d *doors) summon(ctx feature.Context, n bc.MemberNumber) {
 func (d *doors) tendVisits(ctx feature.Context) {
 	v := &d.visits
 	done := func(n bc.MemberNumber) bool {
-		_, needed := d.needsCode(ctx.Room(), n)
+		_, needed := d.needsCode(ctx, n)
 		return d.off || !needed
 	}
 	v.waiting = slices.DeleteFunc(v.waiting, done)
@@ -74,16 +72,14 @@ func (d *doors) tendVisits(ctx feature.Context) {
 		d.attend(ctx, v.member)
 	} else if v.member != 0 {
 		v.member = 0
-		host.Shell(ctx).Send(d.Connection, directory.Return{})
+		ctx.Attend(0, nil)
 	}
 }
 
 // attend moves the bot beside member n, and only then asks them to whisper.
 func (d *doors) attend(ctx feature.Context, n bc.MemberNumber) {
-	sh := host.Shell(ctx)
-	sh.Send(d.Connection, directory.Attend{Member: n, Reply: sh.Expect(visitTime, func(answer any) {
-		key, needed := d.needsCode(ctx.Room(), n)
-		switch beside, _ := answer.(bool); {
+	ctx.Attend(n, func(beside bool) {
+		switch key, needed := d.needsCode(ctx, n); {
 		case !needed || d.visits.member != n:
 		case beside:
 			d.mention(ctx, n, "Door "+key+" is locked. I am beside you, so whisper me !code <code>. "+
@@ -91,5 +87,5 @@ func (d *doors) attend(ctx feature.Context, n bc.MemberNumber) {
 		default:
 			d.mention(ctx, n, "Door "+key+" needs a code, and I could not get beside you. /bot door open calls me again.")
 		}
-	})})
+	})
 }

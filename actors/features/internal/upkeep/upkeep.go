@@ -6,23 +6,21 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/host"
-	"github.com/veratown-bot/veratown/actors/internal/roomedit"
 	"github.com/veratown-bot/veratown/bc"
-	"github.com/veratown-bot/veratown/events"
 )
 
 const retryAfter = 30 * time.Second
 
 type upkeep struct {
-	*host.Services
-	found *bc.Settings // as the bot first saw them
-	busy  bool
+	// found are the settings as the bot first saw them.
+	found *bc.Settings
+	// asked is set from an attempt until it is time for another.
+	asked bool
 }
 
 // New returns the feature.
-func New(s *host.Services) feature.Feature {
-	u := &upkeep{Services: s}
+func New() feature.Feature {
+	u := &upkeep{}
 	return feature.Feature{
 		Name:    "upkeep",
 		Summary: "Gives the room its configured settings.",
@@ -35,50 +33,24 @@ func New(s *host.Services) feature.Feature {
 }
 
 func (u *upkeep) reconcile(ctx feature.Context) {
-	room := ctx.Room()
-	if u.Wanted == nil || u.busy || room == nil {
+	if u.asked || ctx.Room() == nil {
 		return
 	}
 	if u.found == nil {
-		u.found = &room.Settings
+		u.found = &ctx.Room().Settings
 	}
-	if !room.IsAdmin(room.Self) {
+	if ctx.CanEdit() != nil {
 		return
 	}
-	wanted, found := *u.Wanted, *u.found
-	if s := room.Settings; !wanted.Apply(found, &s) {
-		u.Wanted = nil
-		return
-	}
-	u.busy = true
-	ctx.Do(u.Edits.Action(edit(wanted, found)), func(o feature.Outcome) {
-		err := roomedit.Trouble(o)
-		if err != nil {
-			ctx.Logger().Warn("the room does not have its configured settings", "reason", o.Reason, "cause", err)
-		}
-		// To repeat what BC refused would change nothing.
-		if err == nil || o.Sent && o.Status == events.Failed || o.Reason == feature.Unsendable {
-			u.Wanted = nil
+	u.asked = true
+	ctx.Configure(*u.found, func(o feature.Outcome) {
+		if o.Err == nil {
 			return
 		}
+		ctx.Logger().Warn("the room does not have its configured settings", "reason", o.Reason, "cause", o.Err)
 		ctx.After(retryAfter, func() {
-			u.busy = false
+			u.asked = false
 			u.reconcile(ctx)
 		})
 	})
-}
-
-func edit(wanted roomedit.Wanted, found bc.Settings) roomedit.Edit {
-	var before bc.Settings
-	return roomedit.Edit{
-		Kind: "room.settings", Summary: "give the room its configured settings",
-		Apply: func(room *bc.Room, s *bc.Settings) error {
-			before = room.Settings
-			wanted.Apply(found, s)
-			return nil
-		},
-		Shown: func(room *bc.Room) bool {
-			return wanted.Holds(found, before, room.Settings)
-		},
-	}
 }

@@ -1,15 +1,14 @@
 package doors
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc"
-	"github.com/veratown-bot/veratown/internal/world/door"
 )
 
 // A member may type maxGuesses wrong codes, and a door takes maxDoorGuesses from all
@@ -26,7 +25,7 @@ type guesses struct {
 }
 
 // fresh reports whether the guesses still count.
-func (g guesses) fresh(now time.Time) bool { return door.Lasts(g.Until, guessWindow, now) }
+func (g guesses) fresh(now time.Time) bool { return lasts(g.Until, guessWindow, now) }
 
 func (s *state) count(e CodeRefused) {
 	until := e.Time.Add(guessWindow)
@@ -34,7 +33,7 @@ func (s *state) count(e CodeRefused) {
 	s.Guesses[e.Member] = guesses{Count: s.Guesses[e.Member].Count + 1, Until: until}
 	for _, key := range e.Doors {
 		g := s.DoorGuesses[key]
-		s.DoorGuesses[key] = guesses{Count: g.Count + 1, Until: until, From: amend(g.From, "add", e.Member)}
+		s.DoorGuesses[key] = guesses{Count: g.Count + 1, Until: until, From: append(without(g.From, e.Member), e.Member)}
 	}
 }
 
@@ -58,48 +57,60 @@ func (s *state) barred(key string, now time.Time) bool {
 func warnIfOverheard(call feature.Call, advice string) {
 	if call.Channel == feature.ByBot {
 		call.Reply("Careful: /bot goes to everyone in the room, and a mod can show it. " + advice)
-	} else if !call.Channel.Private() {
+	} else if call.From != 0 && !call.Channel.Private() {
 		call.Reply("Careful: others could read that code. " + advice)
 	}
 }
 
-func (d *doors) enterCode(ctx feature.Context, call feature.Call) error {
-	if len(call.Args) == 0 {
-		return feature.Mistakef("The code is missing.")
+// codeCommand warns of being overheard, whatever becomes of the code.
+func (d *doors) codeCommand() feature.Command {
+	c := feature.DefineLater("code", "Type a code at a keypad.", d.enterCode, feature.Secret|feature.Personal)
+	run := c.Run
+	c.Run = func(ctx feature.Context, call feature.Call) error {
+		if len(call.Args) > 0 {
+			warnIfOverheard(call, "Next time, wait at the keypad until I am beside you, and whisper it.")
+		}
+		return run(ctx, call)
 	}
-	warnIfOverheard(call, "Next time, wait at the keypad until I am beside you, and whisper it.")
-	room, now := ctx.Room(), ctx.Now()
-	found := d.near(room, call.From)
+	return c
+}
+
+func (d *doors) enterCode(ctx feature.Context, by feature.Caller, args struct {
+	Code []string `arg:"code" usage:"<code>" help:"Spaces in it are left out."`
+}, done func(report, error)) error {
+	found, now := near(ctx, by.Member), ctx.Now()
 	if len(found) == 0 {
 		return errNoKeypad
 	}
-	if found = slices.DeleteFunc(found, func(def door.Door) bool { return !slices.Contains(def.Access, door.ByCode) }); len(found) == 0 {
+	found = slices.DeleteFunc(found, func(def world.Door) bool { return !slices.Contains(def.Access, world.ByCode) })
+	if len(found) == 0 {
 		return feature.Refuse("no_access", "This door takes no code. Type /bot door open.")
 	}
-	if g := d.state.Guesses[call.From]; g.Count >= maxGuesses && g.fresh(now) {
+	if g := d.state.Guesses[by.Member]; g.Count >= maxGuesses && g.fresh(now) {
 		return feature.Refuse("too_many_guesses", "Too many wrong codes. Try again in %s.", remaining(now, g.Until))
 	}
-	right, guessed := false, false
-	wrong := CodeRefused{Member: call.From, Time: now}
+	var right []request
+	guessed := false
+	wrong := CodeRefused{Member: by.Member, Time: now}
 	var barredUntil time.Time
 	for _, def := range found {
-		codes, barred := d.codesFor(ctx, call.From, def.Key), d.state.barred(def.Key, now)
+		codes, barred := d.codesFor(ctx, by.Member, def.Key), d.state.barred(def.Key, now)
 		guessed = guessed || !barred || len(codes) > 0
-		r := request{Opened: Opened{Door: def.Key, Member: call.From}, reply: call.Reply, refuse: call.Refuse}
-		switch r.code = d.match(ctx, codes, strings.Join(call.Args, "")); {
+		r := request{Opened: Opened{Door: def.Key, Member: by.Member}}
+		switch r.code = d.match(ctx, codes, strings.Join(args.Code, "")); {
 		case r.code != nil:
 			r.Way = "code:" + r.code.Name
 		case barred:
-			r.Way, barredUntil = d.way(room, call.From, def), d.state.DoorGuesses[def.Key].Until
+			r.Way, barredUntil = way(ctx, by.Member, def), d.state.DoorGuesses[def.Key].Until
 		default:
 			wrong.Doors = append(wrong.Doors, def.Key)
 		}
 		if r.Way != "" {
-			right = true
-			d.request(ctx, def, r)
+			right = append(right, r)
 		}
 	}
-	if right {
+	if right != nil {
+		d.requestAll(ctx, right, done)
 		return nil
 	}
 	if guessed {
@@ -108,27 +119,27 @@ func (d *doors) enterCode(ctx feature.Context, call feature.Call) error {
 	switch {
 	case !barredUntil.IsZero():
 		return feature.Refuse("too_many_guesses", "Too many wrong codes at this door. Try again in %s, or ask an admin.", remaining(now, barredUntil))
-	case d.state.Guesses[call.From].Count >= maxGuesses:
-		return feature.Refuse("wrong_code", "Wrong code. Try again in %s.", door.Duration(guessWindow))
+	case d.state.Guesses[by.Member].Count >= maxGuesses:
+		return feature.Refuse("wrong_code", "Wrong code. Try again in %s.", feature.Duration(guessWindow))
 	}
 	return feature.Refuse("wrong_code", "Wrong code.")
 }
 
 // codesFor returns the codes of a door that would now let member n in.
-func (d *doors) codesFor(ctx feature.Context, n bc.MemberNumber, key string) []door.Code {
-	return slices.DeleteFunc(slices.Clone(d.state.Codes[key]), func(c door.Code) bool {
+func (d *doors) codesFor(ctx feature.Context, n bc.MemberNumber, key string) []Code {
+	return slices.DeleteFunc(slices.Clone(d.state.Codes[key]), func(c Code) bool {
 		if c.For == "" {
-			return c.Expired(ctx.Now()) || d.state.barred(key, ctx.Now())
+			return c.expired(ctx.Now()) || d.state.barred(key, ctx.Now())
 		}
-		return c.Expired(ctx.Now()) || !c.For.Admits(n, ctx.Room(), &d.state.Groups)
+		return c.expired(ctx.Now()) || !c.For.Admits(n, ctx.Room(), ctx.Definitions())
 	})
 }
 
 // match returns the code that was typed, or nil. It prefers one that is not spent by its use.
-func (d *doors) match(ctx feature.Context, codes []door.Code, typed string) (match *door.Code) {
+func (d *doors) match(ctx feature.Context, codes []Code, typed string) (match *Code) {
 	// Every code is compared, so the time taken says nothing of which one fits.
 	for _, c := range codes {
-		same, err := c.Matches(ctx, typed)
+		same, err := c.matches(ctx, typed)
 		if err != nil {
 			d.alert(ctx, "I can't read a door's code, because the town's key has changed. Set it again with !door code.")
 		}
@@ -145,15 +156,15 @@ func (d *doors) countGuess(ctx feature.Context, e CodeRefused) {
 	for _, key := range e.Doors {
 		if d.state.barred(key, e.Time) {
 			ctx.Logger().Warn("too many wrong codes at a door", "door", key, "from", join(d.state.DoorGuesses[key].From))
-			d.alert(ctx, d.guessedText(ctx, key))
+			d.alert(ctx, ctx.Render(d.guessedText(ctx, key)))
 		}
 	}
 }
 
-func (d *doors) guessedText(ctx feature.Context, key string) string {
+func (d *doors) guessedText(ctx feature.Context, key string) feature.Text {
 	g := d.state.DoorGuesses[key]
-	return fmt.Sprintf("There were %d wrong codes at door %s, from %s. For %s it takes only codes that were set with for:. "+
-		"Setting a code ends that, and !door open still works.", g.Count, key, join(g.From), remaining(ctx.Now(), g.Until))
+	return feature.Textf("There were %d wrong codes at door %s, from %s. For %s it takes only codes that were set with for:. "+
+		"Setting a code ends that, and !door open still works.", g.Count, key, g.From, remaining(ctx.Now(), g.Until))
 }
 
 // noticeAdmin tells an admin who enters of the doors that are barred.
@@ -164,7 +175,7 @@ func (d *doors) noticeAdmin(ctx feature.Context, o bc.Observation) {
 	}
 	for _, key := range slices.Sorted(maps.Keys(d.state.DoorGuesses)) {
 		if d.state.barred(key, ctx.Now()) {
-			d.mention(ctx, joined.Character.MemberNumber, d.guessedText(ctx, key))
+			d.mention(ctx, joined.Character.MemberNumber, ctx.Render(d.guessedText(ctx, key)))
 		}
 	}
 }
