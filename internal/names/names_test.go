@@ -130,3 +130,17 @@ func TestThoseSeenLongestAgoMakeRoom(t *testing.T) {
 		t.Errorf("member 1 is %q, and %d others are kept", b.Name(1), kept)
 	}
 }
+
+func TestExpandLeavesUsersTextAlone(t *testing.T) {
+	b := open(t, "")
+	see(b, 2, "Alice", "")
+	for description, want := range map[string]string{
+		`#2 gave #23 "room \" #2", and #2's key.`: `Alice #2 gave #23 "room \" #2", and Alice #2's key.`,
+		`a#2 #02 #2b #99999999999999999999 "2`:    `a#2 #02 #2b #99999999999999999999 "2`,
+		`#2 said "cut short at #2`:                `Alice #2 said "cut short at #2`,
+	} {
+		if got := b.Expand(description); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}

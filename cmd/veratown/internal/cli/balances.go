@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/veratown-bot/veratown/bc"
-	"github.com/veratown-bot/veratown/cmd/veratown/internal/search"
 	"github.com/veratown-bot/veratown/events"
 )
 
@@ -41,7 +40,7 @@ To see what changed a balance: veratown events --member N --type wallet
 	flags.SortFlags = false
 	f.from.register(cmd)
 	flags.String("at", "", "as they were at `WHEN` (default: now)")
-	flags.StringVar(&f.member, "member", "", "only member `N`")
+	flags.StringVar(&f.member, "member", "", "only `MEMBER`, a number or a name")
 	flags.BoolVar(&f.json, "json", false, "print one JSON object a line")
 	flags.BoolVar(&f.utc, "utc", false, "read and show times in UTC")
 	return cmd
@@ -53,9 +52,10 @@ func runBalances(cmd *cobra.Command, f balancesFlags) error {
 	if err != nil {
 		return err
 	}
+	names := f.from.roster(cmd)
 	var member bc.MemberNumber
 	if cmd.Flag("member").Changed {
-		if member, err = search.ParseMember(f.member); err != nil {
+		if member, err = names.parseMember(f.member); err != nil {
 			return usagef("--member: %w", err)
 		}
 	}
@@ -80,7 +80,7 @@ func runBalances(cmd *cobra.Command, f balancesFlags) error {
 		}
 		fmt.Fprintf(cmd.ErrOrStderr(), heading, describeMoment(m, view))
 	}
-	return printBalances(cmd.OutOrStdout(), rows, f.json)
+	return printBalances(cmd.OutOrStdout(), rows, names, f.json)
 }
 
 type balanceRow struct {
@@ -96,12 +96,12 @@ func balanceRows(l events.Ledger) []balanceRow {
 	return rows
 }
 
-func printBalances(w io.Writer, rows []balanceRow, asJSON bool) error {
+func printBalances(w io.Writer, rows []balanceRow, names roster, asJSON bool) error {
 	return printRows(&listing[balanceRow]{
 		out:    bufio.NewWriter(w),
 		header: []string{"MEMBER", "AVAILABLE", "RESERVED"},
 		cells: func(r balanceRow) []string {
-			return []string{r.Member.String(), strconv.FormatInt(r.Available, 10), strconv.FormatInt(r.Reserved, 10)}
+			return []string{names.Label(r.Member), strconv.FormatInt(r.Available, 10), strconv.FormatInt(r.Reserved, 10)}
 		},
 	}, rows, asJSON)
 }

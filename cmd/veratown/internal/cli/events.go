@@ -42,7 +42,7 @@ more of an event, give its POS to "veratown explain".
 
 func runEvents(cmd *cobra.Command, from sourceFlags, f filterFlags) error {
 	ctx := cmd.Context()
-	q, err := f.parse(cmd, time.Now())
+	q, err := f.parse(cmd, time.Now(), from.roster(cmd))
 	if err != nil {
 		return err
 	}
@@ -72,7 +72,8 @@ func runEvents(cmd *cobra.Command, from sourceFlags, f filterFlags) error {
 	default:
 		list.header = widened(f.wide, []string{"POS", "TIME", "STREAM", "TYPE", "BY", "WHAT"}, "ID", "CORRELATION")
 		list.cells = func(e events.Event) []string {
-			cells := []string{strconv.FormatUint(e.Position, 10), q.clock(e.Time), e.Stream, e.Type, e.By, search.Describe(catalog, e)}
+			what := q.names.Expand(search.Describe(catalog, e))
+			cells := []string{strconv.FormatUint(e.Position, 10), q.clock(e.Time), e.Stream, e.Type, q.names.requester(e.By), what}
 			return widened(f.wide, cells, e.ID, e.Correlation)
 		}
 	}

@@ -72,7 +72,7 @@ func runExplain(cmd *cobra.Command, from sourceFlags, f explainFlags, args []str
 	if f.json {
 		return printInertJSON(cmd.OutOrStdout(), x)
 	}
-	return printExplanation(cmd.OutOrStdout(), x, f)
+	return printExplanation(cmd.OutOrStdout(), x, f, from.roster(cmd))
 }
 
 func printInertJSON(w io.Writer, v any) error {
@@ -83,7 +83,7 @@ func printInertJSON(w io.Writer, v any) error {
 	return err
 }
 
-func printExplanation(w io.Writer, x *audit.Explanation, f explainFlags) error {
+func printExplanation(w io.Writer, x *audit.Explanation, f explainFlags, names roster) error {
 	const deepest = 8
 	view := filter{zone: time.Local}
 	if f.utc {
@@ -106,7 +106,7 @@ func printExplanation(w io.Writer, x *audit.Explanation, f explainFlags) error {
 			mark = "> "
 		}
 		after := fmt.Sprintf("%.3fs", l.Time.Sub(first.Time).Seconds())
-		return []string{mark + strconv.FormatUint(l.Position, 10), after, strings.Repeat("  ", min(l.Depth, deepest)) + l.Text}
+		return []string{mark + strconv.FormatUint(l.Position, 10), after, strings.Repeat("  ", min(l.Depth, deepest)) + names.Expand(l.Text)}
 	}}
 	for _, l := range lines {
 		if err := list.add(l); err != nil {

@@ -32,8 +32,8 @@ zone, unless they name an offset or --utc is given. JSON is always in UTC.`
 func (f *filterFlags) register(cmd *cobra.Command, typeUsage string) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.room, "room", "", "only the room with this `KEY`")
-	flags.StringVar(&f.member, "member", "", "only what concerns member `N`, or was caused by them")
-	flags.StringVar(&f.requester, "requester", "", "only what `WHO` caused: a member number, token:NAME, cli or system")
+	flags.StringVar(&f.member, "member", "", "only what concerns `MEMBER`, a number or a name, or was caused by them")
+	flags.StringVar(&f.requester, "requester", "", "only what `WHO` caused: a member, token:NAME, cli or system")
 	flags.StringSliceVar(&f.streams, "stream", nil, "only this `STREAM`, such as member/plaza/1234")
 	flags.StringSliceVar(&f.types, "type", nil, typeUsage)
 	flags.StringSliceVar(&f.statuses, "status", nil, "only this `STATUS` of an action, such as observed or failed")
@@ -50,15 +50,16 @@ func (f *filterFlags) register(cmd *cobra.Command, typeUsage string) {
 // A filter is what the flags select.
 type filter struct {
 	search.Filter
-	last int // negative for all rows
-	zone *time.Location
+	last  int // negative for all rows
+	zone  *time.Location
+	names roster
 }
 
-func (f filterFlags) parse(cmd *cobra.Command, now time.Time) (filter, error) {
+func (f filterFlags) parse(cmd *cobra.Command, now time.Time, names roster) (filter, error) {
 	if f.utc {
 		now = now.UTC()
 	}
-	q := filter{last: -1, zone: now.Location()}
+	q := filter{last: -1, zone: now.Location(), names: names}
 	q.Correlation = lowerTrim(f.correlation)
 	// An unset shell variable must not turn a filter off.
 	for _, name := range []string{"room", "member", "requester", "stream", "type", "status", "correlation", "since", "until"} {
@@ -78,8 +79,8 @@ func (f filterFlags) parse(cmd *cobra.Command, now time.Time) (filter, error) {
 	}
 	err := cmp.Or(
 		parseFlag("room", f.room, &q.Room, parseRoomKey),
-		parseFlag("member", f.member, &q.Member, search.ParseMember),
-		parseFlag("requester", f.requester, &q.By, search.ParseBy),
+		parseFlag("member", f.member, &q.Member, names.parseMember),
+		parseFlag("requester", f.requester, &q.By, names.parseBy),
 		parseFlag("stream", f.streams, &q.Streams, search.ParsePatterns),
 		parseFlag("type", f.types, &q.Types, search.ParsePatterns),
 		parseFlag("status", f.statuses, &q.Statuses, search.ParseStatuses),

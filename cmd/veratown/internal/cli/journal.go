@@ -43,7 +43,7 @@ lists every action in the file.
 
 func runJournal(cmd *cobra.Command, from sourceFlags, f filterFlags) error {
 	ctx := cmd.Context()
-	q, err := f.parse(cmd, time.Now())
+	q, err := f.parse(cmd, time.Now(), from.roster(cmd))
 	if err != nil {
 		return err
 	}
@@ -72,7 +72,10 @@ func runJournal(cmd *cobra.Command, from sourceFlags, f filterFlags) error {
 			if a.Finished.Position != 0 {
 				took = a.Finished.Time.Sub(a.Requested.Time).String()
 			}
-			cells := []string{strconv.FormatUint(a.Requested.Position, 10), q.clock(a.Requested.Time), a.Room, a.Kind, a.By, string(a.Status), took, describeAction(a)}
+			cells := []string{
+				strconv.FormatUint(a.Requested.Position, 10), q.clock(a.Requested.Time), a.Room, a.Kind,
+				q.names.requester(a.By), string(a.Status), took, q.names.Expand(describeAction(a)),
+			}
 			return widened(f.wide, cells, a.ID, a.Correlation)
 		},
 	}

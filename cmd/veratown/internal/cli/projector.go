@@ -27,7 +27,7 @@ const recentEvents = 200
 // A projector shows moments, for replay.
 type projector struct {
 	out         io.Writer
-	view        filter // its zone and Room
+	view        filter // its zone, Room and names
 	catalog     *events.Catalog
 	json, color bool
 	live        bool    // each picture replaces the last, on a terminal
@@ -56,7 +56,7 @@ func (p *projector) show(m *projections.Moment) error {
 		b.WriteString("\nNobody had credits.\n")
 	} else {
 		b.WriteString("\nBalances:\n")
-		_ = printBalances(&b, rows, false) // a Builder never fails
+		_ = printBalances(&b, rows, p.view.names, false) // a Builder never fails
 	}
 	_, err := io.WriteString(p.out, b.String())
 	return err
@@ -84,9 +84,9 @@ func (p *projector) step(m *projections.Moment, happened []events.Event, lasts b
 }
 
 func (p *projector) describe(e events.Event) string {
-	text := search.Describe(p.catalog, e)
+	text := p.view.names.Expand(search.Describe(p.catalog, e))
 	if e.By != events.BySystem {
-		text += " (" + e.By + ")"
+		text += " (" + p.view.names.requester(e.By) + ")"
 	}
 	return inertText(text)
 }
@@ -103,6 +103,7 @@ func (p *projector) drawRoom(b *strings.Builder, key string, room *projections.R
 	}
 	opts := grid.DrawOptions{Color: p.color, Legend: !p.live}
 	var lines []string
+	names := p.view.names
 	members := slices.Sorted(maps.Keys(room.Members))
 	for i, n := range members {
 		label, where := "  ", "at an unknown tile"
@@ -116,7 +117,7 @@ func (p *projector) drawRoom(b *strings.Builder, key string, room *projections.R
 		} else if slices.Contains(room.Admins, n) {
 			where += ", admin"
 		}
-		lines = append(lines, fmt.Sprintf("  %s %s %s", label, n, where))
+		lines = append(lines, fmt.Sprintf("  %s %s %s", label, names.Label(n), where))
 	}
 	for _, r := range room.Routes {
 		opts.Route = append(opts.Route, r.Tiles...)
@@ -129,11 +130,12 @@ func (p *projector) drawRoom(b *strings.Builder, key string, room *projections.R
 
 	admins := "none"
 	if len(room.Admins) > 0 {
-		admins = strings.Trim(fmt.Sprint(room.Admins), "[]")
+		admins = names.labels(room.Admins)
 	}
 	fmt.Fprintf(b, "Admins: %s\n", admins)
 	for _, r := range room.Routes {
-		fmt.Fprintln(b, inertText(fmt.Sprintf("Route: %s, %s from %s to %s, steps left: %d, ordered by %s", r.Member, r.Mode, r.From, r.Goal, len(r.Tiles), r.By)))
+		fmt.Fprintln(b, inertText(fmt.Sprintf("Route: %s, %s from %s to %s, steps left: %d, ordered by %s",
+			names.Label(r.Member), r.Mode, r.From, r.Goal, len(r.Tiles), names.requester(r.By))))
 		if !p.live {
 			fmt.Fprintf(b, "  veratown explain %s\n", inertText(r.ID))
 		}

@@ -111,6 +111,7 @@ func runReplay(cmd *cobra.Command, f replayFlags) error {
 	if err != nil {
 		return err
 	}
+	view.names = f.source.roster(cmd)
 	p := &projector{out: out, view: view, catalog: catalog, json: f.json, color: wantsColor(out)}
 	if cmd.Flag("at").Changed {
 		if err := checkRoom(m, view); err != nil {

@@ -86,7 +86,7 @@ func TestBalancesAtAnyMoment(t *testing.T) {
 func TestReplayShowsAMoment(t *testing.T) {
 	dir := pastTown(t, 0)
 	out, _ := runAudit(t, 0, "", "replay", "--data", dir, "--utc", "--at", "2026-01-01 12:00:06", "--room", "Plaza")
-	wantInOrder(t, out, "position 7, 2026-01-01 12:00:06.000 UTC", "@a", "Admins: #9 #1",
+	wantInOrder(t, out, "position 7, 2026-01-01 12:00:06.000 UTC", "@a", "Admins: #9, #1",
 		"Route: #2, walk from 3,3 to 4,3, steps left: 1, ordered by member:1", "@a #2 at 3,3", "#2      50")
 	if strings.ContainsAny(out, "\x1b\u009b\u202e\r") {
 		t.Errorf("the room's name can steer a terminal: %q", out)
