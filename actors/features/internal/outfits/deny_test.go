@@ -3,13 +3,11 @@ package outfits_test
 import (
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/actortest"
-	"github.com/veratown-bot/veratown/actors/internal/person"
 )
 
 // newOutage returns a scene with dir as its data directory, in which the guest
@@ -26,9 +24,7 @@ func (s *scene) deny(want string) {
 	s.t.Helper()
 	s.send(s.guest, "outfit deny")
 	s.Wait(1100 * time.Millisecond)
-	if got := strings.Join(s.Replies(s.guest.Number()), "\n"); !strings.Contains(got, "I won't change your outfit") || !strings.Contains(got, want) {
-		s.t.Errorf("the guest heard %q, want %q", got, want)
-	}
+	s.Hears(s.guest.Number(), "I won't change your outfit", want)
 }
 
 func (s *scene) startWithLog() {
@@ -43,7 +39,7 @@ func TestADenyWhileTheLogIsDownIsAnsweredAndHolds(t *testing.T) {
 		"kill":            func(s *scene) { s.Crash(); s.startWithLog() },
 		"the log is back": func(s *scene) { s.LogDown(false) },
 		"panic and kill": func(s *scene) {
-			s.Panic(person.Stream)
+			s.Panic("person")
 			s.deny("even if I restart")
 			s.Crash()
 			s.startWithLog()
@@ -56,7 +52,7 @@ func TestADenyWhileTheLogIsDownIsAnsweredAndHolds(t *testing.T) {
 			s.deny("even if I restart")
 			end(s)
 			s.say(s.admin, "outfit add @guest Beret1", "does not allow")
-			if left, _ := os.ReadDir(dir); len(left) > 0 || len(actortest.Recorded[person.Denied](s.Town)) != 1 {
+			if left, _ := filepath.Glob(filepath.Join(dir, "outfit-deny-*")); len(left) > 0 || len(s.logged("outfit.denied")) != 1 {
 				t.Errorf("%v is left beside the log:\n%s", left, s.log())
 			}
 			s.allow()

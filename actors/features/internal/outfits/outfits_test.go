@@ -10,7 +10,6 @@ import (
 
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/actortest"
-	"github.com/veratown-bot/veratown/actors/internal/member"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/bcsim"
 	"github.com/veratown-bot/veratown/events"
@@ -140,7 +139,7 @@ func TestACorrectionIsReportedAndNeitherRepeatedNorUndone(t *testing.T) {
 	s.guest.Behave(bcsim.Behaviour{})
 	s.hears(s.admin, "2 of 3 done", "1. Taken back: add Hat Beret1", "2. Done", "3. Done")
 	s.wears("LabCoat", "Sneakers1")
-	if got := actortest.Recorded[member.OutfitCorrected](s.Town); len(got) != 1 || got[0].Group != "Hat" || s.writes() != 3 {
+	if got := s.logged("outfit.corrected"); len(got) != 1 || got[0].Get("group").Str != "Hat" || s.writes() != 3 {
 		t.Errorf("corrections %v after %d writes", got, s.writes())
 	}
 }

@@ -79,12 +79,7 @@ func (s *scene) say(p *bcsim.Player, line string, want ...string) {
 func (s *scene) hears(p *bcsim.Player, want ...string) {
 	s.t.Helper()
 	s.Wait(20 * time.Second)
-	got := strings.Join(s.Replies(p.Number()), "\n")
-	for _, text := range want {
-		if !strings.Contains(got, text) {
-			s.t.Errorf("no %q in:\n%s", text, got)
-		}
-	}
+	s.Hears(p.Number(), want...)
 }
 
 func (s *scene) allow() { s.say(s.guest, "outfit allow", "I may now") }
@@ -108,6 +103,16 @@ func (s *scene) count(event string) (n int) {
 		}
 	}
 	return n
+}
+
+// logged returns the data of each event of a type.
+func (s *scene) logged(eventType string) (all []gjson.Result) {
+	for _, e := range s.Events() {
+		if e.Type == eventType {
+			all = append(all, gjson.ParseBytes(e.Data))
+		}
+	}
+	return all
 }
 
 func (s *scene) writes() int { return s.count("ChatRoomCharacterUpdate") }

@@ -93,11 +93,9 @@ func (b *bath) must(c *bcsim.Call) {
 // say types a command, and wants a reply that contains want.
 func (b *bath) say(p *bcsim.Player, line, want string) {
 	b.Helper()
-	before := len(p.Seen())
+	b.tn.Replies(p.Number())
 	b.must(p.Type("/bot " + line))
-	if got := fmt.Sprint(p.Seen()[before:]); !strings.Contains(got, want) {
-		b.Fatalf("%s: got %s, want %q", line, got, want)
-	}
+	b.tn.Hears(p.Number(), want)
 }
 
 // outfit returns what the guest really wears, with each item's keys sorted.
@@ -246,19 +244,20 @@ func TestOnlyAnArrivalStartsAShower(t *testing.T) {
 
 func TestClothesComeBackAfterInterruptions(t *testing.T) {
 	for name, interrupt := range map[string]func(*bath){
-		"stepping out": func(b *bath) { b.guest.Place(outside) },
-		"out and in":   func(b *bath) { b.must(b.guest.Place(outside)); b.guest.Place(inside) },
-		"leaving":      func(b *bath) { b.guest.Leave(); b.tn.Wait(time.Hour); b.guest.Join(actortest.Room) },
-		"new login":    func(b *bath) { b.guest.Reconnect() },
-		"kill":         func(b *bath) { b.tn.Crash(); b.tn.Start() },
-		"stop":         func(b *bath) { b.tn.Stop(); b.tn.Start() },
-		"disconnect":   func(b *bath) { b.server.Cut(1) },
-		"panic":        func(b *bath) { b.tn.Panic("feature/plaza/shower") },
-		"member panic": func(b *bath) { b.tn.Panic("member/plaza/3"); b.tn.Wait(2 * time.Minute) },
-		"asking":       func(b *bath) { b.guest.Type("/bot shower clothes") },
-		"unmarking":    func(b *bath) { b.admin.Type("/bot shower remove stall") },
-		"disabling":    func(b *bath) { b.admin.Type("/bot feature disable shower") },
-		"off and on":   func(b *bath) { b.admin.Type("/bot feature disable shower"); b.admin.Type("/bot feature enable shower") },
+		"stepping out":  func(b *bath) { b.guest.Place(outside) },
+		"out and in":    func(b *bath) { b.must(b.guest.Place(outside)); b.guest.Place(inside) },
+		"leaving":       func(b *bath) { b.guest.Leave(); b.tn.Wait(time.Hour); b.guest.Join(actortest.Room) },
+		"new login":     func(b *bath) { b.guest.Reconnect() },
+		"kill":          func(b *bath) { b.tn.Crash(); b.tn.Start() },
+		"stop":          func(b *bath) { b.tn.Stop(); b.tn.Start() },
+		"disconnect":    func(b *bath) { b.server.Cut(1) },
+		"panic":         func(b *bath) { b.tn.Panic("feature/plaza/shower") },
+		"member panic":  func(b *bath) { b.tn.Panic("member/plaza/3"); b.tn.Wait(2 * time.Minute) },
+		"asking":        func(b *bath) { b.guest.Type("/bot shower clothes") },
+		"unmarking":     func(b *bath) { b.admin.Type("/bot shower remove stall") },
+		"disabling one": func(b *bath) { b.admin.Type("/bot shower disable stall") },
+		"disabling":     func(b *bath) { b.admin.Type("/bot feature disable shower") },
+		"off and on":    func(b *bath) { b.admin.Type("/bot feature disable shower"); b.admin.Type("/bot feature enable shower") },
 		"off, away, and killed": func(b *bath) {
 			b.guest.Leave()
 			b.say(b.admin, "feature disable shower", "is off")
@@ -367,7 +366,7 @@ func TestWhatIsRefusedIsKeptAndNotRetried(t *testing.T) {
 				t.Errorf("%d more writes, and %d owed", b.writes()-writes, b.owed())
 			}
 			b.wantSeen(b.guest, c.report, 1)
-			b.say(b.admin, "shower owed", fmt.Sprintf("#3: %d since", c.owed))
+			b.say(b.admin, "shower owed", fmt.Sprintf("Guest #3: %d since", c.owed))
 			c.mend(b)
 			b.say(b.guest, "shower clothes", "putting")
 			b.wantDressed(0)
@@ -411,11 +410,13 @@ func TestSettings(t *testing.T) {
 	for _, c := range [][2]string{
 		{"shower add nowhere", "Not found"},
 		{"shower add key:stall", "already"},
-		{"shower remove nowhere", "is no shower"},
-		{"shower set", "The settings are"},
+		{"shower remove nowhere", "no shower has the key"},
+		{"shower set", "The setting is missing"},
 		{"shower set time 1h", "2 to 120"},
 		{"shower set TIME:4", "Set"},
-		{"shower set water", "1 to 200"},
+		{"shower set water", "The value is missing"},
+		{`shower set water ""`, "1 to 200"},
+		{"shower set soap bubbly", "time, water, sing, towel"},
 		{"shower set water {nmae} drips", "placeholders"},
 		{"shower set sing la la", "needs {song}"},
 		{"shower set water It's raining on {name}.", "Set"},
@@ -456,4 +457,66 @@ func TestReleaseDuringAShowerStillKnowsOurGarment(t *testing.T) {
 	if b.tn.Wait(time.Minute); b.wears("Hat") {
 		t.Error("a release left on the hat that the bot had put on")
 	}
+}
+
+func TestADisabledShowerDoesNothing(t *testing.T) {
+	b := newBath(t)
+	b.say(b.admin, "shower disable stall", "now disabled")
+	b.tn.Crash()
+	b.tn.Start()
+	b.tn.Wait(5 * time.Second)
+	b.must(b.guest.Place(outside))
+	b.must(b.guest.Place(inside))
+	if b.wantDressed(0); b.writes() != 0 {
+		t.Error("the outfit was changed")
+	}
+	b.say(b.admin, "shower enable stall", "now enabled")
+	b.must(b.guest.Place(outside))
+	b.enterUntilOff("Hat")
+}
+
+func TestChangesCanBeUndone(t *testing.T) {
+	b := newBath(t)
+	for _, c := range [][2]string{
+		{"shower set time 20s", "Set"},
+		{"shower song remove all", "Removed"},
+		{"shower remove stall", "Removed"},
+		{"undo", "added shower stall"},
+		{"shower show", "Showers: stall.\ntime: 20s"},
+		{"shower song list", "no songs"},
+		{"undo", "removed shower songs"},
+		{"undo", "removed shower settings"},
+		{"shower show", "time: 10s"},
+		{"shower song list", "1. Oh, the kettle"},
+	} {
+		b.tn.Wait(3 * time.Second)
+		b.say(b.admin, c[0], c[1])
+	}
+}
+
+func TestAWorldFileSetsShowersUp(t *testing.T) {
+	b := newBath(t)
+	apply := func(file string) error {
+		_, err := b.tn.Actors().Do(t.Context(), actors.Request{
+			Room: actortest.Room, Command: "world apply", Args: map[string]any{"world": json.RawMessage(file)}, Wait: time.Minute,
+		})
+		return err
+	}
+	for file, want := range map[string]string{
+		`{"showers":[{"key":"nowhere"}]}`:          "no location has the key",
+		`{"shower_settings":{"seconds":500}}`:      "2 to 120",
+		`{"shower_settings":{"towel":"{song}"}}`:   "placeholders",
+		`{"shower_songs":{"songs":["La"," La "]}}`: "on the list already",
+	} {
+		if err := apply(file); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", file, err, want)
+		}
+	}
+	if err := apply(`{"shower_settings":{"water":"Rain on {name}."},"shower_songs":{"songs":["Tra la"]}}`); err != nil {
+		t.Fatal(err)
+	}
+	b.enterUntilOff("Hat")
+	b.wantDressed(0)
+	b.wantSeen(b.admin, "Rain on Guest.", 1)
+	b.wantSeen(b.admin, "♪ Tra la ♪", 1)
 }
