@@ -18,12 +18,13 @@ const maxConditions = 8
 
 const maxText = 120
 
-// A Condition is one question about a member, in the text form that chat and the world file share:
+// A Condition is one question about a member or their room, in the text form that chat and the world file share:
 //
 //	admin    owner    lover    group:vip    title:Mistress    pose:Kneel
 //	reputation:Dominant>=50    arousal<30    credits>=10
 //	expression:Eyes/Closed    wears:Hat    wears:Hat/Beret1
 //	lock    lock:ItemArms    timer    timer:ItemArms
+//	occupied:vault    empty:vault    open:gate    time:22:00-06:00
 //
 // "not " before any of them negates it. The zero Condition is invalid, and can never be decided.
 type Condition struct {
@@ -50,6 +51,8 @@ func (n need) allows(part string) bool { return n == may || (n == must) == (part
 type kind struct {
 	example                string
 	name, detail, relation need
+	// aboutRoom is set if it needs no member.
+	aboutRoom bool
 	// least and most bound the number.
 	least, most int64
 	// known, if set, reports whether the game has what the condition names.
@@ -73,6 +76,9 @@ func parseCondition(text string) (Condition, error) {
 	rest := signs.Replace(typing.Plain(text))
 	if prefix := negation.FindString(rest); prefix != "" {
 		c.not, rest = true, rest[len(prefix):]
+	}
+	if m := roomForm.FindStringSubmatch(rest); m != nil {
+		return parseAboutRoom(c.not, m[1], m[2])
 	}
 	c.kind = strings.ToLower(rest[:strings.IndexAny(rest+" ", " :<>=")])
 	k, known := kinds[c.kind]

@@ -32,11 +32,16 @@ func (a Conditions) String() string {
 	return strings.Join(texts, " and ")
 }
 
-// References returns the groups that a asks about.
+// References returns the groups, locations and doors that a asks about.
 func (a Conditions) References() (all []feature.Reference) {
 	for _, c := range a {
-		if c.kind == "group" {
+		switch c.kind {
+		case "group":
 			all = append(all, feature.Reference{Kind: "group", Key: c.name, Need: feature.Wanted})
+		case "occupied":
+			all = append(all, feature.Reference{Kind: "location", Key: c.name})
+		case "open":
+			all = append(all, feature.Reference{Kind: "door", Key: c.name})
 		}
 	}
 	return all

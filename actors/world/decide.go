@@ -3,6 +3,7 @@ package world
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 
@@ -41,6 +42,9 @@ type Subject struct {
 	Definitions feature.Definitions
 	// Credits are those available.
 	Credits *int64
+	// Now is needed for a time of day. Ours, if set, tells the accounts that occupy no location.
+	Now  time.Time
+	Ours func(bc.MemberNumber) bool
 }
 
 func (s Subject) character() *bc.Character { return s.Room.Member(s.Member).Character }
@@ -48,7 +52,7 @@ func (s Subject) character() *bc.Character { return s.Room.Member(s.Member).Char
 // Decide answers c. Nothing is known about a member who is not in the room.
 func (c Condition) Decide(s Subject) Answer {
 	k, valid := kinds[c.kind]
-	if !valid || s.Room.Member(s.Member) == nil {
+	if !valid || s.Room == nil || !k.aboutRoom && s.Room.Member(s.Member) == nil {
 		return Unknown
 	}
 	r := k.decide(c, s)
@@ -85,6 +89,9 @@ var kinds = map[string]kind{
 	"wears":      {example: "wears:Hat or wears:Hat/Beret1", name: must, detail: may, known: Condition.inCatalog, decide: anyItem(named)},
 	"lock":       {example: "lock or lock:ItemArms", name: may, known: Condition.inCatalog, decide: anyItem(locked)},
 	"timer":      {example: "timer or timer:ItemArms", name: may, known: Condition.inCatalog, decide: anyItem(timed)},
+	"occupied":   {example: "occupied:vault", aboutRoom: true, decide: occupied},
+	"open":       {example: "open:gate", aboutRoom: true, decide: doorOpen},
+	"time":       {example: "time:22:00-06:00", aboutRoom: true, decide: timeOfDay},
 }
 
 func group(c Condition, s Subject) Answer {
@@ -178,11 +185,13 @@ func (c Condition) compare(n int64) Answer {
 // Examine hands then what conditions can know about member n. Only if credits is set is
 // the wallet asked; either way, nothing else reaches the feature in between.
 func Examine(ctx feature.Context, n bc.MemberNumber, credits bool, then func(Subject)) {
+	s := Subject{Room: ctx.Room(), Member: n, Definitions: ctx.Definitions(), Now: ctx.Now(), Ours: ctx.Ours}
 	if !credits {
-		then(Subject{Room: ctx.Room(), Member: n, Definitions: ctx.Definitions()})
+		then(s)
 		return
 	}
 	ctx.Balance(n, func(b events.Balance) {
-		then(Subject{Room: ctx.Room(), Member: n, Definitions: ctx.Definitions(), Credits: &b.Available})
+		s.Room, s.Definitions, s.Credits = ctx.Room(), ctx.Definitions(), &b.Available
+		then(s)
 	})
 }

@@ -11,9 +11,9 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/internal/store"
 
+	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
-	"github.com/veratown-bot/veratown/internal/world/patrol"
 )
 
 // A Town lists one town's rooms and accounts.
@@ -35,8 +35,6 @@ type Room struct {
 	Bot *Account
 	// Definitions are the room's newest.
 	Definitions atomic.Pointer[store.Definitions]
-	// Site is the newest that the room has told the town's patrols, or nil.
-	Site atomic.Pointer[patrol.Site]
 	// Reserved is nil until the room has told it.
 	Reserved atomic.Pointer[Reserved]
 }
@@ -53,6 +51,8 @@ type Account struct {
 	Connection *runtime.Ref
 	// Helper is the helper's actor. It is nil for a room's bot.
 	Helper *runtime.Ref
+	// Standing is the newest that a helper's actor has told about itself, or nil.
+	Standing atomic.Pointer[feature.Helper]
 	Gauges
 }
 

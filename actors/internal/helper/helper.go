@@ -7,11 +7,11 @@ package helper
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"sync/atomic"
 	"time"
 
+	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/connection"
 	"github.com/veratown-bot/veratown/actors/internal/directory"
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
@@ -35,6 +35,7 @@ type Shutdown struct{}
 // back the answers of its turn.
 type promise struct {
 	to   runtime.Reply
+	work feature.Work
 	kept atomic.Bool
 }
 
@@ -48,14 +49,14 @@ func (p *promise) keep(sh *runtime.Shell, v any) {
 
 // lasting is the live state that outlives a panic.
 type lasting struct {
-	status   Status
-	watchers map[string]*promise
-	assigns  []*promise
+	// status is what was last published.
+	status  feature.Helper
+	assigns []*promise
 	// abort ends what the latest job has asked of other actors. It is harmless
 	// once that is over.
 	abort  func(*runtime.Shell)
 	closed bool
-	// reporting holds the tasks whose outcome a desk has been given.
+	// reporting holds the tasks whose outcome is being whispered.
 	reporting map[int]bool
 }
 
@@ -78,7 +79,7 @@ type core struct {
 // New returns the builder of a helper's core. It gets every [bc.Observation] of
 // the helper's connection, which also writes its actions.
 func New(cfg Config) runtime.Builder {
-	l := &lasting{watchers: map[string]*promise{}, reporting: map[int]bool{}}
+	l := &lasting{reporting: map[int]bool{}}
 	return func(sh *runtime.Shell) (runtime.Core, runtime.State) {
 		h := &core{Config: cfg, lasting: l, sh: sh, state: &State{}}
 		return h, h.state
@@ -93,27 +94,19 @@ func (h *core) Receive(msg any) {
 		if (msg.Room == nil) == (msg.Before == nil) && h.status.Room != "" {
 			return
 		}
-	case Give:
+	case directory.Give:
 		h.give(msg)
-	case Withdraw:
+	case directory.Withdraw:
 		h.withdraw(msg)
-	case Inspect:
-		h.advance()
-		h.sh.Answer(msg.Reply, h.view())
-	case Assign:
+	case directory.Assign:
 		h.assign(msg)
-	case CallOff:
+	case directory.CallOff:
 		h.dismiss(msg.Ref, Outcome{Result: Cancelled, Detail: "It was called off."})
-	case Watch:
-		p := &promise{to: msg.Reply}
-		h.watchers[msg.Who] = p
-		if h.advance(); msg.Seen != h.status.Version {
-			p.keep(h.sh, h.status)
-		}
 	case Shutdown:
 		h.closed = true
 		stopped := Outcome{Result: Interrupted, Reason: "shutdown", Detail: "The helper was shut down in the middle of it, and I won't repeat it."}
-		if h.dismiss("", stopped); h.job != nil {
+		h.dismiss("", stopped)
+		if h.job != nil {
 			h.stop(stopped)
 			h.finish(*h.job.stopped)
 		}
@@ -128,13 +121,12 @@ func (h *core) start() {
 		h.abort(h.sh)
 	}
 	for _, p := range h.assigns {
-		p.keep(h.sh, interrupted)
+		p.keep(h.sh, interrupted.of(p.work))
 	}
 	if open := h.state.Open; len(open) > 0 && open[0].Begun {
 		h.end(open[0], interrupted)
 	}
 	clear(h.reporting)
-	h.status.Tasks = -1 // so that every watcher hears anew
 
 	var link connection.State
 	h.sh.LoadInto(events.HelperConnectionStream(h.Account.Key), &link, func() {
@@ -160,7 +152,8 @@ func (h *core) advance() {
 	defer h.sh.SetCause(h.sh.Cause())
 	if h.loaded && (!h.closed || h.Account.Parked() != nil) { // a parked helper's town goes on
 		h.noteStranding()
-		if h.expire(); !h.closed {
+		h.expire()
+		if !h.closed {
 			h.beginNext()
 		}
 		h.setAlarm()
@@ -169,38 +162,27 @@ func (h *core) advance() {
 	h.publish()
 }
 
+// publish lets the town's features see how the helper is, once the turn stands.
 func (h *core) publish() {
 	in, _ := h.Account.Where()
-	now := Status{
-		Version: h.status.Version, Member: h.Account.Number(), Tasks: len(h.state.Open),
-		Belongs: cmp.Or(in, h.status.Belongs, h.Account.Home),
-	}
+	now := feature.Helper{Belongs: cmp.Or(in, h.status.Belongs, h.Account.Home), Tasks: shown(h.state.Open), Ended: shown(h.state.Ended)}
 	if r := h.where(); r != nil && h.loaded && !h.closed {
 		now.Room = r.Key
 	}
-	if now == h.status {
-		return
+	if j := cmp.Or(h.job, h.next); j != nil && j.task == 0 {
+		now.Assigned = new(j.Work)
 	}
-	now.Version++
 	h.status = now
-	for _, who := range slices.Sorted(maps.Keys(h.watchers)) {
-		h.watchers[who].keep(h.sh, now)
-	}
+	h.sh.Answer(runtime.ReplyTo(func(any) { h.Account.Standing.Store(&now) }), nil)
 }
 
-func (h *core) view() View {
-	v := View{Status: h.status, Open: slices.Clone(h.state.Open), Ended: slices.Clone(h.state.Ended)}
-	if h.job != nil && h.job.task == 0 {
-		v.Assigned = h.job.Summary()
-	}
-	return v
-}
-
-func (h *core) assign(a Assign) {
-	p := &promise{to: a.Reply}
+func (h *core) assign(a directory.Assign) {
+	p := &promise{to: a.Reply, work: a.Work}
 	h.assigns = append(slices.DeleteFunc(h.assigns, func(p *promise) bool { return p.kept.Load() }), p)
 	j := &job{Work: a.Work, name: a.Ref, assigner: p, cause: h.sh.Cause()}
-	switch {
+	switch err := h.validate(a.Work); {
+	case err != nil:
+		h.answer(j, failure(err))
 	case h.closed || !h.loaded:
 		h.answer(j, errOffline)
 	case len(h.state.Open) > 0:
@@ -213,7 +195,7 @@ func (h *core) assign(a Assign) {
 
 var (
 	preempted  = Outcome{Result: Preempted, Detail: "The helper has a task."}
-	errOffline = Outcome{Result: Failed, Reason: Offline, Detail: "The helper is in no room."}
+	errOffline = Outcome{Result: Failed, Reason: offline, Detail: "The helper is in no room."}
 )
 
 // dismiss ends the assigned work of that name, or any.
@@ -229,5 +211,5 @@ func (h *core) dismiss(name string, o Outcome) {
 
 func (h *core) answer(j *job, o Outcome) {
 	o.Room, _ = h.Account.Where()
-	j.assigner.keep(h.sh, o)
+	j.assigner.keep(h.sh, o.of(j.Work))
 }

@@ -2,8 +2,9 @@ package helper
 
 import (
 	"cmp"
-	"errors"
+	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
@@ -13,7 +14,6 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/errand"
 )
 
 // The waits for another actor, which only a panic keeps from answering.
@@ -24,7 +24,7 @@ const (
 
 // A job is work under way. It always waits for exactly one answer.
 type job struct {
-	Work
+	feature.Work
 	cause runtime.Cause
 	// task and requester are 0 for assigned work, which has a name and an assigner.
 	task      int
@@ -61,12 +61,12 @@ func (h *core) begin(j *job) {
 
 // check decides whether j may be done where the helper is, and opens its text.
 func (h *core) check(j *job) error {
-	if j.in = h.where(); j.in == nil && (j.Kind != Cross || j.Goal != grid.Region{}) {
-		return feature.Refuse(Offline, "%s", errOffline.Detail)
+	if j.in = h.where(); j.in == nil && (j.Kind != feature.RoomWork || j.Goal != grid.Region{}) {
+		return feature.Refuse(offline, "%s", errOffline.Detail)
 	}
 	// A task to change room is good from any room that its admin rules.
-	if j.in != nil && j.Room != "" && j.Room != j.in.Key && (j.task == 0 || j.Kind != Cross) {
-		return feature.Refuse(WrongRoom, "It was meant for room %s, and the helper is in %s.", j.Room, j.in.Key)
+	if j.in != nil && j.Room != "" && j.Room != j.in.Key && (j.task == 0 || j.Kind != feature.RoomWork) {
+		return feature.Refuse(wrongRoom, "It was meant for room %s, and the helper is in %s.", j.Room, j.in.Key)
 	}
 	if j.task == 0 {
 		return nil
@@ -82,7 +82,7 @@ func (h *core) check(j *job) error {
 	if j.in != nil {
 		err = h.authorize(j.requester, j.in.Key)
 	}
-	if j.Kind == Cross {
+	if j.Kind == feature.RoomWork {
 		err = cmp.Or(err, h.authorize(j.requester, j.Into))
 	}
 	return err
@@ -90,20 +90,18 @@ func (h *core) check(j *job) error {
 
 func (h *core) perform(j *job) {
 	switch j.Kind {
-	case Go:
+	case feature.GoWork:
 		h.walk(j, "")
-	case Say:
+	case feature.SayWork:
 		h.say(j)
-	case Dress:
+	case feature.DressWork:
 		h.dress(j)
-	case Cross:
+	case feature.RoomWork:
 		if j.Goal == (grid.Region{}) {
 			h.change(j)
 		} else {
 			h.walk(j, "")
 		}
-	default:
-		h.finish(failure(feature.Refuse(errand.Invalid, "I don't know work of the kind %q.", j.Kind)))
 	}
 }
 
@@ -120,12 +118,12 @@ func (h *core) expect(timeout time.Duration, then func(answer any)) runtime.Repl
 
 var errNoAnswer = feature.Refuse(feature.Restarted, "Something went wrong inside the bot.")
 
-// ask sends an errand to a feature of the job's room.
-func (h *core) ask(name string, body any, timeout time.Duration, then func(result any, err error)) {
-	h.sh.Send(h.job.in.Host, host.Ask{Feature: name, Body: body, Reply: h.expect(timeout, func(answer any) {
+// run gives a command in the job's room.
+func (h *core) run(name string, args map[string]any, timeout time.Duration, then func(result json.RawMessage, err error)) {
+	h.sh.Send(h.job.in.Host, host.Request{Command: name, Args: host.Arguments(args), Reply: h.expect(timeout, func(answer any) {
 		switch answer := answer.(type) {
-		case host.Answer:
-			then(answer.Result, nil)
+		case host.Result:
+			then(answer.Value, nil)
 		case error:
 			then(nil, answer)
 		default:
@@ -137,7 +135,8 @@ func (h *core) ask(name string, body any, timeout time.Duration, then func(resul
 // stop has the job end with o, unless it turns out to have been carried through.
 func (h *core) stop(o Outcome) {
 	if h.job.stopped == nil {
-		if h.job.stopped = &o; h.abort != nil {
+		h.job.stopped = &o
+		if h.abort != nil {
 			h.abort(h.sh)
 		}
 	}
@@ -145,21 +144,12 @@ func (h *core) stop(o Outcome) {
 
 func (h *core) finish(o Outcome) {
 	j := h.job
-	if h.job = nil; j.task == 0 {
+	h.job = nil
+	if j.task == 0 {
 		h.answer(j, o)
 	} else {
 		h.end(h.state.Open[0], o)
 	}
-}
-
-func failure(err error) Outcome {
-	o := Outcome{Result: Failed, Reason: "error", Detail: err.Error()}
-	if r, ok := errors.AsType[*feature.Refusal](err); ok {
-		o.Reason, o.Detail = r.Reason, r.Text
-	} else if r, ok := errors.AsType[*errand.Rejection](err); ok {
-		o.Reason, o.Detail = r.Reason, r.Detail
-	}
-	return o
 }
 
 // A voice is as much of a [feature.Context] as [feature.Say] uses.
@@ -184,7 +174,7 @@ func (h *core) say(j *job) {
 		prepare := a.Prepare
 		a.Prepare = func(room *bc.Room) (bc.Request, error) {
 			if in, _ := account.Where(); in != key {
-				return nil, feature.Refuse(WrongRoom, "The helper has left room %s.", key)
+				return nil, feature.Refuse(wrongRoom, "The helper has left room %s.", key)
 			} else if requester != 0 && !room.IsAdmin(requester) {
 				return nil, feature.Refuse(string(events.Unauthorized), "%s is no longer a room admin.", requester)
 			}
@@ -228,18 +218,28 @@ func (j *job) afterSaying(said feature.Outcome, sent bool) Outcome {
 	return o
 }
 
+// dress leaves the fitting to the room's feature "helpers", as outfits are changed through a [feature.Dresser].
 func (h *core) dress(j *job) {
-	desk, key := j.in.Host, h.Account.Key
-	h.abort = func(sh *runtime.Shell) { sh.Send(desk, host.Ask{Feature: Desk, Body: StopFitting{key}}) }
-	fitting := Fitting{Helper: key, Set: j.Set, Target: cmp.Or(j.Target, h.Account.Number()), Requester: j.requester}
-	h.ask(Desk, fitting, fittingTime, func(result any, err error) {
-		o, _ := result.(Outcome)
-		if err != nil {
-			if o = failure(err); o.Reason == "error" || o.Reason == feature.Restarted || o.Reason == errand.LogDown {
-				o.Result, o.Detail = Interrupted, "I lost track of it. Some pieces may have landed, and I won't repeat them."
-			}
+	room, key := j.in.Host, h.Account.Key
+	h.abort = func(sh *runtime.Shell) {
+		sh.Send(room, host.Request{Command: "helper fitting stop", Args: host.Arguments(map[string]any{"helper": key})})
+	}
+	args := map[string]any{"helper": key, "set": j.Set, "member": cmp.Or(j.Target, h.Account.Number())}
+	if j.requester != 0 {
+		args["requester"] = j.requester
+	}
+	h.run("helper fitting start", args, fittingTime, func(result json.RawMessage, err error) {
+		var o Outcome
+		if err == nil {
+			err = json.Unmarshal(result, &o)
 		}
-		if j.stopped != nil && !o.OK() {
+		if err != nil {
+			o = failure(err)
+		}
+		if err != nil && slices.Contains([]string{"error", "internal_error", "log_down", feature.Restarted}, o.Reason) {
+			o.Result, o.Detail = Interrupted, "I lost track of it. Some pieces may have landed, and I won't repeat them."
+		}
+		if j.stopped != nil && o.Result != Done {
 			o.Result, o.Reason, o.Detail = j.stopped.Result, j.stopped.Reason, j.stopped.Detail+" "+o.Detail
 		}
 		h.finish(o)

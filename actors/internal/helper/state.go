@@ -5,16 +5,19 @@ import (
 	"slices"
 	"time"
 
+	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 )
 
 const (
-	// MaxTasks bounds a helper's queue, the task under way included.
-	MaxTasks = 20
-	// MaxWait is how long after it was given a task may still begin.
-	MaxWait = 10 * time.Minute
+	// maxTasks bounds a helper's queue, the task under way included.
+	maxTasks = 20
+	// maxText bounds what one task says, in characters.
+	maxText = 900
+	// maxWait is how long after it was given a task may still begin.
+	maxWait = 10 * time.Minute
 
 	// keptEnded is how many ended tasks are remembered. Up to keptUnreported are,
 	// while their outcome has not reached whoever gave them.
@@ -25,10 +28,10 @@ const (
 type TaskQueued struct {
 	// Task numbers the helper's tasks from 1.
 	Task int `json:"task"`
-	// Member is the admin who gave it.
+	// Member is the admin who gave it, or 0 if it came from outside the game.
 	Member bc.MemberNumber `json:"member"`
 	Given  time.Time       `json:"given"`
-	Work
+	feature.Work
 	// Words holds the text to say.
 	Words *events.Sealed `json:"words,omitempty"`
 }
@@ -56,13 +59,13 @@ func (TaskEnded) EventType() string    { return "helper.task_ended" }
 func (TaskReported) EventType() string { return "helper.task_reported" }
 
 func (e TaskQueued) Describe() string {
-	return fmt.Sprintf("%s gave task %d: %s.", e.Member, e.Task, e.Summary())
+	return feature.Textf("%s gave task %d: %s.", feature.Caller{Member: e.Member}, e.Task, e.Summary()).String()
 }
 
 func (e TaskStarted) Describe() string { return fmt.Sprintf("Began task %d.", e.Task) }
 
 func (e TaskEnded) Describe() string {
-	return fmt.Sprintf("Task %d ended %s. %s", e.Task, e.Verdict(), e.Detail)
+	return fmt.Sprintf("Task %d ended %s. %s", e.Task, e.verdict(), e.Detail)
 }
 
 func (e TaskReported) Describe() string {
@@ -74,37 +77,8 @@ func EventTypes() []events.Data {
 	return []events.Data{TaskQueued{}, TaskStarted{}, TaskEnded{}, TaskReported{}}
 }
 
-// Summary says what w is, without its text.
-func (w Work) Summary() string {
-	switch {
-	case w.Kind == Go:
-		return "go to " + w.destination()
-	case w.Kind == Say && w.Target != 0:
-		return "whisper to " + w.Target.String()
-	case w.Kind == Say:
-		return "say something"
-	case w.Kind == Dress && w.Target != 0:
-		return fmt.Sprintf("apply item set %s to %s", w.Set, w.Target)
-	case w.Kind == Dress:
-		return "wear item set " + w.Set
-	}
-	return "change to room " + w.Into
-}
-
-func (w Work) destination() string {
-	if w.Location != "" {
-		return w.Location
-	}
-	for tile := range w.Goal.All() {
-		if w.Goal.Len() == 1 {
-			return tile.String()
-		}
-	}
-	return fmt.Sprintf("one of %d tiles", w.Goal.Len())
-}
-
-// Verdict returns the result, with its reason if it has one.
-func (o Outcome) Verdict() string {
+// verdict returns the result, with its reason if it has one.
+func (o Outcome) verdict() string {
 	if o.Reason == "" {
 		return string(o.Result)
 	}
@@ -119,6 +93,21 @@ type Task struct {
 	Begun    bool          `json:"begun,omitempty"`
 	Outcome  Outcome       `json:"outcome,omitzero"`
 	Reported bool          `json:"reported,omitempty"`
+}
+
+// shown returns t as features see it.
+func (t Task) shown() feature.Task {
+	task := t.Outcome.of(t.Work)
+	task.Number, task.Begun = t.Task, t.Begun
+	return task
+}
+
+func shown(tasks []Task) []feature.Task {
+	all := make([]feature.Task, len(tasks))
+	for i, t := range tasks {
+		all[i] = t.shown()
+	}
+	return all
 }
 
 // State is the helper's stream, folded.
@@ -143,7 +132,7 @@ func (s *State) Evolve(e events.Event, d events.Data) {
 	case TaskEnded:
 		if i := index(s.Open, d.Task); i >= 0 {
 			t := s.Open[i]
-			t.Outcome, t.Words = d.Outcome, nil
+			t.Outcome, t.Words, t.Reported = d.Outcome, nil, t.Member == 0 // only a member is whispered to
 			s.Open, s.Ended = slices.Delete(s.Open, i, i+1), append(s.Ended, t)
 			s.forget()
 		}

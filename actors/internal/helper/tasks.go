@@ -1,12 +1,18 @@
 package helper
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/host"
+	"github.com/veratown-bot/veratown/actors/internal/directory"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
+	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 )
@@ -18,7 +24,7 @@ const strandedTime = 30 * time.Second
 // destined returns the room that the helper will be in once its queue is done.
 func (h *core) destined() string {
 	for _, t := range slices.Backward(h.state.Open) {
-		if t.Kind == Cross {
+		if t.Kind == feature.RoomWork {
 			return t.Into
 		}
 	}
@@ -29,7 +35,7 @@ func (h *core) destined() string {
 }
 
 // authorize returns a refusal unless n is an admin of the room with that key, as
-// its bot or else the helper sees it.
+// its bot or else the helper sees it. Member 0, a caller from outside the game, rules every room.
 func (h *core) authorize(n bc.MemberNumber, key string) error {
 	var room *bc.Room
 	if r := h.Directory.Room(key); r != nil {
@@ -39,6 +45,7 @@ func (h *core) authorize(n bc.MemberNumber, key string) error {
 		room = own
 	}
 	switch {
+	case n == 0:
 	case room == nil:
 		return feature.Refuse("room_unseen", "I am not in room %s just now, so I can't tell who its admins are.", key)
 	case !room.IsAdmin(n):
@@ -47,51 +54,84 @@ func (h *core) authorize(n bc.MemberNumber, key string) error {
 	return nil
 }
 
-func (h *core) give(g Give) {
+func (h *core) give(g directory.Give) {
 	h.publish()
 	w := g.Work
 	w.Room = h.destined()
-	if err := h.admit(g, w.Room); err != nil {
+	if err := cmp.Or(h.validate(w), h.admit(g, w.Room)); err != nil {
 		h.sh.Answer(g.Reply, err)
 		return
 	}
 	q := TaskQueued{Task: h.state.Last + 1, Member: g.Member, Given: h.sh.Now().UTC(), Work: w}
-	if q.Text = ""; w.Kind == Say {
+	q.Text, q.Pace = "", 0
+	if w.Kind == feature.SayWork {
 		q.Words = new(h.Key.Seal([]byte(w.Text)))
 	}
-	receipt := Receipt{Task: q.Task, Ahead: len(h.state.Open), Offline: len(h.state.Open) == 0 && h.job == nil && h.where() == nil}
 	h.sh.Record(q)
-	h.sh.AnswerDurably(g.Reply, receipt)
 	h.dismiss("", preempted)
+	h.publish()
+	h.sh.AnswerDurably(g.Reply, Task{TaskQueued: q}.shown())
+}
+
+// validate refuses work that makes no sense in any room.
+func (h *core) validate(w feature.Work) error {
+	switch w.Kind {
+	case feature.GoWork, feature.DressWork:
+	case feature.SayWork:
+		if !strings.ContainsFunc(w.Text, unicode.IsGraphic) {
+			return feature.Mistakef("The text is missing.")
+		} else if utf8.RuneCountInString(w.Text) > maxText {
+			return feature.Refuse("too_long", "A task says at most %d characters.", maxText)
+		}
+	case feature.RoomWork:
+		if h.Directory.Room(w.Into) == nil {
+			return feature.Refuse("no_room", "This town has no room %s.", feature.Quote(w.Into))
+		}
+	default:
+		return feature.Mistakef("%s is no kind of work.", feature.Quote(string(w.Kind)))
+	}
+	return nil
 }
 
 // admit checks a task that is meant for the room with that key.
-func (h *core) admit(g Give, key string) error {
+func (h *core) admit(g directory.Give, key string) error {
 	if err := h.authorize(g.Member, key); err != nil {
 		return err
 	}
 	switch parked := h.Account.Parked(); {
 	case parked != nil:
-		return feature.Refuse(Offline, "Helper %s has given up until the next start: %v.", h.Account.Key, parked)
-	case len(h.state.Open) >= MaxTasks:
-		return feature.Refuse(feature.QueueFull, "Helper %s has %d tasks already. Wait, or cancel one.", h.Account.Key, MaxTasks)
-	case g.Work.Kind == Cross:
+		return feature.Refuse(offline, "Helper %s has given up until the next start: %v.", h.Account.Key, parked)
+	case len(h.state.Open) >= maxTasks:
+		return feature.Refuse(feature.QueueFull, "Helper %s has %d tasks already. Wait, or cancel one.", h.Account.Key, maxTasks)
+	case g.Work.Room != "" && g.Work.Room != key:
+		return feature.Refuse(wrongRoom, "Helper %s will be in room %s. For a place there, write its key or xy:<x>,<y>.", h.Account.Key, key)
+	case g.Work.Kind == feature.RoomWork:
 		return h.authorize(g.Member, g.Work.Into)
-	case key == g.From:
-		return g.Here
-	case g.Elsewhere != nil:
-		return feature.Refuse(WrongRoom, "Helper %s will be in room %s. %v", h.Account.Key, key, g.Elsewhere)
 	}
-	return nil
+	return vet(g.Work, h.Directory.Room(key))
 }
 
-func (h *core) withdraw(w Withdraw) {
+// vet refuses a task that could not be done in a room as that is now.
+func vet(w feature.Work, in *directory.Room) (err error) {
+	switch w.Kind {
+	case feature.GoWork:
+		_, err = goalOf(w, in.Definitions.Load())
+	case feature.DressWork:
+		_, err = feature.Get[world.ItemSet](in.Definitions.Load(), w.Set)
+	}
+	if room := in.Now(); err == nil && room != nil && w.Target != 0 && room.Member(w.Target) == nil {
+		return feature.Refuse(feature.TargetLeft, "%s is not in room %s.", w.Target, in.Key)
+	}
+	return err
+}
+
+func (h *core) withdraw(w directory.Withdraw) {
 	var numbers []int
 	refusal := feature.Refuse("no_task", "Helper %s has no open task.", h.Account.Key)
 	if w.Task != 0 {
 		refusal = feature.Refuse("no_task", "Helper %s has no open task %d.", h.Account.Key, w.Task)
 	}
-	o := Outcome{Result: Cancelled, Detail: w.Member.String() + " cancelled it."}
+	o := Outcome{Result: Cancelled, Detail: feature.Textf("%s cancelled it.", feature.Caller{Member: w.Member}).String()}
 	for _, t := range slices.Clone(h.state.Open) {
 		if w.Task != 0 && w.Task != t.Task {
 			continue
@@ -100,7 +140,8 @@ func (h *core) withdraw(w Withdraw) {
 			refusal = err
 			continue
 		}
-		if numbers = append(numbers, t.Task); t.Begun {
+		numbers = append(numbers, t.Task)
+		if t.Begun {
 			h.stop(o)
 		} else {
 			h.end(t, o)
@@ -123,12 +164,12 @@ func (h *core) end(t Task, o Outcome) {
 
 func (h *core) expire() {
 	for _, t := range slices.Clone(h.state.Open) {
-		if t.Begun || h.sh.Now().Sub(t.Given).Abs() < MaxWait {
+		if t.Begun || h.sh.Now().Sub(t.Given).Abs() < maxWait {
 			continue
 		}
-		o := Outcome{Result: Expired, Detail: fmt.Sprintf("It could not begin within %.0f minutes. Nothing was sent.", MaxWait.Minutes())}
+		o := Outcome{Result: Expired, Detail: fmt.Sprintf("It could not begin within %.0f minutes. Nothing was sent.", maxWait.Minutes())}
 		if h.job == nil && h.where() == nil {
-			o.Reason = Offline
+			o.Reason = offline
 		}
 		h.end(t, o)
 	}
@@ -149,7 +190,7 @@ func (h *core) rescue() (int, time.Duration) {
 	if h.stranded.IsZero() {
 		return -1, 0
 	}
-	i := slices.IndexFunc(h.state.Open, func(t Task) bool { return t.Kind == Cross })
+	i := slices.IndexFunc(h.state.Open, func(t Task) bool { return t.Kind == feature.RoomWork })
 	return i, strandedTime - h.sh.Now().Sub(h.stranded)
 }
 
@@ -157,7 +198,7 @@ func (h *core) rescue() (int, time.Duration) {
 func (h *core) setAlarm() {
 	h.alarm.Stop()
 	if i := slices.IndexFunc(h.state.Open, func(t Task) bool { return !t.Begun }); i >= 0 {
-		wait := MaxWait - h.sh.Now().Sub(h.state.Open[i].Given)
+		wait := maxWait - h.sh.Now().Sub(h.state.Open[i].Given)
 		if i, left := h.rescue(); i >= 0 && left > 0 {
 			wait = min(wait, left)
 		}
@@ -186,7 +227,7 @@ func (h *core) beginNext() {
 		// The tasks before it are meant for the room that the helper now gives up.
 		detail := fmt.Sprintf("The helper could not get into its room, so task %d went ahead. Nothing was sent.", h.state.Open[i].Task)
 		for _, t := range slices.Clone(h.state.Open[:i]) {
-			h.end(t, Outcome{Result: Failed, Reason: Offline, Detail: detail})
+			h.end(t, Outcome{Result: Failed, Reason: offline, Detail: detail})
 		}
 	}
 	t := h.state.Open[0]
@@ -208,29 +249,27 @@ func (h *core) report() {
 			}
 			h.reporting[t.Task] = true
 			h.sh.SetCause(t.Cause)
-			h.sh.AnswerDurably(h.sh.Expect(0, func(any) {
-				h.sh.Send(r.Host, host.Ask{
-					Feature: Desk, Body: Report{To: t.Member, Text: "Helper " + h.Account.Key + ", task " + t.Line()},
-					Reply: h.sh.Expect(answerTime, func(answer any) {
-						delete(h.reporting, t.Task)
-						if answer == (host.Answer{Result: true}) {
-							h.sh.Record(TaskReported{Task: t.Task, Member: t.Member})
-						}
-					}),
-				})
-			}), true)
+			h.sh.AnswerDurably(h.sh.Expect(0, func(any) { h.whisperOutcome(t, r) }), true)
 			break
 		}
 	}
 }
 
-// Line tells what t is, and how it stands.
-func (t Task) Line() string {
-	standing := "waiting."
-	if t.Outcome.Result != "" {
-		standing = t.Outcome.Verdict() + ". " + t.Outcome.Detail
-	} else if t.Begun {
-		standing = "under way."
+// whisperOutcome has a room's bot tell t's outcome to whoever gave it.
+func (h *core) whisperOutcome(t Task, in *directory.Room) {
+	parts := runtime.Whispers(t.Member, h.sh.Render(feature.Textf("Helper %s, task %s", h.Account.Key, t.shown().Text())))
+	open, sent := len(parts), true
+	for _, a := range parts {
+		h.sh.DoThrough(runtime.Path{Connection: in.Bot.Connection}, a, func(o feature.Outcome) {
+			open, sent = open-1, sent && o.Sent
+			if open > 0 {
+				return
+			}
+			delete(h.reporting, t.Task)
+			if sent {
+				h.sh.Record(TaskReported{Task: t.Task, Member: t.Member})
+				h.publish()
+			}
+		})
 	}
-	return fmt.Sprintf("%d, %s: %s", t.Task, t.Summary(), standing)
 }

@@ -1,14 +1,17 @@
 package helper
 
 import (
+	"encoding/json"
 	"fmt"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/ground"
 	"github.com/veratown-bot/veratown/actors/internal/member"
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
+	"github.com/veratown-bot/veratown/actors/world"
+	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/world/door"
 )
 
 const (
@@ -26,25 +29,46 @@ const (
 func (h *core) walk(j *job, opened string) {
 	if h.interrupted(j) {
 		return
-	} else if j.legs++; j.legs > maxLegs {
-		h.endWalk(j, failure(feature.Refuse(NoRoute, "The way kept changing.")))
+	}
+	j.legs++
+	if j.legs > maxLegs {
+		h.endWalk(j, failure(feature.Refuse(ground.NoRoute, "The way kept changing.")))
 		return
 	}
-	survey := Survey{Helper: h.Account.Number(), Goal: j.Goal, Location: j.Location, Opened: opened}
-	h.ask(Desk, survey, answerTime, func(result any, err error) {
-		leg, _ := result.(Leg)
-		switch {
-		case h.interrupted(j):
-		case err != nil:
-			h.setBack(j, failure(err))
-		case leg.Arrived:
-			h.arrive(j)
-		case leg.Door != "":
-			h.open(j, leg.Door)
-		default:
-			h.route(j, leg)
-		}
-	})
+	switch leg, err := h.nextLeg(j, opened); {
+	case err != nil:
+		h.setBack(j, failure(err))
+	case leg.Arrived:
+		h.arrive(j)
+	case leg.Door != "":
+		h.open(j, leg.Door)
+	default:
+		h.route(j, leg)
+	}
+}
+
+func (h *core) nextLeg(j *job, opened string) (ground.Leg, error) {
+	g := ground.Ground{Room: j.in.Now(), Member: h.Account.Number(), Definitions: j.in.Definitions.Load()}
+	if g.Room == nil {
+		return ground.Leg{}, feature.Refuse(feature.Disconnected, "The room's bot is not in it.")
+	}
+	goal, err := goalOf(j.Work, g.Definitions)
+	if err != nil {
+		return ground.Leg{}, err
+	}
+	return g.Leg(goal, opened)
+}
+
+// goalOf returns the tiles to which w leads.
+func goalOf(w feature.Work, in feature.Definitions) (grid.Region, error) {
+	if w.Goal != (grid.Region{}) {
+		return w.Goal, nil
+	}
+	l, err := feature.Get[world.Location](in, w.Location)
+	if l.Disabled {
+		err = feature.Refuse("location_disabled", "Location %s is disabled. !location enable %s turns it on.", l.Key, l.Key)
+	}
+	return l.Region, err
 }
 
 // interrupted ends j if it was told to, or if the helper has left its room.
@@ -52,26 +76,27 @@ func (h *core) interrupted(j *job) bool {
 	if j.stopped != nil {
 		h.endWalk(j, *j.stopped)
 	} else if h.where() != j.in {
-		h.finish(Outcome{Result: Failed, Reason: Offline, Detail: "I lost sight of the helper on its way."})
+		h.finish(Outcome{Result: Failed, Reason: offline, Detail: "I lost sight of the helper on its way."})
 	}
 	return h.job != j
 }
 
 func (h *core) open(j *job, key string) {
-	if j.openings[key]++; j.openings[key] > 1+maxSetbacks {
-		h.endWalk(j, Outcome{Result: Failed, Reason: DoorShut, Detail: "Door " + key + " kept locking before the helper was through."})
+	j.openings[key]++
+	if j.openings[key] > 1+maxSetbacks {
+		h.endWalk(j, Outcome{Result: Failed, Reason: doorShut, Detail: "Door " + key + " kept locking before the helper was through."})
 		return
 	}
-	h.ask("doors", door.Pass{Door: key, Member: h.Account.Number()}, answerTime, func(_ any, err error) {
+	h.run("door pass", map[string]any{"key": key, "member": h.Account.Number()}, answerTime, func(_ json.RawMessage, err error) {
 		if err == nil {
 			h.walk(j, key)
 		} else if !h.interrupted(j) {
-			h.endWalk(j, Outcome{Result: Failed, Reason: DoorShut, Detail: failure(err).Detail})
+			h.endWalk(j, Outcome{Result: Failed, Reason: doorShut, Detail: failure(err).Detail})
 		}
 	})
 }
 
-func (h *core) route(j *job, leg Leg) {
+func (h *core) route(j *job, leg ground.Leg) {
 	n, room := h.Account.Number(), j.in.Actor
 	ref := "helper:" + events.NewID(h.sh.Now(), h.sh.Env.Random())
 	h.abort = func(sh *runtime.Shell) { sh.Send(room, member.Halt{Member: n, Ref: ref}) }
@@ -98,16 +123,16 @@ func (h *core) route(j *job, leg Leg) {
 		}),
 	}
 	if leg.Last {
-		order.Location, order.Post = j.Location, j.task != 0 && j.Kind == Go
+		order.Location, order.Post = j.Location, j.task != 0 && j.Kind == feature.GoWork
 	}
 	h.sh.Send(room, order)
 }
 
-func (h *core) routeEnded(j *job, leg Leg, reason events.StopReason) {
+func (h *core) routeEnded(j *job, leg ground.Leg, reason events.StopReason) {
 	switch {
 	case reason == events.Completed && leg.Last:
 		h.arrive(j)
-	case reason == events.Unwitnessed && leg.Last && j.Kind == Go:
+	case reason == events.Unwitnessed && leg.Last && j.Kind == feature.GoWork:
 		h.finish(Outcome{Result: Unconfirmed, Detail: "Its steps were sent, and nobody of ours was there to see it arrive."})
 	case reason == events.Completed || reason == events.Unwitnessed:
 		j.setbacks = 0
@@ -124,8 +149,9 @@ func (h *core) routeEnded(j *job, leg Leg, reason events.StopReason) {
 
 // setBack plans anew if a moment may mend what o tells of, and otherwise ends j so.
 func (h *core) setBack(j *job, o Outcome) {
-	passing := o.Reason == Unplaced || o.Reason == string(events.MapChanged) || o.Reason == string(events.Obstructed)
-	if j.setbacks++; !passing || j.setbacks > maxSetbacks {
+	passing := o.Reason == ground.Unplaced || o.Reason == string(events.MapChanged) || o.Reason == string(events.Obstructed)
+	j.setbacks++
+	if !passing || j.setbacks > maxSetbacks {
 		h.endWalk(j, o)
 		return
 	}
@@ -134,7 +160,7 @@ func (h *core) setBack(j *job, o Outcome) {
 }
 
 func (h *core) arrive(j *job) {
-	if j.Kind != Cross {
+	if j.Kind != feature.RoomWork {
 		h.endWalk(j, Outcome{Result: Done})
 	} else if !h.interrupted(j) {
 		h.change(j)

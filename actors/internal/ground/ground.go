@@ -1,43 +1,54 @@
-package helper
+// Package ground plans a helper's way across a room, through the doors that it can open. It is pure.
+package ground
 
 import (
 	"slices"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/member"
+	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
-	"github.com/veratown-bot/veratown/internal/world/door"
-	"github.com/veratown-bot/veratown/internal/world/group"
 )
 
-// Ground is a room's map as a helper finds it. Its methods are pure.
+// Ground is a room's map as a helper finds it.
 type Ground struct {
 	// Room must not be nil. The helper, Member, need not be in it.
-	Room   *bc.Room
-	Member bc.MemberNumber
-	// Facts, Doors and Groups may be nil.
-	Facts  *grid.Facts
-	Doors  *door.Book
-	Groups *group.Book
+	Room        *bc.Room
+	Member      bc.MemberNumber
+	Definitions feature.Definitions
 }
 
-// Plan returns a shortest way to goal, of any length, as [grid.Terrain.Plan] does.
-// Members count as absent, and a keypad door as open from each side on which the
-// helper can open it. The walks to keypads are left out.
-func (g Ground) Plan(from grid.Point, goal grid.Region) ([]grid.Point, error) {
-	w, err := g.way(g.deserted(), from, goal, grid.Region{}, "")
-	return w.tiles, err
+// Reaches reports whether there is a way to goal, of any length. Members count as absent. Every
+// keypad door counts as locked until the helper opens it, so it doesn't matter who has just used one.
+func (g Ground) Reaches(from grid.Point, goal grid.Region) bool {
+	var closing []grid.Change
+	for d := range feature.All[world.Door](g.Definitions) {
+		locked, open, err := d.Objects(g.Definitions.Facts())
+		if cell := g.Room.Map.Cell(d.At()); err == nil && !d.Disabled && cell.Object == open {
+			closing = append(closing, grid.Change{At: d.At(), Tile: cell.Tile, Object: locked})
+		}
+	}
+	if closing != nil {
+		room := *g.Room
+		room.Map = room.Map.With(closing...)
+		g.Room = &room
+	}
+	_, err := g.way(g.deserted(), from, goal, grid.Region{}, "")
+	return err == nil
 }
 
 func (g Ground) deserted() grid.Terrain {
-	t := g.Room.Terrain(g.Member, g.Facts)
+	t := g.Room.Terrain(g.Member, g.Definitions.Facts())
 	t.Occupied = grid.Region{}
 	return t
 }
 
-// Unplaced is the reason of the refusal to plan for a helper that has no tile yet.
-const Unplaced = "position_unknown"
+// The reasons for which a leg can't be planned.
+const (
+	Unplaced = "position_unknown" // the helper has no tile yet
+	NoRoute  = "no_route"
+)
 
 // A way that one route can't hold is cut between these lengths, which leave that
 // route a choice of ends, and room to go around members.
@@ -55,7 +66,7 @@ type Leg struct {
 
 // Leg returns what the helper does next on its way to goal. It stops to open every
 // door but the one called opened, even if that is open: its time may be nearly up.
-func (g Ground) Leg(goal, avoid grid.Region, opened string) (Leg, error) {
+func (g Ground) Leg(goal grid.Region, opened string) (Leg, error) {
 	from, placed := g.Room.Tile(g.Member)
 	switch {
 	case !g.Room.HasMap() || !g.Room.Map.Complete():
@@ -65,7 +76,8 @@ func (g Ground) Leg(goal, avoid grid.Region, opened string) (Leg, error) {
 	case goal.Contains(from):
 		return Leg{Arrived: true}, nil
 	}
-	w, err := g.way(g.Room.Terrain(g.Member, g.Facts), from, goal, avoid, opened)
+	avoid := world.Marked(g.Definitions, world.Avoid)
+	w, err := g.way(g.Room.Terrain(g.Member, g.Definitions.Facts()), from, goal, avoid, opened)
 	if err != nil {
 		if w, err = g.way(g.deserted(), from, goal, grid.Region{}, opened); err != nil { // those in the way may yet move
 			return Leg{}, feature.Refuse(NoRoute, "There is no way there that is open to the helper.")

@@ -1,11 +1,12 @@
-package helper
+package ground
 
 import (
 	"slices"
 
+	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/member"
+	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc/grid"
-	"github.com/veratown-bot/veratown/internal/world/door"
 )
 
 // keypadReach is how many moves from a door a helper looks for a tile that opens
@@ -25,15 +26,15 @@ type gates map[grid.Point]gate
 
 func (g Ground) gates() gates {
 	all := gates{}
-	for _, d := range g.Doors.All() {
+	for d := range feature.All[world.Door](g.Definitions) {
 		d = d.WithDefaults()
-		locked, open, err := d.Objects(g.Facts)
+		locked, open, err := d.Objects(g.Definitions.Facts())
 		cell := g.Room.Map.Cell(d.At())
 		if err != nil || d.Disabled || cell.Object != locked && cell.Object != open {
 			continue
 		}
 		controls := slices.AppendSeq(slices.Collect(d.Inside.All()), d.AutoOpen.All())
-		if slices.ContainsFunc(d.Access, func(a door.Access) bool { return a.Admits(g.Member, g.Room, g.Groups) }) {
+		if slices.ContainsFunc(d.Access, func(a world.Access) bool { return a.Admits(g.Member, g.Room, g.Definitions) }) {
 			controls = slices.AppendSeq(controls, d.Keypad.All())
 		}
 		if len(controls) > 0 {
@@ -96,7 +97,8 @@ replan:
 				if err != nil {
 					delete(gs, tile) // it is as the map shows it
 					continue replan
-				} else if w.door == "" {
+				}
+				if w.door == "" {
 					w.door, w.at, w.detour = gate.key, i, detour
 					if gate.controls.Contains(from) && i <= len(detour) {
 						w.at, w.detour = 0, nil // no control is nearer than the helper's own tile
