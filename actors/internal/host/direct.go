@@ -115,16 +115,9 @@ func (*instance) Reaches(site feature.Site, helper bc.MemberNumber, from grid.Po
 }
 
 func (in *instance) RunIn(room, line string, args map[string]any, then func(json.RawMessage, error)) {
-	reply := in.sh.Expect(0, func(answer any) {
-		result, _ := answer.(Result)
-		err, _ := answer.(error)
-		if then != nil {
-			then(result.Value, err)
-		}
-	})
 	if r := in.host.Directory.Room(room); r != nil {
-		in.sh.Send(r.Host, Request{Command: line, Args: Arguments(args), Reply: reply})
-	} else {
-		in.sh.Answer(reply, feature.Refuse("no_room", "This town has no room %s.", feature.Quote(room)))
+		in.runAt(r.Host, line, args, then)
+	} else if then != nil {
+		in.After(0, func() { then(nil, feature.Refuse("no_room", "This town has no room %s.", feature.Quote(room))) })
 	}
 }

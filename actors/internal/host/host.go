@@ -189,6 +189,7 @@ func (h *core) Receive(msg any) {
 		h.room = msg.Room
 		h.Wardrobe.Observe(h.self, msg)
 		h.broadcast(msg)
+		h.wakeHelpers(msg)
 		if !h.closed {
 			h.hear(msg.Sync)
 		}

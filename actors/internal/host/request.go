@@ -102,6 +102,11 @@ func (h *core) match(r Request) (m command.Match, err error) {
 }
 
 func (in *instance) Run(line string, args map[string]any, then func(json.RawMessage, error)) {
+	in.runAt(in.sh.Self(), line, args, then)
+}
+
+// runAt gives a command to a room's host.
+func (in *instance) runAt(host *runtime.Ref, line string, args map[string]any, then func(json.RawMessage, error)) {
 	r := Request{Command: line, Args: Arguments(args)}
 	r.Reply = in.sh.Expect(0, func(answer any) {
 		result, _ := answer.(Result)
@@ -110,7 +115,7 @@ func (in *instance) Run(line string, args map[string]any, then func(json.RawMess
 			then(result.Value, err)
 		}
 	})
-	in.sh.Send(in.sh.Self(), r)
+	in.sh.Send(host, r)
 }
 
 // Arguments returns args for a [Request]. It panics on a value that has no JSON.
