@@ -4,6 +4,7 @@ package features
 
 import (
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/features/internal/audit"
 	"github.com/veratown-bot/veratown/actors/features/internal/casino"
 	"github.com/veratown-bot/veratown/actors/features/internal/comms"
 	"github.com/veratown-bot/veratown/actors/features/internal/credits"
@@ -16,6 +17,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/features/internal/moderation"
 	"github.com/veratown-bot/veratown/actors/features/internal/mods"
 	"github.com/veratown-bot/veratown/actors/features/internal/motd"
+	"github.com/veratown-bot/veratown/actors/features/internal/movement"
 	"github.com/veratown-bot/veratown/actors/features/internal/outfits"
 	"github.com/veratown-bot/veratown/actors/features/internal/rules"
 	"github.com/veratown-bot/veratown/actors/features/internal/shower"
@@ -27,8 +29,8 @@ import (
 func All() []func() feature.Feature {
 	return []func() feature.Feature{
 		locations.New,
-		// movement.New,
-		// audit.New,
+		movement.New,
+		audit.New,
 		credits.New,
 		motd.New,
 		friends.New,

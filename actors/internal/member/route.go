@@ -220,6 +220,9 @@ func (m *core) stop(reason events.StopReason, by runtime.Cause, mayStillLand boo
 	if r.Self && t.order.Post && (reason == events.Completed || reason == events.Unwitnessed) {
 		m.sh.Send(m.Directory.Member(m.Member).Connection, directory.Post{Room: m.Key, At: end.Goal})
 	}
+	if r.Ref != "" {
+		end.Delivery = m.state.Followed.Delivery // after a panic, only the log knows it
+	}
 	m.sh.AnswerDurably(m.promised.end, end)
 	m.answerAwaits()
 	if m.open == nil {

@@ -2,72 +2,93 @@
 package audit
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/host"
-	"github.com/veratown-bot/veratown/actors/internal/member"
+	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/command"
+	"github.com/veratown-bot/veratown/internal/moves"
 )
 
 const listLength = 8
 
 // New returns the feature.
-func New(s *host.Services) feature.Feature {
+func New() feature.Feature {
 	return feature.Feature{
 		Name:    "audit",
 		Summary: "Who moved whom.",
-		Commands: []feature.Command{{
-			Name: "audit", Usage: "@<member>", Summary: "Show a member's last moves, and who ordered them.", Admin: true,
-			Run: func(ctx feature.Context, call feature.Call) error {
-				n, err := command.OnlyTarget(call.Args)
-				if err != nil {
-					return err
-				}
-				history, room := s.History, s.Key
-				host.LookBack(ctx, call, func(ctx context.Context) ([]events.Event, error) {
-					return history.Routes(ctx, room, n, listLength)
-				}, func(found []events.Event) {
-					if lines := describe(found, ctx.Now()); len(lines) > 0 {
-						call.Reply("The last moves of " + n.String() + ", newest first:\n" + strings.Join(lines, "\n"))
-					} else {
-						call.Reply("The log holds no order to move " + n.String() + " in this room.")
-					}
-				})
-				return nil
-			},
-		}},
+		Commands: []feature.Command{
+			feature.DefineLater("audit", "Show a member's last moves, and who ordered them.", audit, feature.Admin|feature.ReadOnly),
+		},
 	}
 }
 
-// describe returns a line for each route, the newest first.
-func describe(found []events.Event, now time.Time) []string {
-	var lines []string
-	ending := "still under way"
+// A report is a member's last routes, the newest first.
+type report struct {
+	Member bc.MemberNumber `json:"member"`
+	Routes []route         `json:"routes"`
+	now    time.Time
+}
+
+type route struct {
+	ID      string              `json:"id"`
+	By      string              `json:"by"`
+	Time    time.Time           `json:"time"`
+	Started events.RouteStarted `json:"started"`
+	// Stopped is nil while it is under way.
+	Stopped *events.RouteStopped `json:"stopped,omitempty"`
+}
+
+func audit(ctx feature.Context, _ feature.Caller, args struct {
+	Member bc.MemberNumber `arg:"member"`
+}, done func(report, error)) error {
+	ctx.History(feature.Query{Member: args.Member, Routes: true, Limit: listLength}, func(found []events.Event, err error) {
+		done(report{args.Member, routesOf(found), ctx.Now()}, err)
+	})
+	return nil
+}
+
+func routesOf(found []events.Event) []route {
+	routes := []route{}
+	var ending *events.RouteStopped
 	for _, e := range slices.Backward(found) {
 		var started events.RouteStarted
 		var stopped events.RouteStopped
 		switch {
 		case e.Type == stopped.EventType() && json.Unmarshal(e.Data, &stopped) == nil:
-			ending = fmt.Sprintf("%s at %s after %s", stopped.Reason, stopped.At, member.Steps(stopped.Steps))
+			ending = &stopped
 		case e.Type == started.EventType() && json.Unmarshal(e.Data, &started) == nil:
-			lines = append(lines, fmt.Sprintf("%s: %s ordered a %s from %s to %s: %s. ID %s",
-				host.When(e.Time, now), who(e.By), started.Mode, started.From, started.Goal, ending, e.ID))
-			ending = "still under way"
+			routes, ending = append(routes, route{e.ID, e.By, e.Time, started, ending}), nil
 		}
 	}
-	return lines
+	return routes
 }
 
-func who(by string) string {
-	if n, ok := strings.CutPrefix(by, "member:"); ok {
-		return "#" + n
+func (r report) Text() feature.Text {
+	if len(r.Routes) == 0 {
+		return feature.Textf("The log holds no order to move %s in this room.", r.Member)
+	}
+	text := feature.Textf("The last moves of %s, newest first:", r.Member)
+	for _, one := range r.Routes {
+		ending := "still under way"
+		if end := one.Stopped; end != nil {
+			ending = fmt.Sprintf("%s at %s after %s", end.Reason, end.At, moves.Steps(end.Steps))
+		}
+		text = text.Add("\n%s: %s ordered a %s from %s to %s: %s. ID %s",
+			feature.When(one.Time, r.now), who(one.By), one.Started.Mode, one.Started.From, one.Started.Goal, ending, one.ID)
+	}
+	return text
+}
+
+// who returns the member that by names, or else by itself.
+func who(by string) any {
+	if n, err := strconv.Atoi(strings.TrimPrefix(by, "member:")); err == nil {
+		return bc.MemberNumber(n)
 	}
 	return by
 }

@@ -5,28 +5,71 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/features/internal/owed"
-	"github.com/veratown-bot/veratown/actors/internal/member"
 	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/errand"
+	"github.com/veratown-bot/veratown/internal/moves"
 )
 
-// ReplanSet records a room's default for orders that say neither replan nor noreplan.
-type ReplanSet struct {
-	On bool `json:"on"`
+// A room remembers its latest maxCommands commands, and every older one that has a
+// key, for keyLifetime. One that is not over is never forgotten. While the room
+// holds maxKeys keys, it refuses a new one.
+const (
+	maxCommands = 4096
+	maxKeys     = 32768
+	keyLifetime = 24 * time.Hour
+	maxKeyBytes = 255
+)
+
+// A State is how far a submitted command has come.
+type State string
+
+// The last three states are final.
+const (
+	queued    State = "queued" // behind a step in flight
+	running   State = "running"
+	finished  State = "finished"
+	rejected  State = "rejected"
+	withdrawn State = "cancelled"
+)
+
+// A Rejection says why a command moved nobody. Each pointer is nil unless it bears on the reason.
+type Rejection struct {
+	// Reason is a short code, such as "no_route" or "stale_map".
+	Reason string `json:"reason"`
+	Detail string `json:"detail"`
+	// Expected is what the request said, and Actual what the bot has seen.
+	ExpectedMap      *uint64     `json:"expected_map,omitempty"`
+	ActualMap        *uint64     `json:"actual_map,omitempty"`
+	ExpectedPosition *grid.Point `json:"expected_position,omitempty"`
+	ActualPosition   *grid.Point `json:"actual_position,omitempty"`
+	// Tile is the first bad one, at Index in the request's tiles.
+	Tile  *grid.Point `json:"tile,omitempty"`
+	Index *int        `json:"index,omitempty"`
+}
+
+func rejectionOf(err error) *Rejection {
+	r := &Rejection{Reason: "failed", Detail: err.Error()}
+	if refusal, ok := errors.AsType[*feature.Refusal](err); ok {
+		data, _ := json.Marshal(refusal.Details) // they are numbers and tiles, under the keys above
+		_ = json.Unmarshal(data, r)
+		r.Reason = refusal.Reason
+	}
+	return r
 }
 
 // Submitted opens a command that came from outside the game.
 type Submitted struct {
 	// Command is the ID of its command.received.
-	Command string      `json:"command"`
-	Kind    errand.Kind `json:"kind"`
+	Command string `json:"command"`
+	Kind    Kind   `json:"kind"`
 	// Member is who is to move, unless it is a gather.
 	Member bc.MemberNumber `json:"member,omitempty"`
 	// Asker is who submitted it, such as "token:planner".
@@ -42,11 +85,11 @@ type Submitted struct {
 type Progressed struct {
 	Command string `json:"command"`
 	// State is "running", "finished", "rejected" or "cancelled".
-	State errand.State `json:"state"`
+	State State `json:"state"`
 	// Route is the one that has begun, for a running command that has only one.
 	Route string `json:"route,omitempty"`
 	// Rejection says why it was rejected or cancelled.
-	Rejection *errand.Rejection `json:"rejection,omitempty"`
+	Rejection *Rejection `json:"rejection,omitempty"`
 }
 
 // Ended notes the end of one of a submitted command's routes.
@@ -56,12 +99,9 @@ type Ended struct {
 	Ending events.RouteStopped `json:"ending"`
 }
 
-func (ReplanSet) EventType() string  { return "move.replan_set" }
 func (Submitted) EventType() string  { return "move.submitted" }
 func (Progressed) EventType() string { return "move.progressed" }
 func (Ended) EventType() string      { return "move.ended" }
-
-func (e ReplanSet) Describe() string { return "Turned replanning " + onOff(e.On) + " by default." }
 
 func (e Submitted) Describe() string {
 	text := fmt.Sprintf("Took the %s order", e.Kind)
@@ -85,16 +125,8 @@ func (e Ended) Describe() string {
 	return fmt.Sprintf("Noted the command's result for %s: %s.", e.Ending.Member, e.Ending.Reason)
 }
 
-func onOff(on bool) string {
-	if on {
-		return "on"
-	}
-	return "off"
-}
-
 // A book is the feature's state.
 type book struct {
-	Replan bool `json:"replan,omitempty"`
 	// Commands are the submitted ones, oldest first.
 	Commands []*entry  `json:"commands,omitempty"`
 	Notices  notices   `json:"notices,omitempty"`
@@ -104,41 +136,30 @@ type book struct {
 // An entry is a submitted command. It counts as queued until its first progress.
 type entry struct {
 	Submitted
-	State     errand.State          `json:"state"`
+	State     State                 `json:"state"`
 	Route     string                `json:"route,omitempty"`
-	Rejection *errand.Rejection     `json:"rejection,omitempty"`
+	Rejection *Rejection            `json:"rejection,omitempty"`
 	Endings   []events.RouteStopped `json:"endings,omitempty"`
 }
 
-func (e *entry) open() bool { return e.State == errand.Queued || e.State == errand.Running }
+func (e *entry) open() bool { return e.State == queued || e.State == running }
 
 func (e *entry) expired(now time.Time) bool {
-	return !e.open() && now.Sub(e.At) >= errand.KeyLifetime
-}
-
-// view returns a copy that another goroutine may keep.
-func (e *entry) view() errand.Command {
-	c := errand.Command{ID: e.Command, Kind: e.Kind, By: e.Asker, At: e.At, State: e.State, Endings: slices.Clone(e.Endings)}
-	if e.Rejection != nil {
-		c.Rejection = new(*e.Rejection)
-	}
-	return c
+	return !e.open() && now.Sub(e.At) >= keyLifetime
 }
 
 // Evolve implements [feature.State].
 func (b *book) Evolve(d events.Data) {
 	switch d := d.(type) {
-	case ReplanSet:
-		b.Replan = d.On
-	case member.NoticeKept:
+	case moves.NoticeKept:
 		b.Notices.keep(d)
-	case member.NoticeClosed:
+	case moves.NoticeClosed:
 		b.Notices.close(d)
 	case owed.Message, owed.Delivered:
 		b.Owed.Evolve(d)
 	case Submitted:
 		b.makeRoom(d.At)
-		b.Commands = append(b.Commands, &entry{Submitted: d, State: errand.Queued})
+		b.Commands = append(b.Commands, &entry{Submitted: d, State: queued})
 	case Progressed:
 		if e := b.byID(d.Command); e != nil {
 			e.State, e.Route, e.Rejection = d.State, cmp.Or(d.Route, e.Route), d.Rejection
@@ -161,7 +182,7 @@ func (b *book) makeRoom(now time.Time) {
 	if i := slices.IndexFunc(b.Commands, func(e *entry) bool { return !e.open() }); i >= 0 && b.Commands[i].expired(now) {
 		b.Commands = slices.DeleteFunc(b.Commands, func(e *entry) bool { return e.expired(now) })
 	}
-	if i := len(b.Commands) - errand.MaxCommands; i >= 0 && b.Commands[i].Key == "" && !b.Commands[i].open() {
+	if i := len(b.Commands) - maxCommands; i >= 0 && b.Commands[i].Key == "" && !b.Commands[i].open() {
 		b.Commands = slices.Delete(b.Commands, i, i+1)
 	}
 }
@@ -180,9 +201,9 @@ func (b *book) byKey(key string, now time.Time) (*entry, error) {
 		}
 		oldest, held = cmp.Or(oldest, e), held+1
 	}
-	if held >= errand.MaxKeys {
-		return nil, feature.Refuse(errand.TooManyKeys, "This room holds %d idempotency keys, which is its limit, so nothing was done. The oldest expires at %s.",
-			errand.MaxKeys, oldest.At.Add(errand.KeyLifetime).Format(time.RFC3339))
+	if held >= maxKeys {
+		return nil, feature.Refuse("too_many_keys", "This room holds %d idempotency keys, which is its limit, so nothing was done. The oldest expires at %s.",
+			maxKeys, oldest.At.Add(keyLifetime).Format(time.RFC3339))
 	}
 	return nil, nil
 }

@@ -1,151 +1,184 @@
 package movement
 
 import (
-	"fmt"
-	"slices"
+	"cmp"
 	"strings"
 	"time"
 
-	"github.com/veratown-bot/veratown/internal/typing"
-
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/host"
-	"github.com/veratown-bot/veratown/actors/internal/member"
-	"github.com/veratown-bot/veratown/actors/internal/room"
-	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
-	"github.com/veratown-bot/veratown/internal/command"
-	"github.com/veratown-bot/veratown/internal/errand"
+	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/moves"
 )
 
-func (m *movement) order(kind errand.Kind) func(feature.Context, feature.Call) error {
-	return func(ctx feature.Context, call feature.Call) error {
-		mv, err := parse(kind, call.Args, m.generation(ctx.Room()))
+func (m *movement) chatCommands() []feature.Command {
+	return []feature.Command{
+		orderCommand[teleportArgs](m, teleport, "Move a member in one step."),
+		orderCommand[walkArgs](m, walk, "Move a member tile by tile, simulated with teleports."),
+		orderCommand[stepArgs](m, step, "Move a member by one tile."),
+		orderCommand[routeArgs](m, exact, "Walk a member over exactly these tiles, their own first."),
+		orderCommand[backArgs](m, back, "Return a member to where they stood before the last order."),
+		orderCommand[followArgs](m, follow, "Keep a member beside another, for 5 minutes or up to 60."),
+		feature.DefineLater("map gather", "Walk members into a place, each to a tile of their own.", m.gatherByChat, feature.Admin|feature.Scriptable),
+		m.previewCommand(),
+		feature.Define("map replan", "Set whether blocked walks wait or find another way.", setReplan, feature.Admin),
+		feature.DefineLater("map cancel", "Stop a member's route.", m.cancel, feature.Admin|feature.Urgent|feature.Scriptable),
+		feature.DefineLater("map status", "Show who is being moved.", m.status, feature.ReadOnly),
+		feature.DefineLater("stop", "Stop your own route.", m.stop, feature.Urgent|feature.Personal),
+	}
+}
+
+// An ending is the end of a route, as a program gets it.
+type ending struct {
+	Route  string            `json:"route"`
+	Member bc.MemberNumber   `json:"member"`
+	Reason events.StopReason `json:"reason"`
+	Steps  int               `json:"steps"`
+	At     grid.Point        `json:"at"`
+	Goal   grid.Point        `json:"goal"`
+	// told is set if the member's actor has told the caller.
+	told bool
+}
+
+func endingOf(e events.RouteStopped) ending {
+	return ending{Route: e.Route, Member: e.Member, Reason: e.Reason, Steps: e.Steps, At: e.At, Goal: e.Goal}
+}
+
+func (e ending) Text() feature.Text {
+	switch {
+	case e.told:
+		return feature.Text{}
+	case e.Reason == events.Completed:
+		return feature.Textf("Completed: %s is at %s, after %s.", e.Member, e.At, moves.Steps(e.Steps))
+	case e.Reason == events.Unwitnessed:
+		return feature.Textf("Sent [unwitnessed]: %s moved itself to %s, and no other account of mine saw it.", e.Member, e.Goal)
+	}
+	return feature.Textf("Stopped [%s]: %s was last seen at %s, after %s.", e.Reason, e.Member, e.At, moves.Steps(e.Steps))
+}
+
+// orderCommand returns a command that ends when its route does. A member who gives it
+// hears from the actor that does the moving, in order with the steps.
+func orderCommand[A orderer](m *movement, kind Kind, summary string) feature.Command {
+	return feature.DefineLater("map "+string(kind), summary, func(ctx feature.Context, by feature.Caller, args A, done func(ending, error)) error {
+		o, err := args.order(m, ctx)
 		if err != nil {
 			return err
 		}
-		o, err := m.resolve(ctx.Room(), mv, call.From)
-		if err != nil {
-			return err
-		}
-		id := host.Shell(ctx).Cause().Correlation
-		return m.carryOut(&job{m: m, ctx: ctx, id: id, requester: call.From, refuse: call.Refuse}, mv, o)
-	}
+		o.Requester = by.Member
+		m.send(ctx, o, func(end events.RouteStopped, err error) {
+			result := endingOf(end)
+			result.told = by.Member != 0
+			done(result, err)
+		})
+		return nil
+	}, feature.Admin|feature.Scriptable)
 }
 
-// replying returns a continuation that answers call with a text, or refuses it.
-func replying[T any](call feature.Call, text func(T) string) func(T, error) {
-	return func(answer T, err error) {
-		if err != nil {
-			call.Refuse(err)
-		} else {
-			call.Reply(text(answer))
-		}
-	}
-}
-
-// preview takes a walk's words, or the name of another order and its words.
-func (m *movement) preview(ctx feature.Context, call feature.Call) error {
-	kind, args := errand.Walk, call.Args
-	if len(args) > 0 && slices.Contains(kinds, errand.Kind(strings.ToLower(args[0]))) {
-		kind, args = errand.Kind(strings.ToLower(args[0])), args[1:]
-	}
-	mv, err := parse(kind, args, m.generation(ctx.Room()))
+func (m *movement) gatherByChat(ctx feature.Context, by feature.Caller, args gatherArgs, done func(gathered, error)) error {
+	members, err := args.Members.members()
 	if err != nil {
 		return err
 	}
-	m.plan(ctx, mv, call.From, replying(call, func(p errand.Plan) string {
-		if len(p.Tiles) == 0 {
-			return fmt.Sprintf("Preview: %s would stay at %s, on map:%d. Nothing was sent.", mv.Member, p.From, p.MapGeneration)
+	return m.gather(&gathering{
+		ctx: ctx, requester: by.Member, to: args.To, replan: *cmp.Or(args.Replan, new(true)),
+		walked: func(events.RouteStopped) {}, done: func(result gathered) { done(result, nil) },
+	}, members)
+}
+
+// A plan is the way that an order would take now.
+type plan struct {
+	From grid.Point `json:"from"`
+	// Tiles are those after From.
+	Tiles         []grid.Point `json:"tiles"`
+	Steps         int          `json:"steps"`
+	Seconds       float64      `json:"seconds"`
+	MapGeneration uint64       `json:"map_generation"`
+	member        bc.MemberNumber
+	time          time.Duration
+}
+
+func (p plan) Text() feature.Text {
+	if p.Steps == 0 {
+		return feature.Textf("Preview: %s would stay at %s, on map:%d. Nothing was sent.", p.member, p.From, p.MapGeneration)
+	}
+	return feature.Textf("Preview: %s would go from %s to %s in %s and about %s, on map:%d. Nothing was sent.",
+		p.member, p.From, p.Tiles[p.Steps-1], moves.Steps(p.Steps), p.time.Round(100*time.Millisecond), p.MapGeneration)
+}
+
+func preview(ctx feature.Context, o feature.Order, done func(plan, error)) {
+	ctx.PreviewMove(o, func(w feature.Way, err error) {
+		done(plan{w.From, append([]grid.Point{}, w.Tiles...), len(w.Tiles), w.Time.Round(time.Millisecond).Seconds(), w.MapGeneration, o.Member, w.Time}, err)
+	})
+}
+
+var errGatherPreview = feature.Mistakef("A gather has no preview. Preview one member's walk instead.")
+
+// previewCommand takes a walk's words, or the name of another order and its words.
+func (m *movement) previewCommand() feature.Command {
+	previews := map[Kind]feature.Command{
+		walk: previewOf[walkArgs](m), teleport: previewOf[teleportArgs](m), step: previewOf[stepArgs](m),
+		exact: previewOf[routeArgs](m), back: previewOf[backArgs](m), follow: previewOf[followArgs](m),
+		gatherAll: {Run: func(feature.Context, feature.Call) error { return errGatherPreview }},
+	}
+	c := previews[walk]
+	c.Usage = "[<order>] @<member> to <place> [via <place> …]"
+	c.Run = func(ctx feature.Context, call feature.Call) error {
+		if len(call.Args) > 0 {
+			if named, ok := previews[Kind(strings.ToLower(call.Args[0]))]; ok {
+				call.Args = call.Args[1:]
+				return named.Run(ctx, call)
+			}
 		}
-		return fmt.Sprintf("Preview: %s would go from %s to %s in %s and about %s, on map:%d. Nothing was sent.",
-			mv.Member, p.From, p.Tiles[len(p.Tiles)-1], member.Steps(len(p.Tiles)), p.Time.Round(100*time.Millisecond), p.MapGeneration)
-	}))
-	return nil
+		return previews[walk].Run(ctx, call)
+	}
+	return c
 }
 
-func (m *movement) setReplan(ctx feature.Context, call feature.Call) error {
-	switch word := strings.ToLower(strings.Join(call.Args, " ")); word {
-	case "", onOff(m.book.Replan):
-	case onOff(!m.book.Replan):
-		ctx.Record(ReplanSet{On: !m.book.Replan})
-	default:
-		return feature.Mistakef("Say on or off, not %s.", typing.Quote(word))
-	}
-	if m.book.Replan {
-		call.Reply("Replanning is on: a blocked walk waits or finds another way, unless its command says noreplan.")
-	} else {
-		call.Reply("Replanning is off: a blocked walk stops, unless its command says replan.")
-	}
-	return nil
-}
-
-func (m *movement) cancel(ctx feature.Context, call feature.Call) error {
-	n, err := command.OnlyTarget(call.Args)
-	if err != nil {
+func previewOf[A orderer](m *movement) feature.Command {
+	const summary = "Show a way's length and time, and move nobody."
+	return feature.DefineLater("map preview", summary, func(ctx feature.Context, by feature.Caller, args A, done func(plan, error)) error {
+		o, err := args.order(m, ctx)
+		if err == nil {
+			o.Requester = by.Member
+			preview(ctx, o, done)
+		}
 		return err
-	}
-	m.haltByChat(ctx, call, n, n.String()+" has no route to cancel.")
+	}, feature.Admin|feature.ReadOnly)
+}
+
+// halted says whether a member was being moved.
+type halted struct {
+	Moving bool `json:"moving"`
+	text   feature.Text
+}
+
+func (h halted) Text() feature.Text { return h.text }
+
+func (m *movement) cancel(ctx feature.Context, by feature.Caller, args target, done func(halted, error)) error {
+	m.haltFor(ctx, by, args.Member, feature.Textf("%s has no route to cancel.", args.Member), done)
 	return nil
 }
 
 // stop takes any words after it: whoever types "!stop now" means it.
-func (m *movement) stop(ctx feature.Context, call feature.Call) error {
-	m.haltByChat(ctx, call, call.From, "You are not being moved.")
+func (m *movement) stop(ctx feature.Context, by feature.Caller, _ struct {
+	Words string `arg:"words,optional,rest" usage:"-"`
+}, done func(halted, error)) error {
+	m.haltFor(ctx, by, by.Member, feature.Textf("You are not being moved."), done)
 	return nil
 }
 
-func (m *movement) haltByChat(ctx feature.Context, call feature.Call, n bc.MemberNumber, idle string) {
-	m.halt(ctx, n, call.From, func(moving, told bool, err error) {
+func (m *movement) haltFor(ctx feature.Context, by feature.Caller, n bc.MemberNumber, idle feature.Text, done func(halted, error)) {
+	m.halt(ctx, n, by.Member, func(moving, told bool, err error) {
+		result := halted{Moving: moving}
 		switch {
-		case err != nil:
-			call.Refuse(err)
 		case !moving:
-			call.Reply(idle)
+			result.text = idle
 		case !told:
-			call.Reply(n.String() + " is left out of the gathering.")
+			result.text = feature.Textf("%s is left out of the gathering.", n)
+		case by.Member == 0:
+			result.text = feature.Textf("Stopping %s.", n)
 		}
+		done(result, err)
 	})
-}
-
-func (m *movement) status(ctx feature.Context, call feature.Call) error {
-	if len(call.Args) == 0 {
-		ask(m, ctx, func(r runtime.Reply) any { return room.ListRoutes{Reply: r} }, replying(call, func(routes []member.Progress) string {
-			lines := []string{"No routes: nobody is being moved."}
-			if len(routes) > 0 {
-				lines[0] = fmt.Sprintf("Routes under way: %d.", len(routes))
-			}
-			for _, p := range routes {
-				lines = append(lines, describe(ctx.Room(), p))
-			}
-			return strings.Join(lines, "\n")
-		}))
-		return nil
-	}
-	n, err := command.OnlyTarget(call.Args)
-	if err != nil {
-		return err
-	}
-	ask(m, ctx, func(r runtime.Reply) any { return member.Query{Member: n, Reply: r} }, replying(call, func(p member.Progress) string {
-		return describe(ctx.Room(), p)
-	}))
-	return nil
-}
-
-func describe(room *bc.Room, p member.Progress) string {
-	if r := p.Route; r != nil {
-		return fmt.Sprintf("%s is at %s, on a %s to %s: %d of %s confirmed.",
-			p.Member, r.At, r.Mode, r.Goal, r.Steps, member.Steps(r.Steps+len(r.Tiles)))
-	}
-	if room.Member(p.Member) == nil {
-		return p.Member.String() + " is not in this room."
-	}
-	text := p.Member.String() + " has not been seen on the map, and has no route."
-	if at, placed := room.Tile(p.Member); placed {
-		text = fmt.Sprintf("%s is at %s, and has no route.", p.Member, at)
-	}
-	if p.Last != nil {
-		text += fmt.Sprintf(" The last one, to %s, ended %s after %s.", p.Last.Goal, p.Last.Reason, member.Steps(p.Last.Steps))
-	}
-	return text
 }

@@ -1,38 +1,27 @@
-// Package movement takes the orders that move members, from chat and from outside
-// the game. Both become an [errand.Move], and go one way to the members' own
-// actors, which do the moving.
+// Package movement has the commands that move members: those of chat, and those behind
+// the HTTP routes, which are kept in a book so that a program can ask after them. The
+// members' own actors do the moving.
 package movement
 
 import (
-	"time"
+	"slices"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/features/internal/owed"
-	"github.com/veratown-bot/veratown/actors/internal/host"
-	"github.com/veratown-bot/veratown/actors/internal/member"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/errand"
-)
-
-const (
-	// answerTime bounds the wait for the verdict on an order, which may first have
-	// to wait for a step that is queued and then times out.
-	answerTime = 2 * time.Minute
-	// askTime bounds the wait for any other answer, which only a panic can lose.
-	askTime = 5 * time.Second
+	"github.com/veratown-bot/veratown/internal/moves"
 )
 
 type movement struct {
-	*host.Services
 	book *book
 	// jobs holds the book's open commands, by ID.
 	jobs map[string]*job
 
 	courier *owed.Courier
 
-	gatherings gatherings
+	gatherings []*gathering
 	// gathers counts those that have begun.
 	gathers int
 
@@ -42,59 +31,75 @@ type movement struct {
 }
 
 // New returns the feature.
-func New(s *host.Services) feature.Feature {
-	m := &movement{Services: s, book: &book{}, jobs: map[string]*job{}}
+func New() feature.Feature {
+	m := &movement{book: &book{}, jobs: map[string]*job{}}
 	m.courier = owed.NewCourier(&m.book.Owed)
-	const to = `@<member> to xy:<x>,<y> | key:<key> | name:"<name>" | here`
-	order := func(kind errand.Kind, usage, summary string) feature.Command {
-		return feature.Command{Name: "map " + string(kind), Usage: usage, Summary: summary, Admin: true, Run: m.order(kind)}
-	}
 	return feature.Feature{
-		Name:    errand.Movement,
+		Name:    moves.Feature,
 		Summary: "Move members over the map.",
 		Help: `A place is xy:5,7 or rect:2,2,6,4 or key:dock or name:"Old Dock" or here. ` +
 			"Add replan to an order to have it wait or find another way when it is blocked, or noreplan to have it stop.",
-		Events: append(owed.EventTypes(), ReplanSet{}, Submitted{}, Progressed{}, Ended{}, member.NoticeKept{}, member.NoticeClosed{}),
+		Events: append(owed.EventTypes(), Submitted{}, Progressed{}, Ended{}, moves.NoticeKept{}, moves.NoticeClosed{}, events.CommandRefused{}),
 		State:  m.book,
+		Kinds:  []feature.Kind{replanKind},
 		Start: func(ctx feature.Context) error {
 			m.closeBook(ctx)
 			m.sendNotices(ctx)
 			return nil
 		},
-		Observe: func(ctx feature.Context, _ bc.Observation) { m.courier.Deliver(ctx) },
-		Idle:    m.closeBook,
-		Serve:   m.serve,
-		Stop:    m.endRoutes,
-		Commands: []feature.Command{
-			order(errand.Teleport, to, "Move a member in one step."),
-			order(errand.Walk, to+" [via <place> …] [replan]", "Move a member tile by tile, simulated with teleports."),
-			order(errand.Step, "@<member> north | east | south | west", "Move a member by one tile."),
-			order(errand.Exact, "@<member> <x>,<y> <x>,<y> … [map:<generation>]", "Walk a member over exactly these tiles, their own first."),
-			order(errand.Back, "@<member>", "Return a member to where they stood before the last order."),
-			order(errand.Follow, "@<member> @<leader> [for <time>]", "Keep a member beside another, for 5 minutes or up to 60."),
-			order(errand.Gather, "all | @<member>,@<member>… to <place> [noreplan]", "Walk members into a place, each to a tile of their own."),
-			{Name: "map preview", Usage: "[<order>] @<member> to <place> [via <place> …]", Summary: "Show a way's length and time, and move nobody.", Admin: true, Run: m.preview},
-			{Name: "map replan", Usage: "[on | off]", Summary: "Set whether blocked walks wait or find another way.", Admin: true, Run: m.setReplan},
-			{Name: "map cancel", Usage: "@<member>", Summary: "Stop a member's route.", Admin: true, Urgent: true, Run: m.cancel},
-			{Name: "map status", Usage: "[@<member>]", Summary: "Show who is being moved.", Run: m.status},
-			{Name: "stop", Summary: "Stop your own route.", Urgent: true, Run: m.stop},
-		},
+		Observe:  func(ctx feature.Context, _ bc.Observation) { m.courier.Deliver(ctx) },
+		Idle:     m.closeBook,
+		Stop:     m.endRoutes,
+		Commands: slices.Concat(m.chatCommands(), m.programCommands()),
 	}
+}
+
+// send gives one member's order. Once its route has begun, they are in no gather any more.
+func (m *movement) send(ctx feature.Context, o feature.Order, then func(events.RouteStopped, error)) {
+	gathers, progress := m.gathers, o.Progress
+	o.Post = o.Leader == 0
+	o.Progress = func(stage feature.Stage, route string) {
+		if stage == feature.RouteBegun && m.gathers == gathers { // or a newer gather may have taken them since
+			m.dismiss(o.Member)
+		}
+		if progress != nil {
+			progress(stage, route)
+		}
+	}
+	ctx.Move(o, then)
+}
+
+// halt stops n, and hands then whether they were being moved, and whether their
+// actor will tell by of it.
+func (m *movement) halt(ctx feature.Context, n, by bc.MemberNumber, then func(moving, told bool, err error)) {
+	gathered := m.dismiss(n)
+	ctx.StopMove(n, by, func(moving bool, err error) { then(moving || gathered, moving, err) })
+}
+
+// generation returns that of the room's map, and works it out once for each map.
+func (m *movement) generation(room *bc.Room) uint64 {
+	if room == nil {
+		return 0
+	}
+	if m.digested != room.Map {
+		m.digested, m.digest = room.Map, room.Map.Generation()
+	}
+	return m.digest
 }
 
 // endRoutes halts everyone when the feature is disabled, as !stop goes with it.
 // When the town stops, the room does that, and the next start closes the book.
 func (m *movement) endRoutes(ctx feature.Context) {
-	if host.Closing(ctx) {
+	if ctx.Status().Stopping {
 		return
 	}
 	for _, g := range m.gatherings {
-		g.job.say(g.stopped(events.Cancelled, "movement was disabled"))
+		g.say(g.stopped(events.Cancelled, "movement was disabled"))
 		g.spare(g.notified...)
 	}
 	if room := ctx.Room(); room != nil {
 		for _, present := range room.Members {
-			host.Shell(ctx).Send(m.Room, member.Halt{Member: present.Number})
+			ctx.StopMove(present.Number, 0, nil)
 		}
 	}
 	m.closeBook(ctx)

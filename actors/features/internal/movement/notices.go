@@ -4,38 +4,38 @@ import (
 	"slices"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/member"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/moves"
 )
 
 // notices are those that are open, oldest first. Each start closes them all.
-type notices []member.NoticeKept
+type notices []moves.NoticeKept
 
-func (all *notices) keep(n member.NoticeKept) {
-	*all = append(slices.DeleteFunc(*all, func(old member.NoticeKept) bool { return old.Ref == n.Ref }), n)
+func (all *notices) keep(n moves.NoticeKept) {
+	*all = append(slices.DeleteFunc(*all, func(old moves.NoticeKept) bool { return old.Ref == n.Ref }), n)
 }
 
-func (all *notices) close(c member.NoticeClosed) {
+func (all *notices) close(c moves.NoticeClosed) {
 	for i, n := range *all {
 		if n.Ref == c.Ref {
 			(*all)[i].To = slices.DeleteFunc(slices.Clone(n.To), func(to bc.MemberNumber) bool { return slices.Contains(c.To, to) })
 		}
 	}
-	*all = slices.DeleteFunc(*all, func(n member.NoticeKept) bool { return len(n.To) == 0 })
+	*all = slices.DeleteFunc(*all, func(n moves.NoticeKept) bool { return len(n.To) == 0 })
 }
 
 // sendNotices tells members of the moves that the last run did not see through.
 func (m *movement) sendNotices(ctx feature.Context) {
 	for _, n := range slices.Clone(m.book.Notices) {
-		ctx.Record(member.NoticeClosed{Ref: n.Ref, To: n.To})
-		m.owe(ctx, n.Text, n.To)
+		ctx.Record(moves.NoticeClosed{Ref: n.Ref, To: n.To})
+		m.owe(ctx, feature.Textf("%s", n.Text), n.To)
 	}
 	m.courier.Deliver(ctx)
 }
 
 // owe has text whispered to each member, as soon as they and the bot are in the room.
-func (m *movement) owe(ctx feature.Context, text string, members []bc.MemberNumber) {
+func (m *movement) owe(ctx feature.Context, text feature.Text, members []bc.MemberNumber) {
 	if len(members) > 0 {
 		message := m.courier.Message(ctx, text, members...)
 		message.Private = true
@@ -47,20 +47,20 @@ func (m *movement) owe(ctx feature.Context, text string, members []bc.MemberNumb
 func (g *gathering) notify(members ...bc.MemberNumber) {
 	before := len(g.notified)
 	for _, n := range members {
-		if n != 0 && !g.m.Directory.Ours(n) && !slices.Contains(g.notified, n) {
+		if n != 0 && !g.ctx.Ours(n) && !slices.Contains(g.notified, n) {
 			g.notified = append(g.notified, n)
 		}
 	}
 	if len(g.notified) > before {
-		g.job.ctx.Record(member.NoticeKept{Ref: g.job.id, To: slices.Clone(g.notified), Text: g.stopped(events.Restarted, "I had to restart")})
+		g.ctx.Record(moves.NoticeKept{Ref: g.id(), To: slices.Clone(g.notified), Text: g.stopped(events.Restarted, "I had to restart").String()})
 	}
 }
 
 // spare undoes notify.
 func (g *gathering) spare(members ...bc.MemberNumber) {
 	if len(members) > 0 {
-		closed := member.NoticeClosed{Ref: g.job.id, To: slices.Clone(members)}
-		g.job.ctx.Record(closed)
+		closed := moves.NoticeClosed{Ref: g.id(), To: slices.Clone(members)}
+		g.ctx.Record(closed)
 		g.notified = slices.DeleteFunc(g.notified, func(n bc.MemberNumber) bool { return slices.Contains(closed.To, n) })
 	}
 }

@@ -3,8 +3,8 @@ package gather
 import (
 	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
@@ -26,26 +26,26 @@ const (
 
 // A LeftOut is a member who is not in the region.
 type LeftOut struct {
-	Member bc.MemberNumber
-	Cause  Cause
-	// Why is the cause in words, which fit one member or several.
-	Why string
+	Member bc.MemberNumber `json:"member"`
+	Cause  Cause           `json:"reason"`
+	// why is the cause in words, which fit one member or several.
+	why feature.Text
 }
 
 // An Outcome is where a crowd stands.
 type Outcome struct {
 	// Inside are those who have a tile of the region to themselves.
-	Inside  []bc.MemberNumber
-	LeftOut []LeftOut
+	Inside  []bc.MemberNumber `json:"inside"`
+	LeftOut []LeftOut         `json:"left_out"`
 }
 
 // Outcome returns who is in the region, and why each of the others is not. Those
 // who still have a walk to make are in neither list, unless [Crowd.Close] was called.
 func (c *Crowd) Outcome(room *bc.Room) Outcome {
-	var o Outcome
+	o := Outcome{Inside: []bc.MemberNumber{}, LeftOut: []LeftOut{}}
 	for _, n := range c.members {
 		at, placed := room.Tile(n)
-		cause, why := c.dropped[n], ""
+		cause, why := c.dropped[n], feature.Text{}
 		switch {
 		case c.cfg.settled(room, c.members, n):
 			o.Inside = append(o.Inside, n)
@@ -60,10 +60,19 @@ func (c *Crowd) Outcome(room *bc.Room) Outcome {
 		default:
 			cause, why = c.obstacle(room, n, at)
 		}
-		if why == "" {
-			why = c.words(cause)
+		if why.String() == "" {
+			why = feature.Textf("%s", c.words(cause))
 		}
 		o.LeftOut = append(o.LeftOut, LeftOut{n, cause, why})
+	}
+	return o
+}
+
+// Abandoned returns the outcome of a gather whose link was lost, which leaves nobody known to be inside.
+func (c *Crowd) Abandoned() Outcome {
+	o := Outcome{Inside: []bc.MemberNumber{}}
+	for _, n := range c.members {
+		o.LeftOut = append(o.LeftOut, LeftOut{Member: n, Cause: Cause(events.Disconnected)})
 	}
 	return o
 }
@@ -72,14 +81,14 @@ func (c *Crowd) Outcome(room *bc.Room) Outcome {
 func (c *Crowd) Close() { c.walks = nil }
 
 // obstacle finds what keeps n out, and has words for it if that is a member.
-func (c *Crowd) obstacle(room *bc.Room, n bc.MemberNumber, from grid.Point) (_ Cause, why string) {
+func (c *Crowd) obstacle(room *bc.Room, n bc.MemberNumber, from grid.Point) (_ Cause, why feature.Text) {
 	empty := ground{Config: &c.cfg, room: room}.terrain(n)
 	way, err := empty.Plan(from, c.cfg.Region)
 	if err != nil {
-		return NoRoute, ""
+		return NoRoute, why
 	}
 	if len(way) > c.cfg.MaxMoves {
-		return TooLong, ""
+		return TooLong, why
 	}
 	// What will be left once the walks are made.
 	vacant := c.cfg.Region
@@ -92,13 +101,13 @@ func (c *Crowd) obstacle(room *bc.Room, n bc.MemberNumber, from grid.Point) (_ C
 		vacant.Remove(w.goal())
 	}
 	if way, err = empty.Plan(from, vacant); err != nil {
-		return Full, ""
+		return Full, why
 	}
 	// The crowd makes way for its own, so only others can block.
 	movable := c.movable(room)
 	detour, err := c.cfg.groundOf(room, movable...).terrain(n).Plan(from, vacant)
 	if err == nil && len(detour) > c.cfg.MaxMoves {
-		return TooLong, ""
+		return TooLong, why
 	}
 	if err != nil {
 		for _, p := range way {
@@ -106,13 +115,13 @@ func (c *Crowd) obstacle(room *bc.Room, n bc.MemberNumber, from grid.Point) (_ C
 				return m.Placed && m.Tile == p && !slices.Contains(movable, m.Number)
 			})
 			if i >= 0 && room.Members[i].Number == room.Self {
-				return Blocked, fmt.Sprintf("I am in the way, at %s", p)
+				return Blocked, feature.Textf("I am in the way, at %s", p)
 			} else if i >= 0 {
-				return Blocked, fmt.Sprintf("%s is in the way, at %s", room.Members[i].Number, p)
+				return Blocked, feature.Textf("%s is in the way, at %s", room.Members[i].Number, p)
 			}
 		}
 	}
-	return Blocked, ""
+	return Blocked, why
 }
 
 func (c *Crowd) words(cause Cause) string {
@@ -151,18 +160,17 @@ func (c *Crowd) words(cause Cause) string {
 
 // Excuses returns a line for each reason for which members are left out, each
 // after a line break.
-func (o Outcome) Excuses() string {
-	var b strings.Builder
+func (o Outcome) Excuses() (text feature.Text) {
 	for rest := slices.Clone(o.LeftOut); len(rest) > 0; {
-		first, names := rest[0], []string{}
+		first, members := rest[0], []bc.MemberNumber{}
 		rest = slices.DeleteFunc(rest, func(l LeftOut) bool {
-			same := l.Cause == first.Cause && l.Why == first.Why
+			same := l.Cause == first.Cause && l.why.String() == first.why.String()
 			if same {
-				names = append(names, l.Member.String())
+				members = append(members, l.Member)
 			}
 			return same
 		})
-		fmt.Fprintf(&b, "\nLeft out [%s]: %s: %s.", first.Cause, strings.Join(names, ", "), first.Why)
+		text = text.Add("\nLeft out [%s]: %s: %s.", first.Cause, members, first.why)
 	}
-	return b.String()
+	return text
 }

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/veratown-bot/veratown/actors/internal/gather"
+	"github.com/veratown-bot/veratown/actors/features/internal/gather"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
