@@ -11,6 +11,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/features/internal/doors"
 	"github.com/veratown-bot/veratown/actors/features/internal/friends"
 	"github.com/veratown-bot/veratown/actors/features/internal/groups"
+	"github.com/veratown-bot/veratown/actors/features/internal/helpers"
 	"github.com/veratown-bot/veratown/actors/features/internal/hotseat"
 	"github.com/veratown-bot/veratown/actors/features/internal/locations"
 	"github.com/veratown-bot/veratown/actors/features/internal/maps"
@@ -19,6 +20,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/features/internal/motd"
 	"github.com/veratown-bot/veratown/actors/features/internal/movement"
 	"github.com/veratown-bot/veratown/actors/features/internal/outfits"
+	"github.com/veratown-bot/veratown/actors/features/internal/patrols"
 	"github.com/veratown-bot/veratown/actors/features/internal/rules"
 	"github.com/veratown-bot/veratown/actors/features/internal/shower"
 	"github.com/veratown-bot/veratown/actors/features/internal/upkeep"
@@ -45,10 +47,10 @@ func All() []func() feature.Feature {
 		rules.New,
 		shower.New,
 		// travel.New,
-		// patrols.New,
+		patrols.New,
 		casino.New,
 		hotseat.New,
 		whisperer.New,
-		// helpers.New,
+		helpers.New,
 	}
 }

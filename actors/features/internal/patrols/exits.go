@@ -2,150 +2,121 @@ package patrols
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
-	"slices"
-	"strings"
-	"time"
-
-	"github.com/veratown-bot/veratown/internal/typing"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/bc/grid"
-	"github.com/veratown-bot/veratown/internal/command"
-	"github.com/veratown-bot/veratown/internal/world/patrol"
 )
 
-// askTime bounds the wait for another room's answer.
-const askTime = 5 * time.Second
+// An Exit leads from a tile of its room to a tile of another. It can be used only
+// while that room has an exit back: so the admins of both have agreed.
+type Exit struct {
+	Key  string      `json:"key"`
+	Tile grid.Region `json:"tile"`
+	// To is a room's key, and Entry a tile there.
+	To    string      `json:"to"`
+	Entry grid.Region `json:"entry"`
+}
 
-func (p *patrols) addExit(ctx feature.Context, call feature.Call) error {
-	if len(call.Args) == 0 || strings.ContainsAny(call.Args[0], ":,/") {
-		return errNoKey
+func (Exit) Kind() string { return "exit" }
+
+// Validate returns a mistake unless e makes sense by itself.
+func (e Exit) Validate() error {
+	switch {
+	case e.To == "":
+		return feature.Mistakef("The room that it leads to is missing.")
+	case e.Tile.Len() != 1 || e.Entry.Len() != 1:
+		return feature.Mistakef("An exit needs one tile here and one entry tile there, such as xy:10,10.")
 	}
-	e, err := p.readExit(ctx, call)
-	if err == nil {
-		err = cmp.Or(p.footing(p.Key, e.Tile), p.footing(e.To, e.Entry))
+	return checkName(e.To)
+}
+
+// String describes e in one line.
+func (e Exit) String() string {
+	return fmt.Sprintf("%s from %s to %s in %s", e.Key, first(e.Tile), e.EntryTile(), e.To)
+}
+
+// EntryTile returns the tile on which the helper appears.
+func (e Exit) EntryTile() grid.Point { return first(e.Entry) }
+
+func first(r grid.Region) grid.Point {
+	for p := range r.All() {
+		return p
 	}
-	if err == nil {
-		err = p.saveExit(ctx, e)
+	return grid.Point{}
+}
+
+func exitKind() feature.Kind {
+	return feature.Kind{Of: Exit{}, Section: "exits", Limit: maxExits, Example: "gate 13,11 to garden 7,1", Describe: describeExit}
+}
+
+func describeExit(ctx feature.Context, verb string, d feature.Definition) feature.Text {
+	text, s := feature.Textf("%s", d), newSurvey(ctx, 0)
+	if (verb == "list" || verb == "show") && !s.hasExit(d.(Exit).To, s.Home) {
+		text = text.Add("; unused, as that room has no exit back")
 	}
+	if verb != "list" {
+		text = text.Add(".")
+	}
+	return text
+}
+
+// addExit adds the exit back too, if the caller is a member on the other room's own list of admins.
+func addExit(ctx feature.Context, by feature.Caller, args struct {
+	Key     string  `arg:"key"`
+	Passage passage `arg:"way,rest" usage:"<x>,<y> to <room> <x>,<y>"`
+}, done func(saved, error)) error {
+	if _, err := feature.Get[Exit](ctx.Definitions(), args.Key); err == nil {
+		return feature.Refuse("exists", "Exit %s exists already. !exit edit changes it.", args.Key)
+	}
+	e, s := Exit(args.Passage), newSurvey(ctx, 0)
+	e.Key = args.Key
+	stored, err := saveExit(ctx, e, nil)
 	if err != nil {
 		return err
 	}
-	text := "Added exit " + e.Line() + "."
-	if p.leadsBack(e) {
-		call.Reply(text)
-		return nil
-	}
-	back := patrol.Exit{Key: e.Key, Tile: e.Entry, To: p.Key, Entry: e.Tile}
-	p.tell(ctx, e.To, wayBack{back, call.From}, host.Shell(ctx).Expect(askTime, func(answer any) {
-		if _, added := answer.(host.Answer); added {
-			call.Reply(text + " You are an admin there too, so that room now has the exit back.")
-			return
-		}
-		if err, ok := answer.(*feature.Refusal); ok {
-			text += " In " + e.To + ": " + err.Text
-		}
-		call.Reply(fmt.Sprintf("%s Patrols can use it once an admin of %s says there: !exit add %s %s to %s %s", text, e.To, back.Key, back.Tile, back.To, back.Entry))
-	}))
-	return nil
-}
-
-// readExit takes a tile, a room and a tile there, however they are labelled.
-func (p *patrols) readExit(ctx feature.Context, call feature.Call) (patrol.Exit, error) {
-	e := patrol.Exit{Key: call.Args[0]}
-	for _, t := range terms(call.Args[1:]) {
-		if label, rest := typing.Option(t.value); label == "to" || label == "from" || label == "at" || label == "tile" {
-			t.value = rest
-		}
-		room, err := p.roomKey(t.value)
-		if err == nil && e.To == "" {
-			e.To = room
-			continue
-		} else if t.name == "room" || e.To == "" && !strings.ContainsAny(t.value, ",/:") && !strings.EqualFold(t.value, "here") {
-			return e, cmp.Or(err, command.NoMore([]string{t.value}))
-		}
-		if e.Tile.Len() == 0 {
-			room = ""
-		} else {
-			room = e.To
-		}
-		w, err := p.place(ctx, call, room, t.value)
-		switch {
-		case err != nil:
-			return e, err
-		case w.Location != "" || e.Entry.Len() > 0:
-			return e, command.NoMore([]string{t.value})
-		case e.Tile.Len() == 0 && w.Room == "":
-			e.Tile = w.Tile
-		default:
-			e.To, e.Entry = cmp.Or(w.Room, e.To), w.Tile
-		}
-	}
-	if e.To == p.Key {
-		return e, feature.Mistakef("An exit leads to another room, and %s is this one.", p.Key)
-	}
-	return e, e.Validate()
-}
-
-// footing refuses a tile that is known to be blocked.
-func (p *patrols) footing(key string, tile grid.Region) error {
-	room := p.Directory.Room(key).Now()
-	if room == nil || !room.Map.Complete() {
-		return nil
-	}
-	t := grid.Terrain{Map: room.Map, Facts: p.Facts, Walker: grid.Walker{Admin: true, Keys: grid.Bronze | grid.Silver | grid.Gold}}
-	if _, found := t.Nearest(grid.Point{}, tile); !found {
-		return feature.Refuse("blocked", "Nobody can stand on %s in room %s.", tile, key)
+	back := fmt.Sprintf("%s to %s %s", e.Entry, s.Home, e.Tile)
+	ask := fmt.Sprintf(" Patrols can use it once an admin of %s says there: !exit add %s %s", e.To, e.Key, back)
+	switch {
+	case s.hasExit(e.To, s.Home):
+		done(saved{Stored: stored}, nil)
+	case by.Member == 0 || !s.Sites[e.To].Room.IsAdmin(by.Member):
+		done(saved{stored, ask}, nil)
+	default:
+		ctx.RunIn(e.To, "exit add", map[string]any{"key": e.Key, "way": back}, func(_ json.RawMessage, err error) {
+			hint := " You are an admin there too, so that room now has the exit back."
+			if err != nil {
+				hint = fmt.Sprintf(" In %s: %v%s", e.To, err, ask)
+			}
+			done(saved{stored, hint}, nil)
+		})
 	}
 	return nil
 }
 
-func (p *patrols) saveExit(ctx feature.Context, e patrol.Exit) error {
-	if old, err := p.state.ExitByKey(e.Key); err == nil {
-		return feature.Refuse("exists", "Exit %s exists already. !exit remove deletes it.", old.Key)
-	} else if len(p.state.Exits) >= patrol.MaxExits {
-		return feature.Refuse("too_many", "A room can have %d exits. Remove one first.", patrol.MaxExits)
-	}
-	ctx.Record(patrol.ExitSaved{Exit: e})
-	return nil
+func editExit(ctx feature.Context, _ feature.Caller, args struct {
+	Exit     Exit    `arg:"key"`
+	Revision *int    `arg:"revision,option" usage:"-" help:"The revision that you saw. If there is a newer one, nothing changes."`
+	Passage  passage `arg:"way,rest" usage:"[<x>,<y>] [to <room>] [entry:<x>,<y>]"`
+}) (feature.Stored, error) {
+	e, given := args.Exit, args.Passage
+	e.Tile, e.To, e.Entry = cmp.Or(given.Tile, e.Tile), cmp.Or(given.To, e.To), cmp.Or(given.Entry, e.Entry)
+	return saveExit(ctx, e, args.Revision)
 }
 
-// addWayBack goes by this room's own admin list, whatever the member is elsewhere.
-func (p *patrols) addWayBack(ctx feature.Context, w wayBack) error {
-	if !ctx.Room().IsAdmin(w.member) {
-		return feature.Refuse("unauthorized", "I don't know you as an admin.")
+// saveExit refuses one with a tile that is known to be blocked.
+func saveExit(ctx feature.Context, e Exit, seen *int) (feature.Stored, error) {
+	s := newSurvey(ctx, 0)
+	if e.To == s.Home {
+		return feature.Stored{}, feature.Mistakef("An exit leads to another room, and %s is this one.", s.Home)
+	} else if err := e.Validate(); err != nil {
+		return feature.Stored{}, err
 	}
-	defer p.tend(ctx)
-	return p.saveExit(ctx, w.exit)
-}
-
-func (p *patrols) leadsBack(e patrol.Exit) bool {
-	site := p.allSites()[e.To]
-	return site != nil && slices.ContainsFunc(site.Exits, func(back patrol.Exit) bool { return back.To == p.Key })
-}
-
-func (p *patrols) removeExit(ctx feature.Context, call feature.Call) error {
-	if len(call.Args) == 0 {
-		return errNoKey
-	}
-	e, err := p.state.ExitByKey(call.Args[0])
-	if err = cmp.Or(err, command.NoMore(call.Args[1:])); err == nil {
-		ctx.Record(patrol.ExitRemoved{Key: e.Key})
-		call.Reply("Removed exit " + e.Line() + ".")
-	}
-	return err
-}
-
-func (p *patrols) listExits(_ feature.Context, call feature.Call) error {
-	var lines []string
-	for _, e := range p.state.AllExits() {
-		line := e.Line()
-		if !p.leadsBack(e) {
-			line += "; unused, as that room has no exit back"
+	for _, at := range []spot{{s.Home, first(e.Tile)}, {e.To, e.EntryTile()}} {
+		if s.Seen(at.Room) && s.Sites[at.Room].Room.Map.Complete() && !s.standable(at) {
+			return feature.Stored{}, feature.Refuse("blocked", "Nobody can stand on %s in room %s.", grid.RegionOf(at.Tile), at.Room)
 		}
-		lines = append(lines, line)
 	}
-	return command.ReplyList(call, "Exits", lines, pageSize, call.Args, "This room has no exits. !exit add joins it to another.")
+	return exitKind().Save(ctx, e, seen)
 }

@@ -7,10 +7,8 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/directory"
-	"github.com/veratown-bot/veratown/actors/internal/helper"
+	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc/grid"
-	"github.com/veratown-bot/veratown/internal/world/patrol"
 )
 
 const (
@@ -28,7 +26,7 @@ const (
 )
 
 // refusals are the ways in which a room, and not the walk to it, keeps the helper out.
-var refusals = []directory.Outcome{directory.Full, directory.Locked, directory.Missing, directory.Banned}
+var refusals = []string{"full", "locked", "missing", "banned", feature.TimedOut}
 
 // A closure is a room's refusal of the helper.
 type closure struct {
@@ -43,20 +41,20 @@ func doubled(first, last time.Duration, times int) time.Duration {
 	return min(first<<min(times-1, 10), last)
 }
 
-func (w *walker) isShut(ctx feature.Context, room string) bool {
+func (w *walker) isShut(s survey, room string) bool {
 	c, refused := w.shut[room]
-	if !refused || room == w.status.Room {
+	if !refused || room == w.Room {
 		return false
 	} else if c.unseen {
-		return w.Directory.Room(room).Now() == nil
+		return !s.Seen(room)
 	}
-	return ctx.Now().Before(c.until)
+	return s.ctx.Now().Before(c.until)
 }
 
 // head takes the next stage of the way to wp: to an exit and through it, or to wp
 // itself. It calls ended once the helper has arrived, or has failed to.
-func (w *walker) head(ctx feature.Context, at patrol.Spot, wp patrol.Waypoint, s patrol.Survey, ended func(arrived bool)) {
-	exits, ok := s.Way(at, wp, func(room string) bool { return w.isShut(ctx, room) })
+func (w *walker) head(ctx feature.Context, at spot, wp Waypoint, s survey, ended func(arrived bool)) {
+	exits, ok := s.Way(at, wp, func(room string) bool { return w.isShut(s, room) })
 	if !ok {
 		if _, later := s.Way(at, wp, nil); !later {
 			w.fail(ctx, fmt.Sprintf("There is no way from %s to %s.", at.Tile, wp.Place()))
@@ -64,21 +62,22 @@ func (w *walker) head(ctx feature.Context, at patrol.Spot, wp patrol.Waypoint, s
 		ended(false)
 		return
 	}
-	work := helper.Work{Kind: helper.Go, Room: at.Room, Goal: s.Goal(wp), Location: wp.Location}
+	work := feature.Work{Kind: feature.GoWork, Room: at.Room, Goal: s.Goal(wp), Location: wp.Location}
 	then := func() { w.failures, w.trouble = 0, ""; ended(true) }
 	if len(exits) > 0 {
 		if !s.Seen(exits[0].To) {
-			w.refused(ctx, w.aim.round, exits[0].To, closure{reason: string(directory.Missing), unseen: true})
+			w.refused(ctx, w.aim.round, exits[0].To, closure{reason: "missing", unseen: true})
 			return
 		}
 		work.Goal, work.Location, then = exits[0].Tile, "", func() {}
 	}
-	switch work.Goal = w.free(at, work.Goal); {
+	work.Goal = s.free(at, work.Goal)
+	switch {
 	case !work.Goal.Contains(at.Tile):
-		w.assign(ctx, work, func(o helper.Outcome, calledOff bool) {
+		w.assign(ctx, work, func(o feature.Task, calledOff bool) {
 			switch {
 			case calledOff:
-			case o.OK():
+			case o.Result == "done" || o.Result == "unconfirmed":
 				then()
 			case w.failed(ctx, o):
 				ended(false)
@@ -92,12 +91,8 @@ func (w *walker) head(ctx feature.Context, at patrol.Spot, wp patrol.Waypoint, s
 }
 
 // free returns goal or, if members stand on all of it, the tiles beside it.
-func (w *walker) free(at patrol.Spot, goal grid.Region) (beside grid.Region) {
-	room := w.Directory.Room(at.Room).Now()
-	if room == nil {
-		return goal
-	}
-	t := room.Terrain(w.account.Number(), w.Facts)
+func (s survey) free(at spot, goal grid.Region) (beside grid.Region) {
+	t := s.terrain(at.Room)
 	if _, found := t.Nearest(at.Tile, goal); found {
 		return goal
 	}
@@ -113,20 +108,20 @@ func (w *walker) free(at patrol.Spot, goal grid.Region) (beside grid.Region) {
 
 // cross changes room by e, at whose tile the helper stands. An exit without a key
 // is the way home from a room that is joined to none.
-func (w *walker) cross(ctx feature.Context, from string, e patrol.Exit, s patrol.Survey) {
-	if w.isShut(ctx, e.To) || !s.Seen(e.To) {
+func (w *walker) cross(ctx feature.Context, from string, e Exit, s survey) {
+	if w.isShut(s, e.To) || !s.Seen(e.To) {
 		return
 	}
-	r, work := w.aim.round, helper.Work{Kind: helper.Cross, Room: from, Into: e.To}
+	r, work := w.aim.round, feature.Work{Kind: feature.RoomWork, Room: from, Into: e.To}
 	if e.Key != "" {
 		work.Entry = new(e.EntryTile())
 	}
-	w.assign(ctx, work, func(o helper.Outcome, calledOff bool) {
+	w.assign(ctx, work, func(o feature.Task, calledOff bool) {
 		switch {
 		case o.Room == e.To:
 			delete(w.shut, e.To)
-			ctx.Record(RoomChanged{Ref{r.def.Key}, w.account.Key, from, e.To, e.Key})
-		case o.Reason == string(directory.TimedOut) || slices.Contains(refusals, directory.Outcome(o.Reason)):
+			ctx.Record(RoomChanged{Ref{r.def.Key}, w.Key, from, e.To, e.Key})
+		case slices.Contains(refusals, o.Reason):
 			w.refused(ctx, r, e.To, closure{reason: o.Reason})
 		case !calledOff:
 			w.failed(ctx, o)
@@ -137,9 +132,9 @@ func (w *walker) cross(ctx feature.Context, from string, e patrol.Exit, s patrol
 // fetch brings home a helper that is stranded: shut out of the room where it
 // belongs, or in one that has lost its bot.
 func (w *walker) fetch(ctx feature.Context) {
-	if w.status.Belongs != w.Key && w.account.Connected.Load() && ctx.Now().Sub(w.lost) >= lostTime {
+	if w.Belongs != w.home && w.Connected && ctx.Now().Sub(w.lost) >= lostTime {
 		w.lost = ctx.Now()
-		w.cross(ctx, w.status.Belongs, patrol.Exit{To: w.Key}, w.survey(w.account.Number()))
+		w.cross(ctx, w.Belongs, Exit{To: w.home}, newSurvey(ctx, w.Member))
 	}
 }
 
@@ -148,40 +143,38 @@ func (w *walker) refused(ctx feature.Context, r *round, room string, c closure) 
 	c.times = w.shut[room].times + 1
 	c.until = ctx.Now().Add(doubled(firstShut, lastShut, c.times))
 	w.shut[room] = c
-	e := RoomRefused{Ref{r.def.Key}, w.account.Key, room, c.reason}
-	if ctx.Record(e); c.times == 1 {
-		w.alert(ctx, e.Describe()+" It does without that room for now, and tries again later.")
+	e := RoomRefused{Ref{r.def.Key}, w.Key, room, c.reason}
+	ctx.Record(e)
+	if c.times == 1 {
+		alert(ctx, e.Describe()+" It does without that room for now, and tries again later.")
 	}
 }
 
 // failed reports whether o is the walk's own failure, and not a task's or the link's turn.
-func (w *walker) failed(ctx feature.Context, o helper.Outcome) bool {
-	if o.Result == helper.Preempted || o.Reason == helper.Offline || o.Reason == helper.WrongRoom {
+func (w *walker) failed(ctx feature.Context, o feature.Task) bool {
+	if o.Result == "preempted" || o.Reason == "offline" || o.Reason == "wrong_room" {
 		return false
 	}
-	w.fail(ctx, cmp.Or(o.Detail, "It ended as "+cmp.Or(o.Reason, string(o.Result))+"."))
+	w.fail(ctx, cmp.Or(o.Detail, "It ended as "+cmp.Or(o.Reason, o.Result)+"."))
 	return true
 }
 
 func (w *walker) fail(ctx feature.Context, why string) {
 	w.failures, w.trouble = w.failures+1, why
 	w.rest(ctx, doubled(firstRetry, lastRetry, w.failures))
-	if w.doubt(); w.failures == reportAt {
-		w.alert(ctx, fmt.Sprintf("On patrol %s, %d walks of %s have failed in a row. %s It keeps trying, less and less often.",
-			w.aim.round.def.Key, reportAt, w.account.Key, why))
+	w.doubt()
+	if w.failures == reportAt {
+		alert(ctx, fmt.Sprintf("On patrol %s, %d walks of %s have failed in a row. %s It keeps trying, less and less often.",
+			w.aim.round.def.Key, reportAt, w.Key, why))
 	}
 }
 
 // wander strolls to a tile nearby, through no keypad door.
-func (w *walker) wander(ctx feature.Context, at patrol.Spot, s patrol.Survey) {
+func (w *walker) wander(ctx feature.Context, at spot, s survey) {
 	w.rest(ctx, wanderRest)
 	w.doubt()
-	room := w.Directory.Room(at.Room).Now()
-	if room == nil {
-		return
-	}
-	t := room.Terrain(w.account.Number(), w.Facts)
-	for _, d := range s.Sites[at.Room].Doors.Doors {
+	t := s.terrain(at.Room)
+	for d := range feature.All[world.Door](s.Sites[at.Room].Definitions) {
 		t.Occupied.Add(d.At())
 	}
 	const side = 2*wanderReach + 1
@@ -193,7 +186,7 @@ func (w *walker) wander(ctx feature.Context, at patrol.Spot, s patrol.Survey) {
 			continue
 		}
 		if way, err := t.Plan(at.Tile, grid.RegionOf(to)); err == nil && len(way) <= 2*wanderReach {
-			w.assign(ctx, helper.Work{Kind: helper.Go, Room: at.Room, Goal: grid.RegionOf(to)}, func(_ helper.Outcome, calledOff bool) {
+			w.assign(ctx, feature.Work{Kind: feature.GoWork, Room: at.Room, Goal: grid.RegionOf(to)}, func(_ feature.Task, calledOff bool) {
 				if !calledOff {
 					w.rest(ctx, wanderRest)
 				}

@@ -2,13 +2,13 @@ package patrols
 
 import (
 	"fmt"
-	"maps"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/world/patrol"
 )
 
 // A Ref names the patrol that an event is about.
@@ -108,12 +108,14 @@ func (e Interrupted) Describe() string {
 	return fmt.Sprintf("%s entered %s, which interrupts patrol %s.", e.Member, e.Place, e.Patrol)
 }
 
-// state is the definitions, and how each patrol stands. How far one has come is
-// not here: after a restart it plans anew.
+// state is how each patrol stands. How far one has come is not here: after a restart it plans anew.
 type state struct {
-	patrol.Book
 	Standings map[string]standing `json:"standings,omitempty"`
+	// Cooldowns are the interrupts', each for the whole room, by [cooldownKey].
+	Cooldowns feature.Cooldowns `json:"cooldowns,omitempty"`
 }
+
+func cooldownKey(patrol, place string) string { return patrol + " " + place }
 
 type standing struct {
 	Started bool `json:"started,omitempty"`
@@ -121,22 +123,21 @@ type standing struct {
 	// Fault says why it turned invalid, and is empty while it is valid.
 	Fault    string `json:"fault,omitempty"`
 	Reported bool   `json:"reported,omitempty"`
-	// Called holds when each interrupt was last set off, by its place.
-	Called map[string]time.Time `json:"called,omitempty"`
 }
 
 func (s standing) running() bool { return s.Started && !s.Paused }
 
 func (s *state) Evolve(d events.Data) {
-	s.Book.Evolve(d)
 	switch d := d.(type) {
-	case patrol.Saved:
-		maps.DeleteFunc(s.Standings[d.Key].Called, func(place string, _ time.Time) bool {
-			_, kept := interruptAt(d.Patrol, place)
-			return !kept
-		})
-	case patrol.Removed:
-		delete(s.Standings, d.Key)
+	case feature.Saved:
+		if p, ok := d.Definition.(Patrol); ok {
+			s.setCooldowns(p)
+		}
+	case feature.Removed:
+		if d.Kind == (Patrol{}).Kind() {
+			s.setCooldowns(Patrol{Key: d.Key})
+			delete(s.Standings, d.Key)
+		}
 	case Started:
 		s.change(d.Ref, func(st *standing) { st.Started, st.Paused = true, false })
 	case Paused:
@@ -152,12 +153,19 @@ func (s *state) Evolve(d events.Data) {
 	case Revalidated:
 		s.change(d.Ref, func(st *standing) { st.Fault, st.Reported = "", false })
 	case Interrupted:
-		s.change(d.Ref, func(st *standing) {
-			if st.Called == nil {
-				st.Called = map[string]time.Time{}
-			}
-			st.Called[d.Place] = d.At
-		})
+		s.Cooldowns.Start(cooldownKey(d.Patrol, d.Place), 0, d.At)
+	}
+}
+
+// setCooldowns keeps those of p's interrupts running, and ends those of the ones that it no longer has.
+func (s *state) setCooldowns(p Patrol) {
+	for key := range s.Cooldowns {
+		if place, its := strings.CutPrefix(key, cooldownKey(p.Key, "")); its && !p.interruptsAt(place) {
+			s.Cooldowns.Set(key, 0)
+		}
+	}
+	for _, in := range p.Interrupts {
+		s.Cooldowns.Set(cooldownKey(p.Key, in.Waypoint().Place()), in.Rest())
 	}
 }
 
@@ -170,11 +178,6 @@ func (s *state) change(r Ref, f func(*standing)) {
 	s.Standings[r.Patrol] = st
 }
 
-func interruptAt(p patrol.Patrol, place string) (patrol.Interrupt, bool) {
-	for _, in := range p.Interrupts {
-		if in.Waypoint().Place() == place {
-			return in, true
-		}
-	}
-	return patrol.Interrupt{}, false
+func (p Patrol) interruptsAt(place string) bool {
+	return slices.ContainsFunc(p.Interrupts, func(in Interrupt) bool { return in.Waypoint().Place() == place })
 }

@@ -8,18 +8,13 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/directory"
-	"github.com/veratown-bot/veratown/actors/internal/helper"
-	"github.com/veratown-bot/veratown/actors/internal/host"
-	"github.com/veratown-bot/veratown/actors/internal/runtime"
-	"github.com/veratown-bot/veratown/internal/world/patrol"
+	"github.com/veratown-bot/veratown/bc"
 )
 
 // A walker decides what one helper does while it has no task. It holds live state alone.
 type walker struct {
 	*patrols
-	account *directory.Account
-	status  helper.Status
+	feature.Helper
 	// lost is since when no room's bot has seen the helper, or the last try to fetch it.
 	lost time.Time
 	// rounds holds the patrols that are started, paused ones included.
@@ -42,8 +37,8 @@ type walker struct {
 
 // A round is a started patrol. def is the version that cursor counts in.
 type round struct {
-	def    patrol.Patrol
-	cursor patrol.Cursor
+	def    Patrol
+	cursor cursor
 }
 
 // An aim is a patrol's own round, one of its interrupts, or wandering in its stead.
@@ -54,34 +49,15 @@ type aim struct {
 	wander bool
 }
 
-// watch follows the helper's status for as long as the instance lives.
-func (w *walker) watch(ctx feature.Context) {
-	sh := host.Shell(ctx)
-	sh.Send(w.account.Helper, helper.Watch{Who: name, Seen: w.status.Version, Reply: sh.Expect(0, func(answer any) {
-		if status, ok := answer.(helper.Status); ok {
-			if w.status.Room != "" || w.lost.IsZero() {
-				w.lost = ctx.Now()
-			}
-			w.status = status
-			w.watch(ctx)
-			w.doubt()
-			w.tend(ctx)
-		}
-	})})
-}
-
-// spot returns where the helper stands. What the room's bot has seen counts first.
-func (w *walker) spot() (patrol.Spot, bool) {
-	key, own := w.account.Where()
-	r := w.Directory.Room(key)
-	if r == nil {
-		return patrol.Spot{}, false
+// notice takes in how the helper is now.
+func (w *walker) notice(ctx feature.Context, now feature.Helper) {
+	if w.Room != "" || w.lost.IsZero() {
+		w.lost = ctx.Now()
 	}
-	tile, placed := r.Now().Tile(own.Self)
-	if !placed {
-		tile, placed = own.Tile(own.Self)
+	if now.Room != w.Room || now.Member != w.Member || len(now.Tasks) != len(w.Tasks) {
+		w.doubt()
 	}
-	return patrol.Spot{Room: key, Tile: tile}, placed
+	w.Helper = now
 }
 
 // advance gives the helper its next work, or calls off what no longer holds.
@@ -91,20 +67,23 @@ func (w *walker) advance(ctx feature.Context) {
 		w.callOff(ctx)
 		w.aim, w.until = next, time.Time{}
 	}
-	if w.aim.round == nil || w.busy || w.status.Tasks > 0 || ctx.Now().Before(w.until) {
+	if w.aim.round == nil || w.busy || len(w.Tasks) > 0 || w.Assigned != nil || ctx.Now().Before(w.until) {
 		return
-	} else if !w.status.Free() {
+	} else if w.Room == "" {
 		w.fetch(ctx)
 		return
 	}
 	// Whatever comes of this turn, the next is not at once.
-	w.rest(ctx, w.aim.round.def.PaceIn(w.status.Room))
-	at, placed := w.spot()
-	switch s := w.survey(w.account.Number()); {
-	case at.Room == "":
-	case !s.Linked(at.Room):
-		w.cross(ctx, at.Room, patrol.Exit{To: w.Key}, s)
-	case !placed || !s.Seen(at.Room):
+	w.rest(ctx, w.aim.round.def.PaceIn(w.Room))
+	s := newSurvey(ctx, w.Member)
+	if !s.Linked(w.Room) {
+		w.cross(ctx, w.Room, Exit{To: w.home}, s)
+		return
+	} else if w.At == nil || !s.Seen(w.Room) {
+		return
+	}
+	at := spot{w.Room, *w.At}
+	switch {
 	case w.aim.wander:
 		w.wander(ctx, at, s)
 	case w.aim.call != nil:
@@ -118,17 +97,16 @@ func (w *walker) rest(ctx feature.Context, d time.Duration) { w.until = ctx.Now(
 
 // follow brings the rounds in line with the state, whoever has changed that.
 func (w *walker) follow(ctx feature.Context) {
-	mine := func(key string) bool {
-		return w.state.Standings[key].Started && strings.EqualFold(w.state.Patrols[key].Helper, w.account.Key)
-	}
+	mine := slices.DeleteFunc(enabled(ctx.Definitions()), func(def Patrol) bool {
+		return !w.state.Standings[def.Key].Started || !strings.EqualFold(def.Helper, w.Key)
+	})
 	for key := range w.rounds {
-		if !mine(key) {
+		if !slices.ContainsFunc(mine, func(def Patrol) bool { return def.Key == key }) {
 			delete(w.rounds, key)
 		}
 	}
-	for _, def := range w.state.All() {
+	for _, def := range mine {
 		switch r := w.rounds[def.Key]; {
-		case !mine(def.Key):
 		case r == nil:
 			w.rounds[def.Key] = &round{def: def}
 		case !reflect.DeepEqual(r.def, def):
@@ -140,7 +118,7 @@ func (w *walker) follow(ctx feature.Context) {
 		}
 	}
 	w.calls = slices.DeleteFunc(w.calls, func(c *call) bool {
-		_, kept := interruptAt(c.round.def, c.Waypoint().Place())
+		kept := c.round.def.interruptsAt(c.Waypoint().Place())
 		return !kept || !w.walkable(c.round) || ctx.Now().After(c.expires) && (c != w.aim.call || !w.busy)
 	})
 }
@@ -152,9 +130,10 @@ func (w *walker) walkable(r *round) bool {
 
 // choose returns the aim of the highest patrol that has something to do.
 func (w *walker) choose(ctx feature.Context) aim {
+	s := newSurvey(ctx, w.Member)
 	var ranked []*round
 	for key, r := range w.rounds {
-		if w.state.Standings[key].running() && w.hasAudience(ctx, r.def) {
+		if w.state.Standings[key].running() && s.hasAudience(r.def) {
 			ranked = append(ranked, r)
 		}
 	}
@@ -172,30 +151,32 @@ func (w *walker) choose(ctx feature.Context) aim {
 		}
 		// A one-way patrol that has nothing left still has its end to record.
 		peek := r.cursor
-		if _, ok := peek.Next(r.def, w.eligible(ctx, r.def), func(int) int { return 0 }); ok || r.def.Repeat == patrol.OneWay && peek.Begun() {
+		if _, ok := peek.Next(r.def, w.eligible(s, r.def), func(int) int { return 0 }); ok || r.def.Repeat == OneWay && peek.Begun() {
 			return aim{round: r}
 		}
 	}
 	return fallback
 }
 
-// hasAudience reports whether anyone could see the patrol. Nobody's absence is worth an event a step.
-func (w *walker) hasAudience(ctx feature.Context, def patrol.Patrol) bool {
-	return slices.ContainsFunc(def.Rooms(w.Key), func(room string) bool { return len(w.moment(ctx, room).Members) > 0 })
+// hasAudience reports whether anyone could see the patrol. One that nobody sees rests, and logs no steps.
+func (s survey) hasAudience(def Patrol) bool {
+	return slices.ContainsFunc(def.Rooms(s.Home), func(room string) bool {
+		return s.Seen(room) && slices.ContainsFunc(s.Sites[room].Room.Members, func(m *bc.Member) bool { return !s.ctx.Ours(m.Number) })
+	})
 }
 
 // eligible passes over a room that is shut, except on a one-way patrol, which waits for it.
-func (w *walker) eligible(ctx feature.Context, def patrol.Patrol) func(patrol.Waypoint) bool {
-	return func(wp patrol.Waypoint) bool {
-		room := w.absolute(wp).Room
-		return (def.Repeat == patrol.OneWay || !w.isShut(ctx, room)) && (len(wp.If) == 0 || wp.If.Hold(w.moment(ctx, room)))
+func (w *walker) eligible(s survey, def Patrol) func(Waypoint) bool {
+	return func(wp Waypoint) bool {
+		room := s.RoomOf(wp)
+		return (def.Repeat == OneWay || !w.isShut(s, room)) && wp.If.HoldForAnyone(s.subject(room), w.balances)
 	}
 }
 
 // proceed heads for the round's next waypoint.
-func (w *walker) proceed(ctx feature.Context, at patrol.Spot, s patrol.Survey) {
+func (w *walker) proceed(ctx feature.Context, at spot, s survey) {
 	r := w.aim.round
-	i, ok := r.cursor.Next(r.def, w.eligible(ctx, r.def), ctx.Random)
+	i, ok := r.cursor.Next(r.def, w.eligible(s, r.def), ctx.Random)
 	if !ok {
 		ctx.Record(Stopped{Ref{r.def.Key}, true})
 		return
@@ -204,7 +185,7 @@ func (w *walker) proceed(ctx feature.Context, at patrol.Spot, s patrol.Survey) {
 		if arrived {
 			w.rest(ctx, r.def.DwellAt(r.def.Waypoints[i]))
 		}
-		if arrived || r.def.Repeat != patrol.OneWay {
+		if arrived || r.def.Repeat != OneWay {
 			r.cursor.Pass()
 		}
 	})
@@ -212,13 +193,11 @@ func (w *walker) proceed(ctx feature.Context, at patrol.Spot, s patrol.Survey) {
 
 // assign hands the helper work, and then its outcome. calledOff says that the aim
 // has changed since, or its patrol.
-func (w *walker) assign(ctx feature.Context, work helper.Work, then func(o helper.Outcome, calledOff bool)) {
-	sh := host.Shell(ctx)
+func (w *walker) assign(ctx feature.Context, work feature.Work, then func(o feature.Task, calledOff bool)) {
 	work.Pace = w.aim.round.def.PaceIn(work.Room)
 	w.busy, w.calledOff = true, false
-	sh.Send(w.account.Helper, helper.Assign{Work: work, Ref: name, Reply: sh.Expect(0, func(answer any) {
-		o, _ := answer.(helper.Outcome)
-		sh.SetCause(runtime.Cause{})
+	ctx.Assign(w.Key, work, func(o feature.Task) {
+		w.refresh(ctx)
 		w.follow(ctx)
 		w.busy = false
 		if !w.calledOff {
@@ -226,12 +205,12 @@ func (w *walker) assign(ctx feature.Context, work helper.Work, then func(o helpe
 		}
 		then(o, w.calledOff)
 		w.tend(ctx)
-	})})
+	})
 }
 
 func (w *walker) callOff(ctx feature.Context) {
 	if w.busy && !w.calledOff {
 		w.calledOff = true
-		host.Shell(ctx).Send(w.account.Helper, helper.CallOff{Ref: name})
+		ctx.CallOff(w.Key)
 	}
 }

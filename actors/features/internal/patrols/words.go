@@ -1,33 +1,10 @@
-package patrol
+package patrols
 
 import (
 	"strings"
-	"time"
-
-	"github.com/veratown-bot/veratown/internal/typing"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/internal/world/door"
 )
-
-// A Span is a length of time, up to a day. Its text form is such as "500ms" or
-// "1m30s"; a bare number counts seconds.
-type Span time.Duration
-
-func (s Span) String() string { return door.Duration(s).String() }
-
-// MarshalText returns the text form.
-func (s Span) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
-
-// UnmarshalText reads the text form, in any case and spacing, and with a decimal comma too.
-func (s *Span) UnmarshalText(text []byte) error {
-	d, ok := typing.Seconds(string(text))
-	if !ok || d > 24*time.Hour {
-		return feature.Mistakef("%s is no length of time. Write it like 500ms, 10s or 5m, up to 24h.", typing.Quote(string(text)))
-	}
-	*s = Span(d.Round(time.Millisecond))
-	return nil
-}
 
 // An Order says how the next waypoint is chosen.
 type Order string
@@ -58,7 +35,7 @@ func (o *Order) UnmarshalText(text []byte) error {
 	case "random", "randomly":
 		*o = Random
 	default:
-		return feature.Mistakef("%s is no order. Write in-order or random.", typing.Quote(string(text)))
+		return feature.Mistakef("%s is no order. Write in-order or random.", feature.Quote(string(text)))
 	}
 	return nil
 }
@@ -73,7 +50,7 @@ func (r *Repeat) UnmarshalText(text []byte) error {
 	case "oneway", "once":
 		*r = OneWay
 	default:
-		return feature.Mistakef("%s is no way to repeat. Write loop, back-and-forth or one-way.", typing.Quote(string(text)))
+		return feature.Mistakef("%s is no way to repeat. Write loop, back-and-forth or one-way.", feature.Quote(string(text)))
 	}
 	return nil
 }

@@ -1,9 +1,9 @@
-package patrol
+package patrols
 
 import "slices"
 
-// A Cursor is how far a patrol has come. The zero Cursor is at its beginning.
-type Cursor struct {
+// A cursor is how far a patrol has come. The zero cursor is at its beginning.
+type cursor struct {
 	// at is the waypoint that it heads for, if chosen is set, and otherwise the last.
 	at            int
 	begun, chosen bool
@@ -13,9 +13,9 @@ type Cursor struct {
 }
 
 // Next returns the index of the waypoint to head for, passing over those that are
-// not eligible. It returns the same one until [Cursor.Pass], while that stays
+// not eligible. It returns the same one until [cursor.Pass], while that stays
 // eligible. If there is none it returns false, and changes nothing.
-func (c *Cursor) Next(p Patrol, eligible func(Waypoint) bool, random func(n int) int) (int, bool) {
+func (c *cursor) Next(p Patrol, eligible func(Waypoint) bool, random func(n int) int) (int, bool) {
 	if c.chosen && eligible(p.Waypoints[c.at]) {
 		return c.at, true
 	}
@@ -30,7 +30,7 @@ func (c *Cursor) Next(p Patrol, eligible func(Waypoint) bool, random func(n int)
 	return c.at, ok
 }
 
-func (c Cursor) following(p Patrol, eligible func(Waypoint) bool) (Cursor, bool) {
+func (c cursor) following(p Patrol, eligible func(Waypoint) bool) (cursor, bool) {
 	n := len(p.Waypoints)
 	for range 2 * n {
 		switch {
@@ -55,7 +55,7 @@ func (c Cursor) following(p Patrol, eligible func(Waypoint) bool) (Cursor, bool)
 }
 
 // drawn takes the last waypoint again only if there is no other.
-func (c Cursor) drawn(p Patrol, eligible func(Waypoint) bool, random func(int) int) (Cursor, bool) {
+func (c cursor) drawn(p Patrol, eligible func(Waypoint) bool, random func(int) int) (cursor, bool) {
 	var choices []int
 	for i, w := range p.Waypoints {
 		if (p.Repeat != OneWay || c.visited&(1<<i) == 0) && eligible(w) {
@@ -73,22 +73,22 @@ func (c Cursor) drawn(p Patrol, eligible func(Waypoint) bool, random func(int) i
 }
 
 // Pass puts the waypoint that was chosen behind c.
-func (c *Cursor) Pass() {
+func (c *cursor) Pass() {
 	if c.chosen {
 		c.chosen, c.visited = false, c.visited|1<<c.at
 	}
 }
 
 // Begun reports whether a waypoint has been passed.
-func (c Cursor) Begun() bool { return c.visited != 0 }
+func (c cursor) Begun() bool { return c.visited != 0 }
 
 // Heading returns the waypoint that was chosen and is not yet passed, if any.
-func (c Cursor) Heading() (int, bool) { return c.at, c.chosen }
+func (c cursor) Heading() (int, bool) { return c.at, c.chosen }
 
 // Carry returns c for a patrol that was edited. It stays with its waypoint, or if
 // that is gone, heads for the first later one that is left. With none, a one-way
 // patrol is at its end, and any other starts over.
-func (c Cursor) Carry(before, after Patrol) Cursor {
+func (c cursor) Carry(before, after Patrol) cursor {
 	if !c.begun {
 		return c
 	}
@@ -102,7 +102,7 @@ func (c Cursor) Carry(before, after Patrol) Cursor {
 		}
 		return best
 	}
-	next := Cursor{begun: true, back: c.back}
+	next := cursor{begun: true, back: c.back}
 	for i := range before.Waypoints {
 		if j := moved(i); j >= 0 && c.visited&(1<<i) != 0 {
 			next.visited |= 1 << j
@@ -119,7 +119,7 @@ func (c Cursor) Carry(before, after Patrol) Cursor {
 		}
 	}
 	if after.Repeat == OneWay && next.Begun() {
-		return Cursor{at: len(after.Waypoints) - 1, begun: true, visited: next.visited}
+		return cursor{at: len(after.Waypoints) - 1, begun: true, visited: next.visited}
 	}
-	return Cursor{}
+	return cursor{}
 }
