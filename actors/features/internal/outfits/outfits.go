@@ -35,7 +35,8 @@ func New() feature.Feature {
 			feature.DefineLater("outfit lock", "Lock it.", lock, feature.Admin, feature.Secret),
 			feature.Define("itemset save", "Save what you wear as an item set.", save, feature.Admin, feature.Personal),
 			inEitherOrder(feature.DefineLater("itemset apply", "Put it on a member.", apply, dressing)),
-			feature.Define("itemset show", "Show its pieces.", show, feature.Admin, feature.ReadOnly),
+			// It is not ReadOnly, because it opens the private details, which a read-only token may not see.
+			feature.Define("itemset show", "Show its pieces.", show, feature.Admin),
 		}, kind.Commands("list", "remove", "enable", "disable")),
 	}
 }
