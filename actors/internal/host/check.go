@@ -56,6 +56,8 @@ func checkKind(k feature.Kind, taken map[string]bool) error {
 	switch {
 	case taken[name] || taken[k.Section] || k.Section == "":
 		return fmt.Errorf("the kind %s needs a name and a Section that no other has", name)
+	case !validName.MatchString(strings.ReplaceAll(k.Section, "_", "-")):
+		return fmt.Errorf("the Section %q must be one lower-case word, since it is part of an HTTP path", k.Section)
 	case k.Single:
 	case t.Kind() != reflect.Struct || !reflect.Zero(t).FieldByName("Key").IsValid() || k.Limit <= 0:
 		return fmt.Errorf("the kind %s needs a struct with a Key, and a Limit", name)
