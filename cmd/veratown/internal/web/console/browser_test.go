@@ -27,6 +27,7 @@ func TestAnOperatorUsesTheConsole(t *testing.T) {
 	b.step("is cut off", tn.disconnect)
 	b.step("uses a phone in the dark", tn.usePhone)
 	b.step("may only read", tn.readOnly)
+	b.step("names a member who has left", tn.nameTheAbsent)
 }
 
 func (tn *town) signIn(b tab) {
@@ -255,4 +256,13 @@ func (tn *town) readOnly(b tab) {
 	b.press(kb.ArrowRight, kb.Enter)
 	b.sees("#plan", "to 12,8: 1 step,")
 	b.seesNo("#walk, #teleport, #cancel, #paint-new, #locations button")
+}
+
+func (tn *town) nameTheAbsent(b tab) {
+	tn.players["Baker"].Close()
+	b.seesNo(`#members [data-key="` + baker + `"]`)
+	b.do(chromedp.Reload())
+	b.sees("#link", "Live")
+	b.click("#to-balances")
+	b.sees("#balances", "\u2068Baker\u2069 #"+baker)
 }

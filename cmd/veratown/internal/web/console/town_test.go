@@ -9,7 +9,6 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"os"
-	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -56,7 +55,7 @@ type town struct {
 	misplace atomic.Bool
 	// resumed is the position from which the last stream was asked for.
 	resumed atomic.Pointer[string]
-	// rename gives Mallory a name that the game's own server would refuse.
+	// rename gives Mallory a name that neither the game nor the town would let through.
 	rename atomic.Bool
 	// readings counts the requests for the square.
 	readings atomic.Int64
@@ -131,7 +130,7 @@ func (tn *town) startProxy(t *testing.T, to string) {
 	proxy := httputil.NewSingleHostReverseProxy(target)
 	proxy.ErrorLog = log.New(io.Discard, "", 0)
 	proxy.ModifyResponse = func(r *http.Response) error {
-		if !tn.rename.Load() || !strings.HasPrefix(r.Request.URL.Path, "/api/v1/rooms/") {
+		if !tn.rename.Load() || r.Request.URL.Path != "/api/v1/names" {
 			return nil
 		}
 		defer r.Body.Close()

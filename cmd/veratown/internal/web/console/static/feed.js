@@ -1,6 +1,6 @@
 // Finding a room's events around a position.
 
-import { get } from "./api.js";
+import { getNamed } from "./names.js";
 
 /** @import { LogEvent, Page } from "./types.js" */
 
@@ -24,7 +24,7 @@ export async function eventsNear(room, side, signal) {
   const query = { room, ...side, order: "after" in side ? "asc" : "desc", limit: 3 * FEED_LENGTH };
   for (let cursor; ; ) {
     /** @type {Page<LogEvent>} */
-    const page = await get("/events", { ...query, cursor }, signal);
+    const page = await getNamed("/events", { ...query, cursor }, signal);
     const found = page.items.filter(notable);
     if (found.length > 0 || !page.next) return found.slice(0, FEED_LENGTH);
     cursor = page.next;

@@ -5,8 +5,9 @@ import { get, messageOf, roomPath } from "./api.js";
 import { eventsNear, FEED_LENGTH, notable } from "./feed.js";
 import { cellsOf } from "./map/terrain.js";
 import { same } from "./map/tiles.js";
+import { learnMentioned, learnNames } from "./names.js";
 import { throttle } from "./pace.js";
-import { learnNames, state, update, whenChanged } from "./state.js";
+import { state, update, whenChanged } from "./state.js";
 import { onEvent, onResync } from "./stream.js";
 
 /** @import { LogEvent, Room } from "./types.js" */
@@ -45,10 +46,10 @@ const refresh = throttle(400, async () => {
     if (room.has_map && (whole || !cells || room.map_generation !== state.live?.room.map_generation)) {
       cells = cellsOf(await get(roomPath(key, "map")));
     }
+    await learnNames(room.members.map((m) => m.number));
     const older = whole ? await eventsNear(key, { before: room.position + 1 }) : null;
     if (key !== state.room) return;
     for (const event of meanwhile) apply(room, event);
-    learnNames(room.members);
     const feed = older ? [...state.feed.filter((e) => e.position > room.position), ...older] : state.feed;
     update({ live: { room, cells }, feed, trouble: "" });
   } catch (error) {
@@ -83,6 +84,7 @@ export function startLive() {
     if (state.live) apply(state.live.room, event);
     if (notable(event) && event.position > (state.feed[0]?.position ?? 0)) {
       update({ feed: [event, ...state.feed].slice(0, FEED_LENGTH) });
+      learnMentioned(event.text);
     }
     if (needsReading.test(event.type)) refresh();
   });

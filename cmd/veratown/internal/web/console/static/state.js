@@ -1,7 +1,7 @@
 // All that the page's parts share. They change it with update, and draw it in watch.
 
 /** @import { Tile } from "./map/tiles.js" */
-/** @import { Cell, LogEvent, Member, Place, Plan, Room, Session, Status } from "./types.js" */
+/** @import { Cell, LogEvent, Place, Plan, Room, Session, Status } from "./types.js" */
 /** @typedef {{ room: Room, cells: Cell[] | null }} Scene */
 
 export const state = {
@@ -75,12 +75,16 @@ export const picked = () => shown()?.room.members.find((m) => m.number === state
 /** Whether what is on show can be changed from here. */
 export const writable = () => state.session?.role === "admin" && !state.past;
 
-/** @type {Map<number, string>} The log holds no names, so the past borrows those seen live. */
+/** @type {Map<number, string>} What each member was last seen as. Only names.js fills it. */
 const names = new Map();
 
-/** @param {Member[]} members */
-export function learnNames(members) {
-  for (const m of members) if (m.nickname || m.name) names.set(m.number, m.nickname || m.name || "");
+/**
+ * @param {number} member
+ * @param {string | undefined} name
+ */
+export function setName(member, name) {
+  if (name) names.set(member, name);
+  else names.delete(member);
 }
 
 /** @param {number} member */

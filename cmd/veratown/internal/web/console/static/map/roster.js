@@ -1,7 +1,7 @@
 // The lists beside the map: members, locations and doors.
 
 import { $, h, patchList, say } from "../dom.js";
-import { nameOf, shown, state, update, watch } from "../state.js";
+import { fullName, nameOf, shown, state, update, watch } from "../state.js";
 import { badge, count, hue, initial } from "../words.js";
 import { beginPainting } from "./painting.js";
 
@@ -18,12 +18,7 @@ function memberRow({ number, tile, admin, bot }) {
       "button",
       { type: "button", class: "entry", "aria-pressed": String(number === state.member), click },
       h("span", { class: `avatar ${bot ? "bot" : hue(number)}`, "aria-hidden": "true" }, initial(nameOf(number))),
-      h(
-        "span",
-        { class: "grow" },
-        h("bdi", {}, nameOf(number)),
-        h("small", {}, ` #${number}${bot ? " · bot" : admin ? " · admin" : ""}`),
-      ),
+      h("span", { class: "grow" }, fullName(number), h("small", {}, bot ? " · bot" : admin ? " · admin" : "")),
       moving && badge("moving", "busy"),
       h("span", { class: "mono muted" }, tile ? String(tile) : "no tile"),
     ),

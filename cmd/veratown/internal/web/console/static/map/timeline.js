@@ -1,8 +1,9 @@
 // The time slider, and the events of the moment that it is on.
 
-import { get, messageOf, roomPath } from "../api.js";
+import { messageOf, roomPath } from "../api.js";
 import { $, button, h, input, onSubmit, patchList, say } from "../dom.js";
 import { eventsNear } from "../feed.js";
+import { getNamed } from "../names.js";
 import { delay, newest, throttle } from "../pace.js";
 import { explain } from "../pages/explain.js";
 import { state, update, watch, whenChanged } from "../state.js";
@@ -31,7 +32,7 @@ async function load() {
   if (asked === null) return;
   try {
     /** @type {Room} */
-    const room = await get(roomPath(key, "at", asked));
+    const room = await getNamed(roomPath(key, "at", asked));
     const feed = await eventsNear(key, { before: room.position + 1 });
     if (wanted === null || key !== state.room) return;
     if (wanted === asked) wanted = room.position;

@@ -1,7 +1,7 @@
 // Everyone's credits, and one member's history.
 
-import { get } from "../api.js";
 import { $, h, input, onSubmit, say } from "../dom.js";
+import { getNamed } from "../names.js";
 import { fullName, state, whenChanged } from "../state.js";
 import { onEvent, onResync } from "../stream.js";
 import { named, timeTag } from "../words.js";
@@ -19,7 +19,7 @@ let whose = "";
  */
 async function readHistory(cursor, signal) {
   /** @type {Balance & { history: Page<Entry> }} */
-  const account = await get(`/balances/${encodeURIComponent(whose)}`, { limit: 50, cursor }, signal);
+  const account = await getNamed(`/balances/${encodeURIComponent(whose)}`, { limit: 50, cursor }, signal);
   say($("wallet-title"), `${fullName(account.member)}: ${account.available.toLocaleString()} available`);
   return account.history;
 }
@@ -55,7 +55,7 @@ export function startBalances() {
   };
   const balances = listing(
     "balances",
-    (cursor, signal) => get("/balances", { cursor }, signal),
+    (cursor, signal) => getNamed("/balances", { cursor }, signal),
     (/** @type {Balance} */ { member, available, reserved }) =>
       h(
         "tr",

@@ -1,7 +1,8 @@
 // The causal tree around an event, in a dialog.
 
-import { get, messageOf } from "../api.js";
+import { messageOf } from "../api.js";
 import { $, h, say, typed } from "../dom.js";
+import { getNamed } from "../names.js";
 import { newest } from "../pace.js";
 import { author, named, timeTag } from "../words.js";
 
@@ -41,7 +42,7 @@ export async function explain(ref) {
   typed("explain", HTMLDialogElement).showModal();
   try {
     /** @type {Explanation} */
-    const explanation = await get(`/explain/${encodeURIComponent(ref)}`, {}, signal);
+    const explanation = await getNamed(`/explain/${encodeURIComponent(ref)}`, {}, signal);
     const notes = [
       explanation.open ? "Some of this has yet to end." : "",
       explanation.partial ? "This is only a part: its start was pruned, or it is too long." : "",

@@ -1,7 +1,7 @@
 // The journal: every action, and how it ended.
 
-import { get } from "../api.js";
 import { $, h, onSubmit, patchList, typed } from "../dom.js";
+import { getNamed } from "../names.js";
 import { state, watch, whenChanged } from "../state.js";
 import { onEvent, onResync } from "../stream.js";
 import { author, badge, named, timeTag, words } from "../words.js";
@@ -35,7 +35,7 @@ function read(cursor, signal) {
   const filters = Object.fromEntries(fields.map(([name, value]) => [name, String(value).trim()]));
   filters.member = filters.member.replace(/^[#@]/, "");
   for (const name of ["since", "until"]) filters[name] &&= new Date(filters[name]).toISOString();
-  return get("/journal", { ...filters, order: "desc", limit: 50, cursor }, signal);
+  return getNamed("/journal", { ...filters, order: "desc", limit: 50, cursor }, signal);
 }
 
 /** @param {Action} action */
