@@ -206,6 +206,8 @@ func TestGuards(t *testing.T) {
 			{"admin", "GET /api/v1/fault", "", 500, "internal"},
 			{"auditor", "GET /api/v1/rooms", "", 200, "token:auditor"},
 			{"auditor", "POST /api/v1/rooms/plaza/preview", "", 200, "token:auditor"},
+			{"auditor", "POST /api/v1/rooms/plaza/do", "", 200, "token:auditor"},
+			{"auditor", "PUT /api/v1/rooms/plaza/do", "", 403, "read_only"},
 			{"auditor", "POST /api/v1/rooms/plaza/commands", "", 403, "read_only"},
 			{"auditor", "PUT /api/v1/rooms/plaza/locations/preview", "", 403, "read_only"},
 		} {

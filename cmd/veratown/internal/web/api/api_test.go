@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"maps"
 	"net/http"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/token"
@@ -21,46 +23,53 @@ import (
 	"github.com/veratown-bot/veratown/projections"
 )
 
-func TestRoutesAreTheDocuments(t *testing.T) {
-	served := map[string][]string{}
-	for path, methods := range new(server).routes() {
-		for method, e := range methods {
-			served[strings.ToLower(method)+" "+prefix+path] = slices.Sorted(slices.Values(e.query))
-		}
-	}
+func TestTheDocumentIsWhole(t *testing.T) {
+	ids := map[string]bool{}
 	for path, methods := range gjson.GetBytes(document, "paths").Map() {
-		if !strings.HasPrefix(path, prefix) || path == prefix+"/stream" {
-			continue
-		}
 		for method, op := range methods.Map() {
-			var names []string
-			for i := range op.Get("parameters").Array() {
-				if p := (spot{"paths", path, method}).at("parameters", strconv.Itoa(i)).get(); p.Get("in").Str == "query" {
-					names = append(names, p.Get("name").Str)
+			if id := op.Get("operationId").Str; ids[id] {
+				t.Errorf("%s %s repeats the ID %s", method, path, id)
+			}
+			ids[op.Get("operationId").Str] = true
+			for _, p := range op.Get("parameters").Array() {
+				if p.Get("description").Str == "" {
+					t.Errorf("%s %s does not describe %s", method, path, p.Get("name"))
 				}
 			}
-			slices.Sort(names)
-			if got, ok := served[method+" "+path]; !ok || !slices.Equal(got, names) {
-				t.Errorf("%s %s: served %v with %v, documented with %v", method, path, ok, got, names)
-			}
-			delete(served, method+" "+path)
 		}
 	}
-	if len(served) > 0 {
-		t.Errorf("not in the document: %v", served)
+	for _, ref := range regexp.MustCompile(`"\$ref":"#/([^"]*)"`).FindAllSubmatch(document, -1) {
+		if !spot(strings.Split(string(ref[1]), "/")).get().Exists() {
+			t.Errorf("there is no %s", ref[1])
+		}
 	}
 }
 
 // TestEveryOperation fails unless its scenarios draw every success that the
-// document lists.
+// document lists. One kind of each shape stands for the others.
 func TestEveryOperation(t *testing.T) {
 	succeeded := map[string]bool{}
-	for _, scenario := range []func(*testing.T, *actortest.Town, *client){reading, painting, planning, queueing, pastRooms, credits, aroundTheAPI} {
-		tn, c := newTown(t)
-		scenario(t, tn, c)
-		maps.Copy(succeeded, c.succeeded)
+	for name, scenario := range map[string]func(*testing.T, *actortest.Town, *client){
+		"reading": reading, "painting": painting, "planning": planning, "queueing": queueing, "past rooms": pastRooms,
+		"credits": credits, "around the API": aroundTheAPI, "doing": doing, "waiting": waiting, "naming": naming,
+		"defining": defining, "setting": setting, "building": building,
+	} {
+		t.Run(name, func(t *testing.T) {
+			tn, c := newTown(t)
+			scenario(t, tn, c)
+			maps.Copy(succeeded, c.succeeded)
+		})
 	}
-	for _, methods := range gjson.GetBytes(document, "paths").Map() {
+	paths := gjson.GetBytes(document, "paths").Map()
+	for _, f := range actors.Features() {
+		for _, k := range f.Kinds {
+			if path := prefix + "/rooms/{room}/" + k.Section; !slices.Contains([]string{"locations", "doors", "motd"}, k.Section) {
+				delete(paths, path)
+				delete(paths, path+"/{key}")
+			}
+		}
+	}
+	for _, methods := range paths {
 		for _, op := range methods.Map() {
 			for status := range op.Get("responses").Map() {
 				if name := op.Get("operationId").Str + " " + status; status[0] == '2' && !succeeded[name] {
@@ -107,7 +116,7 @@ func reading(t *testing.T, tn *actortest.Town, c *client) {
 func painting(t *testing.T, tn *actortest.Town, c *client) {
 	const dock = plaza + "/locations/dock"
 	c.do(201, "PUT", dock, "\ufeff"+`{"name":" Old  <b>Dock ","tiles":[[3,5],[4,5]],"marks":["Avoid"]}`).
-		want("region", `"rect:3,5,4,5"`, "name", jsonOf(t, "Old <b>Dock"), "marks", `["avoid"]`)
+		want("region", `"rect:3,5,4,5"`, "name", string(jsonOf("Old <b>Dock")), "marks", `["avoid"]`)
 	c.do(200, "PUT", dock, c.get(dock).Raw)
 	c.get(prefix+"/events?type=location.saved,location.entered").want("items.#.type", `["location.saved","location.entered"]`, "items.0.by", `"token:planner"`)
 	c.do(200, "PUT", dock, `{"region":"XY:1,1","disabled":true}`).want("name", `"dock"`, "marks", "[]")
@@ -123,9 +132,7 @@ func painting(t *testing.T, tn *actortest.Town, c *client) {
 	c.do(503, "PUT", plaza+"/locations/late", `{"region":"xy:1,1"}`).want("code", `"log_down"`, "pending", "true")
 	c.do(503, "PUT", plaza+"/locations/later", `{"region":"xy:1,1"}`).want("code", `"log_down"`, "pending", "")
 	c.get(plaza).want("in_room", "true")
-	if len(tn.Events()) != before {
-		t.Error("a refused location was logged")
-	}
+	wantNoChange(t, tn, before)
 	tn.LogDown(false)
 	tn.Wait(time.Minute)
 	c.get(plaza + "/locations/late")
@@ -304,7 +311,5 @@ func TestBadRequests(t *testing.T) {
 	if got := c.do(405, "POST", plaza, "").header.Get("Allow"); got != "GET, HEAD" {
 		t.Errorf("Allow is %q", got)
 	}
-	if len(tn.Events()) != before {
-		t.Error("a bad request was logged")
-	}
+	wantNoChange(t, tn, before)
 }

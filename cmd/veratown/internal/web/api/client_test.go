@@ -17,6 +17,7 @@ import (
 
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/actortest"
+	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/token"
 	"github.com/veratown-bot/veratown/events"
@@ -31,6 +32,16 @@ func must(t testing.TB, err error) {
 		t.Fatal(err)
 	}
 }
+
+// document is that of a town with the feature of these tests.
+var document = func() json.RawMessage {
+	s := server{features: actors.Features(signs)}
+	text, err := s.describe()
+	if err != nil {
+		panic(err)
+	}
+	return text
+}()
 
 var compiler = sync.OnceValues(func() (*jsonschema.Compiler, error) {
 	doc, err := jsonschema.UnmarshalJSON(bytes.NewReader(document))
@@ -85,25 +96,27 @@ type client struct {
 	t       testing.TB
 	cfg     Config
 	handler http.Handler
+	as      token.Identity
 	// succeeded has "operationId status" for each answer below 400.
 	succeeded map[string]bool
 }
 
 func newClient(t testing.TB, cfg Config) *client {
-	catalog, err := events.NewCatalog(actors.EventTypes()...)
+	catalog, err := events.NewCatalog(actors.EventTypes(cfg.Features...)...)
 	must(t, err)
 	cfg.Catalog, cfg.Started = catalog, time.Now()
 	cfg.Rooms = []actors.Room{{Key: actortest.Room, Settings: bc.Settings{Name: actortest.Room}}}
-	return &client{t, cfg, New(cfg), map[string]bool{}}
+	return &client{t, cfg, New(cfg), token.Identity{Name: "planner"}, map[string]bool{}}
 }
 
 // newTown has admin 1 at 0,0 and member 2 at 3,5 on an open floor.
 func newTown(t *testing.T) (*actortest.Town, *client) {
 	log := memlog.New()
-	tn := actortest.New(t, actortest.Options{Log: log})
+	features := []func() feature.Feature{signs}
+	tn := actortest.New(t, actortest.Options{Log: log, Features: features})
 	tn.Join(1, 0, 0)
 	tn.Join(2, 3, 5)
-	return tn, newClient(t, Config{Town: tn.Actors(), Log: log})
+	return tn, newClient(t, Config{Town: tn.Actors(), Log: log, Features: features})
 }
 
 type answer struct {
@@ -128,20 +141,27 @@ func (c *client) get(target string) answer {
 	return c.do(http.StatusOK, "GET", target, "")
 }
 
-func (c *client) do(status int, method, target, body string, header ...string) answer {
+// try makes a request, whatever comes of it.
+func (c *client) try(method, target, body string, header ...string) *httptest.ResponseRecorder {
 	c.t.Helper()
-	ctx := token.With(c.t.Context(), token.Identity{Name: "planner"})
+	ctx := token.With(c.t.Context(), c.as)
 	r := httptest.NewRequestWithContext(ctx, method, "http://localhost"+target, strings.NewReader(body))
 	for pair := range slices.Chunk(header, 2) {
 		r.Header.Set(pair[0], pair[1])
 	}
 	w := httptest.NewRecorder()
 	c.handler.ServeHTTP(w, r)
+	c.check(r, body, w.Code, w.Header(), w.Body.String())
+	return w
+}
+
+func (c *client) do(status int, method, target, body string, header ...string) answer {
+	c.t.Helper()
+	w := c.try(method, target, body, header...)
 	if w.Code != status {
 		c.t.Fatalf("%s %s %s gave %d, want %d: %.600s", method, target, body, w.Code, status, w.Body)
 	}
-	c.check(r, body, w.Code, w.Header(), w.Body.String())
-	return answer{gjson.Parse(w.Body.String()), c.t, w.Header()}
+	return answer{gjson.Parse(strings.TrimSpace(w.Body.String())), c.t, w.Header()}
 }
 
 func (c *client) check(r *http.Request, sent string, status int, header http.Header, got string) {
@@ -187,8 +207,19 @@ func (c *client) all(target, list, field string) (values []string) {
 	}
 }
 
-func jsonOf(t testing.TB, v any) string {
-	text, err := json.Marshal(v)
-	must(t, err)
-	return string(text)
+// auditor returns a client with a read-only token.
+func (c *client) auditor() *client {
+	other := *c
+	other.as = token.Identity{Name: "auditor", ReadOnly: true}
+	return &other
+}
+
+// wantNoChange fails if the log has gained anything but refusals since it had that many events.
+func wantNoChange(t *testing.T, tn *actortest.Town, before int) {
+	t.Helper()
+	for _, e := range tn.Events()[before:] {
+		if e.Type != "command.received" && e.Type != "command.refused" {
+			t.Errorf("a refused request has left %s in the log", e.Type)
+		}
+	}
 }

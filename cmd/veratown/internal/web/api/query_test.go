@@ -121,7 +121,7 @@ func TestPrunedMomentsAreGone(t *testing.T) {
 	must(t, err)
 	at := plaza + "/at/" + strconv.FormatUint(cut, 10)
 	before := c.get(at)
-	parts := map[string]json.RawMessage{projections.MomentPart: []byte(jsonOf(t, m))}
+	parts := map[string]json.RawMessage{projections.MomentPart: []byte(string(jsonOf(m)))}
 	must(t, log.Prune(t.Context(), events.Base{Head: m.Head, Time: m.Time, Parts: parts}))
 
 	c.get(at).want("members", before.Get("members").Raw)
@@ -170,7 +170,7 @@ func TestLocationsAndDoorsOutliveASnapshotAndAPrune(t *testing.T) {
 
 	m, err := projections.MomentAt(t.Context(), log, store, cut)
 	must(t, err)
-	parts := map[string]json.RawMessage{projections.MomentPart: []byte(jsonOf(t, m))}
+	parts := map[string]json.RawMessage{projections.MomentPart: []byte(string(jsonOf(m)))}
 	must(t, log.Prune(t.Context(), events.Base{Head: m.Head, Time: m.Time, Parts: parts}))
 	for _, position := range []int{int(cut), snapshot + 1} {
 		check(store, position)

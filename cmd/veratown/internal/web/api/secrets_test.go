@@ -14,6 +14,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc"
@@ -93,7 +94,8 @@ func TestAReadOnlyTokenLearnsNoSecret(t *testing.T) {
 	}
 }
 
-// readAll returns a read-only token's answers about the log, and about each position after from.
+// readAll returns a read-only token's answers about the log, and about each position after from,
+// and the results of all commands that it may give.
 func readAll(c *client, tn *actortest.Town, from int) (answers []string) {
 	targets := []string{"/events?limit=1000", "/events?type=whisperer.submitted", "/journal?limit=1000", "/balances", "/rooms/plaza"}
 	for _, n := range []int{2, 3} {
@@ -117,6 +119,16 @@ func readAll(c *client, tn *actortest.Town, from int) (answers []string) {
 			answer = gjson.Get(answer, "log").Raw
 		}
 		answers = append(answers, target+" "+answer)
+	}
+	for _, f := range actors.Features() {
+		for _, command := range f.Commands {
+			if command.Traits&feature.ReadOnly == 0 {
+				continue
+			}
+			for _, line := range []string{command.Name, command.Name + " @2", command.Name + " @3"} {
+				answers = append(answers, line+" "+c.auditor().try(http.MethodPost, do, `{"command":"`+line+`"}`).Body.String())
+			}
+		}
 	}
 	return answers
 }
