@@ -15,7 +15,7 @@ import (
 )
 
 const help = `Example: !rule add hello at:lobby whisper:"Welcome!" unless:admin cooldown:1h
-Conditions: admin, owner, lover, group:vip, title:Mistress, pose:Kneel, reputation:Dominant>=50, arousal<30, credits>=10, expression:Eyes/Closed, wears:Hat, wears:Hat/Beret1, lock, lock:ItemArms, timer, timer:ItemArms.
+Conditions: admin, owner, lover, group:vip, title:Mistress, pose:Kneel, reputation:Dominant>=50, arousal<30, credits>=10, expression:Eyes/Closed, wears:Hat, wears:Hat/Beret1, lock, lock:ItemArms, timer, timer:ItemArms, occupied:vault, open:gate, time:22:00-06:00.
 All must hold. One that I can't decide stops the rule, after if: and unless: alike.
 !rule edit changes only what you name. An if: replaces all conditions. Remove a part with if:none, cooldown:0 or an empty value, such as whisper:"".`
 
@@ -54,7 +54,8 @@ func addCommand() feature.Command {
 	c.Summary = "Add an entry rule. !help rules lists the conditions."
 	c.Run = func(ctx feature.Context, call feature.Call) error {
 		err := add(ctx, call)
-		if refusal, ok := errors.AsType[*feature.Refusal](err); ok && refusal.Reason == "unknown_location" {
+		refusal, refused := errors.AsType[*feature.Refusal](err)
+		if refused && refusal.Reason == "unknown_location" && len(call.Args) > 0 && strings.Contains(refusal.Text, feature.Quote(call.Args[0])) {
 			return feature.Refuse(refusal.Reason, "%v Name the rule's location with at:<key>.", err)
 		}
 		return err
