@@ -21,37 +21,19 @@ const (
 // OfGroup returns the access of a group's members.
 func OfGroup(key string) Access { return Access("group:" + key) }
 
-// ParseAccess reads an Access. Only a group's key is case-sensitive.
-func ParseAccess(text string) (Access, error) {
-	kind, key := typing.Option(strings.TrimSpace(text))
-	a := Access(text)
-	switch {
-	case kind == "group":
-		a = OfGroup(strings.TrimSpace(key))
-	case key == "":
-		a = Access(strings.TrimSuffix(kind, "s"))
+// UnmarshalText reads an Access. Only a group's key is case-sensitive.
+func (a *Access) UnmarshalText(text []byte) error {
+	kind, key := typing.Option(strings.TrimSpace(string(text)))
+	key = strings.TrimSpace(key)
+	switch word := Access(strings.TrimSuffix(kind, "s")); {
+	case kind == "group" && typing.IsKey(key):
+		*a = OfGroup(key)
+	case key == "" && (word == Admins || word == Whitelist || word == ByCode):
+		*a = word
+	default:
+		return feature.Mistakef("%s is no kind of access. Write admin, whitelist, code or group:<key>.", feature.Quote(string(text)))
 	}
-	if a.validate() != nil {
-		return "", badAccess(text)
-	}
-	return a, nil
-}
-
-// UnmarshalText reads what [ParseAccess] does.
-func (a *Access) UnmarshalText(text []byte) (err error) {
-	*a, err = ParseAccess(string(text))
-	return err
-}
-
-func (a Access) validate() error {
-	if key, ok := a.Group(); ok && typing.IsKey(key) || a == Admins || a == Whitelist || a == ByCode {
-		return nil
-	}
-	return badAccess(string(a))
-}
-
-func badAccess(text string) error {
-	return feature.Mistakef("%s is no kind of access. Write admin, whitelist, code or group:<key>.", feature.Quote(text))
+	return nil
 }
 
 // Group returns the key of the group that a names, if it names one.

@@ -14,7 +14,7 @@ func TestWhatAWrongClockBeganAtADoorIsOver(t *testing.T) {
 		s.Command(guest, "code 1111")
 	}
 	s.Command(guest, "code "+secret)
-	s.hears(guest, "Too many wrong codes")
+	s.Hears(guest, "Too many wrong codes")
 	s.Command(admin, "door pause 1h")
 	s.Stop()
 	s.JumpClock(-year)

@@ -80,9 +80,11 @@ func New() feature.Feature {
 	}
 }
 
+// eventOf marks each removal as one that keeps the codes. The edit without a key is the exception:
+// its event is what stored ones are decoded into, and an old removal must stay unmarked.
 func eventOf(e feature.Edit) events.Data {
 	if e.Definition == nil {
-		return Removed{Key: e.Key, CodesKept: true}
+		return Removed{Key: e.Key, CodesKept: e.Key != ""}
 	}
 	return nil
 }

@@ -66,19 +66,6 @@ func (s *scene) shows(want uint16) {
 	}
 }
 
-func (s *scene) hears(n bc.MemberNumber, want string) {
-	s.t.Helper()
-	if got := strings.Join(s.Replies(n), "\n"); !strings.Contains(got, want) {
-		s.t.Fatalf("%s heard %q, want %q", n, got, want)
-	}
-}
-
-func (s *scene) says(n bc.MemberNumber, line, want string) {
-	s.t.Helper()
-	s.Command(n, line)
-	s.hears(n, want)
-}
-
 func (s *scene) paint(at grid.Point, object uint16) {
 	s.SetMap(s.room.Map.With(grid.Change{At: at, Tile: s.room.Map.Cell(at).Tile, Object: object}))
 }
@@ -94,9 +81,9 @@ func (s *scene) updates() (n int) {
 
 func TestCodeOpensForTheOpenTimeAndLeavesNoTrace(t *testing.T) {
 	s := newScene(t)
-	s.says(guest, "code "+secret[1:], "Wrong code")
-	s.says(guest, "code "+secret, "open for 10s")
-	s.Wait(9 * time.Second)
+	s.Expect(guest, "code "+secret[1:], "Wrong code")
+	s.Expect(guest, "code "+secret, "open for 10s")
+	s.Wait(8 * time.Second)
 	s.shows(open)
 	s.Wait(time.Second)
 	s.shows(locked)
@@ -112,32 +99,32 @@ func TestCodeOpensForTheOpenTimeAndLeavesNoTrace(t *testing.T) {
 func TestGuessesAreLimitedAcrossRejoinAndRestart(t *testing.T) {
 	s := newScene(t)
 	for range 5 {
-		s.says(guest, "code 1", "Wrong code")
+		s.Expect(guest, "code 1", "Wrong code")
 	}
 	s.Leave(guest)
 	s.Crash()
 	s.Start()
 	s.Join(guest, 10, 11)
-	s.says(guest, "code "+secret, "Too many")
+	s.Expect(guest, "code "+secret, "Too many")
 	s.Wait(10 * time.Minute)
-	s.says(guest, "code "+secret, "is open")
+	s.Expect(guest, "code "+secret, "is open")
 }
 
 func TestCodesExpireAndCanBeLimited(t *testing.T) {
 	s := newScene(t, "door code vault day 77 expires:1m", "door code vault boss 88 for:admin")
-	s.says(guest, "code 77", "is open")
+	s.Expect(guest, "code 77", "is open")
 	s.Wait(time.Minute)
-	s.says(guest, "code 77", "Wrong code")
-	s.says(guest, "code 88", "Wrong code")
-	s.says(admin, "door code vault guest remove", "Removed")
-	s.says(guest, "code "+secret, "Wrong code")
+	s.Expect(guest, "code 77", "Wrong code")
+	s.Expect(guest, "code 88", "Wrong code")
+	s.Expect(admin, "door code vault guest remove", "Removed")
+	s.Expect(guest, "code "+secret, "Wrong code")
 }
 
 func TestDemotedBotOpensNothingAndBurnsNoCode(t *testing.T) {
 	s := newScene(t, "door code vault visit 77 once")
 	s.SetAdmins(admin)
-	s.says(guest, "code 77", "could not open")
-	s.hears(admin, "not a room admin")
+	s.Expect(guest, "code 77", "could not open")
+	s.Hears(admin, "not a room admin")
 	s.SetAdmins(admin, actortest.Bot)
 	s.Join(other, 9, 11)
 	s.Pause(true)
@@ -145,27 +132,27 @@ func TestDemotedBotOpensNothingAndBurnsNoCode(t *testing.T) {
 	s.Command(other, "code 77")
 	s.Pause(false)
 	s.Wait(time.Second)
-	s.hears(guest, "is open")
-	s.hears(other, "no longer valid")
-	s.says(guest, "code 77", "Wrong code")
+	s.Hears(guest, "is open")
+	s.Hears(other, "no longer valid")
+	s.Expect(guest, "code 77", "Wrong code")
 
 	s.SetAdmins(admin)
 	s.Wait(20 * time.Second)
-	s.hears(admin, "can't lock")
+	s.Hears(admin, "can't lock")
 	s.SetAdmins(admin, actortest.Bot)
 	s.shows(locked)
 }
 
 func TestAccess(t *testing.T) {
 	s := newScene(t, "door group staff add @3", "door access vault whitelist group:staff")
-	s.says(guest, "door open", "may not")
-	s.says(guest, "code "+secret, "takes no code")
+	s.Expect(guest, "door open", "may not")
+	s.Expect(guest, "code "+secret, "takes no code")
 	s.Join(other, 9, 11)
-	s.says(other, "door open", "is open")
-	s.says(guest, "door close", "may not")
-	s.says(other, "door close", "is locked")
+	s.Expect(other, "door open", "is open")
+	s.Expect(guest, "door close", "may not")
+	s.Expect(other, "door close", "is locked")
 	s.Set("Whitelist", []bc.MemberNumber{guest})
-	s.says(guest, "door open", "is open")
+	s.Expect(guest, "door open", "is open")
 }
 
 func TestInsideHoldsAndAutoOpens(t *testing.T) {
@@ -198,8 +185,8 @@ func TestOnlyWhatIsNoDoorStaysOnTheTile(t *testing.T) {
 	s.Command(guest, "code "+secret)
 	s.paint(vault, tree)
 	s.Wait(time.Minute)
-	s.hears(admin, "I leave it there")
-	s.says(guest, "code "+secret, "could not open")
+	s.Hears(admin, "I leave it there")
+	s.Expect(guest, "code "+secret, "could not open")
 	s.shows(tree)
 	for _, object := range []uint16{steel, open, grid.NoObject} {
 		s.paint(vault, object)
@@ -237,15 +224,16 @@ func TestPauseHoldsWritesAndEnds(t *testing.T) {
 	s.Stop()
 	s.Start()
 	s.Position(guest, 10, 11)
-	s.says(guest, "code "+secret, "paused")
-	if s.Wait(8 * time.Minute); s.updates() != before {
+	s.Expect(guest, "code "+secret, "paused")
+	s.Wait(8 * time.Minute)
+	if s.updates() != before {
 		t.Error("a write went out")
 	}
 	s.Wait(time.Minute)
 	s.shows(locked)
 	s.Command(admin, "door pause 1h")
 	s.Command(admin, "door pause off")
-	s.says(guest, "code "+secret, "is open")
+	s.Expect(guest, "code "+secret, "is open")
 }
 
 func TestLockedAtTheNextChanceButNotOnAnyone(t *testing.T) {
@@ -279,7 +267,8 @@ func TestStopLocksOnTheWayOut(t *testing.T) {
 	s := newScene(t)
 	s.Command(guest, "code "+secret)
 	before := s.updates()
-	if s.Stop(); s.updates() != before+1 {
+	s.Stop()
+	if s.updates() != before+1 {
 		t.Error("the door was left open")
 	}
 }
@@ -289,8 +278,10 @@ func TestCrashAfterEveryCommit(t *testing.T) {
 		s := newScene(t)
 		s.CrashAfter(n)
 		s.Command(guest, "code "+secret)
-		if s.Wait(15 * time.Second); s.Running() {
-			if s.CrashAfter(0); n < 5 {
+		s.Wait(15 * time.Second)
+		if s.Running() {
+			s.CrashAfter(0)
+			if n < 5 {
 				t.Errorf("a cycle had only %d commits", n-1)
 			}
 			return

@@ -44,35 +44,35 @@ func TestGuessesAreLimitedForEachDoor(t *testing.T) {
 	if wrong != 10 {
 		t.Errorf("%d codes were tried, want 10", wrong)
 	}
-	s.hears(admin, "10 wrong codes at door vault, from #11, #12")
+	s.Hears(admin, "10 wrong codes at door vault, from ", "#11, ", "#12. ")
 	s.Leave(admin)
 	s.Crash()
 	s.Start()
 	s.Wait(5 * time.Second)
 	s.Join(admin, 0, 0)
-	s.hears(admin, "10 wrong codes at door vault")
-	s.says(guest, "code "+secret, "Too many wrong codes at this door")
+	s.Hears(admin, "10 wrong codes at door vault")
+	s.Expect(guest, "code "+secret, "Too many wrong codes at this door")
 
 	s.Position(guest, 20, 21)
-	s.says(guest, "code "+secret, "Door side is open")
+	s.Expect(guest, "code "+secret, "Door side is open")
 	s.Position(guest, 10, 11)
 	s.Wait(10 * time.Minute)
-	s.says(guest, "code "+secret, "Door vault is open")
+	s.Expect(guest, "code "+secret, "Door vault is open")
 }
 
 func TestGuessersLockOutNobodyWhoIsKnown(t *testing.T) {
 	s := newScene(t, "door group staff add @3", "door access vault add group:staff", "door group night add @4", "door code vault late 88 for:group:night")
 	s.guess()
 	s.Join(other, 9, 11)
-	s.says(other, "door open", "is open")
-	s.says(other, "code "+secret, "is open")
-	s.says(admin, "door open vault", "is open")
+	s.Expect(other, "door open", "is open")
+	s.Expect(other, "code "+secret, "is open")
+	s.Expect(admin, "door open vault", "is open")
 	s.Join(4, 11, 11)
-	s.says(4, "code "+secret, "Too many wrong codes at this door")
-	s.says(4, "code 88", "is open")
+	s.Expect(4, "code "+secret, "Too many wrong codes at this door")
+	s.Expect(4, "code 88", "is open")
 
 	s.Command(admin, "door code vault guest 5150")
-	s.says(guest, "code 5150", "is open")
+	s.Expect(guest, "code 5150", "is open")
 }
 
 func TestAddNamesATileThatTheEditorKeeps(t *testing.T) {
@@ -82,7 +82,7 @@ func TestAddNamesATileThatTheEditorKeeps(t *testing.T) {
 	y.Do(y.admin.EditMap(grid.Change{At: grid.Point{X: 1, Y: 7}, Tile: 1030, Object: grid.NoObject}))
 	y.Wait(6 * time.Second)
 	y.shows(hidden, locked)
-	y.hears(y.admin, "so I lock it again")
+	y.Hears(y.admin.Number(), "so I lock it again")
 
 	if got := y.Command(y.admin, "/bot door edit side xy:7,5"); strings.Contains(got, "Warning") {
 		t.Errorf("the admin heard %q", got)

@@ -9,12 +9,10 @@ import (
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/actors/features/internal/doors"
+	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/audit"
-	"github.com/veratown-bot/veratown/internal/operate"
-	"github.com/veratown-bot/veratown/internal/world"
-	"github.com/veratown-bot/veratown/internal/world/door"
 )
 
 func TestLateSaveLeavesNoDoorOpen(t *testing.T) {
@@ -41,7 +39,7 @@ func TestLateSaveLeavesNoDoorOpen(t *testing.T) {
 			y.Wait(time.Second)
 			y.shows(gate, locked)
 			y.LogDown(false)
-			y.hears(y.admin, "so I lock it again")
+			y.Hears(y.admin.Number(), "so I lock it again")
 			if got := y.Actors().Room("plaza").Settings.Description; got != "late" {
 				t.Errorf("the admin's own change became %q", got)
 			}
@@ -185,21 +183,19 @@ func TestDoorsThatWaitTogetherAreOneUpdate(t *testing.T) {
 	s.Wait(time.Minute)
 	once("locking them")
 
-	var want world.World
-	for i := range door.MaxDoors {
-		want.Doors = append(want.Doors, door.Door{Key: fmt.Sprint("d", i), Tile: grid.RegionOf(grid.Point{X: i % 40, Y: 20 + 2*(i/40)})})
+	var want []world.Door
+	for i := range 200 {
+		want = append(want, world.Door{Key: fmt.Sprint("d", i), Tile: grid.RegionOf(grid.Point{X: i % 40, Y: 20 + 2*(i/40)})})
 	}
-	blocked := want.Doors[7].At()
+	blocked := want[7].At()
 	s.paint(blocked, tree)
-	if diff, err := operate.ApplyWorld(t.Context(), s.Actors(), events.ByCLI, "plaza", want); err != nil {
-		t.Fatal(diff, err)
-	}
+	s.apply(want)
 	s.Wait(time.Minute)
 	once("applying 200 doors")
-	for _, d := range want.Doors {
+	for _, d := range want {
 		if got := s.room.Map.Cell(d.At()).Object; got != locked && d.At() != blocked || got != tree && d.At() == blocked {
 			t.Fatalf("door %s has %d", d.Key, got)
 		}
 	}
-	s.hears(admin, "Something else is at "+blocked.String())
+	s.Hears(admin, "Something else is at "+blocked.String())
 }

@@ -73,7 +73,8 @@ func newSim(t *testing.T, players int) *sim {
 		p.Register()
 		p.Join(actortest.Room)
 		placed := p.Place(grid.Point{X: 9 + i, Y: 11})
-		if s.Wait(time.Second); placed.Err() != nil {
+		s.Wait(time.Second)
+		if placed.Err() != nil {
 			t.Fatal(placed.Err())
 		}
 		s.players = append(s.players, p)
@@ -130,7 +131,8 @@ func TestOpenTimeStartsAtALateWrite(t *testing.T) {
 	s.Wait(8 * time.Second)
 	s.flush()
 	s.Wait(8 * time.Second)
-	if s.shows(vault, open); !s.saw(1, "not confirmed") || !s.saw(1, "is open for") {
+	s.shows(vault, open)
+	if !s.saw(1, "not confirmed") || !s.saw(1, "is open for") {
 		t.Errorf("the guest saw %v", s.players[1].Seen())
 	}
 	s.Wait(2 * time.Second)
@@ -146,7 +148,8 @@ func TestLostWriteIsNeitherClaimedNorRevived(t *testing.T) {
 	s.shows(grid.Point{X: 20, Y: 20}, grid.NoObject)
 	s.Wait(10 * time.Second)
 	s.shows(grid.Point{X: 20, Y: 20}, locked)
-	if s.shows(vault, locked); s.saw(1, "is open for") || !s.saw(1, "could not open") {
+	s.shows(vault, locked)
+	if s.saw(1, "is open for") || !s.saw(1, "could not open") {
 		t.Errorf("the guest saw %v", s.players[1].Seen())
 	}
 	s.types(1, "code 77")

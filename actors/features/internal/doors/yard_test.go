@@ -48,19 +48,12 @@ func (y *yard) shows(at grid.Point, want uint16) {
 	}
 }
 
-func (y *yard) hears(p *bcsim.Player, want string) {
-	y.t.Helper()
-	if got := strings.Join(y.Replies(p.Number()), "\n"); !strings.Contains(got, want) {
-		y.t.Fatalf("%s heard %q, want %q", p.Number(), got, want)
-	}
-}
-
-// says has p type a command with /bot.
+// says has a player on the simulator type a command with /bot.
 func (y *yard) says(p *bcsim.Player, line, want string) {
 	y.t.Helper()
 	y.Do(p.Type("/bot " + line))
 	y.Wait(200 * time.Millisecond)
-	y.hears(p, want)
+	y.Hears(p.Number(), want)
 }
 
 // opens has the guest open the gate from the tile north of it.
