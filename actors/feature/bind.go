@@ -193,10 +193,19 @@ func (t *sorting) take(words []string) (int, error) {
 		if value == "" {
 			return 1, nil
 		}
-		return 1, t.add(p, value, word)
+		n := 1
+		for ; p.Type == "duration" && n < len(words) && isDuration(value+" "+words[n]); n++ {
+			value += " " + words[n] // as in "cooldown:1h 30m"
+		}
+		return n, t.add(p, value, word)
 	}
 	t.loose = append(t.loose, word)
 	return 1, nil
+}
+
+func isDuration(text string) bool {
+	_, ok := typing.Duration(text)
+	return ok
 }
 
 func (t *sorting) addPhrase(p *parameter, words []string) (int, error) {

@@ -23,6 +23,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/features/internal/patrols"
 	"github.com/veratown-bot/veratown/actors/features/internal/rules"
 	"github.com/veratown-bot/veratown/actors/features/internal/shower"
+	"github.com/veratown-bot/veratown/actors/features/internal/travel"
 	"github.com/veratown-bot/veratown/actors/features/internal/upkeep"
 	"github.com/veratown-bot/veratown/actors/features/internal/whisperer"
 )
@@ -46,7 +47,7 @@ func All() []func() feature.Feature {
 		outfits.New,
 		rules.New,
 		shower.New,
-		// travel.New,
+		travel.New,
 		patrols.New,
 		casino.New,
 		hotseat.New,

@@ -16,7 +16,7 @@ const reportTime = 3 * time.Second
 // awaitArrival takes over a teleport whose route ended without the member on its
 // tile. A client outside map view has moved, and says so only once it is back in it.
 func (j *journey) awaitArrival() {
-	n := j.call.From
+	n := j.member
 	sent, waiting := j.state.Unconfirmed[n]
 	if len(j.legs) > 1 {
 		j.tell(j.ctx, n, "Your journey ends with this teleport, as I can't walk you on until it is confirmed.")

@@ -5,21 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/host"
-	"github.com/veratown-bot/veratown/actors/internal/member"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/world/place"
-)
-
-const (
-	// answerTime bounds a wait for the member's actor, which only a panic can lose.
-	answerTime = 5 * time.Second
-	// awaitTime is how long to wait for a route's end before asking again.
-	awaitTime = 10 * time.Second
+	"github.com/veratown-bot/veratown/internal/moves"
 )
 
 // Why a journey ends early.
@@ -57,10 +47,11 @@ func reasonOf(err error) string {
 // claim on the member throughout, and so hears of every other order and halt.
 type journey struct {
 	*travel
-	ctx   feature.Context
-	call  feature.Call
-	claim *member.Claim
-	epoch uint64
+	ctx    feature.Context
+	member bc.MemberNumber
+	done   answer
+	claim  feature.Claim
+	epoch  uint64
 	// legs are those that are left, the one under way first.
 	legs way
 	// cancelCast is set while the first leg is being cast.
@@ -69,38 +60,33 @@ type journey struct {
 	broken error
 }
 
-func (t *travel) setOut(ctx feature.Context, call feature.Call, w way) {
-	sh := host.Shell(ctx)
-	j := &journey{travel: t, ctx: ctx, call: call, epoch: ctx.Room().Epoch, legs: w, claim: &member.Claim{Member: call.From}}
-	t.dropQuote(call.From)
-	t.journeys[call.From] = j
-	j.claim.Lost = sh.Expect(0, func(answer any) {
-		if reason, lost := answer.(events.StopReason); lost {
-			j.interrupt(whyStopped(reason))
-		}
-	})
-	j.claim.Reply = sh.Expect(answerTime, func(answer any) {
-		if answer == true {
+// An answer ends a member's command.
+type answer = func(feature.Text, error)
+
+func (t *travel) setOut(ctx feature.Context, n bc.MemberNumber, w way, done answer) {
+	j := &journey{travel: t, ctx: ctx, member: n, done: done, epoch: ctx.Room().Epoch, legs: w}
+	t.dropQuote(n)
+	t.journeys[n] = j
+	j.claim = ctx.Claim(n, func(err error) {
+		if err != nil {
+			j.refuse(err)
+		} else {
 			j.next()
-			return
 		}
-		err, _ := answer.(error)
-		j.refuse(cmp.Or(err, errRestarted))
-	})
-	sh.Send(t.Room, j.claim)
+	}, func(reason events.StopReason) { j.interrupt(whyStopped(reason)) })
 }
 
-func (j *journey) end() {
-	sh := host.Shell(j.ctx)
-	delete(j.journeys, j.call.From)
-	sh.Send(j.Room, member.Unclaim{Claim: j.claim})
-	sh.Answer(j.claim.Lost, nil) // or the shell would wait for it for ever
+// finish ends the journey, and its command with a result or a refusal.
+func (j *journey) finish(text feature.Text, err error) {
+	j.done(text, err)
+	delete(j.journeys, j.member)
+	j.claim.Release()
 }
 
-func (j *journey) refuse(err error) {
-	j.call.Refuse(err)
-	j.end()
-}
+// end is for a journey whose member is told in another way.
+func (j *journey) end() { j.finish(feature.Text{}, nil) }
+
+func (j *journey) refuse(err error) { j.finish(feature.Text{}, err) }
 
 // interrupt ends a cast at once. A leg that is ordered ends by itself, as the
 // member's actor has the same news.
@@ -119,17 +105,17 @@ func (j *journey) next() {
 	case j.broken != nil:
 		j.refuse(feature.Refuse(reasonOf(j.broken), "Your journey ends here. %v", j.broken))
 	case l.teleports():
-		j.view(j.ctx, j.call.From, j.book)
+		j.view(j.ctx, j.member, j.book)
 	default:
-		j.call.Reply(fmt.Sprintf("Walking you %s. Type /bot stop to stay.", member.Steps(l.steps)))
-		walk := member.Order{Mode: events.Walk, Goal: l.goal, Location: l.location, Avoid: j.Places.Marked(place.Avoid), Ref: j.newRef()}
-		j.order(walk, func(end member.Ending, why error) {
+		j.ctx.Tell(j.member, "Walking you %s. Type /bot stop to stay.", moves.Steps(l.steps))
+		walk := feature.Order{Mode: events.Walk, Goal: l.goal, Location: l.location, Ref: j.newRef()}
+		j.order(walk, func(end events.RouteStopped, why error) {
 			if end.Reason == events.Completed {
 				j.arrive(l.location)
 				return
 			}
 			if j.ctx.Room() != nil { // or else the member's actor tells them later
-				j.tell(j.ctx, j.call.From, fmt.Sprintf("Your journey ends here. %v", why))
+				j.tell(j.ctx, j.member, fmt.Sprintf("Your journey ends here. %v", why))
 			}
 			j.end()
 		})
@@ -137,12 +123,12 @@ func (j *journey) next() {
 }
 
 func (j *journey) arrive(where string) {
-	if j.legs = j.legs[1:]; len(j.legs) > 0 {
+	j.legs = j.legs[1:]
+	if len(j.legs) > 0 {
 		j.next()
 		return
 	}
-	j.call.Reply("You have arrived at " + where + ".")
-	j.end()
+	j.finish(feature.Textf("You have arrived at %s.", where), nil)
 }
 
 func (j *journey) newRef() string {
@@ -152,32 +138,15 @@ func (j *journey) newRef() string {
 
 // order has the member's actor carry out a leg, and hands then how that ended,
 // and why if it was not completed.
-func (j *journey) order(o member.Order, then func(member.Ending, error)) {
-	sh := host.Shell(j.ctx)
-	var refused error
-	o.Member, o.Claim = j.call.From, j.claim
-	o.Reply = sh.Expect(awaitTime, func(answer any) { refused, _ = answer.(error) })
-	sh.Send(j.Room, o)
-	j.await(j.ctx, o.Member, o.Ref, func(end member.Ending) {
-		if end.Reason == "" {
-			then(end, cmp.Or(j.broken, refused, errRestarted))
+func (j *journey) order(o feature.Order, then func(events.RouteStopped, error)) {
+	o.Member, o.Claim = j.member, j.claim
+	j.ctx.Move(o, func(end events.RouteStopped, refused error) {
+		if refused != nil {
+			then(events.RouteStopped{Delivery: events.Unsent}, cmp.Or(j.broken, refused))
 		} else {
 			then(end, whyStopped(end.Reason))
 		}
 	})
-}
-
-// await hands then what became of an order. It asks again now and then, since a
-// member's actor that panics forgets the question.
-func (t *travel) await(ctx feature.Context, n bc.MemberNumber, ref string, then func(member.Ending)) {
-	sh := host.Shell(ctx)
-	sh.Send(t.Room, member.Await{Member: n, Ref: ref, Reply: sh.Expect(awaitTime, func(answer any) {
-		if end, ok := answer.(member.Ending); ok {
-			then(end)
-		} else {
-			t.await(ctx, n, ref, then)
-		}
-	})})
 }
 
 // tell whispers to a member if they are there to hear it. If the bot is not, it
@@ -185,7 +154,7 @@ func (t *travel) await(ctx feature.Context, n bc.MemberNumber, ref string, then 
 func (t *travel) tell(ctx feature.Context, n bc.MemberNumber, text string) {
 	switch room := ctx.Room(); {
 	case room == nil:
-		ctx.Record(t.courier.Message(ctx, text, n))
+		ctx.Record(t.courier.Message(ctx, feature.Textf("%s", text), n))
 	case room.Member(n) != nil:
 		ctx.Whisper(n, text)
 	}

@@ -8,18 +8,13 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/member"
-	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc/grid"
-	"github.com/veratown-bot/veratown/internal/world/place"
+	"github.com/veratown-bot/veratown/internal/moves"
 )
 
-const (
-	// stepTime is what a step is expected to take: a client reports its tile twice a second.
-	stepTime = 500 * time.Millisecond
-	// quoteTime is how long a quote holds.
-	quoteTime = time.Minute
-)
+// stepTime is what a step is expected to take: a client reports its tile twice a second.
+const stepTime = 500 * time.Millisecond
 
 // A leg is a teleport if its ticket names a destination, and otherwise a walk.
 type leg struct {
@@ -56,7 +51,8 @@ func (w way) ticket() Ticket {
 func (w way) String() string {
 	parts := make([]string, len(w))
 	for i, l := range w {
-		if parts[i] = "walk " + member.Steps(l.steps); l.teleports() {
+		parts[i] = "walk " + moves.Steps(l.steps)
+		if l.teleports() {
 			parts[i] = "teleport to " + l.ticket.Destination
 		}
 	}
@@ -65,7 +61,7 @@ func (w way) String() string {
 
 // walk returns the walk to goal, which is empty from inside it, and where it ends.
 func (v view) walk(from grid.Point, goal grid.Region, location string) (w way, end grid.Point, ok bool) {
-	tiles, err := v.terrain.PlanAround(from, goal, v.avoid, member.MaxMoves)
+	tiles, err := v.terrain.PlanAround(from, goal, v.avoid, moves.MaxSteps)
 	if err != nil || len(tiles) == 0 {
 		return nil, from, err == nil && len(tiles) == 0
 	}
@@ -74,7 +70,7 @@ func (v view) walk(from grid.Point, goal grid.Region, location string) (w way, e
 
 // quickest returns the quickest way that the member may take to a location, and
 // of equally quick ones the cheapest.
-func (v view) quickest(to place.Location) (way, error) {
+func (v view) quickest(to world.Location) (way, error) {
 	if to.Region.Contains(v.at) {
 		return nil, feature.Refuse("already_there", "You are at %s already.", to.Key)
 	}
@@ -84,7 +80,7 @@ func (v view) quickest(to place.Location) (way, error) {
 	}
 	var barred error
 	if out, start, ok := v.walk(v.at, outside(v.noTravel), ""); ok {
-		for _, d := range v.state.All() {
+		for d := range feature.All[Destination](v.Definitions) {
 			_, tile, err := v.land(d, start)
 			if err != nil {
 				continue
@@ -97,12 +93,12 @@ func (v view) quickest(to place.Location) (way, error) {
 				barred = cmp.Or(barred, err)
 				continue
 			}
-			jump := leg{ticket: v.state.ticket(d, v.Member), goal: grid.RegionOf(tile), time: d.CastTime()}
+			jump := leg{ticket: v.state.ticket(d, v.Member), goal: grid.RegionOf(tile), time: d.castTime()}
 			ways = append(ways, slices.Concat(out, way{jump}, rest))
 		}
 	}
 	if ways == nil {
-		text := fmt.Sprintf("There is no way for you to %s: by teleport, or on foot within %d steps.", to.Key, member.MaxMoves)
+		text := fmt.Sprintf("There is no way for you to %s: by teleport, or on foot within %d steps.", to.Key, moves.MaxSteps)
 		if barred != nil {
 			text += " " + barred.Error()
 		}
@@ -123,104 +119,4 @@ func outside(r grid.Region) (rest grid.Region) {
 		}
 	}
 	return rest
-}
-
-// A quote is the terms that a member may accept.
-type quote struct {
-	location string
-	ticket   Ticket
-	// forget stops the timer that expires it.
-	forget func()
-}
-
-func (t *travel) quote(ctx feature.Context, call feature.Call) error {
-	t.dropQuote(call.From)
-	if len(t.state.Destinations) == 0 {
-		return errNone
-	} else if len(call.Args) == 0 {
-		return feature.Mistakef("The location is missing.")
-	}
-	to, err := leniently(spoken(call.Args), t.location)
-	if err != nil {
-		return err
-	}
-	t.plan(ctx, call, to, func(w way) { t.offer(ctx, call, "", to, w) })
-	return nil
-}
-
-// location finds one by its key, its name, or the key of a destination there.
-func (t *travel) location(text string) (place.Location, error) {
-	l, err := t.Places.ByKey(text)
-	if err != nil {
-		l, err = t.Places.ByName(text)
-	}
-	if err == nil {
-		return l, nil
-	}
-	if d, unknown := t.state.ByKey(text); unknown == nil {
-		return t.Places.ByKey(d.Location)
-	}
-	if alike := slices.DeleteFunc(t.Places.All(), func(l place.Location) bool { return !strings.EqualFold(l.Key, text) }); len(alike) == 1 {
-		return alike[0], nil
-	}
-	return l, err
-}
-
-// plan hands then the caller's quickest way, or refuses the call.
-func (t *travel) plan(ctx feature.Context, call feature.Call, to place.Location, then func(way)) {
-	t.view(ctx, call.From, func(v view) {
-		var w way
-		err := t.ready(ctx, v)
-		if err == nil && to.Disabled {
-			err = feature.Refuse("location_disabled", "Location %s is disabled.", to.Key)
-		} else if err == nil {
-			w, err = v.quickest(to)
-		}
-		if err != nil {
-			call.Refuse(err)
-			return
-		}
-		then(w)
-	})
-}
-
-func (t *travel) offer(ctx feature.Context, call feature.Call, preface string, to place.Location, w way) {
-	t.quotes[call.From] = &quote{location: to.Key, ticket: w.ticket(), forget: ctx.After(quoteTime, func() { t.dropQuote(call.From) })}
-	call.Reply(fmt.Sprintf("%sThe quickest way to %s: %s. Say !travel yes within a minute to go.", preface, to.Key, w))
-}
-
-func (t *travel) dropQuote(n bc.MemberNumber) *quote {
-	q := t.quotes[n]
-	if q != nil {
-		q.forget()
-		delete(t.quotes, n)
-	}
-	return q
-}
-
-// accept plans anew. It never spends what was not quoted: credits, an owed trip,
-// or another destination's cooldown.
-func (t *travel) accept(ctx feature.Context, call feature.Call) error {
-	q := t.dropQuote(call.From)
-	if q == nil {
-		return feature.Refuse("no_quote", "You have no quote, or it has expired. Ask for one with !travel to <location>.")
-	}
-	to, err := t.Places.ByKey(q.location)
-	if err != nil {
-		return err
-	}
-	t.plan(ctx, call, to, func(w way) {
-		if now := w.ticket(); now.Destination != q.ticket.Destination || now.due() > q.ticket.due() {
-			t.offer(ctx, call, "That quote no longer holds. ", to, w)
-			return
-		}
-		t.setOut(ctx, call, w)
-	})
-	return nil
-}
-
-func (t *travel) decline(_ feature.Context, call feature.Call) error {
-	t.dropQuote(call.From)
-	call.Reply("You have no quote now.")
-	return nil
 }

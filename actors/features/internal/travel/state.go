@@ -3,16 +3,14 @@ package travel
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
+	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/features/internal/owed"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/world/fare"
-	"github.com/veratown-bot/veratown/internal/world/rule"
 )
 
 // A Ticket is one member's teleport to one destination.
@@ -132,30 +130,30 @@ func (k Ticket) price() string {
 	if k.Prepaid {
 		return "free, already paid"
 	}
-	return fare.Price(k.Fare)
+	return price(k.Fare)
 }
 
-// perTrip holds a value for each destination and member.
-type perTrip[V any] map[string]map[bc.MemberNumber]V
+// owedTrips holds a fare for each destination and member.
+type owedTrips map[string]map[bc.MemberNumber]int64
 
-func (p *perTrip[V]) set(k Ticket, v V) {
+func (p *owedTrips) set(k Ticket) {
 	if *p == nil {
-		*p = perTrip[V]{}
+		*p = owedTrips{}
 	}
 	if (*p)[k.Destination] == nil {
-		(*p)[k.Destination] = map[bc.MemberNumber]V{}
+		(*p)[k.Destination] = map[bc.MemberNumber]int64{}
 	}
-	(*p)[k.Destination][k.Member] = v
+	(*p)[k.Destination][k.Member] = k.Fare
 }
 
-func (p perTrip[V]) drop(k Ticket) {
-	if delete(p[k.Destination], k.Member); len(p[k.Destination]) == 0 {
+func (p owedTrips) drop(k Ticket) {
+	delete(p[k.Destination], k.Member)
+	if len(p[k.Destination]) == 0 {
 		delete(p, k.Destination)
 	}
 }
 
 type state struct {
-	fare.Book
 	// Casting holds the trips that are booked, and not yet paid for.
 	Casting map[bc.MemberNumber]Ticket `json:"casting,omitempty"`
 	// Departed holds the teleports that are paid for, and not yet known to be sent.
@@ -163,10 +161,9 @@ type state struct {
 	// Unconfirmed holds those that are sent, until the member's client shows the result.
 	Unconfirmed map[bc.MemberNumber]Sent `json:"unconfirmed,omitempty"`
 	// Owed holds what was paid for each trip that is owed. It is never 0.
-	Owed perTrip[int64] `json:"owed,omitempty"`
-	// Sent holds when each cooldown began.
-	Sent   perTrip[time.Time] `json:"sent,omitempty"`
-	Closed []string           `json:"closed,omitempty"`
+	Owed      owedTrips         `json:"owed,omitempty"`
+	Cooldowns feature.Cooldowns `json:"cooldowns,omitempty"`
+	Closed    []string          `json:"closed,omitempty"`
 	// Untold holds what members are told when the bot is back in the room.
 	Untold owed.Book `json:"untold,omitzero"`
 }
@@ -195,10 +192,7 @@ func (s *state) Evolve(d events.Data) {
 			}
 			s.Unconfirmed[d.Member] = d
 		}
-		if cooldown := time.Duration(s.Destinations[d.Destination].Cooldown); cooldown > 0 {
-			maps.DeleteFunc(s.Sent[d.Destination], func(_ bc.MemberNumber, at time.Time) bool { return d.At.Sub(at).Abs() >= cooldown })
-			s.Sent.set(d.Ticket, d.At)
-		}
+		s.Cooldowns.Start(d.Destination, d.Member, d.At)
 	case Arrived:
 		delete(s.Unconfirmed, d.Member)
 	case Unseen:
@@ -216,20 +210,22 @@ func (s *state) Evolve(d events.Data) {
 		s.Closed = append(s.Closed, d.Key)
 	case Opened:
 		s.reopen(d.Key)
-	case fare.Removed:
-		delete(s.Sent, d.Key)
+	case feature.Saved:
+		saved := d.Definition.(Destination)
+		s.Cooldowns.Set(saved.Key, saved.Cooldown)
+	case feature.Removed:
+		s.Cooldowns.Set(d.Key, 0)
 		s.reopen(d.Key)
 	}
-	s.Book.Evolve(d)
 	s.Untold.Evolve(d)
 }
 
 func (s *state) unsent(k Ticket, owed bool) {
 	delete(s.Departed, k.Member)
 	delete(s.Unconfirmed, k.Member)
-	s.Sent.drop(k)
+	s.Cooldowns.End(k.Destination, k.Member)
 	if owed {
-		s.Owed.set(k, k.Fare)
+		s.Owed.set(k)
 	}
 }
 
@@ -238,17 +234,13 @@ func (s *state) reopen(key string) {
 }
 
 // ticket returns what a trip to d would be for member n.
-func (s *state) ticket(d fare.Destination, n bc.MemberNumber) Ticket {
+func (s *state) ticket(d Destination, n bc.MemberNumber) Ticket {
 	paid := s.Owed[d.Key][n]
 	return Ticket{Member: n, Destination: d.Key, Fare: cmp.Or(paid, d.Fare), Prepaid: paid > 0}
 }
 
 // cooling returns what is left of n's cooldown at d, rounded up to a second.
-func (s *state) cooling(d fare.Destination, n bc.MemberNumber, now time.Time) rule.Cooldown {
-	at, ok := s.Sent[d.Key][n]
-	if !ok {
-		return 0
-	}
-	left := d.Cooldown.Left(at, now)
-	return rule.Cooldown((left + time.Second - 1).Truncate(time.Second))
+func (s *state) cooling(d Destination, n bc.MemberNumber, now time.Time) feature.Duration {
+	left := s.Cooldowns.Left(d.Key, n, now)
+	return feature.Duration((left + time.Second - 1).Truncate(time.Second))
 }

@@ -9,25 +9,20 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/host"
-	"github.com/veratown-bot/veratown/actors/internal/member"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/command"
-	"github.com/veratown-bot/veratown/internal/world/condition"
-	"github.com/veratown-bot/veratown/internal/world/fare"
 )
 
 // book checks the teleport that comes next, reserves its fare and starts the cast.
 func (j *journey) book(v view) {
 	quoted := j.legs[0].ticket
-	d, err := j.state.ByKey(quoted.Destination)
+	d, err := byKey(v.Definitions, quoted.Destination)
 	if err == nil {
 		err = cmp.Or(j.movable(j.ctx, v), v.mayTeleport(d))
 	}
 	k := j.state.ticket(d, v.Member)
 	if err == nil && k.due() > quoted.due() {
-		err = feature.Refuse("changed", "The fare to %s has risen to %s, so your journey ends here.", d.Key, fare.Price(k.due()))
+		err = feature.Refuse("changed", "The fare to %s has risen to %s, so your journey ends here.", d.Key, price(k.due()))
 	}
 	if err != nil {
 		j.refuse(err)
@@ -39,8 +34,8 @@ func (j *journey) book(v view) {
 			j.refuse(err)
 			return
 		}
-		j.call.Reply(fmt.Sprintf("Travelling to %s in %s. Fare: %s.", d.Key, d.CastTime(), k.price()))
-		j.cancelCast = j.ctx.After(d.CastTime(), j.depart)
+		j.ctx.Tell(j.member, "Travelling to %s in %s. Fare: %s.", d.Key, d.castTime(), k.price())
+		j.cancelCast = j.ctx.After(d.castTime(), j.depart)
 	})
 }
 
@@ -64,29 +59,29 @@ func (k Ticket) refund() string {
 	if k.due() == 0 {
 		return ""
 	}
-	return " Refunded: " + command.Credits(k.Fare) + "."
+	return " Refunded: " + price(k.Fare) + "."
 }
 
 // goal returns the tiles to teleport to, as the cast ends. Where the member has
 // walked meanwhile makes no difference, unless it is to the destination itself.
-func (j *journey) goal() (d fare.Destination, tiles grid.Region, hop Hop, err error) {
+func (j *journey) goal() (d Destination, tiles grid.Region, hop Hop, err error) {
 	l, room := j.legs[0], j.ctx.Room()
-	d, exists := j.state.Destinations[l.ticket.Destination]
+	d, gone := feature.Get[Destination](j.ctx.Definitions(), l.ticket.Destination)
 	switch {
 	case room == nil || room.Epoch != j.epoch:
 		return d, tiles, hop, errDisconnected
-	case room.Member(j.call.From) == nil:
+	case room.Member(j.member) == nil:
 		return d, tiles, hop, errLeft
-	case !exists || l.ticket.Prepaid && !j.state.ticket(d, j.call.From).Prepaid:
+	case gone != nil || l.ticket.Prepaid && !j.state.ticket(d, j.member).Prepaid:
 		return d, tiles, hop, errChanged
 	}
-	v := j.viewOf(j.ctx, condition.Subject{Room: room, Member: j.call.From})
+	v := j.viewOf(j.ctx, j.member)
 	hop.From = v.at
 	tiles, hop.To, err = v.land(d, v.at)
 	if tile, free := v.terrain.Nearest(v.at, l.goal); free && tiles.Contains(tile) {
 		tiles, hop.To = l.goal, tile // the walk that follows was planned from there
 	}
-	return d, tiles, hop, cmp.Or(j.running(j.ctx), v.unleashed(), err)
+	return d, tiles, hop, cmp.Or(running(j.ctx), v.unleashed(), err)
 }
 
 // depart takes the fare, and orders the teleport.
@@ -97,16 +92,16 @@ func (j *journey) depart() {
 		j.abandon(err)
 		return
 	}
-	sh, k := host.Shell(j.ctx), j.legs[0].ticket
+	k := j.legs[0].ticket
 	dep := Departed{Ticket: k, Ref: j.newRef(), At: j.ctx.Now().UTC(), Hop: &hop}
 	mustPay(j.ctx, k, feature.Settle(k.reservation(), 0), dep, func() {
-		written := sh.Expect(0, func(answer any) {
-			if answer == true {
+		o := feature.Order{Mode: events.Teleport, Goal: tiles, Location: string(d.Location), Ref: dep.Ref}
+		o.Progress = func(stage feature.Stage, _ string) {
+			if stage == feature.StepSent {
 				j.sent(j.ctx, dep, j.ctx.Now())
 			}
-		})
-		j.order(member.Order{Mode: events.Teleport, Goal: tiles, Location: d.Location, Ref: dep.Ref, Written: written}, func(end member.Ending, why error) {
-			sh.Answer(written, nil)
+		}
+		j.order(o, func(end events.RouteStopped, why error) {
 			j.conclude(j.ctx, dep, end, why)
 			if end.Reason == events.Completed && end.Delivery == events.Sent {
 				j.ctx.Record(Arrived{k})
@@ -130,7 +125,7 @@ func (t *travel) sent(ctx feature.Context, dep Departed, at time.Time) {
 }
 
 // conclude settles a departure by what the member's actor knows of its order.
-func (t *travel) conclude(ctx feature.Context, dep Departed, end member.Ending, why error) {
+func (t *travel) conclude(ctx feature.Context, dep Departed, end events.RouteStopped, why error) {
 	k := dep.Ticket
 	if end.Reason == events.Completed {
 		why = feature.Refuse("already_there", "You are there already.")
@@ -180,7 +175,7 @@ func (t *travel) reconcile(ctx feature.Context) {
 	}
 	for _, n := range slices.Sorted(maps.Keys(t.state.Departed)) {
 		dep := t.state.Departed[n]
-		t.await(ctx, n, dep.Ref, func(end member.Ending) { t.conclude(ctx, dep, end, whyStopped(end.Reason)) })
+		ctx.AwaitMove(n, dep.Ref, func(end events.RouteStopped) { t.conclude(ctx, dep, end, whyStopped(end.Reason)) })
 	}
 	t.repay(ctx)
 }
@@ -188,14 +183,15 @@ func (t *travel) reconcile(ctx feature.Context) {
 // repay gives back, one by one, the fares of owed trips whose destination is gone.
 func (t *travel) repay(ctx feature.Context) {
 	for _, key := range slices.Sorted(maps.Keys(t.state.Owed)) {
-		if _, exists := t.state.Destinations[key]; exists || t.repaying {
+		if d, _ := ctx.Definitions().Find("destination", key); d != nil || t.repaying {
 			continue
 		}
 		n := slices.Min(slices.Collect(maps.Keys(t.state.Owed[key])))
 		k := Ticket{Member: n, Destination: key, Fare: t.state.Owed[key][n]}
 		t.repaying = true
 		pay(ctx, k, feature.Grant(n, k.Fare, 0), Repaid{k}, func(err error) {
-			if t.repaying = false; err == nil {
+			t.repaying = false
+			if err == nil {
 				t.repay(ctx)
 			}
 		})

@@ -7,22 +7,19 @@ package travel
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/veratown-bot/veratown/internal/typing"
-
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/features/internal/owed"
-	"github.com/veratown-bot/veratown/actors/internal/host"
+	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/command"
-	"github.com/veratown-bot/veratown/internal/world/fare"
+	"github.com/veratown-bot/veratown/internal/moves"
+	"github.com/veratown-bot/veratown/internal/typing"
 )
 
 const pageSize = 15
@@ -31,7 +28,6 @@ const help = `The fare is set aside when you type the command, and the teleport 
 Once the teleport is sent, the fare is kept and the cooldown starts, unless your game shows that you did not arrive. If you leave during the cast you have paid, and your next trip there is free.`
 
 type travel struct {
-	*host.Services
 	state   *state
 	courier *owed.Courier
 	// journeys holds those under way. None outlives the instance.
@@ -42,84 +38,87 @@ type travel struct {
 	// surveyed is the map that state.Closed agrees with.
 	surveyed *grid.Map
 	repaying bool
+	// replying is set during an admin's edit in chat, whose reply says if the destination is closed.
+	replying bool
 	// orders counts those given, so that two in one millisecond get different names.
 	orders int
 }
 
 // New returns the feature.
-func New(s *host.Services) feature.Feature {
+func New() feature.Feature {
 	t := &travel{
-		Services: s, state: &state{},
+		state:    &state{},
 		journeys: map[bc.MemberNumber]*journey{}, quotes: map[bc.MemberNumber]*quote{}, reported: map[bc.MemberNumber]bool{},
 	}
 	t.courier = owed.NewCourier(&t.state.Untold)
-	const options = `[key:<location>] [fare:<credits>] [cast:<time>] [cooldown:<time>] [if:<condition>]… [unless:<condition>]…`
 	return feature.Feature{
 		Name:    "travel",
 		Summary: "Teleport yourself, for a fare.",
 		Help:    help,
 		Events: append(owed.EventTypes(),
-			fare.Saved{}, fare.Removed{}, Closed{}, Opened{},
+			Closed{}, Opened{},
 			Booked{}, CalledOff{}, Departed{}, Sent{}, Arrived{}, Missed{}, Unseen{}, Owed{}, Refunded{}, Repaid{},
 		),
 		State: t.state,
+		Kinds: []feature.Kind{t.kind()},
 		Start: func(ctx feature.Context) error {
 			t.reconcile(ctx)
 			return nil
 		},
 		Idle:    t.reconcile,
 		Observe: t.observe,
+		Changed: t.changed,
 		Stop:    t.stop,
-		Commands: []feature.Command{
-			{Name: "travel", Usage: "[<destination>]", Summary: "List the destinations, or go to one.", Run: t.travel},
-			{Name: "travel to", Usage: "<location>", Summary: "Quote the quickest way, by teleport and on foot.", Run: t.quote},
-			{Name: "travel yes", Summary: "Go the way that was quoted.", Run: t.accept},
-			{Name: "travel no", Summary: "Drop the quote.", Run: t.decline},
-			{Name: "travel list", Usage: "[<page>]", Summary: "List the destinations.", Run: t.list},
-			{Name: "travel add", Usage: "<key> " + options, Summary: "Add a destination.", Admin: true, Run: t.add},
-			{Name: "travel edit", Usage: "<key> " + options, Summary: "Change it. if:none drops its conditions.", Admin: true, Run: t.edit},
-			{Name: "travel remove", Usage: "<key>", Summary: "Delete it, and repay the trips that are owed.", Admin: true, Run: t.remove},
-			{Name: "travel enable", Usage: "<key>", Summary: "Open it again.", Admin: true, Run: t.setDisabled(false)},
-			{Name: "travel disable", Usage: "<key>", Summary: "Keep it, but close it.", Admin: true, Run: t.setDisabled(true)},
-			{Name: "travel show", Usage: "<key>", Summary: "Show one, and who is owed a trip.", Admin: true, Run: t.show},
-		},
+		Commands: append([]feature.Command{
+			feature.DefineLater("travel", "List the destinations, or go to one.", t.travel, feature.Personal),
+			feature.DefineLater("travel to", "Quote the quickest way, by teleport and on foot.", t.quote, feature.Personal),
+			feature.DefineLater("travel yes", "Go the way that was quoted.", t.accept, feature.Personal),
+			feature.Define("travel no", "Drop the quote.", t.decline, feature.Personal),
+			feature.DefineLater("travel list", "List the destinations.", t.list, feature.ReadOnly),
+		}, t.adminCommands()...),
 	}
 }
 
 var errNone = feature.Refuse("no_destinations", "This room has no travel destinations. An admin adds one with !travel add.")
 
-func (t *travel) travel(ctx feature.Context, call feature.Call) error {
-	if len(call.Args) == 0 {
-		return t.list(ctx, call)
+func (t *travel) travel(ctx feature.Context, by feature.Caller, args struct {
+	Destination []string `arg:"destination,optional" usage:"<destination>"`
+}, done answer) error {
+	list := func(page int) error {
+		return t.list(ctx, by, feature.Page{Page: page}, func(l listing, err error) { done(l.text, err) })
 	}
-	d, err := leniently(spoken(call.Args), t.destination)
+	if len(args.Destination) == 0 {
+		return list(1)
+	}
+	d, err := leniently(ctx.Definitions(), args.Destination, findDestination)
 	if err != nil {
-		if _, notPage := strconv.Atoi(call.Args[0]); notPage == nil {
-			return t.list(ctx, call)
+		if page, notPage := strconv.Atoi(args.Destination[0]); notPage == nil {
+			return list(page)
 		}
 		return err
 	}
-	t.view(ctx, call.From, func(v view) {
+	t.view(ctx, by.Member, func(v view) {
 		if err := cmp.Or(t.ready(ctx, v), v.mayTeleport(d)); err != nil {
-			call.Refuse(err)
+			done(feature.Text{}, err)
 			return
 		}
-		t.setOut(ctx, call, []leg{{ticket: t.state.ticket(d, call.From)}})
+		t.setOut(ctx, by.Member, way{{ticket: t.state.ticket(d, by.Member)}}, done)
 	})
 	return nil
 }
 
-// destination finds the one that text names: by its key, or else by its location's name.
-func (t *travel) destination(text string) (fare.Destination, error) {
-	if len(t.state.Destinations) == 0 {
-		return fare.Destination{}, errNone
+// findDestination finds the one that text names: by its key, or else by its location's name.
+func findDestination(in feature.Definitions, text string) (Destination, error) {
+	all := destinations(in)
+	if len(all) == 0 {
+		return Destination{}, errNone
 	}
-	d, err := t.state.ByKey(text)
+	d, err := byKey(in, text)
 	if err == nil {
 		return d, nil
 	}
-	if l, unknown := t.Places.ByName(text); unknown == nil {
-		if there := slices.DeleteFunc(t.state.All(), func(d fare.Destination) bool { return d.Location != l.Key }); len(there) == 1 {
+	if l, unknown := world.Named(in, text); unknown == nil {
+		if there := slices.DeleteFunc(all, func(d Destination) bool { return string(d.Location) != l.Key }); len(there) == 1 {
 			return there[0], nil
 		}
 	}
@@ -135,10 +134,11 @@ func spoken(args []string) string {
 	return strings.TrimRight(text, "!?,")
 }
 
-// leniently finds text as it is, or else without a full stop after it and a "the"
+// leniently finds what words say as it is, or else without a full stop after it and a "the"
 // before it. Either may be part of a key or a name.
-func leniently[T any](text string, find func(string) (T, error)) (T, error) {
-	found, err := find(text)
+func leniently[T any](in feature.Definitions, words []string, find func(feature.Definitions, string) (T, error)) (T, error) {
+	text := spoken(words)
+	found, err := find(in, text)
 	if err == nil {
 		return found, nil
 	}
@@ -148,7 +148,7 @@ func leniently[T any](text string, find func(string) (T, error)) (T, error) {
 		tries = append(tries, rest)
 	}
 	for _, try := range tries {
-		if other, err := find(try); err == nil {
+		if other, err := find(in, try); err == nil {
 			return other, nil
 		}
 	}
@@ -169,7 +169,7 @@ func (t *travel) ready(ctx feature.Context, v view) error {
 
 // movable returns why the member can't be moved, if they can't.
 func (t *travel) movable(ctx feature.Context, v view) error {
-	if err := t.running(ctx); err != nil {
+	if err := running(ctx); err != nil {
 		return err
 	}
 	if !v.placed {
@@ -179,13 +179,13 @@ func (t *travel) movable(ctx feature.Context, v view) error {
 }
 
 // running returns why nobody can be moved, if that is so.
-func (t *travel) running(ctx feature.Context) error {
+func running(ctx feature.Context) error {
 	switch room := ctx.Room(); {
 	case room == nil:
 		return feature.Refuse(string(events.Disconnected), "I am not in the room.")
-	case !ctx.Enabled("movement"):
+	case !ctx.Enabled(moves.Feature):
 		return feature.Refuse("movement_off", "Nobody can travel while movement is disabled in this room.")
-	case !t.Qualified.Load():
+	case !ctx.Status().Qualified:
 		return feature.Refuse("not_qualified", "Nobody can travel until my operator has checked movement on this server, with: veratown qualify")
 	case !room.IsAdmin(room.Self):
 		return feature.Refuse(string(events.Unauthorized), "Nobody can travel while I am not a room admin.")
@@ -193,23 +193,35 @@ func (t *travel) running(ctx feature.Context) error {
 	return nil
 }
 
-func (t *travel) list(ctx feature.Context, call feature.Call) error {
-	if len(t.state.Destinations) == 0 {
-		call.Reply(errNone.Error())
+// A listing is the destinations. A member gets them with their own fares and cooldowns.
+type listing struct {
+	Items []feature.Stored `json:"items"`
+	text  feature.Text
+}
+
+func (l listing) Text() feature.Text { return l.text }
+
+func (t *travel) list(ctx feature.Context, by feature.Caller, page feature.Page, done func(listing, error)) error {
+	finish := func(line func(Destination) string, footer feature.Text) {
+		all := listing{Items: []feature.Stored{}}
+		var lines []feature.Text
+		for d := range feature.All[Destination](ctx.Definitions()) {
+			_, revision := ctx.Definitions().Find(d.Kind(), d.Key)
+			all.Items, lines = append(all.Items, feature.Stored{Definition: d, Revision: revision}), append(lines, feature.Textf("%s", line(d)))
+		}
+		text, err := page.Of("Destinations", lines, pageSize, errNone.Error())
+		all.text = feature.Lines(text, footer)
+		done(all, err)
+	}
+	if by.Member == 0 || len(destinations(ctx.Definitions())) == 0 {
+		finish(Destination.String, feature.Text{})
 		return nil
 	}
-	t.view(ctx, call.From, func(v view) {
-		var lines []string
-		for _, d := range t.state.All() {
-			lines = append(lines, v.line(d))
-		}
-		text, err := command.Page("Destinations", lines, pageSize, call.Args)
-		if err != nil {
-			call.Refuse(err)
-		} else if err := t.running(ctx); err != nil {
-			call.Reply(text + "\n" + err.Error())
+	t.view(ctx, by.Member, func(v view) {
+		if err := running(ctx); err != nil {
+			finish(v.line, feature.Textf("%s", err))
 		} else {
-			call.Reply(fmt.Sprintf("%s\nYou have %s. !travel <destination> goes.", text, command.Credits(*v.Credits)))
+			finish(v.line, feature.Textf("You have %s. !travel <destination> goes.", feature.Credits(*v.Credits)))
 		}
 	})
 	return nil
@@ -227,12 +239,8 @@ func (t *travel) observe(ctx feature.Context, o bc.Observation) {
 	}
 	t.courier.Deliver(ctx)
 	t.watchArrivals(ctx, o)
-	// With no sync, a world file may have changed the definitions.
-	if o.Room.HasMap() && (o.Room.Map != t.surveyed || o.Sync == nil) {
-		t.survey(ctx, true)
-	}
-	if o.Sync == nil {
-		t.repay(ctx)
+	if o.Room.HasMap() && o.Room.Map != t.surveyed {
+		t.survey(ctx)
 	}
 }
 
@@ -247,7 +255,7 @@ func (t *travel) stop(ctx feature.Context) {
 		}
 		j.end()
 	}
-	if !host.Closing(ctx) {
+	if !ctx.Status().Stopping {
 		t.reconcile(ctx)
 	}
 }

@@ -3,24 +3,19 @@ package travel
 import (
 	"time"
 
-	"github.com/veratown-bot/veratown/internal/typing"
-
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/member"
+	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
-	"github.com/veratown-bot/veratown/internal/command"
-	"github.com/veratown-bot/veratown/internal/world/condition"
-	"github.com/veratown-bot/veratown/internal/world/fare"
-	"github.com/veratown-bot/veratown/internal/world/place"
+	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/moves"
 )
 
 // A view is the room as one member finds it at one moment. Its methods only read.
 type view struct {
-	condition.Subject
-	state  *state
-	places *place.Book
-	now    time.Time
+	world.Subject
+	state *state
+	now   time.Time
 
 	terrain  grid.Terrain
 	at       grid.Point
@@ -31,25 +26,29 @@ type view struct {
 
 // view hands then member n's view, with their credits, before anything else happens.
 func (t *travel) view(ctx feature.Context, n bc.MemberNumber, then func(view)) {
-	t.Subject(ctx, n, true, func(s condition.Subject) { then(t.viewOf(ctx, s)) })
+	ctx.Balance(n, func(b events.Balance) {
+		v := t.viewOf(ctx, n)
+		v.Credits = &b.Available
+		then(v)
+	})
 }
 
-func (t *travel) viewOf(ctx feature.Context, s condition.Subject) view {
-	v := view{Subject: s, state: t.state, places: t.Places, now: ctx.Now(), noTravel: t.Places.Marked(place.NoTravel)}
-	v.avoid = t.Places.Marked(place.Avoid)
-	if s.Room.HasMap() {
-		v.terrain = s.Room.Terrain(s.Member, t.Facts)
-		v.at, v.placed = s.Room.Tile(s.Member)
+func (t *travel) viewOf(ctx feature.Context, n bc.MemberNumber) view {
+	in, room := ctx.Definitions(), ctx.Room()
+	v := view{
+		Subject: world.Subject{Room: room, Member: n, Definitions: in}, state: t.state, now: ctx.Now(),
+		noTravel: world.Marked(in, world.NoTravel), avoid: world.Marked(in, world.Avoid),
+	}
+	if room.HasMap() {
+		v.terrain = room.Terrain(n, in.Facts())
+		v.at, v.placed = room.Tile(n)
 	}
 	return v
 }
 
 // landing returns the tiles of d on which the walker could stand, or why d is closed.
-func landing(d fare.Destination, places *place.Book, terrain grid.Terrain) (tiles grid.Region, closed string) {
-	var l place.Location
-	if places != nil {
-		l = places.Locations[d.Location]
-	}
+func landing(d Destination, in feature.Definitions, terrain grid.Terrain) (tiles grid.Region, closed string) {
+	l := d.place(in)
 	switch {
 	case d.Disabled:
 		return tiles, "an admin has closed it"
@@ -70,8 +69,8 @@ func landing(d fare.Destination, places *place.Book, terrain grid.Terrain) (tile
 }
 
 // land returns the tiles of d, and the one that a teleport from a tile would take.
-func (v view) land(d fare.Destination, from grid.Point) (grid.Region, grid.Point, error) {
-	tiles, closed := landing(d, v.places, v.terrain)
+func (v view) land(d Destination, from grid.Point) (grid.Region, grid.Point, error) {
+	tiles, closed := landing(d, v.Definitions, v.terrain)
 	if closed != "" {
 		return tiles, from, feature.Refuse("closed", "Destination %s is closed: %s.", d.Key, closed)
 	}
@@ -86,29 +85,29 @@ func (v view) land(d fare.Destination, from grid.Point) (grid.Region, grid.Point
 }
 
 // admits returns why the member may not use d from anywhere, if that is so.
-func (v view) admits(d fare.Destination) error {
-	if d.If.Decide(v.Subject) != condition.Yes {
+func (v view) admits(d Destination) error {
+	if d.If.Decide(v.Subject) != world.Yes {
 		return feature.Refuse("requirement", "Destination %s requires: %s.", d.Key, d.If)
 	}
 	if left := v.state.cooling(d, v.Member, v.now); left > 0 {
 		return feature.Refuse("cooldown", "You can travel to %s again in %s.", d.Key, left)
 	}
 	if due := v.state.ticket(d, v.Member).due(); due > *v.Credits {
-		return feature.Refuse(feature.Insufficient, "The fare to %s is %s, and you have %d.", d.Key, command.Credits(due), *v.Credits)
+		return feature.Refuse(feature.Insufficient, "The fare to %s is %s, and you have %d.", d.Key, feature.Credits(due), *v.Credits)
 	}
 	return nil
 }
 
 // unleashed returns a refusal if the member's client would undo any move.
 func (v view) unleashed() error {
-	if member.Leashed(v.Room.Member(v.Member)) {
+	if moves.Leashed(v.Room.Member(v.Member)) {
 		return feature.Refuse("leashed", "Your leash would pull you back. Ask again once you are let go.")
 	}
 	return nil
 }
 
 // mayTeleport returns why the member may not start a cast for d where they stand.
-func (v view) mayTeleport(d fare.Destination) error {
+func (v view) mayTeleport(d Destination) error {
 	if _, _, err := v.land(d, v.at); err != nil {
 		return err
 	}
@@ -119,10 +118,10 @@ func (v view) mayTeleport(d fare.Destination) error {
 }
 
 // line is d in the member's list.
-func (v view) line(d fare.Destination) string {
+func (v view) line(d Destination) string {
 	line := d.Key
-	if l, err := v.places.ByKey(d.Location); err == nil && l.Name != d.Key {
-		line += " " + typing.Quote(l.Name)
+	if l := d.place(v.Definitions); l.Key != "" && l.Name != d.Key {
+		line += " " + feature.Quote(l.Name)
 	}
 	line += ": " + v.state.ticket(d, v.Member).price()
 	if left := v.state.cooling(d, v.Member, v.now); left > 0 {
@@ -130,10 +129,10 @@ func (v view) line(d fare.Destination) string {
 	} else if d.Cooldown > 0 {
 		line += ", cooldown " + d.Cooldown.String()
 	}
-	if d.If.Decide(v.Subject) != condition.Yes {
+	if d.If.Decide(v.Subject) != world.Yes {
 		line += ", requires " + d.If.String()
 	}
-	if _, closed := landing(d, v.places, v.terrain); closed != "" {
+	if _, closed := landing(d, v.Definitions, v.terrain); closed != "" {
 		line += ", closed: " + closed
 	}
 	return line
