@@ -69,7 +69,10 @@ func (h *core) recordInWorld(d events.Data) { h.fold(h.sh.RecordIn(store.Stream(
 func (h *core) publish() {
 	if room := h.Directory.Room(h.Key); room != nil {
 		now := h.world.Definitions
-		h.sh.Answer(runtime.ReplyTo(func(any) { room.Definitions.Store(now) }), nil)
+		h.sh.Answer(runtime.ReplyTo(func(any) {
+			room.Definitions.Store(now)
+			h.reserve(room, now)
+		}), nil)
 	}
 }
 

@@ -100,3 +100,13 @@ func TestBotReturnsWhenTheDoorsStop(t *testing.T) {
 		})
 	}
 }
+
+func TestBotStepsOffANewKeypad(t *testing.T) {
+	y := newYard(t)
+	home, _ := y.Tile("plaza")
+	y.says(y.admin, "door edit gate keypad:"+home.String(), "Changed")
+	y.Wait(5 * time.Second)
+	if at, _ := y.Tile("plaza"); at == home {
+		t.Errorf("the bot still stands on the keypad at %s", at)
+	}
+}
