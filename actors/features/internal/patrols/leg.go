@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/veratown-bot/veratown/events"
+
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc/grid"
@@ -150,9 +152,9 @@ func (w *walker) refused(ctx feature.Context, r *round, room string, c closure) 
 	}
 }
 
-// failed reports whether o is the walk's own failure, and not a task's or the link's turn.
+// failed reports whether o is the walk's own failure, and not that of the link, or other work taking over.
 func (w *walker) failed(ctx feature.Context, o feature.Task) bool {
-	if o.Result == "preempted" || o.Reason == "offline" || o.Reason == "wrong_room" {
+	if o.Result == "preempted" || o.Reason == string(events.Replaced) && w.Assigned != nil || o.Reason == "offline" || o.Reason == "wrong_room" {
 		return false
 	}
 	w.fail(ctx, cmp.Or(o.Detail, "It ended as "+cmp.Or(o.Reason, o.Result)+"."))

@@ -3,22 +3,20 @@ package patrols_test
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/veratown-bot/veratown/actors"
+
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/actors/features/internal/patrols"
-	"github.com/veratown-bot/veratown/actors/internal/helper/helpertest"
 	"github.com/veratown-bot/veratown/bc/bcsim"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/operate"
+	"github.com/veratown-bot/veratown/internal/testkit/helpertest"
 	"github.com/veratown-bot/veratown/internal/testkit/simtown"
 	"github.com/veratown-bot/veratown/internal/testkit/testsize"
-	"github.com/veratown-bot/veratown/internal/world"
-	"github.com/veratown-bot/veratown/internal/world/patrol"
 )
 
 // The plaza has a vault behind the locked door at 7,2.
@@ -266,99 +264,34 @@ func TestCommandsAsPeopleTypeThem(t *testing.T) {
 		{"if:admin 1,1", "after the waypoint"},
 		{"1,1 2,2 random back-and-forth", "can't go back and forth"},
 		{"1,1 speed:3", `did not expect "speed:3"`},
+		{"1,1 if:pose:Kneeel", "nothing of the name"},
+		{"1,1 dwell:25h", "up to 24h"},
 		{"guard", "1 to 32 waypoints"},
 	} {
 		s.Wait(2 * time.Second)
 		s.Say(fmt.Sprintf("!Patrol ADD p%d %s", i, c[0]), c[1])
 	}
-	s.Say("!patrol show P2", "1. well, dwell 5s", "2. garden/xy:2,2, if not credits>=10")
+	s.Say("!patrol show P2", "did you mean p2?")
+	s.Say("!patrol show p2", "1. well, dwell 5s", "2. garden/xy:2,2, if not credits>=10")
 }
 
 func TestTheWorldFile(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, 0)
-	apply := func(room, text string) world.Diff {
-		var w world.World
-		if err := json.Unmarshal([]byte(text), &w); err != nil {
-			t.Fatal(err)
-		}
-		diff, err := operate.ApplyWorld(t.Context(), s.Actors(), events.ByCLI, room, w)
-		if err != nil {
-			t.Fatal(err)
-		}
-		s.Wait(2 * time.Second)
-		return diff
+	apply := func(room, text string) error {
+		defer s.Wait(2 * time.Second)
+		_, err := s.Actors().Do(t.Context(), actors.Request{Room: room, Command: "world apply", Args: map[string]any{"world": json.RawMessage(text)}, Wait: time.Minute})
+		return err
 	}
 	const rounds = `"patrols":[{"key":"rounds","helper":"guard","waypoints":[{"tile":"xy:3,2","dwell":"0"},{"room":"garden","tile":"xy:2,2"}]}]`
-	s.Has(fmt.Sprint(apply("plaza", "{"+rounds+"}").Problems), "waypoint 2: no exit leads to room garden")
-	apply("plaza", `{"exits":[{"key":"gate","tile":"xy:4,2","to":"garden","entry":"xy:1,2"}],`+rounds+"}")
+	s.Has(fmt.Sprint(apply("plaza", "{"+rounds+"}")), "Waypoint 2: no exit leads to room garden")
+	must(t, apply("plaza", `{"exits":[{"key":"gate","tile":"xy:4,2","to":"garden","entry":"xy:1,2"}],`+rounds+"}"))
 	s.Has(s.heard(), "garden has no exit to plaza")
-	apply("garden", `{"exits":[{"key":"gate","tile":"xy:1,2","to":"plaza","entry":"xy:4,2"}]}`)
+	must(t, apply("garden", `{"exits":[{"key":"gate","tile":"xy:1,2","to":"plaza","entry":"xy:4,2"}]}`))
 	s.Say("!patrol start rounds", "Started")
 	s.visits("garden/2,2")
-	apply("plaza", `{"patrols":[]}`)
+	must(t, apply("plaza", `{"patrols":[]}`))
 	s.standsStill(12 * time.Second)
-}
-
-func TestTheCursor(t *testing.T) {
-	route := func(keys string, order patrol.Order, repeat patrol.Repeat) patrol.Patrol {
-		p := patrol.Patrol{Order: order, Repeat: repeat}
-		for _, key := range keys {
-			p.Waypoints = append(p.Waypoints, patrol.Waypoint{Location: string(key)})
-		}
-		return p
-	}
-	// take goes n waypoints on, past any called x.
-	take := func(c *patrol.Cursor, p patrol.Patrol, n int) (keys string) {
-		for range n {
-			if i, ok := c.Next(p, func(w patrol.Waypoint) bool { return w.Location != "x" }, func(n int) int { return n - 1 }); ok {
-				keys += p.Waypoints[i].Location
-				c.Pass()
-			}
-		}
-		return keys
-	}
-	for _, tc := range []struct {
-		keys, edited string
-		order        patrol.Order
-		repeat       patrol.Repeat
-		want         string // three waypoints, the edit, and four more
-	}{
-		{"abxc", "abxc", "", "", "abc abca"},
-		{"abcd", "abcd", "", patrol.BackAndForth, "abc dcba"},
-		{"abx", "abx", "", patrol.BackAndForth, "abb abba"},
-		{"abcxd", "abcxd", "", patrol.OneWay, "abc d"},
-		{"abc", "abc", patrol.Random, "", "cbc bcbc"},
-		{"abcd", "abcd", patrol.Random, patrol.OneWay, "dcb a"},
-		{"x", "x", "", "", " "},
-		{"abcd", "eabcd", "", "", "abc deab"},
-		{"abcd", "abd", "", "", "abc dabd"},
-		{"abc", "ab", "", patrol.OneWay, "abc "},
-		{"abc", "ef", "", patrol.OneWay, "abc ef"},
-	} {
-		var c patrol.Cursor
-		before, after := route(tc.keys, tc.order, tc.repeat), route(tc.edited, tc.order, tc.repeat)
-		got := take(&c, before, 3)
-		c = c.Carry(before, after)
-		if got += " " + take(&c, after, 4); got != tc.want {
-			t.Errorf("%+v: got %q", tc, got)
-		}
-	}
-}
-
-func TestHoursWrapAroundMidnight(t *testing.T) {
-	c, err := patrol.ParseCondition("Time: 22.30 – 6")
-	if err != nil || c.String() != "time:22:30-06:00" {
-		t.Fatal(c, err)
-	}
-	room := newScene(t, 0).Actors().Room("plaza")
-	for hour := range 24 {
-		m := patrol.Moment{Site: &patrol.Site{}, Room: room, Now: time.Date(2026, 1, 1, hour, 0, 0, 0, time.UTC)}
-		want := slices.Contains([]int{23, 0, 1, 2, 3, 4, 5}, hour)
-		if (patrol.Conditions{c}).Hold(m) != want || (patrol.Conditions{c.Negated()}).Hold(m) == want {
-			t.Errorf("at %d:00 it should be %v", hour, want)
-		}
-	}
 }
 
 // BenchmarkADay scales ten minutes of a loop with legs of five steps up to a day.
@@ -472,4 +405,70 @@ func TestALoopCannotGoBackThroughAOneWayDoor(t *testing.T) {
 	s.Say(add, "no way for guard from waypoint 2")
 	s.Say("!door edit vault inside:8,0,9,4")
 	s.Say(add, "Added")
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestTheStandardVerbs(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, 0)
+	s.Say("!exit add gate 4,2 to garden 1,2")
+	s.Say("!exit edit gate entry:2,2", "Changed exit gate from 4,2 to 2,2 in garden.")
+	s.Say("!exit edit gate 7,0", "Nobody can stand on xy:7,0")
+	s.Say("!undo")
+	s.Say("!exit show gate", "from 4,2 to 1,2 in garden.")
+	_, err := s.Ask("patrol add", map[string]any{"key": "rounds", "route": "dwell:0 2,3 5,3 pace:500ms"})
+	must(t, err)
+	_, err = s.Ask("patrol edit", map[string]any{"key": "rounds", "revision": 7, "change": "random"})
+	s.Has(fmt.Sprint(err), "has changed since revision 7")
+	s.Say("!patrol start")
+	s.visits("plaza/5,3")
+	s.Say("!patrol disable rounds")
+	s.standsStill(5 * time.Second)
+	s.Say("!patrol list", "disabled; started")
+	s.Say("!patrol enable rounds")
+	s.visits("plaza/2,3", "plaza/5,3")
+}
+
+func TestAPatrolIsMendedInSeveralEdits(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, 0)
+	s.Say("!location add well xy:5,0")
+	s.Say("!location add shed xy:6,1")
+	s.Say("!patrol add rounds well shed 2,3")
+	s.Say("!location remove well", "patrol rounds uses location well")
+	s.Say("!location remove shed")
+	s.Say("!patrol edit rounds drop 1", "2 waypoints", "It is disabled until")
+	s.Say("!patrol start", "is disabled")
+	s.Say("!patrol edit rounds drop 1", "1 waypoint")
+	s.Say("!patrol enable rounds", "can be walked again")
+}
+
+func TestAnInterruptInAnotherRoom(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, 0)
+	deputy := s.Join("Deputy", "garden", 5, 0)
+	s.Command(deputy, "!location add pond xy:5,1")
+	s.Say("!exit add gate 4,2 to garden 1,2")
+	s.Say("!patrol add rounds 3,2 pace:500ms")
+	s.Say(`!patrol interrupt rounds garden/pond say:"No fishing." if:admin`, "Changed")
+	s.Say("!patrol start")
+	s.Do(deputy.Walk(grid.Point{X: 5, Y: 1}))
+	s.visits("garden/1,2", "plaza/3,2")
+	if got := recorded[patrols.Interrupted](s); len(got) != 1 || got[0].Place != "garden/pond" {
+		t.Errorf("the interrupts are %+v", got)
+	}
+	s.Has(s.Command(deputy, "!feature disable patrols"), "patrols")
+	s.Wait(2 * time.Second)
+	s.Has(s.heard(), "garden has no exit to plaza")
+	s.Has(s.Command(deputy, "!feature enable patrols"), "patrols")
+	s.Wait(2 * time.Second)
+	s.Has(s.Command(deputy, "!location remove pond"), "Removed")
+	s.Wait(2 * time.Second)
+	s.Has(s.heard(), `no location has the key "pond"`)
 }

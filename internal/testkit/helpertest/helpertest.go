@@ -4,6 +4,9 @@ package helpertest
 import (
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/veratown-bot/veratown/actors"
 
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/bc/bcsim"
@@ -35,6 +38,11 @@ func (s *Scene) Has(got string, want ...string) {
 			s.T.Fatalf("%q is missing from:\n%s", w, got)
 		}
 	}
+}
+
+// Ask gives the plaza a command from outside the game.
+func (s *Scene) Ask(command string, args map[string]any) (actors.Result, error) {
+	return s.Actors().Do(s.T.Context(), actors.Request{Room: "plaza", Command: command, Args: args, Wait: time.Minute})
 }
 
 // Say has the admin type line, and checks the replies.

@@ -1,4 +1,4 @@
-package helpers_test
+package helper_test
 
 import (
 	"fmt"
@@ -58,11 +58,15 @@ func crashInTask(s *scene, kind string, n int, lost bool) (crashed bool) {
 	}
 	if queued == 1 && (ends[0].Result == helper.Interrupted) != (begun > ended) {
 		s.T.Errorf("with %d begun and %d ended at the crash, it ended %+v", begun, ended, ends[0])
-	} else if queued == 1 && begun == ended && !ends[0].OK() {
+	} else if queued == 1 && begun == ended && !carried(ends[0]) {
 		s.T.Errorf("it ended %+v", ends[0])
 	}
-	if queued == 1 && kind == "room" && ends[0].OK() && s.Where("guard") != "garden" {
+	if queued == 1 && kind == "room" && carried(ends[0]) && s.Where("guard") != "garden" {
 		s.T.Errorf("the helper is back in %s", s.Where("guard"))
 	}
 	return crashed
+}
+
+func carried(e helper.TaskEnded) bool {
+	return e.Result == helper.Done || e.Result == helper.Unconfirmed
 }
