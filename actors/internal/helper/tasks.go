@@ -107,6 +107,8 @@ func (h *core) admit(g directory.Give, key string) error {
 		return feature.Refuse(wrongRoom, "Helper %s will be in room %s. For a place there, write its key or xy:<x>,<y>.", h.Account.Key, key)
 	case g.Work.Kind == feature.RoomWork:
 		return h.authorize(g.Member, g.Work.Into)
+	case h.Directory.Room(key) == nil:
+		return feature.Refuse("no_room", "Helper %s has a task to change to room %s, which the town no longer has. Cancel that first.", h.Account.Key, key)
 	}
 	return vet(g.Work, h.Directory.Room(key))
 }

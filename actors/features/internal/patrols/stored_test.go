@@ -23,7 +23,7 @@ const (
 
 	oldWell   = `{"key":"well","name":"well","region":"xy:5,0"}`
 	oldExit   = `{"key":"gate","tile":"xy:4,2","to":"garden","entry":"xy:1,2"}`
-	oldRounds = `{"key":"rounds","helper":"guard","dwell":"0s","pace":"500ms","paces":{"garden":"1m30s"},"waypoints":[{"tile":"xy:2,3"},` +
+	oldRounds = `{"key":"rounds","helper":"guard","dwell":"0s","pace":"500ms","paces":{"garden":"1m"},"waypoints":[{"tile":"xy:2,3"},` +
 		`{"tile":"xy:5,3","dwell":"1.5s","if":["not occupied:well"]},{"tile":"xy:6,4","if":["time:22:00-06:00","pose:Kneeel"]}],` +
 		`"interrupts":[{"location":"well","say":"Mind the well.","cooldown":"1d"}]}`
 )
@@ -39,7 +39,7 @@ func reopen(t *testing.T, log events.Log) {
 	t.Helper()
 	s := &scene{helpertest.New(t, simtown.Room{Sketch: plaza}, simtown.Room{Sketch: garden}, 1, actortest.Options{Log: log})}
 	s.visits("plaza/2,3", "plaza/5,3", "plaza/2,3")
-	s.Say("!patrol show", "dwell 0, pace 500ms, in garden 1m30s; started.", "2. xy:5,3, dwell 1.5s, if not occupied:well", "cooldown 1d")
+	s.Say("!patrol show", "dwell 0, pace 500ms, in garden 1m; started.", "2. xy:5,3, dwell 1.5s, if not occupied:well", "cooldown 1d")
 	s.Say("!exit list", "gate from 4,2 to 1,2 in garden")
 	before := len(recorded[patrols.Interrupted](s))
 	visitor := s.Join("Visitor", "plaza", 5, 1)
