@@ -13,6 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/bc"
@@ -21,7 +23,6 @@ import (
 	"github.com/veratown-bot/veratown/bc/socket"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/sqlitelog"
-	"github.com/veratown-bot/veratown/internal/errand"
 	"github.com/veratown-bot/veratown/internal/testkit/fakeclock"
 	"github.com/veratown-bot/veratown/internal/testkit/testsize"
 )
@@ -60,13 +61,17 @@ func TestReleasedFilesOpen(t *testing.T) {
 				file := filepath.Join(release1, room+".yaml")
 				w.says(0, "Nothing to change", "world", "apply", file, "--room="+room)
 
-				// The file alone makes the same definitions in a new town.
+				w.exports(w.read(file), "--room="+room)
+
+				// The file alone makes its definitions in a new town, and an export all the others too.
 				empty := unpackRelease(t, form)
 				w.must(os.RemoveAll(filepath.Join(empty.dir, "data")))
 				empty.says(0, "added", "world", "apply", file, "--room="+room)
-				if got, want := empty.says(0, "", "world", "export", "--room="+room), w.says(0, "", "world", "export", "--room="+room); got != want {
-					t.Errorf("%s gives\n%s\nand the log has\n%s", file, got, want)
-				}
+				empty.exports(w.read(file), "--room="+room)
+				all := w.says(0, "", "world", "export", "--room="+room)
+				w.applies(0, "Nothing to change", all, "--room="+room)
+				empty.applies(0, "", all, "--room="+room)
+				empty.exports(all, "--room="+room)
 			}
 		})
 	}
@@ -317,10 +322,10 @@ func (r *resumed) checkMovement() {
 	r.want(at.X >= 35 && at.Y >= 35, "Fay takes the trip that she is owed")
 	r.answers(r.fay, "credits", "You have 93 credits.")
 
-	move := errand.Move{Kind: errand.Teleport, Member: r.dee.Number(), To: "xy:25,28"}
-	answer, err := r.Actors().Ask(r.w.Context(), "token:admin", "plaza", errand.Movement, errand.Submit{Move: move, Key: "once"})
+	args := map[string]any{"key": "once", "move": map[string]any{"kind": "teleport", "member": r.dee.Number(), "to": "xy:25,28"}}
+	result, err := r.Actors().Do(r.w.Context(), actors.Request{By: "token:admin", Room: "plaza", Command: "move submit", Args: args, Wait: time.Minute})
 	r.w.must(err)
-	r.want(answer.(errand.Command).Repeat, "the idempotency key is remembered")
+	r.want(gjson.GetBytes(result.Value, "repeat").Bool(), "the idempotency key is remembered")
 }
 
 func (r *resumed) checkGames() {

@@ -1,10 +1,20 @@
 package cli
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/veratown-bot/veratown/actors/world"
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/bc/bcsim"
+	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/control"
 )
 
 const (
@@ -19,6 +29,18 @@ func (w storedTown) applies(status int, want, text string, flags ...string) {
 	w.says(status, want, append([]string{"world", "apply", path}, flags...)...)
 }
 
+// exports checks that the room's export has each section of a file, word for word.
+func (w storedTown) exports(file string, flags ...string) {
+	w.Helper()
+	got := w.says(0, "", append([]string{"world", "export"}, flags...)...)
+	sections := func(text string) []string { return regexp.MustCompile(`(?m)^\S.*\n( .*\n)*`).FindAllString(text, -1) }
+	for _, section := range sections(file) {
+		if !slices.Contains(sections(got), section) {
+			w.Errorf("the export lacks\n%s\nIt is\n%s", section, got)
+		}
+	}
+}
+
 func TestWorldApplyAndExport(t *testing.T) {
 	for _, mode := range []string{"stopped", "running"} {
 		t.Run(mode, func(t *testing.T) {
@@ -31,12 +53,10 @@ func TestWorldApplyAndExport(t *testing.T) {
 			}
 			w.applies(2, "--room must be one of: plaza", text, "--room=other")
 			w.applies(0, "6 added", text)
-			if got := w.says(0, "", "world", "export"); got != text {
-				t.Errorf("the file came back as\n%s", got)
-			}
+			w.exports(text)
 			log := w.says(0, "", "export")
 			w.applies(0, "Nothing to change", "\ufeff"+strings.ReplaceAll(text, "\n", "\r\n"))
-			w.applies(0, "remove door vault\n         its codes go with it", "doors: []", "--dry-run")
+			w.applies(0, "remove door vault\n", "doors: []", "--dry-run")
 			if w.says(0, "", "export") != log {
 				t.Error("the log has changed")
 			}
@@ -56,28 +76,97 @@ func TestWorldFileMistakes(t *testing.T) {
 		return strings.Replace(strings.Replace(text, "20s", "30s", 1), old, with, 1)
 	}
 	for file, want := range map[string]string{
-		"":                               "has no section",
-		"doors:\n":                       `:1: nothing follows "doors"`,
-		"groups: []":                     "door vault, which the room has and the file leaves alone, would break",
-		"format: 2\nend: true":           "reads format 1",
-		"itemsets: [{pieces: []}]":       `has no "key"`,
-		edited("keypad:", "keypda:"):     `:17: unknown key "keypda"; did you mean "keypad"?`,
-		edited("xy:10,10", "xy:10,99"):   ":16: tile:",
-		edited("key: cafe", "key: gate"): ":8: location gate is listed twice",
-		edited("location: gate", "location: gat"): ":29: rule hello: Not found: no location",
-		edited("key: hat", "key: cap"):            ":29: rule hello: Not found: no item set",
-		edited("key: staff", "key: crew"):         ":15: door vault: Not found: no group",
-		edited(`["#336699"]`, "#aabbcc"):          ":25: colors: a # starts a comment",
-		edited("am Markt", "#two"):                ":5: name: a # starts a comment",
-		edited("not admin", "!admin"):             ":35: if:",
+		"":              "has no section",
+		"doors:\n":      `:1: nothing follows "doors"`,
+		"groups: []":    ":1: group staff: The door vault uses group staff",
+		"motd:\n":       `:1: nothing follows "motd"`,
+		"map: nonsense": ":1: map:",
+		edited("[admin, code, 'group:staff']", "[]"): `:15: door vault: "access" is empty`,
+		"format: 2\nend: true":                       "reads format 1",
+		"itemsets: [{pieces: []}]":                   `has no "key"`,
+		edited("keypad:", "keypda:"):                 `:17: unknown key "keypda"; did you mean "keypad"?`,
+		edited("xy:10,10", "xy:10,99"):               ":16: tile:",
+		edited("key: cafe", "key: gate"):             ":8: location gate is listed twice",
+		edited("location: gate", "location: gat"):    ":29: rule hello: Not found: no location",
+		edited("key: hat", "key: cap"):               ":29: rule hello: Not found: no item set",
+		edited("key: staff", "key: crew"):            ":15: door vault: Not found: no group",
+		edited(`["#336699"]`, "#aabbcc"):             ":25: colors: a # starts a comment",
+		edited("am Markt", "#two"):                   ":5: name: a # starts a comment",
+		edited("not admin", "!admin"):                ":35: if:",
 	} {
 		w.applies(1, want, file)
 	}
 	for cut := 0; cut < len(text)-1; cut += 7 {
 		w.applies(1, "nothing was changed", text[:cut])
 	}
-	if got := w.says(0, "", "world", "export"); got != text {
-		t.Errorf("a refused file left\n%s", got)
+	w.exports(text)
+}
+
+func TestWorldApplyAddRemovesNothing(t *testing.T) {
+	w := newStoredTown(t, "")
+	w.applies(0, "3 added", "motd: Hello\ngroups: [{key: staff}, {key: crew}]")
+	w.applies(0, "1 added, 1 changed, 0 removed", "motd: ''\ngroups: [{key: staff, members: [7]}, {key: guests}]", "--add")
+	w.exports("motd: Hello\ngroups:\n  - key: crew\n  - key: guests\n  - key: staff\n    members: [7]\n")
+}
+
+func TestWorldExportAtAndUndo(t *testing.T) {
+	w := newStoredTown(t, "")
+	text := w.read(sampleWorld)
+	w.applies(0, "6 added", text)
+	then := fmt.Sprint("--at=", strings.Count(w.says(0, "", "export"), "\n"))
+	w.applies(0, "Warning: rule hello uses location gate", "locations: []\ndoors: []")
+	w.exports("locations: []\n")
+	w.exports(text, then)
+	w.exports("groups: []\n", "--at=2020-01-01")
+	w.says(1, "the log ends at position", "world", "export", "--at=99999")
+	w.says(2, "--at:", "world", "export", "--at=soon")
+	w.says(0, "added door vault", "do", "undo")
+	w.exports(text)
+
+	archive := filepath.Join(w.dir, "old.jsonl")
+	w.says(0, "", "prune", "--before=now", "--archive", archive)
+	w.exports(text)
+	w.says(1, "--from-file reads an archive", "world", "export", then)
+	if got, _ := runAudit(t, 0, "", "world", "export", then, "--from-file", archive); got != w.says(0, "", "world", "export") {
+		t.Errorf("the archive has\n%s", got)
+	}
+}
+
+func TestWorldWithItsMap(t *testing.T) {
+	p := newPatient(t)
+	floor := grid.NewMap(grid.Always, grid.Cell{Tile: 100, Object: grid.NoObject})
+	at := grid.Point{X: 10, Y: 10}
+	locked, open, err := world.Door{}.Objects(nil)
+	p.must(err)
+	withDoor := func(object uint16) *grid.Map { return floor.With(grid.Change{At: at, Tile: 101, Object: object}) }
+	file := fmt.Sprintf("doors: [{key: vault, tile: 'xy:10,10'}]\nmap: %q\n", withDoor(locked).Export())
+
+	p.applies(0, "change the map", file, "--dry-run")
+	p.applies(1, "nothing was changed: the file has another map", file)
+	p.says(1, "no event log", "world", "export")
+
+	p.open(bcsim.RoomSettings{Admins: []bc.MemberNumber{p.bot}, MapData: floor.MapData()})
+	p.write("town.yaml", strings.Replace(p.read(filepath.Join(p.dir, "town.yaml")), "name: Plaza", fmt.Sprintf("name: Plaza, admins: [%d]", p.owner.Number()), 1))
+	p.cfg, err = config.Load(filepath.Join(p.dir, "town.yaml"))
+	p.must(err)
+	bot := p.run(func(c control.Condition) bool { return c.Rooms["plaza"].Admin })
+	p.applies(0, "1 added, 1 changed", file)
+	room, _ := p.server.Room("Plaza")
+	if m, err := grid.ParseMapData(room.MapData); err != nil || !m.SameWays(withDoor(locked)) {
+		t.Errorf("the room does not have the file's map: %v", err)
+	}
+
+	// A door that stands open is no change of the map.
+	p.says(0, "", "do", "door open vault 1h")
+	if m, err := grid.Read([]byte(p.says(0, "", "map", "export"))); err != nil || !m.SameWays(withDoor(open)) {
+		t.Errorf("the door is not open: %v", err)
+	}
+	exported := p.says(0, withDoor(locked).Export(), "world", "export", "--map")
+	p.applies(0, "Nothing to change", exported)
+	p.must(bot.Stop())
+	p.applies(0, "Nothing to change", exported)
+	if strings.Contains(p.says(0, "", "world", "export"), "map:") {
+		t.Error("the map is exported unasked")
 	}
 }
 
@@ -124,7 +213,7 @@ func TestWorldKeepsAnItemSetsDetailsAndSealsThem(t *testing.T) {
 
 			key := filepath.Join(w.dir, "data", "town.key")
 			w.must(os.WriteFile(key, []byte(strings.Repeat("ab", 32)), 0o600))
-			w.says(1, "details of item set sign can't be read", "world", "export")
+			w.says(1, "private parts of item set sign can't be read", "world", "export")
 			w.applies(0, "1 added", "groups: [{key: staff}]")
 		})
 	}
