@@ -31,7 +31,7 @@ type Door struct {
 	Inside grid.Region `json:"inside,omitzero" arg:"inside,option"`
 	// AutoOpen opens the door for anyone who stays there for a second.
 	AutoOpen grid.Region `json:"auto_open,omitzero" arg:"auto,option"`
-	Access   []Access    `json:"access,omitempty" arg:"access,option,commas" usage:"<who>,…"`
+	Access   []Access    `json:"access,omitzero" arg:"access,option,commas" usage:"<who>,…"`
 	Disabled bool        `json:"disabled,omitempty"`
 }
 

@@ -98,27 +98,41 @@ type codeChange struct {
 
 func (c codeChange) Text() feature.Text { return c.text }
 
-func (d *doors) setCode(ctx feature.Context, _ feature.Caller, args struct {
+type codeArgs struct {
 	Key     string           `arg:"key"`
 	Name    string           `arg:"name" help:"What admins and the log call the code."`
-	Code    string           `arg:"code" help:"The secret, or the word remove."`
+	Code    string           `arg:"code" help:"The secret. For \"door code\", the word remove removes the code."`
 	Once    bool             `arg:"once,flag" help:"Spend it when it has opened the door."`
 	Expires feature.Duration `arg:"expires,option" min:"1s"`
 	For     world.Access     `arg:"for,option" help:"admin, whitelist or group:<key>."`
-}) (codeChange, error) {
+}
+
+// setCode takes some words in the code's place for a removal, or for a misplaced option.
+func (d *doors) setCode(ctx feature.Context, by feature.Caller, args codeArgs) (codeChange, error) {
 	def, known := find(ctx, args.Key)
 	name := strings.ToLower(args.Name)
 	_, exists := d.state.code(args.Key, name)
 	switch {
-	case isOption(args.Code) || !unicode.IsLetter([]rune(name + " ")[0]):
+	case isOption(args.Code):
 		return codeChange{}, misuse(codeOrder)
 	case removes(args.Code) && exists: // also of a door that has been removed
 		ctx.Record(CodeRemoved{Door: args.Key, Name: name})
 		return codeChange{args.Key, name, true, feature.Textf("Removed code %s of door %s.", name, args.Key)}, nil
+	case removes(args.Code) && known:
+		return codeChange{}, feature.Refuse("unknown_code", "Door %s has no code by that name.", def.Key)
+	}
+	return d.putCode(ctx, by, args)
+}
+
+func (d *doors) putCode(ctx feature.Context, _ feature.Caller, args codeArgs) (codeChange, error) {
+	def, known := find(ctx, args.Key)
+	name := strings.ToLower(args.Name)
+	_, exists := d.state.code(args.Key, name)
+	switch {
+	case !unicode.IsLetter([]rune(name + " ")[0]):
+		return codeChange{}, misuse(codeOrder)
 	case !known:
 		return codeChange{}, feature.Refuse("unknown_door", "Not found: no door has that key. !door list shows them.")
-	case removes(args.Code):
-		return codeChange{}, feature.Refuse("unknown_code", "Door %s has no code by that name.", def.Key)
 	case args.For == world.ByCode || Code{For: args.For}.lacksGroup(ctx):
 		return codeChange{}, misuse("A code can be for:admin, for:whitelist, or for:group:<key> of a group that exists.")
 	case !exists && len(d.state.Codes[def.Key]) >= maxCodes:

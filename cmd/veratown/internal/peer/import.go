@@ -237,7 +237,7 @@ func (im *importer) code(ctx context.Context, p Door, name string, holder world.
 	} else if name != "guest" {
 		return skipf("nobody is on the door's whitelist")
 	}
-	_, err := im.do(ctx, "door code", args)
+	_, err := im.do(ctx, "door putcode", args)
 	return err
 }
 

@@ -61,7 +61,7 @@ func peerTown() Data {
 		Locations: []world.Location{{Key: "gate", Region: grid.RegionOf(grid.Point{X: 9, Y: 9})}, {Key: "yard", Region: grid.RegionOf(grid.Point{X: 3, Y: 3})}},
 		Doors: []Door{{
 			Key: "vault", Tile: grid.Point{X: 10, Y: 10}, Keypad: grid.Point{X: 10, Y: 11}, Locked: "woodlocked", Open: "woodopen",
-			Whitelist: []bc.MemberNumber{3}, Codes: map[string]string{"guest": "1357", "whitelist": "2468", "admin": "two words"},
+			Whitelist: []bc.MemberNumber{3}, Codes: map[string]string{"guest": "off", "whitelist": "2468", "admin": "two words"},
 		}},
 		Chips: map[bc.MemberNumber]int64{2: 35, 3: 7},
 	}
@@ -81,7 +81,7 @@ func TestImportedCodesWorkAndOutliveAnApply(t *testing.T) {
 	if tn.opens("2468") {
 		t.Error("the whitelist's code opened the door for a guest")
 	}
-	if !tn.opens("1357") {
+	if !tn.opens("off") {
 		t.Error("the guest's code did nothing")
 	}
 }
@@ -118,7 +118,7 @@ func TestOnlyADoorThatAnImportBeganIsGivenCodes(t *testing.T) {
 		tn.Expect(1, "!door add vault xy:10,10 keypad:xy:10,11 locked:woodlocked open:woodopen", "Added")
 		report := tn.adopt(actortest.Room, peerTown())
 		tn.Join(2, 10, 11)
-		if tn.opens("1357") != begun || strings.Contains(report, "door vault: the room has one") == begun {
+		if tn.opens("off") != begun || strings.Contains(report, "door vault: the room has one") == begun {
 			t.Errorf("begun %t: %s", begun, report)
 		}
 	}

@@ -199,7 +199,7 @@ func TestTheFileIsTheWholeRoom(t *testing.T) {
 func TestAKindFromOutsideHasASection(t *testing.T) {
 	tn := newTown(t, 0)
 	tn.apply(`x-signs: [{key: a, words: "No: entry", size: [3, 4], seal: "AQI=", hung: "2026-01-02T03:04:05Z", weight: 0.5}, {key: b, painter: 7}]`)
-	tn.roundTrip(`Words: "No: entry"`, "size: [3, 4]", "AQI=", "2026-01-02T03:04:05Z", "weight: 0.5", "painter: 7")
+	tn.roundTrip("Words: 'No: entry'", "size: [3, 4]", "AQI=", "2026-01-02T03:04:05Z", "weight: 0.5", "painter: 7")
 	if _, err := tn.read("x-signs:\n  - key: a\n    wieght: 1"); !strings.Contains(fmt.Sprint(err), `:3: unknown key "wieght"; did you mean "weight"?`) {
 		t.Error(err)
 	}
