@@ -175,7 +175,12 @@ func (d *Definitions) with(edit feature.Edit) *Definitions {
 }
 
 // MarshalJSON returns the entries of each kind.
-func (d *Definitions) MarshalJSON() ([]byte, error) { return json.Marshal(d.kinds) }
+func (d *Definitions) MarshalJSON() ([]byte, error) {
+	if d.kinds == nil {
+		return []byte("{}"), nil // null would be read back as a nil pointer
+	}
+	return json.Marshal(d.kinds)
+}
 
 // UnmarshalJSON keeps the entries of a kind that this build lacks, unread.
 func (d *Definitions) UnmarshalJSON(data []byte) (err error) {

@@ -98,6 +98,9 @@ func (doc *Document) set(v reflect.Value, n *yaml.Node, path string) error {
 	}
 	switch dst := v.Addr().Interface().(type) {
 	case *bc.MemberNumber:
+		if n.Value == "0" { // nobody, as an export may say
+			return nil
+		}
 		return scalar(dst, ParseMember)(n)
 	case encoding.TextUnmarshaler:
 		s, err := wholeText(n)

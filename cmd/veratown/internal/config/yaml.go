@@ -58,7 +58,7 @@ func (d *draft) parse(text string) (root *yaml.Node, ok bool) {
 		return nil, false
 	}
 	root = new(yaml.Node)
-	budget := maxValues + len(text)/2
+	budget := maxValues + len(text)
 	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
 		var doc yaml.Node
 		switch err := decoder.Decode(&doc); {
@@ -87,10 +87,10 @@ func (d *draft) parse(text string) (root *yaml.Node, ok bool) {
 // and more for a long text. It stops as soon as the result is negative.
 func budgetAfter(n *yaml.Node, budget int) int {
 	n = follow(n)
-	budget -= len(n.Value) / 256
+	budget -= len(n.Value) / 8
 	for i := 0; i < len(n.Content) && budget >= 0; i++ {
 		if n.Kind == yaml.MappingNode && i%2 == 0 {
-			budget -= len(n.Content[i].Value) / 256 // a key, which is never followed
+			budget -= len(n.Content[i].Value) / 8 // a key, which is never followed
 		} else {
 			budget = budgetAfter(n.Content[i], budget-1)
 		}

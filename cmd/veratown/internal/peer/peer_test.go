@@ -44,7 +44,7 @@ func TestReadFiles(t *testing.T) {
 	town := must(ReadFiles("testdata"))
 	got := fmt.Sprint(town.Locations, town.Doors, len(town.Chips), town.Chips[1002], town.Chips[1003], town.Map != nil, town.Skipped, town.Notes)
 	for _, want := range []string{
-		"{bath Bäder xy:12,13  true} {park Park rect:20,20,22,23  false} {yard Yard rect:1,1,5,4  false}]",
+		`[bath "Bäder" at xy:12,13, disabled park "Park" at rect:20,20,22,23 yard "Yard" at rect:1,1,5,4]`,
 		"{cellar 3,30 2,30 metaldown steeldooropen 10s  xy:4,30 false [] map[guest:lowsecret]}",
 		"{vault 8,10 7,9 MetalDown SteelDoorOpen 8s rect:8,11,9,12  false", "2 35 1200 true",
 		"door broken: doorY is missing (testdata/veratownLocations.json:3)", "location far: x,y is 77,1, which is off the map",

@@ -179,7 +179,7 @@ func TestTheFileIsTheWholeRoom(t *testing.T) {
 	tn := newTown(t, 0)
 	tn.apply(whole)
 	for _, line := range []string{
-		"!alias add cash credits", "!motd set Mind: the #1 step", "!feature enable casino", "!casino limits blackjack 2 50",
+		"!alias add cash credits", "!motd set Mind: the #1 step", "!feature enable casino", "!casino set blackjack min:2 max:50",
 		"!feature disable comms", "!shower add gate", "!shower song add Row your boat", "!map replan on",
 	} {
 		tn.Expect(1, line)
