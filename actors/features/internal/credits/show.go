@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc"
@@ -96,10 +97,20 @@ func history(ctx feature.Context, by feature.Caller, args whose, done func(featu
 		for _, e := range slices.Backward(found) {
 			var moved events.CreditsMoved
 			if json.Unmarshal(e.Data, &moved) == nil {
-				text = text.Add("\n%s: %s", feature.When(e.Time, ctx.Now()), moved.Describe())
+				text = text.Add("\n%s: %s", feature.When(e.Time, ctx.Now()), describeMove(moved))
 			}
 		}
 		done(text, err)
 	})
 	return nil
+}
+
+// describeMove is the move's own description, with its members ready to be named. The memo
+// is a feature's text, and stays as it is.
+func describeMove(moved events.CreditsMoved) feature.Text {
+	rest := strings.TrimPrefix(moved.Describe(), moved.Member.String())
+	if before, after, ok := strings.Cut(rest, moved.Target.String()); ok && moved.Kind == events.Transfer {
+		return feature.Textf("%s%s%s%s", moved.Member, before, moved.Target, after)
+	}
+	return feature.Textf("%s%s", moved.Member, rest)
 }
