@@ -185,7 +185,11 @@ func (t *sorting) take(words []string) (int, error) {
 		if typing.IntroducesText(label) && !strings.Contains(t.text, value) {
 			return 0, Mistakef("I did not expect %s. Put the text in quotes.", Quote(word))
 		}
-		return 1, t.add(p, value, word)
+		n := 1
+		for ; p.Type == "duration" && n < len(words) && isDuration(value+" "+words[n]); n++ {
+			value += " " + words[n] // as in "cooldown:1h 30m"
+		}
+		return n, t.add(p, value, word)
 	}
 	label, value, _ = strings.Cut(strings.ToLower(word), "=")
 	if p := t.next(func(p *parameter) bool { return open(p) && p.spaced && slices.Contains(p.labels, label) }); p != nil {
@@ -193,11 +197,7 @@ func (t *sorting) take(words []string) (int, error) {
 		if value == "" {
 			return 1, nil
 		}
-		n := 1
-		for ; p.Type == "duration" && n < len(words) && isDuration(value+" "+words[n]); n++ {
-			value += " " + words[n] // as in "cooldown:1h 30m"
-		}
-		return n, t.add(p, value, word)
+		return 1, t.add(p, value, word)
 	}
 	t.loose = append(t.loose, word)
 	return 1, nil

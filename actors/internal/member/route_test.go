@@ -11,10 +11,11 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/actortest"
+	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/errand"
+	"github.com/veratown-bot/veratown/internal/testkit/moveclient"
 	"github.com/veratown-bot/veratown/internal/testkit/testsize"
 )
 
@@ -64,23 +65,19 @@ func tiles(xy ...int) (all []grid.Point) {
 	return all
 }
 
-func (s *scene) ask(body any) (any, error) {
-	return s.Actors().Ask(s.t.Context(), "token:test", actortest.Room, errand.Movement, body)
-}
-
-func (s *scene) try(move errand.Move) errand.Command {
+func (s *scene) try(move moveclient.Move) moveclient.Command {
 	s.t.Helper()
-	answer, err := s.ask(errand.Submit{Move: move})
-	if r, ok := errors.AsType[*errand.Rejection](err); ok {
-		return errand.Command{State: errand.Rejected, Rejection: r}
+	answer, err := moveclient.Do[moveclient.Command](s.t.Context(), s.Actors(), "token:test", actortest.Room, moveclient.Submit(move, ""))
+	if r, ok := errors.AsType[*feature.Refusal](err); ok {
+		return moveclient.Command{State: "rejected", Rejection: &moveclient.Rejection{Reason: r.Reason, Detail: r.Text}}
 	} else if err != nil {
 		s.t.Fatal(err)
 	}
 	s.Wait(0)
-	return answer.(errand.Command)
+	return answer
 }
 
-func (s *scene) do(move errand.Move) errand.Command {
+func (s *scene) do(move moveclient.Move) moveclient.Command {
 	s.t.Helper()
 	c := s.try(move)
 	if c.Rejection != nil {
@@ -89,12 +86,12 @@ func (s *scene) do(move errand.Move) errand.Command {
 	return c
 }
 
-func walk(n bc.MemberNumber, x, y int) errand.Move {
-	return errand.Move{Kind: errand.Walk, Member: n, To: fmt.Sprintf("xy:%d,%d", x, y), Replan: new(true)}
+func walk(n bc.MemberNumber, x, y int) moveclient.Move {
+	return moveclient.Move{Kind: "walk", Member: n, To: fmt.Sprintf("xy:%d,%d", x, y), Replan: new(true)}
 }
 
-func (s *scene) exact(xy ...int) errand.Move {
-	return errand.Move{Kind: errand.Exact, Member: 2, Tiles: tiles(xy...), MapGeneration: s.m.Generation()}
+func (s *scene) exact(xy ...int) moveclient.Move {
+	return moveclient.Move{Kind: "route", Member: 2, Tiles: tiles(xy...), MapGeneration: s.m.Generation()}
 }
 
 // ends waits for every route to end, and returns how they did, by member.
@@ -128,18 +125,18 @@ func TestABadExactRouteChangesNothing(t *testing.T) {
 	s.Join(2, 0, 0)
 	s.Join(3, 1, 1)
 	s.do(s.exact(0, 0, 1, 0, 2, 0))
-	if c := s.do(s.exact(1, 0, 2, 0, 3, 0)); c.State != errand.Queued {
+	if c := s.do(s.exact(1, 0, 2, 0, 3, 0)); c.State != "queued" {
 		t.Errorf("behind a step in flight, the order is %s", c.State)
 	}
 	stale := s.exact(0, 0, 1, 0)
 	stale.MapGeneration++
 	for _, tc := range []struct {
-		move   errand.Move
+		move   moveclient.Move
 		reason string
 		index  int
 	}{
-		{s.exact(), errand.Invalid, -1},
-		{s.exact(make([]int, 2*257)...), errand.Invalid, -1},
+		{s.exact(), "mistake", -1},
+		{s.exact(make([]int, 2*257)...), "invalid", -1},
 		{stale, "stale_map", -1},
 		{s.exact(0, 1, 0, 0), "position_mismatch", 0},
 		{s.exact(0, 0, -1, 0), "off_map", 1},
@@ -206,11 +203,11 @@ func TestStepsWaypointsAndBack(t *testing.T) {
 	s := newScene(t, 0, row, wall+".", row, "."+wall, row)
 	s.Join(2, 0, 0)
 	s.Obey(pace)
-	back, far := errand.Move{Kind: errand.Back, Member: 2}, walk(2, 0, 4)
-	for reason, move := range map[string]errand.Move{
+	back, far := moveclient.Move{Kind: "back", Member: 2}, walk(2, 0, 4)
+	for reason, move := range map[string]moveclient.Move{
 		"no_origin": back, "too_long": far,
-		"off_map": {Kind: errand.Step, Member: 2, Direction: "north"},
-		"blocked": {Kind: errand.Step, Member: 2, Direction: "south"},
+		"off_map": {Kind: "step", Member: 2, Direction: "north"},
+		"blocked": {Kind: "step", Member: 2, Direction: "south"},
 	} {
 		if r := s.try(move).Rejection; r == nil || r.Reason != reason {
 			t.Errorf("want %s, got %+v", reason, r)
@@ -218,14 +215,15 @@ func TestStepsWaypointsAndBack(t *testing.T) {
 	}
 	logged := len(s.Events())
 	far.Via = []string{"xy:39,1"}
-	if plan, err := s.ask(errand.Preview{Move: far}); err != nil || len(plan.(errand.Plan).Tiles) != 82 || len(s.Events()) != logged {
+	plan, err := moveclient.Do[moveclient.Plan](t.Context(), s.Actors(), "token:test", actortest.Room, moveclient.Preview(far))
+	if err != nil || len(plan.Tiles) != 82 || len(s.Events()) != logged {
 		t.Errorf("the preview is %+v, %v, and logged %d events", plan, err, len(s.Events())-logged)
 	}
-	s.do(errand.Move{Kind: errand.Step, Member: 2, Direction: "east"})
+	s.do(moveclient.Move{Kind: "step", Member: 2, Direction: "east"})
 	s.ends()
-	s.do(errand.Move{Kind: errand.Walk, Member: 2, To: "xy:1,0", Via: []string{"xy:3,0", "xy:0,0"}})
+	s.do(moveclient.Move{Kind: "walk", Member: 2, To: "xy:1,0", Via: []string{"xy:3,0", "xy:0,0"}})
 	s.ends()
-	s.do(errand.Move{Kind: errand.Teleport, Member: 2, To: "xy:0,4"})
+	s.do(moveclient.Move{Kind: "teleport", Member: 2, To: "xy:0,4"})
 	s.ends()
 	s.Stop()
 	s.Start()
@@ -286,7 +284,7 @@ func TestFollow(t *testing.T) {
 	s.Join(2, 0, 0)
 	s.Join(3, 1, 0)
 	s.Obey(pace)
-	follow := errand.Move{Kind: errand.Follow, Member: 2, Leader: 3, Limit: 20 * time.Second}
+	follow := moveclient.Move{Kind: "follow", Member: 2, Leader: 3, LimitSeconds: 20}
 	s.do(follow)
 	s.Wait(5 * time.Second)
 	s.do(walk(3, 5, 0))
@@ -322,7 +320,7 @@ func TestCorridor(t *testing.T) {
 			side := "..." + strings.Repeat("#", length) + "..."
 			s := newScene(t, seed, side, side, strings.Repeat(".", length+6), side, side)
 			s.Obey(time.Duration(20+rng.IntN(500)) * time.Millisecond)
-			var moves []errand.Move
+			var moves []moveclient.Move
 			pairs := 1 + int(seed%4/3)*(1+rng.IntN(3))
 			for _, x := range [][2]int{{0, length + 5}, {length + 5, 0}} {
 				from, to := rng.Perm(5), rng.Perm(5)

@@ -14,8 +14,8 @@ import (
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/memlog"
-	"github.com/veratown-bot/veratown/internal/errand"
 	"github.com/veratown-bot/veratown/internal/testkit/crashtest"
+	"github.com/veratown-bot/veratown/internal/testkit/moveclient"
 	"github.com/veratown-bot/veratown/internal/testkit/simtown"
 )
 
@@ -89,11 +89,11 @@ func (s *troupe) ended(writer string, want ...string) {
 func TestTheBotAloneClaimsNoArrival(t *testing.T) {
 	s := newTroupe(t, 0)
 	s.Do(s.admin.Demote(s.Number("plaza")))
-	s.hears(s.order("teleport", "plaza", "to xy:5,5"), "Sent [unwitnessed]: #3 moved itself to 5,5.")
+	s.hears(s.order("teleport", "plaza", "to xy:5,5"), "Sent [unwitnessed]: plaza #3 moved itself to 5,5.")
 	s.hears(s.order("teleport", "plaza", "to xy:5,5"), "its arrival is not confirmed")
 	s.hears(s.order("teleport", "plaza", "to xy:10,10"), "Refused [occupied]")
 	s.hears(s.order("teleport", "plaza", "to xy:30,30"), "Refused [blocked]")
-	if _, err := s.Actors().Ask(t.Context(), "token:test", "plaza", errand.Movement, errand.Submit{Move: walk(3, 7, 5)}); err != nil {
+	if _, err := moveclient.Do[moveclient.Command](t.Context(), s.Actors(), "token:test", "plaza", moveclient.Submit(walk(3, 7, 5), "")); err != nil {
 		t.Fatal(err)
 	}
 	s.Wait(10 * time.Second)
@@ -109,13 +109,13 @@ func TestTheBotAloneClaimsNoArrival(t *testing.T) {
 func TestOurAccountsWitnessEachOther(t *testing.T) {
 	for seed := range uint64(2) {
 		s := newTroupe(t, seed, "guard")
-		s.hears(s.order("teleport", "plaza", "to xy:5,5"), "Completed: #3 arrived at 5,5 after 1 step.")
+		s.hears(s.order("teleport", "plaza", "to xy:5,5"), "Completed: plaza #3 arrived at 5,5 after 1 step.")
 		s.ended("plaza", "observed by #4")
 
 		s.Do(s.admin.Demote(s.Number("plaza")))
 		s.hears(s.order("teleport", "guard", "to xy:4,5"), "Completed")
 		before := len(s.Sent())
-		s.hears(s.order("walk", "guard", "to xy:6,5"), "Completed: #4 arrived at 6,5 after 4 steps.")
+		s.hears(s.order("walk", "guard", "to xy:6,5"), "Completed: guard #4 arrived at 6,5 after 4 steps.")
 		s.ended("guard", slices.Repeat([]string{"observed by #3"}, 5)...)
 		s.standsOn("guard", 6, 5)
 		s.standsOn("plaza", 5, 5)

@@ -62,7 +62,7 @@ func TestTheFarSideFillsFirst(t *testing.T) {
 	s := newScene(t, yard)
 	s.Command(1, order)
 	s.told(1, "Gathering 3 members in "+inside, "Completed: gathered 3 members")
-	s.told(3, "#1 is moving you, with others, to "+inside+". Type /bot stop to stay.")
+	s.told(3, "Member #1 is moving you, with others, to "+inside+". Type /bot stop to stay.")
 	var goals []grid.Point
 	for _, end := range actortest.Recorded[events.RouteStopped](s.Town) {
 		goals = append(goals, end.At)
@@ -79,8 +79,8 @@ func TestWhoIsLeftOutAtTheStart(t *testing.T) {
 	s.Join(5, 0, 3)
 	s.Enter(6)
 	s.Command(1, "map gather @2,@3,@4,@5,@6,@7,@2 to rect:0,0,0,1")
-	const excuses = "\nLeft out [full]: #4: no tile is left.\nLeft out [no_route]: #5: there is no way there." +
-		"\nLeft out [position_unknown]: #6: not seen on the map.\nLeft out [target_left]: #7: not in the room."
+	const excuses = "\nLeft out [full]: Member #4: no tile is left.\nLeft out [no_route]: Member #5: there is no way there." +
+		"\nLeft out [position_unknown]: Member #6: not seen on the map.\nLeft out [target_left]: #7: not in the room."
 	s.told(1, excuses, "Gathered 2 of 6 members in rect:0,0,0,1."+excuses)
 	s.told(4)
 }
@@ -90,7 +90,7 @@ func TestTheLimitOnMoves(t *testing.T) {
 	s := scene{actortest.New(t, actortest.Options{Map: parse(t, row+wall+".\n"+row+"."+wall+"\n"+row)}), t}
 	s.Join(1, 0, 3) // 81 moves away
 	s.Command(1, "map gather all to xy:0,0")
-	s.told(1, "Left out [too_long]: #1: the way is over the limit of 80 moves.")
+	s.told(1, "Left out [too_long]: Member #1: the way is over the limit of 80 moves.")
 }
 
 func TestInterruptions(t *testing.T) {
@@ -98,20 +98,20 @@ func TestInterruptions(t *testing.T) {
 		happens func(scene)
 		want    []string
 	}{
-		"a walker stops":  {func(s scene) { s.Command(2, "stop") }, []string{"2 of 3 members in " + inside + ".\nLeft out [cancelled]: #2"}},
-		"a waiter stops":  {func(s scene) { s.Command(4, "stop") }, []string{"2 of 3 members in " + inside + ".\nLeft out [cancelled]: #4"}},
-		"a walker leaves": {func(s scene) { s.Leave(2) }, []string{"2 of 3 members in " + inside + ".\nLeft out [target_left]: #2"}},
+		"a walker stops":  {func(s scene) { s.Command(2, "stop") }, []string{"2 of 3 members in " + inside + ".\nLeft out [cancelled]: Member #2"}},
+		"a waiter stops":  {func(s scene) { s.Command(4, "stop") }, []string{"2 of 3 members in " + inside + ".\nLeft out [cancelled]: Member #4"}},
+		"a walker leaves": {func(s scene) { s.Leave(2) }, []string{"2 of 3 members in " + inside + ".\nLeft out [target_left]: Member #2"}},
 		"a waiter roams":  {func(s scene) { s.Position(4, 9, 2) }, []string{"Completed"}},
-		"another order":   {func(s scene) { s.Command(1, "map teleport @4 to xy:12,0") }, []string{"Teleporting", "Completed: #4", "Left out [replaced]: #4"}},
+		"another order":   {func(s scene) { s.Command(1, "map teleport @4 to xy:12,0") }, []string{"Teleporting", "Completed: Member #4", "Left out [replaced]: Member #4"}},
 		"a bad order":     {func(s scene) { s.Command(1, "map walk @4 to xy:0,3") }, []string{"no_route", "Completed: gathered 3"}},
-		"another gather":  {func(s scene) { s.Command(1, "map gather @2,@3,@4 to rect:12,0,13,1") }, []string{"Gathering 3", "Left out [replaced]: #2, #3, #4", "Completed: gathered 3"}},
+		"another gather":  {func(s scene) { s.Command(1, "map gather @2,@3,@4 to rect:12,0,13,1") }, []string{"Gathering 3", "Left out [replaced]: Member #2, Member #3, Member #4", "Completed: gathered 3"}},
 		"a bystander":     {func(s scene) { s.Join(5, 5, 0) }, []string{"Completed"}},
 		"a tile is taken": {func(s scene) { s.Join(5, 0, 1) }, []string{"Completed"}},
-		"a blocked door":  {func(s scene) { s.Join(5, 3, 0) }, []string{"Left out [blocked]: #2, #3, #4: #5 is in the way, at 3,0."}},
+		"a blocked door":  {func(s scene) { s.Join(5, 3, 0) }, []string{"Left out [blocked]: Member #2, Member #3, Member #4: Member #5 is in the way, at 3,0."}},
 		"a door clears":   {func(s scene) { s.Join(5, 3, 0); s.Wait(8 * time.Second); s.Leave(5) }, []string{"Completed"}},
 		"the door moves":  {func(s scene) { s.SetMap(parse(s.t, strings.NewReplacer("...O", "...#", "...#", "...O").Replace(yard))) }, []string{"Completed"}},
-		"nobody obeys":    {func(s scene) { s.Obey(0) }, []string{"Left out [timed_out]: #2, #3, #4"}},
-		"a demotion":      {func(s scene) { s.SetAdmins(actortest.Bot) }, []string{"Left out [unauthorized]: #2, #3, #4"}},
+		"nobody obeys":    {func(s scene) { s.Obey(0) }, []string{"Left out [timed_out]: Member #2, Member #3, Member #4"}},
+		"a demotion":      {func(s scene) { s.SetAdmins(actortest.Bot) }, []string{"Left out [unauthorized]: Member #2, Member #3, Member #4"}},
 		"a lost link":     {func(s scene) { s.Drop() }, []string{"Stopped [disconnected]"}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -165,7 +165,7 @@ func TestTheBotInTheDoorIsNamed(t *testing.T) {
 	s := newScene(t, yard)
 	s.Position(actortest.Bot, 3, 0)
 	s.Command(1, order)
-	s.told(1, "Nothing was sent.\nLeft out [blocked]: #2, #3, #4: I am in the way, at 3,0.")
+	s.told(1, "Nothing was sent.\nLeft out [blocked]: Member #2, Member #3, Member #4: I am in the way, at 3,0.")
 }
 
 func TestAGatherOutlivesAWalkersActor(t *testing.T) {
@@ -174,7 +174,7 @@ func TestAGatherOutlivesAWalkersActor(t *testing.T) {
 	s.Wait(200 * time.Millisecond)
 	s.Panic("member/plaza/2")
 	s.Wait(time.Minute)
-	if got := s.Replies(1); !strings.Contains(got[len(got)-1], "2 of 3 members in "+inside+".\nLeft out [restarted]: #2") {
+	if got := s.Replies(1); !strings.Contains(got[len(got)-1], "2 of 3 members in "+inside+".\nLeft out [restarted]: Member #2") {
 		t.Errorf("the admin was told %q", got)
 	}
 }
@@ -183,7 +183,7 @@ func TestWithoutReplanningTheBlockedAreLeftOut(t *testing.T) {
 	s := newScene(t, yard)
 	s.Command(1, order+" noreplan")
 	s.Join(5, 5, 0)
-	s.told(1, "Gathering 3", "Left out [obstructed]: #2")
+	s.told(1, "Gathering 3", "Left out [obstructed]: Member #2")
 }
 
 func TestWalksGoRoundWhatIsAvoided(t *testing.T) {

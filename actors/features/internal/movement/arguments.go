@@ -156,7 +156,7 @@ func (d *direction) Read(_ feature.Context, _ feature.Caller, value string) erro
 type limit time.Duration
 
 func (limit) Take(words []string) int {
-	if i := slices.IndexFunc(words, func(word string) bool { return strings.HasSuffix(strings.ToLower(word), "replan") }); i >= 0 {
+	if i := slices.IndexFunc(words, isReplan); i >= 0 {
 		return i
 	}
 	return len(words)

@@ -13,7 +13,7 @@ import (
 )
 
 func (m *movement) chatCommands() []feature.Command {
-	return []feature.Command{
+	orders := []feature.Command{
 		orderCommand[teleportArgs](m, teleport, "Move a member in one step."),
 		orderCommand[walkArgs](m, walk, "Move a member tile by tile, simulated with teleports."),
 		orderCommand[stepArgs](m, step, "Move a member by one tile."),
@@ -22,11 +22,19 @@ func (m *movement) chatCommands() []feature.Command {
 		orderCommand[followArgs](m, follow, "Keep a member beside another, for 5 minutes or up to 60."),
 		feature.DefineLater("map gather", "Walk members into a place, each to a tile of their own.", m.gatherByChat, feature.Admin|feature.Scriptable),
 		m.previewCommand(),
+	}
+	for i, c := range orders {
+		orders[i].Run = func(ctx feature.Context, call feature.Call) error {
+			call.Args = replanLast(call.Args)
+			return c.Run(ctx, call)
+		}
+	}
+	return append(orders,
 		feature.Define("map replan", "Set whether blocked walks wait or find another way.", setReplan, feature.Admin),
 		feature.DefineLater("map cancel", "Stop a member's route.", m.cancel, feature.Admin|feature.Urgent|feature.Scriptable),
 		feature.DefineLater("map status", "Show who is being moved.", m.status, feature.ReadOnly),
 		feature.DefineLater("stop", "Stop your own route.", m.stop, feature.Urgent|feature.Personal),
-	}
+	)
 }
 
 // An ending is the end of a route, as a program gets it.

@@ -5,13 +5,12 @@ import (
 	"testing"
 
 	"github.com/veratown-bot/veratown/actors/actortest"
-	"github.com/veratown-bot/veratown/internal/errand"
 )
 
 func TestAKeyOutlastsOtherCommands(t *testing.T) {
 	c := newClient(t, actortest.Options{})
 	first := c.submit(walkTo("xy:3,5"), "k")
-	for i := range errand.MaxCommands {
+	for i := range 4096 {
 		c.submit(walkTo("key:nowhere"), strconv.Itoa(i))
 	}
 	c.Crash()

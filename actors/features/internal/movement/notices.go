@@ -2,6 +2,8 @@ package movement
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc"
@@ -29,9 +31,21 @@ func (all *notices) close(c moves.NoticeClosed) {
 func (m *movement) sendNotices(ctx feature.Context) {
 	for _, n := range slices.Clone(m.book.Notices) {
 		ctx.Record(moves.NoticeClosed{Ref: n.Ref, To: n.To})
-		m.owe(ctx, feature.Textf("%s", n.Text), n.To)
+		m.owe(ctx, withMembers(n.Text), n.To)
 	}
 	m.courier.Deliver(ctx)
+}
+
+// withMembers makes a Text of a stored notice, in which every "#" begins a member's number.
+func withMembers(notice string) feature.Text {
+	parts := strings.Split(notice, "#")
+	text := feature.Textf("%s", parts[0])
+	for _, part := range parts[1:] {
+		rest := strings.TrimLeft(part, "0123456789")
+		n, _ := strconv.Atoi(strings.TrimSuffix(part, rest))
+		text = text.Add("%s%s", bc.MemberNumber(n), rest)
+	}
+	return text
 }
 
 // owe has text whispered to each member, as soon as they and the bot are in the room.

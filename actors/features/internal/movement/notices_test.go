@@ -85,3 +85,11 @@ func TestAFinishedGatherOwesNoNotice(t *testing.T) {
 		t.Error("a gather that was over is reported as stopped")
 	}
 }
+
+func TestANoticeNamesTheMember(t *testing.T) {
+	c := newClient(t, actortest.Options{})
+	c.Command(1, "map walk @2 to xy:30,5")
+	c.Crash()
+	c.Start()
+	c.Hears(1, "I had to restart. Member #2 was last seen at 3,5")
+}

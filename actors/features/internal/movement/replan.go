@@ -1,6 +1,8 @@
 package movement
 
 import (
+	"strings"
+
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/events"
 )
@@ -65,4 +67,19 @@ func setReplan(ctx feature.Context, _ feature.Caller, args struct {
 		_, err = ctx.Change(feature.Save(Replan(*args.On)))
 	}
 	return replanning{replans(ctx, nil)}, err
+}
+
+func isReplan(word string) bool { return word == "replan" || word == "noreplan" }
+
+// replanLast lets "replan" and "noreplan" stand anywhere, even before the member, and in any spelling.
+func replanLast(words []string) []string {
+	var rest, flags []string
+	for _, word := range words {
+		if flag := strings.ReplaceAll(strings.ToLower(word), "-", ""); isReplan(flag) {
+			flags = append(flags, flag)
+		} else {
+			rest = append(rest, word)
+		}
+	}
+	return append(rest, flags...)
 }

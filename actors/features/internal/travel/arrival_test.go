@@ -37,13 +37,13 @@ func TestATripFromCharacterView(t *testing.T) {
 			s, tn, p := newHybrid(t)
 			tn.Command(p, "!travel dock")
 			s.Wait(10 * time.Second)
-			s.heard(2, "confirms it once you are in map view")
+			s.Hears(2, "confirms it once you are in map view")
 			meanwhile(tn)
 			if got := tn.Command(p, "!travel dock"); !strings.Contains(got, "Open the map") {
 				t.Errorf("a second trip from an unknown tile got %q", got)
 			}
 			tn.Do(p.SetView(bcsim.MapView))
-			s.heard(2, "You have arrived at dock.")
+			s.Hears(2, "You have arrived at dock.")
 			s.has(40, 1)
 		})
 	}
@@ -62,7 +62,7 @@ func TestATripThatDidNotHappenIsRefunded(t *testing.T) {
 			s.Wait(10 * time.Second)
 			tn.Do(p.Walk(grid.Point{X: 1, Y: 2}))
 			s.Wait(time.Second)
-			s.heard(2, "did not take you to dock. Refunded: 10 credits.")
+			s.Hears(2, "did not take you to dock. Refunded: 10 credits.")
 			s.has(50, 1)
 			if got := tn.Command(p, "!travel"); strings.Contains(got, "again in") {
 				t.Errorf("the cooldown runs: %q", got)
@@ -78,7 +78,7 @@ func TestALeashedMemberIsRefused(t *testing.T) {
 		tn.Command(p, "!travel dock")
 		p.Behave(bcsim.Behaviour{LedBy: 1, Minimises: short})
 		s.Wait(10 * time.Second)
-		s.heard(2, "would pull you back. Ask again once you are let go. Refunded: 10")
+		s.Hears(2, "would pull you back. Ask again once you are let go. Refunded: 10")
 		if got := tn.Command(p, "!travel dock"); !strings.HasPrefix(got, "Your leash") {
 			t.Errorf("the traveller heard %q", got)
 		}
@@ -93,11 +93,11 @@ func TestALeashedMemberIsRefused(t *testing.T) {
 func TestAReportThatWasUnderWayIsNoMiss(t *testing.T) {
 	s := newScene(t, actortest.Options{})
 	s.Obey(500 * time.Millisecond)
-	s.says(2, "travel dock", "Travelling")
+	s.Expect(2, "travel dock", "Travelling")
 	s.Wait(cast + 50*time.Millisecond)
 	s.Position(2, 3, 2)
 	s.Wait(10 * time.Second)
-	s.heard(2, "You have arrived at dock.")
+	s.Hears(2, "You have arrived at dock.")
 	s.has(40, 1)
 }
 

@@ -31,7 +31,7 @@ type Destination struct {
 	// Cast is nil for the default.
 	Cast     *feature.Seconds `json:"cast,omitempty" arg:"cast,option" help:"The wait before the teleport."`
 	Cooldown feature.Duration `json:"cooldown,omitempty" arg:"cooldown,option"`
-	If       world.Conditions `json:"if,omitempty" arg:"if,optional" usage:"if:<condition> | unless:<condition> …"`
+	If       world.Conditions `json:"if,omitempty" arg:"if,option" usage:"<condition> | unless:<condition> …"`
 	Disabled bool             `json:"disabled,omitempty"`
 }
 

@@ -8,13 +8,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/actors/features/internal/travel"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/operate"
-	"github.com/veratown-bot/veratown/internal/world"
+	"github.com/veratown-bot/veratown/events/memlog"
 )
 
 const cast = 1800 * time.Millisecond
@@ -39,21 +39,6 @@ func newScene(t *testing.T, opts actortest.Options) scene {
 	s.Replies(1)
 	s.Replies(2)
 	return s
-}
-
-func (s scene) heard(n bc.MemberNumber, want string) {
-	s.Helper()
-	if got := strings.Join(s.Replies(n), "\n"); !strings.Contains(got, want) {
-		s.Errorf("%s heard %q, want %q", n, got, want)
-	}
-}
-
-func (s scene) says(n bc.MemberNumber, line, want string) {
-	s.Helper()
-	s.Wait(time.Second)
-	s.Replies(n)
-	s.Command(n, line)
-	s.heard(n, want)
 }
 
 func (s scene) teleports() (tiles []grid.Point) {
@@ -131,14 +116,14 @@ func TestDuringTheCast(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newScene(t, actortest.Options{})
-			s.says(2, "travel dock", "Travelling to dock in 1.8s. Fare: 10 credits.")
+			s.Expect(2, "travel dock", "Travelling to dock in 1.8s. Fare: 10 credits.")
 			if b := s.balance(); b.Reserved != 10 || s.teleports() != nil {
 				t.Fatalf("the cast began with %+v and %v", b, s.teleports())
 			}
 			c.do(s)
 			s.Wait(30 * time.Second)
 			s.has(c.credits, c.teleports)
-			s.heard(2, c.heard)
+			s.Hears(2, c.heard)
 		})
 	}
 }
@@ -158,32 +143,32 @@ func TestWhileTheTeleportIsQueued(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newScene(t, actortest.Options{})
-			s.says(2, "travel dock", "Travelling")
+			s.Expect(2, "travel dock", "Travelling")
 			s.LogDown(true)
 			s.Wait(cast)
 			c.do(s)
 			s.LogDown(false)
 			s.Wait(time.Minute)
 			s.has(c.credits, 0)
-			s.says(2, "travel", c.line)
+			s.Expect(2, "travel", c.line)
 		})
 	}
 }
 
 func TestCooldownStartsAtTheSendAndLasts(t *testing.T) {
 	s := newScene(t, actortest.Options{})
-	s.says(2, "travel DOCK", "Travelling")
+	s.Expect(2, "travel DOCK", "Travelling")
 	s.Wait(cast)
 	s.Leave(2)
 	s.Crash()
 	s.Start()
 	s.Join(2, 2, 2)
-	s.Wait(actortest.Recorded[travel.Sent](s.Town)[0].At.Add(time.Hour - 2*time.Second).Sub(s.Now()))
-	s.says(2, "travel dock", "again in 1s")
+	s.Wait(actortest.Recorded[travel.Sent](s.Town)[0].At.Add(time.Hour - time.Second).Sub(s.Now()))
 	s.Obey(100 * time.Millisecond)
-	s.says(2, "travel dock", "Travelling")
+	s.Expect(2, "travel dock", "again in 1s")
+	s.Expect(2, "travel dock", "Travelling")
 	s.Wait(2 * time.Second)
-	s.heard(2, "You have arrived at dock.")
+	s.Hears(2, "You have arrived at dock.")
 	s.has(30, 2)
 }
 
@@ -191,60 +176,60 @@ func TestAnOwedTripIsUsedOnce(t *testing.T) {
 	s := newScene(t, actortest.Options{})
 	s.Command(1, "travel edit dock cooldown:0")
 	for _, fare := range []string{"10 credits", "free, already paid"} {
-		s.says(2, "travel dock", "Fare: "+fare)
+		s.Expect(2, "travel dock", "Fare: "+fare)
 		s.Leave(2)
 		s.Join(2, 2, 2)
 	}
-	s.says(2, "travel dock", "already paid")
-	s.says(2, "stop", "called off")
-	s.says(2, "travel dock", "already paid")
+	s.Expect(2, "travel dock", "already paid")
+	s.Expect(2, "stop", "called off")
+	s.Expect(2, "travel dock", "already paid")
 	s.Wait(20 * time.Second)
 	s.Position(2, 30, 30)
 	s.Position(2, 2, 2)
 	s.has(40, 1)
-	s.says(2, "travel dock", "Fare: 10 credits")
+	s.Expect(2, "travel dock", "Fare: 10 credits")
 	s.Leave(2)
-	s.says(1, "travel show dock", "Owed a trip: #2.")
-	s.says(1, "travel remove dock", "repaid: 1")
+	s.Expect(1, "travel show dock", "Owed a trip: Member #2.")
+	s.Expect(1, "travel remove dock", "repaid: 1")
 	s.has(40, 1)
 }
 
 func TestNoTravelTileByTile(t *testing.T) {
 	s := newScene(t, actortest.Options{})
 	s.Command(1, "location add jail rect:5,5,7,6")
-	s.says(1, "location mark jail No Travel", "marked no-travel")
+	s.Expect(1, "location mark jail No Travel", "marked no-travel")
 	for y := 4; y <= 7; y++ {
 		for x := 4; x <= 8; x++ {
 			s.Position(2, x, y)
 			s.Wait(2 * time.Second)
 			if x >= 5 && x <= 7 && y >= 5 && y <= 6 {
-				s.says(2, "travel dock", "Nobody may travel from where you stand")
+				s.Expect(2, "travel dock", "Nobody may travel from where you stand")
 			} else {
-				s.says(2, "travel dock", "Travelling")
+				s.Expect(2, "travel dock", "Travelling")
 				s.Command(2, "stop")
 			}
 		}
 	}
 	s.has(50, 0)
-	s.says(2, "travel dock", "Travelling")
+	s.Expect(2, "travel dock", "Travelling")
 	s.Position(2, 6, 6)
 	s.Wait(20 * time.Second)
 	s.Position(2, 30, 30)
 	s.Position(2, 6, 6)
 	s.has(40, 1)
-	s.says(1, "location unmark jail no-travel", "Changed")
-	s.says(2, "travel dock", "again in")
+	s.Expect(1, "location unmark jail no-travel", "Changed")
+	s.Expect(2, "travel dock", "again in")
 }
 
 func TestClosingFollowsTheMap(t *testing.T) {
 	s := newScene(t, actortest.Options{})
 	s.SetMap(floor(t, "rect:30,30,31,30"))
-	s.heard(1, "Closed to travel, as every landing tile is blocked: dock.")
-	s.says(2, "travel", "closed: every landing tile is blocked")
-	s.says(2, "travel dock", "is closed")
-	s.says(1, "travel add pier at:dock fare:0", "Warning: it is closed")
+	s.Hears(1, "Closed to travel, as every landing tile is blocked: dock.")
+	s.Expect(2, "travel", "closed: every landing tile is blocked")
+	s.Expect(2, "travel dock", "is closed")
+	s.Expect(1, "travel add pier at:dock fare:0", "Warning: it is closed")
 	s.SetMap(floor(t, "xy:30,30"))
-	s.says(2, "travel pier", "Fare: free")
+	s.Expect(2, "travel pier", "Fare: free")
 	s.Wait(cast)
 	if opened := actortest.Recorded[travel.Opened](s.Town); len(opened) != 2 || !slices.Equal(s.teleports(), []grid.Point{{X: 31, Y: 30}}) {
 		t.Errorf("opened %v, and teleported to %v", opened, s.teleports())
@@ -260,26 +245,28 @@ func TestCommands(t *testing.T) {
 		{"travel add pier", "no location has the key"},
 		{"travel add pier key:dock fare:-1", "not a whole number"},
 		{"travel add pier key:dock fare:1 fare:2", "once"},
+		{"travel add pier key:dock if:pose:Kneeel", "nothing of the name"},
 		{"travel add pier key:dock fair:1", "did not expect"},
 		{"travel add pier key:dock cast:2h", "A cast time"},
 		{"travel add pier KEY: dock Fare: 1,000 cast:0.5 if not group:vip cooldown:1h 30m", "1000 credits, cast 500ms, if not group:vip, cooldown 1h30m. Warning"},
 		{"travel pier", "requires: not group:vip"},
 		{"travel edit pier if:none", "cast 500ms, cooldown"},
 		{"travel pier", "and you have 0"},
+		{"travel edit PIER name:dock cooldown:1.5s", "A cooldown is"},
 		{"travel disable pier", "now disabled"},
 		{"travel pier", "an admin has closed it"},
 		{"travel moon", "no destination"},
 		{"travel yes", "no quote"},
 	} {
-		s.says(1, c[0], c[1])
+		s.Expect(1, c[0], c[1])
 	}
-	s.says(2, "travel edit dock fare:0", "Only a room admin")
+	s.Expect(2, "travel edit dock fare:0", "Only a room admin")
 	s.Command(1, "map walk @2 to xy:9,9")
-	s.says(2, "travel dock", "You are being moved")
+	s.Expect(2, "travel dock", "You are being moved")
 	s.has(50, 1)
 
 	s = newScene(t, actortest.Options{Unqualified: true})
-	s.says(2, "travel dock", "veratown qualify")
+	s.Expect(2, "travel dock", "veratown qualify")
 	s.has(50, 0)
 }
 
@@ -287,36 +274,36 @@ func TestQuotes(t *testing.T) {
 	s := newScene(t, actortest.Options{})
 	s.Obey(500 * time.Millisecond)
 	for _, line := range []string{`add inn xy:30,34 name:"Old Inn"`, "add near xy:2,5", "add yard xy:30,36", "add jail rect:1,1,3,3"} {
-		s.says(1, "location "+line, "Added")
+		s.Expect(1, "location "+line, "Added")
 	}
-	s.says(2, "travel to near", "walk 3 steps. Fare: free. Time: about 1.5s")
-	s.says(2, "travel to old inn", "teleport to dock, then walk 4 steps. Fare: 10 credits. Time: about 3.8s")
+	s.Expect(2, "travel to near", "walk 3 steps. Fare: free. Time: about 1.5s")
+	s.Expect(2, "travel to old inn", "teleport to dock, then walk 4 steps. Fare: 10 credits. Time: about 3.8s")
 	s.Wait(time.Minute)
-	s.says(2, "travel yes", "expired")
+	s.Expect(2, "travel yes", "expired")
 
 	for options, want := range map[string]string{"fare:5": "to yard", "fare:51": "to dock", "fare:5 if:admin": "to dock", "fare:5 cast:3s": "to dock"} {
-		s.says(1, "travel add yard cast:0 if:none", "Added")
-		s.says(1, "travel edit yard "+options, "Changed")
-		s.says(2, "travel to inn", want)
-		s.says(1, "travel remove yard", "Removed")
+		s.Expect(1, "travel add yard cast:0 if:none", "Added")
+		s.Expect(1, "travel edit yard "+options, "Changed")
+		s.Expect(2, "travel to inn", want)
+		s.Expect(1, "travel remove yard", "Removed")
 	}
 
-	s.says(1, "location mark jail no-travel", "Changed")
-	s.says(2, "travel to inn", "walk 2 steps, then teleport to dock, then walk 4 steps")
-	s.says(1, "travel edit dock fare:12", "Changed")
-	s.says(2, "travel yes", "no longer holds")
-	s.says(2, "travel yes", "Walking you 2 steps")
+	s.Expect(1, "location mark jail no-travel", "Changed")
+	s.Expect(2, "travel to inn", "walk 2 steps, then teleport to dock, then walk 4 steps")
+	s.Expect(1, "travel edit dock fare:12", "Changed")
+	s.Expect(2, "travel yes", "no longer holds")
+	s.Expect(2, "travel yes", "Walking you 2 steps")
 	s.Wait(20 * time.Second)
-	s.heard(2, "You have arrived at inn.")
+	s.Hears(2, "You have arrived at inn.")
 	s.has(38, 7)
 
 	s.Position(2, 2, 6)
-	s.says(2, "travel to inn", "walk 56 steps. Fare: free")
-	s.says(2, "travel yes", "Walking")
-	s.says(2, "stop", "")
+	s.Expect(2, "travel to inn", "walk 56 steps. Fare: free")
+	s.Expect(2, "travel yes", "Walking")
+	s.Command(2, "stop")
 	steps := len(s.teleports())
 	s.Wait(20 * time.Second)
-	s.heard(2, "Your journey ends here")
+	s.Hears(2, "Your journey ends here")
 	s.has(38, steps)
 }
 
@@ -324,16 +311,16 @@ func TestAWalkingLegHasAtMost80Moves(t *testing.T) {
 	s := newScene(t, actortest.Options{Map: floor(t, "rect:0,10,38,10")})
 	s.Command(1, "travel disable dock")
 	s.Command(1, "location add far xy:8,14")
-	s.says(2, "travel to far", "walk 80 steps")
+	s.Expect(2, "travel to far", "walk 80 steps")
 	s.Position(2, 1, 2)
-	s.says(2, "travel to far", "There is no way")
+	s.Expect(2, "travel to far", "There is no way")
 }
 
 func TestADestinationAsPeopleSayIt(t *testing.T) {
 	s := newScene(t, actortest.Options{})
 	for _, name := range []string{"dock.", "the Dock"} {
-		s.says(2, "travel to "+name, "teleport to dock")
-		s.says(2, "travel "+name, "Travelling to dock")
+		s.Expect(2, "travel to "+name, "teleport to dock")
+		s.Expect(2, "travel "+name, "Travelling to dock")
 		s.Command(2, "stop")
 	}
 }
@@ -341,20 +328,61 @@ func TestADestinationAsPeopleSayIt(t *testing.T) {
 func TestTheWorldFile(t *testing.T) {
 	s := newScene(t, actortest.Options{})
 	apply := func(text string) string {
-		var w world.World
-		if err := json.Unmarshal([]byte(text), &w); err != nil {
-			t.Fatal(err)
-		}
-		diff, err := operate.ApplyWorld(t.Context(), s.Actors(), "cli", actortest.Room, w)
-		return fmt.Sprint(diff, err)
+		r, err := s.Actors().Do(t.Context(), actors.Request{Room: actortest.Room, Command: "world apply", Args: map[string]any{"world": json.RawMessage(text)}, Wait: time.Second})
+		s.Wait(0)
+		return fmt.Sprint(r.Text, err)
 	}
-	s.says(2, "travel dock", "Travelling")
+	s.Expect(2, "travel dock", "Travelling")
 	s.Leave(2)
-	if got := apply(`{"locations":[]}`); !strings.Contains(got, "destination dock, which the room has") {
+	if got := apply(`{"locations":[]}`); !strings.Contains(got, "destination dock uses location dock") {
 		t.Errorf("removing its location gave %s", got)
 	}
 	apply(`{"locations":[{"key":"dock","region":"xy:9,9"},{"key":"jail","region":"xy:0,0","marks":"no-travel"}],
 		"destinations":[{"key":"pier","location":"dock","cast":"1s"}]}`)
-	s.says(1, "travel pier", "Nobody may travel from")
+	s.Expect(1, "travel pier", "Nobody may travel from")
 	s.has(50, 0)
+}
+
+func TestAProgramListsAndEditsDestinations(t *testing.T) {
+	s := newScene(t, actortest.Options{})
+	do := func(command string, args map[string]any) (actors.Result, error) {
+		return s.Actors().Do(t.Context(), actors.Request{Room: actortest.Room, Command: command, Args: args, Wait: time.Second})
+	}
+	if _, err := do("travel edit", map[string]any{"key": "dock", "location": "dock", "fare": 7, "cast": "2s", "if": []string{"admin"}}); err != nil {
+		t.Fatal(err)
+	}
+	const want = `{"items":[{"definition":{"key":"dock","location":"dock","fare":7,"cast":"2s","cooldown":"1h","if":["admin"]},"revision":2}]}`
+	if r, err := do("travel list", nil); err != nil || string(r.Value) != want {
+		t.Errorf("the list is %s, %v", r.Value, err)
+	}
+	if _, err := do("travel dock", nil); err == nil {
+		t.Error("a program travelled")
+	}
+}
+
+func TestAnOldBaseOpensWhole(t *testing.T) {
+	began, err := json.Marshal(actortest.New(t, actortest.Options{}).Now().Add(-time.Minute))
+	if err != nil {
+		t.Fatal(err)
+	}
+	streams := fmt.Sprintf(`{
+		"feature/plaza/locations":{"Version":1,"State":{"of":{"locations":{"dock":{"key":"dock","name":"dock","region":"xy:9,9"}}}}},
+		"feature/plaza/movement":{"Version":1,"State":{"of":{"replan":true}}},
+		"feature/plaza/travel":{"Version":7,"State":{"of":{
+			"destinations":{"dock":{"key":"dock","location":"dock","fare":10,"if":["not admin"],"cast":"1m0s","cooldown":"1d"}},
+			"owed":{"dock":{"3":10}},"sent":{"dock":{"2":%s}}}}}}`, began)
+	head := events.Head{Position: 9, Hash: strings.Repeat("ab", 32)}
+	part := fmt.Sprintf(`{"format":1,"book":{"Head":{"position":9,"hash":%q},"Streams":%s,"Actions":{}}}`, head.Hash, streams)
+	log := memlog.New()
+	if err := log.Prune(t.Context(), events.Base{Head: head, Parts: map[string]json.RawMessage{"streams": json.RawMessage(part)}}); err != nil {
+		t.Fatal(err)
+	}
+	tn := actortest.New(t, actortest.Options{Log: log})
+	tn.Join(1, 0, 0)
+	tn.Join(2, 2, 2)
+	tn.Join(3, 3, 3)
+	tn.Expect(1, "travel show dock", "dock at dock: 10 credits, cast 1m0s, if not admin, cooldown 1d.")
+	tn.Expect(1, "map replan", "Replanning is on")
+	tn.Expect(2, "travel dock", "again in 23h58m")
+	tn.Expect(3, "travel dock", "Fare: free, already paid")
 }

@@ -10,10 +10,11 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/actortest"
+	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/errand"
+	"github.com/veratown-bot/veratown/internal/testkit/moveclient"
 )
 
 const planner = "token:planner"
@@ -32,36 +33,32 @@ func newClient(t *testing.T, opts actortest.Options) client {
 	return c
 }
 
-func (c client) ask(body any) (any, error) {
-	return c.Actors().Ask(c.t.Context(), c.by, actortest.Room, errand.Movement, body)
-}
-
-func answerTo[T any](c client, body any) T {
+func answerTo[T any](c client, body moveclient.Call) T {
 	c.t.Helper()
-	answer, err := c.ask(body)
+	answer, err := moveclient.Do[T](c.t.Context(), c.Actors(), c.by, actortest.Room, body)
 	if err != nil {
 		c.t.Fatalf("%+v: %v", body, err)
 	}
 	c.Wait(0)
-	return answer.(T)
+	return answer
 }
 
-func (c client) submit(mv errand.Move, key string) errand.Command {
+func (c client) submit(mv moveclient.Move, key string) moveclient.Command {
 	c.t.Helper()
-	return answerTo[errand.Command](c, errand.Submit{Move: mv, Key: key})
+	return answerTo[moveclient.Command](c, moveclient.Submit(mv, key))
 }
 
-func (c client) wantRefused(body any, reason string) {
+func (c client) wantRefused(body moveclient.Call, reason string) {
 	c.t.Helper()
-	answer, err := c.ask(body)
-	if r, ok := errors.AsType[*errand.Rejection](err); !ok || r.Reason != reason {
+	answer, err := moveclient.Do[any](c.t.Context(), c.Actors(), c.by, actortest.Room, body)
+	if r, ok := errors.AsType[*feature.Refusal](err); !ok || r.Reason != reason {
 		c.t.Errorf("%+v: got %+v and %#v, want %s", body, answer, err, reason)
 	}
 }
 
-func (c client) wantState(id string, state errand.State, endings ...events.StopReason) {
+func (c client) wantState(id string, state string, endings ...events.StopReason) {
 	c.t.Helper()
-	got := answerTo[errand.Command](c, errand.Inspect{ID: id})
+	got := answerTo[moveclient.Command](c, moveclient.Inspect(id))
 	same := func(end events.RouteStopped, want events.StopReason) bool { return end.Reason == want }
 	if got.State != state || !slices.EqualFunc(got.Endings, endings, same) {
 		c.t.Errorf("got %+v, want %s with %v", got, state, endings)
@@ -70,17 +67,17 @@ func (c client) wantState(id string, state errand.State, endings ...events.StopR
 
 func (c client) routes() int { return len(actortest.Recorded[events.RouteStarted](c.Town)) }
 
-func walkTo(to string) errand.Move { return errand.Move{Kind: errand.Walk, Member: 2, To: to} }
+func walkTo(to string) moveclient.Move { return moveclient.Move{Kind: "walk", Member: 2, To: to} }
 
 func TestSubmitIsLoggedAsTheTokens(t *testing.T) {
 	c := newClient(t, actortest.Options{})
 	c.Obey(500 * time.Millisecond)
 	cmd := c.submit(walkTo("xy:5,5"), "my-own-key")
-	if cmd.State != errand.Running || cmd.By != planner {
+	if cmd.State != "running" || cmd.By != planner {
 		t.Errorf("got %+v", cmd)
 	}
 	c.Wait(2 * time.Second)
-	c.wantState(cmd.ID, errand.Finished, events.Completed)
+	c.wantState(cmd.ID, "finished", events.Completed)
 
 	var types []string
 	for _, e := range c.Events() {
@@ -106,17 +103,18 @@ func TestKeys(t *testing.T) {
 	if again := c.submit(walkTo("xy:3,5"), "k"); again.ID != first.ID || !again.Repeat || first.Repeat || c.routes() != 1 {
 		t.Errorf("got %+v after %+v, and %d routes", again, first, c.routes())
 	}
-	c.wantRefused(errand.Submit{Move: walkTo("xy:4,5"), Key: "k"}, errand.KeyReused)
-	c.wantRefused(errand.Submit{Move: walkTo("xy:4,5"), Key: strings.Repeat("k", errand.MaxKeyBytes+1)}, errand.Invalid)
+	c.wantRefused(moveclient.Submit(walkTo("xy:4,5"), "k"), "key_reused")
+	c.wantRefused(moveclient.Submit(walkTo("xy:4,5"), strings.Repeat("k", 255+1)), "mistake")
 
 	other := c
-	if other.by = "token:other"; other.submit(walkTo("xy:3,5"), "k").Repeat {
+	other.by = "token:other"
+	if other.submit(walkTo("xy:3,5"), "k").Repeat {
 		t.Error("another asker shares the key")
 	}
 	c.Stop()
-	c.Wait(errand.KeyLifetime)
+	c.Wait(24 * time.Hour)
 	c.Start()
-	c.wantRefused(errand.Inspect{ID: first.ID}, errand.NotFound)
+	c.wantRefused(moveclient.Inspect(first.ID), "not_found")
 	if c.submit(walkTo("xy:3,5"), "k").Repeat {
 		t.Error("the key outlived its lifetime")
 	}
@@ -137,13 +135,13 @@ func TestCrashAtEveryCommitLeavesNothingOpen(t *testing.T) {
 			c.Start()
 			c.Wait(time.Second)
 
-			for _, cmd := range []errand.Command{running, queued} {
-				want, endings := errand.Withdrawn, []events.StopReason(nil)
+			for _, cmd := range []moveclient.Command{running, queued} {
+				want, endings := "cancelled", []events.StopReason(nil)
 				for _, e := range c.Events() {
 					if e.Type == "route.stopped" && e.Correlation == cmd.ID {
 						ends := actortest.Recorded[events.RouteStopped](c.Town)
 						i := slices.IndexFunc(ends, func(end events.RouteStopped) bool { return bytes.Contains(e.Data, []byte(end.Route)) })
-						want, endings = errand.Finished, append(endings, ends[i].Reason)
+						want, endings = "finished", append(endings, ends[i].Reason)
 					}
 				}
 				c.wantState(cmd.ID, want, endings...)
@@ -176,7 +174,7 @@ func TestInterruptionsCloseCommands(t *testing.T) {
 			cmd := c.submit(walkTo("xy:9,5"), "")
 			test.interrupt(c)
 			c.Wait(15 * time.Second)
-			c.wantState(cmd.ID, errand.Finished, test.reason)
+			c.wantState(cmd.ID, "finished", test.reason)
 		})
 	}
 }
@@ -186,48 +184,50 @@ func TestWithdrawLeavesTheRoute(t *testing.T) {
 	running := c.submit(walkTo("xy:5,5"), "")
 	replaced := c.submit(walkTo("xy:8,8"), "")
 	queued := c.submit(walkTo("xy:9,9"), "")
-	c.wantState(replaced.ID, errand.Withdrawn)
-	c.wantState(queued.ID, errand.Queued)
-	c.wantRefused(errand.Withdraw{ID: running.ID}, errand.NotQueued)
-	c.wantRefused(errand.Withdraw{ID: "none"}, errand.NotFound)
+	c.wantState(replaced.ID, "cancelled")
+	c.wantState(queued.ID, "queued")
+	c.wantRefused(moveclient.Withdraw(running.ID), "not_queued")
+	c.wantRefused(moveclient.Withdraw("none"), "not_found")
 	for range 2 {
-		if got := answerTo[errand.Command](c, errand.Withdraw{ID: queued.ID}); got.State != errand.Withdrawn {
+		if got := answerTo[moveclient.Command](c, moveclient.Withdraw(queued.ID)); got.State != "cancelled" {
 			t.Errorf("got %+v", got)
 		}
 	}
 	c.Position(2, 4, 5)
 	c.Position(2, 5, 5)
-	c.wantState(running.ID, errand.Finished, events.Completed)
+	c.wantState(running.ID, "finished", events.Completed)
 }
 
 func TestRejections(t *testing.T) {
 	c := newClient(t, actortest.Options{})
 	before := len(c.Events())
-	for _, mv := range []errand.Move{
+	for _, mv := range []moveclient.Move{
 		{}, walkTo(""), walkTo("here"), walkTo("xy:40,0"), walkTo("dock"),
-		{Kind: errand.Teleport, Member: 2, To: "xy:1,1", Via: []string{"xy:2,2"}},
-		{Kind: errand.Step, Member: 2, Direction: "up"},
-		{Kind: errand.Back, Member: -2},
-		{Kind: errand.Follow, Member: 2, Leader: 1, Limit: 2 * time.Hour},
-		{Kind: errand.Gather, Member: 2, To: "xy:1,1"},
-		{Kind: errand.Gather, Members: []bc.MemberNumber{}, To: "xy:1,1"},
+		{Kind: "teleport", Member: 2, To: "xy:1,1", Via: []string{"xy:2,2"}},
+		{Kind: "step", Member: 2, Direction: "up"},
+		{Kind: "back", Member: -2},
+		{Kind: "follow", Member: 2, Leader: 1, LimitSeconds: 7200},
+		{Kind: "gather", Member: 2, To: "xy:1,1"},
+		{Kind: "gather", Members: []bc.MemberNumber{}, To: "xy:1,1"},
 	} {
-		c.wantRefused(errand.Submit{Move: mv, Key: "k"}, errand.Invalid)
+		c.wantRefused(moveclient.Submit(mv, "k"), "mistake")
 	}
-	if len(c.Events()) != before {
-		t.Error("a malformed move was logged")
+	for _, e := range c.Events()[before:] {
+		if e.Type != "command.received" && e.Type != "command.refused" {
+			t.Errorf("a malformed move led to %s", e.Type)
+		}
 	}
-	if got := c.submit(walkTo("key:none"), "k"); got.State != errand.Rejected || got.Rejection.Reason != errand.NotFound {
+	if got := c.submit(walkTo("key:none"), "k"); got.State != "rejected" || got.Rejection.Reason != "not_found" {
 		t.Errorf("got %+v", got)
 	}
-	generation := answerTo[errand.Scene](c, errand.Survey{}).MapGeneration
-	stale := errand.Move{Kind: errand.Exact, Member: 2, Tiles: []grid.Point{{X: 3, Y: 5}, {X: 4, Y: 5}}, MapGeneration: generation + 1}
+	generation := answerTo[moveclient.Scene](c, moveclient.Call{Name: "move survey"}).MapGeneration
+	stale := moveclient.Move{Kind: "route", Member: 2, Tiles: []grid.Point{{X: 3, Y: 5}, {X: 4, Y: 5}}, MapGeneration: generation + 1}
 	if r := c.submit(stale, "").Rejection; r == nil || r.ActualMap == nil || *r.ActualMap != generation {
 		t.Errorf("got %+v", r)
 	}
 
 	c = newClient(t, actortest.Options{Unqualified: true})
-	if r := c.submit(walkTo("xy:5,5"), "").Rejection; r == nil || r.Reason != errand.NotQualified || c.routes() != 0 {
+	if r := c.submit(walkTo("xy:5,5"), "").Rejection; r == nil || r.Reason != "not_qualified" || c.routes() != 0 {
 		t.Errorf("got %+v", r)
 	}
 }
@@ -236,11 +236,11 @@ func TestSurveyAndPreviewLeaveNoTrace(t *testing.T) {
 	c := newClient(t, actortest.Options{})
 	cmd := c.submit(walkTo("xy:6,5"), "")
 	logged, sent := len(c.Events()), len(c.Sent())
-	scene := answerTo[errand.Scene](c, errand.Survey{})
+	scene := answerTo[moveclient.Scene](c, moveclient.Call{Name: "move survey"})
 	if r := scene.Routes; len(r) != 1 || r[0].Command != cmd.ID || r[0].By != planner || !r[0].InFlight || len(r[0].Tiles) != 3 {
 		t.Errorf("got %+v", r)
 	}
-	plan := answerTo[errand.Plan](c, errand.Preview{Move: errand.Move{Kind: errand.Walk, Member: 1, To: "rect:4,0,6,2"}})
+	plan := answerTo[moveclient.Plan](c, moveclient.Preview(moveclient.Move{Kind: "walk", Member: 1, To: "rect:4,0,6,2"}))
 	if len(plan.Tiles) != 4 || plan.MapGeneration != scene.MapGeneration {
 		t.Errorf("got %+v", plan)
 	}
@@ -253,7 +253,7 @@ func TestResyncLetsRoutesGoOn(t *testing.T) {
 	c := newClient(t, actortest.Options{})
 	c.submit(walkTo("xy:6,5"), "")
 	sent := len(c.Sent())
-	scene := answerTo[errand.Scene](c, errand.Resync{})
+	scene := answerTo[moveclient.Scene](c, moveclient.Call{Name: "move resync"})
 	if packets := c.Sent()[sent:]; len(scene.Routes) != 1 || len(packets) != 1 || packets[0].Event != "AccountQuery" {
 		t.Errorf("got %+v, having sent %v", scene, packets)
 	}
@@ -264,12 +264,12 @@ func TestOnlyHaltChangesAnythingWhileTheLogIsDown(t *testing.T) {
 	cmd := c.submit(walkTo("xy:9,5"), "")
 	c.LogDown(true)
 	began := c.Now()
-	first := errand.Submit{Move: errand.Move{Kind: errand.Step, Member: 1, Direction: "east"}, Key: "k"}
-	c.wantRefused(first, errand.LogDown) // its own append is the one that fails
-	c.wantRefused(errand.Submit{Move: walkTo("xy:1,1")}, errand.LogDown)
-	c.wantRefused(errand.Inspect{ID: cmd.ID}, errand.LogDown)
-	c.wantRefused(errand.Resync{}, errand.LogDown)
-	if !answerTo[bool](c, errand.Halt{Member: 2}) || answerTo[errand.Scene](c, errand.Survey{}).Room == nil {
+	first := moveclient.Submit(moveclient.Move{Kind: "step", Member: 1, Direction: "east"}, "k")
+	c.wantRefused(first, "log_down") // its own append is the one that fails
+	c.wantRefused(moveclient.Submit(walkTo("xy:1,1"), ""), "log_down")
+	c.wantRefused(moveclient.Inspect(cmd.ID), "log_down")
+	c.wantRefused(moveclient.Call{Name: "move resync"}, "log_down")
+	if !answerTo[struct{ Moving bool }](c, moveclient.Call{Name: "move halt @2"}).Moving || answerTo[moveclient.Scene](c, moveclient.Call{Name: "move survey"}).MapGeneration == 0 {
 		t.Error("found no route, or no room")
 	}
 	if took := c.Now().Sub(began); took > 2*time.Second {
@@ -278,8 +278,8 @@ func TestOnlyHaltChangesAnythingWhileTheLogIsDown(t *testing.T) {
 	c.Wait(2 * time.Second)
 	c.LogDown(false)
 	c.Wait(2 * time.Second)
-	c.wantState(cmd.ID, errand.Finished, events.Cancelled)
-	if !answerTo[errand.Command](c, first).Repeat {
+	c.wantState(cmd.ID, "finished", events.Cancelled)
+	if !answerTo[moveclient.Command](c, first).Repeat {
 		t.Error("the key of the interrupted request was lost")
 	}
 }
@@ -287,36 +287,36 @@ func TestOnlyHaltChangesAnythingWhileTheLogIsDown(t *testing.T) {
 func TestOnlyReadsWorkWhileOff(t *testing.T) {
 	c := newClient(t, actortest.Options{})
 	c.Command(1, "feature disable movement")
-	c.wantRefused(errand.Submit{Move: walkTo("xy:5,5")}, errand.Off)
-	c.wantRefused(errand.Preview{Move: walkTo("xy:5,5")}, errand.Off)
-	if answerTo[errand.Scene](c, errand.Survey{}).Room.Member(2) == nil {
-		t.Error("the survey lacks member 2")
+	c.wantRefused(moveclient.Submit(walkTo("xy:5,5"), ""), "feature_off")
+	c.wantRefused(moveclient.Preview(walkTo("xy:5,5")), "feature_off")
+	if answerTo[moveclient.Scene](c, moveclient.Call{Name: "move survey"}).MapGeneration == 0 {
+		t.Error("the survey lacks the map")
 	}
 }
 
 func TestSubmittedGatherFinishes(t *testing.T) {
 	c := newClient(t, actortest.Options{})
 	c.Obey(500 * time.Millisecond)
-	cmd := c.submit(errand.Move{Kind: errand.Gather, Members: []bc.MemberNumber{2, 2}, To: "rect:5,5,6,6"}, "")
+	cmd := c.submit(moveclient.Move{Kind: "gather", Members: []bc.MemberNumber{2, 2}, To: "rect:5,5,6,6"}, "")
 	c.Wait(10 * time.Second)
-	c.wantState(cmd.ID, errand.Finished, events.Completed)
+	c.wantState(cmd.ID, "finished", events.Completed)
 }
 
 func TestAnOrderThatNeverBeginsLeavesAGatherAlone(t *testing.T) {
 	for name, then := range map[string]func(client, string){
-		"withdrawn": func(c client, id string) { answerTo[errand.Command](c, errand.Withdraw{ID: id}) },
+		"withdrawn": func(c client, id string) { answerTo[moveclient.Command](c, moveclient.Withdraw(id)) },
 		"rejected":  func(c client, _ string) { c.Position(1, 4, 4) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := newClient(t, actortest.Options{})
 			c.Obey(time.Second)
-			g := c.submit(errand.Move{Kind: errand.Gather, Members: []bc.MemberNumber{2}, To: "xy:9,5"}, "")
+			g := c.submit(moveclient.Move{Kind: "gather", Members: []bc.MemberNumber{2}, To: "xy:9,5"}, "")
 			c.Wait(500 * time.Millisecond)
-			other := c.submit(errand.Move{Kind: errand.Walk, Member: 2, To: "xy:4,4"}, "")
-			c.wantState(other.ID, errand.Queued)
+			other := c.submit(moveclient.Move{Kind: "walk", Member: 2, To: "xy:4,4"}, "")
+			c.wantState(other.ID, "queued")
 			then(c, other.ID)
 			c.Wait(20 * time.Second)
-			c.wantState(g.ID, errand.Finished, events.Completed)
+			c.wantState(g.ID, "finished", events.Completed)
 		})
 	}
 }
