@@ -128,9 +128,8 @@ func TestNoNameReachesTheLog(t *testing.T) {
 	tn := namedTown(t, "", actortest.Options{Log: log})
 	enterAs(tn, 4, "Alice", "")
 	tn.Position(3, 1, 1)
-	tn.Obey(time.Millisecond)
 	for _, line := range []string{
-		`credits grant @"Mary Ann" 5`, "credits grant @Alice 5", "who", "map walk @Marianne to 4,1", "feature enable whisperer", "whisperer bar @Marianne",
+		`credits grant @"Mary Ann" 5`, "credits grant @Alice 5", "who", "map walk @Marianne to xy:4,1", "feature enable whisperer", "whisperer bar @Marianne",
 	} {
 		tn.Command(1, line)
 	}
@@ -141,8 +140,9 @@ func TestNoNameReachesTheLog(t *testing.T) {
 			t.Errorf("%s: got %q, %v", line, got.Text, err)
 		}
 	}
-	tn.Crash() // so that the walk leaves a notice
+	tn.Crash() // in the middle of the walk
 	tn.Start()
+	tn.Hears(1, "I had to restart")
 	tn.Stop()
 
 	stored, err := actors.Fold(t.Context(), log)
@@ -181,4 +181,20 @@ func openAnswers(t *testing.T, tn *actortest.Town) (answers []string) {
 		t.Errorf("the log keeps the answers %q", answers)
 	}
 	return answers
+}
+
+func TestRepliesAboutThePastHaveNames(t *testing.T) {
+	tn := namedTown(t, t.TempDir(), actortest.Options{})
+	tn.Wait(6 * time.Second) // until the names are saved
+	tn.Command(1, "credits grant @Alice 5")
+	tn.Command(2, "credits give @Marianne 2")
+	tn.Expect(1, "credits history @Alice", "Alice #2 gave 2 credits to Mary Ann #3.", "Alice #2 was granted 5 credits")
+
+	tn.Position(2, 1, 1)
+	tn.Expect(1, "map walk @Alice to xy:4,1", "Walking Alice #2 to 4,1")
+	tn.Hears(2, "Member #1 is moving you")
+	tn.Crash()
+	tn.Start()
+	tn.Hears(1, "I had to restart. Alice #2 was last seen at 1,1")
+	tn.Expect(1, "audit @Alice", "Alice #2")
 }
