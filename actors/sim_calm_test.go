@@ -10,13 +10,13 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/bcsim"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/audit"
-	"github.com/veratown-bot/veratown/internal/errand"
 )
 
 // recoveryTime is how long a town may take to mend itself once the faults have ended.
@@ -41,6 +41,7 @@ func (s *simulation) calm() {
 	s.eventually(5, func() []string { return append(s.mend(), s.judge.stillOpen(begun)...) })
 	s.eventually(6, func() []string { return append(s.mend(), s.debts()...) })
 	s.checkDoors()
+	s.checkExports()
 	if !s.t.Failed() {
 		s.checkTilesAreFree()
 		s.checkBooks()
@@ -149,9 +150,7 @@ func (s *simulation) checkTilesAreFree() {
 	admin := s.players["A"].Number()
 	for _, at := range s.judge.failedTiles[max(0, len(s.judge.failedTiles)-2):] {
 		s.eventually(5, func() []string {
-			_, _ = s.Actors().Ask(impatient, "token:sim", "plaza", errand.Movement, errand.Submit{
-				Move: errand.Move{Kind: errand.Teleport, Member: admin, To: "xy:" + at.String()},
-			})
+			_, _ = s.Actors().Do(impatient, actors.Request{By: "token:sim", Room: "plaza", Command: fmt.Sprintf("map teleport @%d to xy:%s", admin, at)})
 			s.Wait(time.Second)
 			// From a tile that is taken, the client may step back unreported, and the step time out.
 			s.Until(5*time.Second, func() bool { return s.judge.routes[events.MemberStream("plaza", admin)] == nil })

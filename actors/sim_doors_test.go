@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc/grid"
-	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/world/door"
 )
 
 // saveLate has the admin open the settings screen while the gate is open. They save
@@ -29,7 +29,7 @@ func (s *simulation) unlockedDoors() (unlocked []string) {
 		if err != nil {
 			return append(unlocked, "no map in "+key)
 		}
-		for _, d := range s.doorsOf(key) {
+		for d := range feature.All[world.Door](s.Actors().Definitions(key)) {
 			found := m.Cell(d.At()).Object
 			kind, _ := grid.Builtin().Object(found)
 			open := found == openDoor || !d.Disabled && found != lockedDoor && (found == grid.NoObject || kind.Type == "WallPath")
@@ -39,18 +39,6 @@ func (s *simulation) unlockedDoors() (unlocked []string) {
 		}
 	}
 	return unlocked
-}
-
-// doorsOf returns a room's doors, as the log has them.
-func (s *simulation) doorsOf(room string) []door.Door {
-	var book door.Book
-	for _, e := range s.Events() {
-		if e.Stream == events.FeatureStream(room, "doors") {
-			d, _ := s.judge.catalog.Decode(e) // the kit reports what can't be decoded
-			book.Evolve(d)
-		}
-	}
-	return book.All()
 }
 
 // checkDoors checks that no door stays open unasked. Switching the doors off leaves

@@ -48,7 +48,7 @@ type judge struct {
 	forbidden      map[string]bool            // the correlations of commands without the right
 
 	outsider    bc.MemberNumber // is never an admin
-	lastErrand  string
+	lastRequest string
 	patrolling  bool
 	failedTiles []grid.Point
 
@@ -197,7 +197,7 @@ func (j *judge) checkAuthority(e events.Event, d events.Data) {
 	switch d := d.(type) {
 	case events.CommandReceived:
 		if d.Channel == events.ChannelAPI {
-			j.lastErrand = e.ID
+			j.lastRequest = e.ID
 			return
 		}
 		j.commands[e.Correlation] = d.Command

@@ -122,11 +122,16 @@ var plots = map[string][]string{
 		"A motd {set Hello.|show|clear}", "P {help|help doors|status}", "A {testcomms|testmods @P}", "P .befriend", "A alias add tp map teleport",
 		"A tp @P to xy:XY", "A alias {list|remove tp}", "A feature list", "Q .say " + plantedText,
 	},
+	"definitions": {
+		"A group add crew @P", "A group {edit crew @P @Q|list|show crew}", "A {undo|history group crew|history location yard|who}", "A location remove {yard|lobby|dock}",
+		"A {undo|undo|.wait}", "A rule edit hello cooldown:2s", "A {itemset disable kit|shower disable stall|patrol disable rounds|exit edit out entry:1,3}",
+		"A {itemset enable kit|shower enable stall|patrol enable rounds|undo}", "A {shower list|exit show out|group remove crew}", "A undo",
+	},
 	"switches": {
 		"A feature disable {" + switchable + "}", "A .wait", "A feature enable {" + switchable + "}",
 	},
-	"errands": {"A .errand", "A .errand", "G .errand", "A .errand", "A .pay"},
-	"garden":  {"G map teleport @G to xy:XY", "G door add gate xy:3,5 time:2s", "G door open gate", "R .cross", "G map walk @R to xy:XY", "G feature enable casino", "R roulette red 2", "R .cross"},
+	"requests": {"A .request", "A .request", "G .request", "A .request", "A .pay"},
+	"garden":   {"G map teleport @G to xy:XY", "G door add gate xy:3,5 time:2s", "G door open gate", "R .cross", "G map walk @R to xy:XY", "G feature enable casino", "R roulette red 2", "R .cross"},
 }
 
 const switchable = "movement|doors|shower|travel|casino|hotseat|whisperer|patrols|outfits|locations|helpers|rules"

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors"
+	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/testkit/testsize"
 )
@@ -110,7 +111,7 @@ func TestSimulationDrawsEveryCommand(t *testing.T) {
 		}
 	}
 	for _, c := range registry {
-		if !drawn[c.Name] {
+		if !drawn[c.Name] && c.Traits&feature.NoChat == 0 { // those come by request
 			t.Errorf("no plot in sim_plots_test.go has !%s", c.Name)
 		}
 	}

@@ -20,7 +20,6 @@ import (
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/bc/socket"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/errand"
 	"github.com/veratown-bot/veratown/internal/testkit/fakeclock"
 	"github.com/veratown-bot/veratown/internal/testkit/simtown"
 )
@@ -263,8 +262,8 @@ func (s *simulation) deed(role, text string) {
 		p.Update(map[string]any{"Access": []string{"All"}})
 	case ".pay":
 		s.pay(oneOf(s.dice, feature.Grant(s.anyone(), 5, 0), feature.Transfer(s.anyone(), s.anyone(), 7)))
-	case ".errand":
-		s.errand(s.homes[role])
+	case ".request":
+		s.request(s.homes[role])
 	default:
 		s.t.Fatalf("no deed is called %s", verb)
 	}
@@ -282,20 +281,30 @@ func (s *simulation) pay(m feature.Move) {
 	_, _ = s.Actors().Pay(impatient, "token:sim", feature.Operation{Moves: []feature.Move{m}})
 }
 
-// errand asks what the HTTP API would.
-func (s *simulation) errand(room string) {
-	move := errand.Move{
-		Kind:   oneOf(s.dice, errand.Walk, errand.Walk, errand.Teleport, errand.Back, errand.Gather, errand.Follow, "fly"),
-		Member: s.anyone(), Leader: s.anyone(), To: oneOf(s.dice, "xy:"+s.tile().String(), "key:yard"), Limit: 10 * time.Second,
+// request asks what the HTTP API and the shell would.
+func (s *simulation) request(room string) {
+	type args = map[string]any
+	move := args{
+		"kind":   oneOf(s.dice, "walk", "walk", "teleport", "back", "gather", "follow", "fly"),
+		"member": s.anyone(), "leader": s.anyone(), "to": oneOf(s.dice, "xy:"+s.tile().String(), "key:yard"), "limit_seconds": 10,
 	}
-	name, body := errand.Movement, oneOf[any](s.dice,
-		errand.Submit{Move: move}, errand.Submit{Move: move}, errand.Submit{Move: move, Key: oneOf(s.dice, "a", "b")}, errand.Preview{Move: move},
-		errand.Inspect{ID: s.judge.lastErrand}, errand.Withdraw{ID: s.judge.lastErrand}, errand.Halt{Member: move.Member}, errand.Survey{}, errand.Resync{})
-	if s.oneIn(6) {
-		name, body = oneOf(s.dice, errand.Locations, errand.Doors), oneOf[any](s.dice, errand.ListLocations{}, errand.ListDoors{}, errand.RemoveLocation{Key: "lobby"})
-	}
-	s.judge.tell("errand %s %T%+v", room, body, body)
-	_, _ = s.Actors().Ask(impatient, "token:sim", room, name, body)
+	r := oneOf(s.dice, []actors.Request{
+		{Command: "move submit", Args: args{"move": move}},
+		{Command: "move submit", Args: args{"move": move, "key": oneOf(s.dice, "a", "b")}},
+		{Command: oneOf(s.dice, "move submit", "move plan"), Args: args{"move": move}},
+		{Command: oneOf(s.dice, "move inspect", "move withdraw"), Args: args{"id": s.judge.lastRequest}},
+		{Command: "move halt", Args: args{"member": move["member"]}},
+		{Command: oneOf(s.dice, "move survey", "move resync", "map get", "who", "location list", "door list", "undo")},
+		{Command: fmt.Sprintf("credits grant @%d 2", s.anyone()), Key: oneOf(s.dice, "", "c")},
+		{Command: fmt.Sprintf("map walk @%d to xy:%s", s.anyone(), s.tile())},
+		{Command: "world remove", Args: args{"kind": "locations", "key": "lobby"}},
+		{Command: "world save", Args: args{"kind": "locations", "definition": args{"key": "lobby", "region": "rect:4,2,5,3"}}},
+		{Command: "world apply", Args: args{"add": true, "world": args{"locations": []args{{"key": "nook", "region": "xy:" + s.tile().String()}}}}},
+		{ID: s.judge.lastRequest},
+	}...)
+	r.By, r.Room = "token:sim", room
+	s.judge.tell("request %+v", r)
+	_, _ = s.Actors().Do(impatient, r)
 }
 
 // mischief is what players and their clients do to a town.

@@ -16,7 +16,6 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/memlog"
-	"github.com/veratown-bot/veratown/internal/command"
 )
 
 func townWith(t *testing.T, features ...func() feature.Feature) *actortest.Town {
@@ -109,7 +108,10 @@ func TestSecretsAreNeverRepeated(t *testing.T) {
 			Name: "phrase", Secret: true, Private: true,
 			Run: func(_ feature.Context, call feature.Call) error {
 				call.Reply("Taken by " + string(call.Channel))
-				return command.NoMore(call.Args[1:])
+				if len(call.Args) > 1 {
+					return feature.Mistakef("I did not expect %q.", call.Args[1])
+				}
+				return nil
 			},
 		}}}
 	})

@@ -13,7 +13,6 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/operate"
 )
 
 func roomUpdates(tn *actortest.Town) (sent []string) {
@@ -142,12 +141,16 @@ func TestUpkeepRevisions(t *testing.T) {
 	}
 	wantAnswer(t, tn, "map remove summer", "Removed")
 	wantAnswer(t, tn, "map restore summer", "no revision")
-	if _, err := operate.ImportMap(t.Context(), tn.Actors(), events.ByCLI, actortest.Room, "winter", second, true); err != nil ||
-		!tn.Actors().Room(actortest.Room).Map.SameWays(second) {
+	importMap := func(room, name string) error {
+		args := map[string]any{"name": name, "map": json.RawMessage(second.MapData()), "apply": true}
+		_, err := tn.Actors().Do(t.Context(), actors.Request{Room: room, Command: "map import", Args: args, Wait: time.Minute})
+		return err
+	}
+	if err := importMap(actortest.Room, "winter"); err != nil || !tn.Actors().Room(actortest.Room).Map.SameWays(second) {
 		t.Errorf("import: %v", err)
 	}
 	wantAnswer(t, tn, "map list", "winter")
-	if _, err := operate.ImportMap(t.Context(), tn.Actors(), events.ByCLI, "annex", "a", second, true); err == nil || !strings.Contains(err.Error(), "saved as revision a") {
+	if err := importMap("annex", "a"); err == nil || !strings.Contains(err.Error(), "saved as revision a") {
 		t.Errorf("applying to a room that is not run: %v", err)
 	}
 }

@@ -187,7 +187,7 @@ func (tn *Town) Start() {
 }
 
 // Actors returns the town itself. A call that waits for it runs it meanwhile, for
-// at most a minute of fake time. After that only its context can end it.
+// at most a minute of fake time. Then it fails as if the town had stopped.
 func (tn *Town) Actors() *actors.Town { return tn.process.town }
 
 // Now returns the fake time.

@@ -53,7 +53,7 @@ const (
 // An arg tag has the name, and any of these:
 //
 //	optional  it may be left out; a pointer field then stays nil
-//	option    it is written name:value, anywhere, and is optional
+//	option    it is written name:value, anywhere after the required words, and is optional
 //	spaced    an option that may also be written "name value" or name=value
 //	flag      a bool that is set by its name; a *bool also takes "no" and its name
 //	rest      it takes the rest of the line, as typed

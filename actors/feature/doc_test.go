@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-func TestManualShowsTheCompiledExample(t *testing.T) {
+func TestManualShowsTheCompiledExamples(t *testing.T) {
 	read := func(path string) string {
 		text, err := os.ReadFile(path)
 		if err != nil {
@@ -14,11 +14,13 @@ func TestManualShowsTheCompiledExample(t *testing.T) {
 		}
 		return strings.ReplaceAll(string(text), "\r\n", "\n")
 	}
-	example := read("cheer_test.go")
-	if !strings.Contains(read("../../docs/features.md"), "```go\n"+example+"```") {
-		t.Error("docs/features.md does not show cheer_test.go as it is")
-	}
-	if n := strings.Count(example, "\n"); n >= 60 {
-		t.Errorf("the example has %d lines, and the manual promises under 60", n)
+	for file, promised := range map[string]int{"cheer_test.go": 60, "sign_test.go": 80} {
+		example := read(file)
+		if !strings.Contains(read("../../docs/features.md"), "```go\n"+example+"```") {
+			t.Errorf("docs/features.md does not show %s as it is", file)
+		}
+		if n := strings.Count(example, "\n"); n >= promised {
+			t.Errorf("%s has %d lines, and the manual promises under %d", file, n, promised)
+		}
 	}
 }

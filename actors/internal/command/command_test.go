@@ -94,23 +94,6 @@ func TestRegistryRefusesBadNames(t *testing.T) {
 	}
 }
 
-func TestMember(t *testing.T) {
-	for arg, want := range map[string]bc.MemberNumber{
-		"@12": 12, "#12": 12, "@#12": 12, "12": 12, "@0": 0, "@-1": 0, "@+1": 0, "@1.0": 0, "@Ann": 0, "@": 0, "@99999999999": 0,
-	} {
-		if got, err := command.Member(arg); got != want || (err == nil) != (want != 0) {
-			t.Errorf("Member(%q) = %d, %v, want %d", arg, got, err, want)
-		}
-	}
-}
-
-func TestPage(t *testing.T) {
-	const want = "Things, page 2 of 2:\nc"
-	if got, err := command.Page("Things", []string{"a", "b", "c"}, 2, []string{"2"}); got != want || err != nil {
-		t.Errorf("Page = %q, %v, want %q", got, err, want)
-	}
-}
-
 func FuzzMatch(f *testing.F) {
 	for _, tc := range typed {
 		f.Add(string(tc.as), tc.content)

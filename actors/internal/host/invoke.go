@@ -47,7 +47,7 @@ func (in *instance) invoke(inv invocation) {
 	if inv.request != nil && in.host.repeats(inv.request) {
 		return
 	}
-	admin := inv.from == 0 || in.Room().IsAdmin(inv.from)
+	admin := in.isAdmin(inv.from)
 	c := &call{invocation: inv, in: in, logged: inv.request == nil || inv.Traits&feature.ReadOnly == 0}
 	if c.logged {
 		in.sh.Begin(events.CommandReceived{Command: inv.Name, Channel: string(inv.channel), Admin: admin && inv.from != 0})
@@ -68,6 +68,9 @@ func (in *instance) invoke(inv invocation) {
 		in.host.accept(c.run, inv.request)
 	}
 }
+
+// isAdmin reports whether a caller has an admin's rights. One who is no member has.
+func (in *instance) isAdmin(from bc.MemberNumber) bool { return from == 0 || in.Room().IsAdmin(from) }
 
 func (c *call) carryOut(admin bool) {
 	in := c.in
@@ -124,6 +127,10 @@ func (c *call) refuse(err error) {
 		o.words = feature.Textf("That did not work. Check what you typed.")
 	}
 	if o.Reason == feature.Mistake && c.values == nil {
+		// As in "credits gvie", the mistake may be in a longer command's name.
+		if meant := c.in.host.usable(c.in.isAdmin(c.from)).Closest(c.Name + " " + c.Text); strings.HasPrefix(meant, c.Name+" ") {
+			o.words = o.words.Add(" Did you mean !%s?", meant)
+		}
 		o.words = o.words.Add("\nUsage: %s", c.Synopsis())
 	}
 	c.in.Under(c.cause, func() {

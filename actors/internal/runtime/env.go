@@ -147,6 +147,9 @@ func (e *Env) handled() {
 func (e *Env) Await(ctx context.Context, answers chan any, stopped <-chan struct{}) (any, error) {
 	if e.Drive != nil {
 		e.Drive(func() bool { return len(answers) > 0 })
+		if len(answers) == 0 { // nothing else runs the town, so none will come
+			return nil, ctx.Err()
+		}
 	}
 	select {
 	case answer := <-answers:

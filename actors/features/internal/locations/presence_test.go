@@ -12,9 +12,8 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/host"
+	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc"
-	"github.com/veratown-bot/veratown/internal/world/place"
 )
 
 func newTown(t *testing.T, opts actortest.Options) *actortest.Town {
@@ -50,10 +49,11 @@ func TestRouteCrossingHasItsCommandsCorrelation(t *testing.T) {
 	}
 }
 
-func listener(name string, f func(place.Crossing)) func() feature.Feature {
+func listener(name string, f func(entered bool)) func() feature.Feature {
 	return func() feature.Feature {
 		return feature.Feature{Name: feature.Prefix + name, Start: func(ctx feature.Context) error {
-			host.OnCrossing(ctx, f)
+			feature.On(ctx, func(world.Entered) { f(true) })
+			feature.On(ctx, func(world.Left) { f(false) })
 			return nil
 		}}
 	}
@@ -63,8 +63,8 @@ func TestSubscribersPanicAndEndAlone(t *testing.T) {
 	var heard []bool
 	panics := 0
 	tn := newTown(t, actortest.Options{Features: []func() feature.Feature{
-		listener("fragile", func(place.Crossing) { panics++; panic("on purpose") }),
-		listener("steady", func(c place.Crossing) { heard = append(heard, c.Entered) }),
+		listener("fragile", func(bool) { panics++; panic("on purpose") }),
+		listener("steady", func(entered bool) { heard = append(heard, entered) }),
 	}})
 	tn.AllowPanics()
 	tn.Position(2, 5, 5)
@@ -120,9 +120,10 @@ func TestEntriesAndExitsAlternate(t *testing.T) {
 }
 
 func TestAFullRoomInTheDeepestOverlapSurvivesAReconnect(t *testing.T) {
+	const maxOverlap = 32
 	tn := actortest.New(t, actortest.Options{})
 	tn.Join(1, 0, 0)
-	for i := range place.MaxOverlap {
+	for i := range maxOverlap {
 		tn.Command(1, fmt.Sprintf("location add %040d rect:0,0,39,1", i))
 		tn.Wait(time.Second)
 	}
@@ -137,7 +138,7 @@ func TestAFullRoomInTheDeepestOverlapSurvivesAReconnect(t *testing.T) {
 	}
 	tn.Drop()
 	tn.Wait(5 * time.Second)
-	if got := len(actortest.Recorded[place.Entered](tn)); got != 2*19*place.MaxOverlap {
+	if got := len(actortest.Recorded[world.Entered](tn)); got != 2*19*maxOverlap {
 		t.Errorf("%d entries were recorded", got)
 	}
 }
