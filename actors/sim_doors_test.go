@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/world"
+	kinds "github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc/grid"
 )
 
@@ -29,7 +29,7 @@ func (s *simulation) unlockedDoors() (unlocked []string) {
 		if err != nil {
 			return append(unlocked, "no map in "+key)
 		}
-		for d := range feature.All[world.Door](s.Actors().Definitions(key)) {
+		for d := range feature.All[kinds.Door](s.Actors().Definitions(key)) {
 			found := m.Cell(d.At()).Object
 			kind, _ := grid.Builtin().Object(found)
 			open := found == openDoor || !d.Disabled && found != lockedDoor && (found == grid.NoObject || kind.Type == "WallPath")
