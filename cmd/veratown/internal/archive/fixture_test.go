@@ -1,10 +1,12 @@
 package archive
 
 import (
+	"context"
 	"database/sql"
 	"encoding/json"
 	"errors"
 	"flag"
+	"fmt"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -107,17 +109,82 @@ func within(want, got any) bool {
 	return want == got
 }
 
+// moved names what format 1 kept in the state of each kind of stream, and the store of definitions keeps now.
+var moved = map[string][]string{
+	"command": {"aliases", "switched"}, "casino": {"limits"}, "doors": {"doors", "member_groups"}, "locations": {"locations"},
+	"motd": {"text"}, "outfits": {"sets"}, "patrols": {"exits", "patrols"}, "rules": {"rules"},
+	"shower": {"locations", "settings"}, "travel": {"destinations"},
+}
+
+// withoutMoved returns the results that were recorded in format 1, less what has moved.
+func withoutMoved(t *testing.T, recorded []byte) (results map[string]any) {
+	must(t, json.Unmarshal(recorded, &results))
+	part := results["Streams"].(map[string]any)
+	delete(part, "format")
+	for name, s := range part["book"].(map[string]any)["Streams"].(map[string]any) {
+		stream := s.(map[string]any)
+		state, _ := stream["State"].(map[string]any)
+		kind, _, _ := strings.Cut(name, "/")
+		if kind == "feature" {
+			kind = name[strings.LastIndex(name, "/")+1:]
+			state, _ = state["of"].(map[string]any)
+		}
+		for _, key := range moved[kind] {
+			delete(state, key)
+		}
+		if len(state) == 0 {
+			delete(stream, "State")
+		}
+	}
+	return results
+}
+
+// A baseOnly is a log that has been pruned to its end.
+type baseOnly struct {
+	events.Reader
+	base events.Base
+}
+
+func (b baseOnly) Base(context.Context) (events.Base, error) { return b.base, nil }
+func (b baseOnly) Head(context.Context) (events.Head, error) { return b.base.Head, nil }
+
+// checkFold compares the fold of log with the one that was recorded in format 1. What has moved
+// must come out the same from the events as from that record, taken for a pruned log's base.
+func checkFold(t *testing.T, log events.Reader, recorded []byte) {
+	t.Helper()
+	folded := resultsOf(t, log)
+	var got any
+	if must(t, json.Unmarshal([]byte(folded), &got)); !within(withoutMoved(t, recorded), got) {
+		t.Errorf("the fold is not the recorded one:\n%s", folded)
+	}
+
+	var old struct{ Streams json.RawMessage }
+	head, err := log.Head(t.Context())
+	must(t, errors.Join(err, json.Unmarshal(recorded, &old)))
+	pruned := baseOnly{memlog.New(), events.Base{Head: head, Parts: map[string]json.RawMessage{actors.BasePart: old.Streams}}}
+	if fromBase, fromEvents := worldsOf(t, pruned), worldsOf(t, log); fromBase != fromEvents {
+		t.Errorf("the base has the definitions\n%s\nand the events have\n%s", fromBase, fromEvents)
+	}
+}
+
+func worldsOf(t *testing.T, log events.Reader) (text string) {
+	t.Helper()
+	worlds, err := actors.ReadWorlds(t.Context(), log, actors.Config{})
+	must(t, err)
+	for _, room := range worlds.Rooms {
+		sections, err := worlds.Export(room)
+		must(t, err)
+		text += fmt.Sprintf("%s: %s\n", room, sections)
+	}
+	return text
+}
+
 // checkFixture folds log, and then has a town go on from it.
 func checkFixture(t *testing.T, log Log) {
 	t.Helper()
 	recorded, err := os.ReadFile(filepath.Join(format1, "state.json"))
 	must(t, err)
-	folded := resultsOf(t, log)
-	var want, got any
-	must(t, errors.Join(json.Unmarshal(recorded, &want), json.Unmarshal([]byte(folded), &got)))
-	if !within(want, got) {
-		t.Errorf("the fold is not that of state.json:\n%s", folded)
-	}
+	checkFold(t, log, recorded)
 	town, err := actors.Start(t.Context(), actors.Config{Log: log, Logger: slog.New(slog.NewTextHandler(t.Output(), nil))})
 	must(t, err)
 	ledger, err := town.Ledger(t.Context())

@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -28,18 +29,15 @@ func TestFormat1WithEveryFeature(t *testing.T) {
 		if strings.Contains(folded, `"unknown":`) {
 			t.Errorf("%s has events of types that are no longer known", name)
 		}
-		var want, got any
-		must(t, json.Unmarshal([]byte(folded), &got))
 		state := strings.TrimSuffix(name, "l.gz")
 		recorded, err := os.ReadFile(state)
 		if errors.Is(err, fs.ErrNotExist) {
-			compact, err := json.Marshal(got)
-			must(t, errors.Join(err, os.WriteFile(state, append(compact, '\n'), 0o644)))
+			var compact bytes.Buffer
+			must(t, errors.Join(json.Compact(&compact, []byte(folded)), os.WriteFile(state, append(compact.Bytes(), '\n'), 0o644)))
 			t.Errorf("wrote %s: commit it", state)
 			continue
 		}
-		if must(t, errors.Join(err, json.Unmarshal(recorded, &want))); !within(want, got) {
-			t.Errorf("the fold of %s is not that of %s", name, state)
-		}
+		must(t, err)
+		t.Run(filepath.Base(name), func(t *testing.T) { checkFold(t, log, recorded) })
 	}
 }

@@ -18,8 +18,8 @@ func TestDo(t *testing.T) {
 			if mode == "running" {
 				w.start()
 			}
-			w.says(0, "#12", "do", "credits grant @12 5")
-			w.says(0, "#12", "do", "--idempotency-key=prize", "!credits grant @12 10")
+			w.says(0, "#12", "do", "!credits grant @12 5")
+			w.says(0, "#12", "do", "--idempotency-key=prize", "credits grant @12 10")
 			w.says(0, "nothing was done again", "do", "--idempotency-key=prize", "credits", "grant", "@12", "10")
 			w.says(3, "used for another request", "do", "--idempotency-key=prize", "credits grant @12 11")
 			w.says(0, `"available":15`, "balances", "--json")

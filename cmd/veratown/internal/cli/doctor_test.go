@@ -111,7 +111,8 @@ func (p *patient) finds(logins int32, want ...string) {
 			p.Errorf("no %q in\n%s", finding, got)
 		}
 	}
-	if n := p.logins.Load() - before; n != logins || p.creates.Load() != creates || strings.Contains(got, patientPassword) {
+	// A running bot may try to create its room meanwhile. The doctor can't, unless it has logged in.
+	if n := p.logins.Load() - before; n != logins || n > 0 && p.creates.Load() != creates || strings.Contains(got, patientPassword) {
 		p.Errorf("logged in %d times for %d, created a room, or showed the password:\n%s", n, logins, got)
 	}
 	if strings.Contains("\n"+got, "\nfail") && !strings.Contains(strings.Join(want, ""), "fail ") {

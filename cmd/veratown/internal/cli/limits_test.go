@@ -50,7 +50,7 @@ func TestNoFileIsReadPastItsLimit(t *testing.T) {
 		{"room's map", room, "run --config TOWN --map FILE", 1 << 20, 1},
 		{"plan's map", "", "plan --map FILE --from 1,1 --to 2,2", 1 << 20, 1},
 		{"imported map", room, "map import FILE --config TOWN", 1 << 20, 1},
-		{"world", room, "world apply FILE --config TOWN", 1 << 20, 1},
+		{"world", room, "world apply FILE --config TOWN", 128 << 20, 1},
 		{"export", "", "events --from-file FILE", 16 << 20, 1},
 		{"peer", room, "import-peer FILE --config TOWN", 64 << 20, 1},
 	} {

@@ -157,7 +157,7 @@ func TestWorldWithItsMap(t *testing.T) {
 	}
 
 	// A door that stands open is no change of the map.
-	p.says(0, "", "do", "door open vault 1h")
+	p.says(0, "", "do", "door unlock vault 1h")
 	if m, err := grid.Read([]byte(p.says(0, "", "map", "export"))); err != nil || !m.SameWays(withDoor(open)) {
 		t.Errorf("the door is not open: %v", err)
 	}

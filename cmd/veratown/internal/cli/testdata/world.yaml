@@ -21,7 +21,7 @@ itemsets:
   - key: hat
     pieces:
       - group: Hat
-        asset: Beret1
+        asset: Bandana
         colors: ["#336699"]
         options:
           typed: "1"
