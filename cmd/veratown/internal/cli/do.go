@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"regexp"
 	"strings"
 	"time"
 	"unicode"
@@ -52,16 +53,16 @@ idempotency key it is then safe to repeat.`,
 	return cmd
 }
 
+// leadOfValue matches what stands before the quotes in @"Mary Ann" and name:"Old Gate".
+var leadOfValue = regexp.MustCompile(`^(@|[a-z]+:)`)
+
 // lineOf joins the words of a command, and puts back the quotes that the shell took from one with spaces.
 func lineOf(words []string) string {
 	line := ""
 	for _, word := range words {
 		if len(words) > 1 && strings.ContainsFunc(word, unicode.IsSpace) && !strings.Contains(word, `"`) {
-			if name, ok := strings.CutPrefix(word, "@"); ok {
-				word = `@"` + name + `"`
-			} else {
-				word = `"` + word + `"`
-			}
+			lead := leadOfValue.FindString(word)
+			word = lead + `"` + word[len(lead):] + `"`
 		}
 		line += " " + word
 	}

@@ -24,7 +24,7 @@ func TestDo(t *testing.T) {
 			w.says(3, "used for another request", "do", "--idempotency-key=prize", "credits grant @12 11")
 			w.says(0, `"available":15`, "balances", "--json")
 
-			w.says(0, `"Old Gate"`, "do", "location", "add", "gate", "Old Gate", "xy:1,1")
+			w.says(0, `"Old Gate"`, "do", "location", "add", "gate", "name:Old Gate", "xy:1,1")
 			out := w.says(0, `"state":"done"`, "do", "--json", "location show gate")
 			if !strings.Contains(gjson.Get(out, "result").Raw, `"xy:1,1"`) {
 				t.Errorf("the result has no region: %s", out)

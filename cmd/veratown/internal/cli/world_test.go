@@ -88,7 +88,7 @@ func TestWorldFileMistakes(t *testing.T) {
 		edited("xy:10,10", "xy:10,99"):               ":16: tile:",
 		edited("key: cafe", "key: gate"):             ":8: location gate is listed twice",
 		edited("location: gate", "location: gat"):    ":29: rule hello: Not found: no location",
-		edited("key: hat", "key: cap"):               ":29: rule hello: Not found: no item set",
+		edited("key: hat", "key: cap"):               ":29: rule hello: Not found: no itemset",
 		edited("key: staff", "key: crew"):            ":15: door vault: Not found: no group",
 		edited(`["#336699"]`, "#aabbcc"):             ":25: colors: a # starts a comment",
 		edited("am Markt", "#two"):                   ":5: name: a # starts a comment",
@@ -139,7 +139,7 @@ func TestWorldWithItsMap(t *testing.T) {
 	locked, open, err := world.Door{}.Objects(nil)
 	p.must(err)
 	withDoor := func(object uint16) *grid.Map { return floor.With(grid.Change{At: at, Tile: 101, Object: object}) }
-	file := fmt.Sprintf("doors: [{key: vault, tile: 'xy:10,10'}]\nmap: %q\n", withDoor(locked).Export())
+	file := fmt.Sprintf("doors: [{key: vault, tile: 'xy:10,10', time: 1h}]\nmap: %q\n", withDoor(locked).Export())
 
 	p.applies(0, "change the map", file, "--dry-run")
 	p.applies(1, "nothing was changed: the file has another map", file)
@@ -157,7 +157,7 @@ func TestWorldWithItsMap(t *testing.T) {
 	}
 
 	// A door that stands open is no change of the map.
-	p.says(0, "", "do", "door unlock vault 1h")
+	p.says(0, "", "do", "door open vault")
 	if m, err := grid.Read([]byte(p.says(0, "", "map", "export"))); err != nil || !m.SameWays(withDoor(open)) {
 		t.Errorf("the door is not open: %v", err)
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/moves"
 )
 
 // What the targets are told. Scripted players go by the same words.
@@ -29,7 +30,7 @@ const (
 
 const (
 	// routeCap is the most steps that a walk may have.
-	routeCap = 80
+	routeCap = moves.MaxSteps
 	// settleTime lets a report that is already on its way arrive.
 	settleTime = 700 * time.Millisecond
 )
