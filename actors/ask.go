@@ -10,21 +10,22 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/actors/internal/wallet"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 	"github.com/veratown-bot/veratown/internal/peerlog"
 )
 
 // Qualify records a run of the movement checks, on behalf of by, and returns
 // once it is durable. It takes effect at once.
 func (t *Town) Qualify(ctx context.Context, by string, result events.MovementQualified) error {
-	return t.recordIn(ctx, by, events.TownStream, result)
+	return t.recordIn(ctx, by, coreevent.TownStream, result)
 }
 
 // Record notes work that was done on the town from outside, on behalf of by, and returns once
 // that is durable. It takes [events.LogPruned], and what an import from another bot records.
 func (t *Town) Record(ctx context.Context, by string, d events.Data) error {
 	switch d.(type) {
-	case events.LogPruned:
-		return t.recordIn(ctx, by, events.TownStream, d)
+	case coreevent.LogPruned:
+		return t.recordIn(ctx, by, coreevent.TownStream, d)
 	case peerlog.Imported:
 		return t.recordIn(ctx, by, peerlog.Stream, d)
 	}
@@ -41,7 +42,7 @@ func (t *Town) recordIn(ctx context.Context, by, stream string, d events.Data) e
 // durable. A refusal is in the receipt; after an error, repeat op with the same ID.
 // Only an import from another bot attaches events, and a reservation lasts until the town stops.
 func (t *Town) Pay(ctx context.Context, by string, op feature.Operation) (feature.Receipt, error) {
-	owner := events.TownStream
+	owner := coreevent.TownStream
 	for _, d := range op.Events {
 		if _, imported := d.(peerlog.ChipsImported); !imported {
 			return feature.Receipt{}, errors.New("only a feature can attach events to an operation")

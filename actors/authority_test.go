@@ -13,6 +13,7 @@ import (
 	"github.com/veratown-bot/veratown/bc/bcsim"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 	"github.com/veratown-bot/veratown/internal/testkit/simtown"
 )
 
@@ -97,7 +98,7 @@ func TestAStrangersRoomGivesNoRights(t *testing.T) {
 	if why := c.Actors().Link(actortest.Room).Absence; !strings.Contains(why, adopt) {
 		t.Errorf("the absence is %q", why)
 	}
-	if found := actortest.Recorded[events.ForeignRoomFound](c.Town); len(found) != 1 {
+	if found := actortest.Recorded[coreevent.ForeignRoomFound](c.Town); len(found) != 1 {
 		t.Errorf("the log has %v", found)
 	}
 	c.Crash()

@@ -7,7 +7,7 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/bc"
-	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 const wrongBy = 365 * 24 * time.Hour
@@ -45,7 +45,7 @@ func TestTimesFollowACorrectedClock(t *testing.T) {
 		}
 		tn.JumpClock(-time.Second) // too little to record
 		tn.Join(3, 4, 5)
-		if recorded := actortest.Recorded[events.ClockSetBack](tn); len(recorded) != 1 {
+		if recorded := actortest.Recorded[coreevent.ClockSetBack](tn); len(recorded) != 1 {
 			t.Errorf("recorded %v", recorded)
 		}
 	}

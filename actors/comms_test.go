@@ -15,6 +15,7 @@ import (
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/bc/mods"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // speaking returns a town with members 1 and 2, and a way to run f in a feature's turn.
@@ -102,7 +103,7 @@ func TestRedactedTextsLookAlikeInTheLog(t *testing.T) {
 		_ = feature.Say(ctx, feature.Message{Type: bc.Whisper, To: 2, Text: "quince", Redacted: true}, nil)
 		_ = feature.Say(ctx, feature.Message{Type: bc.Whisper, To: 2, Text: strings.Repeat("quince", 300), Redacted: true}, nil)
 	})
-	got := slices.DeleteFunc(actortest.Recorded[events.ActionRequested](tn), func(a events.ActionRequested) bool { return a.Target != 2 })
+	got := slices.DeleteFunc(actortest.Recorded[coreevent.ActionRequested](tn), func(a coreevent.ActionRequested) bool { return a.Target != 2 })
 	if replies := tn.Replies(2); len(got) != 2 || fmt.Sprint(got[0]) != fmt.Sprint(got[1]) || len(replies) != 2 {
 		t.Errorf("logged %+v for %d whispers", got, len(replies))
 	}
@@ -177,7 +178,7 @@ func TestFriendsMayBeepCommands(t *testing.T) {
 	oneSided.Send("ChatRoomChat", map[string]any{"Type": "Hidden", "Content": "ChatRoomFriendRequestAdd", "Target": 1})
 	tn.Wait(5 * time.Second)
 	count := map[events.Status]int{}
-	for _, e := range actortest.Recorded[events.ActionFinished](tn) {
+	for _, e := range actortest.Recorded[coreevent.ActionFinished](tn) {
 		count[e.Status]++
 	}
 	if count[events.PersistedObserved] != 2 || count[events.PersistenceNotObserved] != 1 {
@@ -200,7 +201,7 @@ func TestFriendsMayBeepCommands(t *testing.T) {
 			t.Errorf("%v got %d answers and %d acceptances, want %d", p.Number(), answers, len(p.FriendRequests()), want)
 		}
 	}
-	if got := actortest.Recorded[events.CommandReceived](tn); len(got) != 2 {
+	if got := actortest.Recorded[coreevent.CommandReceived](tn); len(got) != 2 {
 		t.Errorf("commands: %+v", got)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // A Request is a command from outside the game. Its caller has an admin's rights.
@@ -97,7 +98,7 @@ func (t *Town) hostOf(key string) (*runtime.Ref, error) {
 	nowhere := t.env.NewRef()
 	nowhere.Serve(func(msg any) {
 		if s, ok := msg.(runtime.Submit); ok {
-			end := events.ActionFinished{Action: s.Ticket.ID, Status: events.Failed, Reason: feature.Disconnected}
+			end := coreevent.ActionFinished{Action: s.Ticket.ID, Status: events.Failed, Reason: feature.Disconnected}
 			runtime.Report{Ticket: s.Ticket, Events: []events.Data{end}, Outcome: &feature.Outcome{Status: end.Status, Reason: end.Reason}}.Send(h)
 		}
 	})

@@ -11,7 +11,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/actors/internal/directory"
 	"github.com/veratown-bot/veratown/bc/grid"
-	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 	"github.com/veratown-bot/veratown/internal/testkit/simtown"
 )
 
@@ -67,8 +67,8 @@ func TestGuestChangesRoomAndStaysThere(t *testing.T) {
 			t.Error("the guard created a room")
 		}
 	}
-	claims := actortest.Recorded[events.TownClaimed](s.Town)
-	if n := len(slices.DeleteFunc(claims, func(c events.TownClaimed) bool { return c.Helper != "guard" })); n != 3 {
+	claims := actortest.Recorded[coreevent.TownClaimed](s.Town)
+	if n := len(slices.DeleteFunc(claims, func(c coreevent.TownClaimed) bool { return c.Helper != "guard" })); n != 3 {
 		t.Errorf("%d claims for the guard's three logins", n)
 	}
 	s.Stop()
@@ -125,7 +125,7 @@ func TestBannedGuestGoesHomeOrIsParked(t *testing.T) {
 func TestGuestSurvivesAPanicOnItsWay(t *testing.T) {
 	s := simtown.New(t, guarded())
 	at, _ := s.Tile("guard")
-	s.Panic(events.HelperConnectionStream("guard"))
+	s.Panic(coreevent.HelperConnectionStream("guard"))
 	sendGuard(t, s, "dock", nil, directory.RoomChange{Outcome: directory.Offline})
 	s.Wait(5 * time.Second)
 	wantGuard(t, s, "plaza", at)

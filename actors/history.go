@@ -7,6 +7,7 @@ import (
 
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // History answers the chat commands that show the past. It is called off the
@@ -29,7 +30,7 @@ type logTail struct{ log events.Reader }
 const tailEvents = 100_000
 
 func (t logTail) Routes(ctx context.Context, room string, member bc.MemberNumber, limit int) ([]events.Event, error) {
-	stream := events.MemberStream(room, member)
+	stream := coreevent.MemberStream(room, member)
 	return t.last(ctx, limit, func(e events.Event) (begins, belongs bool) {
 		ours := e.Stream == stream
 		return ours && e.Type == events.RouteStarted{}.EventType(), ours && e.Type == events.RouteStopped{}.EventType()

@@ -14,6 +14,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/actors/internal/writer"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // The stages of a stop have these limits, which add up to less than 4.5 s.
@@ -172,7 +173,7 @@ func (s *lifecycle) flush() {
 		}
 		s.halt()
 	})
-	s.sh.Send(s.env.Writer, writer.Release{Event: events.TownReleased{Owner: s.cfg.Owner}, Reply: s.sh.Expect(0, func(any) {
+	s.sh.Send(s.env.Writer, writer.Release{Event: coreevent.TownReleased{Owner: s.cfg.Owner}, Reply: s.sh.Expect(0, func(any) {
 		flushed = true
 		s.sh.Send(s.env.Writer, writer.Snapshot{Reply: over})
 	})})

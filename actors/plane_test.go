@@ -12,6 +12,7 @@ import (
 	"github.com/veratown-bot/veratown/bc/bcsim"
 	"github.com/veratown-bot/veratown/bc/socket"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 func prepared(q bc.Request) func(*bc.Room) (bc.Request, error) {
@@ -99,13 +100,13 @@ func TestPlaneReachesEveryStatus(t *testing.T) {
 	tn.Crash()
 	tn.Start()
 	reached := map[events.Status]bool{
-		events.Requested:  len(actortest.Recorded[events.ActionRequested](tn)) > 0,
-		events.Dispatched: len(actortest.Recorded[events.ActionDispatched](tn)) > 0,
+		events.Requested:  len(actortest.Recorded[coreevent.ActionRequested](tn)) > 0,
+		events.Dispatched: len(actortest.Recorded[coreevent.ActionDispatched](tn)) > 0,
 	}
-	for _, end := range actortest.Recorded[events.ActionFinished](tn) {
+	for _, end := range actortest.Recorded[coreevent.ActionFinished](tn) {
 		reached[end.Status] = true
 	}
-	for _, status := range events.Statuses() {
+	for _, status := range coreevent.Statuses() {
 		if !reached[status] {
 			t.Errorf("no action reached %s", status)
 		}

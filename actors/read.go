@@ -16,6 +16,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/room"
 	"github.com/veratown-bot/veratown/actors/internal/writer"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // EventTypes returns a value of each event type that a town with these extra
@@ -90,7 +91,7 @@ func ReadWorlds(ctx context.Context, log events.Reader, cfg Config) (w Worlds, e
 	}
 	states, err := States(ctx, log, cfg.Features...)
 	for stream, state := range states {
-		key := events.StreamRoom(stream)
+		key := coreevent.StreamRoom(stream)
 		if key != "" && !slices.Contains(w.Rooms, key) {
 			w.Rooms = append(w.Rooms, key)
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/memlog"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // A watchedLog notes how it is used.
@@ -119,7 +120,7 @@ func TestNothingIsSentWhileTheLogIsDown(t *testing.T) {
 	tn.LogDown(false)
 	p.want(t, "stale0", events.Failed, feature.Expired, false)
 	p.want(t, "fresh0", events.DispatchedUnconfirmed, "", true)
-	if moves := actortest.Recorded[events.MemberMoved](tn); moves[len(moves)-1].At.X != 9 {
+	if moves := actortest.Recorded[coreevent.MemberMoved](tn); moves[len(moves)-1].At.X != 9 {
 		t.Error("the log did not catch up with the room")
 	}
 	wantOutput(t, tn, "the log is back")
@@ -149,13 +150,13 @@ func usurp(t *testing.T, log events.Log) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if stored.Stream == events.TownStream {
+		if stored.Stream == coreevent.TownStream {
 			e = stored
 		}
 	}
 	head, _ := log.Head(t.Context())
 	e.Position, e.Commit, e.Version, e.ID = head.Position+1, head.Position+1, e.Version+1, events.NewID(e.Time, 7)
-	e.Type, e.Data = events.TownClaimed{}.EventType(), []byte(`{"owner":"rival"}`)
+	e.Type, e.Data = coreevent.TownClaimed{}.EventType(), []byte(`{"owner":"rival"}`)
 	e.Hash = e.Sum(head.Hash)
 	if err := log.Append(t.Context(), []events.Event{e}); err != nil {
 		t.Fatal(err)
@@ -166,7 +167,7 @@ func TestConflictStopsTheTownAndClosesTheSocket(t *testing.T) {
 	for name, write := range map[string]func(*world){
 		"in the room":    func(*world) {},
 		"before a login": func(w *world) { w.server.Cut(simBot) },
-		"with a panic":   func(w *world) { w.Panic(events.TownStream) },
+		"with a panic":   func(w *world) { w.Panic(coreevent.TownStream) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			log := memlog.New()
@@ -231,9 +232,9 @@ func TestCrashBeforeTheDispatchIsRecorded(t *testing.T) {
 	p.run(tn, func(ctx feature.Context) { p.do(ctx, awaitedNote("written")) })
 	tn.CrashAfter(1)
 	p.run(tn, func(ctx feature.Context) { p.do(ctx, awaitedNote("requested")) })
-	before := len(actortest.Recorded[events.ActionFinished](tn))
+	before := len(actortest.Recorded[coreevent.ActionFinished](tn))
 	tn.Start()
-	ends := actortest.Recorded[events.ActionFinished](tn)[before:]
+	ends := actortest.Recorded[coreevent.ActionFinished](tn)[before:]
 	if len(ends) != 2 || ends[0].Status != events.TimedOutUnobserved || ends[1].Status != events.DispatchUnrecorded {
 		t.Errorf("the start recorded %v", ends)
 	}
@@ -400,7 +401,7 @@ func TestPanicInEachActorDuringAStop(t *testing.T) {
 func TestPanicWhileQualifyingIsAnswered(t *testing.T) {
 	tn := actortest.New(t, actortest.Options{})
 	server := actortest.Recorded[events.MovementQualified](tn)[0].Server
-	tn.Panic(events.TownStream)
+	tn.Panic(coreevent.TownStream)
 	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
 	defer cancel()
 	err := tn.Actors().Qualify(ctx, events.ByCLI, events.MovementQualified{Server: server})

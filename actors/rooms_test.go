@@ -15,8 +15,8 @@ import (
 	"github.com/veratown-bot/veratown/bc/bcsim"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/bc/socket"
-	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/memlog"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 	"github.com/veratown-bot/veratown/internal/testkit/simtown"
 )
 
@@ -219,7 +219,7 @@ func TestOwnAccountsAreNoMembers(t *testing.T) {
 	for _, e := range s.Events() {
 		seen[e.Type] = true
 		entered := e.Type == "location.entered" && strings.Contains(string(e.Data), fmt.Sprintf(`"member":%d`, guard))
-		if entered || e.Type == "route.started" && e.Stream == events.MemberStream("plaza", guard) {
+		if entered || e.Type == "route.started" && e.Stream == coreevent.MemberStream("plaza", guard) {
 			t.Errorf("the guard was the subject of %s", e.Type)
 		}
 	}

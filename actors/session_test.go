@@ -16,7 +16,7 @@ import (
 	"github.com/veratown-bot/veratown/bc/bcsim"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/bc/socket"
-	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 	"github.com/veratown-bot/veratown/internal/testkit/fakeclock"
 )
 
@@ -152,7 +152,7 @@ func wantOutput(t *testing.T, tn *actortest.Town, part string) {
 func wantLosses(t *testing.T, tn *actortest.Town, reasons ...string) {
 	t.Helper()
 	var got []string
-	for _, lost := range actortest.Recorded[events.ConnectionLost](tn) {
+	for _, lost := range actortest.Recorded[coreevent.ConnectionLost](tn) {
 		got = append(got, lost.Reason)
 	}
 	if !slices.Equal(got, reasons) {

@@ -17,6 +17,7 @@ import (
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/audit"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // recoveryTime is how long a town may take to mend itself once the faults have ended.
@@ -153,8 +154,8 @@ func (s *simulation) checkTilesAreFree() {
 			_, _ = s.Actors().Do(impatient, actors.Request{By: "token:sim", Room: "plaza", Command: fmt.Sprintf("map teleport @%d to xy:%s", admin, at)})
 			s.Wait(time.Second)
 			// From a tile that is taken, the client may step back unreported, and the step time out.
-			s.Until(5*time.Second, func() bool { return s.judge.routes[events.MemberStream("plaza", admin)] == nil })
-			if stops := actortest.Recorded[events.RouteStopped](s.Town.Town); s.judge.routes[events.MemberStream("plaza", admin)] != nil ||
+			s.Until(5*time.Second, func() bool { return s.judge.routes[coreevent.MemberStream("plaza", admin)] == nil })
+			if stops := actortest.Recorded[events.RouteStopped](s.Town.Town); s.judge.routes[coreevent.MemberStream("plaza", admin)] != nil ||
 				stops[len(stops)-1].Member == admin && stops[len(stops)-1].Reason == events.Obstructed {
 				return []string{"no way to " + at.String()}
 			}

@@ -20,6 +20,7 @@ import (
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/memlog"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 	"github.com/veratown-bot/veratown/internal/testkit/fakeclock"
 )
 
@@ -59,7 +60,7 @@ type judge struct {
 }
 
 type judgedAction struct {
-	events.ActionRequested
+	coreevent.ActionRequested
 	event      events.Event
 	dispatched bool
 }
@@ -130,7 +131,7 @@ func (j *judge) checkPrivacy(where string, data []byte) {
 
 func (j *judge) logged(e events.Event) {
 	j.tellEvent(e)
-	if j.head = e; e.Stream == events.TownStream {
+	if j.head = e; e.Stream == coreevent.TownStream {
 		j.townHead = e
 	}
 	j.reached["event"]++
@@ -142,19 +143,19 @@ func (j *judge) logged(e events.Event) {
 	j.checkTrust(e, d)
 	j.checkRoute(e, d)
 	switch d := d.(type) {
-	case events.TownClaimed:
+	case coreevent.TownClaimed:
 		j.claims[d.Room+d.Helper]++
-	case events.LoggedIn:
+	case coreevent.LoggedIn:
 		j.accounts[d.Member] = e.Stream
-	case events.ConnectionLost:
+	case coreevent.ConnectionLost:
 		j.lostAt[e.Stream] = append(j.lostAt[e.Stream], lostLink{d.Epoch, e.Position})
-	case events.ActionRequested:
+	case coreevent.ActionRequested:
 		j.actions[e.ID] = &judgedAction{ActionRequested: d, event: e}
-	case events.ActionDispatched:
+	case coreevent.ActionDispatched:
 		if a := j.actions[d.Action]; a != nil {
 			j.checkDispatch(a, e, d)
 		}
-	case events.ActionFinished:
+	case coreevent.ActionFinished:
 		if a := j.actions[d.Action]; a != nil && !d.Status.Confirmed() {
 			if to, ok := a.goal(); ok && to.Y < 2 && to.X < 6 {
 				j.failedTiles = append(j.failedTiles, to)
@@ -175,12 +176,12 @@ func (a *judgedAction) goal() (to grid.Point, ok bool) {
 	return to, err == nil
 }
 
-func (j *judge) checkDispatch(a *judgedAction, e events.Event, d events.ActionDispatched) {
+func (j *judge) checkDispatch(a *judgedAction, e events.Event, d coreevent.ActionDispatched) {
 	a.dispatched = true
 	if waited := withoutJumps(e.Time.Sub(a.event.Time)); waited > 31*time.Second {
 		j.broken(9, "%q waited %v to be written", a.Summary, waited)
 	}
-	link := events.ConnectionStream(events.StreamRoom(e.Stream))
+	link := coreevent.ConnectionStream(coreevent.StreamRoom(e.Stream))
 	if d.Witness != 0 || d.Writer == 0 && a.Kind != "reply" && a.Kind != "map.step" && a.Kind != "map.teleport" {
 		return // the event doesn't say whose epoch it has
 	} else if d.Writer != 0 {
@@ -195,8 +196,8 @@ func (j *judge) checkDispatch(a *judgedAction, e events.Event, d events.ActionDi
 
 func (j *judge) checkAuthority(e events.Event, d events.Data) {
 	switch d := d.(type) {
-	case events.CommandReceived:
-		if d.Channel == events.ChannelAPI {
+	case coreevent.CommandReceived:
+		if d.Channel == coreevent.ChannelAPI {
 			j.lastRequest = e.ID
 			return
 		}
@@ -205,11 +206,11 @@ func (j *judge) checkAuthority(e events.Event, d events.Data) {
 		if m, _ := simRegistry().Match(d.Command); m.Admin && (!d.Admin || e.By == events.ByMember(j.outsider)) {
 			j.forbidden[e.Correlation] = true
 		}
-	case events.CommandRefused:
+	case coreevent.CommandRefused:
 		j.reached["!"+j.commands[e.Correlation]]--
-	case events.ActionDispatched, events.ActionFinished:
+	case coreevent.ActionDispatched, coreevent.ActionFinished:
 	default:
-		if request, _ := d.(events.ActionRequested); j.forbidden[e.Correlation] && request.Kind != "reply" {
+		if request, _ := d.(coreevent.ActionRequested); j.forbidden[e.Correlation] && request.Kind != "reply" {
 			j.broken(8, "!%s from %s, who is no admin, led to %s", j.commands[e.Correlation], e.By, e.Type)
 		}
 	}
@@ -222,13 +223,13 @@ func (j *judge) checkRoute(e events.Event, d events.Data) {
 	switch d := d.(type) {
 	case events.RouteStarted:
 		sound, j.routes[e.Stream] = r == nil, &judgedRoute{RouteStarted: d, id: e.ID}
-	case events.RouteChanged:
+	case coreevent.RouteChanged:
 		if sound = r != nil; sound {
 			r.tiles = d.Tiles
 		}
-	case events.ActionRequested:
+	case coreevent.ActionRequested:
 		sound = d.Kind != "map.step" && d.Kind != "map.teleport" || r != nil
-	case events.RouteStepped:
+	case coreevent.RouteStepped:
 		if sound = r != nil && len(r.tiles) > 0 && d.At == r.tiles[0]; sound {
 			if r.tiles = r.tiles[1:]; !d.Unseen {
 				r.steps++
@@ -315,8 +316,8 @@ func (j *judge) restarting() map[string]string {
 func (j *judge) rivalClaim() events.Event {
 	j.usurped = true
 	e := events.Event{
-		Position: j.head.Position + 1, Commit: j.head.Position + 1, Stream: events.TownStream, Version: j.townHead.Version + 1,
-		Type: events.TownClaimed{}.EventType(), Schema: 1, Time: j.head.Time, ID: events.NewID(j.head.Time, j.dice.Uint64()),
+		Position: j.head.Position + 1, Commit: j.head.Position + 1, Stream: coreevent.TownStream, Version: j.townHead.Version + 1,
+		Type: coreevent.TownClaimed{}.EventType(), Schema: 1, Time: j.head.Time, ID: events.NewID(j.head.Time, j.dice.Uint64()),
 		By: events.BySystem, Data: []byte(`{"owner":"rival"}`),
 	}
 	e.Correlation = e.ID

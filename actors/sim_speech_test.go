@@ -7,6 +7,7 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/bcsim"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // alterSpeech has the game alter a member's speech from now on. The member is
@@ -43,7 +44,7 @@ func (s *simulation) alterSpeech() {
 		s.t.Errorf("rule speech: %q went unheard from %s, with %+v", stop, p.Number(), b)
 		return
 	}
-	stream := events.MemberStream(events.StreamRoom(before.Stream), p.Number())
+	stream := coreevent.MemberStream(coreevent.StreamRoom(before.Stream), p.Number())
 	route := s.routeAt(stream, heard["stop"].Position)
 	ended := func() bool {
 		return !s.Running() || s.logDown || s.judge.routes[stream] == nil || s.judge.routes[stream].id != route
@@ -59,7 +60,7 @@ func (s *simulation) commandsOf(n bc.MemberNumber, first int) map[string]events.
 	heard := map[string]events.Event{}
 	for _, e := range s.Events()[first:] {
 		d, _ := s.judge.catalog.Decode(e) // the kit reports what can't be decoded
-		if c, ok := d.(events.CommandReceived); ok && e.By == events.ByMember(n) && c.Channel != "whisper" {
+		if c, ok := d.(coreevent.CommandReceived); ok && e.By == events.ByMember(n) && c.Channel != "whisper" {
 			heard[c.Command] = e
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/veratown-bot/veratown/bc/bcsim"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // squat has R, whom nobody promotes, take the plaza's name while the room is empty.
@@ -59,11 +60,11 @@ func (s *simulation) reclaim() {
 func (j *judge) checkTrust(e events.Event, d events.Data) {
 	trusted := false
 	switch d := d.(type) {
-	case events.AdminsChanged:
+	case coreevent.AdminsChanged:
 		trusted = slices.Contains(d.Admins, j.outsider)
-	case events.RoomAdopted:
+	case coreevent.RoomAdopted:
 		trusted = slices.Contains(d.Admins, j.outsider)
-	case events.CommandReceived:
+	case coreevent.CommandReceived:
 		trusted = d.Admin && e.By == events.ByMember(j.outsider)
 	}
 	if trusted {

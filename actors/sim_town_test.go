@@ -20,6 +20,7 @@ import (
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/bc/socket"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 	"github.com/veratown-bot/veratown/internal/testkit/fakeclock"
 	"github.com/veratown-bot/veratown/internal/testkit/simtown"
 )
@@ -93,7 +94,7 @@ func (s *simulation) found() {
 		s.Wait(150 * time.Millisecond)
 	}
 	s.Wait(time.Second)
-	if refusals := actortest.Recorded[events.CommandRefused](s.Town.Town); len(refusals) > 0 {
+	if refusals := actortest.Recorded[coreevent.CommandRefused](s.Town.Town); len(refusals) > 0 {
 		s.t.Fatalf("the town was not set up:\n%s", strings.Join(s.Replies(s.Number("Admin")), "\n"))
 	}
 }

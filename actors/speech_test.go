@@ -13,6 +13,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc/bcsim"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 	"github.com/veratown-bot/veratown/internal/testkit/simtown"
 )
 
@@ -32,7 +33,7 @@ func newParlour(t *testing.T, opts actortest.Options, commands ...string) parlou
 	for _, line := range commands {
 		s.Command(s.admin, "/bot "+line)
 	}
-	if refused := actortest.Recorded[events.CommandRefused](s.Town.Town); len(refused) > 0 {
+	if refused := actortest.Recorded[coreevent.CommandRefused](s.Town.Town); len(refused) > 0 {
 		t.Fatalf("the room was not set up: %v", s.admin.Seen())
 	}
 	return s

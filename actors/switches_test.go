@@ -16,6 +16,7 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/memlog"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 func townWith(t *testing.T, features ...func() feature.Feature) *actortest.Town {
@@ -179,7 +180,7 @@ func TestOutsideFeaturesKeepToTheirNames(t *testing.T) {
 	wave := feature.Command{Name: "wave"}
 	for want, features := range map[string][]func() feature.Feature{
 		`rename "wave" to "x-wave"`: {answering("wave", wave)},
-		`rename "town.claimed"`:     {answering("x-wave", wave, events.TownClaimed{})},
+		`rename "town.claimed"`:     {answering("x-wave", wave, coreevent.TownClaimed{})},
 		`can't begin with "stop"`:   {answering("x-wave", feature.Command{Name: "stop waving"})},
 		"both have the command":     {answering("x-a", wave), answering("x-b", wave)},
 	} {

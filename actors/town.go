@@ -27,6 +27,7 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/socket"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // Errors that [Town.Err] may wrap, besides [events.ErrConflict].
@@ -92,12 +93,12 @@ func Start(ctx context.Context, cfg Config) (_ *Town, err error) {
 	}()
 	log, err := writer.Recover(ctx, t.env,
 		writer.Config{Log: cfg.Log, Schema: schema, OnCommit: cfg.OnCommit, OnHealth: t.logHealth},
-		events.TownClaimed{Owner: cfg.Owner})
+		coreevent.TownClaimed{Owner: cfg.Owner})
 	if err != nil {
 		return nil, err
 	}
 	var state builtin.TownState
-	if err := log.State(events.TownStream, &state); err != nil {
+	if err := log.State(coreevent.TownStream, &state); err != nil {
 		return nil, err
 	}
 	t.qualified.Store(state.Qualified[builtin.ServerKey(cfg.Server)])
@@ -134,7 +135,7 @@ func Start(ctx context.Context, cfg Config) (_ *Town, err error) {
 	}
 	ctx, t.abandonWrites = context.WithCancel(context.WithoutCancel(ctx))
 	log.Serve(ctx)
-	t.lifecycle.Run(events.TownStream, nil, t.newLifecycle())
+	t.lifecycle.Run(coreevent.TownStream, nil, t.newLifecycle())
 	t.wallet.Run(wallet.Stream, nil, wallet.New())
 	registrar.Run(person.Stream, nil, t.people.Builder())
 	for i, r := range cfg.Rooms {
@@ -164,10 +165,10 @@ func (t *Town) muster() {
 
 func (t *Town) startHelper(h Helper, a *directory.Account) {
 	cfg := t.cfg
-	a.Helper.Run(events.HelperStream(h.Key), a.Connection, runtime.Supervised(t.parker(a), helper.New(helper.Config{
+	a.Helper.Run(coreevent.HelperStream(h.Key), a.Connection, runtime.Supervised(t.parker(a), helper.New(helper.Config{
 		Account: a, Directory: t.directory, Key: cfg.Key,
 	})))
-	a.Connection.Run(events.HelperConnectionStream(h.Key), a.Connection, runtime.Supervised(t.parker(a), connection.New(connection.Config{
+	a.Connection.Run(coreevent.HelperConnectionStream(h.Key), a.Connection, runtime.Supervised(t.parker(a), connection.New(connection.Config{
 		Key: h.Key, Home: h.Room, Owner: cfg.Owner, Dialer: cfg.Dialer, Gate: cfg.Gate, Account: h.Account, Password: h.Password,
 		Dressable: h.Dressable, Facts: cfg.Facts, Room: a.Helper, Park: t.parker(a), Gauges: &a.Gauges, Directory: t.directory,
 	})))
@@ -176,12 +177,12 @@ func (t *Town) startHelper(h Helper, a *directory.Account) {
 func (t *Town) startRoom(r Room, a *roomActors) {
 	cfg := t.cfg
 	a.edits.OnCrossed = func() { a.room.Tell(room.Repair{}) }
-	a.room.Run(events.RoomStream(r.Key), a.connection, runtime.Supervised(a.park, room.New(room.Config{
+	a.room.Run(coreevent.RoomStream(r.Key), a.connection, runtime.Supervised(a.park, room.New(room.Config{
 		Key: r.Key, Name: r.Settings.Name, Connection: a.connection, Host: a.host, Facts: cfg.Facts, StepTimeout: cfg.StepTimeout,
 		Edits: &a.edits, Directory: t.directory, Park: a.park,
 	})))
 	t.runHost(r, a)
-	a.connection.Run(events.ConnectionStream(r.Key), a.connection, runtime.Supervised(a.park, connection.New(connection.Config{
+	a.connection.Run(coreevent.ConnectionStream(r.Key), a.connection, runtime.Supervised(a.park, connection.New(connection.Config{
 		Key: r.Key, Owner: cfg.Owner, Dialer: cfg.Dialer, Gate: cfg.Gate, Account: r.Account, Password: r.Password, Dressable: r.Dressable,
 		Settings: r.Settings, Admins: r.admins(), Facts: cfg.Facts, Room: a.room, Gauges: a.gauges, Park: a.park, Directory: t.directory,
 	})))
@@ -189,7 +190,7 @@ func (t *Town) startRoom(r Room, a *roomActors) {
 
 func (t *Town) runHost(r Room, a *roomActors) {
 	cfg := t.cfg
-	a.host.Run(events.CommandStream(r.Key), a.connection, runtime.Supervised(a.park, host.New(&host.Config{
+	a.host.Run(coreevent.CommandStream(r.Key), a.connection, runtime.Supervised(a.park, host.New(&host.Config{
 		Features: builtin.Features(cfg.Features), Rules: t.rules,
 		Edits: &a.edits, Wanted: r.Upkeep.wanted(), Configured: r.admins(), Park: a.park, Directory: t.directory,
 		Key: r.Key, Room: a.room, Connection: a.connection, Qualified: &t.qualified,

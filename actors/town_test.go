@@ -19,6 +19,7 @@ import (
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/memlog"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // A town with one room and one feature of its own, on a simulated server.
@@ -207,7 +208,7 @@ func TestAStopInMidTaskLeavesNothingBehind(t *testing.T) {
 
 		for _, want := range [][2]string{
 			{"helper.task_started", ""}, {"helper.task_ended", ""}, {"helper.task_ended", "interrupted"},
-			{events.MemberMoved{}.EventType(), "[7,33]"},
+			{coreevent.MemberMoved{}.EventType(), "[7,33]"},
 		} {
 			if n := town.count(t, want[0], want[1]); n != 1 {
 				t.Errorf("the log has %d of %q", n, want)

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // The field of renamed was "a" in schema 1, and "b" in schema 2.
@@ -25,14 +26,14 @@ func (renamed) Upcast(from int, data json.RawMessage) (json.RawMessage, error) {
 type namesake struct{ renamed }
 
 func TestNewCatalog(t *testing.T) {
-	c, err := events.NewCatalog(renamed{C: 1}, events.ActionRequested{}, renamed{})
+	c, err := events.NewCatalog(renamed{C: 1}, coreevent.ActionRequested{}, renamed{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := c.Types(); !slices.Equal(got, []events.Data{events.ActionRequested{}, renamed{}}) {
+	if got := c.Types(); !slices.Equal(got, []events.Data{coreevent.ActionRequested{}, renamed{}}) {
 		t.Errorf("Types() = %#v", got)
 	}
-	for _, bad := range []events.Data{namesake{}, &events.ActionFinished{}, nil} {
+	for _, bad := range []events.Data{namesake{}, &coreevent.ActionFinished{}, nil} {
 		if _, err := events.NewCatalog(renamed{}, bad); err == nil {
 			t.Errorf("accepted %T", bad)
 		}

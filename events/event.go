@@ -1,5 +1,6 @@
 // Package events defines a town's log: the envelope around every event, the
-// core's event types, and the interfaces that a storage backend implements.
+// event types that features and programs see, and the interfaces that a storage
+// backend implements.
 package events
 
 import (

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 func sampleEvent() events.Event {
@@ -67,7 +68,7 @@ func TestExportForm(t *testing.T) {
 func TestEncodedDataSurvivesAnyEncoder(t *testing.T) {
 	e := sampleEvent()
 	var err error
-	if _, e.Data, err = events.Encode(events.ActionRequested{Summary: "<a & b>\u2028\xff"}); err != nil {
+	if _, e.Data, err = events.Encode(coreevent.ActionRequested{Summary: "<a & b>\u2028\xff"}); err != nil {
 		t.Fatal(err)
 	}
 	for _, escape := range []bool{true, false} {

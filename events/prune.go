@@ -2,6 +2,8 @@ package events
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"time"
@@ -46,4 +48,16 @@ func BaseOf(ctx context.Context, r Reader) (Base, error) {
 		return b.Base(ctx)
 	}
 	return Base{}, nil
+}
+
+// Digest returns the SHA-256, in lower-case hex, of b as package json writes it,
+// with its time in UTC. It is "" if a part is not JSON.
+func (b Base) Digest() string {
+	b.Time = b.Time.UTC()
+	data, err := json.Marshal(b)
+	if err != nil {
+		return ""
+	}
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/internal/phrase"
 )
 
 // A RouteMode says how a route reaches its goal.
@@ -66,32 +67,6 @@ type RouteStarted struct {
 	NotifyMember bool `json:"notify_member,omitempty"`
 }
 
-// RouteChanged gives a route the tiles that it has yet to step on. There are none
-// while a follower has nowhere to go, or if an exact route is only its start.
-type RouteChanged struct {
-	Route string `json:"route"`
-	// Generation counts the plans made for this member in this room.
-	Generation uint64       `json:"generation"`
-	Tiles      []grid.Point `json:"tiles"`
-}
-
-// RouteStepped records that BC confirmed a route's next tile, unless it is Unseen.
-type RouteStepped struct {
-	Route string     `json:"route"`
-	At    grid.Point `json:"at"`
-	// Unseen says that one of the town's accounts sent itself there with no witness.
-	Unseen bool `json:"unseen,omitempty"`
-}
-
-// RouteObstructed records that a route's next tile could not be entered.
-type RouteObstructed struct {
-	Route string     `json:"route"`
-	At    grid.Point `json:"at"`
-	Tile  grid.Point `json:"tile"`
-	// Direction is "north", "east", "south" or "west", or empty for a teleport.
-	Direction string `json:"direction,omitempty"`
-}
-
 // RouteStopped is a route's one final event.
 type RouteStopped struct {
 	Route  string          `json:"route"`
@@ -106,11 +81,8 @@ type RouteStopped struct {
 	Delivery Delivery `json:"delivery,omitempty"`
 }
 
-func (RouteStarted) EventType() string    { return "route.started" }
-func (RouteChanged) EventType() string    { return "route.changed" }
-func (RouteStepped) EventType() string    { return "route.stepped" }
-func (RouteObstructed) EventType() string { return "route.obstructed" }
-func (RouteStopped) EventType() string    { return "route.stopped" }
+func (RouteStarted) EventType() string { return "route.started" }
+func (RouteStopped) EventType() string { return "route.stopped" }
 
 func (e RouteStarted) Describe() string {
 	goal, rights := e.Goal.String(), "the bot is an admin"
@@ -131,26 +103,6 @@ func (e RouteStarted) Describe() string {
 	return fmt.Sprintf("Began to %s %s from %s to %s, having checked that %s.", e.Mode, e.Member, e.From, goal, rights)
 }
 
-func (e RouteChanged) Describe() string { return "Planned " + count(len(e.Tiles), "step") + "." }
-
-func (e RouteStepped) Describe() string {
-	if e.Unseen {
-		return "Took " + e.At.String() + " as reached, which nobody saw."
-	}
-	return "Reached " + e.At.String() + "."
-}
-
-func (e RouteObstructed) Describe() string {
-	return fmt.Sprintf("The way from %s was blocked at %s.", e.At, e.Tile)
-}
-
 func (e RouteStopped) Describe() string {
-	return fmt.Sprintf("The route of %s ended after %s, last seen at %s: %s.", e.Member, count(e.Steps, "step"), e.At, words(e.Reason))
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
+	return fmt.Sprintf("The route of %s ended after %s, last seen at %s: %s.", e.Member, phrase.Count(e.Steps, "step"), e.At, phrase.Words(e.Reason))
 }

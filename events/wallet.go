@@ -2,17 +2,14 @@ package events
 
 import (
 	"fmt"
-	"strconv"
 
 	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/internal/phrase"
 )
 
 // MaxCredits bounds the credits of all members together, so that every amount
 // is exact in JSON and no sum overflows.
 const MaxCredits = 1<<53 - 1
-
-// WalletStream holds the operations on one member's credits, town-wide.
-func WalletStream(n bc.MemberNumber) string { return "wallet/" + strconv.Itoa(int(n)) }
 
 // A MoveKind is one of the ways in which credits move.
 type MoveKind string
@@ -60,24 +57,10 @@ type CreditsMoved struct {
 	Entries []Entry `json:"entries"`
 }
 
-// CreditsRefused records an operation that moved nothing, so that repeating it
-// gives the same answer.
-type CreditsRefused struct {
-	Operation string          `json:"operation"`
-	Digest    string          `json:"digest"`
-	Kind      MoveKind        `json:"kind"`
-	Member    bc.MemberNumber `json:"member"`
-	Amount    int64           `json:"amount"`
-	Memo      string          `json:"memo,omitempty"`
-	// Reason is a short code, such as "insufficient".
-	Reason string `json:"reason"`
-}
-
-func (CreditsMoved) EventType() string   { return "wallet.moved" }
-func (CreditsRefused) EventType() string { return "wallet.refused" }
+func (CreditsMoved) EventType() string { return "wallet.moved" }
 
 func (e CreditsMoved) Describe() string {
-	amount, text := count(int(e.Amount), "credit"), ""
+	amount, text := phrase.Count(int(e.Amount), "credit"), ""
 	switch e.Kind {
 	case Grant:
 		text = fmt.Sprintf("%s was granted %s", e.Member, amount)
@@ -98,10 +81,6 @@ func (e CreditsMoved) Describe() string {
 		text += ": " + e.Memo
 	}
 	return text + "."
-}
-
-func (e CreditsRefused) Describe() string {
-	return fmt.Sprintf("Refused to %s %s of %s: %s.", e.Kind, count(int(e.Amount), "credit"), e.Member, words(e.Reason))
 }
 
 // A Balance is one member's credits.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // An Action is the journal's record of one action, with its whole history.
@@ -88,7 +89,7 @@ type change struct {
 	data   events.Data
 }
 
-var actionTypes = typeSet(events.ActionRequested{}, events.ActionDispatched{}, events.ActionFinished{}, events.ActionSightedLate{})
+var actionTypes = typeSet(coreevent.ActionRequested{}, coreevent.ActionDispatched{}, coreevent.ActionFinished{}, coreevent.ActionSightedLate{})
 
 // changeOf reports false for an event that concerns no action.
 func changeOf(e *events.Event) (c change, ok bool, err error) {
@@ -98,11 +99,11 @@ func changeOf(e *events.Event) (c change, ok bool, err error) {
 	c = change{action: e.ID, event: e}
 	c.data, err = decode(e)
 	switch d := c.data.(type) {
-	case events.ActionDispatched:
+	case coreevent.ActionDispatched:
 		c.action = d.Action
-	case events.ActionFinished:
+	case coreevent.ActionFinished:
 		c.action = d.Action
-	case events.ActionSightedLate:
+	case coreevent.ActionSightedLate:
 		c.action = d.Action
 	}
 	return c, err == nil, err
@@ -113,7 +114,7 @@ func changeOf(e *events.Event) (c change, ok bool, err error) {
 // cause of its other events.
 func predates(e *events.Event, since time.Time) bool {
 	caused, _ := events.IDTime(e.Causation)
-	return e.Time.Before(since) && (caused.Before(since) || e.Type == events.ActionRequested{}.EventType())
+	return e.Time.Before(since) && (caused.Before(since) || e.Type == coreevent.ActionRequested{}.EventType())
 }
 
 // changesIn picks the events that concern the actions requested from a time on.
@@ -138,30 +139,30 @@ func (a Action) evolve(c change) Action {
 	e := c.event
 	stage := Stage{Position: e.Position, Time: e.Time.UTC()}
 	if a.ID == "" {
-		d, ok := c.data.(events.ActionRequested)
+		d, ok := c.data.(coreevent.ActionRequested)
 		if !ok {
 			return a
 		}
 		return Action{
-			ID: e.ID, Room: events.StreamRoom(e.Stream), Stream: e.Stream,
+			ID: e.ID, Room: coreevent.StreamRoom(e.Stream), Stream: e.Stream,
 			Kind: d.Kind, Target: d.Target, Summary: d.Summary,
 			By: e.By, Correlation: e.Correlation, Causation: e.Causation,
 			Status: events.Requested, Requested: stage,
 		}
 	}
 	switch d := c.data.(type) {
-	case events.ActionDispatched:
+	case coreevent.ActionDispatched:
 		if a.Dispatched.Position == 0 {
 			a.Dispatched, a.Packet = stage, d.Packet
 		}
 		if a.Status == events.Requested {
 			a.Status = events.Dispatched
 		}
-	case events.ActionFinished:
+	case coreevent.ActionFinished:
 		if a.Finished.Position == 0 {
 			a.Finished, a.Status, a.Reason, a.Evidence = stage, d.Status, d.Reason, d.Evidence
 		}
-	case events.ActionSightedLate:
+	case coreevent.ActionSightedLate:
 		if a.SightedLate.Position == 0 {
 			a.SightedLate, a.LateEvidence = stage, &d.Evidence
 		}

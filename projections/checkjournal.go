@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // expiryMargin leaves out the records that may be swept while a check runs.
@@ -50,7 +51,7 @@ func (c *journalComparer) compare(ctx context.Context, e *events.Event) error {
 	if err != nil {
 		return err
 	}
-	_, opens := change.data.(events.ActionRequested)
+	_, opens := change.data.(coreevent.ActionRequested)
 	switch {
 	case opens && stored == nil:
 		return differs(e.Position, "action %s is missing", e.ID)

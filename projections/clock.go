@@ -6,12 +6,13 @@ import (
 	"slices"
 
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // setBackKey is where the rooms projection notes each clock.set_back.
 const setBackKey = "clock"
 
-var clockSetBack = events.ClockSetBack{}.EventType()
+var clockSetBack = coreevent.ClockSetBack{}.EventType()
 
 // SetBacks returns, in order, the positions of a log's clock.set_back events, which
 // are the only places where its time runs backwards. A store that is nil, down,

@@ -5,7 +5,8 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/events/logtest"
+	"github.com/veratown-bot/veratown/internal/coreevent"
+	"github.com/veratown-bot/veratown/internal/testkit/logtest"
 	"github.com/veratown-bot/veratown/projections"
 )
 
@@ -18,7 +19,7 @@ func testWrongClock(r *rig) {
 		r.told = append(r.told, w.Append(r, r.log, entry)...)
 		return r.told[len(r.told)-1].ID
 	}
-	request := logtest.Entry{Data: events.ActionRequested{Kind: "reply"}}
+	request := logtest.Entry{Data: coreevent.ActionRequested{Kind: "reply"}}
 	want := func(when string, q projections.JournalQuery, ids ...string) {
 		r.Helper()
 		var got []string
@@ -39,8 +40,8 @@ func testWrongClock(r *rig) {
 	want("before the bot is started again", projections.JournalQuery{Until: now}, before)
 
 	w.Now = now.Add(-time.Minute)
-	add(logtest.Entry{Data: events.ClockSetBack{From: ahead}})
-	add(logtest.Entry{Causation: during, Data: events.ActionFinished{Action: during, Status: events.Failed}})
+	add(logtest.Entry{Data: coreevent.ClockSetBack{From: ahead}})
+	add(logtest.Entry{Causation: during, Data: coreevent.ActionFinished{Action: during, Status: events.Failed}})
 	after := add(request) + "requested"
 	during += "failed"
 	want("before it has caught up", projections.JournalQuery{Since: ahead}, during)

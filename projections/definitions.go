@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // A Definition is the event that last saved one of a room's locations or doors.
@@ -34,7 +35,7 @@ func (m *Moment) define(e *events.Event) error {
 	if err := json.Unmarshal(e.Data, &named); err != nil {
 		return fmt.Errorf("event %d (%q): %w", e.Position, e.Type, err)
 	}
-	room := m.room(events.StreamRoom(e.Stream))
+	room := m.room(coreevent.StreamRoom(e.Stream))
 	kind, verb, _ := strings.Cut(e.Type, ".")
 	book := &room.Locations
 	if kind == "door" {

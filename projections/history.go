@@ -9,6 +9,7 @@ import (
 
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 const (
@@ -32,7 +33,7 @@ func NewHistory(log events.Reader, store RecordStore) *History { return &History
 // Routes returns the route.started event of a member's last routes in a room, at
 // most limit and oldest first, each followed by its route.stopped if it has ended.
 func (h *History) Routes(ctx context.Context, room string, member bc.MemberNumber, limit int) ([]events.Event, error) {
-	stream := events.MemberStream(room, member)
+	stream := coreevent.MemberStream(room, member)
 	// A member has one route at a time, so starts and stops alternate.
 	found, err := h.last(ctx, RoomsName, stream, math.MaxInt64, 2*limit, func(e *events.Event) bool {
 		return e.Stream == stream && boundsRoute(e)

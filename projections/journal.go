@@ -12,6 +12,7 @@ import (
 
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // JournalRetention is how long after its request the journal keeps an action.
@@ -120,7 +121,7 @@ func setsFarBack(e events.Event) bool {
 	if e.Type != clockSetBack {
 		return false
 	}
-	var d events.ClockSetBack
+	var d coreevent.ClockSetBack
 	return json.Unmarshal(e.Data, &d) != nil || d.From.Sub(e.Time) > expiryMargin
 }
 
@@ -149,7 +150,7 @@ func (s actionSet) load(ctx context.Context, store JournalStore, changes []chang
 	var missing []string
 	seen := make(map[string]bool)
 	for _, c := range changes {
-		_, opens := c.data.(events.ActionRequested)
+		_, opens := c.data.(coreevent.ActionRequested)
 		if _, have := s[c.action]; !have && !opens && !seen[c.action] {
 			missing = append(missing, c.action)
 		}

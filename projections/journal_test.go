@@ -16,8 +16,9 @@ import (
 
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/events/logtest"
 	"github.com/veratown-bot/veratown/events/memlog"
+	"github.com/veratown-bot/veratown/internal/coreevent"
+	"github.com/veratown-bot/veratown/internal/testkit/logtest"
 	"github.com/veratown-bot/veratown/projections"
 	"github.com/veratown-bot/veratown/projections/sqlitestore"
 )
@@ -58,19 +59,19 @@ func (w *town) live(rng *rand.Rand, n int) {
 	for range n {
 		if len(w.ids) == 0 || rng.IntN(3) == 0 {
 			w.ids = append(w.ids, w.writer.Append(w, w.log, logtest.Entry{
-				Stream: events.RoomStream([]string{"plaza", "inn"}[rng.IntN(2)]), By: events.ByMember(bc.MemberNumber(rng.IntN(3))),
-				Data: events.ActionRequested{Kind: "map.step", Target: bc.MemberNumber(rng.IntN(3))},
+				Stream: coreevent.RoomStream([]string{"plaza", "inn"}[rng.IntN(2)]), By: events.ByMember(bc.MemberNumber(rng.IntN(3))),
+				Data: coreevent.ActionRequested{Kind: "map.step", Target: bc.MemberNumber(rng.IntN(3))},
 			})[0].ID)
 			continue
 		}
 		id := w.ids[max(0, len(w.ids)-1-rng.IntN(8))]
 		w.add([]events.Data{
-			events.ActionDispatched{Action: id, Packet: "ChatRoomChat"},
-			events.ActionFinished{Action: id, Status: events.Observed, Evidence: &events.Evidence{Sync: "Sync"}},
-			events.ActionFinished{Action: id, Status: events.Failed, Reason: "disconnected"},
-			events.ActionSightedLate{Action: id},
-			events.ActionFinished{Action: "never requested"},
-			events.RoomExited{},
+			coreevent.ActionDispatched{Action: id, Packet: "ChatRoomChat"},
+			coreevent.ActionFinished{Action: id, Status: events.Observed, Evidence: &events.Evidence{Sync: "Sync"}},
+			coreevent.ActionFinished{Action: id, Status: events.Failed, Reason: "disconnected"},
+			coreevent.ActionSightedLate{Action: id},
+			coreevent.ActionFinished{Action: "never requested"},
+			coreevent.RoomExited{},
 		}[rng.IntN(6)])
 	}
 }
@@ -139,18 +140,18 @@ func TestRecordHoldsTheWholeHistory(t *testing.T) {
 		must(t, w.runner.CatchUp(t.Context()))
 		return projections.Stage{Position: e.Position, Time: e.Time}
 	}
-	request := w.add(events.ActionRequested{Kind: "map.step", Target: 2, Summary: "move #2 to 4,5"})
+	request := w.add(coreevent.ActionRequested{Kind: "map.step", Target: 2, Summary: "move #2 to 4,5"})
 	late := events.Evidence{Sync: "ChatRoomSyncMapData", Epoch: 1, Seq: 9, Shows: "#2 at 4,5"}
 	want := projections.Action{
 		ID: request.ID, Room: "plaza", Stream: "member/plaza/2", Kind: "map.step", Target: 2, Summary: "move #2 to 4,5",
 		By: "member:1", Correlation: request.ID, Status: events.TimedOutUnobserved, Reason: "silent",
 		Packet: "ChatRoomChat", LateEvidence: &late,
 		Requested:   stage(request),
-		Dispatched:  stage(w.add(events.ActionDispatched{Action: request.ID, Packet: "ChatRoomChat"})),
-		Finished:    stage(w.add(events.ActionFinished{Action: request.ID, Status: events.TimedOutUnobserved, Reason: "silent"})),
-		SightedLate: stage(w.add(events.ActionSightedLate{Action: request.ID, Evidence: late})),
+		Dispatched:  stage(w.add(coreevent.ActionDispatched{Action: request.ID, Packet: "ChatRoomChat"})),
+		Finished:    stage(w.add(coreevent.ActionFinished{Action: request.ID, Status: events.TimedOutUnobserved, Reason: "silent"})),
+		SightedLate: stage(w.add(coreevent.ActionSightedLate{Action: request.ID, Evidence: late})),
 	}
-	stage(w.add(events.ActionFinished{Action: request.ID, Status: events.Observed}))
+	stage(w.add(coreevent.ActionFinished{Action: request.ID, Status: events.Observed}))
 	got, err := w.store.LoadActions(t.Context(), []string{request.ID, "other"})
 	if err != nil || !reflect.DeepEqual(got, []projections.Action{want}) {
 		t.Errorf("got %+v, %v\nwant %+v", got, err, want)
@@ -185,18 +186,18 @@ func TestStoreAndViewEqualAFreshFold(t *testing.T) {
 
 func TestViewFollowsChanges(t *testing.T) {
 	w := newTown(t, t.TempDir())
-	first := w.add(events.ActionRequested{}).ID
+	first := w.add(coreevent.ActionRequested{}).ID
 	must(t, w.runner.CatchUp(t.Context()))
 	view := projections.NewJournalView(w.log, w.store, projections.JournalQuery{Statuses: []events.Status{events.Failed}})
 	if got := w.collect(view.All(t.Context())); len(got) != 0 {
 		t.Fatalf("began with %+v", got)
 	}
-	w.add(events.ActionRequested{})
-	w.add(events.ActionFinished{Action: first, Status: events.Failed})
+	w.add(coreevent.ActionRequested{})
+	w.add(coreevent.ActionFinished{Action: first, Status: events.Failed})
 	if got := w.collect(view.Changed(t.Context())); len(got) != 1 || got[0].ID != first {
 		t.Fatalf("changed: %+v", got)
 	}
-	w.add(events.RoomExited{})
+	w.add(coreevent.RoomExited{})
 	if got := w.collect(view.Changed(t.Context())); len(got) != 0 {
 		t.Fatalf("changed again: %+v", got)
 	}
@@ -232,7 +233,7 @@ func TestDamagedFileIsReplacedByTheWriterOnly(t *testing.T) {
 
 func TestSaveFromAStaleCheckpointIsRefused(t *testing.T) {
 	w := newTown(t, t.TempDir())
-	w.add(events.ActionRequested{})
+	w.add(coreevent.ActionRequested{})
 	must(t, w.runner.CatchUp(t.Context()))
 	err := w.store.SaveActions(t.Context(), events.Head{}, events.Head{Position: 9}, []projections.Action{{ID: "stale"}})
 	if !errors.Is(err, projections.ErrMoved) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // MomentPart names the part of an [events.Base] that holds a [Moment].
@@ -27,7 +28,7 @@ type Moment struct {
 
 // A Room is one room of a [Moment].
 type Room struct {
-	events.RoomState
+	coreevent.RoomState
 	// Routes holds those under way, in the order in which they began.
 	Routes []Route `json:"routes,omitempty"`
 	// Locations and Doors are by key.
@@ -100,7 +101,7 @@ func (m *Moment) applyToRooms(e *events.Event) error {
 		if err != nil {
 			return err
 		}
-		m.room(events.StreamRoom(e.Stream)).evolve(e, data)
+		m.room(coreevent.StreamRoom(e.Stream)).evolve(e, data)
 	} else if definitionTypes[e.Type] {
 		if err := m.define(e); err != nil {
 			return err
@@ -126,14 +127,14 @@ func (r *Room) evolve(e *events.Event, data events.Data) {
 	switch d := data.(type) {
 	case events.RouteStarted:
 		r.Routes = append(r.Routes, Route{ID: e.ID, By: e.By, RouteStarted: d})
-	case events.RouteChanged:
+	case coreevent.RouteChanged:
 		if route := r.route(d.Route); route != nil {
 			route.Generation, route.Tiles = d.Generation, d.Tiles
 			if len(d.Tiles) > 0 {
 				route.Goal = d.Tiles[len(d.Tiles)-1]
 			}
 		}
-	case events.RouteStepped:
+	case coreevent.RouteStepped:
 		if route := r.route(d.Route); route != nil {
 			route.Tiles = route.Tiles[slices.Index(route.Tiles, d.At)+1:]
 		}
@@ -156,9 +157,9 @@ func (r *Room) route(id string) *Route {
 var (
 	creditsMoved = events.CreditsMoved{}.EventType()
 	roomTypes    = typeSet(
-		events.RoomEntered{}, events.RoomExited{}, events.SettingsChanged{}, events.AdminsChanged{},
-		events.MapSet{}, events.CellsChanged{}, events.MemberJoined{}, events.MemberLeft{}, events.MemberMoved{},
-		events.RouteStarted{}, events.RouteChanged{}, events.RouteStepped{}, events.RouteStopped{},
+		coreevent.RoomEntered{}, coreevent.RoomExited{}, coreevent.SettingsChanged{}, coreevent.AdminsChanged{},
+		coreevent.MapSet{}, coreevent.CellsChanged{}, coreevent.MemberJoined{}, coreevent.MemberLeft{}, coreevent.MemberMoved{},
+		events.RouteStarted{}, coreevent.RouteChanged{}, coreevent.RouteStepped{}, events.RouteStopped{},
 	)
 )
 
@@ -170,7 +171,7 @@ func typeSet(types ...events.Data) map[string]bool {
 	return set
 }
 
-var coreCatalog = sync.OnceValues(func() (*events.Catalog, error) { return events.NewCatalog(events.CoreTypes()...) })
+var coreCatalog = sync.OnceValues(func() (*events.Catalog, error) { return events.NewCatalog(coreevent.Types()...) })
 
 // decode returns the data of an event of one of the core's types.
 func decode(e *events.Event) (events.Data, error) {

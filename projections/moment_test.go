@@ -10,7 +10,8 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/events/logtest"
+	"github.com/veratown-bot/veratown/internal/coreevent"
+	"github.com/veratown-bot/veratown/internal/testkit/logtest"
 	"github.com/veratown-bot/veratown/projections"
 )
 
@@ -33,18 +34,18 @@ const storedMoment = `{"head":{"position":8,"hash":"h"},"time":"2026-01-01T12:00
 	`"generation":1,"tiles":[[2,0]]}]}},"ledger":{"house":-5,"members":{"2":{"available":5,"reserved":0}}}}`
 
 func TestMomentIsAStoredFormat(t *testing.T) {
-	room, member := events.RoomStream("plaza"), events.MemberStream("plaza", 2)
+	room, member := coreevent.RoomStream("plaza"), coreevent.MemberStream("plaza", 2)
 	first, goal := grid.Point{X: 1}, grid.Point{X: 2}
 	var w logtest.Writer
 	commit := w.Commit(t,
-		logtest.Entry{Stream: room, Data: events.RoomEntered{Name: "Plaza", Self: 9, Epoch: 1}},
-		logtest.Entry{Stream: room, Data: events.AdminsChanged{Admins: []bc.MemberNumber{9, 1}}},
+		logtest.Entry{Stream: room, Data: coreevent.RoomEntered{Name: "Plaza", Self: 9, Epoch: 1}},
+		logtest.Entry{Stream: room, Data: coreevent.AdminsChanged{Admins: []bc.MemberNumber{9, 1}}},
 		logtest.Entry{Stream: member, By: "member:1", Data: events.RouteStarted{Member: 2, Requester: 1, Mode: events.Walk, Goal: goal}},
-		logtest.Entry{Stream: member, Data: events.RouteChanged{Route: "r", Generation: 1, Tiles: []grid.Point{first, goal}}},
-		logtest.Entry{Stream: member, Data: events.RouteStepped{Route: "r", At: first}},
-		logtest.Entry{Stream: room, Data: events.MemberMoved{Member: 2, At: &first}},
+		logtest.Entry{Stream: member, Data: coreevent.RouteChanged{Route: "r", Generation: 1, Tiles: []grid.Point{first, goal}}},
+		logtest.Entry{Stream: member, Data: coreevent.RouteStepped{Route: "r", At: first}},
+		logtest.Entry{Stream: room, Data: coreevent.MemberMoved{Member: 2, At: &first}},
 		logtest.Entry{Data: events.CreditsMoved{Entries: []events.Entry{{Member: 2, Amount: 5}, {Amount: -5}}}},
-		logtest.Entry{Data: events.TownReleased{}},
+		logtest.Entry{Data: coreevent.TownReleased{}},
 	)
 	commit[2].ID, commit[7].Hash = "r", "h"
 	var m projections.Moment

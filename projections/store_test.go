@@ -16,13 +16,14 @@ import (
 
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/events/logtest"
 	"github.com/veratown-bot/veratown/events/memlog"
+	"github.com/veratown-bot/veratown/internal/coreevent"
+	"github.com/veratown-bot/veratown/internal/storage/mongostore"
 	"github.com/veratown-bot/veratown/internal/testkit/flaky"
 	"github.com/veratown-bot/veratown/internal/testkit/loggen"
+	"github.com/veratown-bot/veratown/internal/testkit/logtest"
 	"github.com/veratown-bot/veratown/internal/testkit/mongotest"
 	"github.com/veratown-bot/veratown/projections"
-	"github.com/veratown-bot/veratown/projections/mongostore"
 	"github.com/veratown-bot/veratown/projections/sqlitestore"
 )
 
@@ -363,7 +364,7 @@ func testPruned(r *rig) {
 func testExpiry(r *rig) {
 	request := func(w *logtest.Writer, age time.Duration) events.Event {
 		w.Now = time.Now().Add(-age).UTC().Truncate(time.Millisecond)
-		return w.Append(r, r.log, logtest.Entry{Data: events.ActionRequested{}})[0]
+		return w.Append(r, r.log, logtest.Entry{Data: coreevent.ActionRequested{}})[0]
 	}
 	const day = 24 * time.Hour
 	var w logtest.Writer

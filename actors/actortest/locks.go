@@ -11,6 +11,7 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // locks follows an exception to rule 2: an update that locks a door may be written
@@ -62,7 +63,7 @@ func (l *locks) logged(d events.Data) {
 		if locked, _, err := door.Objects(nil); isDoor && err == nil {
 			l.known = append(l.known, lock{door.At(), locked})
 		}
-	case events.ActionDispatched:
+	case coreevent.ActionDispatched:
 		if d.Packet == "ChatRoomAdmin" {
 			l.unlogged = max(0, l.unlogged-1)
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // A Sent is a packet that the bot wrote.
@@ -123,7 +124,7 @@ func (tn *Town) describe(e events.Event, d events.Data) (string, bool) {
 		return "", false
 	}
 	line, kind := e.Type, tn.rules.kindOf(gjson.GetBytes(e.Data, "action").Str)
-	if requested, ok := d.(events.ActionRequested); kind == "reply" || ok && requested.Kind == "reply" {
+	if requested, ok := d.(coreevent.ActionRequested); kind == "reply" || ok && requested.Kind == "reply" {
 		return "", false
 	} else if kind != "" {
 		line += " kind=" + kind

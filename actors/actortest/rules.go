@@ -11,6 +11,7 @@ import (
 
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // rules watches the log and the wire side by side. It reads packets with code
@@ -31,9 +32,9 @@ type rules struct {
 }
 
 type action struct {
-	events.ActionRequested
+	coreevent.ActionRequested
 	written    bool
-	dispatched *events.ActionDispatched
+	dispatched *coreevent.ActionDispatched
 	finished   bool
 }
 
@@ -142,17 +143,17 @@ func (r *rules) throttled(now time.Time) bool {
 func (r *rules) logged(e events.Event, d events.Data) {
 	r.locks.logged(d)
 	switch d := d.(type) {
-	case events.ActionRequested:
+	case coreevent.ActionRequested:
 		a := &action{ActionRequested: d}
 		r.actions[e.ID], r.open = a, append(r.open, a)
 		r.unspent++
-	case events.ActionDispatched:
+	case coreevent.ActionDispatched:
 		r.dispatched(r.openAction(e, d.Action), d)
-	case events.ActionFinished:
+	case coreevent.ActionFinished:
 		r.finished(r.openAction(e, d.Action), d)
 	case events.RouteStarted:
 		r.routes[e.ID] = true
-	case events.RouteStepped:
+	case coreevent.RouteStepped:
 		r.openRoute(e, d.Route)
 	case events.RouteStopped:
 		r.openRoute(e, d.Route)
@@ -165,11 +166,11 @@ func (r *rules) logged(e events.Event, d events.Data) {
 func (r *rules) unseen(d events.Data) bool {
 	known := true
 	switch d := d.(type) {
-	case events.ActionDispatched:
+	case coreevent.ActionDispatched:
 		_, known = r.actions[d.Action]
-	case events.ActionFinished:
+	case coreevent.ActionFinished:
 		_, known = r.actions[d.Action]
-	case events.RouteStepped:
+	case coreevent.RouteStepped:
 		_, known = r.routes[d.Route]
 	case events.RouteStopped:
 		_, known = r.routes[d.Route]
@@ -192,7 +193,7 @@ func (r *rules) openRoute(e events.Event, id string) {
 	}
 }
 
-func (r *rules) dispatched(a *action, d events.ActionDispatched) {
+func (r *rules) dispatched(a *action, d coreevent.ActionDispatched) {
 	if a.dispatched != nil {
 		r.broken(3, "%q was dispatched twice", a.Summary)
 	}
@@ -204,7 +205,7 @@ func (r *rules) dispatched(a *action, d events.ActionDispatched) {
 	a.dispatched = &d
 }
 
-func (r *rules) finished(a *action, d events.ActionFinished) {
+func (r *rules) finished(a *action, d coreevent.ActionFinished) {
 	a.finished = true
 	r.open = slices.DeleteFunc(r.open, func(other *action) bool { return other == a })
 	if d.Status != events.Observed && d.Status != events.Acknowledged && d.Status != events.PersistedObserved {

@@ -10,6 +10,7 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // A witness collects the failures that the rules report.
@@ -26,17 +27,17 @@ func TestRulesCatchEachFault(t *testing.T) {
 	type deed = func(*rules)
 	log := func(id string, d events.Data) deed { return func(r *rules) { r.logged(events.Event{ID: id}, d) } }
 	request := func(id string) deed {
-		return log(id, events.ActionRequested{Kind: "map.step", Target: 2, Summary: "step #2 from 3,5 to 4,5"})
+		return log(id, coreevent.ActionRequested{Kind: "map.step", Target: 2, Summary: "step #2 from 3,5 to 4,5"})
 	}
-	dispatch := func(id string) deed { return log("", events.ActionDispatched{Action: id, Epoch: 1, Seq: 5}) }
+	dispatch := func(id string) deed { return log("", coreevent.ActionDispatched{Action: id, Epoch: 1, Seq: 5}) }
 	observed := func(seq uint64) deed {
-		return log("", events.ActionFinished{Action: "a", Status: events.Observed, Evidence: &events.Evidence{Epoch: 1, Seq: seq}})
+		return log("", coreevent.ActionFinished{Action: "a", Status: events.Observed, Evidence: &events.Evidence{Epoch: 1, Seq: seq}})
 	}
 	reported := func(seq uint64, x int) deed {
 		payload := fmt.Appendf(nil, `{"MemberNumber":2,"MapData":{"Pos":{"X":%d,"Y":5}}}`, x)
 		return func(r *rules) { r.received(Bot, seq, bc.Packet{Event: "ChatRoomSyncMapData", Payload: payload}) }
 	}
-	watched := log("", events.ActionDispatched{Action: "a", Epoch: 1, Seq: 5, Writer: 2, Witness: 3})
+	watched := log("", coreevent.ActionDispatched{Action: "a", Epoch: 1, Seq: 5, Writer: 2, Witness: 3})
 	packet, err := bc.Encode(bc.Teleport(2, grid.Point{X: 4, Y: 5}))
 	if err != nil {
 		t.Fatal(err)

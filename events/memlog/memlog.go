@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/events/internal/chain"
+	"github.com/veratown-bot/veratown/internal/storage/chain"
 )
 
 // A Log is an [events.Log] with [events.Snapshots], and an [events.Pruner]. It

@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/events/logtest"
 	"github.com/veratown-bot/veratown/events/memlog"
+	"github.com/veratown-bot/veratown/internal/testkit/logtest"
 )
 
 var _ events.Snapshots = (*memlog.Log)(nil)

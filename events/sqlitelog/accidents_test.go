@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/events/logtest"
+	"github.com/veratown-bot/veratown/internal/testkit/logtest"
 )
 
 func TestNothingIsConfirmedWhileAFileIsAway(t *testing.T) {

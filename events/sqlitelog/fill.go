@@ -8,7 +8,7 @@ import (
 	"iter"
 
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/events/internal/chain"
+	"github.com/veratown-bot/veratown/internal/storage/chain"
 )
 
 // Fill stores a base, which may be zero, and the commits that follow it in an empty

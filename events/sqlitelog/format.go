@@ -7,8 +7,8 @@ import (
 	"fmt"
 
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/events/internal/chain"
 	"github.com/veratown-bot/veratown/internal/sqlitefile"
+	"github.com/veratown-bot/veratown/internal/storage/chain"
 )
 
 var errForeign = errors.New("the file is some other program's database")

@@ -7,7 +7,7 @@ import (
 	"fmt"
 
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/events/internal/chain"
+	"github.com/veratown-bot/veratown/internal/storage/chain"
 )
 
 // pruneSlice is how many events one transaction drops while appends wait.

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/events/internal/chain"
 	"github.com/veratown-bot/veratown/internal/sqlitefile"
+	"github.com/veratown-bot/veratown/internal/storage/chain"
 )
 
 // Read fetches a page at a time and holds no cursor in between, since an open one

@@ -10,7 +10,7 @@ import (
 	"testing/synctest"
 
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/events/logtest"
+	"github.com/veratown-bot/veratown/internal/testkit/logtest"
 )
 
 var (

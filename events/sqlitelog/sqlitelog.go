@@ -15,9 +15,9 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/events/internal/chain"
 	"github.com/veratown-bot/veratown/internal/dirlock"
 	"github.com/veratown-bot/veratown/internal/sqlitefile"
+	"github.com/veratown-bot/veratown/internal/storage/chain"
 )
 
 // ErrLocked means that another writer has the log open.

@@ -17,15 +17,16 @@ import (
 	"testing"
 
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/events/logtest"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 	"github.com/veratown-bot/veratown/internal/sqlitefile"
+	"github.com/veratown-bot/veratown/internal/testkit/logtest"
 )
 
 var _ events.Snapshots = (*Log)(nil)
 
 var step = logtest.Entry{
 	Stream: "member/plaza/123456", By: "member:567890", Causation: "1m3x0c5k20000000ab",
-	Data: events.ActionRequested{Kind: "map.step", Target: 123456, Summary: "move #123456 to 12,34", Awaits: true},
+	Data: coreevent.ActionRequested{Kind: "map.step", Target: 123456, Summary: "move #123456 to 12,34", Awaits: true},
 }
 
 func TestSuite(t *testing.T) {

@@ -12,11 +12,12 @@ import (
 
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/audit"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 	"github.com/veratown-bot/veratown/internal/testkit/loggen"
 )
 
 var (
-	catalog = must(events.NewCatalog(events.CoreTypes()...))
+	catalog = must(events.NewCatalog(coreevent.Types()...))
 	noon    = time.Date(2026, 12, 22, 12, 0, 0, 0, time.UTC)
 	sample  = sync.OnceValue(func() []events.Event {
 		return loggen.Events(loggen.Options{Seed: 1, Events: 3000, End: noon, Commit: 1})

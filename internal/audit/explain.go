@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 const (
@@ -134,9 +135,9 @@ func (t *tree) add(e events.Event) {
 	n := &Node{Event: e, parent: t.byID[e.Causation]}
 	n.data, _ = t.catalog.Decode(e) // what can't be decoded is shown as it is stored
 	switch d := n.data.(type) {
-	case events.ActionRequested, events.RouteStarted:
+	case coreevent.ActionRequested, events.RouteStarted:
 		t.open[e.ID] = true
-	case events.ActionFinished:
+	case coreevent.ActionFinished:
 		delete(t.open, d.Action)
 	case events.RouteStopped:
 		delete(t.open, d.Route)

@@ -10,6 +10,7 @@ import (
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/audit"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 	"github.com/veratown-bot/veratown/projections"
 	"github.com/veratown-bot/veratown/projections/sqlitestore"
 )
@@ -37,14 +38,14 @@ func (s *story) chatter(minutes int) {
 	s.correlation, s.causation = "", ""
 	for range minutes {
 		s.now = s.now.Add(time.Minute)
-		s.add(events.MemberJoined{Member: 9})
+		s.add(coreevent.MemberJoined{Member: 9})
 	}
 	s.correlation, s.causation = correlation, causation
 }
 
 // cancelledWalk has five good steps and one that is sighted nine minutes late.
 func cancelledWalk(s *story) (order, cancel string) {
-	order = s.add(events.CommandReceived{Command: "map walk", Channel: "chat", Admin: true})
+	order = s.add(coreevent.CommandReceived{Command: "map walk", Channel: "chat", Admin: true})
 	s.correlation, s.causation = order, order
 	route := s.add(events.RouteStarted{Member: 2, Requester: 1, Mode: events.Walk, Goal: grid.Point{X: 9}})
 	for x := 1; x <= 5; x++ {
@@ -55,19 +56,19 @@ func cancelledWalk(s *story) (order, cancel string) {
 		s.now = s.now.Add(time.Duration(490+x) * time.Millisecond)
 		s.end(s.causation, events.Observed, &events.Evidence{Shows: "#2 at " + at.String()})
 		s.causation = route
-		s.add(events.MemberMoved{Member: 2, At: &at, Source: events.SourceCommand})
-		s.add(events.RouteStepped{Route: route, At: at})
+		s.add(coreevent.MemberMoved{Member: 2, At: &at, Source: coreevent.SourceCommand})
+		s.add(coreevent.RouteStepped{Route: route, At: at})
 	}
 	last := s.step()
 	s.causation = last
 	s.end(s.sent(last), events.TimedOutUnobserved, nil)
 	s.correlation, s.causation, s.by = "", "", "member:2"
-	cancel = s.add(events.CommandReceived{Command: "stop", Channel: "whisper"})
+	cancel = s.add(coreevent.CommandReceived{Command: "stop", Channel: "whisper"})
 	s.correlation, s.causation = order, cancel
 	s.add(events.RouteStopped{Route: route, Member: 2, Reason: events.Cancelled, Steps: 5, At: grid.Point{X: 5}})
 	s.chatter(9)
 	s.causation = last
-	s.add(events.ActionSightedLate{Action: last, Evidence: events.Evidence{Shows: "#2 at 6,0"}})
+	s.add(coreevent.ActionSightedLate{Action: last, Evidence: events.Evidence{Shows: "#2 at 6,0"}})
 	return order, cancel
 }
 
@@ -142,7 +143,7 @@ func TestExplainReadsLittleOfALongLog(t *testing.T) {
 
 func TestExplainWaitsForWhatIsOpen(t *testing.T) {
 	s := newStory()
-	s.correlation = s.add(events.CommandReceived{Command: "bet"})
+	s.correlation = s.add(coreevent.CommandReceived{Command: "bet"})
 	s.bet()
 	if !explain(t, s, audit.Ref{Position: 1}).Open {
 		t.Error("a reservation is open")
@@ -154,7 +155,7 @@ func TestExplainWaitsForWhatIsOpen(t *testing.T) {
 	}
 
 	s.chatter(120)
-	prize := s.add(events.MemberLeft{Member: 2})
+	prize := s.add(coreevent.MemberLeft{Member: 2})
 	if x := explain(t, s, audit.Ref{ID: prize}); !x.Partial || x.Nodes[len(x.Nodes)-1].Event.ID != prize {
 		t.Errorf("an event long after the rest gave\n%s", text(x.Lines()))
 	}

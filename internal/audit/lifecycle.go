@@ -5,6 +5,7 @@ import (
 
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // work holds the actions and routes that are open. What has ended is forgotten,
@@ -50,9 +51,11 @@ type walker struct {
 	member bc.MemberNumber
 }
 
-func (a action) walker() walker { return walker{events.StreamRoom(a.Stream), a.Moves} }
+func (a action) walker() walker { return walker{coreevent.StreamRoom(a.Stream), a.Moves} }
 
-func isStep(d events.ActionRequested) bool { return d.Kind == "map.step" || d.Kind == "map.teleport" }
+func isStep(d coreevent.ActionRequested) bool {
+	return d.Kind == "map.step" || d.Kind == "map.teleport"
+}
 
 func (w *work) index() {
 	w.Actions, w.Routes, w.flying = made(w.Actions), made(w.Routes), map[walker]uint64{}
@@ -94,13 +97,13 @@ func (w *work) sweep(started uint64) *Fault {
 func (w *work) evolve(e *events.Event, d events.Data, started uint64) *Fault {
 	var f *Fault
 	switch d := d.(type) {
-	case events.ActionRequested:
+	case coreevent.ActionRequested:
 		f = w.request(e, d)
-	case events.ActionDispatched:
+	case coreevent.ActionDispatched:
 		f = w.dispatch(e, d)
-	case events.ActionFinished:
+	case coreevent.ActionFinished:
 		return w.finish(e, d)
-	case events.ActionSightedLate:
+	case coreevent.ActionSightedLate:
 		if _, open := w.Actions[d.Action]; open {
 			f = broken(Lifecycle, "action %s is sighted late before it has ended", d.Action)
 		}
@@ -109,11 +112,11 @@ func (w *work) evolve(e *events.Event, d events.Data, started uint64) *Fault {
 			return broken(Lifecycle, "a route begins while the one from position %d is open", r.Position)
 		}
 		w.Routes[e.Stream] = route{Position: e.Position, ID: e.ID, Self: d.Self, Follows: d.Leader != 0}
-	case events.RouteChanged:
+	case coreevent.RouteChanged:
 		_, f = w.route(e, d.Route)
-	case events.RouteObstructed:
+	case coreevent.RouteObstructed:
 		_, f = w.route(e, d.Route)
-	case events.RouteStepped:
+	case coreevent.RouteStepped:
 		f = w.step(e, d)
 	case events.RouteStopped:
 		return w.stop(e, d)
@@ -126,7 +129,7 @@ func (w *work) evolve(e *events.Event, d events.Data, started uint64) *Fault {
 	return w.sweep(started)
 }
 
-func (w *work) request(e *events.Event, d events.ActionRequested) *Fault {
+func (w *work) request(e *events.Event, d coreevent.ActionRequested) *Fault {
 	if _, open := w.Actions[e.ID]; open {
 		return broken(Lifecycle, "action %s is requested twice", e.ID)
 	}
@@ -146,7 +149,7 @@ func (w *work) action(e *events.Event, id string) (action, *Fault) {
 	return a, nil
 }
 
-func (w *work) dispatch(e *events.Event, d events.ActionDispatched) *Fault {
+func (w *work) dispatch(e *events.Event, d coreevent.ActionDispatched) *Fault {
 	a, f := w.action(e, d.Action)
 	if f != nil {
 		return f
@@ -168,9 +171,9 @@ func (w *work) dispatch(e *events.Event, d events.ActionDispatched) *Fault {
 	return nil
 }
 
-var finalStatuses = events.Statuses()[2:]
+var finalStatuses = coreevent.Statuses()[2:]
 
-func (w *work) finish(e *events.Event, d events.ActionFinished) *Fault {
+func (w *work) finish(e *events.Event, d coreevent.ActionFinished) *Fault {
 	a, f := w.action(e, d.Action)
 	fresh := a.Dispatched && d.Evidence != nil && d.Evidence.Witness == a.Witness && d.Evidence.Epoch == a.Epoch && d.Evidence.Seq > a.Seq
 	switch {
@@ -210,7 +213,7 @@ func (w *work) route(e *events.Event, id string) (route, *Fault) {
 	return r, nil
 }
 
-func (w *work) step(e *events.Event, d events.RouteStepped) *Fault {
+func (w *work) step(e *events.Event, d coreevent.RouteStepped) *Fault {
 	r, f := w.route(e, d.Route)
 	if f != nil {
 		return f

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // A Line tells of one or more events of an [Explanation].
@@ -47,20 +48,20 @@ func (x *Explanation) Summary() []Line {
 	for i, n := range x.Nodes {
 		line := x.line(n)
 		switch d := n.data.(type) {
-		case events.ActionRequested:
+		case coreevent.ActionRequested:
 			line = x.action(n, d)
 			if proof = ""; line.step != nil {
 				proof = line.step.Shows
 			}
-		case events.ActionDispatched, events.ActionFinished, events.ActionSightedLate:
+		case coreevent.ActionDispatched, coreevent.ActionFinished, coreevent.ActionSightedLate:
 			if n.parent != nil && isStage(n.parent, n) {
 				continue
 			}
-		case events.RouteStepped:
+		case coreevent.RouteStepped:
 			if i > 0 && !line.Subject {
 				continue
 			}
-		case events.MemberMoved:
+		case coreevent.MemberMoved:
 			if !line.Subject && d.At != nil && proof == fmt.Sprintf("%s at %s", d.Member, d.At) {
 				continue
 			}
@@ -71,18 +72,18 @@ func (x *Explanation) Summary() []Line {
 }
 
 func isStage(action, n *Node) bool {
-	if _, ok := action.data.(events.ActionRequested); !ok {
+	if _, ok := action.data.(coreevent.ActionRequested); !ok {
 		return false
 	}
 	switch n.data.(type) {
-	case events.ActionDispatched, events.ActionFinished, events.ActionSightedLate:
+	case coreevent.ActionDispatched, coreevent.ActionFinished, coreevent.ActionSightedLate:
 		return true
 	}
 	return false
 }
 
 // action tells an action's whole life, with the wait before each stage.
-func (x *Explanation) action(n *Node, request events.ActionRequested) Line {
+func (x *Explanation) action(n *Node, request coreevent.ActionRequested) Line {
 	line, since, ended := x.line(n), n.Event.Time, false
 	for _, stage := range n.children {
 		if !isStage(n, stage) {
@@ -92,9 +93,9 @@ func (x *Explanation) action(n *Node, request events.ActionRequested) Line {
 		since = stage.Event.Time
 		line.Subject = line.Subject || stage.Event.Position == x.Subject
 		switch d := stage.data.(type) {
-		case events.ActionDispatched:
+		case coreevent.ActionDispatched:
 			line.Text += fmt.Sprintf(" %s after %s.", strings.TrimSuffix(d.Describe(), "."), span(wait))
-		case events.ActionFinished:
+		case coreevent.ActionFinished:
 			if ended = true; d.Status == events.DispatchedUnconfirmed {
 				line.Text += " " + outcome(d) + "."
 			} else {
@@ -103,7 +104,7 @@ func (x *Explanation) action(n *Node, request events.ActionRequested) Line {
 			if isStep(request) && d.Status == events.Observed {
 				line.step, line.took = d.Evidence, wait
 			}
-		case events.ActionSightedLate:
+		case coreevent.ActionSightedLate:
 			line.Text += fmt.Sprintf(" %s after that, %s.", span(wait), shown(d.Evidence))
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // Part is the name of a [Verifier]'s state among the parts of an [events.Base].
@@ -162,7 +163,7 @@ func (v *Verifier) place(e *events.Event) *Fault {
 		return broken(Sequence, "it names commit %d, which it neither begins nor continues", e.Commit)
 	case e.Version != version:
 		return broken(Sequence, "it is version %d of %s, where %d is due", e.Version, e.Stream, version)
-	case e.Time.Before(v.time) && e.Type != (events.ClockSetBack{}).EventType():
+	case e.Time.Before(v.time) && e.Type != (coreevent.ClockSetBack{}).EventType():
 		return broken(Sequence, "its time is %v before that of the event before it, and it is no clock.set_back", v.time.Sub(e.Time))
 	case e.Time.Nanosecond()%int(time.Millisecond) != 0:
 		return broken(Shape, "its time is finer than the millisecond that its hash covers")
@@ -174,12 +175,12 @@ func (v *Verifier) place(e *events.Event) *Fault {
 
 func (s *state) evolve(e *events.Event, d events.Data) *Fault {
 	switch d := d.(type) {
-	case events.TownClaimed:
+	case coreevent.TownClaimed:
 		if d.Room == "" && d.Helper == "" { // the others precede a login, within a run
 			s.Started, s.Work.swept, s.Books.swept = e.Position, false, false
 		}
 		return nil
-	case events.TownReleased:
+	case coreevent.TownReleased:
 		const when = "an orderly stop"
 		if f := s.Work.noneBefore(e.Position, when); f != nil {
 			return f
@@ -187,7 +188,7 @@ func (s *state) evolve(e *events.Event, d events.Data) *Fault {
 		return s.Books.noneBefore(e.Position, when)
 	case events.CreditsMoved:
 		return s.Books.move(e, d, s.Started)
-	case events.CreditsRefused:
+	case coreevent.CreditsRefused:
 		return s.Books.once(e, d.Operation)
 	}
 	return s.Work.evolve(e, d, s.Started)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // Options add to what [Verify] checks.
@@ -97,9 +98,9 @@ func (r *verification) check(batch []events.Event) error {
 		}
 		// The base's event need not be the newest: a crash can leave a later one
 		// whose events were never dropped.
-		if !r.vouched && e.Type == (events.LogPruned{}).EventType() {
+		if !r.vouched && e.Type == (coreevent.LogPruned{}).EventType() {
 			d, _ := r.catalog.Decode(e) // Apply has decoded it once
-			p, _ := d.(events.LogPruned)
+			p, _ := d.(coreevent.LogPruned)
 			r.vouched = events.Head{Position: p.Through, Hash: p.Hash} == r.base.Head && p.Digest == r.base.Digest()
 			r.excerpt = r.excerpt && p.Through != r.base.Head.Position
 		}

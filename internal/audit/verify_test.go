@@ -12,6 +12,7 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/audit"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 func verify(t *testing.T, log []events.Event, head string) (audit.Report, error) {
@@ -109,21 +110,21 @@ func TestFoldSeesWholeCommitsAndYieldsToTheLog(t *testing.T) {
 }
 
 func (s *story) step() string {
-	return s.add(events.ActionRequested{Kind: "map.step", Target: 2, Summary: "step #2", Awaits: true})
+	return s.add(coreevent.ActionRequested{Kind: "map.step", Target: 2, Summary: "step #2", Awaits: true})
 }
 
 func (s *story) sent(id string) string {
-	s.add(events.ActionDispatched{Action: id, Packet: "ChatRoomChat", Epoch: 2, Seq: 10})
+	s.add(coreevent.ActionDispatched{Action: id, Packet: "ChatRoomChat", Epoch: 2, Seq: 10})
 	return id
 }
 
 func (s *story) watched(id string, witness bc.MemberNumber) string {
-	s.add(events.ActionDispatched{Action: id, Packet: "ChatRoomCharacterMapDataUpdate", Epoch: 2, Seq: 10, Writer: 2, Witness: witness})
+	s.add(coreevent.ActionDispatched{Action: id, Packet: "ChatRoomCharacterMapDataUpdate", Epoch: 2, Seq: 10, Writer: 2, Witness: witness})
 	return id
 }
 
 func (s *story) end(id string, status events.Status, proof *events.Evidence) string {
-	s.add(events.ActionFinished{Action: id, Status: status, Evidence: proof})
+	s.add(coreevent.ActionFinished{Action: id, Status: status, Evidence: proof})
 	return id
 }
 
@@ -146,30 +147,30 @@ func (s *story) refund()                { s.move(events.Refund, "", 4, 0, 4, -4)
 func TestRules(t *testing.T) {
 	fresh := &events.Evidence{Epoch: 2, Seq: 11}
 	witnessed := &events.Evidence{Epoch: 2, Seq: 11, Witness: 3}
-	start, release := events.TownClaimed{}, events.TownReleased{}
+	start, release := coreevent.TownClaimed{}, coreevent.TownReleased{}
 	for rule, stories := range map[audit.Rule]map[string]func(*story){
 		"": {
 			"a walk": func(s *story) {
 				r := s.route()
 				s.end(s.sent(s.step()), events.Observed, fresh)
-				s.add(events.RouteStepped{Route: r})
+				s.add(coreevent.RouteStepped{Route: r})
 				s.add(events.RouteStopped{Route: r, Steps: 1})
 				s.add(release)
 			},
 			"a walk of our own, whose witness leaves": func(s *story) {
 				r := s.add(events.RouteStarted{Member: 2, Self: true})
 				s.end(s.watched(s.step(), 3), events.Observed, witnessed)
-				s.add(events.RouteStepped{Route: r})
+				s.add(coreevent.RouteStepped{Route: r})
 				s.end(s.watched(s.step(), 3), events.DispatchedUnconfirmed, nil)
-				s.add(events.RouteStepped{Route: r, Unseen: true})
+				s.add(coreevent.RouteStepped{Route: r, Unseen: true})
 				s.add(events.RouteStopped{Route: r, Reason: events.Unwitnessed, Steps: 1})
 				s.add(release)
 			},
 			"a follower who rests, is blocked and plans again": func(s *story) {
 				r := s.add(events.RouteStarted{Member: 2, Leader: 3})
-				s.add(events.RouteChanged{Route: r, Generation: 1})
-				s.add(events.RouteObstructed{Route: r, Direction: "east"})
-				s.add(events.RouteChanged{Route: r, Generation: 2})
+				s.add(coreevent.RouteChanged{Route: r, Generation: 1})
+				s.add(coreevent.RouteObstructed{Route: r, Direction: "east"})
+				s.add(coreevent.RouteChanged{Route: r, Generation: 2})
 				s.add(events.RouteStopped{Route: r, Reason: events.Completed})
 				s.add(release)
 			},
@@ -184,8 +185,8 @@ func TestRules(t *testing.T) {
 				s.bet()
 				s.step()
 			},
-			"a login within a run":   func(s *story) { a := s.step(); s.add(events.TownClaimed{Room: "inn"}); s.sent(a) },
-			"a helper's login":       func(s *story) { a := s.step(); s.add(events.TownClaimed{Helper: "guard"}); s.sent(a) },
+			"a login within a run":   func(s *story) { a := s.step(); s.add(coreevent.TownClaimed{Room: "inn"}); s.sent(a) },
+			"a helper's login":       func(s *story) { a := s.step(); s.add(coreevent.TownClaimed{Helper: "guard"}); s.sent(a) },
 			"steps in two rooms":     func(s *story) { s.sent(s.step()); s.stream = "member/inn/2"; s.sent(s.step()) },
 			"an ID after its memory": func(s *story) { s.grant("a"); s.now = s.now.AddDate(0, 0, 31); s.grant("a") },
 		},
@@ -200,12 +201,12 @@ func TestRules(t *testing.T) {
 			"a player's step taken on trust": func(s *story) {
 				r := s.route()
 				s.end(s.sent(s.step()), events.DispatchedUnconfirmed, nil)
-				s.add(events.RouteStepped{Route: r, Unseen: true})
+				s.add(coreevent.RouteStepped{Route: r, Unseen: true})
 			},
 			"an arrival that nobody saw": func(s *story) {
 				r := s.add(events.RouteStarted{Member: 2, Self: true})
 				s.end(s.sent(s.step()), events.DispatchedUnconfirmed, nil)
-				s.add(events.RouteStepped{Route: r, Unseen: true})
+				s.add(coreevent.RouteStepped{Route: r, Unseen: true})
 				s.add(events.RouteStopped{Route: r, Reason: events.Completed})
 			},
 			"sent unasked":     func(s *story) { s.sent("x") },
@@ -219,14 +220,14 @@ func TestRules(t *testing.T) {
 			"stale evidence":   func(s *story) { s.end(s.sent(s.step()), events.Observed, &events.Evidence{Epoch: 2, Seq: 10}) },
 			"another epoch":    func(s *story) { s.end(s.sent(s.step()), events.Observed, &events.Evidence{Epoch: 3, Seq: 11}) },
 			"unrecorded, sent": func(s *story) { s.end(s.sent(s.step()), events.DispatchUnrecorded, nil) },
-			"late but open":    func(s *story) { s.add(events.ActionSightedLate{Action: s.sent(s.step())}) },
+			"late but open":    func(s *story) { s.add(coreevent.ActionSightedLate{Action: s.sent(s.step())}) },
 			"two in flight":    func(s *story) { s.sent(s.step()); s.sent(s.step()) },
 			"two routes":       func(s *story) { s.route(); s.route() },
-			"unproved step":    func(s *story) { s.add(events.RouteStepped{Route: s.route()}) },
+			"unproved step":    func(s *story) { s.add(coreevent.RouteStepped{Route: s.route()}) },
 			"miscounted":       func(s *story) { s.add(events.RouteStopped{Route: s.route(), Steps: 1}) },
 			"stopped twice":    func(s *story) { end := events.RouteStopped{Route: s.route()}; s.add(end); s.add(end) },
 			"action survives":  func(s *story) { s.step(); s.add(start); s.step() },
-			"route resumed":    func(s *story) { r := s.route(); s.add(start); s.add(events.RouteChanged{Route: r}) },
+			"route resumed":    func(s *story) { r := s.route(); s.add(start); s.add(coreevent.RouteChanged{Route: r}) },
 			"open at release":  func(s *story) { s.route(); s.add(release) },
 		},
 		audit.Wallet: {
@@ -238,7 +239,7 @@ func TestRules(t *testing.T) {
 			"overflow":        func(s *story) { const n = events.MaxCredits; s.move(events.Grant, "", n, -n, n, 0); s.grant("") },
 			"unknown kind":    func(s *story) { s.move("steal", "", 0, 0, 0, 0) },
 			"paid twice":      func(s *story) { s.grant("a"); s.now = s.now.AddDate(0, 0, 30); s.grant("a") },
-			"refused, paid":   func(s *story) { s.add(events.CreditsRefused{Operation: "a"}); s.grant("a") },
+			"refused, paid":   func(s *story) { s.add(coreevent.CreditsRefused{Operation: "a"}); s.grant("a") },
 			"reserved twice":  func(s *story) { s.bet(); s.bet() },
 			"closed twice":    func(s *story) { s.bet(); s.move(events.Settle, "", 4, 4, 0, -4); s.refund() },
 			"another amount":  func(s *story) { s.bet(); s.move(events.Refund, "", 3, 0, 3, -3) },
@@ -288,8 +289,8 @@ func TestAPrunedLogVouchesForItsBase(t *testing.T) {
 	s.bet()
 	s.refund()
 	base := must(baseAt(t, s.events, 2))
-	s.add(events.LogPruned{Through: 2, Hash: base.Head.Hash, Digest: base.Digest()})
-	s.add(events.LogPruned{Through: 3, Hash: s.events[2].Hash, Digest: "of a pruning that a crash cut short"})
+	s.add(coreevent.LogPruned{Through: 2, Hash: base.Head.Hash, Digest: base.Digest()})
+	s.add(coreevent.LogPruned{Through: 3, Hash: s.events[2].Hash, Digest: "of a pruning that a crash cut short"})
 	check := func(base events.Base, kept []events.Event, head string) (audit.Report, error) {
 		return audit.Verify(t.Context(), &rawLog{events: kept, base: base}, catalog, audit.Options{Head: head})
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // who turns an event's By into a name.
@@ -39,8 +40,8 @@ func describe(n *Node) string {
 	switch d := n.data.(type) {
 	case nil:
 		return fmt.Sprintf("%s, not known to this version: %.200s", e.Type, e.Data)
-	case events.CommandReceived:
-		if d.Channel == events.ChannelAPI {
+	case coreevent.CommandReceived:
+		if d.Channel == coreevent.ChannelAPI {
 			return fmt.Sprintf("A request for %q came from %s.", d.Command, who(e.By))
 		}
 		rank := "not a room admin"
@@ -48,7 +49,7 @@ func describe(n *Node) string {
 			rank = "a room admin"
 		}
 		return fmt.Sprintf("%s, %s, asked for !%s by %s.", who(e.By), rank, d.Command, d.Channel)
-	case events.ActionFinished:
+	case coreevent.ActionFinished:
 		return "Result: " + outcome(d) + "."
 	}
 	if n.parent == nil && e.By != events.BySystem {
@@ -59,7 +60,7 @@ func describe(n *Node) string {
 
 func (t *tree) causedBy(cause events.Event, _ time.Duration) string {
 	d, _ := t.catalog.Decode(cause)
-	if c, ok := d.(events.CommandReceived); ok && c.Channel == events.ChannelAPI {
+	if c, ok := d.(coreevent.CommandReceived); ok && c.Channel == coreevent.ChannelAPI {
 		return fmt.Sprintf("The cause was a request for %q from %s, at position %d.", c.Command, who(cause.By), cause.Position)
 	} else if ok {
 		return fmt.Sprintf("The cause was !%s from %s, at position %d.", c.Command, who(cause.By), cause.Position)
@@ -83,7 +84,7 @@ var meanings = map[events.Status]string{
 }
 
 // outcome says how an action ended, and then names its status.
-func outcome(d events.ActionFinished) string {
+func outcome(d coreevent.ActionFinished) string {
 	var parts []string
 	if d.Evidence != nil {
 		parts = append(parts, shown(*d.Evidence))

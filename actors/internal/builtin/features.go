@@ -21,6 +21,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/wallet"
 	"github.com/veratown-bot/veratown/actors/internal/writer"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // Features returns what makes the features of every room, in the order in which they start.
@@ -32,7 +33,7 @@ func Features(extra []func() feature.Feature) []func() feature.Feature {
 // features records, for [events.NewCatalog].
 func EventTypes(extra ...func() feature.Feature) []events.Data {
 	return slices.Concat(
-		events.CoreTypes(), host.EventTypes(host.Describe(Features(extra))), person.EventTypes(), helper.EventTypes(),
+		coreevent.Types(), host.EventTypes(host.Describe(Features(extra))), person.EventTypes(), helper.EventTypes(),
 		[]events.Data{peerlog.Imported{}, peerlog.ChipsImported{}, connection.Settled{}, connection.Posted{}, member.OutfitCorrected{}, member.RouteAttempted{}},
 	)
 }
@@ -45,7 +46,7 @@ func Rules(extra []func() feature.Feature) *store.Rules {
 // alsoFolds sends each edit to its room's definitions, whichever feature's stream it is in.
 func alsoFolds(e events.Event, d events.Data) string {
 	if _, edits := d.(store.Editor); edits {
-		return store.Stream(events.StreamRoom(e.Stream))
+		return store.Stream(coreevent.StreamRoom(e.Stream))
 	}
 	return ""
 }
@@ -60,7 +61,7 @@ func Schema(extra []func() feature.Feature) (writer.Schema, error) {
 	return writer.Schema{Catalog: catalog, Also: alsoFolds, Upgrade: upgrade, Shared: []string{wallet.Stream, person.Stream}, NewState: func(stream string) runtime.State {
 		path := strings.Split(stream, "/")
 		switch path[0] {
-		case events.TownStream:
+		case coreevent.TownStream:
 			return &TownState{}
 		case wallet.Stream:
 			if len(path) == 1 {

@@ -9,7 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/veratown-bot/veratown/actors/internal/store"
-	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // In a base of format 1, each feature's state held its own definitions and cooldowns. This file
@@ -40,7 +40,7 @@ type oldRoom struct {
 func upgrade(states map[string]json.RawMessage) error {
 	rooms := map[string]bool{}
 	for stream := range states {
-		rooms[events.StreamRoom(stream)] = true
+		rooms[coreevent.StreamRoom(stream)] = true
 	}
 	delete(rooms, "")
 	for key := range rooms {
@@ -67,7 +67,7 @@ func upgrade(states map[string]json.RawMessage) error {
 }
 
 func (r oldRoom) get(feature, path string) gjson.Result {
-	return gjson.GetBytes(r.states[events.FeatureStream(r.key, feature)], "of."+path)
+	return gjson.GetBytes(r.states[coreevent.FeatureStream(r.key, feature)], "of."+path)
 }
 
 func raw(v gjson.Result) json.RawMessage { return json.RawMessage(v.Raw) }
@@ -94,7 +94,7 @@ func (r oldRoom) moveDefinitions() {
 	for _, key := range r.get("shower", "locations").Array() {
 		r.put("shower", key.Str, 1, object{"key": key.Str})
 	}
-	table := gjson.ParseBytes(r.states[events.CommandStream(r.key)])
+	table := gjson.ParseBytes(r.states[coreevent.CommandStream(r.key)])
 	for word, line := range table.Get("aliases").Map() {
 		r.put("alias", word, 1, object{"key": word, "for": line.Str})
 	}
@@ -179,7 +179,7 @@ func (r oldRoom) moveCooldowns() error {
 			continue
 		}
 		of := object{"cooldowns": all}
-		stream := events.FeatureStream(r.key, feature)
+		stream := coreevent.FeatureStream(r.key, feature)
 		for name, value := range gjson.GetBytes(r.states[stream], "of").Map() {
 			of[name] = raw(value)
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/room"
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
-	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // AdoptCommand is the chat command that adopts a foreign room.
@@ -56,7 +56,7 @@ func (c *core) adopt(admins []bc.MemberNumber, then func([]bc.MemberNumber, erro
 		admins = c.foreign.admins
 	}
 	admins = slices.DeleteFunc(slices.Clone(admins), c.trusts)
-	adopted := events.RoomAdopted{Admins: admins}
+	adopted := coreevent.RoomAdopted{Admins: admins}
 	c.sh.Send(c.Room, room.Adopt{RoomAdopted: adopted, Reply: c.sh.Expect(0, func(any) {
 		c.last.Evolve(adopted)
 		c.lookAgain()

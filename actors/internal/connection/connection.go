@@ -18,6 +18,7 @@ import (
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/bc/socket"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // Config is what a connection needs.
@@ -64,7 +65,7 @@ type State struct {
 // Evolve implements [runtime.State].
 func (s *State) Evolve(_ events.Event, d events.Data) {
 	switch d := d.(type) {
-	case events.LoggedIn:
+	case coreevent.LoggedIn:
 		s.Epoch = d.Epoch
 	case Posted:
 		if s.Posts == nil {
@@ -73,7 +74,7 @@ func (s *State) Evolve(_ events.Event, d events.Data) {
 		s.Posts[d.Room] = d.At
 	case Settled:
 		s.Settled = &d
-	case events.ConnectionLost:
+	case coreevent.ConnectionLost:
 		s.Epoch = d.Epoch
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 const (
@@ -99,7 +100,7 @@ func (c *core) weigh(w *wait, o bc.Observation) {
 			Status: v.Status, Reason: v.Reason, Sent: true, Sync: o.Sync, Waited: c.sh.Now().Sub(w.written),
 		}, &proof)
 	} else if v.Status.Confirmed() {
-		late := events.ActionSightedLate{Action: w.ID, Evidence: proof}
+		late := coreevent.ActionSightedLate{Action: w.ID, Evidence: proof}
 		runtime.Report{Ticket: w.Ticket, Events: []events.Data{late}}.Send(c.Room)
 	}
 }

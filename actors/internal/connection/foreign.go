@@ -13,6 +13,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 const (
@@ -75,7 +76,7 @@ func (c *core) reportForeign(admins []bc.MemberNumber) {
 		"If the room is yours, say !room adopt in it, or run: %s", c.foreign.room.Settings.Name, list(named), c.adoptCommand(named))
 	c.Gauges.SetAbsence(why)
 	if known := c.foreign.admins; !slices.Equal(named, known[:min(len(known), maxNamed)]) {
-		c.sh.Record(events.ForeignRoomFound{Admins: named})
+		c.sh.Record(coreevent.ForeignRoomFound{Admins: named})
 		c.logger.Error(why)
 	}
 	c.foreign.admins = admins
@@ -126,7 +127,7 @@ func (c *core) hearForeign(m bc.ChatRoomMessage) {
 		c.explainForeign(m.Sender)
 		return
 	}
-	c.sh.Begin(events.CommandReceived{Command: AdoptCommand, Channel: string(channel), Admin: true})
+	c.sh.Begin(coreevent.CommandReceived{Command: AdoptCommand, Channel: string(channel), Admin: true})
 	c.adopt(nil, func(admins []bc.MemberNumber, err error) {
 		if err == nil {
 			c.sh.Tell(m.Sender, "This is the town's room now, and I trust %s as admins.", list(admins))

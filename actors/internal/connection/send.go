@@ -11,6 +11,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // maxQueueTime is how long an action may wait to be written. After that, the
@@ -148,7 +149,7 @@ func (c *core) write(t *runtime.Ticket) {
 		c.publish(nil, next)
 	}
 
-	sent := events.ActionDispatched{Action: t.ID, Packet: packet.Event, Epoch: c.epoch, Seq: mark}
+	sent := coreevent.ActionDispatched{Action: t.ID, Packet: packet.Event, Epoch: c.epoch, Seq: mark}
 	if t.Path.Via != nil {
 		sent.Writer = c.self
 	}
@@ -188,7 +189,7 @@ func (c *core) fail(t *runtime.Ticket, reason string, err error) {
 
 // finish gives t its outcome, after any earlier stages.
 func (c *core) finish(t *runtime.Ticket, o feature.Outcome, proof *events.Evidence, earlier ...events.Data) {
-	end := events.ActionFinished{Action: t.ID, Status: o.Status, Reason: o.Reason, Evidence: proof}
+	end := coreevent.ActionFinished{Action: t.ID, Status: o.Status, Reason: o.Reason, Evidence: proof}
 	runtime.Report{Ticket: t, Events: append(earlier, end), Outcome: &o}.Send(c.Room)
 }
 

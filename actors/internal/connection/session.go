@@ -10,6 +10,7 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/socket"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // The errors with which a connection is parked.
@@ -127,11 +128,11 @@ func (c *core) advance(sync bc.Sync) {
 func (c *core) logIn() {
 	c.Gauges.Connected.Store(true)
 	c.expect(loggingIn, answerTime)
-	claim := events.TownClaimed{Owner: c.Owner, Room: c.Key}
+	claim := coreevent.TownClaimed{Owner: c.Owner, Room: c.Key}
 	if c.isGuest() {
 		claim.Room, claim.Helper = "", c.Key
 	}
-	c.sh.RecordIn(events.TownStream, claim)
+	c.sh.RecordIn(coreevent.TownStream, claim)
 	account, password := c.Account, c.Password
 	c.sh.Do(c.question("session.login", "log in", func() bc.Request {
 		return bc.AccountLogin{AccountName: account, Password: password()}
@@ -180,7 +181,7 @@ func (c *core) loggedIn(r bc.LoginResponse) {
 	}
 	c.self, c.friends = r.MemberNumber, r.FriendList
 	c.Gauges.SetNumber(c.self)
-	c.sh.Record(events.LoggedIn{Member: c.self, Epoch: c.epoch})
+	c.sh.Record(coreevent.LoggedIn{Member: c.self, Epoch: c.epoch})
 	c.updateProfile(r)
 	c.seek()
 }
@@ -285,7 +286,7 @@ func (c *core) reconnect(reason string, cause error) {
 // end closes the link, and logs why if a login was tried on it.
 func (c *core) end(reason string) {
 	if c.phase >= loggingIn || reason == feature.Restarted {
-		c.sh.Record(events.ConnectionLost{Epoch: c.epoch, Reason: reason})
+		c.sh.Record(coreevent.ConnectionLost{Epoch: c.epoch, Reason: reason})
 	}
 	c.foreign.room = nil
 	c.hangUp(feature.Disconnected)

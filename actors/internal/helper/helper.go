@@ -17,6 +17,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // Config is what a helper's actor needs.
@@ -129,7 +130,7 @@ func (h *core) start() {
 	clear(h.reporting)
 
 	var link connection.State
-	h.sh.LoadInto(events.HelperConnectionStream(h.Account.Key), &link, func() {
+	h.sh.LoadInto(coreevent.HelperConnectionStream(h.Account.Key), &link, func() {
 		if s := link.Settled; s != nil && s.Home == h.Account.Home && h.Directory.Room(s.Room) != nil {
 			h.status.Belongs = s.Room
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/command"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // An invocation is one use of a command, on its way to the feature.
@@ -50,7 +51,7 @@ func (in *instance) invoke(inv invocation) {
 	admin := in.isAdmin(inv.from)
 	c := &call{invocation: inv, in: in, logged: inv.request == nil || inv.Traits&feature.ReadOnly == 0}
 	if c.logged {
-		in.sh.Begin(events.CommandReceived{Command: inv.Name, Channel: string(inv.channel), Admin: admin && inv.from != 0})
+		in.sh.Begin(coreevent.CommandReceived{Command: inv.Name, Channel: string(inv.channel), Admin: admin && inv.from != 0})
 	}
 	c.cause = in.sh.Cause()
 	if inv.request != nil {
@@ -135,7 +136,7 @@ func (c *call) refuse(err error) {
 	}
 	c.in.Under(c.cause, func() {
 		if c.logged {
-			c.in.sh.Record(events.CommandRefused{Reason: o.Reason})
+			c.in.sh.Record(coreevent.CommandRefused{Reason: o.Reason})
 		}
 		if c.run == nil {
 			c.in.Whisper(c.from, c.in.Render(o.words))
@@ -150,8 +151,8 @@ func (h *core) deliver(inv invocation) {
 	if inv.Feature == ownName {
 		h.self.invoke(inv)
 	} else if !h.unit(inv.Feature).sh.Deliver(inv) {
-		h.sh.Begin(events.CommandReceived{Command: inv.Name, Channel: string(inv.channel), Admin: h.room.IsAdmin(inv.from)})
-		h.sh.Record(events.CommandRefused{Reason: "internal_error"})
+		h.sh.Begin(coreevent.CommandReceived{Command: inv.Name, Channel: string(inv.channel), Admin: h.room.IsAdmin(inv.from)})
+		h.sh.Record(coreevent.CommandRefused{Reason: "internal_error"})
 		h.turnAway(inv, feature.Refuse("internal_error", "That command failed inside the bot, and did nothing. Its operator can see why."))
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/command"
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
-	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 	"github.com/veratown-bot/veratown/internal/typing"
 )
 
@@ -51,9 +51,9 @@ var (
 )
 
 func (h *core) take(r Request) {
-	channel := feature.Channel(events.ChannelTown)
+	channel := feature.Channel(coreevent.ChannelTown)
 	if r.By != "" {
-		channel = events.ChannelAPI
+		channel = coreevent.ChannelAPI
 		h.sh.SetCause(runtime.Cause{By: r.By})
 	}
 	if r.ID != "" {

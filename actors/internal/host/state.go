@@ -8,6 +8,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // AlarmSet records when a feature's alarm is due, or that it no longer is.
@@ -35,7 +36,7 @@ type state struct {
 
 func (s *state) Evolve(_ events.Event, d events.Data) {
 	switch d := d.(type) {
-	case events.CommandReceived, events.CommandRefused, events.ActionRequested, events.ActionFinished:
+	case coreevent.CommandReceived, coreevent.CommandRefused, coreevent.ActionRequested, coreevent.ActionFinished:
 	case AlarmSet:
 		if s.Alarms == nil {
 			s.Alarms = map[string]time.Time{}

@@ -10,6 +10,7 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 const (
@@ -48,7 +49,7 @@ func (m *core) setTiles(tiles []grid.Point) {
 	if m.trip.aside = 0; tiles == nil {
 		tiles = []grid.Point{} // logged as a list
 	}
-	m.sh.Record(events.RouteChanged{Route: m.state.Route.ID(), Generation: m.state.Generation + 1, Tiles: tiles})
+	m.sh.Record(coreevent.RouteChanged{Route: m.state.Route.ID(), Generation: m.state.Generation + 1, Tiles: tiles})
 }
 
 func (m *core) step(to grid.Point) step {
@@ -114,7 +115,7 @@ func (m *core) denied(s step, reserved grid.Region) {
 }
 
 func (m *core) obstructed(s step) {
-	m.sh.Record(events.RouteObstructed{Route: m.state.Route.ID(), At: s.from, Tile: s.to, Direction: s.direction()})
+	m.sh.Record(coreevent.RouteObstructed{Route: m.state.Route.ID(), At: s.from, Tile: s.to, Direction: s.direction()})
 }
 
 // resolved takes the open step's outcome. Then the waiting order, if it is
@@ -153,7 +154,7 @@ func (m *core) resolved(s step, o feature.Outcome) {
 func (m *core) account(s step, o feature.Outcome) {
 	r, halted := m.state.Route, m.trip.halting
 	if o.Status == events.Observed {
-		m.sh.Record(events.RouteStepped{Route: r.ID(), At: s.to})
+		m.sh.Record(coreevent.RouteStepped{Route: r.ID(), At: s.to})
 		m.trip.seen = s.to // a room that restarts passes its observations on late
 		m.trip.reached(s.to)
 		m.pace = (m.pace + o.Waited) / 2
@@ -161,7 +162,7 @@ func (m *core) account(s step, o feature.Outcome) {
 	// The server takes every position update, so a route needs no witness to go on.
 	unseen := o.Status == events.DispatchedUnconfirmed
 	if unseen {
-		m.sh.Record(events.RouteStepped{Route: r.ID(), At: s.to, Unseen: true})
+		m.sh.Record(coreevent.RouteStepped{Route: r.ID(), At: s.to, Unseen: true})
 		m.trip.reached(s.to)
 	}
 	unresolved := o.Status == events.TimedOutUnobserved

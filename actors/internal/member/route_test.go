@@ -15,6 +15,7 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 	"github.com/veratown-bot/veratown/internal/testkit/moveclient"
 	"github.com/veratown-bot/veratown/internal/testkit/testsize"
 )
@@ -48,9 +49,9 @@ func newScene(t *testing.T, seed uint64, rows ...string) *scene {
 
 func (s *scene) check() {
 	at := map[bc.MemberNumber]grid.Point{}
-	for _, e := range actortest.Recorded[events.MemberMoved](s.Town) {
+	for _, e := range actortest.Recorded[coreevent.MemberMoved](s.Town) {
 		for n, tile := range at {
-			if n != e.Member && tile == *e.At && e.Source == events.SourceCommand {
+			if n != e.Member && tile == *e.At && e.Source == coreevent.SourceCommand {
 				s.t.Errorf("%s was put on %s with %s", e.Member, tile, n)
 			}
 		}
@@ -156,7 +157,7 @@ func TestABadExactRouteChangesNothing(t *testing.T) {
 	s.Obey(pace)
 	s.Position(2, 1, 0)
 	s.want("#2 replaced 1,0; #2 completed 3,0")
-	if plans := actortest.Recorded[events.RouteChanged](s.Town); len(plans) != 2 || plans[1].Generation != 2 {
+	if plans := actortest.Recorded[coreevent.RouteChanged](s.Town); len(plans) != 2 || plans[1].Generation != 2 {
 		t.Errorf("the plans are %+v", plans)
 	}
 	if got := s.Replies(2); !slices.Contains(got, "I am moving you. Type /bot stop to stay.") {
@@ -184,9 +185,9 @@ func TestAStepThatLandsAfterACancelIsTheCommands(t *testing.T) {
 	s.Position(2, 1, 0)
 	s.Position(2, 2, 0)
 	var got []string
-	moves := actortest.Recorded[events.MemberMoved](s.Town)
+	moves := actortest.Recorded[coreevent.MemberMoved](s.Town)
 	for _, e := range s.Events() {
-		if e.Type == (events.MemberMoved{}).EventType() {
+		if e.Type == (coreevent.MemberMoved{}).EventType() {
 			if moves[0].Member == 2 {
 				got = append(got, fmt.Sprint(moves[0].Source, " ", e.Correlation == c.ID))
 			}
@@ -230,7 +231,7 @@ func TestStepsWaypointsAndBack(t *testing.T) {
 	s.Position(2, 0, 4)
 	s.do(back)
 	s.want("#2 completed 1,0; #2 completed 1,0; #2 completed 0,4; #2 completed 1,0")
-	if steps := len(actortest.Recorded[events.RouteStepped](s.Town)); steps != 1+6+1+1 {
+	if steps := len(actortest.Recorded[coreevent.RouteStepped](s.Town)); steps != 1+6+1+1 {
 		t.Errorf("%d steps were taken", steps)
 	}
 }
@@ -268,12 +269,12 @@ func TestReplansAreBounded(t *testing.T) {
 	s.Obey(pace)
 	s.do(walk(2, 4, 1))
 	for i := 0; i < 200 && len(actortest.Recorded[events.RouteStopped](s.Town)) == 0; i++ {
-		plans := actortest.Recorded[events.RouteChanged](s.Town)
+		plans := actortest.Recorded[coreevent.RouteChanged](s.Town)
 		way := plans[len(plans)-1].Tiles
 		s.Position(3, 2, way[len(way)-2].Y)
 		s.Wait(2 * pace)
 	}
-	blocks := actortest.Recorded[events.RouteObstructed](s.Town)
+	blocks := actortest.Recorded[coreevent.RouteObstructed](s.Town)
 	if got := s.ends(); !strings.Contains(got, "obstructed") || len(blocks) != 21 || blocks[0].Direction != "east" {
 		t.Errorf("the route ended %q after %d blocks", got, len(blocks))
 	}
@@ -353,7 +354,7 @@ func TestGivingWayKeepsToTheLimitOfALeg(t *testing.T) {
 	s.do(walk(2, 0, 0))
 	s.do(far)
 	s.want("#2 completed 0,0; #3 completed 0,3")
-	for _, e := range actortest.Recorded[events.RouteChanged](s.Town) {
+	for _, e := range actortest.Recorded[coreevent.RouteChanged](s.Town) {
 		if moves := slices.Index(e.Tiles, grid.Point{X: 1, Y: 3}) + 1; moves > 80 {
 			t.Errorf("plan %d takes %d moves to the waypoint", e.Generation, moves)
 		}

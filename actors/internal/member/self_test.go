@@ -14,6 +14,7 @@ import (
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/memlog"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 	"github.com/veratown-bot/veratown/internal/testkit/crashtest"
 	"github.com/veratown-bot/veratown/internal/testkit/moveclient"
 	"github.com/veratown-bot/veratown/internal/testkit/simtown"
@@ -65,8 +66,8 @@ func (s *troupe) standsOn(who string, x, y int) {
 
 // outcomes returns how each action that an account wrote for a member's actor ended.
 func (s *troupe) outcomes(writer string) (all []string) {
-	for _, sent := range actortest.Recorded[events.ActionDispatched](s.Town.Town) {
-		for _, end := range actortest.Recorded[events.ActionFinished](s.Town.Town) {
+	for _, sent := range actortest.Recorded[coreevent.ActionDispatched](s.Town.Town) {
+		for _, end := range actortest.Recorded[coreevent.ActionFinished](s.Town.Town) {
 			if sent.Writer != s.Number(writer) || end.Action != sent.Action {
 				continue
 			}
@@ -139,13 +140,13 @@ func TestAWitnessThatFailsConfirmsNothing(t *testing.T) {
 	s.Server.Stall(s.Number("guard"), 7*time.Second)
 	s.hears(s.order("teleport", "plaza", "to xy:5,5"), "Stopped [timed_out]: the witness did not see the step.")
 	s.Wait(5 * time.Second)
-	if late := actortest.Recorded[events.ActionSightedLate](s.Town.Town); len(late) != 1 || late[0].Evidence.Witness != 4 {
+	if late := actortest.Recorded[coreevent.ActionSightedLate](s.Town.Town); len(late) != 1 || late[0].Evidence.Witness != 4 {
 		t.Errorf("sighted late: %+v", late)
 	}
 
 	s.Server.Silence(s.Number("guard"))
 	heard := s.order("teleport", "plaza", "to xy:6,5")
-	s.Panic(events.HelperConnectionStream("guard"))
+	s.Panic(coreevent.HelperConnectionStream("guard"))
 	s.Server.Cut(s.Number("guard"))
 	s.hears(heard, "Sent [unwitnessed]")
 	s.ended("plaza", "timed_out_unobserved timed_out", "dispatched_unconfirmed witness_left")
@@ -216,7 +217,7 @@ func TestAHelperDressesInTurnAndByItsOwnRights(t *testing.T) {
 func TestTheLogNamesTheWitness(t *testing.T) {
 	s := newTroupe(t, 0, "guard")
 	s.hears(s.order("teleport", "plaza", "to xy:5,5"), "Completed")
-	for _, end := range actortest.Recorded[events.ActionFinished](s.Town.Town) {
+	for _, end := range actortest.Recorded[coreevent.ActionFinished](s.Town.Town) {
 		if strings.Contains(end.Describe(), "to the witness #4 showed #3 at 5,5") {
 			return
 		}

@@ -6,6 +6,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 	"github.com/veratown-bot/veratown/internal/moves"
 )
 
@@ -59,7 +60,7 @@ func (r *Route) stopped(reason events.StopReason, at grid.Point) events.RouteSto
 func (s *State) Evolve(e events.Event, d events.Data) {
 	switch d := d.(type) {
 	case events.RouteStarted:
-		s.Route = &Route{RouteStarted: d, Room: events.StreamRoom(e.Stream), Cause: runtime.CausedBy(e), At: d.From}
+		s.Route = &Route{RouteStarted: d, Room: coreevent.StreamRoom(e.Stream), Cause: runtime.CausedBy(e), At: d.From}
 		s.Origin = &Origin{At: d.From, Mode: d.Mode}
 		if d.Ref != "" {
 			if s.Followed.Ref != "" {
@@ -69,12 +70,12 @@ func (s *State) Evolve(e events.Event, d events.Data) {
 		}
 	case RouteAttempted:
 		s.Followed.Delivery = ""
-	case events.RouteChanged:
+	case coreevent.RouteChanged:
 		s.Generation, s.Route.Tiles = d.Generation, d.Tiles
 		if len(d.Tiles) > 0 {
 			s.Route.Goal = d.Tiles[len(d.Tiles)-1]
 		}
-	case events.RouteStepped:
+	case coreevent.RouteStepped:
 		if d.Unseen && s.Route.Seen == nil {
 			s.Route.Seen = new(s.Route.At)
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // maxCells is the most changed cells that are smaller to log than a whole map.
@@ -23,7 +24,7 @@ const maxCells = 100
 const maxLogged = 256 << 10
 
 // State is the room's stream, folded.
-type State struct{ events.RoomState }
+type State struct{ coreevent.RoomState }
 
 // Evolve implements [runtime.State].
 func (s *State) Evolve(_ events.Event, d events.Data) { s.RoomState.Evolve(d) }
@@ -31,7 +32,7 @@ func (s *State) Evolve(_ events.Event, d events.Data) { s.RoomState.Evolve(d) }
 // Unfinished ends a visit that a crash cut short.
 func (s *State) Unfinished(finish func(string, runtime.Cause, events.Data)) {
 	if s.Epoch != 0 {
-		finish("", runtime.Cause{}, events.RoomExited{})
+		finish("", runtime.Cause{}, coreevent.RoomExited{})
 	}
 }
 
@@ -60,13 +61,13 @@ func (d *diary) write(room *bc.Room) {
 		d.write(missed) // a ban or a demotion in it holds when the bot makes the room again
 	}
 	if d.state.Epoch != 0 && (room == nil || room.Epoch != d.state.Epoch) {
-		d.sh.Record(events.RoomExited{})
+		d.sh.Record(coreevent.RoomExited{})
 	}
 	if room == nil {
 		return
 	}
 	if d.state.Epoch == 0 {
-		d.sh.Begin(events.RoomEntered{Name: d.name, Self: room.Self, Epoch: room.Epoch})
+		d.sh.Begin(coreevent.RoomEntered{Name: d.name, Self: room.Self, Epoch: room.Epoch})
 		d.settings = nil // an adoption may have changed the admins since the last visit
 	}
 	if room.Kept == nil && !bytes.Equal(d.settings, room.Settings.Raw) {
@@ -83,10 +84,10 @@ func (d *diary) writeSettings(s bc.Settings) {
 		plain, err = json.Marshal(plain) // the form in which the log returns it
 	}
 	if err == nil && len(plain) <= maxLogged && !bytes.Equal(plain, d.state.Settings) {
-		d.sh.Record(events.SettingsChanged{Settings: plain})
+		d.sh.Record(coreevent.SettingsChanged{Settings: plain})
 	}
 	if !slices.Equal(s.Admin, d.state.Admins) {
-		d.sh.Record(events.AdminsChanged{Admins: s.Admin})
+		d.sh.Record(coreevent.AdminsChanged{Admins: s.Admin})
 	}
 }
 
@@ -98,11 +99,11 @@ func (d *diary) writeMap(live *grid.Map) {
 	switch cells, other := grid.Diff(logged, live); {
 	case live == nil && logged == nil:
 	case live == nil:
-		d.sh.Record(events.MapSet{})
+		d.sh.Record(coreevent.MapSet{})
 	case logged == nil || other || len(cells) > maxCells:
-		d.sh.Record(events.MapSet{Map: live.MapData()})
+		d.sh.Record(coreevent.MapSet{Map: live.MapData()})
 	case len(cells) > 0:
-		d.sh.Record(events.CellsChanged{Cells: cells})
+		d.sh.Record(coreevent.CellsChanged{Cells: cells})
 	}
 }
 
@@ -110,7 +111,7 @@ func (d *diary) writeRoster(room *bc.Room) {
 	for _, m := range room.Members {
 		was, known := d.state.Members[m.Number]
 		if !known {
-			d.sh.Record(events.MemberJoined{Member: m.Number})
+			d.sh.Record(coreevent.MemberJoined{Member: m.Number})
 		}
 		if m.Placed != (was != nil) || m.Placed && m.Tile != *was {
 			d.writeMove(m, was == nil)
@@ -121,21 +122,21 @@ func (d *diary) writeRoster(room *bc.Room) {
 	}
 	for _, n := range slices.Sorted(maps.Keys(d.state.Members)) {
 		if room.Member(n) == nil {
-			d.sh.Record(events.MemberLeft{Member: n})
+			d.sh.Record(coreevent.MemberLeft{Member: n})
 		}
 	}
 }
 
 func (d *diary) writeMove(m *bc.Member, first bool) {
 	resume := d.sh.Cause()
-	moved := events.MemberMoved{Member: m.Number, Source: events.SourceClient}
+	moved := coreevent.MemberMoved{Member: m.Number, Source: coreevent.SourceClient}
 	if first {
-		moved.Source = events.SourceUnknown
+		moved.Source = coreevent.SourceUnknown
 	}
 	if m.Placed {
 		moved.At = new(m.Tile)
 		if cause, ours := d.tiles.moved(m.Number, m.Tile); ours {
-			moved.Source = events.SourceCommand
+			moved.Source = coreevent.SourceCommand
 			d.sh.SetCause(cause)
 			d.sh.Send(d.host, directory.Steered{Member: m.Number, Tile: m.Tile})
 		}

@@ -13,7 +13,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
-	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // Config is what a room's actor needs.
@@ -38,7 +38,7 @@ type (
 	CatchUp struct{}
 	// Adopt records an adoption, and is answered once that is durable.
 	Adopt struct {
-		events.RoomAdopted
+		coreevent.RoomAdopted
 		Reply runtime.Reply
 	}
 	// Repair restores an admin's change that an update of ours has overwritten.
@@ -178,7 +178,7 @@ func (r *core) resident(n bc.MemberNumber) *resident {
 		return r.actors[i]
 	}
 	a := &resident{number: n, ref: r.sh.Env.NewRef()}
-	a.ref.Run(events.MemberStream(r.Key, n), r.Connection, runtime.Supervised(r.Park, member.New(member.Config{
+	a.ref.Run(coreevent.MemberStream(r.Key, n), r.Connection, runtime.Supervised(r.Park, member.New(member.Config{
 		Member: n, Room: r.sh.Self(), Facts: r.Facts, StepTimeout: r.StepTimeout, Edits: r.Edits, Key: r.Key, Directory: r.Directory,
 	})))
 	r.actors = append(r.actors, a)

@@ -7,6 +7,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // A Ticket is an action on its way between its owner, who logs each stage, and
@@ -88,11 +89,11 @@ func (s *Shell) do(p Path, lane bc.MemberNumber, a feature.Action, then func(fea
 // Satisfied logs an action for which nothing needs sending.
 func (s *Shell) Satisfied(a feature.Action) {
 	e := s.request(a)
-	s.record(s.stream, CausedBy(e), events.ActionFinished{Action: e.ID, Status: events.AlreadySatisfied})
+	s.record(s.stream, CausedBy(e), coreevent.ActionFinished{Action: e.ID, Status: events.AlreadySatisfied})
 }
 
 func (s *Shell) request(a feature.Action) events.Event {
-	return s.record(s.stream, s.run.cause, events.ActionRequested{
+	return s.record(s.stream, s.run.cause, coreevent.ActionRequested{
 		Kind: a.Kind, Target: a.Target, Summary: a.Summary, Awaits: a.Match != nil,
 	})
 }

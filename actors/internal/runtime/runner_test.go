@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // steppedEnv returns an Env whose actors run only within settle.
@@ -29,7 +29,7 @@ type recorder struct{ sh *Shell }
 func (r recorder) Receive(msg any) {
 	n, _ := msg.(int)
 	for range n {
-		r.sh.Record(events.TownReleased{})
+		r.sh.Record(coreevent.TownReleased{})
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 const (
@@ -50,7 +51,7 @@ func (s *State) decide(op feature.Operation, fresh bool, owner string, now time.
 	for i, m := range op.Moves {
 		moved, reason := draft.move(m, owner)
 		if reason != "" {
-			refused := events.CreditsRefused{
+			refused := coreevent.CreditsRefused{
 				Operation: op.ID, Digest: digest, Kind: m.Kind, Member: moved.Member, Amount: m.Amount, Memo: op.Memo, Reason: reason,
 			}
 			return []events.Data{refused}, result{reason: reason, balance: s.Ledger.Members[moved.Member]}.receipt()

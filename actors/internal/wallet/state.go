@@ -7,6 +7,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 	"github.com/veratown-bot/veratown/internal/secretstake"
 )
 
@@ -37,7 +38,7 @@ func (s *State) Evolve(e events.Event, d events.Data) {
 	case events.CreditsMoved:
 		s.post(d, runtime.CausedBy(e))
 		s.Memory.add(d.Operation, result{digest: d.Digest, amount: d.Amount, balance: s.Ledger.Members[d.Member]})
-	case events.CreditsRefused:
+	case coreevent.CreditsRefused:
 		s.Memory.add(d.Operation, result{digest: d.Digest, reason: d.Reason, balance: s.Ledger.Members[d.Member]})
 	}
 }

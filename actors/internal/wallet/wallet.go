@@ -12,6 +12,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // Stream is the name of the state into which all members' wallet streams fold.
@@ -113,9 +114,9 @@ func (w *core) pay(p Pay) {
 func (w *core) record(d events.Data) { w.sh.RecordShared(streamOf(d), d) }
 
 func streamOf(d events.Data) string {
-	if refused, ok := d.(events.CreditsRefused); ok {
-		return events.WalletStream(refused.Member)
+	if refused, ok := d.(coreevent.CreditsRefused); ok {
+		return coreevent.WalletStream(refused.Member)
 	}
 	moved, _ := d.(events.CreditsMoved)
-	return events.WalletStream(moved.Member)
+	return coreevent.WalletStream(moved.Member)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // A Schema says how a log folds.
@@ -110,7 +111,7 @@ func (s *stream) open() bool {
 func (b *book) stamp(e *events.Event, commit uint64) {
 	e.Position, e.Commit, e.Version = b.Head.Position+1, commit, b.stream(e.Stream).Version+1
 	// Turns can arrive in another order than that in which they read the clock.
-	if e.Time = e.Time.UTC().Truncate(time.Millisecond); e.Time.Before(b.Time) && e.Type != (events.ClockSetBack{}).EventType() {
+	if e.Time = e.Time.UTC().Truncate(time.Millisecond); e.Time.Before(b.Time) && e.Type != (coreevent.ClockSetBack{}).EventType() {
 		e.Time = b.Time
 	}
 	e.Hash = e.Sum(b.Head.Hash)
@@ -134,15 +135,15 @@ func (b *book) apply(e events.Event) (err error) {
 		return err
 	}
 	switch d := d.(type) {
-	case events.ActionRequested:
+	case coreevent.ActionRequested:
 		b.Actions[e.ID] = &openAction{Position: e.Position, Stream: e.Stream, Cause: runtime.CausedBy(e), Awaits: d.Awaits}
-	case events.ActionDispatched:
+	case coreevent.ActionDispatched:
 		if a := b.Actions[d.Action]; a != nil {
 			a.Dispatched = true
 		}
-	case events.ActionFinished:
+	case coreevent.ActionFinished:
 		delete(b.Actions, d.Action)
-	case events.ActionSightedLate:
+	case coreevent.ActionSightedLate:
 	default:
 		if kind, _, _ := strings.Cut(e.Stream, "/"); slices.Contains(b.schema.Shared, kind) {
 			s = b.stream(kind)
@@ -183,7 +184,7 @@ func (b *book) unfinished(env *runtime.Env) []events.Event {
 		return cmp.Compare(b.Actions[x].Position, b.Actions[y].Position)
 	}) {
 		a := b.Actions[id]
-		end := events.ActionFinished{Action: id, Status: events.DispatchUnrecorded, Reason: feature.Restarted}
+		end := coreevent.ActionFinished{Action: id, Status: events.DispatchUnrecorded, Reason: feature.Restarted}
 		if a.Dispatched && a.Awaits {
 			end.Status = events.TimedOutUnobserved
 		} else if a.Dispatched {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // smallStep is how far a clock may be set back without a record. The log's time
@@ -18,6 +19,6 @@ func (s *Writer) withClock(turn []events.Event) []events.Event {
 		return turn
 	}
 	s.env.Logger.Warn("the clock has been set back; earlier events keep the times that they were given", "by", back.Round(time.Second))
-	setBack := s.env.NewEvent(events.TownStream, runtime.Cause{}, events.ClockSetBack{From: s.book.Time})
+	setBack := s.env.NewEvent(coreevent.TownStream, runtime.Cause{}, coreevent.ClockSetBack{From: s.book.Time})
 	return append([]events.Event{setBack}, turn...)
 }

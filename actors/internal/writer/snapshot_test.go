@@ -8,6 +8,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/memlog"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // tally holds its fields behind an interface, as a feature's state does.
@@ -27,7 +28,7 @@ func (s *retyped) add() { s.N = append(s.N, true) }
 
 func TestSnapshotOfAChangedFeatureIsIgnored(t *testing.T) {
 	const name = "feature/plaza/tally"
-	catalog, err := events.NewCatalog(events.CoreTypes()...)
+	catalog, err := events.NewCatalog(coreevent.Types()...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -41,11 +42,11 @@ func TestSnapshotOfAChangedFeatureIsIgnored(t *testing.T) {
 	}
 	first := schemaOf(func() *tally { return &tally{&counted{}} })
 	log, env := memlog.New(), runtime.NewEnv(t.Context(), slog.New(slog.DiscardHandler))
-	s, err := Recover(t.Context(), env, Config{Log: log, Schema: first, OnCommit: func() {}}, events.TownClaimed{})
+	s, err := Recover(t.Context(), env, Config{Log: log, Schema: first, OnCommit: func() {}}, coreevent.TownClaimed{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	s.accept(runtime.Append{Events: []events.Event{env.NewEvent(name, runtime.Cause{}, events.TownReleased{})}})
+	s.accept(runtime.Append{Events: []events.Event{env.NewEvent(name, runtime.Cause{}, coreevent.TownReleased{})}})
 	s.flush(t.Context())
 	s.snapshot(t.Context())
 	if b, err := newestSnapshot(t.Context(), log, first, events.Head{}); b == nil {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 const (
@@ -47,7 +48,7 @@ type Config struct {
 // Release closes whatever is still open, and ends the log of this run with Event.
 // Later appends are dropped. It is answered once that is durable.
 type Release struct {
-	Event events.TownReleased
+	Event coreevent.TownReleased
 	Reply runtime.Reply
 }
 
@@ -89,7 +90,7 @@ type (
 
 // Recover folds the log, then commits claim and the final event of all that the
 // last run left open.
-func Recover(ctx context.Context, env *runtime.Env, cfg Config, claim events.TownClaimed) (*Writer, error) {
+func Recover(ctx context.Context, env *runtime.Env, cfg Config, claim coreevent.TownClaimed) (*Writer, error) {
 	b, err := fold(ctx, cfg.Log, cfg.Schema, env.Logger)
 	if err != nil {
 		return nil, err
@@ -121,7 +122,7 @@ func (s *Writer) SealedWith() []string {
 	for name := range s.book.Streams {
 		if strings.HasPrefix(name, "feature/") || strings.HasPrefix(name, "helper/") || strings.HasPrefix(name, "world/") {
 			state, _ := s.book.state(name) // its owner's load reports that
-			ids = append(ids, events.SealedWith(state)...)
+			ids = append(ids, coreevent.SealedWith(state)...)
 		}
 	}
 	slices.Sort(ids)
@@ -202,7 +203,7 @@ func (s *Writer) fence(why error) {
 }
 
 func (s *Writer) acceptOwn(d events.Data) {
-	s.accept(runtime.Append{Events: []events.Event{s.env.NewEvent(events.TownStream, runtime.Cause{}, d)}})
+	s.accept(runtime.Append{Events: []events.Event{s.env.NewEvent(coreevent.TownStream, runtime.Cause{}, d)}})
 }
 
 func (s *Writer) closeAll() {
@@ -251,7 +252,7 @@ func (s *Writer) mayLinger(a runtime.Append) time.Duration {
 	switch {
 	case len(a.Then) > 0 || len(s.groups) > 1:
 		return 0
-	case slices.ContainsFunc(a.Events, func(e events.Event) bool { return e.Type != events.MemberMoved{}.EventType() }):
+	case slices.ContainsFunc(a.Events, func(e events.Event) bool { return e.Type != coreevent.MemberMoved{}.EventType() }):
 		return min(s.env.Linger, followUp)
 	}
 	return s.env.Linger

@@ -12,12 +12,13 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/memlog"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // The writer's other tests are scenarios, in package actors. As one, this would
 // have to make 64 MiB of events.
 func TestWhatWaitsForTheLogIsBounded(t *testing.T) {
-	catalog, err := events.NewCatalog(events.CoreTypes()...)
+	catalog, err := events.NewCatalog(coreevent.Types()...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -26,7 +27,7 @@ func TestWhatWaitsForTheLogIsBounded(t *testing.T) {
 	env.Fail = func(err error) { failure = err }
 	s, err := Recover(t.Context(), env, Config{
 		Log: memlog.New(), Schema: Schema{Catalog: catalog, NewState: func(string) runtime.State { return nil }}, OnCommit: func() {},
-	}, events.TownClaimed{})
+	}, coreevent.TownClaimed{})
 	if err != nil || s.waiting != 0 {
 		t.Fatalf("%d bytes wait after the claim; error: %v", s.waiting, err)
 	}
@@ -34,7 +35,7 @@ func TestWhatWaitsForTheLogIsBounded(t *testing.T) {
 	s.self = env.NewRef() // it never runs, so nothing is flushed
 	s.waiting = maxWaitingBytes - 2*envelopeBytes
 	for _, full := range []bool{false, true} {
-		s.receive(t.Context(), runtime.Append{Events: []events.Event{env.NewEvent(events.TownStream, runtime.Cause{}, events.TownReleased{})}})
+		s.receive(t.Context(), runtime.Append{Events: []events.Event{env.NewEvent(coreevent.TownStream, runtime.Cause{}, coreevent.TownReleased{})}})
 		if strings.Contains(fmt.Sprint(failure), "wait for the log") != full || env.LogDown.Load() != full {
 			t.Errorf("with %d bytes waiting: %v", s.waiting, failure)
 		}
@@ -42,12 +43,12 @@ func TestWhatWaitsForTheLogIsBounded(t *testing.T) {
 }
 
 func TestEventsThatNobodyWaitsForLinger(t *testing.T) {
-	catalog, err := events.NewCatalog(events.CoreTypes()...)
+	catalog, err := events.NewCatalog(coreevent.Types()...)
 	if err != nil {
 		t.Fatal(err)
 	}
 	const linger = 250 * time.Millisecond
-	moved, left, awaited := events.MemberMoved{Member: 1}, events.MemberLeft{Member: 1}, runtime.Append{Then: []func(){func() {}}}
+	moved, left, awaited := coreevent.MemberMoved{Member: 1}, coreevent.MemberLeft{Member: 1}, runtime.Append{Then: []func(){func() {}}}
 	for name, test := range map[string]struct {
 		first, second events.Data   // a millisecond apart
 		next          any           // what follows them at once, if anything
@@ -67,7 +68,7 @@ func TestEventsThatNobodyWaitsForLinger(t *testing.T) {
 				env.Fail, env.Linger = func(err error) { t.Error(err) }, linger
 				s, err := Recover(t.Context(), env, Config{
 					Log: log, Schema: Schema{Catalog: catalog, NewState: func(string) runtime.State { return nil }}, OnCommit: func() {},
-				}, events.TownClaimed{})
+				}, coreevent.TownClaimed{})
 				if err != nil {
 					t.Fatal(err)
 				}
@@ -76,7 +77,7 @@ func TestEventsThatNobodyWaitsForLinger(t *testing.T) {
 				commits := func() (of []uint64) {
 					synctest.Wait()
 					for e, err := range log.Read(t.Context(), 1) {
-						if err == nil && e.Stream != events.TownStream {
+						if err == nil && e.Stream != coreevent.TownStream {
 							of = append(of, e.Commit)
 						}
 					}
@@ -104,5 +105,5 @@ func TestEventsThatNobodyWaitsForLinger(t *testing.T) {
 }
 
 func turn(env *runtime.Env, d events.Data) runtime.Append {
-	return runtime.Append{Events: []events.Event{env.NewEvent(events.RoomStream("plaza"), runtime.Cause{}, d)}}
+	return runtime.Append{Events: []events.Event{env.NewEvent(coreevent.RoomStream("plaza"), runtime.Cause{}, d)}}
 }

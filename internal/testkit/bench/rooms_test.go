@@ -17,6 +17,7 @@ import (
 	"github.com/veratown-bot/veratown/bc/bcsim"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/sqlitelog"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 	"github.com/veratown-bot/veratown/internal/testkit/promtext"
 )
 
@@ -89,7 +90,7 @@ func measureRooms(b *testing.B, program string, rooms int) cost {
 	c := cost{wall: until.Sub(from), cpu: after - before, resident: bot.peakResident()}
 	logged := 0
 	r.readFrom(1, func(e events.Event, d events.Data) bool {
-		if moved, ok := d.(events.MemberMoved); ok && !e.Time.Before(begun) && moved.Member > crowd.lastBot {
+		if moved, ok := d.(coreevent.MemberMoved); ok && !e.Time.Before(begun) && moved.Member > crowd.lastBot {
 			if logged++; e.Time.After(from) && e.Time.Before(until) {
 				c.syncs++
 			}

@@ -13,9 +13,10 @@ import (
 
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/events/logtest"
 	"github.com/veratown-bot/veratown/events/sqlitelog"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 	"github.com/veratown-bot/veratown/internal/sqlitefile"
+	"github.com/veratown-bot/veratown/internal/testkit/logtest"
 )
 
 const (
@@ -149,7 +150,7 @@ func newAppender(b *testing.B) func() time.Duration {
 	b.Cleanup(func() { r.must(log.Close()) })
 	w := new(logtest.Writer)
 	return func() time.Duration {
-		commit := w.Commit(b, logtest.Entry{Stream: events.TownStream, Data: events.MemberJoined{Member: 1}})
+		commit := w.Commit(b, logtest.Entry{Stream: coreevent.TownStream, Data: coreevent.MemberJoined{Member: 1}})
 		start := time.Now()
 		r.must(log.Append(b.Context(), commit))
 		return time.Since(start)
@@ -163,7 +164,7 @@ func (r *rig) checkLogged(moves int) {
 	r.b.Cleanup(func() { r.must(log.Close()) })
 	r.log = log
 	r.readFrom(1, func(_ events.Event, d events.Data) bool {
-		if moved, ok := d.(events.MemberMoved); ok && moved.At != nil {
+		if moved, ok := d.(coreevent.MemberMoved); ok && moved.At != nil {
 			moves--
 		}
 		return moves > 0

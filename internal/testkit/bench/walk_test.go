@@ -12,6 +12,7 @@ import (
 	"github.com/veratown-bot/veratown/bc/bcsim"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 const (
@@ -54,9 +55,9 @@ func (r *rig) walkTo(x int) walk {
 	w, walking := walk{confirmed: map[string][]time.Time{}}, len(r.players)
 	wait := r.follow(func(e events.Event, data events.Data) bool {
 		switch data := data.(type) {
-		case events.RouteStepped:
+		case coreevent.RouteStepped:
 			w.confirmed[e.Stream] = append(w.confirmed[e.Stream], e.Time)
-		case events.CommandRefused:
+		case coreevent.CommandRefused:
 			r.b.Fatal(data.Describe())
 		case events.RouteStopped:
 			if walking--; data.Reason != events.Completed {

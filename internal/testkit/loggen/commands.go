@@ -6,6 +6,7 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // The events in a whisper, and in a step that is confirmed.
@@ -13,11 +14,11 @@ const replyEvents, stepEvents = 3, 5
 
 func (t *town) command(stream, name string, from bc.MemberNumber) cause {
 	t.seq++
-	return t.record(stream, cause{by: events.ByMember(from)}, events.CommandReceived{Command: name, Channel: "chat", Admin: from == admin})
+	return t.record(stream, cause{by: events.ByMember(from)}, coreevent.CommandReceived{Command: name, Channel: "chat", Admin: from == admin})
 }
 
 func (t *town) dispatch(stream string, action cause, packet string) {
-	t.record(stream, action, events.ActionDispatched{Action: action.id, Packet: packet, Epoch: 1, Seq: t.seq})
+	t.record(stream, action, coreevent.ActionDispatched{Action: action.id, Packet: packet, Epoch: 1, Seq: t.seq})
 }
 
 func (t *town) evidence(sync, shows string) *events.Evidence {
@@ -26,19 +27,19 @@ func (t *town) evidence(sync, shows string) *events.Evidence {
 }
 
 func (t *town) reply(stream string, c cause, to bc.MemberNumber) {
-	action := t.record(stream, c, events.ActionRequested{Kind: "reply", Target: to, Summary: "whisper to " + to.String()})
+	action := t.record(stream, c, coreevent.ActionRequested{Kind: "reply", Target: to, Summary: "whisper to " + to.String()})
 	t.after(2, 20, func() {
 		t.dispatch(stream, action, "ChatRoomChat")
-		t.record(stream, action, events.ActionFinished{Action: action.id, Status: events.DispatchedUnconfirmed})
+		t.record(stream, action, coreevent.ActionFinished{Action: action.id, Status: events.DispatchedUnconfirmed})
 	})
 }
 
 // question is a command that changes nothing: it is answered, or refused.
 func (t *town) question() {
-	stream, from := events.FeatureStream(Room, "movement"), t.anyone().number
+	stream, from := coreevent.FeatureStream(Room, "movement"), t.anyone().number
 	if refused := from != admin && t.random.IntN(5) == 0; refused && t.claim(2+replyEvents) {
 		c := t.command(stream, "map walk", from)
-		t.record(stream, c, events.CommandRefused{Reason: "unauthorized"})
+		t.record(stream, c, coreevent.CommandRefused{Reason: "unauthorized"})
 		t.reply(stream, c, from)
 	} else if t.claim(1 + replyEvents) {
 		t.reply(stream, t.command(stream, "map status", from), from)
@@ -57,7 +58,7 @@ func (e locationSaved) Describe() string { return "Saved " + e.Key + "." }
 
 func (t *town) saveLocation() {
 	if t.claim(2 + replyEvents) {
-		stream, n := events.FeatureStream(Room, "locations"), t.random.IntN(8)
+		stream, n := coreevent.FeatureStream(Room, "locations"), t.random.IntN(8)
 		c := t.command(stream, "location add", admin)
 		t.record(stream, c, locationSaved{fmt.Sprint("stall", n), fmt.Sprint("Stall ", n), fmt.Sprintf("rect:%d,1,%d,3", 4*n, 4*n+2)})
 		t.reply(stream, c, admin)
@@ -83,7 +84,7 @@ func (t *town) route() {
 	if p.routed || p.at == goal {
 		return
 	}
-	r := &trip{person: p, stream: events.MemberStream(Room, p.number), mode: events.Teleport, tiles: []grid.Point{goal}, reason: events.Completed}
+	r := &trip{person: p, stream: coreevent.MemberStream(Room, p.number), mode: events.Teleport, tiles: []grid.Point{goal}, reason: events.Completed}
 	if t.random.IntN(4) > 0 {
 		r.mode, r.tiles = events.Walk, nil
 		for at := p.at; at != goal; r.tiles = append(r.tiles, at) {
@@ -103,9 +104,9 @@ func (t *town) route() {
 	}
 	p.routed = true
 	t.plans[p.number]++
-	c := t.command(events.FeatureStream(Room, "movement"), "map "+string(r.mode), admin)
+	c := t.command(coreevent.FeatureStream(Room, "movement"), "map "+string(r.mode), admin)
 	r.route = t.record(r.stream, c, events.RouteStarted{Member: p.number, Requester: admin, Mode: r.mode, From: p.at, Goal: goal})
-	t.record(r.stream, r.route, events.RouteChanged{Route: r.route.id, Generation: t.plans[p.number], Tiles: r.tiles})
+	t.record(r.stream, r.route, coreevent.RouteChanged{Route: r.route.id, Generation: t.plans[p.number], Tiles: r.tiles})
 	t.reply(r.stream, r.route, admin)
 	t.reply(r.stream, r.route, p.number)
 	t.advance(r)
@@ -118,22 +119,22 @@ func (t *town) advance(r *trip) {
 		t.after(520, 600, func() {
 			r.at = to
 			r.taken++
-			t.record(roomStream, r.route, events.MemberMoved{Member: r.number, At: &to, Source: events.SourceCommand})
-			t.record(r.stream, action, events.ActionFinished{Action: action.id, Status: events.Observed, Evidence: t.evidence("ChatRoomSyncMapData", shows)})
-			t.record(r.stream, r.route, events.RouteStepped{Route: r.route.id, At: to})
+			t.record(roomStream, r.route, coreevent.MemberMoved{Member: r.number, At: &to, Source: coreevent.SourceCommand})
+			t.record(r.stream, action, coreevent.ActionFinished{Action: action.id, Status: events.Observed, Evidence: t.evidence("ChatRoomSyncMapData", shows)})
+			t.record(r.stream, r.route, coreevent.RouteStepped{Route: r.route.id, At: to})
 			t.advance(r)
 		})
 	case r.reason == events.TimedOut:
 		action, _, shows := t.step(r)
 		t.after(5000, 5020, func() {
-			t.record(r.stream, action, events.ActionFinished{Action: action.id, Status: events.TimedOutUnobserved, Reason: string(events.TimedOut)})
+			t.record(r.stream, action, coreevent.ActionFinished{Action: action.id, Status: events.TimedOutUnobserved, Reason: string(events.TimedOut)})
 			t.stop(r, r.route)
 			t.after(1000, 20_000, func() {
-				t.record(r.stream, action, events.ActionSightedLate{Action: action.id, Evidence: *t.evidence("ChatRoomSyncMapData", shows)})
+				t.record(r.stream, action, coreevent.ActionSightedLate{Action: action.id, Evidence: *t.evidence("ChatRoomSyncMapData", shows)})
 			})
 		})
 	case r.reason == events.Cancelled:
-		t.stop(r, t.command(events.FeatureStream(Room, "movement"), "stop", r.number))
+		t.stop(r, t.command(coreevent.FeatureStream(Room, "movement"), "stop", r.number))
 	default:
 		t.stop(r, r.route)
 	}
@@ -144,7 +145,7 @@ func (t *town) step(r *trip) (action cause, to grid.Point, shows string) {
 	if to = r.tiles[r.taken]; r.mode == events.Teleport {
 		verb = "teleport"
 	}
-	action = t.record(r.stream, r.route, events.ActionRequested{
+	action = t.record(r.stream, r.route, coreevent.ActionRequested{
 		Kind: "map." + verb, Target: r.number, Summary: fmt.Sprintf("%s %s from %s to %s", verb, r.number, r.at, to), Awaits: true,
 	})
 	t.after(2, 20, func() { t.dispatch(r.stream, action, "ChatRoomChat") })

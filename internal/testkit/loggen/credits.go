@@ -5,9 +5,10 @@ import (
 	"strconv"
 
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
-var creditStream = events.FeatureStream(Room, "credits")
+var creditStream = coreevent.FeatureStream(Room, "credits")
 
 // credits is a command that asks the wallet for something.
 func (t *town) credits() {
@@ -22,7 +23,7 @@ func (t *town) credits() {
 	case has < amount && luck < 2:
 		c = t.command(creditStream, "credits give", n)
 		id, digest := t.operation()
-		t.record(events.WalletStream(n), c, events.CreditsRefused{
+		t.record(coreevent.WalletStream(n), c, coreevent.CreditsRefused{
 			Operation: id, Digest: digest, Kind: events.Transfer, Member: n, Amount: amount, Reason: "insufficient",
 		})
 		t.reply(creditStream, c, n)
@@ -64,7 +65,7 @@ func (t *town) resolve(c cause, move events.CreditsMoved) {
 func (t *town) move(c cause, move events.CreditsMoved) {
 	move.Operation, move.Digest = t.operation()
 	t.ledger.Post(move.Entries)
-	t.record(events.WalletStream(move.Member), c, move)
+	t.record(coreevent.WalletStream(move.Member), c, move)
 }
 
 func (t *town) operation() (id, digest string) {

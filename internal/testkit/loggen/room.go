@@ -9,6 +9,7 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 const (
@@ -19,7 +20,7 @@ const (
 	owner      = "generator:1"
 )
 
-var roomStream = events.RoomStream(Room)
+var roomStream = coreevent.RoomStream(Room)
 
 type crowd struct {
 	present []*person // the admin is first, and never leaves
@@ -38,20 +39,20 @@ func newCrowd() crowd { return crowd{plans: map[bc.MemberNumber]uint64{}} }
 func (t *town) open() {
 	const opening, closing = 11, 2
 	t.claim(opening + closing)
-	t.record(events.TownStream, cause{}, events.TownClaimed{Owner: owner})
-	t.record(events.TownStream, cause{}, events.TownClaimed{Owner: owner, Room: Room})
-	link := events.ConnectionStream(Room)
-	login := t.record(link, cause{}, events.ActionRequested{Kind: "session.login", Summary: "log in", Awaits: true})
+	t.record(coreevent.TownStream, cause{}, coreevent.TownClaimed{Owner: owner})
+	t.record(coreevent.TownStream, cause{}, coreevent.TownClaimed{Owner: owner, Room: Room})
+	link := coreevent.ConnectionStream(Room)
+	login := t.record(link, cause{}, coreevent.ActionRequested{Kind: "session.login", Summary: "log in", Awaits: true})
 	t.dispatch(link, login, "AccountLogin")
-	t.record(link, login, events.ActionFinished{Action: login.id, Status: events.Acknowledged, Evidence: t.evidence("LoginResponse", "")})
-	t.record(link, cause{}, events.LoggedIn{Member: bot, Epoch: 1})
+	t.record(link, login, coreevent.ActionFinished{Action: login.id, Status: events.Acknowledged, Evidence: t.evidence("LoginResponse", "")})
+	t.record(link, cause{}, coreevent.LoggedIn{Member: bot, Epoch: 1})
 
-	visit := t.record(roomStream, cause{}, events.RoomEntered{Name: "Plaza", Self: bot, Epoch: 1})
-	t.record(roomStream, visit, events.SettingsChanged{Settings: json.RawMessage(`{"Name":"Plaza","Limit":20}`)})
-	t.record(roomStream, visit, events.AdminsChanged{Admins: []bc.MemberNumber{bot, admin}})
+	visit := t.record(roomStream, cause{}, coreevent.RoomEntered{Name: "Plaza", Self: bot, Epoch: 1})
+	t.record(roomStream, visit, coreevent.SettingsChanged{Settings: json.RawMessage(`{"Name":"Plaza","Limit":20}`)})
+	t.record(roomStream, visit, coreevent.AdminsChanged{Admins: []bc.MemberNumber{bot, admin}})
 	floor := strings.Repeat("d", grid.Size*grid.Size)
-	t.record(roomStream, visit, events.MapSet{Map: fmt.Appendf(nil, `{"Type":"Always","Tiles":%q,"Objects":%[1]q}`, floor)})
-	t.record(roomStream, visit, events.MemberJoined{Member: bot})
+	t.record(roomStream, visit, coreevent.MapSet{Map: fmt.Appendf(nil, `{"Type":"Always","Tiles":%q,"Objects":%[1]q}`, floor)})
+	t.record(roomStream, visit, coreevent.MemberJoined{Member: bot})
 	t.arrive(admin)
 	for range 5 {
 		t.comeOrGo()
@@ -67,8 +68,8 @@ func (t *town) open() {
 }
 
 func (t *town) close() {
-	t.record(roomStream, cause{}, events.RoomExited{})
-	t.record(events.TownStream, cause{}, events.TownReleased{Owner: owner})
+	t.record(roomStream, cause{}, coreevent.RoomExited{})
+	t.record(coreevent.TownStream, cause{}, coreevent.TownReleased{Owner: owner})
 }
 
 func (t *town) every(mean int, scene func()) {
@@ -91,8 +92,8 @@ func (t *town) arrive(n bc.MemberNumber) {
 	if t.claim(2) {
 		p := &person{number: n, at: t.anywhere()}
 		t.present = append(t.present, p)
-		t.record(roomStream, cause{}, events.MemberJoined{Member: n})
-		t.record(roomStream, cause{}, events.MemberMoved{Member: n, At: &p.at, Source: events.SourceUnknown})
+		t.record(roomStream, cause{}, coreevent.MemberJoined{Member: n})
+		t.record(roomStream, cause{}, coreevent.MemberMoved{Member: n, At: &p.at, Source: coreevent.SourceUnknown})
 	}
 }
 
@@ -104,7 +105,7 @@ func (t *town) comeOrGo() {
 		}
 	} else if p := t.anyone(); p.number != admin && !p.routed && t.claim(1) {
 		t.present = slices.DeleteFunc(t.present, func(other *person) bool { return other == p })
-		t.record(roomStream, cause{}, events.MemberLeft{Member: p.number})
+		t.record(roomStream, cause{}, coreevent.MemberLeft{Member: p.number})
 	}
 }
 
@@ -112,7 +113,7 @@ func (t *town) stroll() {
 	if p := t.anyone(); !p.routed && t.claim(1) {
 		p.at = toward(p.at, t.anywhere())
 		t.seq++
-		t.record(roomStream, cause{}, events.MemberMoved{Member: p.number, At: &p.at, Source: events.SourceClient})
+		t.record(roomStream, cause{}, coreevent.MemberMoved{Member: p.number, At: &p.at, Source: coreevent.SourceClient})
 	}
 }
 

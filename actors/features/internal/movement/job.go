@@ -7,6 +7,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // A job keeps the book's entry of a submitted command up to date, until that is over.
@@ -89,7 +90,7 @@ func (j *job) reject(err error) {
 	case events.Cancelled, events.Replaced, events.Restarted:
 		p.State = withdrawn
 	default:
-		j.record(events.CommandRefused{Reason: p.Rejection.Reason}, feature.Cause{})
+		j.record(coreevent.CommandRefused{Reason: p.Rejection.Reason}, feature.Cause{})
 	}
 	j.advance(p)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 	"github.com/veratown-bot/veratown/internal/moves"
 )
 
@@ -39,7 +40,7 @@ func New() feature.Feature {
 		Summary: "Move members over the map.",
 		Help: `A place is xy:5,7 or rect:2,2,6,4 or key:dock or name:"Old Dock" or here. ` +
 			"Add replan to an order to have it wait or find another way when it is blocked, or noreplan to have it stop.",
-		Events: append(owed.EventTypes(), Submitted{}, Progressed{}, Ended{}, moves.NoticeKept{}, moves.NoticeClosed{}, events.CommandRefused{}),
+		Events: append(owed.EventTypes(), Submitted{}, Progressed{}, Ended{}, moves.NoticeKept{}, moves.NoticeClosed{}, coreevent.CommandRefused{}),
 		State:  m.book,
 		Kinds:  []feature.Kind{replanKind},
 		Start: func(ctx feature.Context) error {

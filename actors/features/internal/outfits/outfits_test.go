@@ -12,7 +12,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/bcsim"
-	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 func TestNobodyIsChangedWithoutConsent(t *testing.T) {
@@ -241,7 +241,7 @@ func TestItemSetsAreVersionedAndJournaledPieceByPiece(t *testing.T) {
 	s.say(s.admin, "itemset apply @guest uniform", "revision 2", "2 of 3 done", "Refused [unsatisfied]: add Shoes Sneakers1")
 	s.wears("Bandana", "LabCoat")
 	pieces := 0
-	for _, a := range actortest.Recorded[events.ActionRequested](s.Town) {
+	for _, a := range actortest.Recorded[coreevent.ActionRequested](s.Town) {
 		if strings.Contains(a.Summary, "item set uniform, revision 2, piece "+string(rune('1'+pieces))+" of 3") {
 			pieces++
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/veratown-bot/veratown/bc/bcsim"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 	"github.com/veratown-bot/veratown/internal/testkit/simtown"
 )
 
@@ -36,10 +37,10 @@ func (v vault) endsAt(x, y int) {
 	if at, _ := v.guest.Position(); at != (grid.Point{X: x, Y: y}) {
 		v.t.Errorf("the guest is at %s, want %d,%d: %s", at, x, y, strings.Join(v.Replies(v.admin.Number()), "\n"))
 	}
-	confirmed := func(end events.ActionFinished) bool {
+	confirmed := func(end coreevent.ActionFinished) bool {
 		return end.Status == events.Observed && strings.Contains(end.Evidence.Shows, "keys")
 	}
-	if !slices.ContainsFunc(actortest.Recorded[events.ActionFinished](v.Town.Town), confirmed) {
+	if !slices.ContainsFunc(actortest.Recorded[coreevent.ActionFinished](v.Town.Town), confirmed) {
 		v.t.Error("the grant was not confirmed")
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/socket"
-	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 	"github.com/veratown-bot/veratown/internal/testkit/crashtest"
 )
 
@@ -35,7 +35,7 @@ func TestACrashAtEveryPointOfATrip(t *testing.T) {
 					s := scene{t, tn}
 					got := s.outcome()
 					seen[got] = true
-					requested := slices.ContainsFunc(actortest.Recorded[events.ActionRequested](tn), func(a events.ActionRequested) bool {
+					requested := slices.ContainsFunc(actortest.Recorded[coreevent.ActionRequested](tn), func(a coreevent.ActionRequested) bool {
 						return a.Kind == "map.teleport"
 					})
 					var want []string
@@ -115,11 +115,11 @@ func leaveInMidCast(tn *actortest.Town) {
 func (s scene) dispatched() bool {
 	var id string
 	for _, e := range s.Events() {
-		if e.Type == (events.ActionRequested{}).EventType() && strings.Contains(string(e.Data), "map.teleport") {
+		if e.Type == (coreevent.ActionRequested{}).EventType() && strings.Contains(string(e.Data), "map.teleport") {
 			id = e.ID
 		}
 	}
-	return slices.ContainsFunc(actortest.Recorded[events.ActionDispatched](s.Town), func(d events.ActionDispatched) bool { return d.Action == id })
+	return slices.ContainsFunc(actortest.Recorded[coreevent.ActionDispatched](s.Town), func(d coreevent.ActionDispatched) bool { return d.Action == id })
 }
 
 // outcome names what became of one fare, by the traveller's credits and list.

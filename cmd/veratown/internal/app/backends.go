@@ -6,10 +6,10 @@ import (
 
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/archive"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
-	"github.com/veratown-bot/veratown/events/esdblog"
-	"github.com/veratown-bot/veratown/events/mongolog"
+	"github.com/veratown-bot/veratown/internal/storage/esdblog"
+	"github.com/veratown-bot/veratown/internal/storage/mongolog"
+	"github.com/veratown-bot/veratown/internal/storage/mongostore"
 	"github.com/veratown-bot/veratown/projections"
-	"github.com/veratown-bot/veratown/projections/mongostore"
 	"github.com/veratown-bot/veratown/projections/sqlitestore"
 )
 

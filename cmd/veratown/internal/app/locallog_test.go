@@ -13,7 +13,8 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/control"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/events/logtest"
+	"github.com/veratown-bot/veratown/internal/coreevent"
+	"github.com/veratown-bot/veratown/internal/testkit/logtest"
 )
 
 // copyLog copies the log's files as a move to another disk would.
@@ -61,7 +62,7 @@ func TestAnOlderCopyIsNotTakenForTheLog(t *testing.T) {
 	var stops closers
 	log, err := holdLog(t.Context(), &config.Config{Data: dir}, false, &stops)
 	must(t, err)
-	w, entry := new(logtest.Writer), logtest.Entry{Data: events.TownClaimed{}}
+	w, entry := new(logtest.Writer), logtest.Entry{Data: coreevent.TownClaimed{}}
 	w.Append(t, log, entry)
 	copyLog(t, dir, backup)
 	w.Append(t, log, entry)

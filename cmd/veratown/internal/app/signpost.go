@@ -13,6 +13,7 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/archive"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 	"github.com/veratown-bot/veratown/internal/wholefile"
 )
 
@@ -84,7 +85,7 @@ func (l guestLog) Append(ctx context.Context, commit []events.Event) error {
 	return l.Log.Append(ctx, commit)
 }
 
-func isClaim(e events.Event) bool { return e.Type == events.TownClaimed{}.EventType() }
+func isClaim(e events.Event) bool { return e.Type == coreevent.TownClaimed{}.EventType() }
 
 // whileIdle returns a log on a server as a guest may write it.
 func whileIdle(ctx context.Context, cfg *config.Config, log archive.Log) (archive.Log, error) {
@@ -106,11 +107,11 @@ func checkIdle(ctx context.Context, cfg *config.Config, log events.Reader, head 
 	if err != nil {
 		return err
 	}
-	claim := events.TownClaimed{Owner: "a bot"} // if its claim was pruned
+	claim := coreevent.TownClaimed{Owner: "a bot"} // if its claim was pruned
 	if last.Type == claim.EventType() {
 		_ = json.Unmarshal(last.Data, &claim) // it is refused all the same
 	}
-	if head.Position == 0 || last.Type == (events.TownReleased{}).EventType() || claim.Owner == here.Owner {
+	if head.Position == 0 || last.Type == (coreevent.TownReleased{}).EventType() || claim.Owner == here.Owner {
 		return nil
 	}
 	return fmt.Errorf("%q %w, and writing would stop it; "+
@@ -124,7 +125,7 @@ func lastClaimOrRelease(ctx context.Context, log events.Reader, head uint64) (la
 			if err != nil {
 				return last, err
 			}
-			if isClaim(e) || e.Type == (events.TownReleased{}).EventType() {
+			if isClaim(e) || e.Type == (coreevent.TownReleased{}).EventType() {
 				last = e
 			}
 		}

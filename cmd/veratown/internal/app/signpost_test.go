@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
-	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/events/logtest"
 	"github.com/veratown-bot/veratown/events/memlog"
+	"github.com/veratown-bot/veratown/internal/coreevent"
+	"github.com/veratown-bot/veratown/internal/testkit/logtest"
 )
 
 func TestAGuestYieldsToABotThatStartsAfterItsCheck(t *testing.T) {
@@ -16,8 +16,8 @@ func TestAGuestYieldsToABotThatStartsAfterItsCheck(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	w.Append(t, log, logtest.Entry{Data: events.TownClaimed{Owner: "bot"}})
-	if err := guest.Append(t.Context(), w.Commit(t, logtest.Entry{Data: events.TownClaimed{Owner: "guest"}})); !errors.Is(err, ErrElsewhere) {
+	w.Append(t, log, logtest.Entry{Data: coreevent.TownClaimed{Owner: "bot"}})
+	if err := guest.Append(t.Context(), w.Commit(t, logtest.Entry{Data: coreevent.TownClaimed{Owner: "guest"}})); !errors.Is(err, ErrElsewhere) {
 		t.Errorf("the guest's claim: %v", err)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/audit"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 	"github.com/veratown-bot/veratown/projections"
 )
 
@@ -81,7 +82,7 @@ func (c *checker) check(ctx context.Context, l line) (err error) {
 		return nil
 	}
 	c.noteKeys(l.Data)
-	var pruned events.LogPruned
+	var pruned coreevent.LogPruned
 	if l.Type == pruned.EventType() && json.Unmarshal(l.Data, &pruned) == nil && pruned.Through == c.base.Head.Position {
 		c.vouched = c.vouched || pruned.Digest == c.base.Digest()
 	}
@@ -104,7 +105,7 @@ func (c *checker) begin(ctx context.Context) (err error) {
 }
 
 func (c *checker) noteKeys(data []byte) {
-	for _, id := range events.SealedWith(data) {
+	for _, id := range coreevent.SealedWith(data) {
 		c.keys[id] = true
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/audit"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 	"github.com/veratown-bot/veratown/projections"
 )
 
@@ -89,7 +90,7 @@ func (p *Pruner) Prune(ctx context.Context, by string, cut Cut) (Pruned, error) 
 func (p *Pruner) record(ctx context.Context, by string, base events.Base, path string) error {
 	limited, cancel := context.WithTimeout(ctx, recordTime)
 	defer cancel()
-	err := p.Town.Record(limited, by, events.LogPruned{
+	err := p.Town.Record(limited, by, coreevent.LogPruned{
 		Through: base.Head.Position, Hash: base.Head.Hash, Digest: base.Digest(), Archive: filepath.Base(path),
 	})
 	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
@@ -173,7 +174,7 @@ func (p *Pruner) vouched(ctx context.Context, base events.Base) error {
 		if err != nil {
 			return err
 		}
-		var pruned events.LogPruned
+		var pruned coreevent.LogPruned
 		if e.Type == pruned.EventType() && json.Unmarshal(e.Data, &pruned) == nil && pruned.Digest == digest {
 			return nil
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // newCompletionCommand replaces cobra's, which exits 0 for an unknown shell.
@@ -73,7 +74,7 @@ func completionOf(cmd *cobra.Command, f *pflag.Flag) cobra.CompletionFunc {
 		return words(events.ByCLI, events.BySystem)
 	case "status":
 		var statuses []string
-		for _, s := range events.Statuses() {
+		for _, s := range coreevent.Statuses() {
 			statuses = append(statuses, string(s))
 		}
 		return words(statuses...)

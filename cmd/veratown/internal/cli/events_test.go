@@ -18,8 +18,9 @@ import (
 
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/archive"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/events/logtest"
 	"github.com/veratown-bot/veratown/events/sqlitelog"
+	"github.com/veratown-bot/veratown/internal/coreevent"
+	"github.com/veratown-bot/veratown/internal/testkit/logtest"
 	"github.com/veratown-bot/veratown/projections"
 	"github.com/veratown-bot/veratown/projections/sqlitestore"
 )
@@ -54,21 +55,21 @@ func newAuditedTown(t *testing.T) *auditedTown {
 	store := sqlitestore.New(w.dir)
 	t.Cleanup(func() { _, _ = store.Close(), w.log.Close() })
 
-	w.command = w.add(logtest.Entry{Stream: "room/plaza", By: "member:1", Data: events.CommandReceived{Command: "map walk", Channel: "chat"}})
+	w.command = w.add(logtest.Entry{Stream: "room/plaza", By: "member:1", Data: coreevent.CommandReceived{Command: "map walk", Channel: "chat"}})
 	step := func(d events.Data) string {
 		return w.add(logtest.Entry{Stream: "member/plaza/2", By: "member:1", Correlation: w.command, Data: d})
 	}
-	id := step(events.ActionRequested{Kind: "map.step", Target: 2, Summary: "move #2 to 4,5"})
-	step(events.ActionDispatched{Action: id, Packet: "ChatRoomChat"})
+	id := step(coreevent.ActionRequested{Kind: "map.step", Target: 2, Summary: "move #2 to 4,5"})
+	step(coreevent.ActionDispatched{Action: id, Packet: "ChatRoomChat"})
 	if err := projections.NewRunner(w.log, projections.Journal(store), nil).CatchUp(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	step(events.ActionFinished{Action: id, Status: events.Observed, Evidence: &events.Evidence{Sync: "ChatRoomSyncMapData", Shows: "#2 at 4,5"}})
+	step(coreevent.ActionFinished{Action: id, Status: events.Observed, Evidence: &events.Evidence{Sync: "ChatRoomSyncMapData", Shows: "#2 at 4,5"}})
 
 	w.writer.Now = w.writer.Now.AddDate(0, 0, 1)
-	w.open = w.add(logtest.Entry{Stream: "feature/old-inn/doors", By: "token:Ops", Data: events.ActionRequested{Kind: "reply", Target: 3, Summary: hostileText}})
-	w.add(logtest.Entry{Stream: "feature/old-inn/doors", Data: events.ActionDispatched{Action: w.open, Packet: "ChatRoomChat"}})
-	w.add(logtest.Entry{Stream: "room/plaza", Data: events.MemberLeft{Member: 2}})
+	w.open = w.add(logtest.Entry{Stream: "feature/old-inn/doors", By: "token:Ops", Data: coreevent.ActionRequested{Kind: "reply", Target: 3, Summary: hostileText}})
+	w.add(logtest.Entry{Stream: "feature/old-inn/doors", Data: coreevent.ActionDispatched{Action: w.open, Packet: "ChatRoomChat"}})
+	w.add(logtest.Entry{Stream: "room/plaza", Data: coreevent.MemberLeft{Member: 2}})
 	w.add(logtest.Entry{Data: laterEvent{hostileText}})
 	return w
 }
@@ -245,7 +246,7 @@ func TestAuditFollows(t *testing.T) {
 			}()
 			lines := bufio.NewReader(r)
 			first, _ := lines.ReadString('\n')
-			w.add(logtest.Entry{Data: events.ActionFinished{Action: w.open, Status: events.Failed}})
+			w.add(logtest.Entry{Data: coreevent.ActionFinished{Action: w.open, Status: events.Failed}})
 			time.AfterFunc(time.Second, interrupt)
 			rest, _ := io.ReadAll(lines)
 			if got, code := auditRows(t, first+string(rest)), <-status; got != want || code != 0 {

@@ -14,6 +14,7 @@ import (
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/audit"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 type explainFlags struct{ all, json, utc bool }
@@ -95,7 +96,7 @@ func printExplanation(w io.Writer, x *audit.Explanation, f explainFlags, names r
 	}
 	out := bufio.NewWriter(w)
 	where := ""
-	if room := events.StreamRoom(first.Stream); room != "" {
+	if room := coreevent.StreamRoom(first.Stream); room != "" {
 		where = ", in " + room
 	}
 	fmt.Fprintf(out, "%s\n\n", inertText(fmt.Sprintf("%s%s (correlation %s)", view.clock(first.Time), where, x.Correlation)))

@@ -19,6 +19,7 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/app"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 	"github.com/veratown-bot/veratown/internal/testkit/mongotest"
 	"github.com/veratown-bot/veratown/internal/testkit/testsize"
 )
@@ -85,7 +86,7 @@ func testFailover(t *testing.T, s *runStage) {
 		t.Errorf("after the old owner woke, the server took %q", late)
 	}
 	for _, e := range f.events()[head:] {
-		if e.Type == (events.ActionRequested{}).EventType() || e.Stream == events.TownStream {
+		if e.Type == (coreevent.ActionRequested{}).EventType() || e.Stream == coreevent.TownStream {
 			t.Errorf("after the old owner woke, the log took %s %s", e.Type, e.Data)
 		}
 	}

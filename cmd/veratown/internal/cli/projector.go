@@ -18,6 +18,7 @@ import (
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/search"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 	"github.com/veratown-bot/veratown/projections"
 )
 
@@ -158,7 +159,7 @@ func (p *projector) redraw(m *projections.Moment) error {
 	if keys := p.rooms(m); len(keys) > 0 {
 		key := keys[0]
 		for _, e := range p.recent {
-			if room := events.StreamRoom(e.Stream); m.Rooms[room] != nil {
+			if room := coreevent.StreamRoom(e.Stream); m.Rooms[room] != nil {
 				key = room
 			}
 		}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 	"github.com/veratown-bot/veratown/projections"
 )
 
@@ -180,7 +181,7 @@ func (p *projector) play(ctx context.Context, log events.Reader, m *projections.
 		if err := m.Apply(e); err != nil {
 			return inertError{err}
 		}
-		if room := events.StreamRoom(e.Stream); room == "" || p.view.Room == "" || room == p.view.Room {
+		if room := coreevent.StreamRoom(e.Stream); room == "" || p.view.Room == "" || room == p.view.Room {
 			unshown = append(unshown, e)
 		}
 		if last = e; e.Position == end {

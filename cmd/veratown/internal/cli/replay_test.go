@@ -13,8 +13,9 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/app"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/events/logtest"
 	"github.com/veratown-bot/veratown/events/sqlitelog"
+	"github.com/veratown-bot/veratown/internal/coreevent"
+	"github.com/veratown-bot/veratown/internal/testkit/logtest"
 	"github.com/veratown-bot/veratown/projections"
 )
 
@@ -42,14 +43,14 @@ func pastTown(t *testing.T, base uint64) string {
 	}
 	const room, member = "room/plaza", "member/plaza/2"
 	start, goal := grid.Point{X: 3, Y: 3}, grid.Point{X: 4, Y: 3}
-	add(room, events.RoomEntered{Name: hostileText, Self: 9, Epoch: 1})
-	add(room, events.MapSet{Map: grid.NewMap(grid.Always, grid.Cell{Tile: 100, Object: grid.NoObject}).MapData()})
-	add(room, events.AdminsChanged{Admins: []bc.MemberNumber{9, 1}})
+	add(room, coreevent.RoomEntered{Name: hostileText, Self: 9, Epoch: 1})
+	add(room, coreevent.MapSet{Map: grid.NewMap(grid.Always, grid.Cell{Tile: 100, Object: grid.NoObject}).MapData()})
+	add(room, coreevent.AdminsChanged{Admins: []bc.MemberNumber{9, 1}})
 	add("wallet/2", events.CreditsMoved{Kind: events.Grant, Member: 2, Amount: 50, Entries: []events.Entry{{Member: 2, Amount: 50}, {Amount: -50}}})
-	add(room, events.MemberMoved{Member: 2, At: &start})
+	add(room, coreevent.MemberMoved{Member: 2, At: &start})
 	route := add(member, events.RouteStarted{Member: 2, Requester: 1, Mode: events.Walk, From: start, Goal: goal})
-	add(member, events.RouteChanged{Route: route, Tiles: []grid.Point{goal}})
-	add(room, events.MemberMoved{Member: 2, At: &goal, Source: events.SourceCommand})
+	add(member, coreevent.RouteChanged{Route: route, Tiles: []grid.Point{goal}})
+	add(room, coreevent.MemberMoved{Member: 2, At: &goal, Source: coreevent.SourceCommand})
 	add(member, events.RouteStopped{Route: route, Member: 2, Reason: events.Completed})
 	add("wallet/2", events.CreditsMoved{Kind: events.Reserve, Member: 2, Amount: 20, Entries: []events.Entry{{Member: 2, Amount: -20}, {Member: 2, Reserved: true, Amount: 20}}})
 	return dir

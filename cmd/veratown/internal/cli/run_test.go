@@ -25,6 +25,7 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/control"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/sqlitelog"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 const runPassword = "Sesame4711"
@@ -222,9 +223,9 @@ func (s *runStage) wantClosed(reason events.StopReason) {
 			Reason events.StopReason
 		}
 		switch e.Type {
-		case events.ActionRequested{}.EventType():
+		case coreevent.ActionRequested{}.EventType():
 			open[e.ID]++
-		case events.ActionFinished{}.EventType():
+		case coreevent.ActionFinished{}.EventType():
 			s.must(json.Unmarshal(e.Data, &data))
 			open[data.Action]--
 		case events.RouteStopped{}.EventType():

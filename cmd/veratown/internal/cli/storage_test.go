@@ -12,9 +12,10 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/app"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/events/logtest"
 	"github.com/veratown-bot/veratown/events/sqlitelog"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 	"github.com/veratown-bot/veratown/internal/testkit/esdbtest"
+	"github.com/veratown-bot/veratown/internal/testkit/logtest"
 	"github.com/veratown-bot/veratown/internal/testkit/mongotest"
 )
 
@@ -133,7 +134,7 @@ func TestRetentionPrunesAtTheStart(t *testing.T) {
 	log, err := sqlitelog.Open(t.Context(), w.cfg.Data)
 	w.must(err)
 	writer := logtest.Writer{Now: time.Now().AddDate(0, 0, -2)}
-	w.must(log.Append(t.Context(), writer.Commit(t, logtest.Entry{Stream: events.TownStream, Data: events.TownReleased{}})))
+	w.must(log.Append(t.Context(), writer.Commit(t, logtest.Entry{Stream: coreevent.TownStream, Data: coreevent.TownReleased{}})))
 	w.must(log.Close())
 	for e, err := range events.Follow(t.Context(), w.start().Log(), 2) {
 		if w.must(err); e.Type == "log.pruned" {

@@ -10,10 +10,11 @@ import (
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/sqlitelog"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 func TestOnlyAnObservedWalkIsConfirmed(t *testing.T) {
-	seen := events.ActionFinished{Status: events.Observed, Evidence: &events.Evidence{}}
+	seen := coreevent.ActionFinished{Status: events.Observed, Evidence: &events.Evidence{}}
 	done := events.RouteStopped{Reason: events.Completed, Steps: 2}
 	for name, tc := range map[string]struct {
 		rest []events.Data
@@ -22,14 +23,14 @@ func TestOnlyAnObservedWalkIsConfirmed(t *testing.T) {
 		"observed":    {[]events.Data{seen, seen, done}, true},
 		"under way":   {[]events.Data{seen, seen}, false},
 		"timed out":   {[]events.Data{seen, events.RouteStopped{Reason: events.TimedOut, Steps: 1}}, false},
-		"unconfirmed": {[]events.Data{seen, events.ActionFinished{Status: events.DispatchedUnconfirmed}, done}, false},
-		"no evidence": {[]events.Data{seen, events.ActionFinished{Status: events.Observed}, done}, false},
+		"unconfirmed": {[]events.Data{seen, coreevent.ActionFinished{Status: events.DispatchedUnconfirmed}, done}, false},
+		"no evidence": {[]events.Data{seen, coreevent.ActionFinished{Status: events.Observed}, done}, false},
 	} {
 		l := &ledger{routes: map[string]route{}}
-		for _, d := range append([]events.Data{events.RouteStarted{}, events.RouteChanged{Tiles: make([]grid.Point, 2)}}, tc.rest...) {
+		for _, d := range append([]events.Data{events.RouteStarted{}, coreevent.RouteChanged{Tiles: make([]grid.Point, 2)}}, tc.rest...) {
 			data, err := json.Marshal(d)
 			if err == nil {
-				err = l.apply(events.Event{Stream: events.MemberStream(roomKey, 3), Type: d.EventType(), Correlation: "walk", Data: data})
+				err = l.apply(events.Event{Stream: coreevent.MemberStream(roomKey, 3), Type: d.EventType(), Correlation: "walk", Data: data})
 			}
 			if err != nil {
 				t.Fatal(err)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/sqlitelog"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // loopback begins the address of every simulator of the demo.
@@ -32,7 +33,7 @@ func lastPort(ctx context.Context, dir string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if room := events.StreamRoom(e.Stream); room != "" && !strings.HasPrefix(room, roomKey) || !strings.HasPrefix(server, loopback) {
+		if room := coreevent.StreamRoom(e.Stream); room != "" && !strings.HasPrefix(room, roomKey) || !strings.HasPrefix(server, loopback) {
 			return "", fmt.Errorf("%s holds the log of another town; give the demo a directory of its own", dir)
 		}
 	}

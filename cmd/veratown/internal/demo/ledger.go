@@ -11,6 +11,7 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // A route is what the log says of one route.
@@ -79,10 +80,10 @@ func (l *ledger) apply(e events.Event) error {
 		return nil
 	}
 	err := errors.Join(
-		on(e, func(d events.RouteChanged) { r.planned, r.ahead = r.observed+len(d.Tiles), d.Tiles }),
-		on(e, func(events.RouteStepped) { r.ahead = r.ahead[min(1, len(r.ahead)):] }),
+		on(e, func(d coreevent.RouteChanged) { r.planned, r.ahead = r.observed+len(d.Tiles), d.Tiles }),
+		on(e, func(coreevent.RouteStepped) { r.ahead = r.ahead[min(1, len(r.ahead)):] }),
 		on(e, func(d events.RouteStopped) { r.end, r.ahead = &d, nil }),
-		on(e, func(d events.ActionFinished) {
+		on(e, func(d coreevent.ActionFinished) {
 			if e.Correlation == r.correlation && d.Status == events.Observed && d.Evidence != nil {
 				r.observed++
 			}
@@ -109,7 +110,7 @@ func on[T events.Data](e events.Event, f func(T)) error {
 func (l *ledger) routeOf(room string, n bc.MemberNumber) route {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.routes[events.MemberStream(room, n)]
+	return l.routes[coreevent.MemberStream(room, n)]
 }
 
 func (l *ledger) crossed() int {

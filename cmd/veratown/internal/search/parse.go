@@ -9,6 +9,7 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 func lowerTrim(s string) string { return strings.ToLower(config.Unquote(s)) }
@@ -38,8 +39,8 @@ func ParseBy(s string) (string, error) {
 func ParseStatuses(values []string) (statuses []events.Status, err error) {
 	for _, value := range values {
 		status := events.Status(strings.NewReplacer("-", "_", " ", "_").Replace(lowerTrim(value)))
-		if !slices.Contains(events.Statuses(), status) {
-			return nil, fmt.Errorf("%q is not one of %v", value, events.Statuses())
+		if !slices.Contains(coreevent.Statuses(), status) {
+			return nil, fmt.Errorf("%q is not one of %v", value, coreevent.Statuses())
 		}
 		statuses = append(statuses, status)
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/audit"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 	"github.com/veratown-bot/veratown/projections"
 )
 
@@ -66,7 +67,7 @@ func (m *Matcher) Matches(e events.Event) bool {
 	f := &m.filter
 	return (f.Member == 0 || m.concernsMember(e)) && // first, as it must see every event
 		!e.Time.Before(f.Since) && (f.Until.IsZero() || e.Time.Before(f.Until)) &&
-		(f.Room == "" || events.StreamRoom(e.Stream) == f.Room) &&
+		(f.Room == "" || coreevent.StreamRoom(e.Stream) == f.Room) &&
 		(f.By == "" || e.By == f.By) &&
 		(f.Correlation == "" || e.Correlation == f.Correlation) &&
 		f.Streams.Match(e.Stream) && f.Types.Match(e.Type) &&
@@ -93,11 +94,11 @@ func (m *Matcher) concernsMember(e events.Event) bool {
 
 // statusGiven returns the status that e gives an action, if any.
 func statusGiven(e events.Event) events.Status {
-	var finished events.ActionFinished
+	var finished coreevent.ActionFinished
 	switch e.Type {
-	case events.ActionRequested{}.EventType():
+	case coreevent.ActionRequested{}.EventType():
 		return events.Requested
-	case events.ActionDispatched{}.EventType():
+	case coreevent.ActionDispatched{}.EventType():
 		return events.Dispatched
 	case finished.EventType():
 		_ = json.Unmarshal(e.Data, &finished) // unreadable data has no status

@@ -21,8 +21,9 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/problem"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/token"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/events/logtest"
 	"github.com/veratown-bot/veratown/events/memlog"
+	"github.com/veratown-bot/veratown/internal/coreevent"
+	"github.com/veratown-bot/veratown/internal/testkit/logtest"
 	"github.com/veratown-bot/veratown/projections"
 )
 
@@ -253,11 +254,11 @@ func TestRatesAreForEachTokenAndClass(t *testing.T) {
 func TestMetrics(t *testing.T) {
 	onSite(t, func(s *site) {
 		step := func(d events.Data) string {
-			return s.commit(logtest.Entry{Stream: events.MemberStream("plaza", 987654321), Data: d})[0].ID
+			return s.commit(logtest.Entry{Stream: coreevent.MemberStream("plaza", 987654321), Data: d})[0].ID
 		}
-		id := step(events.ActionRequested{Kind: "map.step", Target: 987654321})
-		step(events.ActionDispatched{Action: id})
-		step(events.ActionFinished{Action: id, Status: events.Observed})
+		id := step(coreevent.ActionRequested{Kind: "map.step", Target: 987654321})
+		step(coreevent.ActionDispatched{Action: id})
+		step(coreevent.ActionFinished{Action: id, Status: events.Observed})
 		step(events.RouteStopped{Member: 987654321, Reason: events.Completed})
 		text := s.expect(s.open("auditor", "GET /metrics", ""), 200,
 			`veratown_queue_wait_seconds_sum{room="plaza"} 1`, `veratown_step_latency_seconds_sum{room="plaza"} 1`,

@@ -8,11 +8,12 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/events/logtest"
+	"github.com/veratown-bot/veratown/internal/coreevent"
+	"github.com/veratown-bot/veratown/internal/testkit/logtest"
 )
 
 func exits(n int, room string) []logtest.Entry {
-	return slices.Repeat([]logtest.Entry{{Stream: events.RoomStream(room), Data: events.RoomExited{}}}, n)
+	return slices.Repeat([]logtest.Entry{{Stream: coreevent.RoomStream(room), Data: coreevent.RoomExited{}}}, n)
 }
 
 // takes reads a stream until it has had the events at these positions, and no others.
@@ -37,7 +38,7 @@ func TestAStreamResumesAndFilters(t *testing.T) {
 		live := s.open("auditor", "GET /api/v1/stream", "")
 		resumed := s.open("auditor", "GET /api/v1/stream?after=0", "", "Last-Event-ID: 2")
 		mill := s.open("auditor", "GET /api/v1/stream?after=0&room=Mill&type=room.*", "")
-		s.commit(slices.Concat(exits(1, "mill"), exits(1, "plaza"), []logtest.Entry{{Stream: "command/mill", Data: events.CommandRefused{}}})...)
+		s.commit(slices.Concat(exits(1, "mill"), exits(1, "plaza"), []logtest.Entry{{Stream: "command/mill", Data: coreevent.CommandRefused{}}})...)
 		s.takes(live, 4, 5, 6)
 		s.takes(resumed, 3, 4, 5, 6)
 		s.takes(mill, 4)

@@ -5,19 +5,19 @@ import (
 	"testing"
 	"time"
 
-	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/events/logtest"
 	"github.com/veratown-bot/veratown/events/memlog"
+	"github.com/veratown-bot/veratown/internal/coreevent"
+	"github.com/veratown-bot/veratown/internal/testkit/logtest"
 )
 
 func TestSearchesByTimeAfterAClockThatWasAhead(t *testing.T) {
 	log, noon := memlog.New(), time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
-	w, request := logtest.Writer{Now: noon}, logtest.Entry{Data: events.ActionRequested{Kind: "reply"}}
+	w, request := logtest.Writer{Now: noon}, logtest.Entry{Data: coreevent.ActionRequested{Kind: "reply"}}
 	w.Append(t, log, request)
 	w.Now = noon.AddDate(1, 0, 0)
 	ahead := w.Append(t, log, request, request, request, request)[3]
 	w.Now = noon.Add(time.Hour)
-	w.Append(t, log, logtest.Entry{Data: events.ClockSetBack{From: ahead.Time}})
+	w.Append(t, log, logtest.Entry{Data: coreevent.ClockSetBack{From: ahead.Time}})
 	request.Correlation = ahead.ID
 	last := w.Append(t, log, request)[0]
 

@@ -7,6 +7,7 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/search"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/audit"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // EventJSON returns e as /events and /stream give it, on one line: as it is
@@ -19,7 +20,7 @@ func EventJSON(catalog *events.Catalog, e events.Event) (json.RawMessage, error)
 	added, err := json.Marshal(struct {
 		Text string `json:"text"`
 		Room string `json:"room,omitempty"`
-	}{search.Describe(catalog, e), events.StreamRoom(e.Stream)})
+	}{search.Describe(catalog, e), coreevent.StreamRoom(e.Stream)})
 	if err != nil {
 		return nil, err
 	}

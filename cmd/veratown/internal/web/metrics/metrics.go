@@ -14,6 +14,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 const stepKind = "map.step"
@@ -81,22 +82,22 @@ func (m *Metrics) Answered(code string) { m.calls.WithLabelValues(code).Inc() }
 // Observe counts a committed event. One goroutine calls it, in the log's order.
 func (m *Metrics) Observe(e events.Event) {
 	m.committed.Inc()
-	room := events.StreamRoom(e.Stream)
-	if d, ok := as[events.ActionRequested](e); ok {
+	room := coreevent.StreamRoom(e.Stream)
+	if d, ok := as[coreevent.ActionRequested](e); ok {
 		m.open[e.ID] = action{kind: d.Kind, requested: e.Time}
-	} else if d, ok := as[events.ActionDispatched](e); ok {
+	} else if d, ok := as[coreevent.ActionDispatched](e); ok {
 		if a, ok := m.open[d.Action]; ok {
 			a.dispatched = e.Time
 			m.open[d.Action] = a
 			observe(m.wait.WithLabelValues(room), e.Time.Sub(a.requested))
 		}
-	} else if d, ok := as[events.ActionFinished](e); ok {
+	} else if d, ok := as[coreevent.ActionFinished](e); ok {
 		m.finish(room, e.Time, d)
 	} else if d, ok := as[events.RouteStopped](e); ok {
 		m.routes.WithLabelValues(room, string(d.Reason)).Inc()
-	} else if _, ok := as[events.CommandReceived](e); ok {
+	} else if _, ok := as[coreevent.CommandReceived](e); ok {
 		m.commands.WithLabelValues(room).Inc()
-	} else if d, ok := as[events.CommandRefused](e); ok {
+	} else if d, ok := as[coreevent.CommandRefused](e); ok {
 		m.refusals.WithLabelValues(room, d.Reason).Inc()
 	}
 }
@@ -109,7 +110,7 @@ func observe(o prometheus.Observer, d time.Duration) {
 	}
 }
 
-func (m *Metrics) finish(room string, at time.Time, d events.ActionFinished) {
+func (m *Metrics) finish(room string, at time.Time, d coreevent.ActionFinished) {
 	a, ok := m.open[d.Action]
 	if !ok { // it began before the metrics did
 		a.kind = "unknown"

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 	"github.com/veratown-bot/veratown/internal/secretstake"
 )
 
@@ -24,7 +25,7 @@ func Stream(name string) bool {
 func Event(e events.Event) (_ events.Event, shown bool) {
 	e.Hash = "" // or what is left out could be guessed until the hash fits
 	switch e.Type {
-	case events.CreditsRefused{}.EventType():
+	case coreevent.CreditsRefused{}.EventType():
 		return e, false // it can show that a member had less than their open moves add up to
 	case events.CreditsMoved{}.EventType():
 		var moved events.CreditsMoved

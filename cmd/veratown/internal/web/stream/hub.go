@@ -19,6 +19,7 @@ import (
 
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/redact"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 const (
@@ -161,7 +162,7 @@ func (h *Hub) catchUp(ctx context.Context, next uint64) (uint64, error) {
 
 func (h *Hub) frame(e events.Event) frame {
 	return frame{
-		room: events.StreamRoom(e.Stream), kind: e.Type, size: len(e.Data) + envelopeBytes,
+		room: coreevent.StreamRoom(e.Stream), kind: e.Type, size: len(e.Data) + envelopeBytes,
 		text: sync.OnceValue(func() []byte { return h.render(e) }),
 		redacted: sync.OnceValue(func() []byte {
 			if e, shown := redact.Event(e); shown {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // A Writer numbers and chains events as a town does, to give a test a history.
@@ -43,7 +44,7 @@ func (w *Writer) Commit(t testing.TB, entries ...Entry) []events.Event {
 		if err != nil {
 			t.Fatal(err)
 		}
-		position, stream := start+uint64(i), cmp.Or(entry.Stream, events.TownStream)
+		position, stream := start+uint64(i), cmp.Or(entry.Stream, coreevent.TownStream)
 		id := events.NewID(w.Now, position)
 		w.versions[stream]++
 		e := events.Event{

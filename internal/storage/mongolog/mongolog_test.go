@@ -13,8 +13,9 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/events/internal/remote"
-	"github.com/veratown-bot/veratown/events/logtest"
+	"github.com/veratown-bot/veratown/internal/coreevent"
+	"github.com/veratown-bot/veratown/internal/storage/remote"
+	"github.com/veratown-bot/veratown/internal/testkit/logtest"
 	"github.com/veratown-bot/veratown/internal/testkit/mongotest"
 )
 
@@ -32,7 +33,7 @@ func must(t *testing.T, err error) {
 }
 
 func entry(size int) logtest.Entry {
-	return logtest.Entry{Data: events.ActionRequested{Summary: strings.Repeat("x", size)}}
+	return logtest.Entry{Data: coreevent.ActionRequested{Summary: strings.Repeat("x", size)}}
 }
 
 func TestMongoDB(t *testing.T) {

@@ -19,8 +19,8 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/writeconcern"
 
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/events/internal/chain"
-	"github.com/veratown-bot/veratown/events/internal/remote"
+	"github.com/veratown-bot/veratown/internal/storage/chain"
+	"github.com/veratown-bot/veratown/internal/storage/remote"
 )
 
 // Read fetches a page of commits at a time and holds no cursor in between, since

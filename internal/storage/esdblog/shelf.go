@@ -7,8 +7,8 @@ import (
 	"github.com/EventStore/EventStore-Client-Go/v4/esdb"
 
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/events/internal/chain"
-	"github.com/veratown-bot/veratown/events/internal/remote"
+	"github.com/veratown-bot/veratown/internal/storage/chain"
+	"github.com/veratown-bot/veratown/internal/storage/remote"
 )
 
 // Base implements [events.Bases].

@@ -13,7 +13,7 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 
-	"github.com/veratown-bot/veratown/events/internal/remote"
+	"github.com/veratown-bot/veratown/internal/storage/remote"
 )
 
 const maxIdle = 4

@@ -1,4 +1,4 @@
-package events
+package coreevent
 
 import (
 	"strconv"
@@ -9,12 +9,6 @@ import (
 
 // TownStream holds what concerns the whole town: claims and qualifications.
 const TownStream = "town"
-
-// Who an event is by, besides members and tokens.
-const (
-	BySystem = "system"
-	ByCLI    = "cli"
-)
 
 // RoomStream holds a room's roster, settings, map and positions. A room goes by
 // its key from the configuration, which has no slash.
@@ -51,6 +45,3 @@ func StreamRoom(stream string) string {
 	}
 	return ""
 }
-
-// ByMember returns the By of an event that member n caused.
-func ByMember(n bc.MemberNumber) string { return "member:" + strconv.Itoa(int(n)) }

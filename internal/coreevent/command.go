@@ -1,6 +1,10 @@
-package events
+package coreevent
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/veratown-bot/veratown/internal/phrase"
+)
 
 // CommandReceived opens a command, which goes by this event's ID. It names the
 // command alone: what was typed after it is chat, and stays out of the log.
@@ -44,4 +48,4 @@ func (e CommandReceived) Describe() string {
 	return fmt.Sprintf("%s asked for !%s, by %s.", who, e.Command, e.Channel)
 }
 
-func (e CommandRefused) Describe() string { return "Refused: " + words(e.Reason) + "." }
+func (e CommandRefused) Describe() string { return "Refused: " + phrase.Words(e.Reason) + "." }

@@ -1,4 +1,4 @@
-package events
+package coreevent
 
 import (
 	"encoding/json"
@@ -6,6 +6,7 @@ import (
 
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/events"
 )
 
 // RoomState is a room's stream, folded: the room as the log last saw it.
@@ -24,7 +25,7 @@ type RoomState struct {
 }
 
 // Evolve applies one event of the room's stream, and ignores any other.
-func (s *RoomState) Evolve(d Data) {
+func (s *RoomState) Evolve(d events.Data) {
 	switch d := d.(type) {
 	case RoomEntered:
 		s.Epoch, s.Name, s.Self, s.Members = d.Epoch, d.Name, d.Self, nil

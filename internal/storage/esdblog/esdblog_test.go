@@ -12,8 +12,9 @@ import (
 	"google.golang.org/grpc/codes"
 
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/events/logtest"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 	"github.com/veratown-bot/veratown/internal/testkit/esdbtest"
+	"github.com/veratown-bot/veratown/internal/testkit/logtest"
 )
 
 var (
@@ -38,7 +39,7 @@ func open(t *testing.T) *Log {
 }
 
 func entry(size int) logtest.Entry {
-	return logtest.Entry{Data: events.ActionRequested{Summary: strings.Repeat("x", size)}}
+	return logtest.Entry{Data: coreevent.ActionRequested{Summary: strings.Repeat("x", size)}}
 }
 
 func TestSuite(t *testing.T) {

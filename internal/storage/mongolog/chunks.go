@@ -10,7 +10,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/events/internal/remote"
+	"github.com/veratown-bot/veratown/internal/storage/remote"
 )
 
 // A chunk's kind is also the name of its pointer in the town's document.

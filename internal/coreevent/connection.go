@@ -1,10 +1,10 @@
-package events
+package coreevent
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/internal/phrase"
 )
 
 // LoggedIn records that BC accepted a login.
@@ -35,12 +35,9 @@ func (e LoggedIn) Describe() string {
 }
 
 func (e ConnectionLost) Describe() string {
-	return fmt.Sprintf("Connection %d ended: %s.", e.Epoch, words(e.Reason))
+	return fmt.Sprintf("Connection %d ended: %s.", e.Epoch, phrase.Words(e.Reason))
 }
 
 func (e ForeignRoomFound) Describe() string {
 	return fmt.Sprintf("The room of the town's name is foreign: its admins %v are not trusted.", e.Admins)
 }
-
-// words turns a code such as "target_left" into plain words.
-func words[S ~string](code S) string { return strings.ReplaceAll(string(code), "_", " ") }

@@ -1,4 +1,4 @@
-package events
+package coreevent
 
 import (
 	"encoding/json"
@@ -6,6 +6,7 @@ import (
 
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/internal/phrase"
 )
 
 // RoomEntered begins a visit to a room. The roster starts empty.
@@ -91,7 +92,7 @@ func (e RoomEntered) Describe() string   { return fmt.Sprintf("Entered %q as %s.
 func (RoomExited) Describe() string      { return "No longer in the room." }
 func (SettingsChanged) Describe() string { return "Saw new room settings." }
 func (e AdminsChanged) Describe() string { return fmt.Sprintf("The admins are %v.", e.Admins) }
-func (e CellsChanged) Describe() string  { return count(len(e.Cells), "map cell") + " changed." }
+func (e CellsChanged) Describe() string  { return phrase.Count(len(e.Cells), "map cell") + " changed." }
 func (e MemberJoined) Describe() string  { return e.Member.String() + " is in the room." }
 func (e MemberLeft) Describe() string    { return e.Member.String() + " left." }
 

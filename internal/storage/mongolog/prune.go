@@ -9,7 +9,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/events/internal/chain"
+	"github.com/veratown-bot/veratown/internal/storage/chain"
 )
 
 // pruneSlice is how many positions one request drops, to stay within its time-out.

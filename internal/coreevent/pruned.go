@@ -1,9 +1,6 @@
-package events
+package coreevent
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
 	"fmt"
 )
 
@@ -24,16 +21,4 @@ func (LogPruned) EventType() string { return "log.pruned" }
 
 func (e LogPruned) Describe() string {
 	return fmt.Sprintf("The events up to %d were archived in %s.", e.Through, e.Archive)
-}
-
-// Digest returns the SHA-256, in lower-case hex, of b as package json writes it,
-// with its time in UTC. It is "" if a part is not JSON.
-func (b Base) Digest() string {
-	b.Time = b.Time.UTC()
-	data, err := json.Marshal(b)
-	if err != nil {
-		return ""
-	}
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:])
 }
