@@ -164,7 +164,7 @@ func TestARoomWithOnlyTrustedAdminsIsNotKeptUntilOneComes(t *testing.T) {
 	c.squat(c.owner.Number(), simBot)
 	c.awaitRoom(time.Minute)
 	c.do(c.owner.Join(actortest.Room))
-	c.wantSay(c.owner, "map list", "No longer admins: #3.\nNo longer banned: #77.\nNewly on the whitelist: #4.\nThe map is another.")
+	c.wantSay(c.owner, "map list", "No longer admins: Bea #3.\nNo longer banned: #77.\nNewly on the whitelist: Zed #4.\nThe map is another.")
 	c.wantSay(c.owner, "map restore replaced-1", "The room now has")
 	c.do(c.owner.Leave())
 	c.do(c.stranger.Leave())

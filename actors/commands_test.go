@@ -60,7 +60,7 @@ func TestFeaturePanicsAlone(t *testing.T) {
 	tn.Position(2, 4, 5)
 	want := []string{
 		"count 1", "count 1", "That command failed inside the bot, and did nothing. Its operator can see why.",
-		"count 2", "count 2", "Completed: #2 arrived at 4,5 after 1 step.",
+		"count 2", "count 2", "Completed: Member #2 arrived at 4,5 after 1 step.",
 	}
 	if got := tn.Replies(1); !slices.Equal(got, want) {
 		t.Errorf("the replies are %q, want %q", got, want)

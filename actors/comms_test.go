@@ -240,7 +240,7 @@ func TestModSyncIsLooselyCorrelated(t *testing.T) {
 		admin.Type("/bot " + line)
 		tn.Wait(6 * time.Second)
 	}
-	if timesSeen(admin, "#3 sent a valid ABCL:sync") != 1 || timesSeen(admin, "asked #2 for a sync, and saw none") != 1 {
+	if timesSeen(admin, "#3 sent a valid ABCL:sync") != 1 || timesSeen(admin, "asked Player A #2 for a sync, and saw none") != 1 {
 		t.Errorf("the admin saw %v", admin.Seen())
 	}
 	leavesNoTrace(t, tn, "0.0.0-simulated")

@@ -85,7 +85,7 @@ func TestWalkOfAtMost80Moves(t *testing.T) {
 	}
 	tn.Command(1, "map walk @2 to xy:0,2")
 	tn.Wait(40 * time.Second)
-	if got := tn.Replies(1); !slices.Contains(got, "Completed: #2 arrived at 0,2 after 80 steps.") {
+	if got := tn.Replies(1); !slices.Contains(got, "Completed: Member #2 arrived at 0,2 after 80 steps.") {
 		t.Errorf("after 80 times 500 ms, the replies are %q", got)
 	}
 }
@@ -147,7 +147,7 @@ func TestMembersShareTheTilesAtATeleporter(t *testing.T) {
 	tn.Obey(500 * time.Millisecond)
 	tn.Command(1, "map walk @2 to xy:2,0")
 	tn.Wait(time.Second)
-	if got := tn.Replies(1); !slices.Contains(got, "Completed: #2 arrived at 2,0 after 2 steps.") {
+	if got := tn.Replies(1); !slices.Contains(got, "Completed: Member #2 arrived at 2,0 after 2 steps.") {
 		t.Errorf("the replies are %q", got)
 	}
 }

@@ -40,7 +40,7 @@ func TestWhatTheBotSaysInAnOutageIsWhatHappens(t *testing.T) {
 				tn.Replies(3)
 				tn.LogDown(false)
 				tn.Wait(time.Minute)
-				hears(giver, "You gave 5 credits to #3")
+				hears(giver, "You gave 5 credits to Member #3")
 				hears(3, "gave you 5 credits")
 				if got := ledgerOf(t, tn).Members[3].Available; got != 5 {
 					t.Errorf("%d credits were given", got)

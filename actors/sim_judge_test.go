@@ -200,6 +200,8 @@ func (j *judge) checkAuthority(e events.Event, d events.Data) {
 		if d.Channel == coreevent.ChannelAPI {
 			j.lastRequest = e.ID
 			return
+		} else if d.Channel == events.ChannelTown { // a feature gave it, for a command that is judged itself
+			return
 		}
 		j.commands[e.Correlation] = d.Command
 		j.reached["!"+d.Command]++

@@ -120,7 +120,7 @@ var plots = map[string][]string{
 	},
 	"talk": {
 		"A motd {set Hello.|show|clear}", "P {help|help doors|status}", "A {testcomms|testmods @P}", "P .befriend", "A alias add tp map teleport",
-		"A tp @P to xy:XY", "A alias {list|remove tp}", "A feature list", "Q .say " + plantedText,
+		"A tp @P to xy:XY", "A alias {list|remove tp|show tp|edit tp map walk|disable tp|enable tp}", "A feature list", "Q .say " + plantedText,
 	},
 	"definitions": {
 		"A group add crew @P", "A group {edit crew @P @Q|list|show crew}", "A {undo|history group crew|history location yard|who}", "A location remove {yard|lobby|dock}",

@@ -39,7 +39,7 @@ func (s signature) read(ctx Context, by Caller, given values, args reflect.Value
 	for _, p := range s.all {
 		if len(given[p]) == 0 {
 			if p.Required {
-				return Mistakef("The %s is missing.", p.Name)
+				return Mistakef("The %s is missing.", p.noun())
 			}
 			continue
 		}
@@ -138,7 +138,7 @@ func (s signature) sortWords(words []string, text string) (values, error) {
 		i += used
 	}
 	if t.led != nil && len(t.given[t.led]) == 0 {
-		return nil, Mistakef("The %s is missing after %s.", t.led.Name, cmp.Or(t.led.after, "its name"))
+		return nil, Mistakef("The %s is missing after %s.", t.led.noun(), cmp.Or(t.led.after, "its name"))
 	}
 	return t.given, t.placeLoose()
 }
@@ -256,8 +256,12 @@ func (t *sorting) placeLoose() error {
 		}
 		t.given[p], t.loose, spare = t.loose[:n+extra], t.loose[n+extra:], spare-extra
 	}
-	if len(t.loose) > 0 {
-		return Mistakef("I did not expect %s.", Quote(strings.Join(t.loose, " ")))
+	if len(t.loose) == 0 {
+		return nil
 	}
-	return nil
+	hint := ""
+	if t.find(func(p *parameter) bool { return p.option && p.of.Kind() == reflect.String && len(t.given[p]) > 0 }) != nil {
+		hint = " Put a text with spaces in quotes."
+	}
+	return Mistakef("I did not expect %s.%s", Quote(strings.Join(t.loose, " ")), hint)
 }

@@ -32,7 +32,8 @@ type Context interface {
 	Enabled(name string) bool
 	// Ours reports whether n is one of the town's own accounts.
 	Ours(n bc.MemberNumber) bool
-	// Named returns the members who go by name: those in the room, or if none is, those last seen with it.
+	// Named returns the members who go by name: those who are here or were seen in the last week,
+	// or if there are none, those seen earlier.
 	Named(name string) []bc.MemberNumber
 	// Render returns text with its members' names. Never record the result: names stay out of the log.
 	Render(text Text) string

@@ -37,6 +37,8 @@ type parameter struct {
 	labels []string
 }
 
+func (p *parameter) noun() string { return cmp.Or(p.tag.Get("noun"), p.Name) }
+
 // positional reports whether p is known by its place among the words.
 func (p *parameter) positional() bool {
 	return !p.option && !p.flag && !p.rest && (p.after == "" || p.Required)
@@ -63,14 +65,20 @@ func signatureOf(t reflect.Type) signature {
 
 func newSignature(all []*parameter) signature {
 	s := signature{all: all}
-	var parts []string
+	var words, options, rest []string
 	for _, p := range all {
 		s.described = append(s.described, p.Parameter)
-		if p.tag.Get("usage") != "-" {
-			parts = append(parts, p.usage())
+		switch {
+		case p.tag.Get("usage") == "-":
+		case p.rest:
+			rest = append(rest, p.usage())
+		case p.option || p.flag:
+			options = append(options, p.usage())
+		default:
+			words = append(words, p.usage())
 		}
 	}
-	s.usage = strings.Join(parts, " ")
+	s.usage = strings.Join(slices.Concat(words, options, rest), " ")
 	return s
 }
 

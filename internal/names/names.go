@@ -149,7 +149,10 @@ func (b *Book) Label(n bc.MemberNumber) string {
 
 // Find returns the members whom typed fits, in order. It also takes a label, such as
 // "Alice #12", if that name is that member's.
-func (b *Book) Find(typed string) (found []bc.MemberNumber) {
+func (b *Book) Find(typed string) []bc.MemberNumber { return b.FindSince(typed, time.Time{}) }
+
+// FindSince is [Book.Find] among those who were seen on a day that began at since or later.
+func (b *Book) FindSince(typed string, since time.Time) (found []bc.MemberNumber) {
 	if b == nil {
 		return nil
 	}
@@ -157,7 +160,7 @@ func (b *Book) Find(typed string) (found []bc.MemberNumber) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for n, name := range b.members {
-		if name.is(typed) && (!labelled || n.String() == "#"+number) {
+		if name.is(typed) && !name.Seen.Before(since) && (!labelled || n.String() == "#"+number) {
 			found = append(found, n)
 		}
 	}

@@ -44,10 +44,15 @@ func (in *instance) Ours(n bc.MemberNumber) bool     { return in.host.Directory.
 func (in *instance) Render(text feature.Text) string { return in.sh.Render(text) }
 func (in *instance) Cause() feature.Cause            { return in.sh.Cause() }
 
-func (in *instance) Named(name string) (found []bc.MemberNumber) {
+// recently is how long a member who has left still shares their name with those who are here.
+const recently = 8 * 24 * time.Hour
+
+func (in *instance) Named(name string) []bc.MemberNumber {
+	// Counting the recently seen keeps a guest from taking the name of someone who has just left.
+	found := in.sh.Env.Names.FindSince(name, in.Now().Add(-recently))
 	if room := in.Room(); room != nil {
 		for _, m := range room.Members {
-			if names.Of(m.Character).Fits(name) {
+			if names.Of(m.Character).Fits(name) && !slices.Contains(found, m.Number) {
 				found = append(found, m.Number)
 			}
 		}

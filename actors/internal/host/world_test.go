@@ -90,6 +90,14 @@ func TestARemovalWarnsOfItsUsers(t *testing.T) {
 	s.Expect(1, "note enable a", "no location has the key")
 }
 
+func TestAnApplyWarnsOfWhatIsMissing(t *testing.T) {
+	s := newStudy(t)
+	result, reason := s.ask(applying(`{"locations":[{"key":"hall","region":"xy:5,5"}],"rules":[{"key":"r","location":"hall","itemset":"kit"}]}`))
+	if reason != "" || !strings.Contains(result.Text, "rule r uses itemset kit, which does not exist") {
+		t.Errorf("%q: %s", reason, result.Text)
+	}
+}
+
 func TestAnApplyIsOneChange(t *testing.T) {
 	s := newStudy(t)
 	s.Expect(1, "note add old one")

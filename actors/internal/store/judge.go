@@ -33,7 +33,7 @@ type Verdict struct {
 	// Edits are those that change something, in the form in which they are saved.
 	Edits    []feature.Edit
 	Problems []Problem
-	// Warnings name the definitions that a removal leaves without something.
+	// Warnings name the definitions that the change leaves without something that they use.
 	Warnings []string
 }
 
@@ -69,6 +69,7 @@ func (d *Definitions) Judge(edits []feature.Edit) (v Verdict) {
 			err = v.removed(edit, users)
 		} else if now != nil && (changed[i] || len(v.Edits) > 0 && d.fault(now) == nil) {
 			err = after.fault(now) // what was wrong before, and is left as it was, may stay
+			v.saved(edit, after)
 		}
 		if err != nil {
 			v.Problems = append(v.Problems, Problem{i, err})
@@ -192,6 +193,14 @@ func (d *Definitions) users() map[[2]string][]user {
 		}
 	}
 	return all
+}
+
+func (v *Verdict) saved(edit feature.Edit, after *Definitions) {
+	for _, r := range references(edit.Definition) {
+		if found, _ := after.Find(r.Kind, r.Key); found == nil && !isDisabled(edit.Definition) {
+			v.Warnings = append(v.Warnings, "Warning: "+edit.Kind+" "+edit.Key+" uses "+r.Kind+" "+r.Key+", which does not exist.")
+		}
+	}
 }
 
 // maxWarnings bounds the users that one removal names.

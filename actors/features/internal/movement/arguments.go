@@ -25,7 +25,7 @@ type target struct {
 }
 
 type destination struct {
-	To world.Place `arg:"to" after:"to" usage:"xy:<x>,<y> | key:<key> | name:\"<name>\" | here" help:"A place, such as xy:5,7 or key:dock."`
+	To world.Place `arg:"to" after:"to" noun:"destination" usage:"xy:<x>,<y> | key:<key> | name:\"<name>\" | here" help:"A place, such as xy:5,7 or key:dock."`
 }
 
 // anyReplan lets an order take "replan" or "noreplan" without showing it in its usage.
@@ -42,7 +42,7 @@ type teleportArgs struct {
 type walkArgs struct {
 	Target      target      `arg:",inline"`
 	Destination destination `arg:",inline"`
-	Via         waypoints   `arg:"via,optional" after:"via" usage:"<place> …"`
+	Via         waypoints   `arg:"via,optional" after:"via" noun:"place" usage:"<place> …"`
 	Replan      *bool       `arg:"replan,flag" help:"Whether to wait or find another way when blocked."`
 }
 
@@ -73,7 +73,7 @@ type followArgs struct {
 
 type gatherArgs struct {
 	Members crowd       `arg:"members,commas" usage:"all | @<member>,@<member>…"`
-	To      world.Place `arg:"to" after:"to" usage:"<place>"`
+	To      world.Place `arg:"to" after:"to" noun:"destination" usage:"<place>"`
 	Replan  *bool       `arg:"replan,flag" usage:"noreplan"`
 }
 

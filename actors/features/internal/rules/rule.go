@@ -71,7 +71,7 @@ func (r rule) Check(in feature.Definitions) error { return r.If.Check(in) }
 func (r rule) References() []feature.Reference {
 	all := []feature.Reference{{Kind: "location", Key: r.Location}}
 	if r.ItemSet != "" {
-		all = append(all, feature.Reference{Kind: "itemset", Key: r.ItemSet})
+		all = append(all, feature.Reference{Kind: "itemset", Key: r.ItemSet, Need: feature.Wanted})
 	}
 	return append(all, r.If.References()...)
 }
