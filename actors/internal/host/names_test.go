@@ -63,9 +63,9 @@ func TestANameThatFitsTwoDoesNothing(t *testing.T) {
 	tn.Expect(1, "credits top", "Nobody has credits")
 
 	tn.Leave(4)
-	tn.Expect(1, "credits @Alice", "Alice #2 has")
-	tn.Leave(2)
 	tn.Expect(1, "credits @Alice", "any of Alice #2, alice #4")
+	tn.JumpClock(9 * 24 * time.Hour)
+	tn.Expect(1, "credits @Alice", "Alice #2 has")
 }
 
 func TestNoNamePassesForANumber(t *testing.T) {

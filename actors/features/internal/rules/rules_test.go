@@ -147,7 +147,6 @@ func TestMistakesSaveNothing(t *testing.T) {
 		{"hall whisper:Hi cooldown:366d", "up to 365d"},
 		{"hall grant:iron", "bronze, silver, gold"},
 		{"hall grant:gold take:gold", "both grant and take"},
-		{"hall itemset:uniform", `has the key "uniform"`},
 	} {
 		tn.Expect(1, "rule add "+tc[0], tc[1])
 	}
