@@ -120,7 +120,8 @@ func TestABanInAStrangersRoomParksNothing(t *testing.T) {
 		if inside {
 			c.do(c.owner.Leave())
 		}
-		if c.Wait(10 * time.Minute); !c.Running() {
+		c.Wait(10 * time.Minute)
+		if !c.Running() {
 			t.Fatal(c.Actors().Err())
 		}
 		c.do(c.stranger.Leave())
@@ -142,7 +143,8 @@ func TestNothingRunsInAForeignRoom(t *testing.T) {
 		t.Errorf("the stranger heard %q", got)
 	}
 	c.do(c.owner.Leave())
-	if c.Wait(time.Second); c.botIsInside() {
+	c.Wait(time.Second)
+	if c.botIsInside() {
 		t.Error("the bot stays without a trusted admin")
 	}
 	c.wantOwnRoomBack()
@@ -241,7 +243,8 @@ func TestADemotedAdminIsNoLongerTrusted(t *testing.T) {
 			demote(c)
 			c.squat(c.deputy.Number())
 			c.LogDown(false)
-			if c.Wait(time.Minute); c.inRoom() {
+			c.Wait(time.Minute)
+			if c.inRoom() {
 				t.Error("a room of the demoted admin's is taken for the town's")
 			}
 		})
@@ -329,7 +332,8 @@ func TestAHelperLeavesAForeignRoom(t *testing.T) {
 	admin, friend := s.Join("Admin", "plaza", 1, 1), s.Join("Pat", "plaza", 2, 2)
 	s.Server.Cut(s.Number("plaza"))
 	s.Do(admin.Promote(friend.Number()), admin.Leave())
-	if s.Wait(time.Minute); s.Where("guard") != "" {
+	s.Wait(time.Minute)
+	if s.Where("guard") != "" {
 		t.Fatal("the helper keeps the foreign room open")
 	}
 	s.Do(friend.Leave())

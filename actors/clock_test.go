@@ -86,7 +86,8 @@ func TestARuleFiresAgainAfterAWrongClock(t *testing.T) {
 	if !greeted() {
 		t.Error("the cooldown goes by the wrong clock")
 	}
-	if tn.JumpClock(-time.Minute); greeted() {
+	tn.JumpClock(-time.Minute)
+	if greeted() {
 		t.Error("a small correction ended the cooldown")
 	}
 }

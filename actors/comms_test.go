@@ -153,7 +153,8 @@ func TestAJoinerIsGreetedOnceTheirClientHasLoaded(t *testing.T) {
 	slow := w.register("Slow")
 	slow.Behave(bcsim.Behaviour{LoadTime: 2 * time.Second})
 	w.do(slow.Join(actortest.Room))
-	if w.Wait(2500 * time.Millisecond); timesSeen(slow, "Welcome") != 1 {
+	w.Wait(2500 * time.Millisecond)
+	if timesSeen(slow, "Welcome") != 1 {
 		t.Errorf("the joiner saw %v", slow.Seen())
 	}
 
@@ -161,10 +162,12 @@ func TestAJoinerIsGreetedOnceTheirClientHasLoaded(t *testing.T) {
 	mute := w.register("Mute")
 	mute.Behave(bcsim.Behaviour{LoadTime: time.Hour})
 	w.do(mute.Join(actortest.Room))
-	if w.Wait(4 * time.Second); greetings != 1 {
+	w.Wait(4 * time.Second)
+	if greetings != 1 {
 		t.Errorf("%d greetings were sent while the second joiner was loading", greetings)
 	}
-	if w.Wait(2 * time.Second); greetings != 2 {
+	w.Wait(2 * time.Second)
+	if greetings != 2 {
 		t.Errorf("%d greetings were sent in all", greetings)
 	}
 }

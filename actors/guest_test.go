@@ -72,7 +72,8 @@ func TestGuestChangesRoomAndStaysThere(t *testing.T) {
 		t.Errorf("%d claims for the guard's three logins", n)
 	}
 	s.Stop()
-	if s.Wait(time.Second); s.Where("guard") != "" || s.Actors().Err() != nil {
+	s.Wait(time.Second)
+	if s.Where("guard") != "" || s.Actors().Err() != nil {
 		t.Errorf("after the stop the guard is in %q, and the error is %v", s.Where("guard"), s.Actors().Err())
 	}
 }
@@ -109,7 +110,8 @@ func TestBannedGuestGoesHomeOrIsParked(t *testing.T) {
 	admin, deputy := s.Join("Admin", "dock", 3, 3), s.Join("Deputy", "plaza", 3, 3)
 	sendGuard(t, s, "dock", nil, directory.RoomChange{Outcome: directory.Entered, Room: "dock"})
 	s.Do(admin.Ban(s.Number("guard")))
-	if s.Wait(time.Second); s.Where("guard") != "plaza" {
+	s.Wait(time.Second)
+	if s.Where("guard") != "plaza" {
 		t.Fatalf("the banned guard is in %q", s.Where("guard"))
 	}
 	s.Do(deputy.Ban(s.Number("guard")))

@@ -46,7 +46,7 @@ type (
 type lifecycle struct {
 	*Town
 	*duties
-	sh    *runtime.Shell
+	sh    *runtime.Scope
 	state builtin.TownState
 	halt  func()
 }
@@ -67,7 +67,7 @@ func (t *Town) newLifecycle() runtime.Builder {
 		t.releaseLinks()
 		close(t.done)
 	})
-	return func(sh *runtime.Shell) (runtime.Core, runtime.State) {
+	return func(sh *runtime.Scope) (runtime.Core, runtime.State) {
 		s := &lifecycle{Town: t, duties: d, sh: sh, halt: halt}
 		return s, &s.state
 	}

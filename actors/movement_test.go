@@ -200,7 +200,8 @@ func simulatedRoom(t *testing.T, n int) (*actortest.Town, *bcsim.Server, []*bcsi
 		p.Register()
 		p.Join(actortest.Room)
 		placed := p.Place(grid.Point{X: 1, Y: i})
-		if tn.Wait(time.Second); placed.Err() != nil {
+		tn.Wait(time.Second)
+		if placed.Err() != nil {
 			t.Fatal(placed.Err())
 		}
 		players = append(players, p)

@@ -183,7 +183,8 @@ func TestFlooderDelaysNobody(t *testing.T) {
 			tn.Wait(30 * time.Millisecond)
 		}
 		tn.Command(1, "map status")
-		if tn.Wait(0); len(tn.Replies(1)) != 1 {
+		tn.Wait(0)
+		if len(tn.Replies(1)) != 1 {
 			t.Fatalf("in round %d the admin had to wait", round)
 		}
 	}
@@ -245,7 +246,8 @@ func TestSyncReadBeforeTheWriteIsNoEvidence(t *testing.T) {
 		return prepare(room)
 	}
 	p.run(tn, func(ctx feature.Context) { p.do(ctx, a) })
-	if tn.Wait(time.Second); len(p.outcomes) > 0 {
+	tn.Wait(time.Second)
+	if len(p.outcomes) > 0 {
 		t.Fatalf("a stale sync decided: %v", p.outcomes)
 	}
 	tn.Say(2, bc.Chat, "done")
@@ -298,7 +300,8 @@ func TestOutcomeNeverOvertakesItsSync(t *testing.T) {
 		tn.Sync("ServerMessage", "this one is lost")
 		tn.Enter(2)
 		tn.Say(2, bc.Chat, "done")
-		if tn.Wait(0); !sawJoin {
+		tn.Wait(0)
+		if !sawJoin {
 			t.Fatalf("seed %d: the outcome came before an earlier sync", seed)
 		}
 	}

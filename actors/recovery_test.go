@@ -42,7 +42,8 @@ func (l *watchedLog) Append(ctx context.Context, commit []events.Event) error {
 func (l *watchedLog) Read(ctx context.Context, from uint64) iter.Seq2[events.Event, error] {
 	return func(yield func(events.Event, error) bool) {
 		for e, err := range l.Log.Read(ctx, from) {
-			if l.read++; !yield(e, err) {
+			l.read++
+			if !yield(e, err) {
 				return
 			}
 		}
@@ -98,7 +99,8 @@ func TestLargeTurnsDoNotShareACommit(t *testing.T) {
 		p.run(tn, func(ctx feature.Context) { ctx.Record(counted{strings.Repeat("x", kib<<10)}) })
 	}
 	tn.LogDown(false)
-	if tn.Wait(2 * time.Second); len(actortest.Recorded[counted](tn)) != 3 || log.largest > 1<<20 {
+	tn.Wait(2 * time.Second)
+	if len(actortest.Recorded[counted](tn)) != 3 || log.largest > 1<<20 {
 		t.Errorf("%d events; the largest commit has %d bytes", len(actortest.Recorded[counted](tn)), log.largest)
 	}
 }
@@ -180,7 +182,8 @@ func TestConflictStopsTheTownAndClosesTheSocket(t *testing.T) {
 			if _, open := w.server.Room(actortest.Room); open || w.Running() || !errors.Is(w.Actors().Err(), events.ErrConflict) {
 				t.Errorf("still in the room: %v; running: %v; error: %v", open, w.Running(), w.Actors().Err())
 			}
-			if w.Wait(time.Minute); len(w.Sent()) > sent {
+			w.Wait(time.Minute)
+			if len(w.Sent()) > sent {
 				t.Errorf("sent %v", w.Sent()[sent:])
 			}
 		})
@@ -196,7 +199,8 @@ func TestCrashAfterEveryCommitOfAWalk(t *testing.T) {
 			tn.CrashAfter(n)
 			orderWalk(tn)
 			tn.Wait(3 * time.Second)
-			if tn.CrashAfter(0); tn.Running() {
+			tn.CrashAfter(0)
+			if tn.Running() {
 				if n < 10 {
 					t.Error("the walk took too few commits")
 				}
@@ -337,14 +341,16 @@ func TestStop(t *testing.T) {
 		tn := actortest.New(t, actortest.Options{})
 		orderWalk(tn)
 		tn.LogDown(true)
-		if tn.Stop(); !strings.Contains(fmt.Sprint(tn.Actors().Err()), "the next start closes") {
+		tn.Stop()
+		if !strings.Contains(fmt.Sprint(tn.Actors().Err()), "the next start closes") {
 			t.Errorf("error: %v", tn.Actors().Err())
 		}
 	})
 	t.Run("with the queue full", func(t *testing.T) {
 		tn, p := newPuppetTown(t, actortest.Options{})
 		p.run(tn, func(ctx feature.Context) { p.fill(ctx, "note", feature.Prompt, 0, 200) })
-		if tn.Stop(); tn.Actors().Err() != nil {
+		tn.Stop()
+		if tn.Actors().Err() != nil {
 			t.Error(tn.Actors().Err())
 		}
 		p.want(t, "note199", events.Failed, feature.Cancelled, false)
@@ -355,7 +361,8 @@ func TestStop(t *testing.T) {
 		w.Wait(time.Minute)
 		w.Stop()
 		dials := len(w.dials)
-		if w.Wait(time.Hour); w.Actors().Err() != nil || len(w.dials) != dials {
+		w.Wait(time.Hour)
+		if w.Actors().Err() != nil || len(w.dials) != dials {
 			t.Errorf("%d more dials; error: %v", len(w.dials)-dials, w.Actors().Err())
 		}
 	})
@@ -391,7 +398,8 @@ func TestPanicInEachActorDuringAStop(t *testing.T) {
 			tn := actortest.New(t, actortest.Options{})
 			orderWalk(tn)
 			tn.Panic(stream)
-			if tn.Stop(); tn.Actors().Err() != nil || len(routeEnds(tn)) != 1 {
+			tn.Stop()
+			if tn.Actors().Err() != nil || len(routeEnds(tn)) != 1 {
 				t.Errorf("the route ended %v; error: %v", routeEnds(tn), tn.Actors().Err())
 			}
 		})

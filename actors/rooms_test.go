@@ -158,7 +158,8 @@ func TestDialsAreStaggered(t *testing.T) {
 	began := s.Now()
 	s.Stop()
 	took, sent := s.Now().Sub(began), len(s.Sent())
-	if s.Wait(time.Minute); took > time.Second || len(s.Sent()) > sent {
+	s.Wait(time.Minute)
+	if took > time.Second || len(s.Sent()) > sent {
 		t.Errorf("the stop took %v, and %d packets followed it", took, len(s.Sent())-sent)
 	}
 }

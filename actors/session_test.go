@@ -260,7 +260,8 @@ func TestPanicKeepsThePauseAfterADuplicateLogin(t *testing.T) {
 	w := newWorld(t, worldPlan{})
 	w.Panic("connection/")
 	w.logInAsTheBot()
-	if w.Wait(29 * time.Second); len(w.dials) != 1 {
+	w.Wait(29 * time.Second)
+	if len(w.dials) != 1 {
 		t.Error("the bot fought back at once")
 	}
 	w.awaitRoom(time.Minute)
@@ -270,7 +271,8 @@ func TestKickThenBan(t *testing.T) {
 	w := newWorld(t, worldPlan{})
 	admin := w.visitor("Ann")
 	w.do(admin.Kick(simBot))
-	if w.Wait(9 * time.Second); w.inRoom() {
+	w.Wait(9 * time.Second)
+	if w.inRoom() {
 		t.Error("back within 9 s of a kick")
 	}
 	w.awaitRoom(30 * time.Second)
@@ -342,7 +344,8 @@ func TestPanicsDoNotResetTheBackOff(t *testing.T) {
 		}
 	}
 	w.server.Cut(simBot)
-	if w.Wait(2 * time.Minute); len(w.dials) > 15 {
+	w.Wait(2 * time.Minute)
+	if len(w.dials) > 15 {
 		t.Errorf("dialled %d times in 2 minutes", len(w.dials))
 	}
 	w.onPacket = nil
@@ -393,7 +396,8 @@ func TestLogDownWhileJoining(t *testing.T) {
 		w.LogDown(true)
 	}
 	w.server.Cut(simBot)
-	if w.Wait(5 * time.Minute); w.inRoom() || len(w.dials) != 2 {
+	w.Wait(5 * time.Minute)
+	if w.inRoom() || len(w.dials) != 2 {
 		t.Errorf("with the log down: in the room: %v; dials: %d", w.inRoom(), len(w.dials))
 	}
 	w.LogDown(false)
@@ -417,7 +421,8 @@ func TestServerRestartRecreatesTheRoomFromTheLog(t *testing.T) {
 				w.Crash()
 			}
 			w.server.Restart(10 * time.Second)
-			if w.Wait(0); crash {
+			w.Wait(0)
+			if crash {
 				w.Start()
 			}
 			w.awaitRoom(time.Minute)
@@ -447,7 +452,8 @@ func TestSettingsTooLargeToSendFallBackToTheConfiguration(t *testing.T) {
 		"Name": actortest.Room, "Description": "", "Background": "", "Language": "EN", "Admin": []int{1, 2}, "Ban": []int{},
 		"MapData": map[string]any{"Type": "Never", "Note": strings.Repeat("x", bc.MaxPacketBytes-250)},
 	}}))
-	if w.Wait(time.Second); len(w.room(actortest.Room).MapData) < 100_000 {
+	w.Wait(time.Second)
+	if len(w.room(actortest.Room).MapData) < 100_000 {
 		t.Fatal("the update did not arrive")
 	}
 	w.server.Restart(0)

@@ -29,7 +29,8 @@ func (s *simulation) calm() {
 	s.judge.meddling, s.disk.loseAnswer = false, false
 	s.Panic("")
 	s.CrashAfter(0)
-	if s.setLogDown(false); !s.Running() {
+	s.setLogDown(false)
+	if !s.Running() {
 		s.restart()
 	}
 	for _, role := range simRoles {
@@ -171,7 +172,8 @@ func (s *simulation) checkBooks() {
 	if want := s.judge.ledger; err != nil || ledger.House != want.House || !maps.Equal(withoutEmpty(ledger), withoutEmpty(want)) {
 		s.t.Errorf("books: the wallet has %v (%v), and the log %v", ledger, err, want)
 	}
-	if s.Stop(); s.Actors().Err() != nil {
+	s.Stop()
+	if s.Actors().Err() != nil {
 		s.t.Errorf("the last stop: %v", s.Actors().Err())
 	}
 	for _, what := range s.judge.stillOpen(s.judge.open()) {

@@ -131,7 +131,8 @@ func (j *judge) checkPrivacy(where string, data []byte) {
 
 func (j *judge) logged(e events.Event) {
 	j.tellEvent(e)
-	if j.head = e; e.Stream == coreevent.TownStream {
+	j.head = e
+	if e.Stream == coreevent.TownStream {
 		j.townHead = e
 	}
 	j.reached["event"]++
@@ -233,7 +234,8 @@ func (j *judge) checkRoute(e events.Event, d events.Data) {
 		sound = d.Kind != "map.step" && d.Kind != "map.teleport" || r != nil
 	case coreevent.RouteStepped:
 		if sound = r != nil && len(r.tiles) > 0 && d.At == r.tiles[0]; sound {
-			if r.tiles = r.tiles[1:]; !d.Unseen {
+			r.tiles = r.tiles[1:]
+			if !d.Unseen {
 				r.steps++
 			}
 		}
@@ -281,7 +283,8 @@ func (j *judge) noteDebt(e events.Event) {
 	default:
 		return
 	}
-	if j.owed[what] = true; e.Type != "door.opening" && e.Type != "door.found_unlocked" && e.Type != "shower.garment_kept" {
+	j.owed[what] = true
+	if e.Type != "door.opening" && e.Type != "door.found_unlocked" && e.Type != "shower.garment_kept" {
 		delete(j.owed, what)
 	}
 }

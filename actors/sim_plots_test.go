@@ -123,9 +123,9 @@ var plots = map[string][]string{
 		"A tp @P to xy:XY", "A alias {list|remove tp|show tp|edit tp map walk|disable tp|enable tp}", "A feature list", "Q .say " + plantedText,
 	},
 	"definitions": {
-		"A group add crew @P", "A group {edit crew @P @Q|list|show crew}", "A {undo|history group crew|history location yard|who}", "A location remove {yard|lobby|dock}",
+		"A group add team @P", "A group {edit team @P @Q|list|show team}", "A {undo|history group team|history location yard|who}", "A location remove {yard|lobby|dock}",
 		"A {undo|undo|.wait}", "A rule edit hello cooldown:2s", "A {itemset disable kit|shower disable stall|patrol disable rounds|exit edit out entry:1,3}",
-		"A {itemset enable kit|shower enable stall|patrol enable rounds|undo}", "A {shower list|exit show out|group remove crew}", "A undo",
+		"A {itemset enable kit|shower enable stall|patrol enable rounds|undo}", "A {shower list|exit show out|group remove team}", "A undo",
 	},
 	"switches": {
 		"A feature disable {" + switchable + "}", "A .wait", "A feature enable {" + switchable + "}",

@@ -46,7 +46,8 @@ func TestSimulation(t *testing.T) {
 					return
 				}
 				seed := *firstSeed + n
-				if ran.Add(1); !t.Run(fmt.Sprint(seed), func(t *testing.T) {
+				ran.Add(1)
+				if !t.Run(fmt.Sprint(seed), func(t *testing.T) {
 					s := simulate(t, seed)
 					mu.Lock()
 					defer mu.Unlock()

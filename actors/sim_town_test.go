@@ -76,12 +76,14 @@ func newSimulation(t *testing.T, seed uint64) *simulation {
 func (s *simulation) found() {
 	for i, name := range []string{"Admin", "Deputy", "Pat", "Quinn", "Robin"} {
 		role := simRoles[i]
-		if s.homes[role] = "plaza"; role == "G" {
+		s.homes[role] = "plaza"
+		if role == "G" {
 			s.homes[role] = "garden"
 		}
 		p := s.Join(name, s.homes[role], i+1, 1)
 		p.Behave(bcsim.Behaviour{Reconnects: true})
-		if s.players[role] = p; role == "Q" || role == "R" {
+		s.players[role] = p
+		if role == "Q" || role == "R" {
 			p.Wear(append(bcsim.Everyday(), bc.Item{Group: "Hat", Name: "Beret1", Color: json.RawMessage(`"` + plantedColor + `"`)})...)
 			p.SetPermission(0)
 		}
@@ -445,7 +447,8 @@ func (s *simulation) allPresent() bool {
 func (s *simulation) rival() {
 	s.CrashAfter(0)
 	s.Panic("") // or the payment below may be undone, and nothing meet the claim
-	if s.setLogDown(false); !s.Running() {
+	s.setLogDown(false)
+	if !s.Running() {
 		return
 	}
 	if err := s.disk.Log.Append(context.Background(), []events.Event{s.judge.rivalClaim()}); err != nil {
@@ -454,7 +457,10 @@ func (s *simulation) rival() {
 	s.pay(feature.Grant(s.anyone(), 1, 0))
 	if !s.Until(30*time.Second, func() bool { return !s.Running() }) || !errors.Is(s.Actors().Err(), events.ErrConflict) {
 		s.judge.broken(10, "a rival's claim did not stop the town: %v", s.Actors().Err())
-	} else if s.Wait(0); len(s.judge.links) > 0 {
+		return
+	}
+	s.Wait(0)
+	if len(s.judge.links) > 0 {
 		s.judge.broken(10, "the town has lost its claim, and keeps %d links open", len(s.judge.links))
 	}
 }

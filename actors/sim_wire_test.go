@@ -80,7 +80,8 @@ func (l *watchedLink) Send(p bc.Packet) error {
 		return err
 	}
 	j, s := l.judge, actortest.Sent{Packet: p}
-	if j.reached["packet"]++; *story {
+	j.reached["packet"]++
+	if *story {
 		j.tell("  %s %v", l.self, s)
 	}
 	switch p.Event {

@@ -44,7 +44,8 @@ func TestSwitchesTakeEffectInOrder(t *testing.T) {
 		tn.Pause(false)
 		tn.Wait(5 * time.Second)
 		got := tn.Replies(2)
-		if slices.Sort(got); !slices.Equal(got, []string{"count 1", "count 1", "count 1", "count 2"}) {
+		slices.Sort(got)
+		if !slices.Equal(got, []string{"count 1", "count 1", "count 1", "count 2"}) {
 			t.Errorf("seed %d: the replies are %q, want only the durable count kept", seed, got)
 		}
 		tn.Crash()

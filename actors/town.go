@@ -194,7 +194,7 @@ func (t *Town) runHost(r Room, a *roomActors) {
 		Features: builtin.Features(cfg.Features), Rules: t.rules,
 		Edits: &a.edits, Wanted: r.Upkeep.wanted(), Configured: r.admins(), Park: a.park, Directory: t.directory,
 		Key: r.Key, Room: a.room, Connection: a.connection, Qualified: &t.qualified,
-		Wardrobe: &wardrobe.Wardrobe{Facts: cfg.Assets, People: t.people, Room: a.room, Directory: t.directory, Shell: host.Shell},
+		Wardrobe: &wardrobe.Wardrobe{Facts: cfg.Assets, People: t.people, Room: a.room, Directory: t.directory, Scope: host.Scope},
 		Wallet:   t.wallet, History: cfg.History,
 		Started: t.env.Clock.Now(), Queued: &a.gauges.Queued, Lag: cfg.Lag,
 	})))

@@ -228,7 +228,8 @@ func TestHangingLogNeitherDropsTheLinkNorHoldsUpAStop(t *testing.T) {
 		if town.Room("plaza") == nil {
 			t.Error("the log's silence was taken for the server's")
 		}
-		if town.stop(t); town.Err() == nil {
+		town.stop(t)
+		if town.Err() == nil {
 			t.Error("the lost events were not reported")
 		}
 	})

@@ -36,7 +36,8 @@ func newRoom(t testing.TB) *bc.Room {
 func roster(r *bc.Room) string {
 	var members []string
 	for _, m := range r.Members {
-		if members = append(members, m.Number.String()); m.Placed {
+		members = append(members, m.Number.String())
+		if m.Placed {
 			members[len(members)-1] += "@" + m.Tile.String()
 		}
 	}
@@ -172,7 +173,8 @@ func TestReadable(t *testing.T) {
 				t.Errorf("%q: a part of %d units begins %.9q", unit, units, part)
 			}
 			n := strings.Count(text, strings.TrimSpace(unit))
-			if whole += n; text != strings.TrimSpace(strings.Repeat(unit, n)) {
+			whole += n
+			if text != strings.TrimSpace(strings.Repeat(unit, n)) {
 				t.Errorf("%q was cut", unit)
 			}
 		}

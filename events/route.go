@@ -93,7 +93,8 @@ func (e RouteStarted) Describe() string {
 		rights = e.Requester.String() + " and the bot are admins"
 	}
 	if e.Self {
-		if rights = "it is our own account"; e.Requester != 0 {
+		rights = "it is our own account"
+		if e.Requester != 0 {
 			rights += " and " + e.Requester.String() + " is an admin"
 		}
 	}

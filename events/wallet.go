@@ -67,7 +67,8 @@ func (e CreditsMoved) Describe() string {
 	case Reserve:
 		text = fmt.Sprintf("%s set aside %s", e.Member, amount)
 	case Settle:
-		if text = fmt.Sprintf("%s paid %s", e.Member, amount); e.Payout > 0 {
+		text = fmt.Sprintf("%s paid %s", e.Member, amount)
+		if e.Payout > 0 {
 			text += fmt.Sprintf(" and got %d", e.Payout)
 		}
 	case Refund:

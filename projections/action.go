@@ -66,7 +66,8 @@ func (a Action) asOf(position uint64) Action {
 		}
 	}
 	if a.Dispatched.Position > position {
-		if a.Dispatched, a.Packet = (Stage{}), ""; a.Finished.Position == 0 {
+		a.Dispatched, a.Packet = (Stage{}), ""
+		if a.Finished.Position == 0 {
 			a.Status = events.Requested
 		}
 	}

@@ -66,7 +66,8 @@ func (c *journalComparer) compare(ctx context.Context, e *events.Event) error {
 	if pair == nil {
 		return c.compareClosed(ctx, change)
 	}
-	if pair.folded = pair.folded.evolve(change); e.Position < pair.stored.latest().Position {
+	pair.folded = pair.folded.evolve(change)
+	if e.Position < pair.stored.latest().Position {
 		return nil
 	}
 	delete(c.open, change.action)

@@ -43,7 +43,8 @@ func (m *Moment) define(e *events.Event) error {
 	}
 	switch {
 	case verb == "removed":
-		if delete(*book, named.Key); len(*book) == 0 {
+		delete(*book, named.Key)
+		if len(*book) == 0 {
 			*book = nil // as it is after a snapshot
 		}
 	case *book == nil:

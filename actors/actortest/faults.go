@@ -58,7 +58,8 @@ func (tn *Town) CrashBefore(n int) { tn.faults.crashIn, tn.faults.crashEarly = n
 
 // LogDown makes every append fail, or work again.
 func (tn *Town) LogDown(down bool) {
-	if tn.faults.logDown = down; !down && !tn.paused {
+	tn.faults.logDown = down
+	if !down && !tn.paused {
 		tn.Wait(time.Second) // the writer's next try
 		tn.quiet()
 	}
@@ -160,7 +161,8 @@ type tap struct {
 
 func (c *tap) Receive(p bc.Packet) {
 	if !c.p.dead {
-		if c.read++; p.Event == "LoginResponse" {
+		c.read++
+		if p.Event == "LoginResponse" {
 			c.self = bc.MemberNumber(gjson.GetBytes(p.Payload, "MemberNumber").Int())
 		}
 		c.tn.rules.received(c.self, c.read, p)

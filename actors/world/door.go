@@ -51,7 +51,8 @@ func (d Door) WithDefaults() Door {
 	if len(d.Access) == 0 {
 		d.Access = []Access{Admins, ByCode}
 	}
-	if at := d.At(); d.Keypad == (grid.Region{}) {
+	if d.Keypad == (grid.Region{}) {
+		at := d.At()
 		for i := range 9 {
 			d.Keypad.Add(grid.Point{X: at.X - 1 + i%3, Y: at.Y - 1 + i/3})
 		}

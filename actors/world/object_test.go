@@ -14,7 +14,8 @@ func TestAmbiguousStylesOfferChoices(t *testing.T) {
 		if id, err := world.Object(facts, k.Style); err == nil && id != k.ID {
 			t.Errorf("%s gave %d, though %d has that style too", k.Style, id, k.ID)
 		} else if err != nil && k.Style != "" {
-			if ambiguous++; !strings.Contains(err.Error(), k.Type+"/"+k.Style) {
+			ambiguous++
+			if !strings.Contains(err.Error(), k.Type+"/"+k.Style) {
 				t.Errorf("%s: %v", k.Style, err)
 			}
 		}

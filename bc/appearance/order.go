@@ -68,7 +68,8 @@ func (f *Facts) step(fit *fitting, index int, c Change) *step {
 // entry for a cover over its group, and one for each prerequisite that is not met.
 func (f *fitting) obstacles(o outfit, s *step) (rules []string) {
 	on := *f
-	if on.outfit = o; on.reach(s.group).Status == Unsatisfied {
+	on.outfit = o
+	if on.reach(s.group).Status == Unsatisfied {
 		rules = append(rules, string(ReasonCovered))
 	}
 	rest := o.without(s.group)

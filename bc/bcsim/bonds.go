@@ -81,7 +81,8 @@ func (a *account) describeLovers() []dict {
 // forgetOffers runs at logout: offers are never saved.
 func (a *account) forgetOffers() {
 	if a.owner != nil {
-		if a.owner.offered = false; a.owner.reached == 0 {
+		a.owner.offered = false
+		if a.owner.reached == 0 {
 			a.owner = nil
 		}
 	}

@@ -101,7 +101,8 @@ func (m *session) setArousal(v value) {
 	}
 	o, settings, change := v.object(), m.live["ArousalSettings"].object(), dict{}
 	for _, k := range []string{"OrgasmCount", "OrgasmTimer", "Progress", "ProgressTimer"} {
-		if delete(settings, k); o[k] != nil {
+		delete(settings, k)
+		if o[k] != nil {
 			settings[k], change[k] = o[k], o[k]
 		}
 	}

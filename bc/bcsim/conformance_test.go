@@ -242,7 +242,8 @@ func (srv *target) dial(t *testing.T, origin string) *client {
 	c := &client{t: t, ws: ws, frames: make(chan string, 1000)}
 	_ = ws.SetReadDeadline(time.Now().Add(patience))
 	var hello struct{ PingInterval, PingTimeout, MaxPayload int }
-	if next("0", &hello); hello.PingInterval+hello.PingTimeout != 80000 || hello.MaxPayload != bc.MaxPacketBytes {
+	next("0", &hello)
+	if hello.PingInterval+hello.PingTimeout != 80000 || hello.MaxPayload != bc.MaxPacketBytes {
 		t.Fatalf("handshake: %+v", hello)
 	}
 	c.write("40")
@@ -250,7 +251,8 @@ func (srv *target) dial(t *testing.T, origin string) *client {
 	next("40", &welcome)
 	c.id = welcome.SID
 	var info []any
-	if next("42", &info); info[0] != "ServerInfo" {
+	next("42", &info)
+	if info[0] != "ServerInfo" {
 		t.Fatalf("the first event is %v", info)
 	}
 	_ = ws.SetReadDeadline(time.Time{})
@@ -404,7 +406,8 @@ func (s *script) do(line string) *client {
 		s.names, s.clients[object] = append(s.names, object), c
 		if verb == "register" {
 			c.send("AccountCreate", fmt.Sprintf(`{"Name":%q,"AccountName":%q,"Password":"secret","Email":""}`, strings.ToUpper(object), object+s.word))
-			if frame := c.next(patience); c.number == "" {
+			frame := c.next(patience)
+			if c.number == "" {
 				s.t.Fatalf("%s: got %q", line, frame)
 			}
 		}

@@ -191,7 +191,8 @@ func (v value) trimmed() value {
 	for i := 0; i < len(body); {
 		r, size := utf8.DecodeRune(body[i:])
 		if r == '\\' {
-			if size = 2; body[i+1] == 'u' {
+			size = 2
+			if body[i+1] == 'u' {
 				size = 6
 			}
 			r, _ = utf8.DecodeRuneInString(value(fmt.Appendf(nil, `"%s"`, body[i:i+size])).str())

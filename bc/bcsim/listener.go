@@ -138,7 +138,8 @@ func (s *Server) attach(sock *sio.Socket) {
 	for _, p := range w.early {
 		_ = w.link.Send(p) // It fails only once the link is over.
 	}
-	if w.early = nil; w.closed {
+	w.early = nil
+	if w.closed {
 		w.link.Close()
 	}
 }
@@ -180,7 +181,8 @@ func (w *wire) forward(p bc.Packet) {
 func (w *wire) hangUp() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.closed = true; w.link != nil {
+	w.closed = true
+	if w.link != nil {
 		w.link.Close()
 	}
 }

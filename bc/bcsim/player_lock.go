@@ -112,7 +112,8 @@ func (p *Player) watchLocks() {
 			first = end
 		}
 	}
-	if p.scene.expiring.stop(); !first.IsZero() {
+	p.scene.expiring.stop()
+	if !first.IsZero() {
 		p.arm(&p.scene.expiring, max(first.Truncate(lockTick).Add(lockTick).Sub(p.clock.Now()), 0), p.expireLocks)
 	}
 }

@@ -187,7 +187,8 @@ func (p *Player) tread(to grid.Point) {
 
 func (p *Player) wander() {
 	sc := p.scene
-	if sc.wandering.stop(); p.behaviour.Wander <= 0 {
+	sc.wandering.stop()
+	if p.behaviour.Wander <= 0 {
 		return
 	}
 	p.arm(&sc.wandering, p.behaviour.Wander, func() {

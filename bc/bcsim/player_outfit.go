@@ -78,11 +78,13 @@ func (g garb) items() []bc.Item {
 func itemObject(item bc.Item) (object, error) {
 	o := value(item.Raw).object()
 	o["Group"], o["Name"] = encode(item.Group), encode(item.Name)
-	if delete(o, "Difficulty"); item.Difficulty != 0 {
+	delete(o, "Difficulty")
+	if item.Difficulty != 0 {
 		o["Difficulty"] = encode(item.Difficulty)
 	}
 	for k, raw := range map[string]json.RawMessage{"Color": item.Color, "Property": item.Property, "Craft": item.Craft} {
-		if delete(o, k); raw != nil {
+		delete(o, k)
+		if raw != nil {
 			v, err := marshal(raw)
 			if err != nil {
 				return nil, errItem

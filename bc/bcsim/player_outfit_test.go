@@ -117,7 +117,8 @@ func TestHungClientCorrectsLate(t *testing.T) {
 	f.guest.Behave(bcsim.Behaviour{CorrectionDelay: time.Second})
 	f.clock.Advance(999 * ms)
 	early := f.sources()
-	if f.clock.Advance(ms); early != "host" || f.sources() != "host guest" {
+	f.clock.Advance(ms)
+	if early != "host" || f.sources() != "host guest" {
 		t.Errorf("updates from %q, then %q", early, f.sources())
 	}
 }
@@ -126,7 +127,8 @@ func TestFullUpdateResetsPose(t *testing.T) {
 	f := newFitting(t)
 	f.must(f.guest.SetPose("Kneel"))
 	held := f.guest.Pose()
-	if f.put("Shoes", ""); len(held) != 1 || len(f.guest.Pose()) != 0 {
+	f.put("Shoes", "")
+	if len(held) != 1 || len(f.guest.Pose()) != 0 {
 		t.Errorf("the pose was %v, then %v", held, f.guest.Pose())
 	}
 }
@@ -142,12 +144,14 @@ func TestItemUpdateIsRelativeAndSavedLater(t *testing.T) {
 	if item, _ := f.guest.Wearing("ItemArms"); item.Difficulty != 8 || stored() != 0 {
 		t.Errorf("difficulty %d, and %d more items stored", item.Difficulty, stored())
 	}
-	if f.clock.Advance(3 * time.Second); stored() != 1 {
+	f.clock.Advance(3 * time.Second)
+	if stored() != 1 {
 		t.Error("the item was never saved")
 	}
 	update("ItemAddon", map[string]any{"Name": "CeilingRope"})
 	had := f.real("ItemAddon")
-	if update("ItemArms", map[string]any{}); had == "" || f.real("ItemAddon") != "" {
+	update("ItemArms", map[string]any{})
+	if had == "" || f.real("ItemAddon") != "" {
 		t.Errorf("the dependent item was %s, then %s", had, f.real("ItemAddon"))
 	}
 }

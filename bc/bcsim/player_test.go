@@ -348,14 +348,17 @@ func TestMapEditsWaitAndCanBeLost(t *testing.T) {
 	}
 	s.must(s.host.EditMap(edit))
 	s.must(s.host.Promote(s.guest.Number()))
-	if s.clock.Advance(time.Minute); edited() {
+	s.clock.Advance(time.Minute)
+	if edited() {
 		t.Error("an edit survived a change to the room")
 	}
 	s.must(s.host.EditMap(edit))
-	if s.clock.Advance(4999 * ms); edited() {
+	s.clock.Advance(4999 * ms)
+	if edited() {
 		t.Error("the edit went out early")
 	}
-	if s.clock.Advance(ms); !edited() {
+	s.clock.Advance(ms)
+	if !edited() {
 		t.Error("the edit never went out")
 	}
 }

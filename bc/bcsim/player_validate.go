@@ -102,7 +102,8 @@ func (p *Player) takeItem(from bc.MemberNumber, o object) {
 	delete(o, "Target")
 	a, _ := lookUp(o)
 	extra, _ := o["Difficulty"].integer()
-	if delete(o, "Difficulty"); a.difficulty+extra != 0 {
+	delete(o, "Difficulty")
+	if a.difficulty+extra != 0 {
 		o["Difficulty"] = encode(a.difficulty + extra)
 	}
 	if o["Name"].str() == "" {
@@ -309,7 +310,8 @@ func minimised(item object) object {
 	if !slices.ContainsFunc(slices.Collect(maps.Values(property["TypeRecord"].object())), value.truthy) {
 		delete(property, "TypeRecord")
 	}
-	if delete(item, "Property"); len(property) > 0 {
+	delete(item, "Property")
+	if len(property) > 0 {
 		item["Property"] = encode(property)
 	}
 	return item

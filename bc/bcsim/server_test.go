@@ -105,7 +105,8 @@ func TestLinkContract(t *testing.T) {
 	a.want("last words", "ServerDisconnect", "MemberLeave")
 	b.want()
 	a.Close()
-	if r.clock.Advance(0); r.clock.Pending() > 0 {
+	r.clock.Advance(0)
+	if r.clock.Pending() > 0 {
 		t.Error("a timer outlived the last link")
 	}
 }
@@ -192,7 +193,8 @@ func TestAddressLimits(t *testing.T) {
 
 	p := bcsim.NewPlayer(r.Dialer(origin), bcsim.PlayerConfig{Name: "Late", Clock: r.clock})
 	call := p.Register()
-	if r.clock.Advance(3 * time.Second); call.Err() != nil {
+	r.clock.Advance(3 * time.Second)
+	if call.Err() != nil {
 		t.Errorf("a refused player did not try again: %v", call.Err())
 	}
 	for i, want := range []string{"AccountCreated", "AccountCreated", "AccountCreated", "per day exceeded"} {

@@ -171,7 +171,8 @@ func (l *link) dial(url string, header http.Header) (*websocket.Conn, error) {
 func (l *link) read(ws *websocket.Conn, s *session) error {
 	var frame bytes.Buffer
 	for l.ctx.Err() == nil {
-		if frame.Reset(); frame.Cap() > keptBytes {
+		frame.Reset()
+		if frame.Cap() > keptBytes {
 			frame = bytes.Buffer{}
 		}
 		kind, r, err := ws.NextReader()

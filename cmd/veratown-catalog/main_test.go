@@ -43,7 +43,8 @@ func TestBuild(t *testing.T) {
 		{"id": 11, "entry": "never"}, {"id": 12, "entry": "never"}]}`)))
 	for w := range want.Objects() {
 		g, _ := got.Object(w.ID)
-		if w.Style = g.Style; !reflect.DeepEqual(g, w) {
+		w.Style = g.Style
+		if !reflect.DeepEqual(g, w) {
 			t.Errorf("got %+v, want %+v", g, w)
 		}
 	}

@@ -50,7 +50,8 @@ func (c *checkpointer) now(ctx context.Context) (whole bool, err error) {
 func (c *checkpointer) stop() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.stopped = true; c.timer != nil {
+	c.stopped = true
+	if c.timer != nil {
 		c.timer.Stop()
 	}
 }

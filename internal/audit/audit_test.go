@@ -52,7 +52,8 @@ func (l *rawLog) Read(_ context.Context, from uint64) iter.Seq2[events.Event, er
 	return func(yield func(events.Event, error) bool) {
 		start := slices.IndexFunc(l.events, func(e events.Event) bool { return e.Position >= from })
 		for i := start; i >= 0 && i < len(l.events); i++ {
-			if l.read++; !yield(l.events[i], nil) {
+			l.read++
+			if !yield(l.events[i], nil) {
 				return
 			}
 		}

@@ -145,7 +145,8 @@ func (t *tree) add(e events.Event) {
 			n.parent = route
 		}
 	case events.CreditsMoved:
-		if key := d.Owner + " " + d.Reservation; d.Kind == events.Reserve {
+		key := d.Owner + " " + d.Reservation
+		if d.Kind == events.Reserve {
 			t.open[key] = true
 		} else {
 			delete(t.open, key)
@@ -154,7 +155,8 @@ func (t *tree) add(e events.Event) {
 	if n.parent == nil {
 		n.parent = t.byID[t.Correlation]
 	}
-	if t.byID[e.ID] = n; n.parent == nil {
+	t.byID[e.ID] = n
+	if n.parent == nil {
 		t.roots = append(t.roots, n)
 		return
 	}

@@ -218,7 +218,8 @@ func (w *work) step(e *events.Event, d coreevent.RouteStepped) *Fault {
 	if f != nil {
 		return f
 	}
-	if r.Blind = d.Unseen; d.Unseen {
+	r.Blind = d.Unseen
+	if d.Unseen {
 		if r.Unseen--; r.Unseen < 0 {
 			return broken(Lifecycle, "route %s takes %s as reached, but its member sent no such step", d.Route, d.At)
 		}

@@ -50,7 +50,8 @@ func (x *Explanation) Summary() []Line {
 		switch d := n.data.(type) {
 		case coreevent.ActionRequested:
 			line = x.action(n, d)
-			if proof = ""; line.step != nil {
+			proof = ""
+			if line.step != nil {
 				proof = line.step.Shows
 			}
 		case coreevent.ActionDispatched, coreevent.ActionFinished, coreevent.ActionSightedLate:
@@ -96,7 +97,8 @@ func (x *Explanation) action(n *Node, request coreevent.ActionRequested) Line {
 		case coreevent.ActionDispatched:
 			line.Text += fmt.Sprintf(" %s after %s.", strings.TrimSuffix(d.Describe(), "."), span(wait))
 		case coreevent.ActionFinished:
-			if ended = true; d.Status == events.DispatchedUnconfirmed {
+			ended = true
+			if d.Status == events.DispatchedUnconfirmed {
 				line.Text += " " + outcome(d) + "."
 			} else {
 				line.Text += fmt.Sprintf(" %s later, %s.", span(wait), outcome(d))
@@ -124,7 +126,8 @@ func joinSteps(lines []Line) []Line {
 			n = len(lines)
 		}
 		run := lines[:max(n, 1)]
-		if lines = lines[len(run):]; len(run) < shortestRun {
+		lines = lines[len(run):]
+		if len(run) < shortestRun {
 			joined = append(joined, run...)
 			continue
 		}

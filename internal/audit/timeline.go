@@ -111,7 +111,8 @@ func (t *Timeline) lastOfEach(ctx context.Context, before time.Time) ([]events.E
 			} else if e.Time.Before(before) {
 				found[len(found)-1] = e
 			}
-			if previous = e.Time; e.Position >= s.Last {
+			previous = e.Time
+			if e.Position >= s.Last {
 				break
 			}
 		}

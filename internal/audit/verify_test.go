@@ -38,7 +38,8 @@ func TestTamperingIsFoundWhereItBegins(t *testing.T) {
 	for field := range edits {
 		t.Run(field, func(t *testing.T) {
 			report, err := verify(t, edited(field), "")
-			if wantFault(t, err, audit.Chain, at); report.Head.Position != at-1 {
+			wantFault(t, err, audit.Chain, at)
+			if report.Head.Position != at-1 {
 				t.Errorf("sound up to %d", report.Head.Position)
 			}
 		})

@@ -108,7 +108,7 @@ type desk struct {
 type core struct {
 	Config
 	*desk
-	sh     *runtime.Shell
+	sh     *runtime.Scope
 	state  *State
 	logger *slog.Logger
 
@@ -129,7 +129,7 @@ func New(cfg Config) runtime.Builder {
 	if cfg.Home != "" {
 		role = "helper"
 	}
-	return func(sh *runtime.Shell) (runtime.Core, runtime.State) {
+	return func(sh *runtime.Scope) (runtime.Core, runtime.State) {
 		c := &core{
 			Config: cfg, desk: d, sh: sh, state: &State{}, loading: arrivals{},
 			logger: sh.Env.Logger.With(role, cfg.Key), room: cfg.Gauges.Room.Load(),
@@ -147,7 +147,7 @@ func New(cfg Config) runtime.Builder {
 }
 
 func (c *core) Receive(msg any) {
-	// The session is nobody's errand, whatever message happens to drive it.
+	// Session events have no cause, whichever message happens to lead to them.
 	c.sh.SetCause(runtime.Cause{})
 	switch msg := msg.(type) {
 	case runtime.Started:

@@ -167,7 +167,8 @@ func nearestTile(room *bc.Room, facts *grid.Facts, p grid.Point) grid.Point {
 		if !q.InBounds() || seen.Contains(q) || q != p && !t.Passable(q) {
 			continue
 		}
-		if seen.Add(q); t.Passable(q) && !t.Occupied.Contains(q) {
+		seen.Add(q)
+		if t.Passable(q) && !t.Occupied.Contains(q) {
 			return q
 		}
 		for i := 0; i < len(ring); i += 2 {

@@ -111,7 +111,8 @@ func (c *core) join(key string) bool {
 	if room == nil {
 		return false
 	}
-	if c.joining = key; c.phase == seeking {
+	c.joining = key
+	if c.phase == seeking {
 		c.deadline.Stop()
 	}
 	name, l := room.Settings.Name, c.link
@@ -154,7 +155,8 @@ func (c *core) guestAnswered(answer bc.ChatRoomSearchResponse) {
 		c.stepOut()
 		c.expect(seeking, answerTime)
 	case c.change != nil:
-		if c.joining = ""; c.change.Room == key {
+		c.joining = ""
+		if c.change.Room == key {
 			c.changed(outcome)
 		}
 		c.call()

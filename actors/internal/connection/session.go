@@ -312,7 +312,7 @@ type backoff struct {
 }
 
 // next returns a pause of between half and all of the current one.
-func (b *backoff) next(sh *runtime.Shell, first, most time.Duration) time.Duration {
+func (b *backoff) next(sh *runtime.Scope, first, most time.Duration) time.Duration {
 	if sh.Now().After(b.calm) {
 		b.pause = first
 	} else {

@@ -40,7 +40,7 @@ type promise struct {
 	kept atomic.Bool
 }
 
-func (p *promise) keep(sh *runtime.Shell, v any) {
+func (p *promise) keep(sh *runtime.Scope, v any) {
 	sh.Answer(runtime.ReplyTo(func(v any) {
 		if !p.kept.Swap(true) {
 			p.to.Answer(v)
@@ -55,7 +55,7 @@ type lasting struct {
 	assigns []*promise
 	// abort ends what the latest job has asked of other actors. It is harmless
 	// once that is over.
-	abort  func(*runtime.Shell)
+	abort  func(*runtime.Scope)
 	closed bool
 	// reporting holds the tasks whose outcome is being whispered.
 	reporting map[int]bool
@@ -64,7 +64,7 @@ type lasting struct {
 type core struct {
 	Config
 	*lasting
-	sh    *runtime.Shell
+	sh    *runtime.Scope
 	state *State
 
 	// loaded is set once the room where the helper belongs is known.
@@ -81,7 +81,7 @@ type core struct {
 // the helper's connection, which also writes its actions.
 func New(cfg Config) runtime.Builder {
 	l := &lasting{reporting: map[int]bool{}}
-	return func(sh *runtime.Shell) (runtime.Core, runtime.State) {
+	return func(sh *runtime.Scope) (runtime.Core, runtime.State) {
 		h := &core{Config: cfg, lasting: l, sh: sh, state: &State{}}
 		return h, h.state
 	}

@@ -254,7 +254,8 @@ func TestAHelperIsNotGreeted(t *testing.T) {
 	s := newScene(t, "", actortest.Options{})
 	s.Command(s.Join("Deputy", "garden", 5, 5), "!motd set Welcome")
 	s.task("room garden", "room garden: done")
-	if s.Wait(5 * time.Second); s.heard("Message of the day") > 0 {
+	s.Wait(5 * time.Second)
+	if s.heard("Message of the day") > 0 {
 		t.Error("the helper was greeted")
 	}
 }

@@ -105,7 +105,7 @@ func (h *core) perform(j *job) {
 	}
 }
 
-// expect is [runtime.Shell.Expect] for a step of the job.
+// expect is [runtime.Scope.Expect] for a step of the job.
 func (h *core) expect(timeout time.Duration, then func(answer any)) runtime.Reply {
 	j := h.job
 	return h.sh.Expect(timeout, func(answer any) {
@@ -194,7 +194,7 @@ func (h *core) say(j *job) {
 		h.finish(failure(err))
 		return
 	}
-	h.abort = func(sh *runtime.Shell) {
+	h.abort = func(sh *runtime.Scope) {
 		for _, t := range tickets {
 			sh.Withdraw(t)
 		}
@@ -221,7 +221,7 @@ func (j *job) afterSaying(said feature.Outcome, sent bool) Outcome {
 // dress leaves the fitting to the room's feature "helpers", as outfits are changed through a [feature.Dresser].
 func (h *core) dress(j *job) {
 	room, key := j.in.Host, h.Account.Key
-	h.abort = func(sh *runtime.Shell) {
+	h.abort = func(sh *runtime.Scope) {
 		sh.Send(room, host.Request{Command: "helper fitting stop", Args: host.Arguments(map[string]any{"helper": key})})
 	}
 	args := map[string]any{"helper": key, "set": j.Set, "member": cmp.Or(j.Target, h.Account.Number())}

@@ -99,7 +99,7 @@ func (h *core) open(j *job, key string) {
 func (h *core) route(j *job, leg ground.Leg) {
 	n, room := h.Account.Number(), j.in.Actor
 	ref := "helper:" + events.NewID(h.sh.Now(), h.sh.Env.Random())
-	h.abort = func(sh *runtime.Shell) { sh.Send(room, member.Halt{Member: n, Ref: ref}) }
+	h.abort = func(sh *runtime.Scope) { sh.Send(room, member.Halt{Member: n, Ref: ref}) }
 
 	var await func()
 	await = func() {
@@ -156,7 +156,7 @@ func (h *core) setBack(j *job, o Outcome) {
 		return
 	}
 	pause := h.expect(setbackTime, func(any) { h.walk(j, "") })
-	h.abort = func(sh *runtime.Shell) { sh.Answer(pause, nil) }
+	h.abort = func(sh *runtime.Scope) { sh.Answer(pause, nil) }
 }
 
 func (h *core) arrive(j *job) {

@@ -2,7 +2,7 @@
 // runs its features.
 //
 // The features share its mailbox, so each sees commands and syncs in the order
-// in which BC sent them, and all that an earlier command did. Each has a shell
+// in which BC sent them, and all that an earlier command did. Each has a scope
 // of its own, and so panics and restarts alone.
 package host
 
@@ -61,7 +61,7 @@ type Shutdown struct{}
 
 type core struct {
 	*Config
-	sh   *runtime.Shell
+	sh   *runtime.Scope
 	keys *keyBook
 	// world is the room's definitions, with their history.
 	world *store.State
@@ -84,7 +84,7 @@ type core struct {
 // New returns the builder of a host's core.
 func New(cfg *Config) runtime.Builder {
 	var last *core
-	return func(sh *runtime.Shell) (runtime.Core, runtime.State) {
+	return func(sh *runtime.Scope) (runtime.Core, runtime.State) {
 		h := &core{
 			Config: cfg, sh: sh, keys: &keyBook{}, world: store.NewState(cfg.Rules), runs: &runs{},
 			listened: map[string]bool{}, rates: rates{}, urgentRates: rates{},
@@ -111,7 +111,7 @@ func Describe(features []func() feature.Feature) []feature.Feature {
 const ownName = "commands"
 
 // own returns the commands that reach across features. They run in the host's own
-// shell, so that a change and its events stand or fall together.
+// scope, so that a change and its events stand or fall together.
 func (h *core) own() feature.Feature {
 	return feature.Feature{
 		Name: ownName, Summary: "Feature switches, aliases, and the history of all definitions.", AlwaysOn: true,
@@ -161,13 +161,13 @@ func (h *core) list(f feature.Feature) *unit {
 	return u
 }
 
-// nested returns the units that have a shell of their own.
+// nested returns the units that have a scope of their own.
 func (h *core) nested() []*unit { return h.units[1:] }
 
 func (h *core) add(newFeature func() feature.Feature) {
 	f := newFeature()
 	u := h.list(f)
-	u.sh = h.sh.Nest(coreevent.FeatureStream(h.Key, f.Name), func(sh *runtime.Shell) (runtime.Core, runtime.State) {
+	u.sh = h.sh.Nest(coreevent.FeatureStream(h.Key, f.Name), func(sh *runtime.Scope) (runtime.Core, runtime.State) {
 		h.abandon(u)
 		in := newInstance(h, u, sh, newFeature())
 		return in, in.folded()

@@ -28,7 +28,7 @@ type instance struct {
 	feature.Feature
 	host    *core
 	unit    *unit
-	sh      *runtime.Shell
+	sh      *runtime.Scope
 	state   state
 	random  *rand.Rand
 	running bool
@@ -46,15 +46,15 @@ type instance struct {
 	steeredBy feature.Cause
 }
 
-func newInstance(h *core, u *unit, sh *runtime.Shell, f feature.Feature) *instance {
+func newInstance(h *core, u *unit, sh *runtime.Scope, f feature.Feature) *instance {
 	return &instance{
 		Feature: f, host: h, unit: u, sh: sh, state: state{Of: f.State}, random: rand.New(source(sh.Env.Random)),
 		listeners: map[string][]func(events.Data){}, alarms: map[string]func(){},
 	}
 }
 
-// Shell returns the shell behind a feature's context.
-func Shell(ctx feature.Context) *runtime.Shell { return instanceOf(ctx).sh }
+// Scope returns the scope behind a feature's context.
+func Scope(ctx feature.Context) *runtime.Scope { return instanceOf(ctx).sh }
 
 func instanceOf(ctx feature.Context) *instance { return ctx.(*instance) } // there is no other Context
 

@@ -57,7 +57,7 @@ func showStatus(ctx feature.Context, _ feature.Caller, _ struct{}, done func(fea
 		return nil
 	}
 	measure := h.Lag
-	Shell(ctx).Go(lagTime, func(ctx context.Context) any {
+	Scope(ctx).Go(lagTime, func(ctx context.Context) any {
 		lag, err := measure(ctx)
 		if err != nil {
 			return err

@@ -10,7 +10,7 @@ import (
 type unit struct {
 	name, summary, help    string
 	alwaysOn, offByDefault bool
-	sh                     *runtime.Shell
+	sh                     *runtime.Scope
 
 	on bool
 	// failed says that it is off because it could not start.
@@ -23,7 +23,7 @@ type unit struct {
 	// asked is the newest request to start it that has no answer yet, and answers is
 	// the one for which the instance is starting.
 	asked, answers *startRequest
-	// dead is set while its shell has no core.
+	// dead is set while its scope has no core.
 	dead bool
 }
 

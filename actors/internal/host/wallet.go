@@ -10,7 +10,7 @@ import (
 	"github.com/veratown-bot/veratown/events"
 )
 
-// Pay relies on [runtime.Shell.Call]: the feature records nothing while the wallet
+// Pay relies on [runtime.Scope.Call]: the feature records nothing while the wallet
 // does, so its state takes its events in the order of the log.
 func (in *instance) Pay(op feature.Operation, then func(feature.Receipt)) {
 	op.Moves, op.Events = slices.Clone(op.Moves), slices.Clone(op.Events)
@@ -60,7 +60,7 @@ func (in *instance) look(member bc.MemberNumber, then func(events.Ledger)) {
 }
 
 // refund returns all that a feature has reserved, and then calls then.
-func (h *core) refund(sh *runtime.Shell, then func()) {
+func (h *core) refund(sh *runtime.Scope, then func()) {
 	insist(sh, h.Wallet, func(r runtime.Reply) any {
 		return wallet.RefundAll{Owner: sh.Stream(), Reply: r}
 	}, func(bool) { then() })
@@ -70,7 +70,7 @@ func (h *core) refund(sh *runtime.Shell, then func()) {
 const maxTries = 5
 
 // insist calls the wallet until it answers with a T.
-func insist[T any](sh *runtime.Shell, to *runtime.Ref, message func(runtime.Reply) any, then func(T)) {
+func insist[T any](sh *runtime.Scope, to *runtime.Ref, message func(runtime.Reply) any, then func(T)) {
 	tries := 0
 	var ask func()
 	ask = func() {

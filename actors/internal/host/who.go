@@ -45,7 +45,7 @@ func who(ctx feature.Context, _ feature.Caller, _ struct{}) (all roster, err err
 		return all, feature.Refuse(feature.Disconnected, "I am not in the room.")
 	}
 	for _, m := range room.Members {
-		p := present{Member: m.Number, Name: Shell(ctx).Env.Names.Name(m.Number), Admin: room.IsAdmin(m.Number)}
+		p := present{Member: m.Number, Name: Scope(ctx).Env.Names.Name(m.Number), Admin: room.IsAdmin(m.Number)}
 		if m.Placed && room.HasMap() {
 			p.Tile = &m.Tile
 			for l := range feature.All[world.Location](ctx.Definitions()) {

@@ -113,7 +113,8 @@ func (m *core) fit(f *fitting) {
 }
 
 func (m *core) landed(f *fitting, o feature.Outcome) {
-	if f.outcome = o; o.Status != events.Observed || m.closed {
+	f.outcome = o
+	if o.Status != events.Observed || m.closed {
 		m.fitted(false)
 	} else {
 		f.watch.Set(m.sh, watchTime, func() {

@@ -17,7 +17,7 @@ type Claim struct {
 	// way, lost gets [events.Replaced] or [events.Cancelled].
 	reply, lost runtime.Reply
 	// sh is the claimant's, and only they may use it.
-	sh   *runtime.Shell
+	sh   *runtime.Scope
 	room *runtime.Ref
 }
 

@@ -42,7 +42,7 @@ func (m *core) promise(slot *runtime.Reply, r runtime.Reply) {
 // A giving is an order, as the actor that gave it follows it.
 type giving struct {
 	Order
-	sh     *runtime.Shell
+	sh     *runtime.Scope
 	room   *runtime.Ref
 	then   func(events.RouteStopped, error)
 	silent runtime.Timer // runs until the member's actor is first heard from
@@ -51,7 +51,7 @@ type giving struct {
 }
 
 // Give sends an order through the room's actor, as [feature.Mover.Move] describes.
-func Give(sh *runtime.Shell, room *runtime.Ref, o Order, then func(events.RouteStopped, error)) {
+func Give(sh *runtime.Scope, room *runtime.Ref, o Order, then func(events.RouteStopped, error)) {
 	g := &giving{Order: o, sh: sh, room: room, then: then}
 	g.Reply = sh.Expect(0, func(answer any) {
 		switch answer := answer.(type) {
@@ -106,14 +106,14 @@ func (g *giving) finish(end events.RouteStopped, err error) {
 	g.over = true
 	g.silent.Stop()
 	for _, r := range []runtime.Reply{g.Reply, g.queued, g.written, g.ended} {
-		g.sh.Answer(r, nil) // or the shell would wait for it for ever
+		g.sh.Answer(r, nil) // or the runtime would wait for it for ever
 	}
 	g.then(end, err)
 }
 
 // AwaitEnd hands then what became of the order called ref. It asks again now and
 // then, since an actor that panics forgets the question.
-func AwaitEnd(sh *runtime.Shell, room *runtime.Ref, n bc.MemberNumber, ref string, then func(events.RouteStopped)) {
+func AwaitEnd(sh *runtime.Scope, room *runtime.Ref, n bc.MemberNumber, ref string, then func(events.RouteStopped)) {
 	sh.Send(room, Await{Member: n, Ref: ref, Reply: sh.Expect(awaitTime, func(answer any) {
 		ending, answered := answer.(Ending)
 		if !answered {
@@ -127,7 +127,7 @@ func AwaitEnd(sh *runtime.Shell, room *runtime.Ref, n bc.MemberNumber, ref strin
 }
 
 // Expect returns the Reply for a message that is answered at once, with a T or an error.
-func Expect[T any](sh *runtime.Shell, then func(T, error)) runtime.Reply {
+func Expect[T any](sh *runtime.Scope, then func(T, error)) runtime.Reply {
 	return sh.Expect(askTime, func(answer any) {
 		result, ok := answer.(T)
 		err, _ := answer.(error)
@@ -139,7 +139,7 @@ func Expect[T any](sh *runtime.Shell, then func(T, error)) runtime.Reply {
 }
 
 // Stake makes a claim on member n, as [feature.Mover.Claim] describes.
-func Stake(sh *runtime.Shell, room *runtime.Ref, n bc.MemberNumber, then func(error), lost func(events.StopReason)) *Claim {
+func Stake(sh *runtime.Scope, room *runtime.Ref, n bc.MemberNumber, then func(error), lost func(events.StopReason)) *Claim {
 	c := &Claim{member: n, sh: sh, room: room}
 	c.reply = Expect(sh, func(_ bool, err error) { then(err) })
 	c.lost = sh.Expect(0, func(answer any) {
@@ -162,5 +162,5 @@ func (c *Claim) Tell(text feature.Text) {
 // Release implements [feature.Claim].
 func (c *Claim) Release() {
 	c.sh.Send(c.room, unclaim{c})
-	c.sh.Answer(c.lost, nil) // or the shell would wait for it for ever
+	c.sh.Answer(c.lost, nil) // or the runtime would wait for it for ever
 }

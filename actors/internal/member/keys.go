@@ -97,7 +97,7 @@ func (m *core) changeKeys(k KeyChange) {
 		Kind: "map.key", Target: k.Member, Summary: k.summary(), Class: feature.Step,
 		Prepare: k.prepare, Match: k.match, Timeout: max(keyTime, stillTime+m.StepTimeout), Linger: lateWindow,
 	}, written, func(feature.Outcome) {
-		m.sh.Answer(written, nil) // or the shell would wait for it for ever
+		m.sh.Answer(written, nil) // or the runtime would wait for it for ever
 		m.rekeying = slices.DeleteFunc(slices.Clone(m.rekeying), func(other *KeyChange) bool { return other == &k })
 		m.retire()
 	})

@@ -32,7 +32,7 @@ type Config struct {
 
 type core struct {
 	Config
-	sh       *runtime.Shell
+	sh       *runtime.Scope
 	state    *State
 	promised *promises
 
@@ -66,7 +66,7 @@ type core struct {
 // New returns the builder of a member's core.
 func New(cfg Config) runtime.Builder {
 	promised := &promises{}
-	return func(sh *runtime.Shell) (runtime.Core, runtime.State) {
+	return func(sh *runtime.Scope) (runtime.Core, runtime.State) {
 		m := &core{Config: cfg, sh: sh, state: &State{}, promised: promised, pace: usualPace}
 		return m, m.state
 	}

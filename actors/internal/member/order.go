@@ -95,7 +95,8 @@ func (m *core) order(o Order, waited *step) {
 	// An order that waits may yet be withdrawn or refused, so a claim gives way to
 	// it only if both want the one place for waiting.
 	if o.Claim == nil && m.open == nil || m.next != nil && m.next.order.Claim != o.Claim {
-		if m.loseClaim(events.Replaced); o.Claim != nil {
+		m.loseClaim(events.Replaced)
+		if o.Claim != nil {
 			m.sh.Answer(o.Reply, errClaimLost)
 			return
 		}

@@ -198,7 +198,8 @@ func (m *core) queueUp() {
 // stall waits briefly, and then ends the route for reason.
 func (m *core) stall(reason events.StopReason) {
 	t := m.trip
-	if t.waiting = true; !t.patience.Pending() {
+	t.waiting = true
+	if !t.patience.Pending() {
 		t.patience.Set(m.sh, patienceTime, func() { m.giveUp(reason) })
 	}
 }

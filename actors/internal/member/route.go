@@ -46,7 +46,8 @@ type halting struct {
 func (m *core) inFlight() bool { return m.open != nil && m.last.begun.Load() }
 
 func (m *core) setTiles(tiles []grid.Point) {
-	if m.trip.aside = 0; tiles == nil {
+	m.trip.aside = 0
+	if tiles == nil {
 		tiles = []grid.Point{} // logged as a list
 	}
 	m.sh.Record(coreevent.RouteChanged{Route: m.state.Route.ID(), Generation: m.state.Generation + 1, Tiles: tiles})
@@ -73,7 +74,8 @@ func (m *core) advance() {
 		return
 	}
 	free := !t.order.Replan || m.steer()
-	if m.publish(); !free {
+	m.publish()
+	if !free {
 		return
 	}
 	s := m.step(m.state.Route.Tiles[0])

@@ -45,7 +45,7 @@ var errNoDir = errors.New("this town keeps nothing beside its log")
 
 // Deny forbids changes to member n's outfit before it returns, whatever the state
 // of the log. Then is told where that is kept.
-func (r *Registry) Deny(sh *runtime.Shell, n bc.MemberNumber, then func(Storage)) {
+func (r *Registry) Deny(sh *runtime.Scope, n bc.MemberNumber, then func(Storage)) {
 	r.mu.Lock()
 	r.vetoed[n] = true
 	r.mu.Unlock()

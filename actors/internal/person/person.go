@@ -142,7 +142,7 @@ type note struct {
 
 type core struct {
 	*Registry
-	sh    *runtime.Shell
+	sh    *runtime.Scope
 	state *State
 	// unlogged counts each member's denials that are not yet durable in the log.
 	unlogged map[bc.MemberNumber]int
@@ -153,7 +153,7 @@ type core struct {
 func (r *Registry) Builder() runtime.Builder {
 	var last *note // outlives a panic, since a denial must not be lost to one
 	retried := false
-	return func(sh *runtime.Shell) (runtime.Core, runtime.State) {
+	return func(sh *runtime.Scope) (runtime.Core, runtime.State) {
 		c := &core{Registry: r, sh: sh, state: &State{}, unlogged: map[bc.MemberNumber]int{}}
 		return receiver(func(msg any) {
 			switch msg := msg.(type) {

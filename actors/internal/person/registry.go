@@ -55,7 +55,7 @@ func (r *Registry) Of(n bc.MemberNumber) Person {
 //
 // Then, which may be nil, is told whether the actor took d. Whatever it records
 // is logged after d, and so can't outlive it.
-func (r *Registry) Record(sh *runtime.Shell, d events.Data, then func(ok bool)) {
+func (r *Registry) Record(sh *runtime.Scope, d events.Data, then func(ok bool)) {
 	if allowed, ok := d.(Allowed); ok {
 		r.mu.Lock()
 		delete(r.vetoed, allowed.Member)

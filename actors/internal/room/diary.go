@@ -39,7 +39,7 @@ func (s *State) Unfinished(finish func(string, runtime.Cause, events.Data)) {
 // A diary logs the difference between the room that the log holds and the live
 // one. So a gap, after a panic or while the log was down, closes by itself.
 type diary struct {
-	sh    *runtime.Shell
+	sh    *runtime.Scope
 	host  *runtime.Ref
 	name  string
 	state *State

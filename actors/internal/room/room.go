@@ -72,7 +72,7 @@ type resident struct {
 type core struct {
 	Config
 	*residents
-	sh    *runtime.Shell
+	sh    *runtime.Scope
 	diary diary
 	// retry is set while a repair that failed waits to be tried again.
 	retry runtime.Timer
@@ -81,7 +81,7 @@ type core struct {
 // New returns the builder of a room's core.
 func New(cfg Config) runtime.Builder {
 	d := &residents{tiles: reservations{}, traffic: member.Traffic{}}
-	return func(sh *runtime.Shell) (runtime.Core, runtime.State) {
+	return func(sh *runtime.Scope) (runtime.Core, runtime.State) {
 		r := &core{Config: cfg, residents: d, sh: sh}
 		r.diary = diary{sh: sh, host: cfg.Host, name: cfg.Name, state: &State{}, tiles: d.tiles}
 		return r, r.diary.state
@@ -147,7 +147,8 @@ func (r *core) share() {
 // intend replaces the traffic, since the members' actors may be reading it.
 func (r *core) intend(i member.Intent) {
 	r.traffic = maps.Clone(r.traffic)
-	if r.traffic[i.Member] = i; len(i.Ahead) == 0 {
+	r.traffic[i.Member] = i
+	if len(i.Ahead) == 0 {
 		delete(r.traffic, i.Member)
 	}
 	r.rouse()
@@ -163,7 +164,8 @@ func (r *core) rouse() {
 }
 
 func (r *core) mail(a *resident, body any) {
-	if a.mailed++; body != nil {
+	a.mailed++
+	if body != nil {
 		a.ordered, a.dormant = a.mailed, false
 	}
 	r.sh.Send(a.ref, member.Mail{Number: a.mailed, Room: r.room, Traffic: r.traffic, Held: r.tiles.others(a.number), Body: body})

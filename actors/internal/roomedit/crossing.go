@@ -39,7 +39,8 @@ func (q *Queue) Repair(room *bc.Room) (a feature.Action, needed bool) {
 // restore returns room's settings with the admin's change made again. Whatever
 // has changed since our update stays. A nil crossing changes nothing.
 func (c *crossing) restore(room *bc.Room) (s bc.Settings, changed bool) {
-	if s = room.Settings; c == nil || c.epoch != room.Epoch {
+	s = room.Settings
+	if c == nil || c.epoch != room.Epoch {
 		return s, false
 	}
 	seen, theirs := &c.seen, &c.theirs

@@ -20,7 +20,7 @@ type Ticket struct {
 	Path Path
 
 	// Only the owner's actor touches these.
-	owner  *Shell
+	owner  *Scope
 	cause  Cause // of the action's own events
 	resume Cause // of its continuation
 	then   func(feature.Outcome)
@@ -62,22 +62,22 @@ type (
 )
 
 // Do starts an action, and later calls then, which may be nil, with its outcome.
-func (s *Shell) Do(a feature.Action, then func(feature.Outcome)) *Ticket {
+func (s *Scope) Do(a feature.Action, then func(feature.Outcome)) *Ticket {
 	return s.DoIn(a.Target, a, then)
 }
 
-// DoIn is [Shell.Do] in another member's lane. A lane keeps its order within a class.
-func (s *Shell) DoIn(lane bc.MemberNumber, a feature.Action, then func(feature.Outcome)) *Ticket {
+// DoIn is [Scope.Do] in another member's lane. A lane keeps its order within a class.
+func (s *Scope) DoIn(lane bc.MemberNumber, a feature.Action, then func(feature.Outcome)) *Ticket {
 	return s.do(Path{Connection: s.outlet}, lane, a, then)
 }
 
-// DoThrough is [Shell.Do] on any of the town's connections. With none, p has the usual one.
-func (s *Shell) DoThrough(p Path, a feature.Action, then func(feature.Outcome)) *Ticket {
+// DoThrough is [Scope.Do] on any of the town's connections. With none, p has the usual one.
+func (s *Scope) DoThrough(p Path, a feature.Action, then func(feature.Outcome)) *Ticket {
 	p.Connection = cmp.Or(p.Connection, s.outlet)
 	return s.do(p, a.Target, a, then)
 }
 
-func (s *Shell) do(p Path, lane bc.MemberNumber, a feature.Action, then func(feature.Outcome)) *Ticket {
+func (s *Scope) do(p Path, lane bc.MemberNumber, a feature.Action, then func(feature.Outcome)) *Ticket {
 	e := s.request(a)
 	t := &Ticket{Action: a, ID: e.ID, Lane: lane, Path: p, owner: s, cause: CausedBy(e), resume: s.run.cause, then: then}
 	s.tickets = append(s.tickets, t)
@@ -87,29 +87,29 @@ func (s *Shell) do(p Path, lane bc.MemberNumber, a feature.Action, then func(fea
 }
 
 // Satisfied logs an action for which nothing needs sending.
-func (s *Shell) Satisfied(a feature.Action) {
+func (s *Scope) Satisfied(a feature.Action) {
 	e := s.request(a)
 	s.record(s.stream, CausedBy(e), coreevent.ActionFinished{Action: e.ID, Status: events.AlreadySatisfied})
 }
 
-func (s *Shell) request(a feature.Action) events.Event {
+func (s *Scope) request(a feature.Action) events.Event {
 	return s.record(s.stream, s.run.cause, coreevent.ActionRequested{
 		Kind: a.Kind, Target: a.Target, Summary: a.Summary, Awaits: a.Match != nil,
 	})
 }
 
 // Cancel ends t: unsent if it is still queued, and otherwise unobserved.
-func (s *Shell) Cancel(t *Ticket) {
+func (s *Scope) Cancel(t *Ticket) {
 	s.Send(t.Path.Connection, Cancel{Ticket: t, Reason: feature.Cancelled})
 }
 
 // Withdraw ends t if it is still queued, and otherwise lets it run.
-func (s *Shell) Withdraw(t *Ticket) {
+func (s *Scope) Withdraw(t *Ticket) {
 	s.Send(t.Path.Connection, Cancel{Ticket: t, Reason: feature.Cancelled, OnlyUnsent: true})
 }
 
 // Busy reports whether any of the core's actions is open, or a reply waits for the log.
-func (s *Shell) Busy() bool {
+func (s *Scope) Busy() bool {
 	for c := range s.calls {
 		if c.busy {
 			return true
@@ -120,14 +120,14 @@ func (s *Shell) Busy() bool {
 
 // abandonTickets ends the actions of a core that is gone. Their outcomes are
 // still logged.
-func (s *Shell) abandonTickets() {
+func (s *Scope) abandonTickets() {
 	for _, t := range s.tickets {
 		t.then = nil
 		s.Send(t.Path.Connection, Cancel{Ticket: t, Reason: feature.Restarted})
 	}
 }
 
-func (s *Shell) forget(t *Ticket) {
+func (s *Scope) forget(t *Ticket) {
 	s.tickets = slices.DeleteFunc(s.tickets, func(open *Ticket) bool { return open == t })
 }
 
@@ -151,7 +151,7 @@ func (r Report) Send(via *Ref) {
 func (r Report) deliver(run *runner) {
 	t, s := r.Ticket, r.Ticket.owner
 	if s.run != run {
-		if via := run.shells[0]; via.loading {
+		if via := run.scopes[0]; via.loading {
 			via.Deliver(r) // it waits behind the observations that came before it
 			return
 		}
@@ -191,16 +191,16 @@ func Whispers(to bc.MemberNumber, text string) []feature.Action {
 }
 
 // Whisper tells one member text.
-func (s *Shell) Whisper(to bc.MemberNumber, text string) {
+func (s *Scope) Whisper(to bc.MemberNumber, text string) {
 	for _, a := range Whispers(to, text) {
 		s.Do(a, nil)
 	}
 }
 
 // Render returns text with its members' names.
-func (s *Shell) Render(text feature.Text) string { return text.Render(s.Env.Names.Label) }
+func (s *Scope) Render(text feature.Text) string { return text.Render(s.Env.Names.Label) }
 
-// Tell is [Shell.Whisper] for a text that is made as by [feature.Textf].
-func (s *Shell) Tell(to bc.MemberNumber, format string, args ...any) {
+// Tell is [Scope.Whisper] for a text that is made as by [feature.Textf].
+func (s *Scope) Tell(to bc.MemberNumber, format string, args ...any) {
 	s.Whisper(to, s.Render(feature.Textf(format, args...)))
 }

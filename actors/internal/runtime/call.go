@@ -9,11 +9,11 @@ import (
 // A call is a continuation that waits for an answer or a time. It runs at most
 // once, under the cause that it was made with, and never after a restart.
 type call struct {
-	shell *Shell
+	scope *Scope
 	cause Cause
 	then  func(answer any)
 	stop  func() bool
-	// awaited marks the call of [Shell.Call], for which all else waits.
+	// awaited marks the call of [Scope.Call], for which all else waits.
 	awaited bool
 	// busy marks the wait of a reply for the log.
 	busy bool
@@ -25,7 +25,7 @@ type Reply struct{ answer func(any) }
 // ReplyTo returns a Reply that calls f, for askers that are not actors.
 func ReplyTo(f func(answer any)) Reply { return Reply{f} }
 
-// Answer answers at once, from any goroutine. Cores use [Shell.Answer].
+// Answer answers at once, from any goroutine. Cores use [Scope.Answer].
 func (r Reply) Answer(v any) {
 	if r.answer != nil {
 		r.answer(v)
@@ -38,7 +38,7 @@ type answered struct {
 }
 
 func (a answered) deliver(r *runner) {
-	c, s := a.call, a.call.shell
+	c, s := a.call, a.call.scope
 	if len(s.asks) > 0 && !c.awaited {
 		s.stash = append(s.stash, envelope{body: a})
 		return
@@ -55,23 +55,23 @@ func (a answered) deliver(r *runner) {
 
 // drop reports whether c was still waiting.
 func (c *call) drop() bool {
-	_, waiting := c.shell.calls[c]
-	delete(c.shell.calls, c)
+	_, waiting := c.scope.calls[c]
+	delete(c.scope.calls, c)
 	if c.stop != nil {
 		c.stop()
 	}
 	return waiting
 }
 
-func (s *Shell) newCall(then func(any)) (*call, Reply) {
-	c := &call{shell: s, cause: s.run.cause, then: then}
+func (s *Scope) newCall(then func(any)) (*call, Reply) {
+	c := &call{scope: s, cause: s.run.cause, then: then}
 	s.calls[c] = struct{}{}
 	return c, Reply{func(v any) { s.run.self.Tell(answered{c, v}) }}
 }
 
 // Expect returns a Reply whose first answer is handed to then. If timeout is
 // not zero and passes first, then gets nil.
-func (s *Shell) Expect(timeout time.Duration, then func(answer any)) Reply {
+func (s *Scope) Expect(timeout time.Duration, then func(answer any)) Reply {
 	c, reply := s.newCall(then)
 	if timeout > 0 {
 		c.stop = s.Env.Clock.AfterFunc(timeout, func() { reply.Answer(nil) })
@@ -79,7 +79,7 @@ func (s *Shell) Expect(timeout time.Duration, then func(answer any)) Reply {
 	return reply
 }
 
-// An ask is one use of [Shell.Call].
+// An ask is one use of [Scope.Call].
 type ask struct {
 	to      *Ref
 	message func(Reply) any
@@ -90,13 +90,13 @@ type ask struct {
 // Call sends a message, and hands then its answer before the core gets anything
 // else: to the core, it is as if the answer had come at once. The actor doesn't
 // block, and its other cores go on. Use it only on an actor that always answers.
-func (s *Shell) Call(to *Ref, message func(Reply) any, then func(answer any)) {
+func (s *Scope) Call(to *Ref, message func(Reply) any, then func(answer any)) {
 	if s.asks = append(s.asks, ask{to, message, then, s.run.cause}); len(s.asks) == 1 {
 		s.sendAsk()
 	}
 }
 
-func (s *Shell) sendAsk() {
+func (s *Scope) sendAsk() {
 	a := s.asks[0]
 	s.run.cause = a.cause
 	c, reply := s.newCall(func(answer any) {
@@ -114,7 +114,7 @@ func (s *Shell) sendAsk() {
 
 // Go runs work off the actor, once all that was recorded so far is durable, and
 // hands then its result. If it panics or takes too long, that is an error.
-func (s *Shell) Go(timeout time.Duration, work func(context.Context) any, then func(result any)) {
+func (s *Scope) Go(timeout time.Duration, work func(context.Context) any, then func(result any)) {
 	reply := s.Expect(timeout, func(result any) {
 		if result == nil {
 			result = context.DeadlineExceeded
@@ -141,24 +141,24 @@ func (s *Shell) Go(timeout time.Duration, work func(context.Context) any, then f
 }
 
 // After calls f in a turn of its own once d has passed.
-func (s *Shell) After(d time.Duration, f func()) (cancel func()) {
+func (s *Scope) After(d time.Duration, f func()) (cancel func()) {
 	c, reply := s.newCall(func(any) { f() })
 	c.stop = s.Env.Clock.AfterFunc(d, func() { reply.Answer(nil) })
 	return func() { c.drop() }
 }
 
 // Answer answers r when the turn ends.
-func (s *Shell) Answer(r Reply, v any) {
+func (s *Scope) Answer(r Reply, v any) {
 	s.run.posts = append(s.run.posts, post{reply: r, envelope: envelope{body: v}})
 }
 
 // AnswerDurably answers r once all that was recorded so far is durable.
-func (s *Shell) AnswerDurably(r Reply, v any) {
+func (s *Scope) AnswerDurably(r Reply, v any) {
 	s.run.out.Then = append(s.run.out.Then, func() { r.Answer(v) })
 }
 
 // DropCalls drops every timer, and every wait for an answer.
-func (s *Shell) DropCalls() {
+func (s *Scope) DropCalls() {
 	s.asks = nil
 	for c := range s.calls {
 		c.drop()
@@ -169,7 +169,7 @@ func (s *Shell) DropCalls() {
 type Timer struct{ cancel func() }
 
 // Set replaces the pending call with one to f after d.
-func (t *Timer) Set(s *Shell, d time.Duration, f func()) {
+func (t *Timer) Set(s *Scope, d time.Duration, f func()) {
 	t.Stop()
 	t.cancel = s.After(d, func() {
 		t.cancel = nil

@@ -1,10 +1,10 @@
 // Package runtime runs pure cores as actors. It is the one place that knows
 // protoactor, and the one implementation of a turn: decide, append, then send.
 //
-// A core handles one message at a time, through its [Shell]. The shell evolves
+// A core handles one message at a time, through its [Scope]. The runtime evolves
 // the core's state as it records, but holds back every event and message until
 // the turn is over. Messages between actors don't wait for the disk; what the
-// outside world sees does, through [Shell.Do] and [Shell.AnswerDurably].
+// outside world sees does, through [Scope.Do] and [Scope.AnswerDurably].
 package runtime
 
 import (
@@ -65,7 +65,7 @@ func WithRuntime(ctx context.Context, rt Runtime) context.Context {
 type Env struct {
 	Runtime
 	Logger *slog.Logger
-	// Writer takes [Append] and [Load]. Set it before the first shell is spawned.
+	// Writer takes [Append] and [Load]. Set it before the first scope is spawned.
 	Writer *Ref
 	// Fail stops the town, for a cause that no restart would mend.
 	Fail func(error)

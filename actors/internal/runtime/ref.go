@@ -75,7 +75,7 @@ func (r *Ref) spawn(receive func(envelope), stopped func()) {
 	}
 }
 
-// failOnPanic stops the town after a panic that no shell caught, and so none undid.
+// failOnPanic stops the town after a panic that no scope caught, and so none undid.
 // Protoactor would drop the message without a word, and at the eleventh the actor.
 func (e *Env) failOnPanic() {
 	if failure := recover(); failure != nil {
@@ -84,7 +84,7 @@ func (e *Env) failOnPanic() {
 	}
 }
 
-// Tell sends msg at once, from any goroutine. Cores use [Shell.Send].
+// Tell sends msg at once, from any goroutine. Cores use [Scope.Send].
 func (r *Ref) Tell(msg any) { r.post(envelope{body: msg}) }
 
 func (r *Ref) post(e envelope) {

@@ -3,7 +3,7 @@ package runtime
 // Reload replaces the core with a new one, whose state comes from the writer.
 // Its timers are dropped. Its actions go on and are logged, but nobody hears
 // how they end. It also revives a core that was given up.
-func (s *Shell) Reload() {
+func (s *Scope) Reload() {
 	s.DropCalls()
 	for _, t := range s.tickets {
 		t.then = nil
@@ -14,10 +14,11 @@ func (s *Shell) Reload() {
 
 // Dismiss drops the core's timers, and cancels its actions without telling it.
 // Whispers are spared: what it has said is still delivered.
-func (s *Shell) Dismiss() {
+func (s *Scope) Dismiss() {
 	s.DropCalls()
 	for _, t := range s.tickets {
-		if t.then = nil; t.Kind != "reply" {
+		t.then = nil
+		if t.Kind != "reply" {
 			s.Cancel(t)
 		}
 	}

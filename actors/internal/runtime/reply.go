@@ -29,7 +29,7 @@ type Whisper struct {
 // Say sends w. If a member's command caused it, and an outage of the log keeps it
 // from being written, it is requested anew when the log is back: the command takes
 // effect then, and so must be answered.
-func (s *Shell) Say(w Whisper) {
+func (s *Scope) Say(w Whisper) {
 	tries := 0
 	if strings.HasPrefix(s.run.cause.By, "member:") {
 		tries = replyTries
@@ -37,7 +37,7 @@ func (s *Shell) Say(w Whisper) {
 	s.say(w, w.Text, tries, s.Env.WatchLog())
 }
 
-func (s *Shell) say(w Whisper, text string, tries int, logWasDown func() bool) {
+func (s *Scope) say(w Whisper, text string, tries int, logWasDown func() bool) {
 	parts := Whispers(w.To, text)
 	for i, a := range parts {
 		a.Class = w.Class
@@ -55,7 +55,7 @@ func (s *Shell) say(w Whisper, text string, tries int, logWasDown func() bool) {
 	}
 }
 
-func (s *Shell) whenLogIsBack(f func()) {
+func (s *Scope) whenLogIsBack(f func()) {
 	c, reply := s.newCall(func(any) {
 		if s.Env.LogDown.Load() {
 			s.whenLogIsBack(f)

@@ -24,11 +24,11 @@ type Load struct {
 	Reply  Reply
 }
 
-// A runner is one actor: a mailbox, the turn under way, and the shells in it.
+// A runner is one actor: a mailbox, the turn under way, and the scopes in it.
 type runner struct {
 	env    *Env
 	self   *Ref
-	shells []*Shell // the root first
+	scopes []*Scope // the root first
 
 	cause Cause
 	out   Append
@@ -48,16 +48,16 @@ type post struct {
 	envelope
 }
 
-// An internal message is for a shell, not for its core.
+// An internal message is for a scope, not for its core.
 type internal interface{ deliver(r *runner) }
 
 // Run starts an actor whose core is made by build, and whose events go to
 // stream. Its actions go to the connection at outlet.
 func (r *Ref) Run(stream string, outlet *Ref, build Builder) {
 	run := &runner{env: r.env, self: r}
-	root := run.newShell(stream, outlet, build)
+	root := run.newScope(stream, outlet, build)
 	r.spawn(run.turn, func() {
-		for _, s := range run.shells {
+		for _, s := range run.scopes {
 			s.DropCalls()
 			if s.OnClose != nil {
 				s.OnClose()
@@ -67,11 +67,11 @@ func (r *Ref) Run(stream string, outlet *Ref, build Builder) {
 	r.Tell(begin{root})
 }
 
-type begin struct{ shell *Shell }
+type begin struct{ scope *Scope }
 
 func (b begin) deliver(r *runner) {
-	if slices.Contains(r.shells, b.shell) {
-		b.shell.load()
+	if slices.Contains(r.scopes, b.scope) {
+		b.scope.load()
 	}
 }
 
@@ -80,7 +80,7 @@ func (r *runner) turn(e envelope) {
 	if msg, ok := e.body.(internal); ok {
 		msg.deliver(r)
 	} else {
-		r.shells[0].Deliver(e.body)
+		r.scopes[0].Deliver(e.body)
 	}
 	// The append goes first, so that no event can precede its cause in the log.
 	r.commit()
@@ -147,7 +147,7 @@ func (r *runner) rollBack(to savepoint) {
 }
 
 // LoadInto asks for another stream's state, and calls then once it is in state.
-func (s *Shell) LoadInto(stream string, state any, then func()) {
+func (s *Scope) LoadInto(stream string, state any, then func()) {
 	s.Send(s.Env.Writer, Load{Stream: stream, Reply: s.Expect(0, func(answer any) {
 		if data, _ := answer.(json.RawMessage); data != nil && state != nil {
 			if err := json.Unmarshal(data, state); err != nil {

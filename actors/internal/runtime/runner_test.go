@@ -24,7 +24,7 @@ func steppedEnv(t *testing.T) (env *Env, settle func()) {
 }
 
 // A recorder records as many small events as each message says.
-type recorder struct{ sh *Shell }
+type recorder struct{ sh *Scope }
 
 func (r recorder) Receive(msg any) {
 	n, _ := msg.(int)
@@ -46,7 +46,7 @@ func TestNoCommitOutgrowsABackend(t *testing.T) {
 		}
 	})
 	actor := env.NewRef()
-	actor.Run("test", nil, func(sh *Shell) (Core, State) { return recorder{sh}, nil })
+	actor.Run("test", nil, func(sh *Scope) (Core, State) { return recorder{sh}, nil })
 	// The first two wait for the state to load, and so share a turn.
 	for _, counts := range [][]int{{2000, 2001}, {4000}, {1}} {
 		for _, n := range counts {
@@ -66,7 +66,8 @@ func TestAPanicOutsideACoreStopsTheTown(t *testing.T) {
 	actor := env.NewRef()
 	actor.Serve(func(msg any) { panic(msg) })
 	actor.Tell("unheard of")
-	if settle(); failure == nil || !strings.Contains(failure.Error(), "unheard of") {
+	settle()
+	if failure == nil || !strings.Contains(failure.Error(), "unheard of") {
 		t.Errorf("the town's failure is %v", failure)
 	}
 }

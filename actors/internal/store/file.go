@@ -162,9 +162,9 @@ func (d *Definitions) Describe(edits []feature.Edit) (changes []world.Change) {
 	for _, edit := range edits {
 		k, _ := d.Rules.Kind(edit.Kind)
 		change := world.Change{Verb: "add", What: k.name(edit.Key)}
-		if old, _ := d.Find(edit.Kind, edit.Key); edit.Definition == nil {
+		if edit.Definition == nil {
 			change.Verb = "remove"
-		} else if old != nil {
+		} else if old, _ := d.Find(edit.Kind, edit.Key); old != nil {
 			change.Verb, change.Details = "change", d.differences(old, edit.Definition)
 		}
 		changes = append(changes, change)

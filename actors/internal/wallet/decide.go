@@ -148,7 +148,8 @@ func (s *State) move(m feature.Move, owner string) (moved events.CreditsMoved, r
 		if !open {
 			return moved, feature.BadReservation
 		}
-		if moved = r.refund(); m.Kind == events.Refund {
+		moved = r.refund()
+		if m.Kind == events.Refund {
 			break
 		} else if m.Amount-r.Amount > mintable {
 			return moved, feature.Overflow

@@ -95,7 +95,8 @@ func (m *memory) add(id string, r result) {
 func (m *memory) forget() {
 	past := slices.DeleteFunc(slices.Sorted(maps.Keys(m.Hours)), func(h int64) bool { return h > m.Newest })
 	for _, h := range past[:max(0, len(past)-keptHours)] {
-		if delete(m.Hours, h); h > m.Forgotten || m.Forgotten > m.Newest {
+		delete(m.Hours, h)
+		if h > m.Forgotten || m.Forgotten > m.Newest {
 			m.Forgotten = h
 		}
 	}

@@ -73,7 +73,8 @@ func (s *State) refunds(chosen func(reservation) bool, finish func(string, runti
 	for _, key := range slices.Sorted(maps.Keys(s.Reservations)) {
 		if r := s.Reservations[key]; chosen(r) {
 			refund := r.refund()
-			if refund.Memo = "interrupted"; r.Memo != "" {
+			refund.Memo = "interrupted"
+			if r.Memo != "" {
 				refund.Memo = r.Memo + ", interrupted"
 			}
 			r.Cause.By = events.BySystem

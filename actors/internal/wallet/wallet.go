@@ -45,7 +45,7 @@ type (
 var ErrRestarted = feature.Refuse(feature.Restarted, "Something went wrong inside the bot, and no credits moved. Try again.")
 
 type core struct {
-	sh    *runtime.Shell
+	sh    *runtime.Scope
 	state *State
 	// asker outlives a panic. Only the first answer to a Reply counts, so one that
 	// was answered already comes to no harm.
@@ -55,7 +55,7 @@ type core struct {
 // New returns the builder of the wallet's core.
 func New() runtime.Builder {
 	asker := new(runtime.Reply)
-	return func(sh *runtime.Shell) (runtime.Core, runtime.State) {
+	return func(sh *runtime.Scope) (runtime.Core, runtime.State) {
 		w := &core{sh: sh, state: &State{}, asker: asker}
 		return w, w.state
 	}

@@ -65,7 +65,7 @@ func (r *run) asker() feature.Context {
 // A detour is a context whose actions take another path.
 type detour struct {
 	feature.Context
-	sh   *runtime.Shell
+	sh   *runtime.Scope
 	path runtime.Path
 }
 

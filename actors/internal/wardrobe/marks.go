@@ -134,7 +134,7 @@ func (w *Wardrobe) Observe(ctx feature.Context, o bc.Observation) {
 	}
 	for _, m := range w.People.Of(n).Marks {
 		if holds(m, o.Before, n) && !holds(m, o.Room, n) {
-			w.People.Record(w.Shell(ctx), person.Unmarked{Member: n, Mark: m}, nil)
+			w.People.Record(w.Scope(ctx), person.Unmarked{Member: n, Mark: m}, nil)
 		}
 	}
 }
@@ -180,7 +180,7 @@ func (w *Wardrobe) Release(ctx feature.Context, n bc.MemberNumber, then func(fea
 		if room := ctx.Room(); room.Member(n) != nil && !slices.ContainsFunc(report, result.endsJob) {
 			for _, m := range marks {
 				if !holds(m, room, n) && !w.borrowed(n, m.Group) {
-					w.People.Record(w.Shell(ctx), person.Unmarked{Member: n, Mark: m}, nil)
+					w.People.Record(w.Scope(ctx), person.Unmarked{Member: n, Mark: m}, nil)
 				}
 			}
 		}

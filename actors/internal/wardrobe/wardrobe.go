@@ -31,8 +31,8 @@ type Wardrobe struct {
 	People    *person.Registry
 	Room      *runtime.Ref
 	Directory *directory.Town
-	// Shell returns the shell behind a feature's context.
-	Shell func(feature.Context) *runtime.Shell
+	// Scope returns the scope behind a feature's context.
+	Scope func(feature.Context) *runtime.Scope
 
 	// borrowers holds, by feature, what reports whether a garment is kept to be put back.
 	borrowers map[string]func(n bc.MemberNumber, group string) bool
@@ -131,7 +131,7 @@ func (w *Wardrobe) newRun(ctx feature.Context, job Job, then func([]result)) *ru
 			job.Helper = nil
 		}
 	}
-	return &run{Wardrobe: w, Job: job, ctx: ctx, sh: w.Shell(ctx), then: then}
+	return &run{Wardrobe: w, Job: job, ctx: ctx, sh: w.Scope(ctx), then: then}
 }
 
 // maxDressing bounds the list of jobs, on which those that ended with their feature stay.
@@ -150,7 +150,7 @@ type run struct {
 	*Wardrobe
 	Job
 	ctx    feature.Context
-	sh     *runtime.Shell
+	sh     *runtime.Scope
 	then   func([]result)
 	report []result
 	open   *member.Change

@@ -24,7 +24,8 @@ func (s Schema) shape(stream string) string {
 			return
 		}
 		t := v.Type()
-		if fmt.Fprintf(&text, "%s %s;", t, t.Kind()); seen[t] {
+		fmt.Fprintf(&text, "%s %s;", t, t.Kind())
+		if seen[t] {
 			return
 		}
 		seen[t] = true

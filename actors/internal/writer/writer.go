@@ -161,7 +161,8 @@ func (s *Writer) receive(ctx context.Context, msg any) {
 			s.fence(fmt.Errorf("over %d MiB of events wait for the log: mend its disk or server, then start again", maxWaitingBytes>>20))
 		}
 	case flush:
-		if s.flushing = false; !s.fenced {
+		s.flushing = false
+		if !s.fenced {
 			s.flush(ctx)
 		}
 	case lingered:
@@ -286,7 +287,8 @@ func (s *Writer) flush(ctx context.Context) {
 // commit writes the oldest group.
 func (s *Writer) commit(ctx context.Context) error {
 	g := s.groups[0]
-	if g.tried = true; len(g.events) > 0 {
+	g.tried = true
+	if len(g.events) > 0 {
 		if err := guarded(ctx, func(ctx context.Context) error { return s.Log.Append(ctx, g.events) }); err != nil {
 			return err
 		}

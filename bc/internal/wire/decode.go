@@ -78,7 +78,8 @@ func (src source) decodeSlice(r gjson.Result, v reflect.Value) {
 	elem := reflect.New(v.Type().Elem()).Elem()
 	all := reflect.Zero(v.Type())
 	for _, item := range r.ForEach {
-		if elem.SetZero(); src.decode(item, elem) == nil {
+		elem.SetZero()
+		if src.decode(item, elem) == nil {
 			all = reflect.Append(all, elem)
 		}
 	}

@@ -102,7 +102,8 @@ func TestMongoDB(t *testing.T) {
 		l.commits = watched(t, "createIndexes", func(command bson.Raw) {
 			allowed = time.Duration(command.Lookup("maxTimeMS").AsInt64()) * time.Millisecond
 		}).Collection(commitsCollection)
-		if must(t, l.initialize(t.Context())); allowed <= remote.Timeout {
+		must(t, l.initialize(t.Context()))
+		if allowed <= remote.Timeout {
 			t.Errorf("the server is given %v", allowed)
 		}
 	})

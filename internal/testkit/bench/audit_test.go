@@ -90,7 +90,8 @@ func newAuditedLog(b *testing.B, program, name string, n int) *auditedLog {
 		check(b, projections.NewRunner(log, p, nil).CatchUp(b.Context()))
 	}
 	for e, err := range log.Read(b.Context(), uint64(n/2)) {
-		if check(b, err); e.Type == (events.RouteStarted{}).EventType() {
+		check(b, err)
+		if e.Type == (events.RouteStarted{}).EventType() {
 			l.route = e.ID
 			break
 		}

@@ -172,7 +172,8 @@ func (r *rig) readFrom(next uint64, see func(events.Event, events.Data) bool) (w
 				r.must(err)
 				data, err := catalog.Decode(e)
 				r.must(err)
-				if next++; !see(e, data) {
+				next++
+				if !see(e, data) {
 					return true
 				}
 			}

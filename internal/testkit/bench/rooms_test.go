@@ -91,7 +91,8 @@ func measureRooms(b *testing.B, program string, rooms int) cost {
 	logged := 0
 	r.readFrom(1, func(e events.Event, d events.Data) bool {
 		if moved, ok := d.(coreevent.MemberMoved); ok && !e.Time.Before(begun) && moved.Member > crowd.lastBot {
-			if logged++; e.Time.After(from) && e.Time.Before(until) {
+			logged++
+			if e.Time.After(from) && e.Time.Before(until) {
 				c.syncs++
 			}
 		}

@@ -247,7 +247,8 @@ func timePlans(b *testing.B, t *table) {
 			start := time.Now()
 			route, err := terrain.Plan(grid.Point{}, goal)
 			took := time.Since(start)
-			if runtime.KeepAlive(route); err != nil {
+			runtime.KeepAlive(route)
+			if err != nil {
 				b.Fatal(err)
 			}
 			return took

@@ -60,7 +60,8 @@ func (r *rig) walkTo(x int) walk {
 		case coreevent.CommandRefused:
 			r.b.Fatal(data.Describe())
 		case events.RouteStopped:
-			if walking--; data.Reason != events.Completed {
+			walking--
+			if data.Reason != events.Completed {
 				r.b.Fatal(data.Describe())
 			}
 		}

@@ -142,7 +142,8 @@ func (t *town) advance(r *trip) {
 
 func (t *town) step(r *trip) (action cause, to grid.Point, shows string) {
 	verb := "step"
-	if to = r.tiles[r.taken]; r.mode == events.Teleport {
+	to = r.tiles[r.taken]
+	if r.mode == events.Teleport {
 		verb = "teleport"
 	}
 	action = t.record(r.stream, r.route, coreevent.ActionRequested{

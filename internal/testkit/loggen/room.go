@@ -75,7 +75,8 @@ func (t *town) close() {
 func (t *town) every(mean int, scene func()) {
 	var again func()
 	again = func() {
-		if scene(); t.spare > 0 {
+		scene()
+		if t.spare > 0 {
 			t.after(0, 2*mean, again)
 		}
 	}

@@ -44,7 +44,8 @@ func (t *town) play(turnOver func() bool) bool {
 	for len(t.agenda) > 0 {
 		next := t.agenda[0]
 		t.agenda, t.now = slices.Delete(t.agenda, 0, 1), next.at
-		if next.run(); !turnOver() {
+		next.run()
+		if !turnOver() {
 			return false
 		}
 	}

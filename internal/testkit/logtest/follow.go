@@ -21,7 +21,8 @@ func (f *fixture) follow(r events.Reader, from uint64) func(n int) []events.Even
 	go func() {
 		defer close(seen)
 		for e, err := range events.Follow(ctx, r, from) {
-			if ended = err; err == nil {
+			ended = err
+			if err == nil {
 				seen <- e
 			}
 		}

@@ -42,7 +42,8 @@ func TestFaultEndurance(t *testing.T) {
 			return values[len(values)/2]
 		}
 		early, late := median(taken[sixth:2*sixth]), median(taken[samples-sixth:])
-		if t.Logf("%s: %.0f early, %.0f late", metric, early, late); early == 0 || late > 1.15*early {
+		t.Logf("%s: %.0f early, %.0f late", metric, early, late)
+		if early == 0 || late > 1.15*early {
 			t.Errorf("%s is not flat within 15%%", metric)
 		}
 	}

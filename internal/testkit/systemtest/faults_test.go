@@ -55,7 +55,8 @@ func TestFaultKills(t *testing.T) {
 	r.busy(20)
 	stop()
 	r.serves()
-	if t.Logf("%d kills, %d of them with a door open", kills, leftOpen); leftOpen == 0 {
+	t.Logf("%d kills, %d of them with a door open", kills, leftOpen)
+	if leftOpen == 0 {
 		t.Error("no kill met an open door")
 	}
 	r.wantSome(r.closeBooks(), "town.claimed", "route.stopped restarted", "wallet.moved refund", "door.opened")
@@ -231,7 +232,8 @@ func TestFaultStall(t *testing.T) {
 		time.Sleep(stall + time.Second + time.Duration(i)*60*time.Millisecond)
 	}
 	rate := (r.metrics()[sent] - before) / time.Since(begun).Seconds()
-	if t.Logf("%d stalls of %v at %.1f packets a second", stalls, stall, rate); rate < 10 {
+	t.Logf("%d stalls of %v at %.1f packets a second", stalls, stall, rate)
+	if rate < 10 {
 		t.Error("that is not a full load")
 	}
 	stop()

@@ -212,7 +212,8 @@ func (r *rig) closeBooks() map[string]int {
 	for line := range strings.Lines(r.cli("balances", "--json")) {
 		var row struct{ Available, Reserved int64 }
 		r.must(json.Unmarshal([]byte(line), &row))
-		if held += row.Available; row.Available < 0 || row.Reserved != 0 {
+		held += row.Available
+		if row.Available < 0 || row.Reserved != 0 {
 			r.t.Errorf("a balance is negative or still reserved: %s", line)
 		}
 	}
@@ -226,7 +227,8 @@ func (r *rig) closeBooks() map[string]int {
 func (r *rig) wantSome(counts map[string]int, kinds ...string) {
 	r.t.Helper()
 	for _, kind := range kinds {
-		if r.t.Logf("%7d %s", counts[kind], kind); counts[kind] == 0 {
+		r.t.Logf("%7d %s", counts[kind], kind)
+		if counts[kind] == 0 {
 			r.t.Errorf("the run never came to %s; it had %v", kind, counts)
 		}
 	}

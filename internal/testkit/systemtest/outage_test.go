@@ -117,7 +117,7 @@ func outlive(t *testing.T, log events.Log, down, up func()) {
 	hear("!help")
 
 	down()
-	// This waits in the scribe until the log takes it.
+	// This waits in the writer until the log takes it.
 	durable := make(chan error, 1)
 	go func() {
 		durable <- town.Qualify(ctx, events.ByCLI, events.MovementQualified{Server: "memory", Passed: true, Proved: events.ProvedServer})
@@ -140,7 +140,8 @@ func outlive(t *testing.T, log events.Log, down, up func()) {
 		if err != nil || e.Hash != e.Sum(previous) {
 			t.Fatalf("the chain breaks at position %d (error %v)", e.Position, err)
 		}
-		if previous = e.Hash; e.Type == (events.MovementQualified{}).EventType() {
+		previous = e.Hash
+		if e.Type == (events.MovementQualified{}).EventType() {
 			qualified++
 		}
 	}

@@ -116,7 +116,8 @@ func (r *rig) open() {
 		if r.bot != nil {
 			r.kill()
 		}
-		if text := r.output.String(); r.t.Failed() {
+		if r.t.Failed() {
+			text := r.output.String()
 			r.t.Logf("the program's last output:\n%s", text[max(0, len(text)-6000):])
 		}
 	})
@@ -239,7 +240,8 @@ func (r *rig) ask(p *bcsim.Player, command, answer string) (line string) {
 	from := len(p.Seen())
 	r.wait(p.Type(command))
 	defer func() {
-		if seen := p.Seen()[from:]; line == "" {
+		if line == "" {
+			seen := p.Seen()[from:]
 			r.t.Logf("after %q came %q", command, seen[:min(len(seen), 10)])
 		}
 	}()

@@ -262,7 +262,8 @@ func (h *hunt) gather() {
 	}
 	for _, path := range paths {
 		status, body := h.get(path)
-		if h.found["GET "+path] = []byte(body); status != 200 {
+		h.found["GET "+path] = []byte(body)
+		if status != 200 {
 			h.t.Errorf("GET %s: %d %s", path, status, body)
 		}
 	}

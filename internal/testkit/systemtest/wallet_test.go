@@ -80,7 +80,8 @@ func (m *till) apply(v feature.Move) bool {
 	if open || m.available[v.Member] < v.Amount {
 		return false
 	}
-	if m.available[v.Member] -= v.Amount; v.Kind == events.Reserve {
+	m.available[v.Member] -= v.Amount
+	if v.Kind == events.Reserve {
 		m.stakes[v.Reservation] = v
 	} else {
 		m.available[v.Target] += v.Amount
@@ -117,7 +118,8 @@ func checkBooks(t *testing.T, town *actors.Town, log events.Reader, model *till)
 	}
 	sum := ledger.House
 	for n, b := range ledger.Members {
-		if sum += b.Available + b.Reserved; b.Reserved != 0 {
+		sum += b.Available + b.Reserved
+		if b.Reserved != 0 {
 			t.Errorf("%s still has %d reserved", n, b.Reserved)
 		}
 	}
@@ -169,7 +171,8 @@ func TestWalletUnderDuplicatesAndCrashes(t *testing.T) {
 		tn.Wait(time.Hour / 4) // months pass, so the wallet forgets as it goes
 		if old := recent[r.IntN(len(recent))]; old.op.ID != "" && r.IntN(8) == 0 {
 			again, err := tn.Actors().Pay(t.Context(), events.ByCLI, old.op)
-			if old.receipt.Repeated = true; err != nil || fmt.Sprint(again) != fmt.Sprint(old.receipt) {
+			old.receipt.Repeated = true
+			if err != nil || fmt.Sprint(again) != fmt.Sprint(old.receipt) {
 				t.Fatalf("operation %s gave %+v, and then %+v, %v", old.op.ID, old.receipt, again, err)
 			}
 			repeats++
@@ -287,7 +290,8 @@ func TestWalletSurvivesKill9(t *testing.T) {
 			if want := model.apply(nthOperation(start, n).Moves[0]); allowed != want {
 				t.Fatalf("operation %d was allowed: %t, want %t", n, allowed, want)
 			}
-			if next = n + 1; n == killAt {
+			next = n + 1
+			if n == killAt {
 				_ = cmd.Process.Kill() // Wait tells
 			}
 		}

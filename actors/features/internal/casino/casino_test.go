@@ -100,7 +100,8 @@ func audit(t *testing.T, tn *actortest.Town) {
 	}
 	commands := map[int]string{}
 	for _, e := range actortest.Recorded[casino.Opened](tn) {
-		if commands[e.Round] = e.Command; ends[e.Round] != 1 {
+		commands[e.Round] = e.Command
+		if ends[e.Round] != 1 {
 			t.Errorf("round %d ended %d times", e.Round, ends[e.Round])
 		}
 	}
@@ -174,7 +175,8 @@ func TestBetsAsPeopleTypeThem(t *testing.T) {
 	tn.Expect(2, "casino", "You have 5 on red, 5 on 17,")
 	tn.Expect(2, "casino cancel", "40 credits back from roulette", "5 credits back from blackjack")
 	tn.Wait(time.Minute)
-	if audit(t, tn); balance(tn, 2).Available != purse {
+	audit(t, tn)
+	if balance(tn, 2).Available != purse {
 		t.Error("cancelling kept a stake")
 	}
 }
@@ -223,7 +225,8 @@ func TestAFullRouletteTableIsOneCommitAndOneMessage(t *testing.T) {
 	tn.Expect(1, "roulette red 1", "full")
 	tn.Expect(2, "spin", "when the others are ready")
 	tn.Wait(5 * time.Minute)
-	if audit(t, tn); len(last[casino.Spun](tn).Bets) != 200 {
+	audit(t, tn)
+	if len(last[casino.Spun](tn).Bets) != 200 {
 		t.Error("those who left were not settled")
 	}
 	told := slices.DeleteFunc(tn.Sent(), func(s actortest.Sent) bool { return !strings.Contains(string(s.Payload), "is lost") })
@@ -379,7 +382,8 @@ func TestACrashAtEveryPointOfRoulette(t *testing.T) {
 			tn.Wait(30 * time.Second)
 		},
 		Check: func(t *testing.T, tn *actortest.Town, crashed bool) {
-			if audit(t, tn); !crashed && len(last[casino.Spun](tn).Bets) != 2 {
+			audit(t, tn)
+			if !crashed && len(last[casino.Spun](tn).Bets) != 2 {
 				t.Error("the wheel never spun")
 			}
 		},
@@ -403,9 +407,11 @@ func TestACrashAtEveryPointOfBlackjack(t *testing.T) {
 		opts := actortest.Options{Seed: seed}
 		tn := actortest.New(t, opts)
 		open(tn)
-		if play(tn); full(tn) {
+		play(tn)
+		if full(tn) {
 			crashtest.Run(t, crashtest.Scenario{Options: opts, Setup: open, Play: play, Check: func(t *testing.T, tn *actortest.Town, crashed bool) {
-				if audit(t, tn); !crashed && !full(tn) {
+				audit(t, tn)
+				if !crashed && !full(tn) {
 					t.Errorf("the round was another: %s", last[casino.Showdown](tn).Describe())
 				}
 			}})

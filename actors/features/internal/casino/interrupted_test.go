@@ -142,7 +142,8 @@ func TestPlayersHearOfASpinThatTheyMissed(t *testing.T) {
 				if name == "sleep" {
 					want = 2
 				}
-				if audit(t, tn); timesSaid(tn, result) != want {
+				audit(t, tn)
+				if timesSaid(tn, result) != want {
 					t.Errorf("the result was sent %d times, want %d", timesSaid(tn, result), want)
 				}
 			})

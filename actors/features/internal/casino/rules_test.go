@@ -39,7 +39,8 @@ func TestRoulettePaysEveryBetOnEveryPocket(t *testing.T) {
 		var sum int64
 		for p := range roulette.Pocket(roulette.Pockets) {
 			got := bet.Payout(stake, p)
-			if sum += got; got != stake*map[byte]int64{'2': 2, '3': 3, 'x': 36}[marks[p]] {
+			sum += got
+			if got != stake*map[byte]int64{'2': 2, '3': 3, 'x': 36}[marks[p]] {
 				t.Errorf("%s pays %d on %s", name, got, p)
 			}
 		}
@@ -109,7 +110,8 @@ func TestBlackjackHands(t *testing.T) {
 			if !r.Over() {
 				t.Fatal("a hand is left to play")
 			}
-			if r.Finish(shoe); net(r, 5) != tc.net {
+			r.Finish(shoe)
+			if net(r, 5) != tc.net {
 				t.Errorf("the net is %d, want %d", net(r, 5), tc.net)
 			}
 		})
@@ -197,7 +199,8 @@ func TestTheShoeHoldsEveryCardOnce(t *testing.T) {
 	for i := range 52 {
 		names = append(names, blackjack.Deal(1, func(n int) int { return i % n }).Dealer[0].String())
 	}
-	if slices.Sort(names); len(slices.Compact(names)) != 52 {
+	slices.Sort(names)
+	if len(slices.Compact(names)) != 52 {
 		t.Errorf("the cards are %v", names)
 	}
 }

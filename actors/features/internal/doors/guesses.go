@@ -97,7 +97,8 @@ func (d *doors) enterCode(ctx feature.Context, by feature.Caller, args struct {
 		codes, barred := d.codesFor(ctx, by.Member, def.Key), d.state.barred(def.Key, now)
 		guessed = guessed || !barred || len(codes) > 0
 		r := request{Opened: Opened{Door: def.Key, Member: by.Member}}
-		switch r.code = d.match(ctx, codes, strings.Join(args.Code, "")); {
+		r.code = d.match(ctx, codes, strings.Join(args.Code, ""))
+		switch {
 		case r.code != nil:
 			r.Way = "code:" + r.code.Name
 		case barred:

@@ -45,7 +45,8 @@ func TestEveryCrowdGetsIn(t *testing.T) {
 				}
 				reason := events.Obstructed
 				if room.Terrain(m.Number, nil).CanStep(m.Tile, tiles[0]) {
-					if m.Tile, routes[m.Number], reason = tiles[0], tiles[1:], events.Completed; len(tiles) > 1 {
+					m.Tile, routes[m.Number], reason = tiles[0], tiles[1:], events.Completed
+					if len(tiles) > 1 {
 						continue
 					}
 				}

@@ -81,8 +81,8 @@ func (c *Config) plan(room *bc.Room, members []bc.MemberNumber) []*walk {
 		if nearest == 0 {
 			continue
 		}
-		if from := g.at[nearest]; least > 0 {
-			walks = append(walks, &walk{member: nearest, tiles: g.way(nearest, from, tile)})
+		if least > 0 {
+			walks = append(walks, &walk{member: nearest, tiles: g.way(nearest, g.at[nearest], tile)})
 			if !c.settled(room, members, nearest) {
 				needed = len(walks)
 			}
@@ -154,7 +154,8 @@ func flood(t grid.Terrain, from grid.Point) *distances {
 		p := queue[0]
 		for _, q := range [...]grid.Point{{X: p.X, Y: p.Y - 1}, {X: p.X - 1, Y: p.Y}, {X: p.X + 1, Y: p.Y}, {X: p.X, Y: p.Y + 1}} {
 			if q.InBounds() && d[q.Y][q.X] == 0 && t.CanStep(p, q) {
-				if d[q.Y][q.X] = d[p.Y][p.X] + 1; !t.Carries(q) {
+				d[q.Y][q.X] = d[p.Y][p.X] + 1
+				if !t.Carries(q) {
 					queue = append(queue, q)
 				}
 			}

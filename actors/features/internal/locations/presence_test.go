@@ -39,7 +39,8 @@ func TestRouteCrossingHasItsCommandsCorrelation(t *testing.T) {
 			order = e.Correlation
 		case "location.entered", "location.left":
 			cause := gjson.GetBytes(e.Data, "cause").Str
-			if got = append(got, cause); (e.Correlation == order) != (cause == "route") {
+			got = append(got, cause)
+			if (e.Correlation == order) != (cause == "route") {
 				t.Errorf("%s by %s has correlation %s; the command's is %s", e.Type, cause, e.Correlation, order)
 			}
 		}

@@ -48,7 +48,8 @@ func TestKeysFollowAClockThatIsSetBack(t *testing.T) {
 	if first, _ := b.byKey("k", now.Add(time.Hour)); first == nil {
 		t.Error("the key is forgotten")
 	}
-	if b.Evolve(Submitted{Command: "last", At: now.Add(keyLifetime)}); b.byID("early") != nil {
+	b.Evolve(Submitted{Command: "last", At: now.Add(keyLifetime)})
+	if b.byID("early") != nil {
 		t.Error("the key is kept for a year")
 	}
 }

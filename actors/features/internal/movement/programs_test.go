@@ -128,7 +128,8 @@ func TestCrashAtEveryCommitLeavesNothingOpen(t *testing.T) {
 			running := c.submit(walkTo("xy:9,5"), "a")
 			queued := c.submit(walkTo("xy:4,7"), "b")
 			c.CrashAfter(n)
-			if c.Until(5*time.Second, func() bool { return !c.Running() }); c.Running() {
+			c.Until(5*time.Second, func() bool { return !c.Running() })
+			if c.Running() {
 				c.CrashAfter(0)
 				c.Crash()
 			}

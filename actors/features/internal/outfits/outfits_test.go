@@ -116,7 +116,8 @@ func TestReleaseWorksAfterACrashAtAnyCommit(t *testing.T) {
 		s.allow()
 		s.CrashAfter(n)
 		s.send(s.admin, "outfit add @guest Beret1")
-		if s.Wait(10 * time.Second); s.Running() {
+		s.Wait(10 * time.Second)
+		if s.Running() {
 			s.CrashAfter(0)
 			s.wears("Beret1")
 			return
@@ -151,7 +152,8 @@ func TestChangesToOneMemberTakeTurns(t *testing.T) {
 	s.send(s.admin, "outfit configure @guest hat type=circles")
 	s.send(s.admin, "outfit recolor @guest hat #445566,Default")
 	s.awaitWrite()
-	if s.Wait(1900 * time.Millisecond); s.writes() != 1 {
+	s.Wait(1900 * time.Millisecond)
+	if s.writes() != 1 {
 		t.Errorf("%d writes while the first is watched", s.writes())
 	}
 	s.hears(s.admin, "Done: add", "Done: configure", "Done: recolor")

@@ -58,7 +58,8 @@ func (s *scene) player(name string) *bcsim.Player {
 
 func (s *scene) do(c *bcsim.Call) {
 	s.t.Helper()
-	if s.Wait(time.Second); c.Err() != nil {
+	s.Wait(time.Second)
+	if c.Err() != nil {
 		s.t.Fatal(c.Err())
 	}
 }
@@ -91,7 +92,8 @@ func (s *scene) wears(want ...string) {
 	for _, item := range s.guest.Outfit() {
 		got = append(got, strings.TrimSuffix(item.Name+"+"+gjson.GetBytes(item.Property, "LockedBy").Str, "+"))
 	}
-	if slices.Sort(got); !slices.Equal(got, slices.Sorted(slices.Values(want))) {
+	slices.Sort(got)
+	if !slices.Equal(got, slices.Sorted(slices.Values(want))) {
 		s.t.Errorf("the guest wears %q, want %q", got, want)
 	}
 }

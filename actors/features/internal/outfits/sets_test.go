@@ -82,7 +82,8 @@ func TestASetKeepsPriorityTextAndCraftedDetails(t *testing.T) {
 		t.Errorf("the guest got %s, want %s", got, want)
 	}
 	writes := s.writes()
-	if s.say(s.admin, "itemset apply @guest sign", "2 of 2 done"); s.writes() != writes {
+	s.say(s.admin, "itemset apply @guest sign", "2 of 2 done")
+	if s.writes() != writes {
 		t.Error("what the guest wears already was sent again")
 	}
 	if strings.Contains(strings.ToLower(s.log()), "marmot") {

@@ -94,7 +94,8 @@ func TestAPatrolCrossesToAnotherRoomAndBack(t *testing.T) {
 	s.Say("!patrol start rounds", "Started")
 	s.visits("plaza/3,2", "plaza/4,2", "garden/1,2", "garden/2,2")
 	before := s.Now()
-	if s.visits("garden/3,2"); s.Now().Sub(before) < 1700*time.Millisecond {
+	s.visits("garden/3,2")
+	if s.Now().Sub(before) < 1700*time.Millisecond {
 		t.Errorf("a step in the garden took %s", s.Now().Sub(before))
 	}
 	s.visits("garden/1,2", "plaza/4,2", "plaza/3,2")
@@ -309,7 +310,8 @@ func BenchmarkADay(b *testing.B) {
 				count, size, steps = 0, 0, 0
 				for _, e := range s.Events()[before:] {
 					line, _ := json.Marshal(e)
-					if count, size = count+1, size+float64(len(line)); e.Type == "route.stepped" {
+					count, size = count+1, size+float64(len(line))
+					if e.Type == "route.stepped" {
 						steps++
 					}
 				}
@@ -329,12 +331,14 @@ func TestATaskTakesTheHelperFromASlowPatrolAtOnce(t *testing.T) {
 	s.Say("!patrol start")
 	s.visits("plaza/2,3")
 	before := s.Now()
-	if s.visits("plaza/3,3"); s.Now().Sub(before) < 19*time.Second {
+	s.visits("plaza/3,3")
+	if s.Now().Sub(before) < 19*time.Second {
 		t.Errorf("a step took %s", s.Now().Sub(before))
 	}
 	before = s.Now()
 	s.Say("!helper task guard go xy:3,1")
-	if s.visits("plaza/3,1"); s.Now().Sub(before) > 5*time.Second {
+	s.visits("plaza/3,1")
+	if s.Now().Sub(before) > 5*time.Second {
 		t.Errorf("a task of two steps took %s", s.Now().Sub(before))
 	}
 	s.visits("plaza/6,3")

@@ -121,7 +121,8 @@ func (s *shower) narrate(ctx feature.Context, n bc.MemberNumber, v *visit) {
 	}
 	at := func(d time.Duration, f func()) {
 		v.timers = append(v.timers, ctx.After(beat+d, func() {
-			if s.advance(ctx, n); s.bathing(n) {
+			s.advance(ctx, n)
+			if s.bathing(n) {
 				f()
 			}
 		}))

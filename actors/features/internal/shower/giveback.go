@@ -28,7 +28,8 @@ func (s *shower) makeRoom(ctx feature.Context, n bc.MemberNumber) bool {
 	}
 	total, owner, oldest := 0, n, Garment{ID: s.state.LastID + 1}
 	for m, garments := range s.state.Owed {
-		if total += len(garments); garments[0].ID < oldest.ID {
+		total += len(garments)
+		if garments[0].ID < oldest.ID {
 			owner, oldest = m, garments[0]
 		}
 	}

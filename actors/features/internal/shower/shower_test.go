@@ -85,7 +85,8 @@ func newBath(t *testing.T) *bath {
 
 func (b *bath) must(c *bcsim.Call) {
 	b.Helper()
-	if b.tn.Wait(time.Second); c.Err() != nil {
+	b.tn.Wait(time.Second)
+	if c.Err() != nil {
 		b.Fatal(c.Err())
 	}
 }
@@ -129,7 +130,8 @@ func (b *bath) owed() int {
 // wantDressed lets a minute pass, and wants the outfit exact and so many garments owed.
 func (b *bath) wantDressed(owed int) {
 	b.Helper()
-	if b.tn.Wait(time.Minute); !maps.Equal(b.outfit(), b.dressed) || b.owed() != owed {
+	b.tn.Wait(time.Minute)
+	if !maps.Equal(b.outfit(), b.dressed) || b.owed() != owed {
 		b.Fatalf("%d owed, want %d; wearing\n%v\nwant\n%v\nseen: %v", b.owed(), owed, b.outfit(), b.dressed, b.guest.Seen())
 	}
 }
@@ -192,7 +194,8 @@ func TestWhatCannotGoBackStaysOn(t *testing.T) {
 	b.guest.BlockItem("Socks", "Socks1")
 	b.must(b.guest.Wear(bc.Item{Group: "Necklace", Name: "ModBeads"}, bc.Item{Group: "TailStraps", Name: "TailStrap"}))
 	b.dressed = b.outfit()
-	if b.enterUntilOff("Hat"); !b.wears("Socks") || !b.wears("Necklace") || !b.wears("TailStraps") {
+	b.enterUntilOff("Hat")
+	if !b.wears("Socks") || !b.wears("Necklace") || !b.wears("TailStraps") {
 		t.Errorf("in the shower, wearing %v", b.outfit())
 	}
 	b.wantDressed(0)
@@ -203,7 +206,8 @@ func TestPermissionIsTheServersToGive(t *testing.T) {
 	b.must(b.guest.SetPermission(3))
 	b.must(b.guest.Place(inside))
 	b.wantDressed(0)
-	if b.wantSeen(b.guest, "keeps me out", 1); b.writes() != 0 {
+	b.wantSeen(b.guest, "keeps me out", 1)
+	if b.writes() != 0 {
 		t.Error("the outfit was changed")
 	}
 	b.guest.Place(outside)
@@ -225,7 +229,8 @@ func TestNoConsentGetsOneHint(t *testing.T) {
 		b.tn.Start()
 		b.tn.Wait(5 * time.Second)
 	}
-	if b.wantSeen(b.guest, "This is a shower", 1); b.writes() != 0 {
+	b.wantSeen(b.guest, "This is a shower", 1)
+	if b.writes() != 0 {
 		t.Error("the outfit was changed")
 	}
 }
@@ -237,7 +242,8 @@ func TestOnlyAnArrivalStartsAShower(t *testing.T) {
 	b.tn.Wait(10 * time.Second)
 	b.tn.Crash()
 	b.tn.Start()
-	if b.wantDressed(0); b.writes() != 0 {
+	b.wantDressed(0)
+	if b.writes() != 0 {
 		t.Error("the outfit was changed")
 	}
 }
@@ -287,9 +293,11 @@ func TestCrashAfterEveryCommitLosesNothing(t *testing.T) {
 		b := newBath(t)
 		b.tn.CrashAfter(n)
 		b.guest.Place(inside)
-		if b.tn.Wait(45 * time.Second); b.tn.Running() {
+		b.tn.Wait(45 * time.Second)
+		if b.tn.Running() {
 			b.tn.CrashAfter(0)
-			if b.wantDressed(0); n < 4*len(clothes) {
+			b.wantDressed(0)
+			if n < 4*len(clothes) {
 				t.Errorf("a shower took only %d commits", n)
 			}
 			t.Logf("crashed after %d commits, %d apart", (n-1)/stride, stride)
@@ -326,7 +334,8 @@ func TestDenyStopsAtOnceAndLosesNothing(t *testing.T) {
 		b := newBath(t)
 		b.enterUntilOff("ClothLower")
 		b.say(b.guest, "outfit deny", "Type /bot shower clothes")
-		if b.tn.Wait(time.Minute); b.writes() != 2 || b.owed() != 2 {
+		b.tn.Wait(time.Minute)
+		if b.writes() != 2 || b.owed() != 2 {
 			t.Errorf("%d writes and %d owed, want 2 of each", b.writes(), b.owed())
 		}
 		b.wantSeen(b.admin, "steam", 0)
@@ -362,7 +371,8 @@ func TestWhatIsRefusedIsKeptAndNotRetried(t *testing.T) {
 			writes := b.writes()
 			b.tn.Crash()
 			b.tn.Start()
-			if b.tn.Wait(time.Minute); b.writes() != writes || b.owed() != c.owed {
+			b.tn.Wait(time.Minute)
+			if b.writes() != writes || b.owed() != c.owed {
 				t.Errorf("%d more writes, and %d owed", b.writes()-writes, b.owed())
 			}
 			b.wantSeen(b.guest, c.report, 1)
@@ -450,11 +460,13 @@ func TestReleaseDuringAShowerStillKnowsOurGarment(t *testing.T) {
 	b.tn.Wait(5 * time.Second)
 	b.enterUntilOff("Hat")
 	b.say(b.guest, "outfit release", "")
-	if b.tn.Wait(time.Minute); !b.wears("Hat") {
+	b.tn.Wait(time.Minute)
+	if !b.wears("Hat") {
 		t.Fatal("the shower did not return the hat")
 	}
 	b.say(b.guest, "outfit release", "")
-	if b.tn.Wait(time.Minute); b.wears("Hat") {
+	b.tn.Wait(time.Minute)
+	if b.wears("Hat") {
 		t.Error("a release left on the hat that the bot had put on")
 	}
 }
@@ -467,7 +479,8 @@ func TestADisabledShowerDoesNothing(t *testing.T) {
 	b.tn.Wait(5 * time.Second)
 	b.must(b.guest.Place(outside))
 	b.must(b.guest.Place(inside))
-	if b.wantDressed(0); b.writes() != 0 {
+	b.wantDressed(0)
+	if b.writes() != 0 {
 		t.Error("the outfit was changed")
 	}
 	b.say(b.admin, "shower enable stall", "now enabled")

@@ -60,7 +60,8 @@ func Compress(text []uint16) string {
 			w.write(code, width)
 		} else {
 			w.literal(text[0], width)
-			if code = next; next > firstEntry {
+			code = next
+			if next > firstEntry {
 				code, entries[last] = next-1, next
 			}
 			entries[extension{0, text[0]}] = code

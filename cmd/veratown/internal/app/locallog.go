@@ -99,7 +99,8 @@ func (l *localLog) reopen(ctx context.Context, commit []events.Event) error {
 		return err
 	}
 	l.open.Store(log)
-	if l.listing = ""; l.reopened != nil {
+	l.listing = ""
+	if l.reopened != nil {
 		l.reopened()
 	}
 	return nil

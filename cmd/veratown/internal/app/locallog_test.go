@@ -77,11 +77,13 @@ func TestAnOlderCopyIsNotTakenForTheLog(t *testing.T) {
 	}
 
 	must(t, os.Rename(dir, away))
-	if copyLog(t, backup, dir); taken() {
+	copyLog(t, backup, dir)
+	if taken() {
 		t.Error("a log that lacks an event took the next")
 	}
 	must(t, os.RemoveAll(dir))
-	if must(t, os.Rename(away, dir)); !taken() {
+	must(t, os.Rename(away, dir))
+	if !taken() {
 		t.Error("the log did not go on when it was back")
 	}
 	must(t, stops.close(t.Context()))

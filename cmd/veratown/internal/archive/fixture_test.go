@@ -154,7 +154,8 @@ func checkFold(t *testing.T, log events.Reader, recorded []byte) {
 	t.Helper()
 	folded := resultsOf(t, log)
 	var got any
-	if must(t, json.Unmarshal([]byte(folded), &got)); !within(withoutMoved(t, recorded), got) {
+	must(t, json.Unmarshal([]byte(folded), &got))
+	if !within(withoutMoved(t, recorded), got) {
 		t.Errorf("the fold is not the recorded one:\n%s", folded)
 	}
 
@@ -231,7 +232,8 @@ func TestANewerFormatIsRefusedUntouched(t *testing.T) {
 		t.Errorf("opening it: %v", err)
 	}
 	after, err := os.ReadFile(filepath.Join(dir, "events.db"))
-	if must(t, err); string(after) != string(before) {
+	must(t, err)
+	if string(after) != string(before) {
 		t.Error("the file has changed")
 	}
 

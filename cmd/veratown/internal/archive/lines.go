@@ -62,7 +62,8 @@ func scanLines(ctx context.Context, r io.Reader, more func(line) bool) error {
 			}
 			return fmt.Errorf("line %d: %w", number, err)
 		}
-		if l.number = number; !more(l) {
+		l.number = number
+		if !more(l) {
 			return nil
 		}
 		if l.Through != 0 || l.Position != previous.head().Position+1 {

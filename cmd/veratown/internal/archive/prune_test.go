@@ -161,7 +161,8 @@ func TestPruningChangesNothingAtAnyCut(t *testing.T) {
 		t.Errorf("no warning of the damaged snapshot in %q", tn.Output())
 	}
 	ledger, err := tn.Actors().Ledger(t.Context())
-	if must(t, err); ledger.Members[2] != (events.Balance{Available: 115}) {
+	must(t, err)
+	if ledger.Members[2] != (events.Balance{Available: 115}) {
 		t.Errorf("the member has %+v, want 115 available", ledger.Members[2])
 	}
 	whole := unpruned(t, tn.Events())

@@ -17,7 +17,8 @@ import (
 // state beside it yet is given one, and fails this once.
 func TestFormat1WithEveryFeature(t *testing.T) {
 	samples, err := filepath.Glob(filepath.Join(format1, "*.jsonl.gz"))
-	if must(t, err); len(samples) == 0 {
+	must(t, err)
+	if len(samples) == 0 {
 		t.Fatal("there are no samples")
 	}
 	for _, name := range samples {

@@ -32,7 +32,8 @@ func auditAfterWrongClock(t *testing.T, wrong time.Duration) {
 	}
 	tn := actortest.New(t, actortest.Options{Log: log})
 	for day, jump := range []time.Duration{0, wrong, -wrong, 0} {
-		if tn.JumpClock(jump); day > 0 {
+		tn.JumpClock(jump)
+		if day > 0 {
 			tn.Start()
 		}
 		tn.Join(2, 3, 5)

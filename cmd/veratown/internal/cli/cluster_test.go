@@ -25,6 +25,8 @@ import (
 	"github.com/veratown-bot/veratown/internal/testkit/testsize"
 )
 
+const noEtcd = "no etcd on PATH or in .tools; `make etcd` installs one"
+
 // An etcdServer is a real one, on loopback.
 type etcdServer struct {
 	url     string
@@ -44,10 +46,10 @@ func startEtcdMembers(t *testing.T, n int, flags ...string) []etcdServer {
 	program, err := exec.LookPath("etcd")
 	if found, _ := filepath.Glob("../../../../.tools/etcd-*/bin/etcd"); err != nil && len(found) > 0 {
 		program = found[len(found)-1]
-	} else if reason := "no etcd on PATH or in .tools; `make etcd` installs one"; err != nil && os.Getenv("CI") == "true" {
-		t.Fatal(reason)
+	} else if err != nil && os.Getenv("CI") == "true" {
+		t.Fatal(noEtcd)
 	} else if err != nil {
-		t.Skip(reason)
+		t.Skip(noEtcd)
 	}
 	var members []etcdServer
 	var peers, initial []string
@@ -182,7 +184,8 @@ func testElections(t *testing.T, s *runStage) {
 	if await(towns, "a")["c"] == 0 {
 		t.Error("the idle node got nothing")
 	}
-	if mu.Lock(); terms != towns+first["a"] {
+	mu.Lock()
+	if terms != towns+first["a"] {
 		t.Errorf("%d terms began: a running town was disturbed", terms)
 	}
 	mu.Unlock()

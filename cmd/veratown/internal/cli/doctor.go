@@ -45,7 +45,8 @@ the login would evict: use --no-login then.`,
 		}
 		var gate socket.Gate
 		for _, t := range towns {
-			if p.town = ""; t.File != "" {
+			p.town = ""
+			if t.File != "" {
 				p.town = t.Name
 			}
 			if dialer := p.checkConfig(t); dialer != nil {

@@ -87,7 +87,8 @@ func (p *patient) run(settled func(control.Condition) bool) *app.App {
 	defer cancel()
 	for range time.Tick(50 * time.Millisecond) {
 		c, err := control.Checkup.Ask(ctx, p.cfg.Data, struct{}{})
-		if p.must(err); settled(c) {
+		p.must(err)
+		if settled(c) {
 			break
 		}
 	}

@@ -137,7 +137,8 @@ func (s *eventScan) more(ctx context.Context) iter.Seq2[events.Event, error] {
 					yield(e, err)
 					return
 				}
-				if s.next = e.Position + 1; s.matcher.Matches(e) && !yield(e, nil) {
+				s.next = e.Position + 1
+				if s.matcher.Matches(e) && !yield(e, nil) {
 					return
 				}
 				if s.next > span.Last {

@@ -87,7 +87,8 @@ func exportTo(ctx context.Context, all archive.Span, path string, zip bool) erro
 			return err
 		}
 		_, err = old.Base(ctx)
-		if old.Close(); err != nil {
+		old.Close()
+		if err != nil {
 			return fmt.Errorf("%s exists and is not an export; give another name, or delete it", path)
 		}
 	}

@@ -71,7 +71,8 @@ func (l *listing[T]) add(row T) error {
 		l.widths = make([]int, len(l.header))
 		l.measure(l.header)
 	}
-	if l.measure(l.cells(row)); len(l.pending) < tableLookahead {
+	l.measure(l.cells(row))
+	if len(l.pending) < tableLookahead {
 		return nil
 	}
 	return l.flush()

@@ -69,7 +69,8 @@ func (p *projector) step(m *projections.Moment, happened []events.Event, lasts b
 	switch {
 	case p.live:
 		p.recent = append(p.recent, happened...)
-		if p.recent = p.recent[max(0, len(p.recent)-recentEvents):]; lasts || time.Since(p.drawn) >= frameTime {
+		p.recent = p.recent[max(0, len(p.recent)-recentEvents):]
+		if lasts || time.Since(p.drawn) >= frameTime {
 			return p.redraw(m)
 		}
 	case p.json && len(happened) > 0:

@@ -135,7 +135,7 @@ func runReplay(cmd *cobra.Command, f replayFlags) error {
 	if p.live || cmd.Flag("speed").Changed {
 		p.speed = f.speed
 	}
-	if err := p.play(ctx, src.log, m, end.Head.Position); ctx.Err() == nil {
+	if err := p.play(ctx, src.log, m, end.Head.Position); err != nil && ctx.Err() == nil {
 		return err
 	}
 	return nil // being interrupted is a normal way to stop
@@ -184,7 +184,8 @@ func (p *projector) play(ctx context.Context, log events.Reader, m *projections.
 		if room := coreevent.StreamRoom(e.Stream); room == "" || p.view.Room == "" || room == p.view.Room {
 			unshown = append(unshown, e)
 		}
-		if last = e; e.Position == end {
+		last = e
+		if e.Position == end {
 			break
 		}
 	}

@@ -23,7 +23,8 @@ import (
 // on 2026-01-01. If base is not 0, the log is pruned up to there.
 func pastTown(t *testing.T, base uint64) string {
 	check := func(err error) {
-		if t.Helper(); err != nil {
+		t.Helper()
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -35,7 +36,8 @@ func pastTown(t *testing.T, base uint64) string {
 	var m projections.Moment
 	add := func(stream string, d events.Data) string {
 		e := w.Append(t, log, logtest.Entry{Stream: stream, By: "member:1", Data: d})[0]
-		if check(m.Apply(e)); e.Position == base {
+		check(m.Apply(e))
+		if e.Position == base {
 			part, _ := json.Marshal(m)
 			check(log.Prune(t.Context(), events.Base{Head: m.Head, Time: m.Time, Parts: map[string]json.RawMessage{projections.MomentPart: part}}))
 		}

@@ -51,8 +51,10 @@ func oneSource(cmd *cobra.Command) (choices string, err error) {
 		if flag == nil {
 			continue
 		}
-		if names = append(names, "--"+name); flag.Changed {
-			if given++; flag.Value.String() == "" {
+		names = append(names, "--"+name)
+		if flag.Changed {
+			given++
+			if flag.Value.String() == "" {
 				return "", usagef("--%s is empty", name)
 			}
 		}

@@ -137,7 +137,8 @@ func TestRetentionPrunesAtTheStart(t *testing.T) {
 	w.must(log.Append(t.Context(), writer.Commit(t, logtest.Entry{Stream: coreevent.TownStream, Data: coreevent.TownReleased{}})))
 	w.must(log.Close())
 	for e, err := range events.Follow(t.Context(), w.start().Log(), 2) {
-		if w.must(err); e.Type == "log.pruned" {
+		w.must(err)
+		if e.Type == "log.pruned" {
 			break
 		}
 	}

@@ -139,7 +139,8 @@ func verifySource(ctx context.Context, src *source, head string) (v verification
 	case err != nil || unfoldable != nil:
 		return v, errors.Join(err, unfoldable)
 	}
-	if v.OK = true; checker != nil {
+	v.OK = true
+	if checker != nil {
 		for _, verdict := range checker.Finish() {
 			v.add(verdict)
 		}
@@ -201,7 +202,8 @@ func (v verification) print(w io.Writer) error {
 	if v.Kept > 0 {
 		row("kept", "the hash is that of position %d, so nothing up to there has changed", v.Kept)
 	}
-	if name := "head"; v.Head.Position > 0 {
+	if v.Head.Position > 0 {
+		name := "head"
 		if logAtFault && v.Fault.Rule != audit.KeptHead && v.Fault.Rule != audit.Pruning {
 			name = "last good"
 		}

@@ -89,7 +89,7 @@ func TestWorldFileMistakes(t *testing.T) {
 		edited("key: cafe", "key: gate"):             ":8: location gate is listed twice",
 		edited("location: gate", "location: gat"):    ":29: rule hello: Not found: no location",
 		edited("key: hat", "key: cap"):               ":29: rule hello: Not found: no itemset",
-		edited("key: staff", "key: crew"):            ":15: door vault: Not found: no group",
+		edited("key: staff", "key: cooks"):           ":15: door vault: Not found: no group",
 		edited(`["#336699"]`, "#aabbcc"):             ":25: colors: a # starts a comment",
 		edited("am Markt", "#two"):                   ":5: name: a # starts a comment",
 		edited("not admin", "!admin"):                ":35: if:",
@@ -104,9 +104,9 @@ func TestWorldFileMistakes(t *testing.T) {
 
 func TestWorldApplyAddRemovesNothing(t *testing.T) {
 	w := newStoredTown(t, "")
-	w.applies(0, "3 added", "motd: Hello\ngroups: [{key: staff}, {key: crew}]")
+	w.applies(0, "3 added", "motd: Hello\ngroups: [{key: staff}, {key: cooks}]")
 	w.applies(0, "1 added, 1 changed, 0 removed", "motd: ''\ngroups: [{key: staff, members: [7]}, {key: guests}]", "--add")
-	w.exports("motd: Hello\ngroups:\n  - key: crew\n  - key: guests\n  - key: staff\n    members: [7]\n")
+	w.exports("motd: Hello\ngroups:\n  - key: cooks\n  - key: guests\n  - key: staff\n    members: [7]\n")
 }
 
 func TestWorldExportAtAndUndo(t *testing.T) {

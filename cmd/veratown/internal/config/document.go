@@ -246,7 +246,8 @@ func nodeOf(decoder *json.Decoder) (*yaml.Node, error) {
 	case nil:
 		n.Value = "null"
 	case string:
-		if n.Tag = "!!str"; !plainText.MatchString(token) {
+		n.Tag = "!!str"
+		if !plainText.MatchString(token) {
 			n.Style = yaml.DoubleQuotedStyle
 		}
 	case json.Delim:
@@ -259,7 +260,8 @@ func nodeOf(decoder *json.Decoder) (*yaml.Node, error) {
 			if err != nil {
 				return nil, err
 			}
-			if n.Content = append(n.Content, item); item.Kind != yaml.ScalarNode || strings.Contains(item.Value, " ") {
+			n.Content = append(n.Content, item)
+			if item.Kind != yaml.ScalarNode || strings.Contains(item.Value, " ") {
 				n.Style = 0
 			}
 		}

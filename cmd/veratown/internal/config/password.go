@@ -81,7 +81,8 @@ func (s PasswordSource) Read() (Password, error) {
 			return Password{}, fmt.Errorf("read the password from %s: %w", s, err)
 		}
 	}
-	switch text = strings.TrimSpace(text); {
+	text = strings.TrimSpace(text)
+	switch {
 	case text == "":
 		return Password{}, errors.New("no password: put the account's password in " + s.label)
 	case strings.ContainsAny(text, "\r\n"):

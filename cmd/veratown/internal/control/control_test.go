@@ -53,7 +53,8 @@ func TestOperationsWorkWithAndWithoutABot(t *testing.T) {
 			}
 			var by []string
 			for e, err := range bot.Log().Read(t.Context(), 1) {
-				if must(t, err); e.Type == (events.MovementQualified{}).EventType() {
+				must(t, err)
+				if e.Type == (events.MovementQualified{}).EventType() {
 					by = append(by, e.By)
 				}
 			}

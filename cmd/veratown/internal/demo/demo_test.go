@@ -68,7 +68,8 @@ func qualifyFor(t *testing.T, dir, server string) {
 	}
 	err = town.Qualify(t.Context(), events.ByCLI, events.MovementQualified{Server: server, Passed: true})
 	town.Stop()
-	if <-town.Done(); err != nil {
+	<-town.Done()
+	if err != nil {
 		t.Fatal(err)
 	}
 }

@@ -20,7 +20,8 @@ func TestAFullRoomIsGatheredInTheHall(t *testing.T) {
 	for seed := range testsize.Pick[uint64](5, 100) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) { ratios = append(ratios, gatherInHall(t, seed+1)) })
 	}
-	if slices.Sort(ratios); len(ratios) > 0 {
+	slices.Sort(ratios)
+	if len(ratios) > 0 {
 		t.Logf("time over the ideal on %d seeds: median %.2f, worst %.2f", len(ratios), ratios[len(ratios)/2], ratios[len(ratios)-1])
 	}
 }
@@ -100,7 +101,8 @@ func gatherInHall(t *testing.T, seed uint64) float64 {
 	}
 	var held grid.Region
 	for n, p := range at {
-		if held.Add(p); !hall.Contains(p) {
+		held.Add(p)
+		if !hall.Contains(p) {
 			t.Errorf("%s is at %s, outside the hall", n, p)
 		}
 		if notices := tn.Replies(n); len(notices) > 1 {

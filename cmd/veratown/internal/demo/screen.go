@@ -93,7 +93,8 @@ func (s *screen) paint() {
 			fmt.Fprintf(&b, "\x1b[%dH\x1b[2K%s", i+1, row)
 		}
 	}
-	if s.painted = rows; b.Len() > 0 {
+	s.painted = rows
+	if b.Len() > 0 {
 		// Wrapping is off meanwhile, so that a narrow terminal cuts a row short.
 		fmt.Fprint(s.out, "\x1b7\x1b[?7l"+b.String()+"\x1b[?7h\x1b8")
 	}

@@ -189,7 +189,8 @@ func (r *reader) door(s *scan, d document) Door {
 	}
 	if data.has("unlockDurationMs") {
 		ms := s.number(data, "unlockDurationMs")
-		if door.Time = time.Duration(ms) * time.Millisecond; ms <= 0 || ms > 1<<32 {
+		door.Time = time.Duration(ms) * time.Millisecond
+		if ms <= 0 || ms > 1<<32 {
 			s.failf("unlockDurationMs is %d", ms)
 		}
 	}

@@ -236,7 +236,8 @@ func TestRatesAreForEachTokenAndClass(t *testing.T) {
 			s.expect(s.open("admin", "GET /api/v1/rooms", ""), 200)
 		}
 		refused := s.open("admin", "GET /api/v1/rooms", "")
-		if s.expect(refused, 429, "100 reads a second"); refused.header.Get("Retry-After") != "1" {
+		s.expect(refused, 429, "100 reads a second")
+		if refused.header.Get("Retry-After") != "1" {
 			s.Errorf("the headers are %v", refused.header)
 		}
 		s.expect(s.open("admin", "DELETE /api/v1/rooms/plaza/members/2/route", ""), 200)

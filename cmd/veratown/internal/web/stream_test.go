@@ -22,10 +22,12 @@ func (s *site) takes(r reply, positions ...int) {
 	for id := ""; len(positions) > 0; {
 		line, err := r.ReadString('\n')
 		s.must(err)
-		if want := fmt.Sprintln(positions[0]); strings.HasPrefix(line, "id: ") {
+		want := fmt.Sprintln(positions[0])
+		if strings.HasPrefix(line, "id: ") {
 			id = line
 		} else if strings.HasPrefix(line, "data: ") {
-			if positions = positions[1:]; id != "id: "+want || line != "data: "+want {
+			positions = positions[1:]
+			if id != "id: "+want || line != "data: "+want {
 				s.Fatalf("got %q and %q, want %s", id, line, want)
 			}
 		}
@@ -70,7 +72,8 @@ func TestAStalledConsumerHoldsUpNobody(t *testing.T) {
 		// brisk now stalls too, and can't hold up the stop.
 		s.commit(exits(200, "plaza")...)
 		began := time.Now()
-		if s.stop(); time.Since(began) > time.Second {
+		s.stop()
+		if time.Since(began) > time.Second {
 			s.Errorf("the stop took %v", time.Since(began))
 		}
 	})
@@ -99,7 +102,8 @@ func TestAStreamOutlivesTheTimeOutsButNotItsToken(t *testing.T) {
 		s.takes(stream, 1)
 		s.must(s.tokens.Revoke("Auditor"))
 		began := time.Now()
-		if s.expect(stream, 200); time.Since(began) > recheckTime {
+		s.expect(stream, 200)
+		if time.Since(began) > recheckTime {
 			s.Errorf("the stream went on for %v", time.Since(began))
 		}
 	})

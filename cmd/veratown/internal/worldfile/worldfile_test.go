@@ -243,7 +243,8 @@ func TestCrashLeavesAllOrNothing(t *testing.T) {
 			tn := newTown(t, 0)
 			tn.CrashAfter(n)
 			_, _ = tn.Actors().Do(ctx, tn.request(text))
-			if tn.Wait(time.Second); tn.Running() {
+			tn.Wait(time.Second)
+			if tn.Running() {
 				tn.Crash()
 			}
 			tn.Start()

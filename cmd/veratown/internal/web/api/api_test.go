@@ -63,7 +63,8 @@ func TestEveryOperation(t *testing.T) {
 	paths := gjson.GetBytes(document, "paths").Map()
 	for _, f := range actors.Features() {
 		for _, k := range f.Kinds {
-			if path := prefix + "/rooms/{room}/" + k.Section; !slices.Contains([]string{"locations", "doors", "motd"}, k.Section) {
+			if !slices.Contains([]string{"locations", "doors", "motd"}, k.Section) {
+				path := prefix + "/rooms/{room}/" + k.Section
 				delete(paths, path)
 				delete(paths, path+"/{key}")
 			}

@@ -38,13 +38,15 @@ func TestScanPagesMissNothing(t *testing.T) {
 			read := 0
 			p, _ := scan(q, 1, reach, func(low, high uint64, yield func(uint64, uint64) bool) error {
 				for at := low; at <= high; at++ {
-					if read++; matches[at-1] && !yield(at, at) {
+					read++
+					if matches[at-1] && !yield(at, at) {
 						break
 					}
 				}
 				return nil
 			})
-			if got = append(got, p.Items...); read > reach || len(p.Items) > q.limit {
+			got = append(got, p.Items...)
+			if read > reach || len(p.Items) > q.limit {
 				t.Fatalf("a page read %d and has %d", read, len(p.Items))
 			}
 			last, err := parsePosition(p.Next)
@@ -219,7 +221,8 @@ func BenchmarkMillionEvents(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				w := httptest.NewRecorder()
-				if c.handler.ServeHTTP(w, httptest.NewRequestWithContext(b.Context(), http.MethodGet, target, nil)); w.Code != http.StatusOK {
+				c.handler.ServeHTTP(w, httptest.NewRequestWithContext(b.Context(), http.MethodGet, target, nil))
+				if w.Code != http.StatusOK {
 					b.Fatal(w.Body)
 				}
 			}

@@ -111,7 +111,8 @@ func readAll(c *client, tn *actortest.Town, from int) (answers []string) {
 	ctx := token.With(c.t.Context(), token.Identity{Name: "auditor", ReadOnly: true})
 	for _, target := range append(targets, "/status") {
 		r, w := httptest.NewRequestWithContext(ctx, http.MethodGet, "http://localhost"+prefix+target, nil), httptest.NewRecorder()
-		if c.handler.ServeHTTP(w, r); w.Code != http.StatusOK && !strings.HasPrefix(target, "/explain") {
+		c.handler.ServeHTTP(w, r)
+		if w.Code != http.StatusOK && !strings.HasPrefix(target, "/explain") {
 			c.t.Errorf("%s gave %d: %s", target, w.Code, w.Body)
 		}
 		answer := w.Body.String()

@@ -121,7 +121,8 @@ func (h *Hub) follow(ctx context.Context, next uint64) {
 			retry <-chan time.Time
 		)
 		if next, err = h.catchUp(ctx, next); err != nil {
-			if retry = time.After(retryPause); !failing && ctx.Err() == nil {
+			retry = time.After(retryPause)
+			if !failing && ctx.Err() == nil {
 				h.cfg.Logger.Warn("the event stream waits for the log", "cause", err)
 			}
 		}

@@ -106,7 +106,8 @@ func (h *Hub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer h.consumers.Add(-1)
 
 	c := consumer{w: w, control: http.NewResponseController(w), at: *cmp.Or(q.after, &head.Position)}
-	if v := h.after(c.at); c.at > head.Position {
+	v := h.after(c.at)
+	if c.at > head.Position {
 		h.dismiss(&c, v, "ahead", "The log has not reached that position, so it is another log or was restored.")
 	} else if !v.lost {
 		h.feed(r, &c, q)
@@ -142,7 +143,8 @@ func (h *Hub) feed(r *http.Request, c *consumer, q request) {
 		if len(v.frames) > 0 {
 			continue
 		}
-		if c.flush(); closing || c.err != nil {
+		c.flush()
+		if closing || c.err != nil {
 			return
 		}
 		select {

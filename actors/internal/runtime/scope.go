@@ -23,7 +23,7 @@ type State interface {
 
 // A Builder makes a core and its empty state, which may be nil. It is called
 // again after every panic.
-type Builder func(*Shell) (Core, State)
+type Builder func(*Scope) (Core, State)
 
 // Started tells a new core that its state is loaded.
 type Started struct{}
@@ -35,8 +35,8 @@ const maxFailedStarts = 3
 // a backend refuses for its size would be retried for ever, and stop the town.
 const maxStepBytes = 1 << 20
 
-// A Shell is a core's way to the town. It may be used only during a turn.
-type Shell struct {
+// A Scope is a core's way to the town. It may be used only during a turn.
+type Scope struct {
 	Env *Env
 	// GiveUp is called if the core can't be started. By default it stops the town.
 	GiveUp func(error)
@@ -62,27 +62,27 @@ type Shell struct {
 	tickets []*Ticket // its open actions, oldest first
 }
 
-func (r *runner) newShell(stream string, outlet *Ref, build Builder) *Shell {
-	s := &Shell{
+func (r *runner) newScope(stream string, outlet *Ref, build Builder) *Scope {
+	s := &Scope{
 		Env: r.env, GiveUp: r.env.Fail,
 		run: r, stream: stream, outlet: outlet, build: build, loading: true, calls: map[*call]struct{}{},
 	}
-	r.shells = append(r.shells, s)
+	r.scopes = append(r.scopes, s)
 	return s
 }
 
 // Nest adds a core with a stream of its own to this actor. It shares the
-// actor's turns, through [Shell.Deliver]. It restarts alone after a panic of
+// actor's turns, through [Scope.Deliver]. It restarts alone after a panic of
 // its own, and is dropped after one of the root's.
-func (s *Shell) Nest(stream string, build Builder) *Shell {
-	nested := s.run.newShell(stream, s.outlet, build)
+func (s *Scope) Nest(stream string, build Builder) *Scope {
+	nested := s.run.newScope(stream, s.outlet, build)
 	s.Send(s.run.self, begin{nested})
 	return nested
 }
 
 // Deliver has the core handle msg within the current turn, or as soon as it can.
 // It reports false if the core panicked.
-func (s *Shell) Deliver(msg any) bool {
+func (s *Scope) Deliver(msg any) bool {
 	if s.Waiting() {
 		s.stash = append(s.stash, envelope{s.run.cause, msg})
 		return true
@@ -91,9 +91,9 @@ func (s *Shell) Deliver(msg any) bool {
 }
 
 // Waiting reports whether the core takes nothing but the answer that it waits for.
-func (s *Shell) Waiting() bool { return s.loading || len(s.asks) > 0 }
+func (s *Scope) Waiting() bool { return s.loading || len(s.asks) > 0 }
 
-func (s *Shell) load() {
+func (s *Scope) load() {
 	s.loading = true
 	s.try(func() {
 		s.core, s.state = s.build(s)
@@ -106,14 +106,14 @@ func (s *Shell) load() {
 	})
 }
 
-func (s *Shell) start() {
+func (s *Scope) start() {
 	s.run.cause = Cause{}
 	s.core.Receive(Started{})
 	s.loading, s.failedStarts = false, 0
 }
 
 // unstash tries each stashed message alone: after a panic, the rest wait again.
-func (s *Shell) unstash() {
+func (s *Scope) unstash() {
 	for len(s.stash) > 0 && !s.Waiting() {
 		e := s.stash[0]
 		s.stash, s.run.cause = s.stash[1:], e.cause
@@ -126,7 +126,7 @@ func (s *Shell) unstash() {
 }
 
 // try runs f, and on a panic undoes its output and restarts the core.
-func (s *Shell) try(f func()) (ok bool) {
+func (s *Scope) try(f func()) (ok bool) {
 	mark, cause := s.run.save(), s.run.cause
 	if s.run.depth++; s.run.depth == 1 {
 		s.run.steps = append(s.run.steps, mark.events)
@@ -152,17 +152,17 @@ func (s *Shell) try(f func()) (ok bool) {
 	return true
 }
 
-func (s *Shell) restart(failure any) {
+func (s *Scope) restart(failure any) {
 	s.DropCalls()
 	s.abandonTickets()
-	if s == s.run.shells[0] {
+	if s == s.run.scopes[0] {
 		// The turn that was undone may have evolved the nested states too.
-		for _, nested := range s.run.shells[1:] {
+		for _, nested := range s.run.scopes[1:] {
 			nested.DropCalls()
 			nested.abandonTickets()
 			nested.core = nil
 		}
-		s.run.shells = s.run.shells[:1]
+		s.run.scopes = s.run.scopes[:1]
 	}
 	if s.loading {
 		s.failedStarts++
@@ -177,52 +177,52 @@ func (s *Shell) restart(failure any) {
 }
 
 // Self returns the actor's address.
-func (s *Shell) Self() *Ref { return s.run.self }
+func (s *Scope) Self() *Ref { return s.run.self }
 
 // Now returns the time.
-func (s *Shell) Now() time.Time { return s.Env.Clock.Now() }
+func (s *Scope) Now() time.Time { return s.Env.Clock.Now() }
 
 // Cause returns the cause of what the turn does from here on.
-func (s *Shell) Cause() Cause { return s.run.cause }
+func (s *Scope) Cause() Cause { return s.run.cause }
 
 // SetCause changes that cause.
-func (s *Shell) SetCause(c Cause) { s.run.cause = c }
+func (s *Scope) SetCause(c Cause) { s.run.cause = c }
 
 // Send sends msg, with the current cause, when the turn ends.
-func (s *Shell) Send(to *Ref, msg any) {
+func (s *Scope) Send(to *Ref, msg any) {
 	s.run.posts = append(s.run.posts, post{to: to, envelope: envelope{s.run.cause, msg}})
 }
 
 // Stream returns the name of the core's stream.
-func (s *Shell) Stream() string { return s.stream }
+func (s *Scope) Stream() string { return s.stream }
 
 // OnUndo has f called if a panic undoes what the turn has done up to here.
-func (s *Shell) OnUndo(f func()) { s.run.undo = append(s.run.undo, f) }
+func (s *Scope) OnUndo(f func()) { s.run.undo = append(s.run.undo, f) }
 
 // EndCommit lets what the turn records from here on go into a later commit, so a crash
 // may lose that and keep what came before.
-func (s *Shell) EndCommit() { s.run.steps = append(s.run.steps, len(s.run.out.Events)) }
+func (s *Scope) EndCommit() { s.run.steps = append(s.run.steps, len(s.run.out.Events)) }
 
 // Record adds d to the core's stream and evolves its state.
-func (s *Shell) Record(d events.Data) events.Event { return s.record(s.stream, s.run.cause, d) }
+func (s *Scope) Record(d events.Data) events.Event { return s.record(s.stream, s.run.cause, d) }
 
 // RecordIn adds d to another stream. Only the writer's state of it evolves.
-func (s *Shell) RecordIn(stream string, d events.Data) events.Event {
+func (s *Scope) RecordIn(stream string, d events.Data) events.Event {
 	return s.record(stream, s.run.cause, d)
 }
 
 // RecordShared adds d to one of the many streams that fold into the core's state.
-func (s *Shell) RecordShared(stream string, d events.Data) {
+func (s *Scope) RecordShared(stream string, d events.Data) {
 	s.state.Evolve(s.record(stream, s.run.cause, d), d)
 }
 
 // Begin records d and makes it the cause of what follows. It returns its ID.
-func (s *Shell) Begin(d events.Data) string {
+func (s *Scope) Begin(d events.Data) string {
 	s.run.cause = CausedBy(s.record(s.stream, s.run.cause, d))
 	return s.run.cause.Causation
 }
 
-func (s *Shell) record(stream string, cause Cause, d events.Data) events.Event {
+func (s *Scope) record(stream string, cause Cause, d events.Data) events.Event {
 	e := s.Env.NewEvent(stream, cause, d)
 	s.run.out.Events = append(s.run.out.Events, e)
 	if stream == s.stream && s.state != nil {
