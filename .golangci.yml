@@ -41,7 +41,7 @@ linters:
     - wastedassign
 
   settings:
-    # Imports point one way: cmd -> actors, projections -> events -> bc.
+    # Imports point one way: cmd -> actors, projections, audit -> events -> bc.
     depguard:
       rules:
         bc:
@@ -71,21 +71,39 @@ linters:
             - pkg: github.com/veratown-bot/veratown/cmd
               desc: cmd is the top layer
         projections:
-          files: ["${base-path}/projections/**", "${base-path}/internal/audit/**"]
+          files: ["${base-path}/projections/**", "${base-path}/audit/**", "${base-path}/internal/storage/mongostore/**"]
           deny:
             - pkg: github.com/veratown-bot/veratown/actors
-              desc: a projection is a fold of the log alone
-            - pkg: github.com/veratown-bot/veratown/internal/world
-              desc: it imports actors; keep a definition as the event that saved it
-            - pkg: github.com/veratown-bot/veratown/internal/operate
-              desc: it imports actors
+              desc: projections and audits read the log alone
             - pkg: github.com/veratown-bot/veratown/cmd
               desc: cmd is the top layer
-        # A feature is one package. Only its external tests need to import it.
+        # The MongoDB store implements the projections' interface, so the rule above holds for it.
+        plumbing:
+          files: ["${base-path}/internal/**", "!${base-path}/internal/testkit/**", "!${base-path}/internal/storage/mongostore/**"]
+          deny:
+            - pkg: github.com/veratown-bot/veratown/actors
+              desc: internal is plumbing, below the actors
+            - pkg: github.com/veratown-bot/veratown/projections
+              desc: internal is plumbing, below the projections
+            - pkg: github.com/veratown-bot/veratown/audit
+              desc: internal is plumbing, below the audit
+            - pkg: github.com/veratown-bot/veratown/cmd
+              desc: cmd is the top layer
+        contract:
+          files: ["${base-path}/actors/features/**"]
+          deny:
+            - pkg: github.com/veratown-bot/veratown/actors/internal
+              desc: a built-in feature uses actors/feature and actors/world, as any other does
+        # Features share only these libraries. An external test imports the package that it tests.
         features:
           files: ["${base-path}/actors/features/internal/**", "!$test"]
-          allow: [github.com/veratown-bot/veratown/actors/features/internal/casino/internal] # the compiler keeps these to the casino
           list-mode: lax
+          allow:
+            - github.com/veratown-bot/veratown/actors/features/internal/casino/internal # the compiler keeps these to the casino
+            - github.com/veratown-bot/veratown/actors/features/internal/deadline
+            - github.com/veratown-bot/veratown/actors/features/internal/gather
+            - github.com/veratown-bot/veratown/actors/features/internal/owed
+            - github.com/veratown-bot/veratown/actors/features/internal/relay
           deny:
             - pkg: github.com/veratown-bot/veratown/actors/features/internal
               desc: no feature imports another; go through actors/feature

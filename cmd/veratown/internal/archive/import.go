@@ -10,8 +10,8 @@ import (
 	"slices"
 
 	"github.com/veratown-bot/veratown/actors"
+	"github.com/veratown-bot/veratown/audit"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/audit"
 	"github.com/veratown-bot/veratown/internal/coreevent"
 	"github.com/veratown-bot/veratown/projections"
 )

@@ -9,9 +9,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/veratown-bot/veratown/audit"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/audit"
 	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/veratown-bot/veratown/audit"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/audit"
 	"github.com/veratown-bot/veratown/internal/coreevent"
 	"github.com/veratown-bot/veratown/internal/testkit/loggen"
 )
