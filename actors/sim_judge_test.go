@@ -201,7 +201,7 @@ func (j *judge) checkAuthority(e events.Event, d events.Data) {
 		if d.Channel == coreevent.ChannelAPI {
 			j.lastRequest = e.ID
 			return
-		} else if d.Channel == events.ChannelTown { // a feature gave it, for a command that is judged itself
+		} else if d.Channel == coreevent.ChannelTown { // a feature gave it, for a command that is judged itself
 			return
 		}
 		j.commands[e.Correlation] = d.Command
