@@ -11,6 +11,7 @@ import (
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/coreevent"
+	"github.com/veratown-bot/veratown/internal/folds"
 	"github.com/veratown-bot/veratown/projections"
 	"github.com/veratown-bot/veratown/projections/sqlitestore"
 )
@@ -128,7 +129,7 @@ func TestExplainReadsLittleOfALongLog(t *testing.T) {
 	s.chatter(3000)
 	store := sqlitestore.New(t.TempDir())
 	defer store.Close()
-	if err := projections.NewRunner(s, projections.Rooms(s, store), nil).CatchUp(t.Context()); err != nil {
+	if err := projections.NewRunner(s, folds.Rooms(s, store), nil).CatchUp(t.Context()); err != nil {
 		t.Fatal(err)
 	}
 	s.read = 0

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/folds"
 	"github.com/veratown-bot/veratown/projections"
 )
 
@@ -133,7 +134,7 @@ func (t *Timeline) stretches(ctx context.Context) ([]Span, error) {
 	if err != nil {
 		return nil, err
 	}
-	setBacks, err := projections.SetBacks(ctx, t.Log, t.Store)
+	setBacks, err := folds.SetBacks(ctx, t.Log, t.Store)
 	if err != nil {
 		return nil, err
 	}

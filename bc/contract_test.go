@@ -1,4 +1,4 @@
-package bc
+package bc_test
 
 import (
 	"encoding/json"
@@ -10,42 +10,49 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/internal/protocol"
 )
 
 var rewrite = flag.Bool("rewrite", false, "write docs/protocol.md afresh")
 
-var requests = []Request{
-	AccountLogin{}, AccountCreate{}, PasswordReset(""), PasswordResetProcess{}, AccountUpdate{}, AccountUpdateEmail{},
-	AccountQuery{}, AccountBeep{}, AccountOwnership{}, AccountLovership{}, AccountDifficulty(0), AccountDisconnect(""),
-	ChatRoomSearch{}, ChatRoomCreate{}, ChatRoomJoin{}, ChatRoomLeave(""), ChatRoomChat{}, ChatRoomCharacterUpdate{},
-	ChatRoomCharacterExpressionUpdate{}, ChatRoomCharacterPoseUpdate{}, ChatRoomCharacterArousalUpdate{},
-	ChatRoomCharacterItemUpdate{}, ChatRoomCharacterMapDataUpdate{}, ChatRoomAdmin{}, ChatRoomAllowItem{}, ChatRoomGame{},
+var requests = []bc.Request{
+	bc.AccountLogin{}, bc.AccountCreate{}, bc.PasswordReset(""),
+	bc.PasswordResetProcess{}, bc.AccountUpdate{}, bc.AccountUpdateEmail{},
+	bc.AccountQuery{}, bc.AccountBeep{}, bc.AccountOwnership{},
+	bc.AccountLovership{}, bc.AccountDifficulty(0), bc.AccountDisconnect(""),
+	bc.ChatRoomSearch{}, bc.ChatRoomCreate{}, bc.ChatRoomJoin{},
+	bc.ChatRoomLeave(""), bc.ChatRoomChat{}, bc.ChatRoomCharacterUpdate{},
+	bc.ChatRoomCharacterExpressionUpdate{}, bc.ChatRoomCharacterPoseUpdate{}, bc.ChatRoomCharacterArousalUpdate{},
+	bc.ChatRoomCharacterItemUpdate{}, bc.ChatRoomCharacterMapDataUpdate{}, bc.ChatRoomAdmin{},
+	bc.ChatRoomAllowItem{}, bc.ChatRoomGame{},
 }
 
 func TestCatalogIsComplete(t *testing.T) {
-	if len(requests) != 26 || len(Contracts()) != 26 || len(decoders) != 30 {
-		t.Fatalf("%d requests, %d contracts and %d syncs", len(requests), len(Contracts()), len(decoders))
+	if len(requests) != 26 || len(protocol.Contracts()) != 26 || len(bc.Decoders) != 30 {
+		t.Fatalf("%d requests, %d contracts and %d syncs", len(requests), len(protocol.Contracts()), len(bc.Decoders))
 	}
 	for _, q := range requests {
-		c, ok := ContractOf(q)
+		c, ok := protocol.ContractOf(q)
 		if !ok || c.Event != reflect.TypeOf(q).Name() || c.Limitation == "" {
 			t.Errorf("%T has the contract %+v", q, c)
 		}
-		if p, err := Encode(q); err != nil || !json.Valid(p.Payload) {
+		if p, err := bc.Encode(q); err != nil || !json.Valid(p.Payload) {
 			t.Errorf("%T encodes as %s, %v", q, p.Payload, err)
 		}
 		named := slices.Concat(c.Responses, c.Observations, c.Progress, c.Failures)
 		for i, event := range named {
-			if decoders[event] == nil || slices.Index(named, event) != i {
+			if bc.Decoders[event] == nil || slices.Index(named, event) != i {
 				t.Errorf("%s: %s is no server event, or has two roles", c.Event, event)
 			}
 		}
 		answered, observed := len(c.Responses) > 0, len(c.Observations) > 0
-		fits := map[Model]bool{
-			DirectResponse: answered, ConditionalResponse: answered || observed,
-			StateObservation: observed && !answered, DispatchOnly: len(named) == 0,
+		fits := map[protocol.Model]bool{
+			protocol.DirectResponse: answered, protocol.ConditionalResponse: answered || observed,
+			protocol.StateObservation: observed && !answered, protocol.DispatchOnly: len(named) == 0,
 		}
-		if !fits[c.Model] || (c.Correlation == "") != (c.Model == DispatchOnly) {
+		if !fits[c.Model] || (c.Correlation == "") != (c.Model == protocol.DispatchOnly) {
 			t.Errorf("%s doesn't fit its model: %+v", c.Event, c)
 		}
 	}
@@ -53,7 +60,7 @@ func TestCatalogIsComplete(t *testing.T) {
 
 const protocolIntro = `# BC's protocol
 
-<!-- Generated from bc/catalog.go by: go test ./bc -run TestProtocolPage -rewrite -->
+<!-- Generated from internal/protocol/catalog.go by: go test ./bc -run TestProtocolPage -rewrite -->
 
 Package ~bc~ has a type for each event, named as on the wire. A field of the wrong type is zero, and
 ~Raw~ carries unknown fields through a round trip. Packets have no request ID, so an answer never
@@ -79,7 +86,7 @@ action's kind, target and summary and the event's name, never a payload.
 func protocolPage() string {
 	var b strings.Builder
 	b.WriteString(protocolIntro)
-	for _, c := range Contracts() {
+	for _, c := range protocol.Contracts() {
 		fmt.Fprintf(&b, "\n### %s\n\n- Model: ~%s~\n", c.Event, c.Model)
 		for i, events := range [][]string{c.Responses, c.Observations, c.Progress, c.Failures} {
 			if len(events) > 0 {
@@ -95,7 +102,7 @@ func protocolPage() string {
 		}
 	}
 	b.WriteString("\n## Server events\n\n")
-	for _, event := range slices.Sorted(maps.Keys(decoders)) {
+	for _, event := range slices.Sorted(maps.Keys(bc.Decoders)) {
 		fmt.Fprintf(&b, "- ~%s~\n", event)
 	}
 	return strings.ReplaceAll(b.String(), "~", "`")

@@ -21,7 +21,7 @@ type Event struct {
 	// Type and Schema name the shape of Data.
 	Type   string `json:"type"`
 	Schema int    `json:"schema"`
-	// Time is in UTC, in whole milliseconds, and runs backwards only at a [ClockSetBack].
+	// Time is in UTC, in whole milliseconds, and runs backwards only at a "clock.set_back".
 	Time time.Time `json:"time"`
 	// ID is unique. A command, route or action goes by the ID of its first event.
 	ID string `json:"id"`

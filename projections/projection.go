@@ -1,9 +1,7 @@
-// Package projections folds a town's log into records that are quick to query.
+// Package projections keeps folds of a town's log, which are quick to query.
 //
-// There are three: the [Journal], the [Rooms] and the [Balances]. Each is
-// disposable, and can be rebuilt from the log to the same result. A [Runner]
-// keeps one up to date in a [Store]. The queries ([JournalView], [MomentAt] and
-// [History]) take from the log whatever the store lacks, so they are never stale.
+// A [Projection] is disposable, and can be rebuilt from the log to the same result.
+// A [Runner] keeps one up to date. A [Store] holds those that are built in.
 package projections
 
 import (
@@ -11,21 +9,6 @@ import (
 
 	"github.com/veratown-bot/veratown/events"
 )
-
-// The names of the projections.
-const (
-	JournalName  = "journal"
-	RoomsName    = "rooms"
-	BalancesName = "balances"
-)
-
-// Names returns the name of each projection that a [Store] keeps.
-func Names() []string { return []string{JournalName, RoomsName, BalancesName} }
-
-// All returns the projections of log in store, in the order of [Names].
-func All(log events.Reader, store Store) []Projection {
-	return []Projection{Journal(store), Rooms(log, store), Balances(log, store)}
-}
 
 // A Projection is a fold joined to the store of its results. Only Name is safe
 // for concurrent use.
@@ -43,49 +26,4 @@ type Projection interface {
 	// Sweep discards the results that a rebuild would no longer make: those of
 	// positions up to the log's base, and those that have expired.
 	Sweep(ctx context.Context, base events.Head) error
-}
-
-// kept does what is the same for every projection in a Store.
-type kept struct {
-	name        string
-	checkpoints Checkpoints
-}
-
-func (k kept) Name() string { return k.name }
-
-func (k kept) Checkpoint(ctx context.Context) (events.Head, error) {
-	c, err := k.checkpoints.Checkpoint(ctx, k.name)
-	return c.Head, err
-}
-
-func (k kept) Reset(ctx context.Context, base events.Head) error {
-	return k.checkpoints.Reset(ctx, k.name, base)
-}
-
-func (k kept) Sweep(ctx context.Context, base events.Head) error {
-	return k.checkpoints.Trim(ctx, k.name, base.Position)
-}
-
-const batchSize = 2000
-
-// inBatches passes f the events from a position to the end of the log. A batch
-// ends with a commit, and is overwritten once the next call to f has returned.
-func inBatches(ctx context.Context, log events.Reader, from uint64, f func([]events.Event) error) error {
-	var batch, spare []events.Event
-	for e, err := range log.Read(ctx, from) {
-		if err != nil {
-			return err
-		}
-		if len(batch) >= batchSize && e.Commit != batch[len(batch)-1].Commit {
-			if err := f(batch); err != nil {
-				return err
-			}
-			batch, spare = spare[:0], batch
-		}
-		batch = append(batch, e)
-	}
-	if len(batch) == 0 {
-		return nil
-	}
-	return f(batch)
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/logscan"
 )
 
 // Rebuild discards the runners' projections and folds them afresh, in one pass
@@ -49,11 +50,11 @@ func foldFrom(ctx context.Context, at events.Head, runners ...*Runner) error {
 		applying.Wait()
 		return cmp.Or(errs...)
 	}
-	err := inBatches(ctx, runners[0].log, at.Position+1, func(batch []events.Event) error {
+	err := logscan.InBatches(ctx, runners[0].log, at.Position+1, func(batch []events.Event) error {
 		if err := wait(); err != nil {
 			return err
 		}
-		from, to := at, headAt(batch[len(batch)-1])
+		from, to := at, logscan.HeadAt(batch[len(batch)-1])
 		if to.Position-from.Position != uint64(len(batch)) {
 			return fmt.Errorf("the log lacks some of events %d to %d", from.Position+1, to.Position)
 		}

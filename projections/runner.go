@@ -146,7 +146,7 @@ func (r *Runner) catchUp(ctx context.Context) error {
 		r.reached(at)
 		if err = foldFrom(ctx, at, r); err == nil {
 			return r.sweep(ctx)
-		} else if !errors.Is(err, ErrDamaged) && !errors.Is(err, errExpiredEarly) {
+		} else if !errors.Is(err, ErrDamaged) && !errors.Is(err, ErrExpiredEarly) {
 			return err
 		}
 	}
@@ -196,7 +196,7 @@ func (r *Runner) Progress(ctx context.Context) (Progress, error) {
 // StoredProgress is like [Runner.Progress], for a projection that no Runner in
 // this process keeps. It asks the store.
 func StoredProgress(ctx context.Context, log events.Reader, store Checkpoints, projection string) (Progress, error) {
-	c, trouble := trusted(ctx, log, store, projection)
+	c, trouble := TrustedCheckpoint(ctx, log, store, projection)
 	return progress(ctx, log, projection, c.Position, trouble)
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/logscan"
 )
 
 // ErrMoved means that a stored checkpoint is not where a reader or writer
@@ -14,6 +15,10 @@ var ErrMoved = errors.New("the projection's checkpoint has moved")
 // ErrDamaged means that a stored record can't be decoded. A [Runner] then
 // rebuilds the projection.
 var ErrDamaged = errors.New("damaged record")
+
+// ErrExpiredEarly means that the journal has dropped actions that it should still
+// have. A [Runner] then rebuilds it.
+var ErrExpiredEarly = errors.New("a clock that has since been set back made actions expire too soon")
 
 // A Store keeps every projection of one town. It is safe for concurrent use.
 type Store interface {
@@ -70,9 +75,9 @@ type RecordStore interface {
 
 var errForeign = errors.New("it was made from another log, or from a part that has been pruned")
 
-// trusted returns a projection's checkpoint, or an error unless the log goes on
+// TrustedCheckpoint returns a projection's checkpoint, or an error unless the log goes on
 // from there.
-func trusted(ctx context.Context, log events.Reader, store Checkpoints, projection string) (Checkpoint, error) {
+func TrustedCheckpoint(ctx context.Context, log events.Reader, store Checkpoints, projection string) (Checkpoint, error) {
 	c, err := store.Checkpoint(ctx, projection)
 	if err != nil {
 		return Checkpoint{}, err
@@ -85,20 +90,11 @@ func trusted(ctx context.Context, log events.Reader, store Checkpoints, projecti
 	return c, nil
 }
 
-// intact returns ErrMoved if records have been taken away since c was read.
-func intact(ctx context.Context, store Checkpoints, projection string, c Checkpoint) error {
-	now, err := store.Checkpoint(ctx, projection)
-	if err == nil && now.Generation != c.Generation {
-		return ErrMoved
-	}
-	return err
-}
-
 // holds reports whether the log goes on from a checkpoint. It does not if it was
 // replaced, restored from a backup, or pruned past there.
 func holds(ctx context.Context, log events.Reader, checkpoint events.Head) (bool, error) {
 	if checkpoint.Position > 0 {
-		e, ok, err := eventAt(ctx, log, checkpoint.Position)
+		e, ok, err := logscan.EventAt(ctx, log, checkpoint.Position)
 		if ok || err != nil {
 			return ok && e.Hash == checkpoint.Hash, err
 		}
@@ -106,13 +102,3 @@ func holds(ctx context.Context, log events.Reader, checkpoint events.Head) (bool
 	base, err := events.BaseOf(ctx, log)
 	return err == nil && base.Head == checkpoint, err
 }
-
-// eventAt reports false for a position that is pruned, or past the end.
-func eventAt(ctx context.Context, log events.Reader, position uint64) (events.Event, bool, error) {
-	for e, err := range log.Read(ctx, position) {
-		return e, err == nil && e.Position == position, err
-	}
-	return events.Event{}, false, nil
-}
-
-func headAt(e events.Event) events.Head { return events.Head{Position: e.Position, Hash: e.Hash} }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/protocol"
 )
 
 // answerLinger is how long a late answer is watched for before the server is
@@ -148,7 +149,7 @@ func (a Question[S]) action(current *S, accept func(S, events.Status) Verdict) A
 	event := (*current).ServerEvent()
 	// Prepare sets these, and Match, on the same goroutine, reads them.
 	var sent bc.Request
-	var contract bc.Contract
+	var contract protocol.Contract
 	var success events.Status
 	return Action{
 		Kind: cmp.Or(a.Kind, "request"), Target: a.Target, Summary: cmp.Or(a.Summary, "ask for "+event), Class: a.Class,
@@ -172,11 +173,11 @@ func (a Question[S]) action(current *S, accept func(S, events.Status) Verdict) A
 			return sent, nil
 		},
 		Match: func(o bc.Observation) Verdict {
-			if o.Sync == nil || !bc.Concerns(sent, o.Sync) {
+			if o.Sync == nil || !protocol.Concerns(sent, o.Sync) {
 				return Verdict{}
 			}
 			name := o.Sync.ServerEvent()
-			why := bc.Refused(o.Sync)
+			why := protocol.Refused(o.Sync)
 			if slices.Contains(contract.Failures, name) || why != "" && slices.Contains(contract.Responses, name) {
 				return Verdict{Status: events.Failed, Reason: Refused, Shows: fmt.Sprintf("%.40s", why)}
 			}
@@ -202,9 +203,9 @@ func (a Question[S]) reason(s S) string {
 }
 
 // success returns the status with which event ends a request under c.
-func (a Question[S]) success(c bc.Contract, event string) (events.Status, error) {
+func (a Question[S]) success(c protocol.Contract, event string) (events.Status, error) {
 	switch {
-	case c.Model == bc.DispatchOnly:
+	case c.Model == protocol.DispatchOnly:
 		return "", Refuse(Unsupported, "BC never answers %s: dispatch it instead.", c.Event)
 	case slices.Contains(c.Responses, event):
 		return events.Acknowledged, nil
@@ -217,11 +218,11 @@ func (a Question[S]) success(c bc.Contract, event string) (events.Status, error)
 }
 
 // contractOf returns q's contract, if a feature may send q.
-func contractOf(q bc.Request) (bc.Contract, error) {
+func contractOf(q bc.Request) (protocol.Contract, error) {
 	if q == nil {
-		return bc.Contract{}, errors.New("no packet was prepared")
+		return protocol.Contract{}, errors.New("no packet was prepared")
 	}
-	c, ok := bc.ContractOf(q)
+	c, ok := protocol.ContractOf(q)
 	switch {
 	case !ok:
 		return c, Refuse(Unsupported, "BC has no event %s.", q.ClientEvent())

@@ -204,13 +204,13 @@ var drawable = regexp.MustCompile(`^[\p{L}\p{N}_ ~!$#%*+]*$`)
 // fit checks c against a, and spells its options and fields as a does.
 func (a *asset) fit(c Change) (Change, Check) {
 	if a.Unsupported != "" && c.Op != OpRemove {
-		return c, unsupported(ReasonScripted, "%s is not supported: %s", a.Name, a.Unsupported)
+		return c, unsupported(reasonScripted, "%s is not supported: %s", a.Name, a.Unsupported)
 	}
 	if most := max(a.ColorSlots, 1); len(c.Colors) > most {
 		return c, refuse(ReasonInvalid, "%d colours are too many: %s takes %d", len(c.Colors), a.Name, most)
 	}
 	if len(c.Options) > 0 && a.Variant.Scripted {
-		return c, unsupported(ReasonScripted, "only a script of the game can set the options of %s", a.Name)
+		return c, unsupported(reasonScripted, "only a script of the game can set the options of %s", a.Name)
 	}
 	var err error
 	if c.Options, err = respell(c.Options, a.option); err == nil {

@@ -18,26 +18,28 @@ type Reason string
 
 // The reasons.
 const (
-	ReasonInvalid      Reason = "invalid_change"
-	ReasonNoAsset      Reason = "unknown_asset"
-	ReasonScripted     Reason = "scripted_asset"
-	ReasonAbsent       Reason = "target_absent"
-	ReasonNoOutfit     Reason = "outfit_unknown"
-	ReasonPermission   Reason = "no_permission"
-	ReasonBlocked      Reason = "item_blocked"
-	ReasonLimited      Reason = "item_limited"
-	ReasonBody         Reason = "body_protected"
-	ReasonCosplay      Reason = "cosplay_protected"
-	ReasonRequired     Reason = "group_required"
-	ReasonRelationship Reason = "relationship_required"
-	ReasonDisabled     Reason = "asset_disabled"
-	ReasonCovered      Reason = "slot_covered"
-	ReasonCategory     Reason = "category_blocked"
-	ReasonLocked       Reason = "item_locked"
-	ReasonNotLockable  Reason = "not_lockable"
-	ReasonNotWorn      Reason = "not_worn"
-	ReasonOccupied     Reason = "slot_occupied"
-	ReasonPrerequisite Reason = "prerequisite"
+	ReasonInvalid    Reason = "invalid_change"
+	ReasonNoAsset    Reason = "unknown_asset"
+	ReasonAbsent     Reason = "target_absent"
+	ReasonNoOutfit   Reason = "outfit_unknown"
+	ReasonPermission Reason = "no_permission"
+
+	// No caller tells these apart.
+	reasonScripted     Reason = "scripted_asset"
+	reasonBlocked      Reason = "item_blocked"
+	reasonLimited      Reason = "item_limited"
+	reasonBody         Reason = "body_protected"
+	reasonCosplay      Reason = "cosplay_protected"
+	reasonRequired     Reason = "group_required"
+	reasonRelationship Reason = "relationship_required"
+	reasonDisabled     Reason = "asset_disabled"
+	reasonCovered      Reason = "slot_covered"
+	reasonCategory     Reason = "category_blocked"
+	reasonLocked       Reason = "item_locked"
+	reasonNotLockable  Reason = "not_lockable"
+	reasonNotWorn      Reason = "not_worn"
+	reasonOccupied     Reason = "slot_occupied"
+	reasonPrerequisite Reason = "prerequisite"
 )
 
 // A Check is the verdict on a change.

@@ -37,8 +37,8 @@ type Secret struct {
 // NewSecret wraps text.
 func NewSecret(text string) Secret { return Secret{&text} }
 
-// Reveal returns the text.
-func (s Secret) Reveal() string {
+// reveal returns the text.
+func (s Secret) reveal() string {
 	if s.text == nil {
 		return ""
 	}
@@ -142,7 +142,7 @@ func (l Lock) resolve() (*Lock, error) {
 		return nil, fmt.Errorf("%s has no timer", k.name)
 	case l.Seconds < 0 || l.Seconds > int(k.longest.Seconds()):
 		return nil, fmt.Errorf("%s holds for 1 second to %s", k.name, span(k.longest))
-	case k.secret == nil && l.Secret.Reveal() != "":
+	case k.secret == nil && l.Secret.reveal() != "":
 		return nil, fmt.Errorf("%s takes no password or combination", k.name)
 	case k.secret != password && l.Hint != "":
 		return nil, errors.New("only a lock with a password takes a hint")
@@ -163,7 +163,7 @@ func span(d time.Duration) string {
 	return fmt.Sprintf("%d minutes", d/time.Minute)
 }
 
-func (l Lock) code() string { return strings.ToUpper(strings.TrimSpace(l.Secret.Reveal())) }
+func (l Lock) code() string { return strings.ToUpper(strings.TrimSpace(l.Secret.reveal())) }
 
 // fields returns what l adds to an item's Property.
 func (l Lock) fields(k lockKind, by bc.MemberNumber, now time.Time) map[string]any {

@@ -70,7 +70,7 @@ func (f *fitting) obstacles(o outfit, s *step) (rules []string) {
 	on := *f
 	on.outfit = o
 	if on.reach(s.group).Status == Unsatisfied {
-		rules = append(rules, string(ReasonCovered))
+		rules = append(rules, string(reasonCovered))
 	}
 	rest := o.without(s.group)
 	for _, name := range s.item.every(needs) {

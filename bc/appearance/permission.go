@@ -83,9 +83,9 @@ func (f *fitting) related(who relation, what string) Check {
 	case ok:
 		return pass
 	case who == lover && f.owns():
-		return unknown(ReasonRelationship, "a private rule decides whether their owner may use %s", what)
+		return unknown(reasonRelationship, "a private rule decides whether their owner may use %s", what)
 	}
-	return refuse(ReasonRelationship, "only their %s may use %s", who, what)
+	return refuse(reasonRelationship, "only their %s may use %s", who, what)
 }
 
 // mayTouch holds for every change to a, putting it on and taking it off included.
@@ -93,13 +93,13 @@ func (f *fitting) mayTouch(a *asset, removing bool) Check {
 	g, shared := f.groups[a.Group], f.wearer.OnlineSharedSettings
 	switch {
 	case g.Kind == KindScript:
-		return unsupported(ReasonScripted, "%s belongs to their scripts", g.Name)
+		return unsupported(reasonScripted, "%s belongs to their scripts", g.Name)
 	case a.is("disabled"):
-		return refuse(ReasonDisabled, "the game has disabled %s", a.Name)
+		return refuse(reasonDisabled, "the game has disabled %s", a.Name)
 	case g.Kind == KindBody && !shared.AllowFullWardrobeAccess && !f.self():
-		return refuse(ReasonBody, "they let nobody change their body")
+		return refuse(reasonBody, "they let nobody change their body")
 	case (g.Cosplay || a.is("cosplay")) && shared.BlockBodyCosplay && !f.self():
-		return refuse(ReasonCosplay, "they let nobody change their cosplay items")
+		return refuse(reasonCosplay, "they let nobody change their cosplay items")
 	case removing && a.is("removableByAnyone"):
 		return pass
 	case a.is("ownerOnly"):
@@ -116,7 +116,7 @@ func (f *fitting) mayTouch(a *asset, removing bool) Check {
 // BC enforces only a few.
 func (f *fitting) mayOpen(w worn) Check {
 	if w.lock() != "" && w.lockedBy() != f.room.Self && !f.self() {
-		return refuse(ReasonLocked, "someone else has locked their %.64s", w.Name)
+		return refuse(reasonLocked, "someone else has locked their %.64s", w.Name)
 	}
 	return pass
 }
@@ -134,11 +134,11 @@ func (f *fitting) mayRemove(w worn) Check {
 // mayWear covers the wearer's and the room's lists, for the asset and its options.
 func (f *fitting) mayWear(w worn) Check {
 	if w.asset.is("unwearable") || w.asset.is("lock") {
-		return refuse(ReasonDisabled, "%s can't be worn", w.Name)
+		return refuse(reasonDisabled, "%s can't be worn", w.Name)
 	}
 	for _, category := range w.asset.Categories {
 		if slices.Contains(f.room.Settings.BlockCategory, category) {
-			return refuse(ReasonCategory, "this room blocks %s items", category)
+			return refuse(reasonCategory, "this room blocks %s items", category)
 		}
 	}
 	types := []string{""}
@@ -152,14 +152,14 @@ func (f *fitting) mayWear(w worn) Check {
 func (f *fitting) welcome(group, name string, types ...string) Check {
 	for _, list := range []json.RawMessage{f.wearer.BlockItems, f.wearer.LimitedItems} {
 		if r := gjson.ParseBytes(list); r.Type != gjson.Null && r.Type != gjson.JSON {
-			return unknown(ReasonBlocked, "their lists of blocked and limited items can't be read")
+			return unknown(reasonBlocked, "their lists of blocked and limited items can't be read")
 		}
 	}
 	switch {
 	case listed(f.wearer.BlockItems, group, name, types):
-		return refuse(ReasonBlocked, "they have blocked %s, or that option of it", name)
+		return refuse(reasonBlocked, "they have blocked %s, or that option of it", name)
 	case listed(f.wearer.LimitedItems, group, name, types) && !f.self() && !f.owns() && !f.loves() && !f.whitelisted():
-		return refuse(ReasonLimited, "they limit %s to their owner, lovers and whitelist", name)
+		return refuse(reasonLimited, "they limit %s to their owner, lovers and whitelist", name)
 	}
 	return pass
 }
@@ -187,9 +187,9 @@ func (f *fitting) reach(group string) Check {
 		switch {
 		case f.groups[w.Group].Kind != KindItem: // clothes get in the way only through prerequisites
 		case slices.Contains(w.every(blocks), group), slices.Contains(w.every(effects), "Enclose") && !f.self():
-			return refuse(ReasonCovered, "their %.64s covers %s", w.Name, group)
+			return refuse(reasonCovered, "their %.64s covers %s", w.Name, group)
 		case w.asset == nil:
-			verdict = unknown(ReasonCovered, "%.64q is not in the catalog, and may cover %s", w.Name, group)
+			verdict = unknown(reasonCovered, "%.64q is not in the catalog, and may cover %s", w.Name, group)
 		}
 	}
 	return verdict
@@ -202,7 +202,7 @@ func (f *fitting) acyclic(item worn) Check {
 	for queue := []worn{item}; len(queue) > 0; queue = queue[1:] {
 		for _, group := range queue[0].every(blocks) {
 			if group == item.Group && queue[0].Group != group {
-				return refuse(ReasonCovered, "%s and their %.64s would cover each other", item.Name, queue[0].Name)
+				return refuse(reasonCovered, "%s and their %.64s would cover each other", item.Name, queue[0].Name)
 			}
 			if w, ok := f.outfit.in(group); ok && !seen[group] {
 				seen[group], queue = true, append(queue, w)
@@ -217,7 +217,7 @@ func (f *fitting) mayLock(w worn, l Lock, k lockKind) Check {
 	case k.secret != nil && !k.secret.pattern.MatchString(l.code()):
 		return refuse(ReasonInvalid, "%s needs %s", k.name, k.secret.wants)
 	case !w.lockable(), k.needs != "" && !slices.Contains(w.every(attrs), k.needs):
-		return refuse(ReasonNotLockable, "%s doesn't take a %s", w.Name, k.name)
+		return refuse(reasonNotLockable, "%s doesn't take a %s", w.Name, k.name)
 	}
 	return all(f.related(k.who, k.name), f.welcome("ItemMisc", k.name, ""))
 }

@@ -93,9 +93,9 @@ func (f *fitting) plan(c Change, now time.Time) (Plan, Check) {
 	case same:
 		return f.alter(c, old, now)
 	case c.Op != OpAdd && c.Asset == "":
-		return Plan{}, refuse(ReasonNotWorn, "they wear nothing in %s", c.Group)
+		return Plan{}, refuse(reasonNotWorn, "they wear nothing in %s", c.Group)
 	case c.Op != OpAdd:
-		return Plan{}, refuse(ReasonNotWorn, "they don't wear %s", c.Asset)
+		return Plan{}, refuse(reasonNotWorn, "they don't wear %s", c.Asset)
 	}
 	item := f.see(bc.Item{Group: c.Group, Name: c.Asset})
 	item.Difficulty = item.asset.Difficulty
@@ -132,7 +132,7 @@ func (f *fitting) alter(c Change, old worn, now time.Time) (Plan, Check) {
 	}
 	for _, m := range old.asset.Variant.Keys {
 		if i := old.index(m); old.lock() != "" && i != want.index(m) && (m.Options[i].FixedWhenLocked || !want.lockable()) {
-			check = all(check, refuse(ReasonLocked, "%s can't be changed that way while it is locked", old.Name))
+			check = all(check, refuse(reasonLocked, "%s can't be changed that way while it is locked", old.Name))
 		}
 	}
 	return p, check
@@ -199,7 +199,7 @@ func (f *fitting) remove(c Change, old worn) (Plan, Check) {
 	for queue := []worn{old}; len(queue) > 0; queue = queue[1:] {
 		w := queue[0]
 		if f.groups[w.Group].Required {
-			return Plan{}, refuse(ReasonRequired, "%s can't be empty", w.Group)
+			return Plan{}, refuse(reasonRequired, "%s can't be empty", w.Group)
 		}
 		p.Removed, check = append(p.Removed, w.Item), all(check, f.mayRemove(w))
 		if w.asset == nil {
@@ -232,7 +232,7 @@ func (f *fitting) restore(c Change) (Plan, Check) {
 		return p, pass
 	}
 	if _, occupied := f.outfit.in(c.Group); occupied {
-		return Plan{}, refuse(ReasonOccupied, "they wear something else in %s", c.Group)
+		return Plan{}, refuse(reasonOccupied, "they wear something else in %s", c.Group)
 	}
 	return p, f.mayPutOn(p.want)
 }
@@ -318,14 +318,14 @@ func (f *Facts) CanPutBack(room *bc.Room, target bc.MemberNumber, group string) 
 	case !check.OK():
 		return check
 	case p.Already:
-		return refuse(ReasonNotWorn, "they wear nothing in %s", p.Change.Group)
+		return refuse(reasonNotWorn, "they wear nothing in %s", p.Change.Group)
 	case len(p.Removed) > 1:
-		return refuse(ReasonOccupied, "their %s would come off too", p.Removed[1].Name)
+		return refuse(reasonOccupied, "their %s would come off too", p.Removed[1].Name)
 	}
 	fit, _ := f.load().fitting(room, target)
 	w := fit.see(p.Removed[0])
 	if w.lock() != "" {
-		return refuse(ReasonLocked, "their %s is locked", w.Name)
+		return refuse(reasonLocked, "their %s is locked", w.Name)
 	}
 	_, check = f.Resolve(Restore(w.Item))
 	bare := slices.DeleteFunc(slices.Clone(fit.outfit), func(w worn) bool { return fit.groups[w.Group].Kind == KindClothing })

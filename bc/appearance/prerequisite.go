@@ -22,11 +22,11 @@ func (t *tables) prerequisites(o outfit, item worn) Check {
 		met, known := s.meets(name)
 		switch {
 		case !known:
-			verdict = all(verdict, unsupported(ReasonPrerequisite, "%s needs %.64q, a rule that we don't know", item.Name, name))
+			verdict = all(verdict, unsupported(reasonPrerequisite, "%s needs %.64q, a rule that we don't know", item.Name, name))
 		case s.doubt != "":
-			verdict = all(verdict, unknown(ReasonPrerequisite, "%s needs %s, and that depends on %.64q, which is not in the catalog", item.Name, name, s.doubt))
+			verdict = all(verdict, unknown(reasonPrerequisite, "%s needs %s, and that depends on %.64q, which is not in the catalog", item.Name, name, s.doubt))
 		case !met:
-			return refuse(ReasonPrerequisite, "%s doesn't go with what they wear: it needs %s", item.Name, name)
+			return refuse(reasonPrerequisite, "%s doesn't go with what they wear: it needs %s", item.Name, name)
 		}
 	}
 	return verdict

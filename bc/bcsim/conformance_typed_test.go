@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/internal/protocol"
 )
 
 // decodeFrame returns the sync in a frame, which package bc must be able to
@@ -62,9 +63,9 @@ func exchange[S bc.Sync](r typedRun, from *client, q bc.Request, to *client) S {
 	r.t.Helper()
 	r.send(from, q)
 	s := await[S](to)
-	c, _ := bc.ContractOf(q)
+	c, _ := protocol.ContractOf(q)
 	listed := slices.Contains(slices.Concat(c.Responses, c.Observations), s.ServerEvent())
-	if c.Model != bc.DispatchOnly && (!listed || !bc.Concerns(q, s)) {
+	if c.Model != protocol.DispatchOnly && (!listed || !protocol.Concerns(q, s)) {
 		r.t.Errorf("%s gave %+v, against its contract", c.Event, s)
 	}
 	return s
@@ -88,7 +89,7 @@ func checkTypedRequests(t *testing.T, srv *target) {
 
 	r.send(a, bc.AccountUpdate{FriendList: []bc.MemberNumber{bn}, Raw: []byte(`{"ArousalSettings":{"Progress":0}}`)})
 	r.send(a, bc.AccountDifficulty(0))
-	check("bad email", bc.Refused(exchange[bc.AccountQueryResult](r, a, bc.AccountUpdateEmail{EmailNew: "junk"}, a)) != "")
+	check("bad email", protocol.Refused(exchange[bc.AccountQueryResult](r, a, bc.AccountUpdateEmail{EmailNew: "junk"}, a)) != "")
 	r.send(b, bc.AccountUpdate{FriendList: []bc.MemberNumber{an}})
 	friends := exchange[bc.AccountQueryResult](r, b, bc.AccountQuery{Query: bc.OnlineFriends}, b).Friends()
 	check("friends", len(friends) == 1 && friends[0].MemberNumber == an)
@@ -96,10 +97,10 @@ func checkTypedRequests(t *testing.T, srv *target) {
 
 	everyone := []string{"All"}
 	room := bc.Settings{Name: word, Language: "EN", Limit: 5, Admin: []bc.MemberNumber{an}, Visibility: everyone, Access: everyone}
-	check("create", bc.Refused(exchange[bc.ChatRoomCreateResponse](r, a, bc.ChatRoomCreate{Settings: room}, a)) == "")
+	check("create", protocol.Refused(exchange[bc.ChatRoomCreateResponse](r, a, bc.ChatRoomCreate{Settings: room}, a)) == "")
 	check("search", len(exchange[bc.ChatRoomSearchResult](r, b, bc.ChatRoomSearch{Query: word}, b)) == 1)
-	check("join", bc.Refused(exchange[bc.ChatRoomSearchResponse](r, b, bc.ChatRoomJoin{Name: word}, b)) == "")
-	check("update", bc.Refused(exchange[bc.ChatRoomUpdateResponse](r, a, bc.ChatRoomAdmin{Action: "Update", Room: &room}, a)) == "")
+	check("join", protocol.Refused(exchange[bc.ChatRoomSearchResponse](r, b, bc.ChatRoomJoin{Name: word}, b)) == "")
+	check("update", protocol.Refused(exchange[bc.ChatRoomUpdateResponse](r, a, bc.ChatRoomAdmin{Action: "Update", Room: &room}, a)) == "")
 	check("game", exchange[bc.ChatRoomGameResponse](r, a, bc.ChatRoomGame{GameProgress: "Start"}, b).Sender == an)
 	check("whisper", exchange[bc.ChatRoomMessage](r, a, bc.ChatRoomChat{Type: bc.Whisper, Content: "hi", Target: bn}, b).Content == "hi")
 	check("permission", exchange[bc.ChatRoomAllowItem](r, a, bc.ChatRoomAllowItem{MemberNumber: bn}, a).AllowItem)
@@ -127,9 +128,9 @@ func checkTypedRequests(t *testing.T, srv *target) {
 	check("leave", exchange[bc.ChatRoomSyncMemberLeave](r, b, bc.ChatRoomLeave(""), a).SourceMemberNumber == bn)
 	r.send(b, bc.AccountDisconnect(""))
 	c := srv.dial(t, origin)
-	check("reset", bc.Refused(exchange[bc.PasswordResetResponse](r, c, bc.PasswordResetProcess{AccountName: "A" + word, ResetNumber: "1", NewPassword: "x"}, c)) != "")
+	check("reset", protocol.Refused(exchange[bc.PasswordResetResponse](r, c, bc.PasswordResetProcess{AccountName: "A" + word, ResetNumber: "1", NewPassword: "x"}, c)) != "")
 	check("login", exchange[bc.LoginResponse](r, c, bc.AccountLogin{AccountName: "B" + word, Password: "secret"}, c).MemberNumber == bn)
-	for _, c := range bc.Contracts() {
+	for _, c := range protocol.Contracts() {
 		// The server allows one PasswordReset in 5 s among all sockets, so its script sends the typed one.
 		if !r.sent[c.Event] && c.Event != "PasswordReset" {
 			t.Errorf("%s was not sent", c.Event)

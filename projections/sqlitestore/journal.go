@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/folds"
 	"github.com/veratown-bot/veratown/projections"
 )
 
@@ -44,10 +45,10 @@ func (s *Store) SaveActions(ctx context.Context, from, to events.Head, actions [
 			a.ID, a.Correlation, a.Room, int64(a.Target), a.By, string(a.Status), string(record))
 	}
 	return s.update(ctx, func(ctx context.Context, tx *sql.Tx) error {
-		if err := moveCheckpoint(ctx, tx, projections.JournalName, from, to); err != nil {
+		if err := moveCheckpoint(ctx, tx, folds.JournalName, from, to); err != nil {
 			return err
 		}
-		return replaceRows(ctx, tx, projections.JournalName, width, values)
+		return replaceRows(ctx, tx, folds.JournalName, width, values)
 	})
 }
 

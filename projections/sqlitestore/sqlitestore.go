@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/folds"
 	"github.com/veratown-bot/veratown/internal/sqlitefile"
 	"github.com/veratown-bot/veratown/projections"
 )
@@ -31,7 +32,7 @@ CREATE TABLE checkpoints (
 	position   INTEGER NOT NULL,
 	hash       TEXT NOT NULL,
 	generation INTEGER NOT NULL
-);` + journalSchema + fmt.Sprintf(recordSchema, projections.RoomsName) + fmt.Sprintf(recordSchema, projections.BalancesName)
+);` + journalSchema + fmt.Sprintf(recordSchema, folds.RoomsName) + fmt.Sprintf(recordSchema, folds.BalancesName)
 
 var errLayout = errors.New("made by another version of Veratown")
 
@@ -208,7 +209,7 @@ func (s *Store) Trim(ctx context.Context, projection string, through uint64) err
 
 // checkName must pass before a projection's name is used as that of a table.
 func checkName(projection string) error {
-	if !slices.Contains(projections.Names(), projection) {
+	if !slices.Contains(folds.Names(), projection) {
 		return fmt.Errorf("there is no projection named %q", projection)
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/folds"
 	"github.com/veratown-bot/veratown/projections"
 )
 
@@ -57,13 +58,13 @@ func (s *Store) SaveActions(ctx context.Context, from, to events.Head, actions [
 			writes[i] = mongo.NewReplaceOneModel().SetFilter(bson.M{"town": s.town, "position": doc.Position}).SetReplacement(doc)
 		}
 	}
-	return s.save(ctx, projections.JournalName, from, to, writes)
+	return s.save(ctx, folds.JournalName, from, to, writes)
 }
 
 // ExpireActions implements [projections.JournalStore]. The TTL index does the
 // same while no bot runs.
 func (s *Store) ExpireActions(ctx context.Context, before time.Time) error {
-	return s.use(projections.JournalName, func(journal, _ *mongo.Collection) error {
+	return s.use(folds.JournalName, func(journal, _ *mongo.Collection) error {
 		_, err := journal.DeleteMany(ctx, bson.M{"town": s.town, "time": bson.M{"$lt": before}})
 		return err
 	})
@@ -117,7 +118,7 @@ func (s *Store) positionsOf(ctx context.Context, q projections.JournalQuery) (af
 		period["$lte"] = q.Until
 	}
 	type bounds struct{ First, Last int64 }
-	found, err := fetch(ctx, s, projections.JournalName, func(c *mongo.Collection) (*mongo.Cursor, error) {
+	found, err := fetch(ctx, s, folds.JournalName, func(c *mongo.Collection) (*mongo.Cursor, error) {
 		return c.Aggregate(ctx, bson.A{
 			bson.M{"$match": bson.M{"town": s.town, "time": period}},
 			bson.M{"$group": bson.M{"_id": nil, "first": bson.M{"$min": "$position"}, "last": bson.M{"$max": "$position"}}},
@@ -147,7 +148,7 @@ func (s *Store) filter(q projections.JournalQuery, after, through uint64) bson.M
 }
 
 func (s *Store) findActions(ctx context.Context, filter bson.M, opts *options.FindOptionsBuilder) ([]projections.Action, error) {
-	return fetch(ctx, s, projections.JournalName, func(c *mongo.Collection) (*mongo.Cursor, error) {
+	return fetch(ctx, s, folds.JournalName, func(c *mongo.Collection) (*mongo.Cursor, error) {
 		return c.Find(ctx, filter, opts)
 	}, actionDocument.action)
 }

@@ -27,6 +27,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/x/mongo/driver/connstring"
 
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/folds"
 	"github.com/veratown-bot/veratown/projections"
 )
 
@@ -97,7 +98,7 @@ func (s *Store) connect() (*mongo.Database, error) {
 
 // use runs f on a projection's collection and on that of the checkpoints.
 func (s *Store) use(projection string, f func(records, checkpoints *mongo.Collection) error) error {
-	if !slices.Contains(projections.Names(), projection) {
+	if !slices.Contains(folds.Names(), projection) {
 		return fmt.Errorf("there is no projection named %q", projection)
 	}
 	db, err := s.connect()
@@ -130,10 +131,10 @@ func createIndexes(ctx context.Context, db *mongo.Database) error {
 		return []mongo.IndexModel{unique("town", "position", "key"), {Keys: ascending("town", "key", "position")}}
 	}
 	for name, indexes := range map[string][]mongo.IndexModel{
-		checkpoints:              {unique("town", "projection")},
-		projections.RoomsName:    records(),
-		projections.BalancesName: records(),
-		projections.JournalName: {
+		checkpoints:        {unique("town", "projection")},
+		folds.RoomsName:    records(),
+		folds.BalancesName: records(),
+		folds.JournalName: {
 			unique("town", "position"),
 			{Keys: ascending("town", "id")},
 			{Keys: ascending("town", "time", "position")},

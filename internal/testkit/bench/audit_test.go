@@ -15,6 +15,7 @@ import (
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/sqlitelog"
+	"github.com/veratown-bot/veratown/internal/folds"
 	"github.com/veratown-bot/veratown/internal/sqlitefile"
 	"github.com/veratown-bot/veratown/internal/testkit/loggen"
 	"github.com/veratown-bot/veratown/projections"
@@ -86,7 +87,7 @@ func newAuditedLog(b *testing.B, program, name string, n int) *auditedLog {
 	check(b, err)
 	check(b, loggen.Write(b.Context(), log, loggen.Options{Seed: 1, Events: n}))
 	store := sqlitestore.New(l.dir)
-	for _, p := range projections.All(log, store) {
+	for _, p := range folds.All(log, store) {
 		check(b, projections.NewRunner(log, p, nil).CatchUp(b.Context()))
 	}
 	for e, err := range log.Read(b.Context(), uint64(n/2)) {

@@ -22,6 +22,7 @@ import (
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/memlog"
 	"github.com/veratown-bot/veratown/events/sqlitelog"
+	"github.com/veratown-bot/veratown/internal/folds"
 	"github.com/veratown-bot/veratown/internal/testkit/testsize"
 	"github.com/veratown-bot/veratown/projections"
 	"github.com/veratown-bot/veratown/projections/sqlitestore"
@@ -133,10 +134,10 @@ func checkBooks(t *testing.T, town *actors.Town, log events.Reader, model *till)
 	}
 	store := sqlitestore.New(t.TempDir())
 	defer store.Close()
-	if err := projections.NewRunner(log, projections.Balances(log, store), nil).CatchUp(t.Context()); err != nil {
+	if err := projections.NewRunner(log, folds.Balances(log, store), nil).CatchUp(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	records, err := store.LastOfEach(t.Context(), projections.BalancesName, 1<<62)
+	records, err := store.LastOfEach(t.Context(), folds.BalancesName, 1<<62)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/events/sqlitelog"
-	"github.com/veratown-bot/veratown/projections"
+	"github.com/veratown-bot/veratown/internal/folds"
 	"github.com/veratown-bot/veratown/projections/sqlitestore"
 )
 
@@ -62,7 +62,7 @@ func TestATownRunsItsRoomAndLeavesItsJournalCurrent(t *testing.T) {
 	must(t, err)
 	store := sqlitestore.NewReader(cfg.Data)
 	defer store.Close()
-	if at, err := store.Checkpoint(t.Context(), projections.JournalName); err != nil || at.Position != head.Position {
+	if at, err := store.Checkpoint(t.Context(), folds.JournalName); err != nil || at.Position != head.Position {
 		t.Errorf("the journal is at %d of %d: %v", at.Position, head.Position, err)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/control"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/folds"
 	"github.com/veratown-bot/veratown/internal/storage/mongostore"
 	"github.com/veratown-bot/veratown/projections"
 	"github.com/veratown-bot/veratown/projections/sqlitestore"
@@ -33,16 +34,16 @@ func newStore(_ events.Log, cfg *config.Config, stops *closers) projections.Stor
 }
 
 func newHistory(log events.Log, store projections.Store) actors.History {
-	return projections.NewHistory(log, store)
+	return folds.NewHistory(log, store)
 }
 
-func newScratchHistory(log events.Log) actors.History { return projections.NewHistory(log, nil) }
+func newScratchHistory(log events.Log) actors.History { return folds.NewHistory(log, nil) }
 
 // runners keep the town's projections up to date. They are a [control.Projections].
 type runners []*projections.Runner
 
 func idleRunners(log events.Log, store projections.Store, logger *slog.Logger) (all runners) {
-	for _, p := range projections.All(log, store) {
+	for _, p := range folds.All(log, store) {
 		all = append(all, projections.NewRunner(log, p, logger))
 	}
 	return all

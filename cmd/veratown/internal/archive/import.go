@@ -13,7 +13,7 @@ import (
 	"github.com/veratown-bot/veratown/audit"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/coreevent"
-	"github.com/veratown-bot/veratown/projections"
+	"github.com/veratown-bot/veratown/internal/folds"
 )
 
 // Checked is a whole export that has passed every check.
@@ -97,7 +97,7 @@ func (c *checker) begin(ctx context.Context) (err error) {
 	if _, err := actors.Fold(ctx, Span{base: c.base, head: c.base.Head}); err != nil {
 		return err
 	}
-	if _, err := projections.MomentFrom(c.base); err != nil {
+	if _, err := folds.MomentFrom(c.base); err != nil {
 		return err
 	}
 	c.verifier, err = audit.NewVerifier(c.catalog, c.base)

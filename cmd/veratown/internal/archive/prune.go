@@ -16,7 +16,7 @@ import (
 	"github.com/veratown-bot/veratown/audit"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/coreevent"
-	"github.com/veratown-bot/veratown/projections"
+	"github.com/veratown-bot/veratown/internal/folds"
 )
 
 // recordTime outlasts a write to the log and the next try.
@@ -137,7 +137,7 @@ func (p *Pruner) baseFor(ctx context.Context, s Span) (events.Base, error) {
 	if err != nil {
 		return base, err
 	}
-	moment, err := projections.MomentFrom(s.base)
+	moment, err := folds.MomentFrom(s.base)
 	if err != nil {
 		return base, err
 	}
@@ -156,7 +156,7 @@ func (p *Pruner) baseFor(ctx context.Context, s Span) (events.Base, error) {
 	if base.Parts[audit.Part], err = verifier.State(); err != nil {
 		return base, err
 	}
-	if base.Parts[projections.MomentPart], err = json.Marshal(moment); err != nil {
+	if base.Parts[folds.MomentPart], err = json.Marshal(moment); err != nil {
 		return base, err
 	}
 	base.Parts[actors.BasePart], err = actors.Fold(ctx, s, p.Features...)

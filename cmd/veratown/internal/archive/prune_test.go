@@ -20,7 +20,7 @@ import (
 	"github.com/veratown-bot/veratown/audit"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/memlog"
-	"github.com/veratown-bot/veratown/projections"
+	"github.com/veratown-bot/veratown/internal/folds"
 )
 
 func must(t *testing.T, err error) {
@@ -74,7 +74,7 @@ func busyTown(t *testing.T, opts actortest.Options) *actortest.Town {
 // results are all that pruning must leave as it was.
 type results struct {
 	Streams json.RawMessage
-	Moment  *projections.Moment
+	Moment  *folds.Moment
 	Report  audit.Report
 }
 
@@ -85,7 +85,7 @@ func resultsOf(t *testing.T, log events.Reader, extra ...func() feature.Feature)
 	must(t, err)
 	r.Streams, err = actors.Fold(t.Context(), log, extra...)
 	must(t, err)
-	r.Moment, err = projections.MomentFrom(base)
+	r.Moment, err = folds.MomentFrom(base)
 	must(t, err)
 	for e, err := range log.Read(t.Context(), 1) {
 		must(t, err)

@@ -20,6 +20,7 @@ import (
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/sqlitelog"
 	"github.com/veratown-bot/veratown/internal/coreevent"
+	"github.com/veratown-bot/veratown/internal/folds"
 	"github.com/veratown-bot/veratown/internal/testkit/logtest"
 	"github.com/veratown-bot/veratown/projections"
 	"github.com/veratown-bot/veratown/projections/sqlitestore"
@@ -61,7 +62,7 @@ func newAuditedTown(t *testing.T) *auditedTown {
 	}
 	id := step(coreevent.ActionRequested{Kind: "map.step", Target: 2, Summary: "move #2 to 4,5"})
 	step(coreevent.ActionDispatched{Action: id, Packet: "ChatRoomChat"})
-	if err := projections.NewRunner(w.log, projections.Journal(store), nil).CatchUp(t.Context()); err != nil {
+	if err := projections.NewRunner(w.log, folds.Journal(store), nil).CatchUp(t.Context()); err != nil {
 		t.Fatal(err)
 	}
 	step(coreevent.ActionFinished{Action: id, Status: events.Observed, Evidence: &events.Evidence{Sync: "ChatRoomSyncMapData", Shows: "#2 at 4,5"}})

@@ -13,7 +13,7 @@ import (
 
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/projections"
+	"github.com/veratown-bot/veratown/internal/folds"
 )
 
 const instantHelp = `WHEN is a position in the log, as "veratown events" shows it, or a time: now, a
@@ -68,12 +68,12 @@ func (s *source) positionOf(ctx context.Context, at instant, view filter) (uint6
 		events.ErrPruned, base.Head.Position, view.clock(base.Time)))
 }
 
-func (s *source) momentAt(ctx context.Context, at instant, view filter) (*projections.Moment, error) {
+func (s *source) momentAt(ctx context.Context, at instant, view filter) (*folds.Moment, error) {
 	position, err := s.positionOf(ctx, at, view)
 	if err != nil {
 		return nil, err
 	}
-	m, err := projections.MomentAt(ctx, s.log, s.store, position)
+	m, err := folds.MomentAt(ctx, s.log, s.store, position)
 	if err != nil {
 		return nil, inertError{err}
 	}
@@ -89,7 +89,7 @@ func nowIn(utc bool) (time.Time, filter) {
 	return now, filter{zone: now.Location()}
 }
 
-func describeMoment(m *projections.Moment, view filter) string {
+func describeMoment(m *folds.Moment, view filter) string {
 	if m.Head.Position == 0 {
 		return "before the log's first event"
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/veratown-bot/veratown/internal/folds"
 	"github.com/veratown-bot/veratown/projections"
 )
 
@@ -82,7 +83,7 @@ func runJournal(cmd *cobra.Command, from sourceFlags, f filterFlags) error {
 	if f.json {
 		list.json = func(a projections.Action) ([]byte, error) { line, err := json.Marshal(a); return inertJSON(line), err }
 	}
-	view := projections.NewJournalView(src.log, src.store, q.JournalQuery)
+	view := folds.NewJournalView(src.log, src.store, q.JournalQuery)
 	if err := list.printAll(view.All(ctx), q.last); err != nil {
 		return err
 	}

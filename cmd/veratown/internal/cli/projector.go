@@ -19,7 +19,7 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/search"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/coreevent"
-	"github.com/veratown-bot/veratown/projections"
+	"github.com/veratown-bot/veratown/internal/folds"
 )
 
 // recentEvents is more than a terminal has room for.
@@ -39,7 +39,7 @@ type projector struct {
 }
 
 // show prints a whole moment.
-func (p *projector) show(m *projections.Moment) error {
+func (p *projector) show(m *folds.Moment) error {
 	switch {
 	case p.json:
 		return p.printJSON(m, nil)
@@ -65,7 +65,7 @@ func (p *projector) show(m *projections.Moment) error {
 
 // step shows the events that have led to m. A live picture that will not last
 // may be left out.
-func (p *projector) step(m *projections.Moment, happened []events.Event, lasts bool) error {
+func (p *projector) step(m *folds.Moment, happened []events.Event, lasts bool) error {
 	switch {
 	case p.live:
 		p.recent = append(p.recent, happened...)
@@ -93,12 +93,12 @@ func (p *projector) describe(e events.Event) string {
 	return inertText(text)
 }
 
-func (p *projector) rooms(m *projections.Moment) []string {
+func (p *projector) rooms(m *folds.Moment) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(m.Rooms)), func(key string) bool { return p.view.Room != "" && key != p.view.Room })
 }
 
 // drawRoom writes the map, with a two-letter mark for each member, and then who they are.
-func (p *projector) drawRoom(b *strings.Builder, key string, room *projections.Room) {
+func (p *projector) drawRoom(b *strings.Builder, key string, room *folds.Room) {
 	fmt.Fprintf(b, "Room %s: \"%s\"\n", inertText(key), inertText(room.Name))
 	if room.Epoch == 0 {
 		b.WriteString("The bot was not in the room, so who was is unknown; the rest is as last seen.\n")
@@ -111,7 +111,7 @@ func (p *projector) drawRoom(b *strings.Builder, key string, room *projections.R
 		label, where := "  ", "at an unknown tile"
 		if at := room.Members[n]; at != nil {
 			label, where = "@"+string(rune('a'+i%26)), "at "+at.String()
-			moving := slices.ContainsFunc(room.Routes, func(r projections.Route) bool { return r.Member == n })
+			moving := slices.ContainsFunc(room.Routes, func(r folds.Route) bool { return r.Member == n })
 			opts.Marks = append(opts.Marks, grid.Mark{At: *at, Label: label, Highlight: moving})
 		}
 		if n == room.Self {
@@ -149,7 +149,7 @@ func (p *projector) drawRoom(b *strings.Builder, key string, room *projections.R
 
 // redraw fills the terminal with one room, the one that was last busy, and the
 // latest events to its right.
-func (p *projector) redraw(m *projections.Moment) error {
+func (p *projector) redraw(m *folds.Moment) error {
 	width, height := 120, 50
 	if f, ok := p.out.(*os.File); ok {
 		if w, h, err := term.GetSize(int(f.Fd())); err == nil && w > 0 && h > 2 {
@@ -211,12 +211,12 @@ type roomJSON struct {
 	Room string `json:"room"`
 	Name string `json:"name"`
 	// Bot is absent while the bot was not in the room.
-	Bot      bc.MemberNumber     `json:"bot,omitempty"`
-	Admins   []bc.MemberNumber   `json:"admins"`
-	Members  []memberJSON        `json:"members"`
-	Routes   []projections.Route `json:"routes"`
-	Settings json.RawMessage     `json:"settings,omitempty"`
-	Map      json.RawMessage     `json:"map,omitempty"`
+	Bot      bc.MemberNumber   `json:"bot,omitempty"`
+	Admins   []bc.MemberNumber `json:"admins"`
+	Members  []memberJSON      `json:"members"`
+	Routes   []folds.Route     `json:"routes"`
+	Settings json.RawMessage   `json:"settings,omitempty"`
+	Map      json.RawMessage   `json:"map,omitempty"`
 }
 
 type memberJSON struct {
@@ -224,13 +224,13 @@ type memberJSON struct {
 	At     *grid.Point     `json:"at,omitempty"`
 }
 
-func (p *projector) printJSON(m *projections.Moment, happened []events.Event) error {
+func (p *projector) printJSON(m *folds.Moment, happened []events.Event) error {
 	moment := momentJSON{m.Head.Position, m.Time, []roomJSON{}, balanceRows(m.Ledger), happened}
 	for _, key := range p.rooms(m) {
 		r := m.Rooms[key]
 		room := roomJSON{
 			Room: key, Name: r.Name, Settings: r.Settings, Map: r.Map, Members: []memberJSON{},
-			Admins: append([]bc.MemberNumber{}, r.Admins...), Routes: append([]projections.Route{}, r.Routes...),
+			Admins: append([]bc.MemberNumber{}, r.Admins...), Routes: append([]folds.Route{}, r.Routes...),
 		}
 		if r.Epoch != 0 {
 			room.Bot = r.Self

@@ -20,6 +20,7 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/control"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/folds"
 	"github.com/veratown-bot/veratown/projections"
 )
 
@@ -43,7 +44,7 @@ With --status it changes nothing, and shows how many events each one is behind.`
   veratown rebuild journal --data ./data
   veratown rebuild --status`,
 		Args:      cobra.ArbitraryArgs,
-		ValidArgs: projections.Names(),
+		ValidArgs: folds.Names(),
 		RunE:      func(cmd *cobra.Command, args []string) error { return runRebuild(cmd, f, args) },
 	}
 	cmd.Flags().SortFlags = false
@@ -98,15 +99,15 @@ func runRebuild(cmd *cobra.Command, f rebuildFlags, args []string) error {
 func parseProjections(args []string) (names []string, err error) {
 	for _, arg := range args {
 		name := lowerTrim(arg)
-		if !slices.Contains(projections.Names(), name) {
-			return nil, usagef("there is no projection named %q; choose from %s", arg, strings.Join(projections.Names(), ", "))
+		if !slices.Contains(folds.Names(), name) {
+			return nil, usagef("there is no projection named %q; choose from %s", arg, strings.Join(folds.Names(), ", "))
 		}
 		if !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
 	if len(names) == 0 {
-		return projections.Names(), nil
+		return folds.Names(), nil
 	}
 	return names, nil
 }
@@ -137,7 +138,7 @@ func projectionStatus(ctx context.Context, cfg *config.Config, log events.Reader
 		return nil, err
 	}
 	defer store.Close()
-	for _, name := range projections.Names() {
+	for _, name := range folds.Names() {
 		p, err := projections.StoredProgress(ctx, log, store, name)
 		if err != nil {
 			return nil, err

@@ -14,7 +14,7 @@ import (
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/coreevent"
-	"github.com/veratown-bot/veratown/projections"
+	"github.com/veratown-bot/veratown/internal/folds"
 )
 
 const (
@@ -141,7 +141,7 @@ func runReplay(cmd *cobra.Command, f replayFlags) error {
 	return nil // being interrupted is a normal way to stop
 }
 
-func checkRoom(m *projections.Moment, view filter) error {
+func checkRoom(m *folds.Moment, view filter) error {
 	if view.Room == "" || m.Rooms[view.Room] != nil {
 		return nil
 	}
@@ -150,7 +150,7 @@ func checkRoom(m *projections.Moment, view filter) error {
 }
 
 // play takes m on to a position, showing each commit in its time.
-func (p *projector) play(ctx context.Context, log events.Reader, m *projections.Moment, end uint64) error {
+func (p *projector) play(ctx context.Context, log events.Reader, m *folds.Moment, end uint64) error {
 	if err := p.show(m); err != nil || m.Head.Position == end {
 		return err
 	}

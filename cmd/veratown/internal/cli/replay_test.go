@@ -15,8 +15,8 @@ import (
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/sqlitelog"
 	"github.com/veratown-bot/veratown/internal/coreevent"
+	"github.com/veratown-bot/veratown/internal/folds"
 	"github.com/veratown-bot/veratown/internal/testkit/logtest"
-	"github.com/veratown-bot/veratown/projections"
 )
 
 // pastTown returns a data directory in which event N came N-1 seconds after noon
@@ -33,13 +33,13 @@ func pastTown(t *testing.T, base uint64) string {
 	check(err)
 	defer log.Close()
 	var w logtest.Writer
-	var m projections.Moment
+	var m folds.Moment
 	add := func(stream string, d events.Data) string {
 		e := w.Append(t, log, logtest.Entry{Stream: stream, By: "member:1", Data: d})[0]
 		check(m.Apply(e))
 		if e.Position == base {
 			part, _ := json.Marshal(m)
-			check(log.Prune(t.Context(), events.Base{Head: m.Head, Time: m.Time, Parts: map[string]json.RawMessage{projections.MomentPart: part}}))
+			check(log.Prune(t.Context(), events.Base{Head: m.Head, Time: m.Time, Parts: map[string]json.RawMessage{folds.MomentPart: part}}))
 		}
 		return e.ID
 	}

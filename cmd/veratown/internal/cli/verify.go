@@ -17,7 +17,7 @@ import (
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/audit"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/projections"
+	"github.com/veratown-bot/veratown/internal/folds"
 )
 
 func newVerifyCommand() *cobra.Command {
@@ -108,7 +108,7 @@ func verifySource(ctx context.Context, src *source, head string) (v verification
 		return v, err
 	}
 	options := audit.Options{Head: head, Excerpt: src.sequential}
-	var checker *projections.Checker
+	var checker *folds.Checker
 	var unfoldable error // the log's own check says more of a damaged base
 	if src.store != nil {
 		base, err := events.BaseOf(ctx, src.log)
@@ -119,7 +119,7 @@ func verifySource(ctx context.Context, src *source, head string) (v verification
 		if err != nil {
 			return v, err
 		}
-		checker, unfoldable = projections.NewChecker(ctx, src.store, base, now)
+		checker, unfoldable = folds.NewChecker(ctx, src.store, base, now)
 	}
 	if checker != nil {
 		options.Fold = func(_ context.Context, batch []events.Event) error {
@@ -148,7 +148,7 @@ func verifySource(ctx context.Context, src *source, head string) (v verification
 	return v, ctx.Err()
 }
 
-func (v *verification) add(verdict projections.Verdict) {
+func (v *verification) add(verdict folds.Verdict) {
 	p := projectionResult{Name: verdict.Projection, Checkpoint: verdict.Checkpoint}
 	if d := verdict.Difference; d != nil {
 		v.OK, p.Fault = false, &audit.Fault{Position: d.Position, Rule: audit.Projection, Problem: d.What}

@@ -13,6 +13,7 @@ import (
 	"github.com/veratown-bot/veratown/audit"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/sqlitelog"
+	"github.com/veratown-bot/veratown/internal/folds"
 	"github.com/veratown-bot/veratown/internal/testkit/loggen"
 	"github.com/veratown-bot/veratown/projections"
 	"github.com/veratown-bot/veratown/projections/sqlitestore"
@@ -33,7 +34,7 @@ func newGrowingTown(t *testing.T) *growingTown {
 	}
 	store := sqlitestore.New(w.dir)
 	t.Cleanup(func() { _, _ = store.Close(), w.log.Close() })
-	for _, p := range projections.All(w.log, store) {
+	for _, p := range folds.All(w.log, store) {
 		w.runners = append(w.runners, projections.NewRunner(w.log, p, nil))
 	}
 	return w

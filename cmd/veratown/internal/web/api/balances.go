@@ -8,7 +8,7 @@ import (
 
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/projections"
+	"github.com/veratown-bot/veratown/internal/folds"
 )
 
 type balance struct {
@@ -17,7 +17,7 @@ type balance struct {
 	Reserved  int64           `json:"reserved"`
 }
 
-func balanceIn(m *projections.Moment, n bc.MemberNumber) balance {
+func balanceIn(m *folds.Moment, n bc.MemberNumber) balance {
 	return balance{n, m.Ledger.Members[n].Available, m.Ledger.Members[n].Reserved}
 }
 
@@ -46,7 +46,7 @@ type credit struct {
 }
 
 // moment returns the town at the parameter "at", or else now.
-func (s *server) moment(r *request) (*projections.Moment, error) {
+func (s *server) moment(r *request) (*folds.Moment, error) {
 	head, err := s.Log.Head(r.Context())
 	if err == nil && r.query.Has("at") {
 		head.Position, err = s.positionOf(r.Context(), "at", r.query.Get("at"))

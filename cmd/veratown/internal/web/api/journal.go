@@ -6,6 +6,7 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/redact"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/folds"
 	"github.com/veratown-bot/veratown/projections"
 )
 
@@ -81,7 +82,7 @@ func (s *server) listActions(r *request) (any, error) {
 			return err
 		}
 		part.Until = part.Until.Add(time.Millisecond)
-		for a, err := range projections.NewJournalView(s.Log, s.Store, part).All(ctx) {
+		for a, err := range folds.NewJournalView(s.Log, s.Store, part).All(ctx) {
 			at := a.Requested.Position
 			if err != nil || at > high {
 				return err

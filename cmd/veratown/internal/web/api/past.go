@@ -15,7 +15,7 @@ import (
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/problem"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/projections"
+	"github.com/veratown-bot/veratown/internal/folds"
 )
 
 // positionOf reads the parameter name, whose text is a position or a time.
@@ -54,17 +54,17 @@ func (s *server) getPastRoom(r *request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	m, err := projections.MomentAt(r.Context(), s.Log, s.Store, position)
+	m, err := folds.MomentAt(r.Context(), s.Log, s.Store, position)
 	if err != nil {
 		return nil, err
 	}
-	then := cmp.Or(m.Rooms[r.room.Key], new(projections.Room))
+	then := cmp.Or(m.Rooms[r.room.Key], new(folds.Room))
 	out := room{
 		Key: r.room.Key, Name: cmp.Or(then.Name, r.room.Settings.Name), Position: position, Time: m.Time, InRoom: then.Epoch != 0,
 		Members: each(slices.Sorted(maps.Keys(then.Members)), func(n bc.MemberNumber) member {
 			return member{Number: n, Tile: then.Members[n], Admin: slices.Contains(then.Admins, n), Bot: n == then.Self}
 		}),
-		Routes: each(then.Routes, func(p projections.Route) route {
+		Routes: each(then.Routes, func(p folds.Route) route {
 			return route{
 				ID: p.ID, By: p.By, Member: p.Member, Mode: p.Mode, From: p.From, Goal: p.Goal, Location: p.Location,
 				Leader: p.Leader, Generation: p.Generation, At: *cmp.Or(then.Members[p.Member], &p.From), Tiles: list(p.Tiles),
@@ -84,7 +84,7 @@ func (s *server) getPastRoom(r *request) (any, error) {
 	}
 
 	var places []feature.Definition
-	for _, book := range []map[string]projections.Definition{then.Locations, then.Doors} {
+	for _, book := range []map[string]folds.Definition{then.Locations, then.Doors} {
 		for _, key := range slices.Sorted(maps.Keys(book)) {
 			data, err := book[key].Decode(s.Catalog)
 			if err != nil {

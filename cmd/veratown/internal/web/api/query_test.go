@@ -18,6 +18,7 @@ import (
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/memlog"
 	"github.com/veratown-bot/veratown/events/sqlitelog"
+	"github.com/veratown-bot/veratown/internal/folds"
 	"github.com/veratown-bot/veratown/internal/testkit/loggen"
 	"github.com/veratown-bot/veratown/projections"
 	"github.com/veratown-bot/veratown/projections/sqlitestore"
@@ -72,7 +73,7 @@ func generated(t testing.TB, log events.Log, n int) *client {
 	must(t, loggen.Write(t.Context(), log, loggen.Options{Seed: 1, Events: n}))
 	store := sqlitestore.New(t.TempDir())
 	t.Cleanup(func() { must(t, store.Close()) })
-	for _, p := range projections.All(log, store) {
+	for _, p := range folds.All(log, store) {
 		must(t, projections.NewRunner(log, p, nil).CatchUp(t.Context()))
 	}
 	return newClient(t, Config{Log: log, Store: store})
@@ -96,7 +97,7 @@ func TestSearchesEqualOnePass(t *testing.T) {
 			finished = append(finished, strconv.FormatUint(e.Position, 10))
 		}
 	}
-	for a, err := range projections.NewJournalView(log, nil, f.JournalQuery).All(t.Context()) {
+	for a, err := range folds.NewJournalView(log, nil, f.JournalQuery).All(t.Context()) {
 		must(t, err)
 		steps = append(steps, a.ID)
 	}
@@ -119,11 +120,11 @@ func TestPrunedMomentsAreGone(t *testing.T) {
 	log := memlog.New()
 	c := generated(t, log, 300)
 	cut := c.get(prefix+"/events?after=150&limit=1").Get("items.0.commit").Uint() - 1
-	m, err := projections.MomentAt(t.Context(), log, nil, cut)
+	m, err := folds.MomentAt(t.Context(), log, nil, cut)
 	must(t, err)
 	at := plaza + "/at/" + strconv.FormatUint(cut, 10)
 	before := c.get(at)
-	parts := map[string]json.RawMessage{projections.MomentPart: []byte(string(jsonOf(m)))}
+	parts := map[string]json.RawMessage{folds.MomentPart: []byte(string(jsonOf(m)))}
 	must(t, log.Prune(t.Context(), events.Base{Head: m.Head, Time: m.Time, Parts: parts}))
 
 	c.get(at).want("members", before.Get("members").Raw)
@@ -157,7 +158,7 @@ func TestLocationsAndDoorsOutliveASnapshotAndAPrune(t *testing.T) {
 	must(t, log.Append(t.Context(), filler))
 	store := sqlitestore.New(t.TempDir())
 	t.Cleanup(func() { must(t, store.Close()) })
-	for _, p := range projections.All(log, store) {
+	for _, p := range folds.All(log, store) {
 		must(t, projections.NewRunner(log, p, nil).CatchUp(t.Context()))
 	}
 	check := func(store projections.Store, position int) {
@@ -165,14 +166,14 @@ func TestLocationsAndDoorsOutliveASnapshotAndAPrune(t *testing.T) {
 		newClient(t, Config{Log: log, Store: store}).get(plaza+"/at/"+strconv.Itoa(position)).
 			want("locations", want.Get("locations").Raw, "doors", want.Get("doors").Raw)
 	}
-	if taken, err := store.LastRecords(t.Context(), projections.RoomsName, "snapshot", snapshot, 1); err != nil || len(taken) == 0 {
+	if taken, err := store.LastRecords(t.Context(), folds.RoomsName, "snapshot", snapshot, 1); err != nil || len(taken) == 0 {
 		t.Fatalf("no snapshot was taken: %v", err)
 	}
 	check(store, snapshot+1)
 
-	m, err := projections.MomentAt(t.Context(), log, store, cut)
+	m, err := folds.MomentAt(t.Context(), log, store, cut)
 	must(t, err)
-	parts := map[string]json.RawMessage{projections.MomentPart: []byte(string(jsonOf(m)))}
+	parts := map[string]json.RawMessage{folds.MomentPart: []byte(string(jsonOf(m)))}
 	must(t, log.Prune(t.Context(), events.Base{Head: m.Head, Time: m.Time, Parts: parts}))
 	for _, position := range []int{int(cut), snapshot + 1} {
 		check(store, position)

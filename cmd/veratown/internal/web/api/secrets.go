@@ -9,8 +9,8 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/redact"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/token"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/folds"
 	"github.com/veratown-bot/veratown/internal/secretstake"
-	"github.com/veratown-bot/veratown/projections"
 )
 
 // secretWindow is how much of the log is searched for secret moves at a time. A
@@ -30,8 +30,8 @@ func (s *server) logFor(r *request) events.Reader {
 // momentFor returns the town at a position. The wallet has undone every secret move
 // before the API is served. For a read-only token it is as if they were never made:
 // those after the position cancel those before it.
-func (s *server) momentFor(r *request, position uint64) (*projections.Moment, error) {
-	m, err := projections.MomentAt(r.Context(), s.Log, s.Store, position)
+func (s *server) momentFor(r *request, position uint64) (*folds.Moment, error) {
+	m, err := folds.MomentAt(r.Context(), s.Log, s.Store, position)
 	if err != nil || !r.readOnly() {
 		return m, err
 	}
@@ -49,7 +49,7 @@ func (s *server) momentFor(r *request, position uint64) (*projections.Moment, er
 // may read them. It looks back until it has n, since fewer would show a gap.
 func (s *server) movesFor(r *request, through uint64, n int) ([]events.Event, error) {
 	for limit := n; ; limit *= 4 {
-		found, err := projections.NewHistory(s.Log, s.Store).CreditsThrough(r.Context(), r.member, through, limit)
+		found, err := folds.NewHistory(s.Log, s.Store).CreditsThrough(r.Context(), r.member, through, limit)
 		if err != nil || !r.readOnly() {
 			return found, err
 		}

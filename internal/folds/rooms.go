@@ -1,4 +1,4 @@
-package projections
+package folds
 
 import (
 	"context"
@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/projections"
 )
 
 const (
@@ -23,7 +24,7 @@ var (
 // Rooms returns the projection that keeps a snapshot of all rooms every few
 // thousand events, and notes under each member's stream where their routes
 // began and ended. It also notes where the clock was set back.
-func Rooms(log events.Reader, store RecordStore) Projection {
+func Rooms(log events.Reader, store projections.RecordStore) projections.Projection {
 	return &recorded{
 		kept: kept{RoomsName, store}, store: store, fold: foldRooms,
 		resume: func(ctx context.Context, position uint64) (*Moment, error) {
@@ -39,35 +40,35 @@ func Rooms(log events.Reader, store RecordStore) Projection {
 	}
 }
 
-func foldRooms(records []Record, m *Moment, e *events.Event) ([]Record, error) {
+func foldRooms(records []projections.Record, m *Moment, e *events.Event) ([]projections.Record, error) {
 	if err := m.applyToRooms(e); err != nil {
 		return nil, err
 	}
 	if boundsRoute(e) {
-		records = append(records, Record{Position: e.Position, Key: e.Stream})
+		records = append(records, projections.Record{Position: e.Position, Key: e.Stream})
 	}
 	if e.Type == clockSetBack {
-		records = append(records, Record{Position: e.Position, Key: setBackKey})
+		records = append(records, projections.Record{Position: e.Position, Key: setBackKey})
 	}
 	if e.Position%snapshotInterval != 0 {
 		return records, nil
 	}
 	snapshot, err := json.Marshal(Moment{Head: m.Head, Time: m.Time, Rooms: m.Rooms})
-	return append(records, Record{Position: e.Position, Key: snapshotKey, Value: string(snapshot)}), err
+	return append(records, projections.Record{Position: e.Position, Key: snapshotKey, Value: string(snapshot)}), err
 }
 
 func boundsRoute(e *events.Event) bool { return e.Type == routeStarted || e.Type == routeStopped }
 
 // loadRooms moves all but m's ledger on to the last snapshot up to a position,
 // if that is later than m.
-func (m *Moment) loadRooms(ctx context.Context, store RecordStore, through uint64) error {
+func (m *Moment) loadRooms(ctx context.Context, store projections.RecordStore, through uint64) error {
 	last, err := store.LastRecords(ctx, RoomsName, snapshotKey, through, 1)
 	if err != nil || len(last) == 0 || last[0].Position <= m.Head.Position {
 		return err
 	}
 	var snapshot Moment
 	if err := snapshot.decode([]byte(last[0].Value), last[0].Position); err != nil {
-		return fmt.Errorf("%w: the snapshot at position %d: %w", ErrDamaged, last[0].Position, err)
+		return fmt.Errorf("%w: the snapshot at position %d: %w", projections.ErrDamaged, last[0].Position, err)
 	}
 	m.Head, m.Time, m.Rooms = snapshot.Head, snapshot.Time, snapshot.Rooms
 	return nil

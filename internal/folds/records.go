@@ -1,19 +1,21 @@
-package projections
+package folds
 
 import (
 	"context"
 
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/logscan"
+	"github.com/veratown-bot/veratown/projections"
 )
 
 // A recordFold applies e to its own part of m, and appends the records that e
 // leaves, in the order of their keys.
-type recordFold func(records []Record, m *Moment, e *events.Event) ([]Record, error)
+type recordFold func(records []projections.Record, m *Moment, e *events.Event) ([]projections.Record, error)
 
 // recorded is a projection made of records.
 type recorded struct {
 	kept
-	store RecordStore
+	store projections.RecordStore
 	fold  recordFold
 	// resume returns the fold's part of the Moment at a position.
 	resume func(ctx context.Context, position uint64) (*Moment, error)
@@ -29,13 +31,13 @@ func (p *recorded) Apply(ctx context.Context, from events.Head, batch []events.E
 			return err
 		}
 	}
-	var records []Record
+	var records []projections.Record
 	for i := range batch {
 		if records, err = p.fold(records, m, &batch[i]); err != nil {
 			return err
 		}
 	}
-	m.Head = headAt(batch[len(batch)-1])
+	m.Head = logscan.HeadAt(batch[len(batch)-1])
 	if err := p.store.SaveRecords(ctx, p.name, from, m.Head, records); err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-package projections
+package folds
 
 import (
 	"context"
@@ -10,6 +10,8 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/coreevent"
+	"github.com/veratown-bot/veratown/internal/logscan"
+	"github.com/veratown-bot/veratown/projections"
 )
 
 const (
@@ -24,11 +26,13 @@ const (
 // is safe for concurrent use.
 type History struct {
 	log   events.Reader
-	store RecordStore
+	store projections.RecordStore
 }
 
 // NewHistory returns the history of log. The store may be nil.
-func NewHistory(log events.Reader, store RecordStore) *History { return &History{log, store} }
+func NewHistory(log events.Reader, store projections.RecordStore) *History {
+	return &History{log, store}
+}
 
 // Routes returns the route.started event of a member's last routes in a room, at
 // most limit and oldest first, each followed by its route.stopped if it has ended.
@@ -76,7 +80,7 @@ func (h *History) last(ctx context.Context, projection, key string, end uint64, 
 		return nil, err
 	}
 	end = min(end, head.Position)
-	if storeErr != nil && !errors.Is(storeErr, ErrMoved) {
+	if storeErr != nil && !errors.Is(storeErr, projections.ErrMoved) {
 		covered = end - min(end, historyReach)
 	}
 
@@ -100,7 +104,7 @@ func (h *History) last(ctx context.Context, projection, key string, end uint64, 
 	}
 	found = found[:min(n, len(found))]
 	for _, r := range noted[:min(n-len(found), len(noted))] {
-		e, ok, err := eventAt(ctx, h.log, r.Position)
+		e, ok, err := logscan.EventAt(ctx, h.log, r.Position)
 		if err != nil {
 			return nil, err
 		}
@@ -113,13 +117,13 @@ func (h *History) last(ctx context.Context, projection, key string, end uint64, 
 }
 
 // noted returns a key's last records up to end, and the store's checkpoint.
-func (h *History) noted(ctx context.Context, projection, key string, end uint64, n int) ([]Record, uint64, error) {
+func (h *History) noted(ctx context.Context, projection, key string, end uint64, n int) ([]projections.Record, uint64, error) {
 	if h.store == nil {
 		return nil, 0, errors.ErrUnsupported
 	}
 	ctx, cancel := context.WithTimeout(ctx, historyPatience)
 	defer cancel()
-	c, err := trusted(ctx, h.log, h.store, projection)
+	c, err := projections.TrustedCheckpoint(ctx, h.log, h.store, projection)
 	if err != nil {
 		return nil, 0, err
 	}

@@ -1,4 +1,4 @@
-package projections
+package folds
 
 import (
 	"context"
@@ -10,12 +10,13 @@ import (
 
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/projections"
 )
 
 // Balances returns the projection that keeps each member's balance after each
 // of their moves, under their number. The last one is their present balance,
 // unless it is in the log's base.
-func Balances(log events.Reader, store RecordStore) Projection {
+func Balances(log events.Reader, store projections.RecordStore) projections.Projection {
 	return &recorded{
 		kept: kept{BalancesName, store}, store: store, fold: foldBalances,
 		resume: func(ctx context.Context, position uint64) (*Moment, error) {
@@ -33,7 +34,7 @@ func Balances(log events.Reader, store RecordStore) Projection {
 
 func balanceKey(n bc.MemberNumber) string { return strconv.Itoa(int(n)) }
 
-func foldBalances(records []Record, m *Moment, e *events.Event) ([]Record, error) {
+func foldBalances(records []projections.Record, m *Moment, e *events.Event) ([]projections.Record, error) {
 	if e.Type != creditsMoved {
 		return records, nil
 	}
@@ -49,17 +50,17 @@ func foldBalances(records []Record, m *Moment, e *events.Event) ([]Record, error
 		}
 		b := m.Ledger.Members[entry.Member]
 		value := fmt.Sprintf(`{"available":%d,"reserved":%d}`, b.Available, b.Reserved)
-		if r := (Record{Position: e.Position, Key: balanceKey(entry.Member), Value: value}); !slices.Contains(records[first:], r) {
+		if r := (projections.Record{Position: e.Position, Key: balanceKey(entry.Member), Value: value}); !slices.Contains(records[first:], r) {
 			records = append(records, r)
 		}
 	}
-	slices.SortFunc(records[first:], func(a, b Record) int { return strings.Compare(a.Key, b.Key) })
+	slices.SortFunc(records[first:], func(a, b projections.Record) int { return strings.Compare(a.Key, b.Key) })
 	return records, nil
 }
 
 // loadLedger moves m's ledger, which is that of the position after, on to the
 // position through. Whatever a member gained, the house lost.
-func (m *Moment) loadLedger(ctx context.Context, store RecordStore, after, through uint64) error {
+func (m *Moment) loadLedger(ctx context.Context, store projections.RecordStore, after, through uint64) error {
 	if through <= after {
 		return nil
 	}
@@ -77,7 +78,7 @@ func (m *Moment) loadLedger(ctx context.Context, store RecordStore, after, throu
 			err = json.Unmarshal([]byte(r.Value), &now)
 		}
 		if err != nil {
-			return fmt.Errorf("%w: the balance at position %d: %w", ErrDamaged, r.Position, err)
+			return fmt.Errorf("%w: the balance at position %d: %w", projections.ErrDamaged, r.Position, err)
 		}
 		member := bc.MemberNumber(n)
 		was := m.Ledger.Members[member]

@@ -1,4 +1,4 @@
-package projections_test
+package folds_test
 
 import (
 	"context"
@@ -18,6 +18,7 @@ import (
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/memlog"
 	"github.com/veratown-bot/veratown/internal/coreevent"
+	"github.com/veratown-bot/veratown/internal/folds"
 	"github.com/veratown-bot/veratown/internal/storage/mongostore"
 	"github.com/veratown-bot/veratown/internal/testkit/flaky"
 	"github.com/veratown-bot/veratown/internal/testkit/loggen"
@@ -123,7 +124,7 @@ func newRig(t *testing.T, store projections.Store) *rig {
 
 func (r *rig) restart() *rig {
 	r.runners = nil
-	for _, p := range projections.All(r.log, r.store) {
+	for _, p := range folds.All(r.log, r.store) {
 		r.runners = append(r.runners, projections.NewRunner(r.log, p, nil))
 	}
 	return r
@@ -174,8 +175,8 @@ func (r *rig) base() events.Base {
 	return base
 }
 
-func (r *rig) fold(position uint64) *projections.Moment {
-	var m projections.Moment
+func (r *rig) fold(position uint64) *folds.Moment {
+	var m folds.Moment
 	for _, e := range r.told[:position] {
 		must(r, m.Apply(e))
 	}
@@ -185,7 +186,7 @@ func (r *rig) fold(position uint64) *projections.Moment {
 func (r *rig) prune(position uint64) {
 	m := r.fold(position)
 	must(r, r.log.Prune(r.Context(), events.Base{
-		Head: m.Head, Time: m.Time, Parts: map[string]json.RawMessage{projections.MomentPart: []byte(r.text(m))},
+		Head: m.Head, Time: m.Time, Parts: map[string]json.RawMessage{folds.MomentPart: []byte(r.text(m))},
 	}))
 }
 
@@ -199,9 +200,9 @@ func (r *rig) text(v any) string {
 func (r *rig) dump() string {
 	actions, err := r.store.ActionsIn(r.Context(), 0, r.head())
 	must(r, err)
-	rooms, err := r.store.RecordsIn(r.Context(), projections.RoomsName, 0, r.head())
+	rooms, err := r.store.RecordsIn(r.Context(), folds.RoomsName, 0, r.head())
 	must(r, err)
-	balances, err := r.store.RecordsIn(r.Context(), projections.BalancesName, 0, r.head())
+	balances, err := r.store.RecordsIn(r.Context(), folds.BalancesName, 0, r.head())
 	must(r, err)
 	if len(actions) == 0 || len(rooms) == 0 || len(balances) == 0 {
 		r.Fatalf("the store has %d, %d and %d records", len(actions), len(rooms), len(balances))
@@ -210,8 +211,8 @@ func (r *rig) dump() string {
 }
 
 // check runs a checker over the log, calling meanwhile once it has been made.
-func (r *rig) check(meanwhile func()) []projections.Verdict {
-	c, err := projections.NewChecker(r.Context(), r.store, r.base(), time.Now())
+func (r *rig) check(meanwhile func()) []folds.Verdict {
+	c, err := folds.NewChecker(r.Context(), r.store, r.base(), time.Now())
 	must(r, err)
 	meanwhile()
 	for _, e := range r.told[r.base().Head.Position:] {
@@ -223,7 +224,7 @@ func (r *rig) check(meanwhile func()) []projections.Verdict {
 func (r *rig) verifies() {
 	r.Helper()
 	for _, v := range r.check(func() {}) {
-		if v != (projections.Verdict{Projection: v.Projection, Checkpoint: r.head()}) {
+		if v != (folds.Verdict{Projection: v.Projection, Checkpoint: r.head()}) {
 			r.Errorf("at position %d the verdict is %+v", r.head(), v)
 		}
 	}
@@ -234,7 +235,7 @@ func (r *rig) answersRightly() {
 	r.Helper()
 	ctx, base := r.Context(), r.base().Head.Position
 	for _, position := range []uint64{base, min(max(base, 5000), r.head()), r.head()} {
-		got, err := projections.MomentAt(ctx, r.log, r.store, position)
+		got, err := folds.MomentAt(ctx, r.log, r.store, position)
 		if err != nil || r.text(got) != r.text(r.fold(position)) {
 			r.Fatalf("the moment at %d differs from a fresh fold: %v", position, err)
 		}
@@ -261,7 +262,7 @@ func (r *rig) answersRightly() {
 			}
 		}
 	}
-	history := projections.NewHistory(r.log, r.store)
+	history := folds.NewHistory(r.log, r.store)
 	got, err := history.Routes(ctx, loggen.Room, walker, 2)
 	if want := slices.Concat(routes[walker][max(0, len(routes[walker])-2):]...); err != nil || r.text(got) != r.text(want) {
 		r.Errorf("routes: %v\ngot  %s\nwant %s", err, r.text(got), r.text(want))
@@ -284,11 +285,11 @@ func testQueries(r *rig) {
 	r.catchUp().grow(5400).answersRightly()
 	// Only a moment that comes from the store can do without the first events.
 	r.restart().catchUp()
-	got, err := projections.MomentAt(r.Context(), tailOf{r.log, 5000}, r.store, 5200)
+	got, err := folds.MomentAt(r.Context(), tailOf{r.log, 5000}, r.store, 5200)
 	if err != nil || r.text(got) != r.text(r.fold(5200)) {
 		r.Errorf("the moment did not come from a snapshot: %v", err)
 	}
-	if _, err := projections.MomentAt(r.Context(), r.log, r.store, 5401); err == nil {
+	if _, err := folds.MomentAt(r.Context(), r.log, r.store, 5401); err == nil {
 		r.Error("there is a moment past the end of the log")
 	}
 	r.verifies()
@@ -306,7 +307,7 @@ func testRedelivery(r *rig) {
 		r.store.forget.Store(false)
 		r.catchUp().verifies()
 	}
-	err := r.store.SaveRecords(r.Context(), projections.RoomsName, events.Head{Position: 1}, events.Head{Position: 2}, nil)
+	err := r.store.SaveRecords(r.Context(), folds.RoomsName, events.Head{Position: 1}, events.Head{Position: 2}, nil)
 	if !errors.Is(err, projections.ErrMoved) {
 		r.Errorf("a save from a stale checkpoint gave %v", err)
 	}
@@ -333,8 +334,8 @@ func testRebuild(r *rig) {
 	if r.dump() != live {
 		r.Error("the rebuilt store differs from the live one")
 	}
-	for _, v := range r.check(func() { must(r, r.store.Reset(r.Context(), projections.RoomsName, events.Head{})) }) {
-		if v.Difference != nil || (v.Skipped != nil) != (v.Projection == projections.RoomsName) {
+	for _, v := range r.check(func() { must(r, r.store.Reset(r.Context(), folds.RoomsName, events.Head{})) }) {
+		if v.Difference != nil || (v.Skipped != nil) != (v.Projection == folds.RoomsName) {
 			r.Errorf("beside a rebuild of the rooms, the verdict is %+v", v)
 		}
 	}
@@ -356,7 +357,7 @@ func testPruned(r *rig) {
 	if r.dump() != live {
 		r.Error("the rebuilt store differs from the swept one")
 	}
-	if _, err := projections.MomentAt(r.Context(), r.log, r.store, base-1); !errors.Is(err, events.ErrPruned) {
+	if _, err := folds.MomentAt(r.Context(), r.log, r.store, base-1); !errors.Is(err, events.ErrPruned) {
 		r.Errorf("a moment before the base gave %v", err)
 	}
 }
@@ -417,7 +418,7 @@ func (l liar) ActionsIn(ctx context.Context, after, through uint64) ([]projectio
 
 func (l liar) RecordsIn(ctx context.Context, name string, after, through uint64) ([]projections.Record, error) {
 	records, err := l.Store.RecordsIn(ctx, name, after, through)
-	if l.records != nil && name == projections.BalancesName {
+	if l.records != nil && name == folds.BalancesName {
 		records = l.records(records)
 	}
 	return records, err
@@ -432,7 +433,7 @@ func testTampering(r *rig) {
 	differs := func(want string) {
 		r.Helper()
 		verdicts := r.check(func() {})
-		if !slices.ContainsFunc(verdicts, func(v projections.Verdict) bool {
+		if !slices.ContainsFunc(verdicts, func(v folds.Verdict) bool {
 			return v.Difference != nil && strings.Contains(v.Difference.What, want)
 		}) {
 			r.Errorf("want a difference with %q, got %+v", want, verdicts)
@@ -454,13 +455,13 @@ func testTampering(r *rig) {
 	r.store.Store = honest
 	all, err := honest.ActionsIn(r.Context(), 0, r.head())
 	must(r, err)
-	c, err := honest.Checkpoint(r.Context(), projections.JournalName)
+	c, err := honest.Checkpoint(r.Context(), folds.JournalName)
 	must(r, err)
 	a := all[3]
 	a.Finished, a.Status, a.Reason, a.Evidence = projections.Stage{}, events.Dispatched, "", nil
 	must(r, honest.SaveActions(r.Context(), c.Head, c.Head, actions{a}))
 	differs("lacks its action.finished")
-	must(r, honest.Reset(r.Context(), projections.RoomsName, events.Head{Position: r.head() + 1}))
-	must(r, honest.Reset(r.Context(), projections.BalancesName, events.Head{Position: 1, Hash: "other"}))
+	must(r, honest.Reset(r.Context(), folds.RoomsName, events.Head{Position: r.head() + 1}))
+	must(r, honest.Reset(r.Context(), folds.BalancesName, events.Head{Position: 1, Hash: "other"}))
 	differs("another log")
 }

@@ -1,6 +1,11 @@
-package bc
+// Package protocol says what evidence BC gives of each client event.
+package protocol
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/veratown-bot/veratown/bc"
+)
 
 // A Model says what evidence BC gives of a client event.
 type Model string
@@ -33,7 +38,7 @@ type Contract struct {
 func Contracts() []Contract { return catalog() }
 
 // ContractOf returns q's contract, or false if BC knows no such event.
-func ContractOf(q Request) (Contract, bool) {
+func ContractOf(q bc.Request) (Contract, bool) {
 	all := catalog()
 	if i := slices.IndexFunc(all, func(c Contract) bool { return c.Event == q.ClientEvent() }); i >= 0 {
 		return all[i], true
@@ -42,46 +47,46 @@ func ContractOf(q Request) (Contract, bool) {
 }
 
 // Concerns reports whether s can be about q, as far as their payloads tell.
-func Concerns(q Request, s Sync) bool {
+func Concerns(q bc.Request, s bc.Sync) bool {
 	switch s := s.(type) {
-	case AccountQueryResult:
-		query, ok := q.(AccountQuery)
-		return ok && query.Query == s.Query || q.ClientEvent() == "AccountUpdateEmail" && s.Query == EmailUpdate
-	case ChatRoomAllowItem:
-		asked, ok := q.(ChatRoomAllowItem)
+	case bc.AccountQueryResult:
+		query, ok := q.(bc.AccountQuery)
+		return ok && query.Query == s.Query || q.ClientEvent() == "AccountUpdateEmail" && s.Query == bc.EmailUpdate
+	case bc.ChatRoomAllowItem:
+		asked, ok := q.(bc.ChatRoomAllowItem)
 		return ok && asked.MemberNumber == s.MemberNumber
-	case AccountOwnership:
-		asked, ok := q.(AccountOwnership)
+	case bc.AccountOwnership:
+		asked, ok := q.(bc.AccountOwnership)
 		return ok && (s.MemberNumber == 0 || s.MemberNumber == asked.MemberNumber)
-	case AccountLovership:
-		asked, ok := q.(AccountLovership)
+	case bc.AccountLovership:
+		asked, ok := q.(bc.AccountLovership)
 		return ok && (s.MemberNumber == 0 || s.MemberNumber == asked.MemberNumber)
-	case ChatRoomUpdateResponse:
-		order, ok := q.(ChatRoomAdmin)
+	case bc.ChatRoomUpdateResponse:
+		order, ok := q.(bc.ChatRoomAdmin)
 		return ok && order.Action == "Update"
 	}
 	return true
 }
 
 // Refused returns the server's word for why it refuses, or "" if s is no refusal.
-func Refused(s Sync) string {
+func Refused(s bc.Sync) string {
 	switch s := s.(type) {
-	case ForceDisconnect:
+	case bc.ForceDisconnect:
 		return string(s)
-	case LoginResponse:
+	case bc.LoginResponse:
 		return s.Refusal
-	case CreationResponse:
+	case bc.CreationResponse:
 		return s.Refusal
-	case PasswordResetResponse:
+	case bc.PasswordResetResponse:
 		return unless(s, "EmailSent", "PasswordResetSuccessful")
-	case ChatRoomCreateResponse:
-		return unless(s, ChatRoomCreated)
-	case ChatRoomSearchResponse:
-		return unless(s, JoinedRoom)
-	case ChatRoomUpdateResponse:
+	case bc.ChatRoomCreateResponse:
+		return unless(s, bc.ChatRoomCreated)
+	case bc.ChatRoomSearchResponse:
+		return unless(s, bc.JoinedRoom)
+	case bc.ChatRoomUpdateResponse:
 		return unless(s, "Updated")
-	case AccountQueryResult:
-		if s.Query == EmailUpdate && !s.OK() {
+	case bc.AccountQueryResult:
+		if s.Query == bc.EmailUpdate && !s.OK() {
 			return "EmailNotUpdated"
 		}
 	}

@@ -1,4 +1,4 @@
-package projections
+package folds
 
 import (
 	"context"
@@ -7,13 +7,14 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/projections"
 )
 
 // MomentAt returns the town as it was just after the event at a position. With a
 // store that is up to date, that costs one snapshot and a few thousand events at
 // most. A store that is nil, down, behind or made from another log only costs
 // time. The error wraps [events.ErrPruned] if the position is before the log's base.
-func MomentAt(ctx context.Context, log events.Reader, store RecordStore, position uint64) (*Moment, error) {
+func MomentAt(ctx context.Context, log events.Reader, store projections.RecordStore, position uint64) (*Moment, error) {
 	if store != nil {
 		m, err := storedMoment(ctx, log, store, position)
 		if err == nil && m.advance(ctx, log, position) == nil {
@@ -32,12 +33,12 @@ func MomentAt(ctx context.Context, log events.Reader, store RecordStore, positio
 }
 
 // storedMoment returns the last Moment up to a position that needs no event.
-func storedMoment(ctx context.Context, log events.Reader, store RecordStore, position uint64) (*Moment, error) {
-	rooms, err := trusted(ctx, log, store, RoomsName)
+func storedMoment(ctx context.Context, log events.Reader, store projections.RecordStore, position uint64) (*Moment, error) {
+	rooms, err := projections.TrustedCheckpoint(ctx, log, store, RoomsName)
 	if err != nil {
 		return nil, err
 	}
-	balances, err := trusted(ctx, log, store, BalancesName)
+	balances, err := projections.TrustedCheckpoint(ctx, log, store, BalancesName)
 	if err != nil {
 		return nil, err
 	}

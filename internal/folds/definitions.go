@@ -1,4 +1,4 @@
-package projections
+package folds
 
 import (
 	"encoding/json"

@@ -1,4 +1,4 @@
-package projections_test
+package folds_test
 
 import (
 	"slices"
@@ -6,6 +6,7 @@ import (
 
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/coreevent"
+	"github.com/veratown-bot/veratown/internal/folds"
 	"github.com/veratown-bot/veratown/internal/testkit/logtest"
 	"github.com/veratown-bot/veratown/projections"
 )
@@ -23,7 +24,7 @@ func testWrongClock(r *rig) {
 	want := func(when string, q projections.JournalQuery, ids ...string) {
 		r.Helper()
 		var got []string
-		for a, err := range projections.NewJournalView(r.log, r.store, q).All(ctx) {
+		for a, err := range folds.NewJournalView(r.log, r.store, q).All(ctx) {
 			must(r, err)
 			got = append(got, a.ID+string(a.Status))
 		}
@@ -50,7 +51,7 @@ func testWrongClock(r *rig) {
 	want("until now", projections.JournalQuery{Until: now}, before, after)
 	want("lately", projections.JournalQuery{Since: now.Add(-30 * time.Minute), Until: now}, after)
 	r.verifies()
-	if positions, err := projections.SetBacks(ctx, r.log, r.store); err != nil || !slices.Equal(positions, []uint64{3}) {
+	if positions, err := folds.SetBacks(ctx, r.log, r.store); err != nil || !slices.Equal(positions, []uint64{3}) {
 		r.Errorf("the clock was set back at %v (%v), want 3", positions, err)
 	}
 }

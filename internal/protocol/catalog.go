@@ -1,4 +1,4 @@
-package bc
+package protocol
 
 func catalog() []Contract {
 	evicted := []string{"ForceDisconnect"}

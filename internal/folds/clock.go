@@ -1,4 +1,4 @@
-package projections
+package folds
 
 import (
 	"context"
@@ -7,6 +7,7 @@ import (
 
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/coreevent"
+	"github.com/veratown-bot/veratown/projections"
 )
 
 // setBackKey is where the rooms projection notes each clock.set_back.
@@ -17,7 +18,7 @@ var clockSetBack = coreevent.ClockSetBack{}.EventType()
 // SetBacks returns, in order, the positions of a log's clock.set_back events, which
 // are the only places where its time runs backwards. A store that is nil, down,
 // behind or made from another log only costs time.
-func SetBacks(ctx context.Context, log events.Reader, store RecordStore) ([]uint64, error) {
+func SetBacks(ctx context.Context, log events.Reader, store projections.RecordStore) ([]uint64, error) {
 	// After a failure of the store, nothing is covered.
 	noted, covered, _ := NewHistory(log, store).noted(ctx, RoomsName, setBackKey, math.MaxInt64, math.MaxInt32)
 	var positions []uint64

@@ -1,4 +1,4 @@
-package projections_test
+package folds_test
 
 import (
 	"context"
@@ -11,8 +11,8 @@ import (
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/coreevent"
+	"github.com/veratown-bot/veratown/internal/folds"
 	"github.com/veratown-bot/veratown/internal/testkit/logtest"
-	"github.com/veratown-bot/veratown/projections"
 )
 
 // A tailOf is a log that can't be read before a position.
@@ -48,7 +48,7 @@ func TestMomentIsAStoredFormat(t *testing.T) {
 		logtest.Entry{Data: coreevent.TownReleased{}},
 	)
 	commit[2].ID, commit[7].Hash = "r", "h"
-	var m projections.Moment
+	var m folds.Moment
 	for _, e := range commit {
 		must(t, m.Apply(e))
 	}
@@ -59,14 +59,14 @@ func TestMomentIsAStoredFormat(t *testing.T) {
 		t.Error("an event was applied twice")
 	}
 
-	base := events.Base{Head: m.Head, Parts: map[string]json.RawMessage{projections.MomentPart: []byte(storedMoment)}}
-	again, err := projections.MomentFrom(base)
+	base := events.Base{Head: m.Head, Parts: map[string]json.RawMessage{folds.MomentPart: []byte(storedMoment)}}
+	again, err := folds.MomentFrom(base)
 	must(t, err)
 	must(t, again.Apply(w.Commit(t, logtest.Entry{Stream: member, Data: events.RouteStopped{Route: "r"}})[0]))
 	if routes := again.Rooms["plaza"].Routes; len(routes) != 0 || again.Ledger.Members[2].Available != 5 {
 		t.Errorf("went on to %+v with routes %+v", again, routes)
 	}
-	if _, err := projections.MomentFrom(events.Base{Head: m.Head}); err == nil {
+	if _, err := folds.MomentFrom(events.Base{Head: m.Head}); err == nil {
 		t.Error("a base without a moment was taken")
 	}
 }

@@ -1,4 +1,4 @@
-package projections
+package folds
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/projections"
 )
 
 // checkWindow is how many positions' records a Checker holds at a time.
@@ -19,7 +20,7 @@ const checkWindow = 2000
 // It is not safe for concurrent use.
 type Checker struct {
 	ctx    context.Context // bounds the store's queries, from NewChecker to Finish
-	store  Store
+	store  projections.Store
 	checks []*check
 }
 
@@ -55,7 +56,7 @@ func differs(position uint64, format string, args ...any) error {
 
 type check struct {
 	name       string
-	checkpoint Checkpoint
+	checkpoint projections.Checkpoint
 	comparer   comparer
 	loaded     uint64 // the end of the comparer's window
 	done       bool
@@ -73,7 +74,7 @@ type comparer interface {
 // NewChecker returns a Checker that expects the events after base. Make it before
 // the read of the log begins, and before taking the head at which that will end.
 // The journal is compared only inside its 30 days before now.
-func NewChecker(ctx context.Context, store Store, base events.Base, now time.Time) (*Checker, error) {
+func NewChecker(ctx context.Context, store projections.Store, base events.Base, now time.Time) (*Checker, error) {
 	m, err := MomentFrom(base)
 	if err != nil {
 		return nil, err
@@ -113,7 +114,7 @@ func (c *Checker) Apply(e events.Event) {
 func (k *check) apply(ctx context.Context, e *events.Event) error {
 	if e.Position > k.loaded {
 		k.loaded = min(e.Position-1+checkWindow, k.checkpoint.Position)
-		if err := k.comparer.load(ctx, e.Position-1, k.loaded); errors.Is(err, ErrDamaged) {
+		if err := k.comparer.load(ctx, e.Position-1, k.loaded); errors.Is(err, projections.ErrDamaged) {
 			return differs(e.Position, "or soon after, %v", err)
 		} else if err != nil {
 			return err
@@ -139,7 +140,7 @@ func (c *Checker) Finish() []Verdict {
 		}
 		if d, ok := errors.AsType[*differenceError](k.err); !ok {
 			v.Skipped = k.err
-		} else if err := intact(c.ctx, c.store, k.name, k.checkpoint); errors.Is(err, ErrMoved) {
+		} else if err := intact(c.ctx, c.store, k.name, k.checkpoint); errors.Is(err, projections.ErrMoved) {
 			v.Skipped = errors.New("it was rebuilt or trimmed during the check")
 		} else {
 			v.Difference = &d.Difference
@@ -150,12 +151,12 @@ func (c *Checker) Finish() []Verdict {
 }
 
 type recordComparer struct {
-	store  RecordStore
+	store  projections.RecordStore
 	name   string
 	fold   recordFold
 	state  *Moment
-	stored []Record // what is left of the window
-	folded []Record
+	stored []projections.Record // what is left of the window
+	folded []projections.Record
 }
 
 func (c *recordComparer) load(ctx context.Context, after, through uint64) (err error) {

@@ -1,4 +1,4 @@
-package projections_test
+package folds_test
 
 import (
 	"context"
@@ -18,6 +18,7 @@ import (
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/memlog"
 	"github.com/veratown-bot/veratown/internal/coreevent"
+	"github.com/veratown-bot/veratown/internal/folds"
 	"github.com/veratown-bot/veratown/internal/testkit/logtest"
 	"github.com/veratown-bot/veratown/projections"
 	"github.com/veratown-bot/veratown/projections/sqlitestore"
@@ -39,7 +40,7 @@ func newTown(t testing.TB, dir string) *town {
 	t.Cleanup(func() { must(t, store.Close()) })
 	w := &town{TB: t, dir: dir, log: memlog.New(), store: &flakyStore{Store: store}}
 	w.writer.Now = time.Now().UTC().Truncate(time.Second) // or the journal would have expired
-	w.runner = projections.NewRunner(w.log, projections.Journal(w.store), nil)
+	w.runner = projections.NewRunner(w.log, folds.Journal(w.store), nil)
 	return w
 }
 
@@ -88,7 +89,7 @@ func (w *town) collect(rows iter.Seq2[projections.Action, error]) (all []project
 // agrees checks rows against a fresh fold of the log.
 func (w *town) agrees(q projections.JournalQuery, rows iter.Seq2[projections.Action, error]) {
 	w.Helper()
-	want := w.collect(projections.NewJournalView(w.log, nil, projections.JournalQuery{}).All(w.Context()))
+	want := w.collect(folds.NewJournalView(w.log, nil, projections.JournalQuery{}).All(w.Context()))
 	want = slices.DeleteFunc(want, func(a projections.Action) bool { return !q.Matches(a) })
 	got := w.collect(rows)
 	if !slices.EqualFunc(got, want, func(a, b projections.Action) bool { return reflect.DeepEqual(a, b) }) {
@@ -103,7 +104,7 @@ func (w *town) storeAgrees() {
 
 func (w *town) viewAgrees(store projections.JournalStore, q projections.JournalQuery) {
 	w.Helper()
-	w.agrees(q, projections.NewJournalView(w.log, store, q).All(w.Context()))
+	w.agrees(q, folds.NewJournalView(w.log, store, q).All(w.Context()))
 }
 
 var errDown = errors.New("the store is down")
@@ -188,7 +189,7 @@ func TestViewFollowsChanges(t *testing.T) {
 	w := newTown(t, t.TempDir())
 	first := w.add(coreevent.ActionRequested{}).ID
 	must(t, w.runner.CatchUp(t.Context()))
-	view := projections.NewJournalView(w.log, w.store, projections.JournalQuery{Statuses: []events.Status{events.Failed}})
+	view := folds.NewJournalView(w.log, w.store, projections.JournalQuery{Statuses: []events.Status{events.Failed}})
 	if got := w.collect(view.All(t.Context())); len(got) != 0 {
 		t.Fatalf("began with %+v", got)
 	}

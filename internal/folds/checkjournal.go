@@ -1,4 +1,4 @@
-package projections
+package folds
 
 import (
 	"cmp"
@@ -10,6 +10,7 @@ import (
 
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/coreevent"
+	"github.com/veratown-bot/veratown/projections"
 )
 
 // expiryMargin leaves out the records that may be swept while a check runs.
@@ -18,19 +19,19 @@ const expiryMargin = time.Hour
 // A journalComparer holds an action only until the last stage of its stored
 // record. An event that comes after that must be one that changes nothing.
 type journalComparer struct {
-	store            JournalStore
+	store            projections.JournalStore
 	base, checkpoint uint64
 	since            time.Time
-	stored           []Action // what is left of the window
+	stored           []projections.Action // what is left of the window
 	open             map[string]*actionPair
 }
 
-type actionPair struct{ stored, folded Action }
+type actionPair struct{ stored, folded projections.Action }
 
-func newJournalComparer(store JournalStore, base, checkpoint uint64, now time.Time) *journalComparer {
+func newJournalComparer(store projections.JournalStore, base, checkpoint uint64, now time.Time) *journalComparer {
 	return &journalComparer{
 		store: store, base: base, checkpoint: checkpoint,
-		since: JournalStart(now).Add(expiryMargin), open: make(map[string]*actionPair),
+		since: projections.JournalStart(now).Add(expiryMargin), open: make(map[string]*actionPair),
 	}
 }
 
@@ -40,7 +41,7 @@ func (c *journalComparer) load(ctx context.Context, after, through uint64) (err 
 }
 
 func (c *journalComparer) compare(ctx context.Context, e *events.Event) error {
-	var stored *Action
+	var stored *projections.Action
 	if len(c.stored) > 0 && c.stored[0].Requested.Position <= e.Position {
 		stored, c.stored = &c.stored[0], c.stored[1:]
 	}
@@ -56,7 +57,7 @@ func (c *journalComparer) compare(ctx context.Context, e *events.Event) error {
 	case opens && stored == nil:
 		return differs(e.Position, "action %s is missing", e.ID)
 	case opens:
-		c.open[e.ID] = &actionPair{stored: stored.asOf(c.checkpoint)}
+		c.open[e.ID] = &actionPair{stored: asOf(*stored, c.checkpoint)}
 	case stored != nil:
 		return differs(e.Position, "the log has no action %s", stored.ID)
 	case !ok:
@@ -66,8 +67,8 @@ func (c *journalComparer) compare(ctx context.Context, e *events.Event) error {
 	if pair == nil {
 		return c.compareClosed(ctx, change)
 	}
-	pair.folded = pair.folded.evolve(change)
-	if e.Position < pair.stored.latest().Position {
+	pair.folded = evolve(pair.folded, change)
+	if e.Position < latestStage(pair.stored).Position {
 		return nil
 	}
 	delete(c.open, change.action)
@@ -79,11 +80,11 @@ func (c *journalComparer) compareClosed(ctx context.Context, change change) erro
 	if err != nil || len(found) == 0 {
 		return err
 	}
-	a := found[0].asOf(c.checkpoint)
+	a := asOf(found[0], c.checkpoint)
 	if at := a.Requested; at.Position <= c.base || at.Position > change.event.Position || at.Time.Before(c.since) {
 		return nil
 	}
-	if !a.evolve(change).equal(a) {
+	if !sameAction(evolve(a, change), a) {
 		return differs(change.event.Position, "action %s lacks its %s", a.ID, change.event.Type)
 	}
 	return nil
@@ -99,7 +100,7 @@ func (c *journalComparer) finish() error {
 }
 
 func (p *actionPair) compare() error {
-	if p.stored.equal(p.folded) {
+	if sameAction(p.stored, p.folded) {
 		return nil
 	}
 	got, _ := json.Marshal(p.stored) // only for the message

@@ -1,4 +1,4 @@
-package projections
+package folds
 
 import (
 	"cmp"
@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/logscan"
+	"github.com/veratown-bot/veratown/projections"
 )
 
 // followMemory is how long, in the log's time, a view that is being followed
@@ -20,8 +22,8 @@ const followMemory = time.Hour
 // time. A view is not safe for concurrent use.
 type JournalView struct {
 	log   events.Reader
-	store JournalStore // nil once it has proved useless
-	query JournalQuery
+	store projections.JournalStore // nil once it has proved useless
+	query projections.JournalQuery
 
 	folded events.Head // the last event that store and recent cover together
 	now    time.Time   // its time, if the view read it
@@ -30,7 +32,7 @@ type JournalView struct {
 
 // NewJournalView returns a view of log's journal. Without a store, as for an
 // archive, nothing expires: the view has every action in the log.
-func NewJournalView(log events.Reader, store JournalStore, q JournalQuery) *JournalView {
+func NewJournalView(log events.Reader, store projections.JournalStore, q projections.JournalQuery) *JournalView {
 	if store != nil {
 		q = q.Unexpired(time.Now())
 	}
@@ -39,15 +41,15 @@ func NewJournalView(log events.Reader, store JournalStore, q JournalQuery) *Jour
 
 // All yields the matching actions in the order of their requests, and stops
 // after the first error.
-func (v *JournalView) All(ctx context.Context) iter.Seq2[Action, error] {
-	return func(yield func(Action, error) bool) {
+func (v *JournalView) All(ctx context.Context) iter.Seq2[projections.Action, error] {
+	return func(yield func(projections.Action, error) bool) {
 		base, err := events.BaseOf(ctx, v.log)
 		if err != nil {
-			yield(Action{}, err)
+			yield(projections.Action{}, err)
 			return
 		}
 		last := base.Head.Position // the store may not have been swept yet
-		emit := func(a Action) bool {
+		emit := func(a projections.Action) bool {
 			if a.Requested.Position <= last || !v.query.Matches(a) {
 				return true
 			}
@@ -61,7 +63,7 @@ func (v *JournalView) All(ctx context.Context) iter.Seq2[Action, error] {
 		// log's, it shows again.
 		v.store, v.folded, v.recent = nil, base.Head, make(actionSet)
 		if err := v.advance(ctx); err != nil {
-			yield(Action{}, err)
+			yield(projections.Action{}, err)
 			return
 		}
 		emitAll(v.recent.sorted(), emit)
@@ -69,13 +71,13 @@ func (v *JournalView) All(ctx context.Context) iter.Seq2[Action, error] {
 }
 
 // mergeStored emits the stored records, brought up to date, and then the new ones.
-func (v *JournalView) mergeStored(ctx context.Context, emit func(Action) bool) error {
-	checkpoint, err := trusted(ctx, v.log, v.store, JournalName)
+func (v *JournalView) mergeStored(ctx context.Context, emit func(projections.Action) bool) error {
+	checkpoint, err := projections.TrustedCheckpoint(ctx, v.log, v.store, JournalName)
 	if err != nil {
 		return err
 	}
-	if last, _, err := eventAt(ctx, v.log, checkpoint.Position); err != nil || time.Until(last.Time) > expiryMargin {
-		return cmp.Or(err, errExpiredEarly)
+	if last, _, err := logscan.EventAt(ctx, v.log, checkpoint.Position); err != nil || time.Until(last.Time) > expiryMargin {
+		return cmp.Or(err, projections.ErrExpiredEarly)
 	}
 	v.folded, v.recent = checkpoint.Head, make(actionSet)
 	if err := v.advance(ctx); err != nil {
@@ -106,13 +108,13 @@ func (v *JournalView) mergeStored(ctx context.Context, emit func(Action) bool) e
 
 // stored yields the store's matches, but none until it knows that no rebuild has
 // taken away one before it.
-func (v *JournalView) stored(ctx context.Context, checkpoint Checkpoint) iter.Seq2[Action, error] {
+func (v *JournalView) stored(ctx context.Context, checkpoint projections.Checkpoint) iter.Seq2[projections.Action, error] {
 	const pageSize = 500
-	return func(yield func(Action, error) bool) {
-		var page []Action
+	return func(yield func(projections.Action, error) bool) {
+		var page []projections.Action
 		flush := func() bool {
 			if err := intact(ctx, v.store, JournalName, checkpoint); err != nil {
-				yield(Action{}, err)
+				yield(projections.Action{}, err)
 				return false
 			}
 			for _, a := range page {
@@ -125,7 +127,7 @@ func (v *JournalView) stored(ctx context.Context, checkpoint Checkpoint) iter.Se
 		}
 		for a, err := range v.store.FindActions(ctx, v.query) {
 			if err != nil {
-				yield(Action{}, err)
+				yield(projections.Action{}, err)
 				return
 			}
 			if page = append(page, a); len(page) == pageSize && !flush() {
@@ -136,7 +138,7 @@ func (v *JournalView) stored(ctx context.Context, checkpoint Checkpoint) iter.Se
 	}
 }
 
-func emitAll(actions []Action, emit func(Action) bool) {
+func emitAll(actions []projections.Action, emit func(projections.Action) bool) {
 	for _, a := range actions {
 		if !emit(a) {
 			return
@@ -146,7 +148,7 @@ func emitAll(actions []Action, emit func(Action) bool) {
 
 // advance folds the log's new events into v.recent.
 func (v *JournalView) advance(ctx context.Context) error {
-	return inBatches(ctx, v.log, v.folded.Position+1, func(batch []events.Event) error {
+	return logscan.InBatches(ctx, v.log, v.folded.Position+1, func(batch []events.Event) error {
 		changes, err := changesIn(batch, v.query.Since)
 		if err != nil {
 			return err
@@ -158,30 +160,30 @@ func (v *JournalView) advance(ctx context.Context) error {
 		}
 		v.recent.fold(changes)
 		for _, c := range changes {
-			if !v.query.matchesRequest(v.recent[c.action]) {
+			if !v.query.MatchesRequest(v.recent[c.action]) {
 				delete(v.recent, c.action)
 			}
 		}
 		last := batch[len(batch)-1]
-		v.folded, v.now = headAt(last), last.Time
+		v.folded, v.now = logscan.HeadAt(last), last.Time
 		return nil
 	})
 }
 
 // Changed yields the matching actions that have changed since the last call to
 // All or Changed, in the order of their requests. All must have run to its end.
-func (v *JournalView) Changed(ctx context.Context) iter.Seq2[Action, error] {
-	return func(yield func(Action, error) bool) {
+func (v *JournalView) Changed(ctx context.Context) iter.Seq2[projections.Action, error] {
+	return func(yield func(projections.Action, error) bool) {
 		changed, err := v.changed(ctx)
 		if err != nil {
-			yield(Action{}, err)
+			yield(projections.Action{}, err)
 			return
 		}
-		emitAll(changed, func(a Action) bool { return yield(a, nil) })
+		emitAll(changed, func(a projections.Action) bool { return yield(a, nil) })
 	}
 }
 
-func (v *JournalView) changed(ctx context.Context) ([]Action, error) {
+func (v *JournalView) changed(ctx context.Context) ([]projections.Action, error) {
 	before := v.folded.Position
 	if err := v.advance(ctx); err != nil || v.folded.Position == before {
 		return nil, err
@@ -189,11 +191,11 @@ func (v *JournalView) changed(ctx context.Context) ([]Action, error) {
 	changed := make(actionSet)
 	for id, a := range v.recent {
 		// A record loaded from a store that is ahead of the view waits its turn.
-		if at := a.latest().Position; before < at && at <= v.folded.Position && v.query.Matches(a) {
+		if at := latestStage(a).Position; before < at && at <= v.folded.Position && v.query.Matches(a) {
 			changed[id] = a
 		}
 	}
-	maps.DeleteFunc(v.recent, func(_ string, a Action) bool {
+	maps.DeleteFunc(v.recent, func(_ string, a projections.Action) bool {
 		return a.Finished.Position != 0 && v.now.Sub(a.Finished.Time).Abs() > followMemory
 	})
 	return changed.sorted(), nil

@@ -1,4 +1,4 @@
-package projections
+package folds
 
 import (
 	"encoding/json"
@@ -10,6 +10,7 @@ import (
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/coreevent"
+	"github.com/veratown-bot/veratown/internal/logscan"
 )
 
 // MomentPart names the part of an [events.Base] that holds a [Moment].
@@ -107,7 +108,7 @@ func (m *Moment) applyToRooms(e *events.Event) error {
 			return err
 		}
 	}
-	m.Head, m.Time = headAt(*e), e.Time
+	m.Head, m.Time = logscan.HeadAt(*e), e.Time
 	return nil
 }
 

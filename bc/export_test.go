@@ -1,0 +1,3 @@
+package bc
+
+var Decoders = decoders
