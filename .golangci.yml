@@ -68,25 +68,27 @@ linters:
           deny:
             - pkg: github.com/veratown-bot/veratown/projections
               desc: actors never decide from a projection; have cmd inject a query
+            - pkg: github.com/veratown-bot/veratown/internal/query/folds
+              desc: actors never decide from a projection; have cmd inject a query
             - pkg: github.com/veratown-bot/veratown/cmd
               desc: cmd is the top layer
         projections:
-          files: ["${base-path}/projections/**", "${base-path}/audit/**", "${base-path}/internal/storage/mongostore/**"]
+          files: ["${base-path}/projections/**", "${base-path}/internal/query/**"]
           deny:
             - pkg: github.com/veratown-bot/veratown/actors
               desc: projections and audits read the log alone
             - pkg: github.com/veratown-bot/veratown/cmd
               desc: cmd is the top layer
-        # The MongoDB store implements the projections' interface, so the rule above holds for it.
+        # internal/query builds on the projections, so the rule above holds for it.
         plumbing:
-          files: ["${base-path}/internal/**", "!${base-path}/internal/testkit/**", "!${base-path}/internal/storage/mongostore/**"]
+          files: ["${base-path}/internal/**", "!${base-path}/internal/testkit/**", "!${base-path}/internal/query/**"]
           deny:
             - pkg: github.com/veratown-bot/veratown/actors
               desc: internal is plumbing, below the actors
             - pkg: github.com/veratown-bot/veratown/projections
               desc: internal is plumbing, below the projections
-            - pkg: github.com/veratown-bot/veratown/audit
-              desc: internal is plumbing, below the audit
+            - pkg: github.com/veratown-bot/veratown/internal/query
+              desc: internal is plumbing, below the queries
             - pkg: github.com/veratown-bot/veratown/cmd
               desc: cmd is the top layer
         contract:

@@ -12,12 +12,12 @@ import (
 
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/actortest"
-	"github.com/veratown-bot/veratown/audit"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/bcsim"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/coreevent"
+	"github.com/veratown-bot/veratown/internal/query/audit"
 )
 
 // recoveryTime is how long a town may take to mend itself once the faults have ended.

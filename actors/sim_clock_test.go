@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/veratown-bot/veratown/audit"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/query/audit"
 )
 
 // A wrongClock is a fault of the simulation: the machine's clock jumps, forwards or

@@ -14,7 +14,7 @@ import (
 	"sync"
 
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/folds"
+	"github.com/veratown-bot/veratown/internal/query/folds"
 	"github.com/veratown-bot/veratown/internal/sqlitefile"
 	"github.com/veratown-bot/veratown/projections"
 )

@@ -15,7 +15,7 @@ import (
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/sqlitelog"
-	"github.com/veratown-bot/veratown/internal/folds"
+	"github.com/veratown-bot/veratown/internal/query/folds"
 	"github.com/veratown-bot/veratown/internal/sqlitefile"
 	"github.com/veratown-bot/veratown/internal/testkit/loggen"
 	"github.com/veratown-bot/veratown/projections"

@@ -11,9 +11,9 @@ import (
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/audit"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/memlog"
+	"github.com/veratown-bot/veratown/internal/query/audit"
 )
 
 // settling is the time that a restarted town gets to close what was left open.

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors"
-	"github.com/veratown-bot/veratown/audit"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/memlog"
+	"github.com/veratown-bot/veratown/internal/query/audit"
 	"github.com/veratown-bot/veratown/internal/testkit/loggen"
 )
 

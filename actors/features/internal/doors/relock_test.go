@@ -10,9 +10,9 @@ import (
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/actors/features/internal/doors"
 	"github.com/veratown-bot/veratown/actors/world"
-	"github.com/veratown-bot/veratown/audit"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/query/audit"
 )
 
 func TestLateSaveLeavesNoDoorOpen(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/events/sqlitelog"
-	"github.com/veratown-bot/veratown/internal/folds"
+	"github.com/veratown-bot/veratown/internal/query/folds"
 	"github.com/veratown-bot/veratown/projections/sqlitestore"
 )
 

@@ -6,9 +6,9 @@ import (
 
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/archive"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
+	"github.com/veratown-bot/veratown/internal/query/mongostore"
 	"github.com/veratown-bot/veratown/internal/storage/esdblog"
 	"github.com/veratown-bot/veratown/internal/storage/mongolog"
-	"github.com/veratown-bot/veratown/internal/storage/mongostore"
 	"github.com/veratown-bot/veratown/projections"
 	"github.com/veratown-bot/veratown/projections/sqlitestore"
 )

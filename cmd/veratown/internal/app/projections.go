@@ -13,8 +13,8 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/control"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/folds"
-	"github.com/veratown-bot/veratown/internal/storage/mongostore"
+	"github.com/veratown-bot/veratown/internal/query/folds"
+	"github.com/veratown-bot/veratown/internal/query/mongostore"
 	"github.com/veratown-bot/veratown/projections"
 	"github.com/veratown-bot/veratown/projections/sqlitestore"
 )

@@ -10,10 +10,10 @@ import (
 	"slices"
 
 	"github.com/veratown-bot/veratown/actors"
-	"github.com/veratown-bot/veratown/audit"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/coreevent"
-	"github.com/veratown-bot/veratown/internal/folds"
+	"github.com/veratown-bot/veratown/internal/query/audit"
+	"github.com/veratown-bot/veratown/internal/query/folds"
 )
 
 // Checked is a whole export that has passed every check.

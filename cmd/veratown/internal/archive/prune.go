@@ -13,10 +13,10 @@ import (
 
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/audit"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/coreevent"
-	"github.com/veratown-bot/veratown/internal/folds"
+	"github.com/veratown-bot/veratown/internal/query/audit"
+	"github.com/veratown-bot/veratown/internal/query/folds"
 )
 
 // recordTime outlasts a write to the log and the next try.

@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/veratown-bot/veratown/actors"
-	"github.com/veratown-bot/veratown/audit"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/coreevent"
+	"github.com/veratown-bot/veratown/internal/query/audit"
 )
 
 type explainFlags struct{ all, json, utc bool }

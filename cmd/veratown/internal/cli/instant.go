@@ -13,7 +13,7 @@ import (
 
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/folds"
+	"github.com/veratown-bot/veratown/internal/query/folds"
 )
 
 const instantHelp = `WHEN is a position in the log, as "veratown events" shows it, or a time: now, a

@@ -19,7 +19,7 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/search"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/coreevent"
-	"github.com/veratown-bot/veratown/internal/folds"
+	"github.com/veratown-bot/veratown/internal/query/folds"
 )
 
 // recentEvents is more than a terminal has room for.

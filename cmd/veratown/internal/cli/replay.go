@@ -14,7 +14,7 @@ import (
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/coreevent"
-	"github.com/veratown-bot/veratown/internal/folds"
+	"github.com/veratown-bot/veratown/internal/query/folds"
 )
 
 const (

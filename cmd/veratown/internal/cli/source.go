@@ -11,11 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/veratown-bot/veratown/audit"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/app"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/archive"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/query/audit"
 	"github.com/veratown-bot/veratown/projections"
 )
 

@@ -10,10 +10,10 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/veratown-bot/veratown/audit"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/sqlitelog"
-	"github.com/veratown-bot/veratown/internal/folds"
+	"github.com/veratown-bot/veratown/internal/query/audit"
+	"github.com/veratown-bot/veratown/internal/query/folds"
 	"github.com/veratown-bot/veratown/internal/testkit/loggen"
 	"github.com/veratown-bot/veratown/projections"
 	"github.com/veratown-bot/veratown/projections/sqlitestore"

@@ -11,10 +11,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/veratown-bot/veratown/audit"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/coreevent"
+	"github.com/veratown-bot/veratown/internal/query/audit"
 	"github.com/veratown-bot/veratown/projections"
 )
 

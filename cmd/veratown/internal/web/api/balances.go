@@ -8,7 +8,7 @@ import (
 
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/folds"
+	"github.com/veratown-bot/veratown/internal/query/folds"
 )
 
 type balance struct {

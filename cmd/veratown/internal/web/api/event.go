@@ -4,10 +4,10 @@ import (
 	"encoding/json"
 	"time"
 
-	"github.com/veratown-bot/veratown/audit"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/search"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/coreevent"
+	"github.com/veratown-bot/veratown/internal/query/audit"
 )
 
 // EventJSON returns e as /events and /stream give it, on one line: as it is

@@ -15,7 +15,7 @@ import (
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/problem"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/folds"
+	"github.com/veratown-bot/veratown/internal/query/folds"
 )
 
 // positionOf reads the parameter name, whose text is a position or a time.

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/veratown-bot/veratown/audit"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/search"
+	"github.com/veratown-bot/veratown/internal/query/audit"
 )
 
 // firstWindow is how many positions a query reads at first. Each further window

@@ -9,7 +9,7 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/redact"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/token"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/folds"
+	"github.com/veratown-bot/veratown/internal/query/folds"
 	"github.com/veratown-bot/veratown/internal/secretstake"
 )
 

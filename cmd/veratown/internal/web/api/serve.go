@@ -12,9 +12,9 @@ import (
 
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/audit"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/problem"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/query/audit"
 )
 
 // patience bounds each request, whether it waits for an actor or reads the log.

@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/veratown-bot/veratown/audit"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/coreevent"
+	"github.com/veratown-bot/veratown/internal/query/audit"
 	"github.com/veratown-bot/veratown/internal/testkit/loggen"
 )
 

@@ -9,10 +9,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/veratown-bot/veratown/audit"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/coreevent"
+	"github.com/veratown-bot/veratown/internal/query/audit"
 )
 
 func verify(t *testing.T, log []events.Event, head string) (audit.Report, error) {

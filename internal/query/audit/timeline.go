@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/folds"
+	"github.com/veratown-bot/veratown/internal/query/folds"
 	"github.com/veratown-bot/veratown/projections"
 )
 
