@@ -198,14 +198,14 @@ func (j *judge) checkDispatch(a *judgedAction, e events.Event, d coreevent.Actio
 func (j *judge) checkAuthority(e events.Event, d events.Data) {
 	switch d := d.(type) {
 	case coreevent.CommandReceived:
+		j.commands[e.Correlation] = d.Command
+		j.reached["!"+d.Command]++
 		if d.Channel == coreevent.ChannelAPI {
 			j.lastRequest = e.ID
 			return
 		} else if d.Channel == coreevent.ChannelTown { // a feature gave it, for a command that is judged itself
 			return
 		}
-		j.commands[e.Correlation] = d.Command
-		j.reached["!"+d.Command]++
 		if m, _ := simRegistry().Match(d.Command); m.Admin && (!d.Admin || e.By == events.ByMember(j.outsider)) {
 			j.forbidden[e.Correlation] = true
 		}

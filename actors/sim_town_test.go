@@ -287,16 +287,17 @@ func (s *simulation) pay(m feature.Move) {
 // request asks what the HTTP API and the shell would.
 func (s *simulation) request(room string) {
 	type args = map[string]any
-	move := args{
-		"kind":   oneOf(s.dice, "walk", "walk", "teleport", "back", "gather", "follow", "fly"),
-		"member": s.anyone(), "leader": s.anyone(), "to": oneOf(s.dice, "xy:"+s.tile().String(), "key:yard"), "limit_seconds": 10,
-	}
+	member, to := s.anyone(), oneOf(s.dice, "xy:"+s.tile().String(), "key:yard")
+	move := oneOf(s.dice,
+		args{"kind": "walk", "member": member, "to": to}, args{"kind": oneOf(s.dice, "walk", "teleport", "fly"), "member": member, "to": to},
+		args{"kind": "back", "member": member}, args{"kind": "gather", "to": to},
+		args{"kind": "follow", "member": member, "leader": s.anyone(), "limit_seconds": 10})
 	r := oneOf(s.dice, []actors.Request{
 		{Command: "move submit", Args: args{"move": move}},
 		{Command: "move submit", Args: args{"move": move, "key": oneOf(s.dice, "a", "b")}},
 		{Command: oneOf(s.dice, "move submit", "move plan"), Args: args{"move": move}},
 		{Command: oneOf(s.dice, "move inspect", "move withdraw"), Args: args{"id": s.judge.lastRequest}},
-		{Command: "move halt", Args: args{"member": move["member"]}},
+		{Command: "move halt", Args: args{"member": member}},
 		{Command: oneOf(s.dice, "move survey", "move resync", "map get", "who", "location list", "door list", "undo")},
 		{Command: fmt.Sprintf("credits grant @%d 2", s.anyone()), Key: oneOf(s.dice, "", "c")},
 		{Command: fmt.Sprintf("map walk @%d to xy:%s", s.anyone(), s.tile())},
