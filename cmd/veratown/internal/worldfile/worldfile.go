@@ -3,7 +3,9 @@
 package worldfile
 
 import (
+	"bytes"
 	"encoding/json"
+	"fmt"
 	"reflect"
 	"slices"
 	"strconv"
@@ -33,8 +35,6 @@ type File struct {
 // mapText is a map as the game's /mapcopy prints it.
 type mapText struct{ m *grid.Map }
 
-func (t mapText) MarshalText() ([]byte, error) { return []byte(t.m.Export()), nil }
-
 func (t *mapText) UnmarshalText(text []byte) (err error) {
 	t.m, err = grid.Read(text)
 	return err
@@ -50,47 +50,65 @@ func kindsOf(extra []func() feature.Feature) (kinds []feature.Kind) {
 	return kinds
 }
 
-// newStruct returns a struct with the fields Format, one for each kind, Map and End. The
-// field of a kind has the type that typeOf gives.
-func newStruct(kinds []feature.Kind, typeOf func(feature.Kind) reflect.Type) reflect.Value {
-	fields := []reflect.StructField{{Name: "Format", Type: reflect.TypeFor[int](), Tag: `json:"format"`}}
+// newStruct returns a struct with the fields Format, one for each kind, Map and End.
+func newStruct(kinds []feature.Kind) reflect.Value {
+	fields := []reflect.StructField{{Name: "Format", Type: reflect.TypeFor[int]()}}
 	for i, k := range kinds {
+		section := reflect.SliceOf(reflect.TypeOf(k.Of))
+		if k.Single {
+			section = reflect.PointerTo(reflect.TypeOf(k.Of))
+		}
 		fields = append(fields, reflect.StructField{
-			Name: "Section" + strconv.Itoa(i), Type: typeOf(k), Tag: reflect.StructTag("json:" + strconv.Quote(k.Section)),
+			Name: "Section" + strconv.Itoa(i), Type: section, Tag: reflect.StructTag("json:" + strconv.Quote(k.Section)),
 		})
 	}
 	return reflect.New(reflect.StructOf(append(fields,
-		reflect.StructField{Name: "Map", Type: reflect.TypeFor[*mapText](), Tag: `json:"map,omitempty"`},
-		reflect.StructField{Name: "End", Type: reflect.TypeFor[bool](), Tag: `json:"end"`},
+		reflect.StructField{Name: "Map", Type: reflect.TypeFor[*mapText]()},
+		reflect.StructField{Name: "End", Type: reflect.TypeFor[bool]()},
 	))).Elem()
 }
 
 // Format returns the text of a file with all of a room's sections, and with m unless that is nil.
 func Format(sections world.File, m *grid.Map, extra ...func() feature.Feature) ([]byte, error) {
-	kinds := kindsOf(extra)
-	v := newStruct(kinds, func(feature.Kind) reflect.Type { return reflect.TypeFor[json.RawMessage]() })
-	v.FieldByName("Format").SetInt(format)
-	v.FieldByName("End").SetBool(true)
-	for i, k := range kinds {
-		v.Field(1 + i).SetBytes(sections[k.Section])
+	text := fmt.Appendf(nil, "# For \"veratown world apply\". Door codes are not in this file.\nformat: %d\n", format)
+	for _, k := range kindsOf(extra) {
+		section, err := formatSection(k, sections[k.Section])
+		if err != nil {
+			return nil, err
+		}
+		text = append(text, section...)
 	}
 	if m != nil {
-		v.FieldByName("Map").Set(reflect.ValueOf(&mapText{m}))
+		text = fmt.Appendf(text, "map: %q\n", m.Export())
 	}
-	text, err := config.FormatDocument(v.Interface())
-	return append([]byte("# For \"veratown world apply\". Door codes are not in this file.\n"), text...), err
+	return append(text, "end: true\n"...), nil
+}
+
+// formatSection formats a list one definition at a time, since the YAML library takes about
+// a kilobyte of memory for each value of a document.
+func formatSection(k feature.Kind, data json.RawMessage) (text []byte, err error) {
+	var list []json.RawMessage
+	if k.Single || json.Unmarshal(data, &list) != nil || len(list) == 0 {
+		return config.FormatDocument(world.File{k.Section: data})
+	}
+	for i := range list {
+		part, err := config.FormatDocument(map[string]any{k.Section: list[i : i+1]})
+		if err != nil {
+			return nil, err
+		}
+		if i > 0 {
+			_, part, _ = bytes.Cut(part, []byte("\n")) // the section's name
+		}
+		text = append(text, part...)
+	}
+	return text, nil
 }
 
 // Read reads the file at path, for a town with these extra features. Its error lists every
 // mistake of form, with its line.
 func Read(path string, extra ...func() feature.Feature) (*File, error) {
 	kinds := kindsOf(extra)
-	v := newStruct(kinds, func(k feature.Kind) reflect.Type {
-		if k.Single {
-			return reflect.PointerTo(reflect.TypeOf(k.Of))
-		}
-		return reflect.SliceOf(reflect.TypeOf(k.Of))
-	})
+	v := newStruct(kinds)
 	doc, err := config.ReadDocument("world file, so nothing was changed", path, v.Addr().Interface())
 	if err != nil {
 		return nil, err
