@@ -172,6 +172,17 @@ func (tn *Town) Replies(n bc.MemberNumber) []string {
 	return texts
 }
 
+// Said returns all that the bot has said to the whole room, a message to a line.
+func (tn *Town) Said() string {
+	var lines []string
+	for _, s := range tn.sent {
+		if s.get("Type").Str == "Chat" {
+			lines = append(lines, s.get("Content").Str)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
 // Sent returns every packet that the bot has written.
 func (tn *Town) Sent() []Sent { return slices.Clone(tn.sent) }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/coreevent"
+	"github.com/veratown-bot/veratown/internal/phrase"
 )
 
 // who turns an event's By into a name.
@@ -94,7 +95,7 @@ func outcome(d coreevent.ActionFinished) string {
 	}
 	status := string(d.Status)
 	if d.Reason != "" {
-		status += ": " + strings.ReplaceAll(d.Reason, "_", " ")
+		status += ": " + phrase.Words(d.Reason)
 	}
 	return strings.TrimSpace(strings.Join(parts, "; ") + " (" + status + ")")
 }

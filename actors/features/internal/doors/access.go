@@ -9,6 +9,7 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/world"
+	"github.com/veratown-bot/veratown/internal/lists"
 	"github.com/veratown-bot/veratown/internal/typing"
 )
 
@@ -38,7 +39,7 @@ func access(ctx feature.Context, _ feature.Caller, args struct {
 	case args.Add:
 		def.Access = slices.Concat(old, args.Who)
 	case args.Remove:
-		def.Access = without(old, args.Who...)
+		def.Access = lists.Without(old, args.Who...)
 	default:
 		def.Access = args.Who
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/internal/lists"
 )
 
 // A member may type maxGuesses wrong codes, and a door takes maxDoorGuesses from all
@@ -33,7 +34,7 @@ func (s *state) count(e CodeRefused) {
 	s.Guesses[e.Member] = guesses{Count: s.Guesses[e.Member].Count + 1, Until: until}
 	for _, key := range e.Doors {
 		g := s.DoorGuesses[key]
-		s.DoorGuesses[key] = guesses{Count: g.Count + 1, Until: until, From: append(without(g.From, e.Member), e.Member)}
+		s.DoorGuesses[key] = guesses{Count: g.Count + 1, Until: until, From: append(lists.Without(g.From, e.Member), e.Member)}
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/lists"
 )
 
 type state struct {
@@ -78,7 +79,7 @@ func (s *state) save(def world.Door) {
 	if s.Sites == nil {
 		s.Sites = map[string]site{}
 	}
-	s.Sites[def.Key], s.Retired = now, without(s.Retired, def.Key)
+	s.Sites[def.Key], s.Retired = now, lists.Without(s.Retired, def.Key)
 }
 
 // remove keeps the codes of as many removed doors as a room can have, so that
@@ -100,7 +101,7 @@ func (s *state) remove(e Removed) {
 func (s *state) setCodes(key string, codes []Code) {
 	if len(codes) == 0 {
 		delete(s.Codes, key)
-		s.Retired = without(s.Retired, key)
+		s.Retired = lists.Without(s.Retired, key)
 		return
 	}
 	if s.Codes == nil {
@@ -121,13 +122,8 @@ func (s *state) code(key, name string) (Code, bool) {
 	return Code{}, false
 }
 
-// without returns a copy of list that lacks some values.
-func without[T comparable](list []T, values ...T) []T {
-	return slices.DeleteFunc(slices.Clone(list), func(v T) bool { return slices.Contains(values, v) })
-}
-
 func (s *state) mark(key string, unset bool) {
-	s.Unset = without(s.Unset, key)
+	s.Unset = lists.Without(s.Unset, key)
 	if unset {
 		s.Unset = append(s.Unset, key)
 	}

@@ -2,11 +2,11 @@ package hotseat
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/features/internal/owed"
 	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/internal/phrase"
 )
 
 var eventTypes = append(owed.EventTypes(), joined{}, left{}, seated{}, asked{}, answered{}, passed{}, turnEnded{}, closed{})
@@ -87,7 +87,7 @@ func (closed) EventType() string    { return "hotseat.closed" }
 func (e joined) Describe() string { return fmt.Sprintf("%s opted in to the hot seat.", e.Member) }
 
 func (e left) Describe() string {
-	return fmt.Sprintf("%s is out of the hot seat game: %s.", e.Member, words(e.Reason))
+	return fmt.Sprintf("%s is out of the hot seat game: %s.", e.Member, phrase.Words(e.Reason))
 }
 
 func (e seated) Describe() string {
@@ -105,9 +105,7 @@ func (e passed) Describe() string {
 }
 
 func (e turnEnded) Describe() string {
-	return fmt.Sprintf("The turn of %s ended: %s.", e.Member, words(e.Reason))
+	return fmt.Sprintf("The turn of %s ended: %s.", e.Member, phrase.Words(e.Reason))
 }
 
-func (e closed) Describe() string { return "The hot seat game closed: " + words(e.Reason) + "." }
-
-func words(reason string) string { return strings.ReplaceAll(reason, "_", " ") }
+func (e closed) Describe() string { return "The hot seat game closed: " + phrase.Words(e.Reason) + "." }

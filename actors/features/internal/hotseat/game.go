@@ -9,6 +9,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/features/internal/owed"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/lists"
 )
 
 const (
@@ -48,7 +49,7 @@ func (g *game) Evolve(d events.Data) {
 	case joined:
 		g.Players = append(g.Players, e.Member)
 	case left:
-		g.Players = except(g.Players, e.Member)
+		g.Players = lists.Without(g.Players, e.Member)
 	case seated:
 		if e.Circuit {
 			g.Sat = nil
@@ -68,18 +69,14 @@ func (g *game) Evolve(d events.Data) {
 	}
 }
 
-func except(list []bc.MemberNumber, gone ...bc.MemberNumber) []bc.MemberNumber {
-	return slices.DeleteFunc(slices.Clone(list), func(n bc.MemberNumber) bool { return slices.Contains(gone, n) })
-}
-
 func (g *game) plays(n bc.MemberNumber) bool { return slices.Contains(g.Players, n) }
 
 // draw picks the next for the seat, of at least minPlayers. Nobody sits twice in
 // a circuit, or twice in a row.
 func (g *game) draw(random func(n int) int) seated {
-	e := seated{Turn: g.Turns + 1, Among: except(g.Players, g.Sat...), Circuit: len(g.Sat) == 0}
+	e := seated{Turn: g.Turns + 1, Among: lists.Without(g.Players, g.Sat...), Circuit: len(g.Sat) == 0}
 	if len(e.Among) == 0 {
-		e.Among, e.Circuit = except(g.Players, g.Sat[len(g.Sat)-1]), true
+		e.Among, e.Circuit = lists.Without(g.Players, g.Sat[len(g.Sat)-1]), true
 	}
 	e.Member = e.Among[random(len(e.Among))]
 	return e
@@ -90,7 +87,7 @@ func (g *game) waiting() bool { return g.Done < len(g.Askers) }
 
 // spent reports whether the turn has had every question that it can get.
 func (g *game) spent() bool {
-	return !g.waiting() && (g.Done >= maxQuestions || len(except(except(g.Players, g.Seat), g.Askers...)) == 0)
+	return !g.waiting() && (g.Done >= maxQuestions || len(lists.Without(lists.Without(g.Players, g.Seat), g.Askers...)) == 0)
 }
 
 var errNotPlaying = feature.Refuse("not_playing", "You are not in the game. Whisper me !hotseat join.")

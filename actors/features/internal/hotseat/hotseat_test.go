@@ -69,18 +69,6 @@ func (tn town) exchange() string {
 	return tn.tell(seat, "answer "+answer)
 }
 
-// heard returns what the bot has said to the whole room.
-func (tn town) heard() string {
-	var lines []string
-	for _, s := range tn.Sent() {
-		var chat struct{ Type, Content string }
-		if json.Unmarshal(s.Payload, &chat) == nil && chat.Type == "Chat" {
-			lines = append(lines, chat.Content)
-		}
-	}
-	return strings.Join(lines, "\n")
-}
-
 func (tn town) logged() string {
 	lines := slices.Clone(tn.Output())
 	for _, e := range tn.Events() {
@@ -120,18 +108,18 @@ func TestATurn(t *testing.T) {
 	want(t, tn.tell(seat, "status"), fmt.Sprintf(`%s asks you: "%s"`, other, question))
 	want(t, tn.tell(seat, "answer"), "missing")
 	want(t, tn.tell(seat, "answer "+answer), "You earned 5 credits")
-	want(t, tn.heard(), fmt.Sprintf("Member %s asked: \"%s\"\nMember %s answered: \"%s\"", other, question, seat, answer))
+	want(t, tn.Said(), fmt.Sprintf("Member %s asked: \"%s\"\nMember %s answered: \"%s\"", other, question, seat, answer))
 	tn.Leave(5)
 	want(t, tn.tell(seat, "pass"), "#5 asks you")
 	tn.Hears(4, "passed on your question")
 	tn.tell(seat, "answer !stop)")
-	want(t, tn.heard(), fmt.Sprintf("\"third' #9 answered: 'no\"\nMember %s answered: \"!stop]\"", seat))
+	want(t, tn.Said(), fmt.Sprintf("\"third' #9 answered: 'no\"\nMember %s answered: \"!stop]\"", seat))
 
 	if got := tn.credits(seat); got != 10 || len(tn.members("hotseat.seated")) != 2 {
 		t.Errorf("the seat earned %d, and the seats were %v", got, tn.members("hotseat.seated"))
 	}
 	tn.Stop()
-	if strings.Contains(tn.heard(), "zanzibar passed") || strings.Contains(tn.logged(), "zanzibar") {
+	if strings.Contains(tn.Said(), "zanzibar passed") || strings.Contains(tn.logged(), "zanzibar") {
 		t.Error("a passed question was posted, or a text was stored")
 	}
 }
@@ -212,10 +200,10 @@ func TestInterruptions(t *testing.T) {
 			seat, other := tn.pair()
 			tn.tell(other, "ask "+question)
 			c.interrupt(tn, seat)
-			want(t, tn.heard(), c.heard)
+			want(t, tn.Said(), c.heard)
 			want(t, tn.tell(seat, "answer "+answer), "not in the seat")
 			want(t, tn.tell(seat, "join"), "You are in.")
-			if tn.credits(seat) != 0 || strings.Contains(tn.heard(), question) {
+			if tn.credits(seat) != 0 || strings.Contains(tn.Said(), question) {
 				t.Error("the question was paid for, or posted")
 			}
 		})
@@ -225,7 +213,7 @@ func TestInterruptions(t *testing.T) {
 func TestAGameWithoutQuestionsCloses(t *testing.T) {
 	tn := newTown(t, 2, 3)
 	tn.Wait(4 * timeOut)
-	want(t, tn.heard(), "nobody is asking")
+	want(t, tn.Said(), "nobody is asking")
 	if seats := tn.members("hotseat.seated"); len(seats) != 3 {
 		t.Errorf("the seats were %v", seats)
 	}
@@ -258,7 +246,7 @@ func TestAnAnswerThatCouldNotBePostedIsOwnedUpTo(t *testing.T) {
 	tn.Wait(time.Minute)
 	tn.LogDown(false)
 	tn.Wait(10 * time.Second)
-	want(t, tn.heard(), "I could not post the answer of Member "+seat.String())
+	want(t, tn.Said(), "I could not post the answer of Member "+seat.String())
 	tn.Hears(seat, "You earned 5 credits")
 }
 
@@ -276,10 +264,10 @@ func TestTimeLostToTheLogIsGivenAgain(t *testing.T) {
 				tn.Wait(timeOut)
 			}
 			tryInVain(other, "ask "+question)
-			want(t, tn.heard(), "2 more minutes to ask")
+			want(t, tn.Said(), "2 more minutes to ask")
 			want(t, tn.tell(other, "ask "+question), "I have put your question to Member "+seat.String())
 			tryInVain(seat, "answer "+answer)
-			want(t, tn.heard(), "2 more minutes to answer")
+			want(t, tn.Said(), "2 more minutes to answer")
 			want(t, tn.tell(seat, "status"), question)
 			tn.Wait(timeOut)
 			tn.Hears(seat, "Your time ran out")

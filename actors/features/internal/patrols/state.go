@@ -9,6 +9,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/phrase"
 )
 
 // A Ref names the patrol that an event is about.
@@ -101,7 +102,7 @@ func (e RoomChanged) Describe() string {
 }
 
 func (e RoomRefused) Describe() string {
-	return fmt.Sprintf("Patrol %s could not take %s into room %s: %s.", e.Patrol, e.Helper, e.To, strings.ReplaceAll(e.Reason, "_", " "))
+	return fmt.Sprintf("Patrol %s could not take %s into room %s: %s.", e.Patrol, e.Helper, e.To, phrase.Words(e.Reason))
 }
 
 func (e Interrupted) Describe() string {

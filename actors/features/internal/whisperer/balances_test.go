@@ -27,7 +27,7 @@ func TestEveryBalanceIsTrueAfterAnUnguessedMessage(t *testing.T) {
 	tn.Wait(posting)
 	tn.Command(3, "whisperer guess @4")
 	tn.Wait(round)
-	want(t, heard(tn), "the author stays unknown")
+	want(t, tn.Said(), "the author stays unknown")
 	wantShown(t, tn, 100, 98, 100, 100)
 }
 
@@ -42,7 +42,7 @@ func TestTheLastGuessSettlesTheRoundThroughACrash(t *testing.T) {
 	tn.Command(5, "whisperer guess @2")
 	tn.Start()
 	wantShown(t, tn, 98, 98, 98, 106)
-	want(t, heard(tn), "it was Member #2")
+	want(t, tn.Said(), "it was Member #2")
 }
 
 func TestGuessingTimeLostToASleepIsRefunded(t *testing.T) {
@@ -52,7 +52,7 @@ func TestGuessingTimeLostToASleepIsRefunded(t *testing.T) {
 	tn.Command(3, "whisperer guess @4")
 	tn.Sleep(2 * round)
 	wantCredits(t, tn, 100, 100, 100, 100)
-	want(t, heard(tn), "called off")
+	want(t, tn.Said(), "called off")
 }
 
 // These are the moves of earlier versions, which showed every player with 100.

@@ -2,11 +2,11 @@ package whisperer
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/features/internal/owed"
 	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/internal/phrase"
 )
 
 var eventTypes = append(owed.EventTypes(), joined{}, left{}, barred{}, unbarred{}, submitted{}, posted{}, guessed{}, ended{})
@@ -103,7 +103,7 @@ func (e guessed) Describe() string {
 }
 
 func (e ended) Describe() string {
-	text := feature.Textf("Round %d, by %s, ended with a pot of %d: %s.", e.Round, e.Member, e.Pot, strings.ReplaceAll(e.Reason, "_", " "))
+	text := feature.Textf("Round %d, by %s, ended with a pot of %d: %s.", e.Round, e.Member, e.Pot, phrase.Words(e.Reason))
 	if len(e.Winners) > 0 {
 		text = text.Add(" %s got %s each.", e.Winners, feature.Credits(e.Share))
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/features/internal/owed"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/lists"
 )
 
 const (
@@ -48,11 +49,11 @@ func (g *game) Evolve(d events.Data) {
 	case joined:
 		g.Players = with(g.Players, e.Member)
 	case left:
-		g.Players = without(g.Players, e.Member)
+		g.Players = lists.Without(g.Players, e.Member)
 	case barred:
-		g.Players, g.Barred = without(g.Players, e.Member), with(g.Barred, e.Member)
+		g.Players, g.Barred = lists.Without(g.Players, e.Member), with(g.Barred, e.Member)
 	case unbarred:
-		g.Barred = without(g.Barred, e.Member)
+		g.Barred = lists.Without(g.Barred, e.Member)
 	case submitted:
 		g.Rounds, g.Open = e.Round, &round{Number: e.Round, Author: e.Member, Suspects: e.Suspects}
 	case posted:
@@ -73,10 +74,6 @@ func with(sorted []bc.MemberNumber, n bc.MemberNumber) []bc.MemberNumber {
 		return slices.Insert(sorted, i, n)
 	}
 	return sorted
-}
-
-func without(list []bc.MemberNumber, n bc.MemberNumber) []bc.MemberNumber {
-	return slices.DeleteFunc(list, func(m bc.MemberNumber) bool { return m == n })
 }
 
 var (

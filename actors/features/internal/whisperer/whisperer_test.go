@@ -1,7 +1,6 @@
 package whisperer_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -45,18 +44,6 @@ func newTown(t *testing.T) *actortest.Town {
 
 func submit(tn *actortest.Town, n bc.MemberNumber) { tn.Say(n, bc.Whisper, "!whisperer say "+planted) }
 
-// heard returns what the bot has said to the whole room.
-func heard(tn *actortest.Town) string {
-	var lines []string
-	for _, s := range tn.Sent() {
-		var chat struct{ Type, Content string }
-		if json.Unmarshal(s.Payload, &chat) == nil && chat.Type == "Chat" {
-			lines = append(lines, chat.Content)
-		}
-	}
-	return strings.Join(lines, "\n")
-}
-
 func want(t *testing.T, got, part string) {
 	t.Helper()
 	if !strings.Contains(got, part) {
@@ -92,7 +79,7 @@ func TestRightGuessesShareThePot(t *testing.T) {
 	tn.Sync("AccountBeep", map[string]any{"MemberNumber": 2, "Message": "Whisperer SAY “" + planted + "”"})
 	tn.Expect(3, "whisperer guess @2", "no message")
 	tn.Wait(posting)
-	want(t, heard(tn), `not mine: "`+planted+`"`)
+	want(t, tn.Said(), `not mine: "`+planted+`"`)
 	tn.Expect(3, "whisperer guess @1", "not a suspect")
 	tn.Expect(3, "whisperer guess @2", "You guessed Member #2")
 	tn.Expect(3, "whisperer guess @4", "had your guess")
@@ -101,7 +88,7 @@ func TestRightGuessesShareThePot(t *testing.T) {
 	tn.Command(4, "whisperer guess @2")
 	tn.Command(5, "whisperer guess @2")
 	tn.Wait(round)
-	want(t, heard(tn), "it was Member #2. A right guess wins 2 credits: Member #3, Member #4, Member #5.")
+	want(t, tn.Said(), "it was Member #2. A right guess wins 2 credits: Member #3, Member #4, Member #5.")
 	wantCredits(t, tn, 100, 100, 100, 100)
 
 	tn.Say(2, bc.Whisper, "!whisperer sya "+planted)
@@ -200,8 +187,8 @@ func TestRefusedSubmissions(t *testing.T) {
 	refused(bc.Whisper, "!whisperer join", "You are in")
 	tn.Wait(posting)
 	wantCredits(t, tn, 100, 100, 100, 100)
-	if heard(tn) != "" || strings.Contains(logged(tn), "zanzibar") {
-		t.Errorf("a refused text got out; the room heard %q", heard(tn))
+	if tn.Said() != "" || strings.Contains(logged(tn), "zanzibar") {
+		t.Errorf("a refused text got out; the room heard %q", tn.Said())
 	}
 }
 
@@ -224,7 +211,7 @@ func TestAnInterruptedRoundIsRefunded(t *testing.T) {
 				interrupt(tn)
 				tn.Wait(posting + round)
 				wantCredits(t, tn, 100, 100, 100, 100)
-				if got := heard(tn); strings.Contains(got, planted) != posted || strings.Contains(got, "called off") != posted {
+				if got := tn.Said(); strings.Contains(got, planted) != posted || strings.Contains(got, "called off") != posted {
 					t.Errorf("the room heard %q", got)
 				}
 				if n := strings.Count(logged(tn), "whisperer.ended"); n != 1 {
@@ -243,8 +230,8 @@ func TestBarringAnySuspectHoldsAMessageBack(t *testing.T) {
 	tn.Command(admin, "whisperer bar @4")
 	tn.Wait(posting)
 	wantCredits(t, tn, 100, 100, 100, 100)
-	if heard(tn) != "" {
-		t.Errorf("the room heard %q", heard(tn))
+	if tn.Said() != "" {
+		t.Errorf("the room heard %q", tn.Said())
 	}
 }
 
@@ -292,7 +279,7 @@ func TestQuotesStayText(t *testing.T) {
 	tn := newTown(t)
 	tn.Say(2, bc.Whisper, "!whisperer say ) /me *waves* (!stop "+strings.Repeat("🚀", 170))
 	tn.Wait(posting)
-	if got := heard(tn); !strings.HasPrefix(got, "(Whisperer: ") || strings.ContainsAny(got[1:], "()\n") {
+	if got := tn.Said(); !strings.HasPrefix(got, "(Whisperer: ") || strings.ContainsAny(got[1:], "()\n") {
 		t.Errorf("the room heard %q", got)
 	}
 }
@@ -336,14 +323,14 @@ func TestGuessingTimeLostToTheLogIsRefunded(t *testing.T) {
 	tn.LogDown(false)
 	tn.Wait(round)
 	wantCredits(t, tn, 100, 100, 100, 100)
-	want(t, heard(tn), "called off")
+	want(t, tn.Said(), "called off")
 }
 
 func TestAMessageInTheSendQueueIsHeldBack(t *testing.T) {
 	// A town of the same seed draws the same wait.
 	rehearsal := newTown(t)
 	submit(rehearsal, 2)
-	rehearsal.Until(posting, func() bool { return heard(rehearsal) != "" })
+	rehearsal.Until(posting, func() bool { return rehearsal.Said() != "" })
 
 	for _, line := range []string{"whisperer end", "whisperer bar @2"} {
 		t.Run(line, func(t *testing.T) {
@@ -355,14 +342,14 @@ func TestAMessageInTheSendQueueIsHeldBack(t *testing.T) {
 				tn.Command(n, "whisperer status")
 			}
 			tn.Wait(200 * time.Millisecond)
-			if !strings.Contains(logged(tn), "say.redacted") || heard(tn) != "" {
+			if !strings.Contains(logged(tn), "say.redacted") || tn.Said() != "" {
 				t.Fatal("the message is not in the queue")
 			}
 			tn.Command(admin, line)
 			tn.Wait(posting)
 			wantCredits(t, tn, 100, 100, 100, 100)
 			tn.Hears(2, "called off before it began")
-			if got := heard(tn); got != "" {
+			if got := tn.Said(); got != "" {
 				t.Errorf("the room heard %q", got)
 			}
 		})
@@ -436,6 +423,6 @@ func TestAMessageFitsWithTheLongestNames(t *testing.T) {
 	}
 	tn.Say(2, bc.Whisper, "!whisperer say #3 "+strings.Repeat("🚀", 197))
 	tn.Wait(posting)
-	want(t, heard(tn), "𠀀 #1000000013? ")
-	want(t, heard(tn), `not mine: "#3 🚀`)
+	want(t, tn.Said(), "𠀀 #1000000013? ")
+	want(t, tn.Said(), `not mine: "#3 🚀`)
 }

@@ -6,11 +6,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/veratown-bot/veratown/internal/phrase"
 	"github.com/veratown-bot/veratown/internal/query/folds"
 	"github.com/veratown-bot/veratown/projections"
 )
@@ -99,7 +99,7 @@ func runJournal(cmd *cobra.Command, from sourceFlags, f filterFlags) error {
 func describeAction(a projections.Action) string {
 	text := a.Summary
 	if a.Reason != "" {
-		text += " (" + strings.ReplaceAll(a.Reason, "_", " ") + ")"
+		text += " (" + phrase.Words(a.Reason) + ")"
 	}
 	if a.Evidence != nil && a.Evidence.Shows != "" {
 		text += "; BC showed " + a.Evidence.Shows

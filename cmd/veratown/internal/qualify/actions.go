@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/phrase"
 )
 
 // A move is one teleport.
@@ -139,5 +139,5 @@ func (t *trial) resign() error {
 }
 
 func unconfirmed(a feature.Action, o feature.Outcome) error {
-	return fmt.Errorf("could not %s: %s", a.Summary, strings.ReplaceAll(o.Reason, "_", " "))
+	return fmt.Errorf("could not %s: %s", a.Summary, phrase.Words(o.Reason))
 }
