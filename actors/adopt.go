@@ -9,6 +9,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/connection"
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
@@ -27,7 +28,7 @@ func (t *Town) Adopt(ctx context.Context, by, key string, admins ...bc.MemberNum
 		if len(admins) == 0 {
 			return nil, fmt.Errorf("no bot runs room %s, so name the admins to trust, by their member numbers", key)
 		}
-		return admins, t.recordIn(ctx, by, coreevent.RoomStream(key), coreevent.RoomAdopted{Admins: admins})
+		return admins, t.recordIn(ctx, by, events.RoomStream(key), coreevent.RoomAdopted{Admins: admins})
 	}
 	if why := r.Bot.Parked(); why != nil {
 		return nil, fmt.Errorf("room %s is parked until the next start: %w", key, why)

@@ -21,7 +21,7 @@ func (t *Town) Qualify(ctx context.Context, by string, result events.MovementQua
 }
 
 // Record notes work that was done on the town from outside, on behalf of by, and returns once
-// that is durable. It takes [events.LogPruned], and what an import from another bot records.
+// that is durable. It takes [coreevent.LogPruned], and what an import from another bot records.
 func (t *Town) Record(ctx context.Context, by string, d events.Data) error {
 	switch d.(type) {
 	case coreevent.LogPruned:

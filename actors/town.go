@@ -177,7 +177,7 @@ func (t *Town) startHelper(h Helper, a *directory.Account) {
 func (t *Town) startRoom(r Room, a *roomActors) {
 	cfg := t.cfg
 	a.edits.OnCrossed = func() { a.room.Tell(room.Repair{}) }
-	a.room.Run(coreevent.RoomStream(r.Key), a.connection, runtime.Supervised(a.park, room.New(room.Config{
+	a.room.Run(events.RoomStream(r.Key), a.connection, runtime.Supervised(a.park, room.New(room.Config{
 		Key: r.Key, Name: r.Settings.Name, Connection: a.connection, Host: a.host, Facts: cfg.Facts, StepTimeout: cfg.StepTimeout,
 		Edits: &a.edits, Directory: t.directory, Park: a.park,
 	})))

@@ -7,8 +7,8 @@ import (
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/memlog"
-	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 func TestAStateIsReadFromOutsideTheTown(t *testing.T) {
@@ -19,7 +19,7 @@ func TestAStateIsReadFromOutsideTheTown(t *testing.T) {
 	town.Command(1, "cheer")
 	town.Command(1, "cheer")
 	town.Wait(time.Second)
-	stream := coreevent.FeatureStream(actortest.Room, "x-cheer")
+	stream := events.FeatureStream(actortest.Room, "x-cheer")
 
 	states, err := actors.States(t.Context(), log, NewCheer)
 	if err != nil {
@@ -28,7 +28,7 @@ func TestAStateIsReadFromOutsideTheTown(t *testing.T) {
 	if got, _ := states[stream].(*Cheers); got == nil || got.Count != 2 {
 		t.Errorf("the feature's state is %#v", states[stream])
 	}
-	if got, _ := states[coreevent.RoomStream(actortest.Room)].(*coreevent.RoomState); got == nil || got.Self != actortest.Bot {
+	if got, _ := states[events.RoomStream(actortest.Room)].(*events.RoomState); got == nil || got.Self != actortest.Bot {
 		t.Errorf("the room's state is %#v", got)
 	}
 	if states, err = actors.States(t.Context(), log); err != nil || states[stream] != nil {

@@ -1,7 +1,6 @@
 package coreevent
 
 import (
-	"encoding/json"
 	"slices"
 
 	"github.com/veratown-bot/veratown/bc"
@@ -9,23 +8,8 @@ import (
 	"github.com/veratown-bot/veratown/events"
 )
 
-// RoomState is a room's stream, folded: the room as the log last saw it.
-// The zero value is a room that was never seen.
-type RoomState struct {
-	// Epoch is that of the visit under way, or 0 between visits.
-	Epoch    uint64            `json:"epoch,omitempty"`
-	Name     string            `json:"name,omitempty"`
-	Self     bc.MemberNumber   `json:"self,omitempty"`
-	Settings json.RawMessage   `json:"settings,omitempty"`
-	Admins   []bc.MemberNumber `json:"admins,omitempty"`
-	// Map is BC's MapData, for [grid.ParseMapData].
-	Map json.RawMessage `json:"map,omitempty"`
-	// Members is the roster, with nil for a member whose tile is unknown.
-	Members map[bc.MemberNumber]*grid.Point `json:"members,omitempty"`
-}
-
-// Evolve applies one event of the room's stream, and ignores any other.
-func (s *RoomState) Evolve(d events.Data) {
+// EvolveRoom applies one event of a room's stream to s, and ignores any other.
+func EvolveRoom(s *events.RoomState, d events.Data) {
 	switch d := d.(type) {
 	case RoomEntered:
 		s.Epoch, s.Name, s.Self, s.Members = d.Epoch, d.Name, d.Self, nil
@@ -49,15 +33,15 @@ func (s *RoomState) Evolve(d events.Data) {
 			s.Map = m.With(d.Cells...).MapData()
 		}
 	case MemberJoined:
-		s.place(d.Member, nil)
+		place(s, d.Member, nil)
 	case MemberMoved:
-		s.place(d.Member, d.At)
+		place(s, d.Member, d.At)
 	case MemberLeft:
 		delete(s.Members, d.Member)
 	}
 }
 
-func (s *RoomState) place(n bc.MemberNumber, at *grid.Point) {
+func place(s *events.RoomState, n bc.MemberNumber, at *grid.Point) {
 	if s.Members == nil {
 		s.Members = map[bc.MemberNumber]*grid.Point{}
 	}

@@ -10,10 +10,6 @@ import (
 // TownStream holds what concerns the whole town: claims and qualifications.
 const TownStream = "town"
 
-// RoomStream holds a room's roster, settings, map and positions. A room goes by
-// its key from the configuration, which has no slash.
-func RoomStream(room string) string { return "room/" + room }
-
 // ConnectionStream holds the logins and joins of a room's account.
 func ConnectionStream(room string) string { return "connection/" + room }
 
@@ -30,9 +26,6 @@ func CommandStream(room string) string { return "command/" + room }
 func MemberStream(room string, n bc.MemberNumber) string {
 	return "member/" + room + "/" + strconv.Itoa(int(n))
 }
-
-// FeatureStream holds one feature's commands and events in one room.
-func FeatureStream(room, feature string) string { return "feature/" + room + "/" + feature }
 
 // StreamRoom returns the key of the room that a stream belongs to, or "" if the
 // stream is town-wide.

@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/veratown-bot/veratown/actors/internal/store"
+	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
@@ -67,7 +68,7 @@ func upgrade(states map[string]json.RawMessage) error {
 }
 
 func (r oldRoom) get(feature, path string) gjson.Result {
-	return gjson.GetBytes(r.states[coreevent.FeatureStream(r.key, feature)], "of."+path)
+	return gjson.GetBytes(r.states[events.FeatureStream(r.key, feature)], "of."+path)
 }
 
 func raw(v gjson.Result) json.RawMessage { return json.RawMessage(v.Raw) }
@@ -179,7 +180,7 @@ func (r oldRoom) moveCooldowns() error {
 			continue
 		}
 		of := object{"cooldowns": all}
-		stream := coreevent.FeatureStream(r.key, feature)
+		stream := events.FeatureStream(r.key, feature)
 		for name, value := range gjson.GetBytes(r.states[stream], "of").Map() {
 			of[name] = raw(value)
 		}

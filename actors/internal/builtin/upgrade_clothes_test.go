@@ -8,7 +8,6 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/internal/store"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 func TestUpgradeKeepsShowersItemSetsAndClothesOwed(t *testing.T) {
@@ -21,12 +20,12 @@ func TestUpgradeKeepsShowersItemSetsAndClothesOwed(t *testing.T) {
 		return string(data)
 	}
 	owed := `{"3":[{"id":7,"group":"Hat","item":` + seal(`{"op":"restore"}`) + `,"since":"2026-01-02T03:04:05Z","shelved":"replaced"}]}`
-	showers := coreevent.FeatureStream("plaza", "shower")
+	showers := events.FeatureStream("plaza", "shower")
 	states := map[string]json.RawMessage{
-		coreevent.FeatureStream("plaza", "locations"): []byte(`{"of":{"locations":{"stall":{"key":"stall","name":"stall","region":"xy:5,5"}}}}`),
+		events.FeatureStream("plaza", "locations"): []byte(`{"of":{"locations":{"stall":{"key":"stall","name":"stall","region":"xy:5,5"}}}}`),
 		showers: []byte(`{"of":{"locations":["stall","gone"],"settings":{"seconds":4},"own_songs":true,
 			"hinted":[2],"bathing":[3],"owed":` + owed + `,"last_id":7}}`),
-		coreevent.FeatureStream("plaza", "outfits"): []byte(`{"of":{"retired":{"old":5},"sets":{
+		events.FeatureStream("plaza", "outfits"): []byte(`{"of":{"retired":{"old":5},"sets":{
 			"locked":{"key":"locked","revision":1,"pieces":[{"group":"ItemNeck","asset":"LeatherCollar","lock":"PasswordPadlock"}]},
 			"sign":{"key":"sign","revision":3,"pieces":[{"group":"ItemMisc","asset":"WoodenSign","sealed":` + seal(`{"text":{"Text":"Marmot"}}`) + `}]}}}}`),
 	}

@@ -6,12 +6,12 @@ import (
 	"testing"
 
 	"github.com/veratown-bot/veratown/actors/internal/store"
-	"github.com/veratown-bot/veratown/internal/coreevent"
+	"github.com/veratown-bot/veratown/events"
 )
 
 func TestAnOldBaseKeepsRulesCooldownsAndCasinoLimits(t *testing.T) {
 	const rule = `{"key":"hello","location":"hall","whisper":"Hi","grant":"gold","if":["not admin"],"cooldown":"1d12h","disabled":true}`
-	rules, casino := coreevent.FeatureStream("plaza", "rules"), coreevent.FeatureStream("plaza", "casino")
+	rules, casino := events.FeatureStream("plaza", "rules"), events.FeatureStream("plaza", "casino")
 	states := map[string]json.RawMessage{
 		rules:  []byte(`{"of":{"rules":{"hello":` + rule + `},"cooling":[{"rule":"hello","member":2,"at":"2026-01-01T12:00:00Z"}]}}`),
 		casino: []byte(`{"of":{"limits":{"blackjack":{"min":5,"max":1000,"betting":60,"turn":20},"roulette":{"min":2,"max":9,"betting":30}},"rounds":7}}`),
@@ -56,8 +56,8 @@ func TestAnOldBaseKeepsRulesCooldownsAndCasinoLimits(t *testing.T) {
 
 func TestARuleThatCannotWorkExportsAsDisabled(t *testing.T) {
 	states := map[string]json.RawMessage{
-		coreevent.FeatureStream("plaza", "locations"): []byte(`{"of":{"locations":{"hall":{"key":"hall","name":"Hall","region":"xy:5,5"}}}}`),
-		coreevent.FeatureStream("plaza", "rules"): []byte(`{"of":{"rules":{
+		events.FeatureStream("plaza", "locations"): []byte(`{"of":{"locations":{"hall":{"key":"hall","name":"Hall","region":"xy:5,5"}}}}`),
+		events.FeatureStream("plaza", "rules"): []byte(`{"of":{"rules":{
 			"a":{"key":"a","location":"gone","whisper":"Hi"},
 			"b":{"key":"b","location":"hall","itemset":"gone"},
 			"c":{"key":"c","location":"hall","whisper":"Hi","if":["pose:Kneeel"]},

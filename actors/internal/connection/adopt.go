@@ -58,7 +58,7 @@ func (c *core) adopt(admins []bc.MemberNumber, then func([]bc.MemberNumber, erro
 	admins = slices.DeleteFunc(slices.Clone(admins), c.trusts)
 	adopted := coreevent.RoomAdopted{Admins: admins}
 	c.sh.Send(c.Room, room.Adopt{RoomAdopted: adopted, Reply: c.sh.Expect(0, func(any) {
-		c.last.Evolve(adopted)
+		coreevent.EvolveRoom(&c.last, adopted)
 		c.lookAgain()
 		then(admins, nil)
 		c.pump()

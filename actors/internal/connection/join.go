@@ -11,7 +11,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/directory"
 	"github.com/veratown-bot/veratown/bc"
-	"github.com/veratown-bot/veratown/internal/coreevent"
+	"github.com/veratown-bot/veratown/events"
 )
 
 // A search is one round of join-or-create.
@@ -31,9 +31,9 @@ func (c *core) seek() {
 		c.call()
 		return
 	}
-	epoch, last := c.epoch, &coreevent.RoomState{}
+	epoch, last := c.epoch, &events.RoomState{}
 	c.search.pausing = false
-	c.sh.LoadInto(coreevent.RoomStream(c.Key), last, func() {
+	c.sh.LoadInto(events.RoomStream(c.Key), last, func() {
 		if c.epoch != epoch || c.phase != seeking {
 			return
 		}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
-	"github.com/veratown-bot/veratown/internal/coreevent"
+	"github.com/veratown-bot/veratown/events"
 )
 
 // Anyone can create a room of the town's name while it is free, with any admins,
@@ -20,7 +20,7 @@ import (
 // trust is what a connection knows when it judges a room.
 type trust struct {
 	// last is the town's room, as the log has it.
-	last coreevent.RoomState
+	last events.RoomState
 	// made is set if the room that comes next is one that the bot has just created.
 	made bool
 	// adopted is set from an adoption until the next room is judged.

@@ -5,7 +5,6 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/actors/internal/store"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // A commit takes so many bytes of edits, counting envelopeBytes for each. That leaves room
@@ -57,7 +56,7 @@ func (h *core) recordEdit(edit feature.Edit) {
 	case kind.Feature == ownName:
 		h.fold(h.sh.Record(d), d)
 	case u == nil: // the features are yet to load their states
-		h.fold(h.sh.RecordIn(coreevent.FeatureStream(h.Key, kind.Feature), d), d)
+		h.fold(h.sh.RecordIn(events.FeatureStream(h.Key, kind.Feature), d), d)
 	default:
 		h.fold(u.sh.Record(d), d)
 	}

@@ -21,7 +21,6 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/wardrobe"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // Config is what a host needs. Only the host's actor uses it.
@@ -167,7 +166,7 @@ func (h *core) nested() []*unit { return h.units[1:] }
 func (h *core) add(newFeature func() feature.Feature) {
 	f := newFeature()
 	u := h.list(f)
-	u.sh = h.sh.Nest(coreevent.FeatureStream(h.Key, f.Name), func(sh *runtime.Scope) (runtime.Core, runtime.State) {
+	u.sh = h.sh.Nest(events.FeatureStream(h.Key, f.Name), func(sh *runtime.Scope) (runtime.Core, runtime.State) {
 		h.abandon(u)
 		in := newInstance(h, u, sh, newFeature())
 		return in, in.folded()

@@ -7,11 +7,10 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/coreevent"
 	"github.com/veratown-bot/veratown/internal/moves"
 )
 
-func noticeStream(room string) string { return coreevent.FeatureStream(room, moves.Feature) }
+func noticeStream(room string) string { return events.FeatureStream(room, moves.Feature) }
 
 // notified returns who is told if the route is cut short.
 func (r *Route) notified() (all []bc.MemberNumber) {

@@ -24,10 +24,10 @@ const maxCells = 100
 const maxLogged = 256 << 10
 
 // State is the room's stream, folded.
-type State struct{ coreevent.RoomState }
+type State struct{ events.RoomState }
 
 // Evolve implements [runtime.State].
-func (s *State) Evolve(_ events.Event, d events.Data) { s.RoomState.Evolve(d) }
+func (s *State) Evolve(_ events.Event, d events.Data) { coreevent.EvolveRoom(&s.RoomState, d) }
 
 // Unfinished ends a visit that a crash cut short.
 func (s *State) Unfinished(finish func(string, runtime.Cause, events.Data)) {

@@ -105,5 +105,5 @@ func TestEventsThatNobodyWaitsForLinger(t *testing.T) {
 }
 
 func turn(env *runtime.Env, d events.Data) runtime.Append {
-	return runtime.Append{Events: []events.Event{env.NewEvent(coreevent.RoomStream("plaza"), runtime.Cause{}, d)}}
+	return runtime.Append{Events: []events.Event{env.NewEvent(events.RoomStream("plaza"), runtime.Cause{}, d)}}
 }

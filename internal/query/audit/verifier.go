@@ -80,7 +80,7 @@ type state struct {
 }
 
 // NewVerifier returns a verifier of the events that follow base, which is zero
-// for a log that was never pruned. The catalog must have [events.CoreTypes].
+// for a log that was never pruned. The catalog must have [coreevent.Types].
 func NewVerifier(catalog *events.Catalog, base events.Base) (*Verifier, error) {
 	v := &Verifier{catalog: catalog, head: base.Head, time: base.Time, state: state{Format: partFormat}}
 	if base.Head.Position > 0 {

@@ -60,7 +60,7 @@ func (w *town) live(rng *rand.Rand, n int) {
 	for range n {
 		if len(w.ids) == 0 || rng.IntN(3) == 0 {
 			w.ids = append(w.ids, w.writer.Append(w, w.log, logtest.Entry{
-				Stream: coreevent.RoomStream([]string{"plaza", "inn"}[rng.IntN(2)]), By: events.ByMember(bc.MemberNumber(rng.IntN(3))),
+				Stream: events.RoomStream([]string{"plaza", "inn"}[rng.IntN(2)]), By: events.ByMember(bc.MemberNumber(rng.IntN(3))),
 				Data: coreevent.ActionRequested{Kind: "map.step", Target: bc.MemberNumber(rng.IntN(3))},
 			})[0].ID)
 			continue

@@ -29,7 +29,7 @@ type Moment struct {
 
 // A Room is one room of a [Moment].
 type Room struct {
-	coreevent.RoomState
+	events.RoomState
 	// Routes holds those under way, in the order in which they began.
 	Routes []Route `json:"routes,omitempty"`
 	// Locations and Doors are by key.
@@ -142,7 +142,7 @@ func (r *Room) evolve(e *events.Event, data events.Data) {
 	case events.RouteStopped:
 		r.Routes = slices.DeleteFunc(r.Routes, func(route Route) bool { return route.ID == d.Route })
 	default:
-		r.Evolve(d)
+		coreevent.EvolveRoom(&r.RoomState, d)
 	}
 }
 

@@ -34,7 +34,7 @@ const storedMoment = `{"head":{"position":8,"hash":"h"},"time":"2026-01-01T12:00
 	`"generation":1,"tiles":[[2,0]]}]}},"ledger":{"house":-5,"members":{"2":{"available":5,"reserved":0}}}}`
 
 func TestMomentIsAStoredFormat(t *testing.T) {
-	room, member := coreevent.RoomStream("plaza"), coreevent.MemberStream("plaza", 2)
+	room, member := events.RoomStream("plaza"), coreevent.MemberStream("plaza", 2)
 	first, goal := grid.Point{X: 1}, grid.Point{X: 2}
 	var w logtest.Writer
 	commit := w.Commit(t,

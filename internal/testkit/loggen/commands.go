@@ -36,7 +36,7 @@ func (t *town) reply(stream string, c cause, to bc.MemberNumber) {
 
 // question is a command that changes nothing: it is answered, or refused.
 func (t *town) question() {
-	stream, from := coreevent.FeatureStream(Room, "movement"), t.anyone().number
+	stream, from := events.FeatureStream(Room, "movement"), t.anyone().number
 	if refused := from != admin && t.random.IntN(5) == 0; refused && t.claim(2+replyEvents) {
 		c := t.command(stream, "map walk", from)
 		t.record(stream, c, coreevent.CommandRefused{Reason: "unauthorized"})
@@ -58,7 +58,7 @@ func (e locationSaved) Describe() string { return "Saved " + e.Key + "." }
 
 func (t *town) saveLocation() {
 	if t.claim(2 + replyEvents) {
-		stream, n := coreevent.FeatureStream(Room, "locations"), t.random.IntN(8)
+		stream, n := events.FeatureStream(Room, "locations"), t.random.IntN(8)
 		c := t.command(stream, "location add", admin)
 		t.record(stream, c, locationSaved{fmt.Sprint("stall", n), fmt.Sprint("Stall ", n), fmt.Sprintf("rect:%d,1,%d,3", 4*n, 4*n+2)})
 		t.reply(stream, c, admin)
@@ -104,7 +104,7 @@ func (t *town) route() {
 	}
 	p.routed = true
 	t.plans[p.number]++
-	c := t.command(coreevent.FeatureStream(Room, "movement"), "map "+string(r.mode), admin)
+	c := t.command(events.FeatureStream(Room, "movement"), "map "+string(r.mode), admin)
 	r.route = t.record(r.stream, c, events.RouteStarted{Member: p.number, Requester: admin, Mode: r.mode, From: p.at, Goal: goal})
 	t.record(r.stream, r.route, coreevent.RouteChanged{Route: r.route.id, Generation: t.plans[p.number], Tiles: r.tiles})
 	t.reply(r.stream, r.route, admin)
@@ -134,7 +134,7 @@ func (t *town) advance(r *trip) {
 			})
 		})
 	case r.reason == events.Cancelled:
-		t.stop(r, t.command(coreevent.FeatureStream(Room, "movement"), "stop", r.number))
+		t.stop(r, t.command(events.FeatureStream(Room, "movement"), "stop", r.number))
 	default:
 		t.stop(r, r.route)
 	}

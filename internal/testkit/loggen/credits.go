@@ -8,7 +8,7 @@ import (
 	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
-var creditStream = coreevent.FeatureStream(Room, "credits")
+var creditStream = events.FeatureStream(Room, "credits")
 
 // credits is a command that asks the wallet for something.
 func (t *town) credits() {

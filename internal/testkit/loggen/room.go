@@ -20,7 +20,7 @@ const (
 	owner      = "generator:1"
 )
 
-var roomStream = coreevent.RoomStream(Room)
+var roomStream = events.RoomStream(Room)
 
 type crowd struct {
 	present []*person // the admin is first, and never leaves

@@ -14,7 +14,6 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/app"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // roomFlags choose a town, and one of its rooms.
@@ -111,10 +110,10 @@ func (r *storedRoom) maps(ctx context.Context) (last *grid.Map, revisions map[st
 		return nil, nil, nil
 	}
 	states, err := actors.States(ctx, r.log)
-	if room, ok := states[coreevent.RoomStream(r.key)].(*coreevent.RoomState); ok {
+	if room, ok := states[events.RoomStream(r.key)].(*events.RoomState); ok {
 		last, _ = grid.ParseMapData(room.Map) // an unreadable map is no map
 	}
-	if shelf, ok := states[coreevent.FeatureStream(r.key, "maps")].(interface{ Maps() map[string]*grid.Map }); ok {
+	if shelf, ok := states[events.FeatureStream(r.key, "maps")].(interface{ Maps() map[string]*grid.Map }); ok {
 		revisions = shelf.Maps()
 	}
 	return last, revisions, err

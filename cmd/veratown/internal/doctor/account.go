@@ -12,7 +12,7 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/app"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/control"
-	"github.com/veratown-bot/veratown/internal/coreevent"
+	"github.com/veratown-bot/veratown/events"
 )
 
 // An account is a room's or a helper's.
@@ -100,7 +100,7 @@ func (e exam) checkLogin(ctx context.Context, a account) {
 	}
 	states, err := actors.States(ctx, town.Log)
 	if err == nil {
-		last, _ := states[coreevent.RoomStream(a.key)].(*coreevent.RoomState)
+		last, _ := states[events.RoomStream(a.key)].(*events.RoomState)
 		err = a.logIn(ctx, l, last)
 	}
 	l.close()
@@ -110,7 +110,7 @@ func (e exam) checkLogin(ctx context.Context, a account) {
 }
 
 // logIn enters the account's room, which the log has as last, or not at all if that is nil.
-func (a account) logIn(ctx context.Context, l *link, last *coreevent.RoomState) error {
+func (a account) logIn(ctx context.Context, l *link, last *events.RoomState) error {
 	login, err := ask[bc.LoginResponse](ctx, l, bc.AccountLogin{AccountName: a.name, Password: a.password.Reveal()})
 	switch {
 	case err != nil:

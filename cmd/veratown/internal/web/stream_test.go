@@ -13,7 +13,7 @@ import (
 )
 
 func exits(n int, room string) []logtest.Entry {
-	return slices.Repeat([]logtest.Entry{{Stream: coreevent.RoomStream(room), Data: coreevent.RoomExited{}}}, n)
+	return slices.Repeat([]logtest.Entry{{Stream: events.RoomStream(room), Data: coreevent.RoomExited{}}}, n)
 }
 
 // takes reads a stream until it has had the events at these positions, and no others.

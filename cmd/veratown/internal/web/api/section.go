@@ -18,7 +18,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/problem"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/redact"
-	"github.com/veratown-bot/veratown/internal/coreevent"
+	"github.com/veratown-bot/veratown/events"
 )
 
 const staleRevision = "stale_revision"
@@ -82,7 +82,7 @@ func (s section) bodySchema(all *schemas) *jsonschema.Schema {
 func (s section) open(r *request) (feature.Definitions, error) {
 	in := s.Town.Definitions(r.room.Key)
 	switch {
-	case r.readOnly() && redact.Stream(coreevent.FeatureStream(r.room.Key, s.owner.Name)):
+	case r.readOnly() && redact.Stream(events.FeatureStream(r.room.Key, s.owner.Name)):
 		return nil, problem.New(http.StatusForbidden, "read_only", "A read-only token sees nothing of %s.", s.owner.Name)
 	case !isOn(in, s.owner):
 		return nil, feature.Refuse("feature_off", "The feature %s is off in this room. The command \"feature enable %[1]s\" turns it on.", s.owner.Name)
