@@ -39,11 +39,11 @@ type Question[S bc.Sync] struct {
 	Class   Class
 	Prepare func(*bc.Room) (bc.Request, error)
 
-	// Match picks the answer from the syncs that [protocol.Concerns] lets through. It may
+	// Match picks the answer from the syncs that can be about the request. It may
 	// be nil only if S is one of the contract's Responses.
 	Match func(S) bool
 	// Classify, if set, returns a short code if the answer means failure, and
-	// otherwise "". A refusal that [protocol.Refused] knows fails without it.
+	// otherwise "". A refusal by the server fails without it.
 	Classify func(S) (reason string)
 	// Current, if set, returns the present state just before the write. If there
 	// is one and Match takes it, nothing is sent.
@@ -111,7 +111,7 @@ func Dispatch(ctx Context, s Send, then func(Outcome)) (cancel func()) {
 }
 
 // Ask makes a request: it writes a packet and waits for the answer. It ends
-// acknowledged if S is one of the [protocol.Contract]'s Responses, observed if it is
+// acknowledged if S is a response in docs/protocol.md, observed if it is
 // one of its Observations, and failed on a refusal or one of its Failures. With
 // any other S, such as a progress event, it fails unsent as [Unsupported].
 //
