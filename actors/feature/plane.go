@@ -40,7 +40,7 @@ type Question[S bc.Sync] struct {
 	Prepare func(*bc.Room) (bc.Request, error)
 
 	// Match picks the answer from the syncs that can be about the request. It may
-	// be nil only if S is one of the contract's Responses.
+	// be nil only if S is one of the request's responses.
 	Match func(S) bool
 	// Classify, if set, returns a short code if the answer means failure, and
 	// otherwise "". A refusal by the server fails without it.
@@ -111,8 +111,8 @@ func Dispatch(ctx Context, s Send, then func(Outcome)) (cancel func()) {
 }
 
 // Ask makes a request: it writes a packet and waits for the answer. It ends
-// acknowledged if S is a response in docs/protocol.md, observed if it is
-// one of its Observations, and failed on a refusal or one of its Failures. With
+// acknowledged if docs/protocol.md lists S as a response, observed if as an
+// observation, and failed on a refusal or a listed failure. With
 // any other S, such as a progress event, it fails unsent as [Unsupported].
 //
 // Requests for the same S run one at a time. One that has timed out or was
