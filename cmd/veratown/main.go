@@ -2,48 +2,6 @@
 // for its commands.
 package main
 
-import (
-	"context"
-	"os"
-	"os/signal"
-	"syscall"
+import "github.com/veratown-bot/veratown/cmd/veratown/program"
 
-	"github.com/veratown-bot/veratown/cmd/veratown/internal/cli"
-)
-
-func main() {
-	os.Exit(cli.Main(untilSignal(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
-}
-
-// untilSignal returns a context that SIGINT, SIGTERM or SIGHUP cancels. A second
-// SIGINT or SIGTERM ends the process, with the status that a shell gives to a death
-// by that signal. SIGHUP never does, because a terminal that closes may send several.
-//
-// Importing the Socket.IO library installs a handler of its own, so no command
-// can count on a signal's default action.
-func untilSignal() context.Context {
-	signal.Reset(syscall.SIGQUIT) // take back the goroutine dump
-	signals, hangups := make(chan os.Signal, 2), make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	if !signal.Ignored(syscall.SIGHUP) { // nohup ignores it, and Notify would undo that
-		signal.Notify(hangups, syscall.SIGHUP)
-	}
-
-	ctx, cancel := context.WithCancel(context.Background())
-	stop := func() {
-		// The same signal may have ended the reader of our output, such as tee.
-		signal.Ignore(syscall.SIGPIPE)
-		cancel()
-	}
-	go func() {
-		<-hangups
-		stop()
-	}()
-	go func() {
-		<-signals
-		stop()
-		second, _ := (<-signals).(syscall.Signal)
-		os.Exit(128 + int(second))
-	}()
-	return ctx
-}
+func main() { program.Main() }

@@ -10,6 +10,7 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/archive"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/control"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/custom"
 	"github.com/veratown-bot/veratown/events"
 )
 
@@ -65,6 +66,8 @@ func target(cfg *config.Config, opts Options) control.Target {
 	roomless := *cfg
 	roomless.Rooms, roomless.Helpers, roomless.HTTP = nil, nil, ""
 	return control.Target{Dir: cfg.Data, Start: func(ctx context.Context) (control.Services, func() error, error) {
+		opts := opts
+		opts.Features = custom.Features(ctx)
 		a, err := Start(ctx, &roomless, opts)
 		if err != nil {
 			return control.Services{}, nil, err

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/veratown-bot/veratown/actors"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/custom"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/coreevent"
 	"github.com/veratown-bot/veratown/internal/query/audit"
@@ -26,7 +27,7 @@ type Checked struct {
 // Check reads all of f, and holds it to the rules that "veratown verify" holds a
 // log to. An error names the first bad line.
 func Check(ctx context.Context, f *File) (Checked, error) {
-	catalog, err := events.NewCatalog(actors.EventTypes()...)
+	catalog, err := events.NewCatalog(actors.EventTypes(custom.Features(ctx)...)...)
 	if err != nil {
 		return Checked{}, err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/veratown-bot/veratown/actors"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/custom"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/search"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/query/audit"
@@ -46,7 +47,7 @@ func runEvents(cmd *cobra.Command, from sourceFlags, f filterFlags) error {
 	if err != nil {
 		return err
 	}
-	catalog, err := events.NewCatalog(actors.EventTypes()...)
+	catalog, err := events.NewCatalog(actors.EventTypes(custom.Features(ctx)...)...)
 	if err != nil {
 		return err
 	}

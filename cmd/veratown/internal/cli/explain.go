@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/veratown-bot/veratown/actors"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/custom"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/coreevent"
 	"github.com/veratown-bot/veratown/internal/query/audit"
@@ -57,7 +58,7 @@ func runExplain(cmd *cobra.Command, from sourceFlags, f explainFlags, args []str
 	case err != nil:
 		return usageError{err}
 	}
-	catalog, err := events.NewCatalog(actors.EventTypes()...)
+	catalog, err := events.NewCatalog(actors.EventTypes(custom.Features(cmd.Context())...)...)
 	if err != nil {
 		return err
 	}

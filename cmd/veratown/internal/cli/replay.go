@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/veratown-bot/veratown/actors"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/custom"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/coreevent"
 	"github.com/veratown-bot/veratown/internal/query/folds"
@@ -99,7 +100,7 @@ func runReplay(cmd *cobra.Command, f replayFlags) error {
 	if err != nil {
 		return err
 	}
-	catalog, err := events.NewCatalog(actors.EventTypes()...)
+	catalog, err := events.NewCatalog(actors.EventTypes(custom.Features(cmd.Context())...)...)
 	if err != nil {
 		return err
 	}

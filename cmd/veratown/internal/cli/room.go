@@ -13,6 +13,7 @@ import (
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/app"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/custom"
 	"github.com/veratown-bot/veratown/events"
 )
 
@@ -98,7 +99,7 @@ func (f roomFlags) enter(ctx context.Context, r *storedRoom, configured []string
 
 // read takes the definitions from r's log.
 func (r *storedRoom) read(ctx context.Context) (err error) {
-	rules := actors.Config{Facts: r.cfg.Catalog.Map, Assets: r.cfg.Catalog.Assets}
+	rules := actors.Config{Features: custom.Features(ctx), Facts: r.cfg.Catalog.Map, Assets: r.cfg.Catalog.Assets}
 	rules.Key, r.keyErr = r.cfg.Key()
 	r.worlds, err = actors.ReadWorlds(ctx, r.log, rules)
 	return err

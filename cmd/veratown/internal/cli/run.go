@@ -15,6 +15,7 @@ import (
 
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/app"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/custom"
 )
 
 // runGCPercent spends a little processor time to save memory: most of a town's
@@ -73,7 +74,7 @@ of a user in the URL comes from VERATOWN_ETCD_PASSWORD, and etcds:// takes
 		case town.Dir() != "":
 			return runTowns(cmd.Context(), towns, nil, logger)
 		}
-		return runTown(cmd.Context(), towns[0].Config, app.Options{Logger: logger})
+		return runTown(cmd.Context(), towns[0].Config, app.Options{Logger: logger, Features: custom.Features(cmd.Context())})
 	}
 	return cmd
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/app"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/cluster"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/custom"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/sqlitelog"
 )
@@ -30,7 +31,7 @@ func runTowns(ctx context.Context, towns []config.Town, node *cluster.Node, logg
 	failures := make([]error, len(towns))
 	var running sync.WaitGroup
 	for i, t := range towns {
-		opts, err := app.Options{Logger: logger.With("town", t.Name)}, t.Err
+		opts, err := app.Options{Logger: logger.With("town", t.Name), Features: custom.Features(ctx)}, t.Err
 		if err == nil {
 			err = app.CheckPasswords(t.Config)
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/veratown-bot/veratown/actors"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/custom"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/query/audit"
 	"github.com/veratown-bot/veratown/internal/query/folds"
@@ -103,7 +104,7 @@ func runVerify(cmd *cobra.Command, from sourceFlags, head string, asJSON bool) e
 }
 
 func verifySource(ctx context.Context, src *source, head string) (v verification, err error) {
-	catalog, err := events.NewCatalog(actors.EventTypes()...)
+	catalog, err := events.NewCatalog(actors.EventTypes(custom.Features(ctx)...)...)
 	if err != nil {
 		return v, err
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/archive"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/control"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/custom"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/worldfile"
 )
 
@@ -136,7 +137,7 @@ func (f worldFlags) runExport(cmd *cobra.Command) error {
 			return fmt.Errorf("the log has no complete map of room %s to export", r.key)
 		}
 	}
-	text, err := worldfile.Format(sections, m)
+	text, err := worldfile.Format(sections, m, custom.Features(cmd.Context())...)
 	if err == nil {
 		_, err = cmd.OutOrStdout().Write(text)
 	}
@@ -177,7 +178,7 @@ func (r *storedRoom) lacksMap(ctx context.Context, m *grid.Map) (bool, error) {
 }
 
 func (f worldFlags) runApply(cmd *cobra.Command, path string) error {
-	file, err := worldfile.Read(path)
+	file, err := worldfile.Read(path, custom.Features(cmd.Context())...)
 	if err != nil {
 		return inertReport(err)
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/veratown-bot/veratown/bc/socket"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/app"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/custom"
 )
 
 const (
@@ -110,7 +111,7 @@ func (s *stage) startBot(ctx context.Context, opts Options) error {
 			{Key: gardenKey, Name: gardenName, Account: gardenAccount, Settings: config.Settings{Admins: admins, Map: garden}},
 		},
 		Helpers: []config.Helper{{Key: guardKey, Account: guardAccount, Room: roomKey}},
-	}, app.Options{Version: opts.Version, Password: func(r config.Room) string { return r.Account }})
+	}, app.Options{Version: opts.Version, Features: custom.Features(ctx), Password: func(r config.Room) string { return r.Account }})
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,6 @@
 //go:build unix
 
-package main
+package program
 
 import (
 	"bufio"
@@ -29,7 +29,7 @@ func must(t *testing.T, err error) {
 func TestClosingTheTerminal(t *testing.T) {
 	if args := os.Getenv("VERATOWN_TEST_ARGS"); args != "" {
 		os.Args = strings.Fields(args)
-		main()
+		Main()
 	}
 	self, err := os.Executable()
 	must(t, err)

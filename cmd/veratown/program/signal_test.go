@@ -1,6 +1,6 @@
 //go:build unix
 
-package main
+package program
 
 import (
 	"bufio"
@@ -20,7 +20,7 @@ func TestSignals(t *testing.T) {
 	switch os.Getenv("VERATOWN_TEST_ROLE") {
 	case "waiting":
 		os.Args = []string{"veratown", "init"}
-		main()
+		Main()
 	case "stuck":
 		ctx := untilSignal()
 		fmt.Fprint(os.Stderr, "ready:")
