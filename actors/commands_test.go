@@ -91,8 +91,8 @@ func TestLongReplyIsSplitBetweenCharacters(t *testing.T) {
 func TestUsersTextStaysShortAndOutOfTheLog(t *testing.T) {
 	tn := actortest.New(t, actortest.Options{})
 	tn.Join(1, 0, 0)
-	wantReply(t, tn, 1, "map walk @1 to name:"+strings.Repeat("🙂", 900), strings.Repeat("🙂", 60)+`…".`)
-	wantReply(t, tn, 1, "location add a here name:\"x\x1b[2J\u202ey\nz :)\"", `"x [2J y z :]"`)
+	tn.Expect(1, "map walk @1 to name:"+strings.Repeat("🙂", 900), strings.Repeat("🙂", 60)+`…".`)
+	tn.Expect(1, "location add a here name:\"x\x1b[2J\u202ey\nz :)\"", `"x [2J y z :]"`)
 	tn.Say(1, bc.Chat, "a secret")
 	tn.Command(1, "map walk secret")
 	if log, _ := json.Marshal(tn.Events()); strings.Contains(string(log), "secret") || strings.Contains(string(log), "🙂") {

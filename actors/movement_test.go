@@ -27,16 +27,6 @@ func sketched(t *testing.T, rows ...string) *grid.Map {
 	return m
 }
 
-// wantReply has member from type a command, and checks what they are told.
-func wantReply(t *testing.T, tn *actortest.Town, from bc.MemberNumber, line, want string) {
-	t.Helper()
-	tn.Replies(from)
-	tn.Command(from, line)
-	if got := strings.Join(tn.Replies(from), "\n"); !strings.Contains(got, want) {
-		t.Errorf("%.60s: the reply is %q, want %q in it", line, got, want)
-	}
-}
-
 func teleportsSent(tn *actortest.Town) []actortest.Sent {
 	return slices.DeleteFunc(tn.Sent(), func(s actortest.Sent) bool {
 		_, ok := s.Teleport()
@@ -79,7 +69,7 @@ func TestWalkOfAtMost80Moves(t *testing.T) {
 	tn.Join(2, 0, 0)
 	tn.Obey(500 * time.Millisecond)
 
-	wantReply(t, tn, 1, "map walk @2 to xy:0,3", "takes 81 moves, and the limit is 80")
+	tn.Expect(1, "map walk @2 to xy:0,3", "takes 81 moves, and the limit is 80")
 	if sent := teleportsSent(tn); len(sent) > 0 {
 		t.Fatalf("a refused walk sent %v", sent)
 	}
@@ -117,7 +107,7 @@ func TestDoorsOpenByTheTargetsKeysAndRights(t *testing.T) {
 			if tc.open {
 				want = "2 steps, simulated with teleports"
 			}
-			wantReply(t, tn, 1, "map walk @2 to xy:0,2", want)
+			tn.Expect(1, "map walk @2 to xy:0,2", want)
 		})
 	}
 }
@@ -127,7 +117,7 @@ func TestDoorIsCheckedAgainAtTheStep(t *testing.T) {
 	tn.Enter(1)
 	tn.Join(2, 0, 0)
 	tn.Join(3, 3, 2)
-	wantReply(t, tn, 1, "map walk @2 to xy:2,0", "2 steps")
+	tn.Expect(1, "map walk @2 to xy:2,0", "2 steps")
 	tn.SetAdmins(actortest.Bot, 1)
 	tn.Position(2, 1, 0)
 	if ends := actortest.Recorded[events.RouteStopped](tn); len(ends) != 1 || ends[0].Reason != events.Obstructed {
@@ -140,7 +130,7 @@ func TestMembersShareTheTilesAtATeleporter(t *testing.T) {
 	tn := actortest.New(t, actortest.Options{Map: m})
 	tn.Join(1, 1, 0)
 	tn.Join(2, 0, 0)
-	wantReply(t, tn, 1, "map walk @2 to xy:2,0", "no_route")
+	tn.Expect(1, "map walk @2 to xy:2,0", "no_route")
 
 	pad := `{"CellData":{"41":{"Type":"Teleporter","Destination":{"X":30,"Y":30}}},`
 	tn.Set("MapData", json.RawMessage(pad+string(m.MapData()[1:])))
@@ -172,7 +162,7 @@ func TestActorsRetireWithTheirMembers(t *testing.T) {
 		t.Error("a member who has left has an actor")
 	}
 	tn.Join(2, 3, 5)
-	wantReply(t, tn, 1, "map status @2", "ended target_left")
+	tn.Expect(1, "map status @2", "ended target_left")
 }
 
 // simulatedRoom returns a town with n simulated players in column 1, a row

@@ -50,7 +50,7 @@ func TestSwitchesTakeEffectInOrder(t *testing.T) {
 		}
 		tn.Crash()
 		tn.Start()
-		wantReply(t, tn, 2, "durable", "count 3")
+		tn.Expect(2, "durable", "count 3")
 	}
 }
 
@@ -95,12 +95,12 @@ func TestSwitchIsRefusedIfTheStartFails(t *testing.T) {
 			}}
 		})
 		tn.AllowPanics()
-		wantReply(t, tn, 1, "feature enable x-game", "could not start")
+		tn.Expect(1, "feature enable x-game", "could not start")
 		tn.Crash()
 		tn.Start()
-		wantReply(t, tn, 1, "feature enable x-game", "could not start")
+		tn.Expect(1, "feature enable x-game", "could not start")
 		broken = false
-		wantReply(t, tn, 1, "feature enable x-game", "is on.")
+		tn.Expect(1, "feature enable x-game", "is on.")
 	}
 }
 
@@ -142,19 +142,19 @@ func TestAliasOutlastsALaterCommand(t *testing.T) {
 	var later []func() feature.Feature
 	tn := actortest.New(t, actortest.Options{Configure: func(c *actors.Config) { c.Features = later }})
 	tn.Join(1, 0, 0)
-	wantReply(t, tn, 1, "alias add volatile stop", "now stands for")
-	wantReply(t, tn, 1, "alias add safe help", "now stands for")
+	tn.Expect(1, "alias add volatile stop", "now stands for")
+	tn.Expect(1, "alias add safe help", "now stands for")
 	tn.Stop()
 	later = append(later, tally("volatile"), answering("x-safe", feature.Command{Name: "safe code", Secret: true}))
 	tn.Start()
-	wantReply(t, tn, 1, "alias list", "!volatile = !stop")
+	tn.Expect(1, "alias list", "!volatile = !stop")
 	tn.Command(1, "volatile")
 	if got := heardBy(tn, 1); strings.Contains(got, "count") {
 		t.Errorf("the later command took the alias's word: %q", got)
 	}
-	wantReply(t, tn, 1, "safe code 1234", "x-safe got 1234")
-	wantReply(t, tn, 1, "alias remove volatile", "Removed")
-	wantReply(t, tn, 1, "volatile", "count 1")
+	tn.Expect(1, "safe code 1234", "x-safe got 1234")
+	tn.Expect(1, "alias remove volatile", "Removed")
+	tn.Expect(1, "volatile", "count 1")
 }
 
 // answering returns a feature whose one command repeats its arguments.
@@ -171,10 +171,10 @@ func answering(name string, c feature.Command, types ...events.Data) func() feat
 func TestOutsideCommandWinsOverBuiltIns(t *testing.T) {
 	tn := townWith(t, answering("x-status", feature.Command{Name: "status"}), answering("x-places", feature.Command{Name: "location"}),
 		answering("x-map", feature.Command{Name: "map fly"}))
-	wantReply(t, tn, 1, "status now", "x-status got now")
-	wantReply(t, tn, 1, "location list", "x-places got list")
-	wantReply(t, tn, 1, "map fly high", "x-map got high")
-	wantReply(t, tn, 1, "help map", "!map walk")
+	tn.Expect(1, "status now", "x-status got now")
+	tn.Expect(1, "location list", "x-places got list")
+	tn.Expect(1, "map fly high", "x-map got high")
+	tn.Expect(1, "help map", "!map walk")
 }
 
 func TestOutsideFeaturesKeepToTheirNames(t *testing.T) {
@@ -200,8 +200,8 @@ func TestHelpIsPagedAndLimited(t *testing.T) {
 	tn := townWith(t, func() feature.Feature {
 		return feature.Feature{Name: "x-game", Help: strings.Repeat("A rule of the game.\n", 100) + "The last rule."}
 	})
-	wantReply(t, tn, 2, "help x-game", "Say !help x-game 2 for more.")
-	wantReply(t, tn, 2, "help x-game 2", "The last rule.")
+	tn.Expect(2, "help x-game", "Say !help x-game 2 for more.")
+	tn.Expect(2, "help x-game 2", "The last rule.")
 	for range 15 {
 		tn.Command(2, "help stop")
 	}
@@ -209,7 +209,7 @@ func TestHelpIsPagedAndLimited(t *testing.T) {
 	if got := tn.Replies(2); len(got) != 9 || !strings.Contains(got[8], "a lot of help") {
 		t.Errorf("the replies are %q, want 8 and a warning", got)
 	}
-	wantReply(t, tn, 2, "help stop", "Stop your own route")
+	tn.Expect(2, "help stop", "Stop your own route")
 }
 
 func TestStatusAndItsWarnings(t *testing.T) {
@@ -220,7 +220,7 @@ func TestStatusAndItsWarnings(t *testing.T) {
 	tn.Join(2, 3, 5)
 	tn.Drop()
 	tn.Wait(90 * time.Minute)
-	wantReply(t, tn, 2, "status", "Up for 1 h 30 min.\nRoom admin: no.\nSend queue: 0 waiting.\nProjections: behind the log by 7")
+	tn.Expect(2, "status", "Up for 1 h 30 min.\nRoom admin: no.\nSend queue: 0 waiting.\nProjections: behind the log by 7")
 	tn.SetAdmins(actortest.Bot, 1)
 	tn.SetAdmins(1)
 	tn.Position(2, 4, 5)

@@ -24,15 +24,6 @@ func roomUpdates(tn *actortest.Town) (sent []string) {
 	return sent
 }
 
-func wantAnswer(t *testing.T, tn *actortest.Town, line, want string) {
-	t.Helper()
-	tn.Command(1, line)
-	tn.Wait(2 * time.Second)
-	if got := strings.Join(tn.Replies(1), "\n"); !strings.Contains(got, want) {
-		t.Errorf("%s: got %q, want %q", line, got, want)
-	}
-}
-
 // masonTown has "!put OBJECT X,Y…", which writes cells after a dozen replies.
 func masonTown(t *testing.T) (*actortest.Town, *[]feature.Outcome) {
 	t.Helper()
@@ -86,15 +77,15 @@ func TestUpkeepQueuedWritesUndoNothing(t *testing.T) {
 
 func TestUpkeepRefusesWrites(t *testing.T) {
 	tn, outcomes := masonTown(t)
-	wantAnswer(t, tn, "put Stone 3,3", "Floor/Stone")
+	tn.Expect(1, "put Stone 3,3", "Floor/Stone")
 	for _, junk := range []string{`null`, `{"Type":"Always"}`, `{"Type":"Always","Tiles":"dd","Objects":"d"}`} {
 		tn.Set("MapData", json.RawMessage(junk))
 		tn.Command(1, "put WoodOpen 0,0")
-		wantAnswer(t, tn, "map save", "no complete map")
+		tn.Expect(1, "map save", "no complete map")
 	}
 	tn.SetAdmins(1)
 	tn.Command(1, "put WoodOpen 0,0")
-	wantAnswer(t, tn, "room kick @2", "not a room admin")
+	tn.Expect(1, "room kick @2", "not a room admin")
 	var reasons []string
 	for _, o := range *outcomes {
 		reasons = append(reasons, o.Reason)
@@ -129,18 +120,18 @@ func TestUpkeepRevisions(t *testing.T) {
 	tn.Join(1, 0, 0)
 	first := tn.Actors().Room(actortest.Room).Map
 	second := first.With(grid.Change{At: grid.Point{X: 9, Y: 9}, Tile: 1000, Object: grid.NoObject})
-	wantAnswer(t, tn, "map save Summer", "as summer")
+	tn.Expect(1, "map save Summer", "as summer")
 	tn.SetMap(second)
-	wantAnswer(t, tn, "map save summer", "exists already")
+	tn.Expect(1, "map save summer", "exists already")
 	tn.Crash()
 	tn.Start()
 	tn.Wait(2 * time.Second)
-	wantAnswer(t, tn, "map restore SUMMER", "kept as replaced-2")
+	tn.Expect(1, "map restore SUMMER", "kept as replaced-2")
 	if !tn.Actors().Room(actortest.Room).Map.SameWays(first) {
 		t.Error("the map was not restored")
 	}
-	wantAnswer(t, tn, "map remove summer", "Removed")
-	wantAnswer(t, tn, "map restore summer", "no revision")
+	tn.Expect(1, "map remove summer", "Removed")
+	tn.Expect(1, "map restore summer", "no revision")
 	importMap := func(room, name string) error {
 		args := map[string]any{"name": name, "map": json.RawMessage(second.MapData()), "apply": true}
 		_, err := tn.Actors().Do(t.Context(), actors.Request{Room: room, Command: "map import", Args: args, Wait: time.Minute})
@@ -149,7 +140,7 @@ func TestUpkeepRevisions(t *testing.T) {
 	if err := importMap(actortest.Room, "winter"); err != nil || !tn.Actors().Room(actortest.Room).Map.SameWays(second) {
 		t.Errorf("import: %v", err)
 	}
-	wantAnswer(t, tn, "map list", "winter")
+	tn.Expect(1, "map list", "winter")
 	if err := importMap("annex", "a"); err == nil || !strings.Contains(err.Error(), "saved as revision a") {
 		t.Errorf("applying to a room that is not run: %v", err)
 	}
@@ -157,11 +148,11 @@ func TestUpkeepRevisions(t *testing.T) {
 
 func TestUpkeepUnconfirmedKick(t *testing.T) {
 	tn, _ := masonTown(t)
-	wantAnswer(t, tn, "room ban @1000", "is me")
-	wantAnswer(t, tn, "room kick @5", "not in the room")
+	tn.Expect(1, "room ban @1000", "is me")
+	tn.Expect(1, "room kick @5", "not in the room")
 	tn.Command(1, "room kick @2") // the stage ignores it
-	tn.Wait(5 * time.Second)
-	wantAnswer(t, tn, "map list", "has not confirmed")
+	tn.Wait(7 * time.Second)
+	tn.Hears(1, "has not confirmed")
 }
 
 func TestUpkeepModerationOnTheSimulator(t *testing.T) {

@@ -110,7 +110,7 @@ func baseAt(t *testing.T, log []events.Event, n int) (events.Base, error) {
 			return events.Base{}, err
 		}
 	}
-	return events.Base{Head: v.Head(), Time: log[n-1].Time, Parts: map[string]json.RawMessage{audit.Part: must(v.State())}}, nil
+	return events.Base{Head: events.Head{Position: log[n-1].Position, Hash: log[n-1].Hash}, Time: log[n-1].Time, Parts: map[string]json.RawMessage{audit.Part: must(v.State())}}, nil
 }
 
 func wantFault(t *testing.T, err error, rule audit.Rule, position uint64) {

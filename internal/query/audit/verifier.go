@@ -105,10 +105,7 @@ func made[K comparable, V any](m map[K]V) map[K]V {
 	return m
 }
 
-// Head returns the last event that passed.
-func (v *Verifier) Head() events.Head { return v.head }
-
-// State returns the value of [Part] for a base that ends at Head.
+// State returns the value of [Part] for a base that ends at the last event that passed.
 func (v *Verifier) State() (json.RawMessage, error) {
 	if v.err != nil {
 		return nil, v.err
