@@ -41,6 +41,8 @@ func (a Alias) Validate() error {
 		return feature.Mistakef("Give a word, and the command that it stands for.")
 	case utf8.RuneCountInString(a.Key) > 20 || !validAlias.MatchString(a.Key):
 		return feature.Mistakef("An alias is one word of up to 20 letters, digits, dashes and underscores.")
+	case slices.ContainsFunc(reserved, func(word string) bool { return typing.Alike(a.Key, word) }):
+		return errShadows(a.Key) // any other command may be newer than a world file's alias
 	case utf8.RuneCountInString(a.For) > maxAliasLine:
 		return feature.Refuse("too_long", "An alias can stand for at most %d characters.", maxAliasLine)
 	}
@@ -150,7 +152,7 @@ func (h *core) saveAlias(exists bool) func(feature.Context, feature.Caller, alia
 		case exists && !taken:
 			return feature.Text{}, errNoAlias(word)
 		case !exists && len(h.chat.Under(word)) > 0:
-			return feature.Text{}, feature.Refuse("alias_shadows", "!%s is a command, so it can't be an alias.", word)
+			return feature.Text{}, errShadows(word)
 		case !exists && taken:
 			return feature.Text{}, feature.Refuse("alias_exists", "!%s is an alias already. !alias edit changes it.", word)
 		}
@@ -161,6 +163,10 @@ func (h *core) saveAlias(exists bool) func(feature.Context, feature.Caller, alia
 		_, err := ctx.Change(feature.Save(a))
 		return feature.Textf("!%s now stands for !%s.", a.Key, a.For), err
 	}
+}
+
+func errShadows(word string) error {
+	return feature.Refuse("alias_shadows", "!%s is a command, so it can't be an alias.", word)
 }
 
 func errNoAlias(word string) error {

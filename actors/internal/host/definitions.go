@@ -82,7 +82,8 @@ func (h *core) whenSettled(f func()) {
 	for _, u := range h.nested() {
 		if u.sh.Waiting() {
 			again := h.sh.Expect(0, func(any) { h.whenSettled(f) })
-			u.sh.Deliver(visit(func(in *instance) { in.sh.Answer(again, true) }))
+			settled := func() { h.sh.Answer(again, true) }
+			u.sh.DeliverOr(visit(func(*instance) { settled() }), settled)
 			return
 		}
 	}

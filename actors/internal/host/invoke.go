@@ -41,11 +41,11 @@ type call struct {
 }
 
 func (in *instance) invoke(inv invocation) {
-	if !in.running && (inv.request == nil || inv.Traits&feature.WhileOff == 0) {
-		in.host.turnAway(inv, offError(inv.Entry))
+	if inv.request != nil && in.host.repeats(inv.request) {
 		return
 	}
-	if inv.request != nil && in.host.repeats(inv.request) {
+	if !in.running && (inv.request == nil || inv.Traits&feature.WhileOff == 0) {
+		in.host.turnAway(inv, offError(inv.Entry))
 		return
 	}
 	admin := in.isAdmin(inv.from)
@@ -150,11 +150,13 @@ func (c *call) refuse(err error) {
 func (h *core) deliver(inv invocation) {
 	if inv.Feature == ownName {
 		h.self.invoke(inv)
-	} else if !h.unit(inv.Feature).sh.Deliver(inv) {
+		return
+	}
+	h.unit(inv.Feature).sh.DeliverOr(inv, func() {
 		h.sh.Begin(coreevent.CommandReceived{Command: inv.Name, Channel: string(inv.channel), Admin: h.room.IsAdmin(inv.from)})
 		h.sh.Record(coreevent.CommandRefused{Reason: "internal_error"})
 		h.turnAway(inv, feature.Refuse("internal_error", "That command failed inside the bot, and did nothing. Its operator can see why."))
-	}
+	})
 }
 
 // turnAway answers an invocation that no feature has taken.

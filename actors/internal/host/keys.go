@@ -133,12 +133,9 @@ func (h *core) useKey(r *run, request *Request) {
 }
 
 func (h *core) keepAnswer(r *run) {
-	o := *r.outcome
+	o := r.outcome.kept()
 	o.Text = fmt.Sprintf("%.2000s", o.words) // names stay out of the log
-	if len(o.Value) > maxKeptResult {
-		o.Value = nil
-	}
-	data, _ := json.Marshal(o) // it is text and JSON
+	data, _ := json.Marshal(o)               // it is text and JSON
 	defer h.sh.SetCause(h.sh.Cause())
 	h.sh.SetCause(runtime.Cause{Correlation: r.id, Causation: r.id, By: r.by})
 	h.sh.Record(KeyAnswered{Command: r.id, Answer: h.Rules.Key.Seal(data)})

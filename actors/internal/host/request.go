@@ -2,6 +2,7 @@ package host
 
 import (
 	"encoding/json"
+	"errors"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
@@ -61,6 +62,9 @@ func (h *core) take(r Request) {
 		return
 	}
 	match, err := h.match(r)
+	if errors.Is(err, errLogDown) && h.repeats(&r) {
+		return // the first request was taken, so it would be wrong to say that nothing was done
+	}
 	if err != nil {
 		h.sh.Answer(r.Reply, err)
 		return

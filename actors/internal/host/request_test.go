@@ -11,6 +11,7 @@ import (
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/events"
 )
 
 type none struct{}
@@ -145,5 +146,56 @@ func TestAnAlarmOutlastsACrashAndRingsOnce(t *testing.T) {
 	}
 	if want := []string{"The cake is done.", "The pie is done.", ""}; !slices.Equal(heard, want) {
 		t.Errorf("heard %q, want %q", heard, want)
+	}
+}
+
+// newWaiter has a command that waits for the wallet, and one that panics.
+func newWaiter() feature.Feature {
+	return feature.Feature{Name: "x-waiter", Commands: []feature.Command{
+		feature.DefineLater("count", "", func(ctx feature.Context, _ feature.Caller, _ none, done func(feature.Text, error)) error {
+			ctx.Balance(1, func(events.Balance) { done(feature.Text{}, nil) })
+			return nil
+		}),
+		feature.Define("spill", "", func(feature.Context, feature.Caller, none) (feature.Text, error) { panic("on purpose") }),
+	}}
+}
+
+func TestACommandThatPanicsAfterWaitingItsTurnIsAnswered(t *testing.T) {
+	s := newStudy(t, newWaiter, func() feature.Feature {
+		return feature.Feature{Name: "x-diner", Commands: []feature.Command{
+			feature.DefineLater("dine", "", func(ctx feature.Context, _ feature.Caller, _ none, done func(feature.Text, error)) error {
+				ctx.Run("count", nil, nil)
+				ctx.Run("spill", nil, func(_ json.RawMessage, err error) { done(feature.Text{}, err) })
+				return nil
+			}),
+		}}
+	})
+	s.AllowPanics()
+	s.Expect(1, "dine", "failed inside the bot")
+}
+
+func TestARepeatIsNeverToldThatNothingWasDone(t *testing.T) {
+	s := newStudy(t)
+	add := actors.Request{Command: "note add a one", Key: "k", Wait: time.Minute}
+	s.LogDown(true)
+	for range 2 {
+		if result, _ := s.ask(add); !strings.Contains(result.Text, "on hold") {
+			t.Errorf("while the log is down: %q", result.Text)
+		}
+	}
+	s.LogDown(false)
+	s.Wait(time.Minute)
+	s.shell("feature disable x-notes", "is off")
+	if result, reason := s.ask(add); !result.Repeated || !strings.Contains(result.Text, "Added") {
+		t.Errorf("while its feature is off: %q, %+v", reason, result)
+	}
+}
+
+func TestALargeResultLeavesItsTextForLater(t *testing.T) {
+	s := newStudy(t)
+	first, _ := s.ask(actors.Request{Command: "note add", Args: map[string]any{"key": "a", "text": strings.Repeat("x", 5000)}})
+	later, reason := s.ask(actors.Request{ID: first.ID})
+	if len(first.Value) < 5000 || !later.Done || later.Text != first.Text || later.Value != nil {
+		t.Errorf("%d bytes at first, and then %q, %+v", len(first.Value), reason, later)
 	}
 }

@@ -31,6 +31,14 @@ type outcome struct {
 	words feature.Text
 }
 
+// kept returns what is left of o for one who asks later.
+func (o outcome) kept() *outcome {
+	if len(o.Value) > maxKeptResult {
+		o.Value = nil
+	}
+	return &o
+}
+
 func outcomeOf(err error) outcome {
 	o := outcome{Reason: "failed", words: feature.Textf("%v", err)}
 	if refusal, ok := errors.AsType[*feature.Refusal](err); ok {
@@ -89,8 +97,9 @@ func (h *core) end(r *run, o outcome) {
 	h.sh.OnUndo(func() { r.outcome, *h.runs = nil, was })
 	r.outcome = &o
 	h.runs.open = slices.DeleteFunc(slices.Clone(h.runs.open), func(other *run) bool { return other == r })
-	if r.by != "" && r.id != "" && len(o.Value) <= maxKeptResult {
-		h.runs.ended = append(h.runs.ended[max(0, len(h.runs.ended)+1-maxEnded):], r)
+	if r.by != "" && r.id != "" {
+		kept := &run{id: r.id, by: r.by, durable: r.durable, outcome: o.kept()}
+		h.runs.ended = append(h.runs.ended[max(0, len(h.runs.ended)+1-maxEnded):], kept)
 	}
 	if r.keyed {
 		h.keepAnswer(r)

@@ -189,7 +189,7 @@ func (h *core) save(_ feature.Context, _ feature.Caller, args struct {
 	if err != nil {
 		return err
 	}
-	d, err := kind.Decode(args.Definition)
+	d, err := kind.Read(args.Definition)
 	if err != nil {
 		return feature.Mistakef("That is no %s: %v", kind.Name(), err)
 	}

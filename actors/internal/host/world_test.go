@@ -188,3 +188,20 @@ func TestAWriteCanNameTheRevisionThatItSaw(t *testing.T) {
 	}
 	s.wantNotes("")
 }
+
+func TestAProgramCannotSaveWhatWouldDoHarm(t *testing.T) {
+	s := newStudy(t)
+	for _, c := range []struct{ section, definition, want string }{
+		{"x-notes", `{"key":"a","text":"x","disabeld":true}`, `unknown field "disabeld"`},
+		{"x-notes", `{"key":"a","text":"` + strings.Repeat("x", 1<<20) + `"}`, "512 KiB"},
+		{"aliases", `{"key":"Alias","for":"help"}`, "is a command"},
+	} {
+		save := actors.Request{Command: "world save", Args: map[string]any{"kind": c.section, "definition": json.RawMessage(c.definition)}}
+		for _, r := range []actors.Request{save, applying(fmt.Sprintf(`{%q:[%s]}`, c.section, c.definition))} {
+			if result, reason := s.ask(r); reason == "" || !strings.Contains(result.Text, c.want) {
+				t.Errorf("%s of %.50s: %q, %.200s", r.Command, c.definition, reason, result.Text)
+			}
+		}
+	}
+	s.wantNotes("")
+}

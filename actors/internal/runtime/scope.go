@@ -90,6 +90,25 @@ func (s *Scope) Deliver(msg any) bool {
 	return s.core != nil && s.try(func() { s.core.Receive(msg) })
 }
 
+// DeliverOr is Deliver, and calls failed if the core panics or has been given up,
+// also if msg has had to wait.
+func (s *Scope) DeliverOr(msg any, failed func()) {
+	if s.Waiting() {
+		s.stash = append(s.stash, envelope{s.run.cause, delivery{s, msg, failed}})
+	} else if !s.Deliver(msg) {
+		failed()
+	}
+}
+
+// A delivery is a call of DeliverOr that waits.
+type delivery struct {
+	scope  *Scope
+	msg    any
+	failed func()
+}
+
+func (d delivery) deliver(*runner) { d.scope.DeliverOr(d.msg, d.failed) }
+
 // Waiting reports whether the core takes nothing but the answer that it waits for.
 func (s *Scope) Waiting() bool { return s.loading || len(s.asks) > 0 }
 

@@ -3,6 +3,7 @@
 package store
 
 import (
+	"bytes"
 	"encoding/json"
 	"iter"
 	"maps"
@@ -30,6 +31,15 @@ func (k Kind) Decode(data json.RawMessage) (feature.Definition, error) {
 	saved := feature.Saved{Definition: k.Of}
 	err := saved.UnmarshalJSON(data)
 	return saved.Definition, err
+}
+
+// Read is Decode for what a person has written. It refuses a field that the kind lacks,
+// since a misspelt one would be lost unnoticed.
+func (k Kind) Read(data json.RawMessage) (feature.Definition, error) {
+	d, decoder := reflect.New(reflect.TypeOf(k.Of)), json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(d.Interface())
+	return d.Elem().Interface().(feature.Definition), err
 }
 
 // EventOf returns the event that records an edit.

@@ -121,7 +121,7 @@ func (d *Definitions) planSection(p *plan, k Kind, data json.RawMessage, add boo
 		if !k.Single {
 			path += "/" + strconv.Itoa(i)
 		}
-		def, err := k.Decode(item)
+		def, err := k.Read(item)
 		edit := feature.Save(def)
 		switch {
 		case err != nil:

@@ -81,6 +81,9 @@ func (d *Definitions) Judge(edits []feature.Edit) (v Verdict) {
 	return v
 }
 
+// maxDefinitionBytes lets every edit fit a commit.
+const maxDefinitionBytes = 512 << 10
+
 // prepare checks an edit by itself, and returns it in the form in which it is saved.
 func (d *Definitions) prepare(edit feature.Edit) (_ feature.Edit, same bool, err error) {
 	kind, _ := d.Rules.Kind(edit.Kind)
@@ -105,6 +108,9 @@ func (d *Definitions) prepare(edit feature.Edit) (_ feature.Edit, same bool, err
 	}
 	if private, ok := def.(sealable); ok && d.Rules.Key != nil {
 		def = private.Seal(d.Rules.Key)
+	}
+	if len(encode(def)) > maxDefinitionBytes {
+		return edit, false, feature.Refuse("too_large", "One definition can take %d KiB.", maxDefinitionBytes>>10)
 	}
 	edit.Definition = withField(def, "Revision", d.entry(edit.Kind, edit.Key).Revision+1)
 	return edit, old != nil && d.differences(old, def) == nil, nil

@@ -93,7 +93,12 @@ func (s *State) Evolve(e events.Event, d events.Data) {
 		}
 		s.Staged = slices.Concat(s.Staged, d.Edits)
 	case Activated:
-		s.Unannounced, s.Staged = s.Staged, nil
+		// The edit of a kind that this build lacks is left to its own event, which pruning keeps.
+		s.Unannounced = slices.DeleteFunc(slices.Clone(s.Staged), func(d Draft) bool {
+			_, known := s.Definitions.Rules.Kind(d.Kind)
+			return !known
+		})
+		s.Staged = nil
 		for _, edit := range s.Pending() {
 			s.apply(e, edit)
 		}
