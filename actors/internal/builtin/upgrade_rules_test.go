@@ -74,8 +74,8 @@ func TestARuleThatCannotWorkExportsAsDisabled(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := string(file["rules"]); strings.Count(got, `"disabled":true`) != 3 || !strings.HasSuffix(got, `["group:gone"]}]`) {
-		t.Errorf("want all but the last disabled: %s", got)
+	if got := string(file["rules"]); strings.Count(got, `"disabled":true`) != 2 || !strings.Contains(got, `"itemset":"gone"}`) || !strings.HasSuffix(got, `["group:gone"]}]`) {
+		t.Errorf("want a and c disabled, since the others work without what they miss: %s", got)
 	}
 	for name, room := range map[string]*store.State{"its own": world, "an empty": store.NewState(Rules(nil))} {
 		if diff, _ := room.Definitions.Plan(file, false); diff.Problems != nil {
