@@ -116,6 +116,10 @@ func (f worldFlags) openSource(cmd *cobra.Command) (*storedRoom, error) {
 		return nil, err
 	}
 	r := &storedRoom{cfg: &config.Config{}, log: src.log, close: src.close}
+	// A file holds no town key, so private parts are opened with that of the town here, if there is one.
+	if cfg, err := config.LoadStorage(config.DefaultFile); err == nil {
+		r.cfg = cfg
+	}
 	return r, f.enter(cmd.Context(), r, nil)
 }
 

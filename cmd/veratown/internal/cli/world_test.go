@@ -242,3 +242,15 @@ func TestImportPeer(t *testing.T) {
 	w.says(0, "", "verify")
 	w.says(2, "--db goes with a URL", "import-peer", later, "--db=town")
 }
+
+func TestWorldExportFromAFileUsesTheKeyOfTheTownHere(t *testing.T) {
+	w := newStoredTown(t, "")
+	w.applies(0, "1 added", "itemsets: [{key: hat, pieces: [{group: Hat, asset: Beret1, craft: {Name: Lucky hat}}]}]\n")
+	archive := filepath.Join(w.dir, "log.jsonl")
+	w.must(os.WriteFile(archive, []byte(w.says(0, "", "export")), 0o600))
+	w.must(os.Rename(filepath.Join(w.dir, "town.yaml"), filepath.Join(w.dir, "veratown.yaml")))
+	t.Chdir(w.dir)
+	if got, _ := runAudit(t, 0, "", "world", "export", "--from-file", archive); !strings.Contains(got, "Lucky hat") {
+		t.Errorf("the export lacks the crafted name:\n%s", got)
+	}
+}
