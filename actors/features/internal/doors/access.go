@@ -24,9 +24,9 @@ func (a accessList) Text() feature.Text {
 
 func access(ctx feature.Context, _ feature.Caller, args struct {
 	Door   world.Door     `arg:"key"`
-	Add    bool           `arg:"add,flag" usage:"add|remove" help:"Keep the access that it has."`
+	Add    bool           `arg:"add,flag" usage:"-" help:"Keep the access that it has."`
 	Remove bool           `arg:"remove,flag" usage:"-" help:"Take these away."`
-	Who    []world.Access `arg:"who,optional,commas" usage:"admin|whitelist|code|group:<key> …"`
+	Who    []world.Access `arg:"who,optional,commas" usage:"[add|remove] admin|whitelist|code|group:<key> …"`
 }) (accessList, error) {
 	def, old := args.Door, args.Door.WithDefaults().Access
 	switch {
