@@ -88,7 +88,6 @@ func TestWorldFileMistakes(t *testing.T) {
 		edited("xy:10,10", "xy:10,99"):               ":16: tile:",
 		edited("key: cafe", "key: gate"):             ":8: location gate is listed twice",
 		edited("location: gate", "location: gat"):    ":29: rule hello: Not found: no location",
-		edited("key: hat", "key: cap"):               ":29: rule hello: Not found: no itemset",
 		edited("key: staff", "key: cooks"):           ":15: door vault: Not found: no group",
 		edited(`["#336699"]`, "#aabbcc"):             ":25: colors: a # starts a comment",
 		edited("am Markt", "#two"):                   ":5: name: a # starts a comment",
@@ -100,6 +99,8 @@ func TestWorldFileMistakes(t *testing.T) {
 		w.applies(1, "nothing was changed", text[:cut])
 	}
 	w.exports(text)
+	// A rule does the rest without its item set, so that is no mistake.
+	w.applies(0, "rule hello uses itemset hat", edited("key: hat", "key: cap"))
 }
 
 func TestWorldApplyAddRemovesNothing(t *testing.T) {
