@@ -200,10 +200,11 @@ func (j *judge) checkAuthority(e events.Event, d events.Data) {
 	case coreevent.CommandReceived:
 		j.commands[e.Correlation] = d.Command
 		j.reached["!"+d.Command]++
-		if d.Channel == coreevent.ChannelAPI {
+		switch d.Channel {
+		case coreevent.ChannelAPI:
 			j.lastRequest = e.ID
 			return
-		} else if d.Channel == coreevent.ChannelTown { // a feature gave it, for a command that is judged itself
+		case coreevent.ChannelTown: // a feature gave it, for a command that is judged itself
 			return
 		}
 		if m, _ := simRegistry().Match(d.Command); m.Admin && (!d.Admin || e.By == events.ByMember(j.outsider)) {

@@ -133,7 +133,7 @@ func TestUpkeepRevisions(t *testing.T) {
 	tn.Expect(1, "map remove summer", "Removed")
 	tn.Expect(1, "map restore summer", "no revision")
 	importMap := func(room, name string) error {
-		args := map[string]any{"name": name, "map": json.RawMessage(second.MapData()), "apply": true}
+		args := map[string]any{"name": name, "map": second.MapData(), "apply": true}
 		_, err := tn.Actors().Do(t.Context(), actors.Request{Room: room, Command: "map import", Args: args, Wait: time.Minute})
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/veratown-bot/veratown/bc"
@@ -19,17 +20,17 @@ func (d Duration) String() string {
 	if 0 < left && left < time.Second {
 		return left.String()
 	}
-	text := ""
+	var text strings.Builder
 	for i, unit := range []time.Duration{24 * time.Hour, time.Hour, time.Minute} {
 		if left >= unit {
-			text += strconv.Itoa(int(left/unit)) + "dhm"[i:i+1]
+			text.WriteString(strconv.Itoa(int(left/unit)) + "dhm"[i:i+1])
 			left %= unit
 		}
 	}
 	if left > 0 {
-		text += strconv.FormatFloat(left.Seconds(), 'f', -1, 64) + "s"
+		text.WriteString(strconv.FormatFloat(left.Seconds(), 'f', -1, 64) + "s")
 	}
-	return cmp.Or(text, "0")
+	return cmp.Or(text.String(), "0")
 }
 
 // MarshalText returns the text of String.

@@ -94,9 +94,10 @@ func (k Kind) Save(ctx Context, d Definition, seen *int) (Stored, error) {
 	var s Stored
 	s.Definition, s.Revision = ctx.Definitions().Find(edit.Kind, edit.Key)
 	verb, did := "edit", "Changed"
-	if before == 0 {
+	switch before {
+	case 0:
 		verb, did = "add", "Added"
-	} else if before == s.Revision {
+	case s.Revision:
 		did = "Nothing changed:"
 	}
 	s.text = Textf("%s %s %s%s", did, k.noun(), k.describe(ctx, verb, s.Definition), Warnings(ctx.Definitions(), s.Definition))

@@ -17,7 +17,7 @@ const tree, lockedDoor = 2040, 4012
 var (
 	floor  = grid.NewMap(grid.Always, grid.Cell{Tile: 100, Object: grid.NoObject})
 	spot   = grid.Point{X: 5, Y: 5}
-	garden = json.RawMessage(floor.With(grid.Change{At: spot, Tile: 100, Object: tree}).MapData())
+	garden = floor.With(grid.Change{At: spot, Tile: 100, Object: tree}).MapData()
 )
 
 type args = map[string]any

@@ -58,15 +58,15 @@ var leadOfValue = regexp.MustCompile(`^(@|[a-z]+:)`)
 
 // lineOf joins the words of a command, and puts back the quotes that the shell took from one with spaces.
 func lineOf(words []string) string {
-	line := ""
+	var quoted []string
 	for _, word := range words {
 		if len(words) > 1 && strings.ContainsFunc(word, unicode.IsSpace) && !strings.Contains(word, `"`) {
 			lead := leadOfValue.FindString(word)
 			word = lead + `"` + word[len(lead):] + `"`
 		}
-		line += " " + word
+		quoted = append(quoted, word)
 	}
-	return strings.TrimSpace(line)
+	return strings.TrimSpace(strings.Join(quoted, " "))
 }
 
 func (f doFlags) run(cmd *cobra.Command, line string) error {
