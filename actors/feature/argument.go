@@ -113,7 +113,7 @@ func (p *parameter) readNumber(value string, field reflect.Value) error {
 	switch {
 	case bounded && (err != nil || n < least || n > limit):
 		return Mistakef("%s is not a whole number from %d to %d.", Quote(value), least, limit)
-	case errors.Is(err, strconv.ErrRange):
+	case errors.Is(err, strconv.ErrRange), field.CanInt() && field.OverflowInt(int64(n)), field.CanUint() && field.OverflowUint(n):
 		return Refuse(Overflow, "%s is more than a town can hold.", Quote(value))
 	case least > 0 && (err != nil || n < least):
 		return Mistakef("%s is not a whole number above %d.", Quote(value), least-1)

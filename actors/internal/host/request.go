@@ -96,7 +96,7 @@ func (h *core) match(r Request) (m command.Match, err error) {
 	case m.Traits&feature.Personal != 0:
 		err = feature.Refuse("members_only", "!%s acts as the member who gives it, so only a member can.", m.Name)
 	case r.ReadOnly && !reads:
-		err = feature.Refuse("read_only", "!%s can change the town, and this token is read-only.", m.Name)
+		err = feature.Refuse("read_only", "!%s needs a full token, and this one is read-only.", m.Name)
 	case len(r.Key) > maxKeyBytes:
 		err = feature.Mistakef("An idempotency key has at most %d bytes.", maxKeyBytes)
 	case h.sh.Env.LogDown.Load() && !reads && !m.Urgent:
