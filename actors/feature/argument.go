@@ -13,7 +13,7 @@ import (
 )
 
 // An Argument is a type of argument that reads itself, through its pointer. If it is a
-// slice, Read is called for each value, and appends.
+// slice, Read is called for each value, and appends. Of ctx, it may use Definitions, Room and Named.
 type Argument interface {
 	Read(ctx Context, by Caller, value string) error
 }

@@ -35,6 +35,8 @@ type Command struct {
 	// Run carries it out. An error is handed to [Call.Refuse]; what Run had
 	// recorded by then stays.
 	Run func(Context, Call) error
+
+	typed *typed
 }
 
 // A Channel is the way by which a command came.

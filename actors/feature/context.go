@@ -55,6 +55,12 @@ type Context interface {
 	// Listen calls f with each later event of that type that a feature of this room records,
 	// under that event's cause, until the feature stops. [On] is its typed form.
 	Listen(eventType string, f func(events.Data))
+	// Fire tells the room's features of an occurrence of one of this feature's triggers, under
+	// the present cause, once the turn stands.
+	Fire(Firing)
+	// Variable returns the value of a variable of the room, or of member n. It reports false if
+	// there is no such variable, or its value can't be known.
+	Variable(key string, n bc.MemberNumber) (value string, ok bool)
 	// History hands then some of a member's past, oldest first.
 	History(query Query, then func([]events.Event, error))
 

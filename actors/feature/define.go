@@ -58,6 +58,7 @@ const (
 //	flag      a bool that is set by its name; a *bool also takes "no" and its name
 //	rest      it takes the rest of the line, as typed
 //	commas    commas, too, separate a list's values
+//	logged    the log will show its value, so a rule may put no member's words or name in it
 //	inline    the field is a struct of further arguments
 //
 // Other tags are min and max for a number or a [Duration], oneof for the words that a
@@ -67,6 +68,7 @@ const (
 //
 // A field is a string, a bool, a number, a member, a tile, a region, JSON, a [Definition]
 // (given by its key), an [Argument], a type with UnmarshalText, or a slice of one of them.
+// If A has a method Check(Definitions) error, that is called before run, and when a rule with such a step is saved.
 func Define[A any, R Result](name, summary string, run func(Context, Caller, A) (R, error), traits ...Trait) Command {
 	return DefineLater(name, summary, func(ctx Context, by Caller, args A, done func(R, error)) error {
 		done(run(ctx, by, args))
@@ -78,9 +80,13 @@ func Define[A any, R Result](name, summary string, run func(Context, Caller, A) 
 // returns an error, or calls done once.
 func DefineLater[A any, R Result](name, summary string, run func(ctx Context, by Caller, args A, done func(R, error)) error, traits ...Trait) Command {
 	var result R
-	return define(name, summary, signatureOf(reflect.TypeFor[A]()), result, traits, func(ctx Context, call Call, s signature) error {
+	t := &typed{signatureOf(reflect.TypeFor[A]()), reflect.TypeFor[A]()}
+	c := define(name, summary, t.signature, result, traits, func(ctx Context, call Call, s signature) error {
 		var args A
 		if err := s.bind(ctx, call, reflect.ValueOf(&args).Elem()); err != nil {
+			return err
+		}
+		if err := checkArguments(ctx.Definitions(), args); err != nil {
 			return err
 		}
 		return run(ctx, call.caller(), args, func(r R, err error) {
@@ -91,6 +97,8 @@ func DefineLater[A any, R Result](name, summary string, run func(ctx Context, by
 			}
 		})
 	})
+	c.typed = t
+	return c
 }
 
 func define(name, summary string, s signature, result Result, traits []Trait, run func(Context, Call, signature) error) Command {

@@ -42,6 +42,13 @@ type Feature struct {
 	Commands []Command
 	// Kinds are the types of definition that it adds to the room.
 	Kinds []Kind
+	// Triggers are those that it fires: see [Context.Fire].
+	Triggers []Trigger
+	// Offers, if set, returns further commands that the room's definitions give it. Each is one
+	// word, and gives way to every other command and alias.
+	Offers func(Definitions) []Command
+	// Variable, if set, answers [Context.Variable].
+	Variable func(ctx Context, key string, n bc.MemberNumber) (value string, ok bool)
 
 	// Start is called before any other hook. This is the place to close what the
 	// last run left open. The bot may not be in its room yet.

@@ -87,6 +87,8 @@ type Definitions interface {
 	Find(kind, key string) (d Definition, revision int)
 	// List yields those of a kind, ordered by key.
 	List(kind string) iter.Seq[Definition]
+	// Features describes the town's, whether or not they are on. Call none of their hooks or commands.
+	Features() []Feature
 	// Facts and Assets are the game's rules of maps and of outfits.
 	Facts() *grid.Facts
 	Assets() *appearance.Facts

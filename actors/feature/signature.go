@@ -22,6 +22,8 @@ type Parameter struct {
 	Required bool     `json:"required,omitempty"`
 	List     bool     `json:"list,omitempty"`
 	Choices  []string `json:"choices,omitempty"`
+	// Logged is set if the log will show its value.
+	Logged bool `json:"-"`
 }
 
 // A parameter is a [Parameter], and how it is typed.
@@ -100,6 +102,7 @@ func parametersOf(t reflect.Type, index []int) (all []*parameter) {
 			option: is("option"), spaced: is("spaced"), flag: is("flag"), rest: is("rest"), commas: is("commas"),
 			labels: append(strings.Fields(f.Tag.Get("also")), words[0]),
 		}
+		p.Logged = is("logged")
 		p.Required = !is("optional") && !p.option && !p.flag
 		p.List = p.of.Kind() == reflect.Slice && p.of != reflect.TypeFor[json.RawMessage]()
 		if p.of.Kind() == reflect.Pointer || p.List && !implements[Argument](p.of) {

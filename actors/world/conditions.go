@@ -97,3 +97,8 @@ func (a *Conditions) Read(_ feature.Context, _ feature.Caller, value string) err
 func (a Conditions) NeedsCredits() bool {
 	return slices.ContainsFunc(a, func(c Condition) bool { return c.kind == "credits" })
 }
+
+// NeedsMember reports whether any of a is about a member, and not only about the room.
+func (a Conditions) NeedsMember(feature.Definitions) bool {
+	return slices.ContainsFunc(a, func(c Condition) bool { return !kinds[c.kind].aboutRoom })
+}

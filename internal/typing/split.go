@@ -37,7 +37,7 @@ func Split(line string) []Word {
 // IntroducesText reports whether label is that of an option whose value is free text.
 func IntroducesText(label string) bool {
 	switch strings.ToLower(strings.TrimRight(label, "0123456789")) {
-	case "name", "say", "text", "whisper":
+	case "name", "say", "text", "whisper", "do", "else", "finally", "help":
 		return true
 	}
 	return false

@@ -151,6 +151,8 @@ func (d *Definitions) Keys(kind string) (keys []string) {
 	return keys
 }
 
+func (d *Definitions) Features() []feature.Feature { return d.Rules.Features }
+
 func (d *Definitions) Facts() *grid.Facts {
 	if d.Rules.Facts == nil {
 		return grid.Builtin()

@@ -1,0 +1,149 @@
+package feature
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/internal/typing"
+)
+
+// A Line is a use of a [Scriptable] command, with its words sorted into arguments. What is
+// later put into one of its values stays in that value, and so can never become a command.
+type Line struct {
+	// Command is the command's name.
+	Command string
+	typed   *typed
+	given   values
+}
+
+// typed is what [Define] knows of a command.
+type typed struct {
+	signature
+	of reflect.Type
+}
+
+// ParseLine reads a line, which may begin with "!". It knows no aliases.
+func ParseLine(in Definitions, line string) (Line, error) {
+	words := typing.Split(typing.Bare(line))
+	c, length := longestMatch(in, words)
+	switch {
+	case length == 0:
+		return Line{}, Refuse("unknown_command", "%s is no command.%s", Quote(line), suggest(in, words))
+	case c.Traits&Scriptable == 0 || c.typed == nil:
+		return Line{}, Refuse("not_scriptable", "!%s can't be a step.%s", c.Name, suggest(in, words))
+	}
+	var args []string
+	text := ""
+	for _, w := range slices.Backward(words[length:]) {
+		args, text = slices.Insert(args, 0, w.Text), w.Rest
+	}
+	given, err := c.typed.sortWords(args, text)
+	for _, p := range c.typed.all {
+		if err == nil && p.Required && len(given[p]) == 0 {
+			err = Mistakef("The %s is missing.", p.noun())
+		}
+	}
+	if err != nil {
+		return Line{}, Refuse("bad_step", "%v Write it like: %s %s", err, c.Name, c.Usage)
+	}
+	return Line{c.Name, c.typed, given}, nil
+}
+
+// longestMatch lets a later feature's command displace an earlier one's, as the town does.
+func longestMatch(in Definitions, words []typing.Word) (found Command, length int) {
+	for _, f := range in.Features() {
+		for _, c := range f.Commands {
+			if len(words) == 0 || !strings.HasPrefix(c.Name, strings.ToLower(words[0].Text)) {
+				continue
+			}
+			name := strings.Fields(c.Name)
+			if len(name) >= length && len(name) <= len(words) &&
+				slices.EqualFunc(name, words[:len(name)], func(a string, b typing.Word) bool { return strings.EqualFold(a, b.Text) }) {
+				found, length = c, len(name)
+			}
+		}
+	}
+	return found, length
+}
+
+// suggest names the step that words were most likely meant to be.
+func suggest(in Definitions, words []typing.Word) string {
+	names := []string{"wait"}
+	for _, f := range in.Features() {
+		for _, c := range f.Commands {
+			if c.Traits&Scriptable != 0 {
+				names = append(names, c.Name)
+			}
+		}
+	}
+	best, least := " !help steps lists those that can.", 3
+	for _, name := range names {
+		var start []string
+		for _, w := range words[:min(len(words), strings.Count(name, " ")+1)] {
+			start = append(start, strings.ToLower(w.Text))
+		}
+		if d := levenshtein.ComputeDistance(name, strings.Join(start, " ")); d < least {
+			best, least = " Did you mean "+name+"?", d
+		}
+	}
+	return best
+}
+
+// Args returns the arguments for [Context.Run], with each value as fill changes it.
+func (s Line) Args(fill func(p Parameter, value string) string) map[string]any {
+	args := map[string]any{}
+	for _, p := range s.typed.all {
+		var filled []string
+		for _, value := range p.separate(s.given[p]) {
+			filled = append(filled, fill(p.Parameter, value))
+		}
+		if p.List && filled != nil {
+			args[p.Name] = filled
+		} else if filled != nil {
+			args[p.Name] = filled[0]
+		}
+	}
+	return args
+}
+
+// Check reads each value as the command would, in a room that has these definitions and nobody
+// in it. Sample changes a value first, or returns false for one that can't be known yet.
+func (s Line) Check(in Definitions, sample func(p Parameter, value string) (string, bool)) error {
+	args, whole := reflect.New(s.typed.of).Elem(), true
+	for _, p := range s.typed.all {
+		for _, value := range p.separate(s.given[p]) {
+			value, known := sample(p.Parameter, value)
+			if !known {
+				whole = false
+			} else if err := p.read(emptyRoom{in: in}, Caller{Admin: true}, value, p.slot(args.FieldByIndex(p.index))); err != nil {
+				return Refuse("bad_step", "%v", err)
+			}
+		}
+	}
+	if err := checkArguments(in, args.Interface()); err != nil && whole {
+		return Refuse("bad_step", "%v", err)
+	}
+	return nil
+}
+
+// checkArguments calls the Check method of a command's arguments, if they have one.
+func checkArguments(in Definitions, args any) error {
+	if checked, ok := args.(interface{ Check(Definitions) error }); ok {
+		return checked.Check(in)
+	}
+	return nil
+}
+
+// emptyRoom has the part of a [Context] that an [Argument] may use.
+type emptyRoom struct {
+	Context
+	in Definitions
+}
+
+func (r emptyRoom) Definitions() Definitions     { return r.in }
+func (emptyRoom) Room() *bc.Room                 { return nil }
+func (emptyRoom) Named(string) []bc.MemberNumber { return nil }
