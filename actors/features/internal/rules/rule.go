@@ -2,6 +2,8 @@ package rules
 
 import (
 	"cmp"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -14,23 +16,43 @@ import (
 
 const (
 	maxWhisper  = 500
+	maxWords    = 200
 	maxCooldown = feature.Duration(365 * 24 * time.Hour)
 )
 
-// A rule says what happens to a member who moves into a location.
+// A rule says what happens on a trigger, or while some conditions hold.
 type rule struct {
-	Key      string `json:"key" arg:"key"`
-	Location string `json:"location" arg:"at,option" also:"location in" usage:"<location>" help:"The default is the location with the rule's own key."`
+	Key   string `json:"key" arg:"key"`
+	On    string `json:"on,omitempty" arg:"on,option" usage:"\"<trigger>\"" help:"What sets it off, such as \"enter hall\"."`
+	While whiles `json:"while,omitempty" arg:"while,option" usage:"<condition> …" help:"In place of a trigger: conditions that must all come to hold."`
 
-	Whisper whisper   `json:"whisper,omitempty" arg:"whisper,option" also:"say" usage:"\"<text>\""`
-	ItemSet string    `json:"itemset,omitempty" arg:"itemset,option" usage:"<key>"`
-	Grant   grid.Keys `json:"grant,omitempty" arg:"grant,option" also:"give" usage:"<map key>"`
-	Take    grid.Keys `json:"take,omitempty" arg:"take,option" usage:"<map key>"`
+	// Location, Whisper, ItemSet, Grant and Take are the short form of an entry rule.
+	Location string    `json:"location,omitempty" arg:"at,option" also:"location in" usage:"<location>" help:"Short for on:\"enter <location>\". The default is the location with the rule's own key."`
+	Whisper  whisper   `json:"whisper,omitempty" arg:"whisper,option" also:"say" usage:"\"<text>\""`
+	ItemSet  string    `json:"itemset,omitempty" arg:"itemset,option" usage:"<key>"`
+	Grant    grid.Keys `json:"grant,omitempty" arg:"grant,option" also:"give" usage:"<map key>"`
+	Take     grid.Keys `json:"take,omitempty" arg:"take,option" usage:"<map key>"`
 
 	If       world.Conditions `json:"if,omitempty" arg:"if,option" usage:"<condition> | unless:<condition> …"`
 	Cooldown feature.Duration `json:"cooldown,omitempty" arg:"cooldown,option"`
-	Disabled bool             `json:"disabled,omitempty"`
+	Again    string           `json:"again,omitempty" arg:"again,option" oneof:"ignore restart queue" help:"What a second trigger does during a member's run."`
+	Help     string           `json:"help,omitempty" arg:"help,option" usage:"\"<text>\"" help:"What !help says of its command."`
+
+	Do      steps `json:"do,omitempty" arg:"do,option" usage:"\"<step>\" …"`
+	Else    steps `json:"else,omitempty" arg:"else,option" usage:"\"<step>\" …" help:"The steps for when a condition or a step fails."`
+	Finally steps `json:"finally,omitempty" arg:"finally,option" usage:"\"<step>\" …" help:"The steps for when a run ends, in whatever way."`
+
+	Disabled bool `json:"disabled,omitempty"`
 }
+
+// whiles are conditions that are each written after "while:".
+type whiles world.Conditions
+
+func (w *whiles) Read(ctx feature.Context, by feature.Caller, value string) error {
+	return (*world.Conditions)(w).Read(ctx, by, cmp.Or(value, "none"))
+}
+
+func (r rule) hasSteps() bool { return len(r.Do)+len(r.Else)+len(r.Finally) > 0 }
 
 // A whisper is a rule's text. One from a command is put on one line; one from a file is kept as it is.
 type whisper string
@@ -42,43 +64,75 @@ func (w *whisper) Read(_ feature.Context, _ feature.Caller, text string) error {
 
 func (rule) Kind() string { return "rule" }
 
-// Tidy puts a rule at the location with its own key, unless it names one.
+// Tidy puts a rule that has no trigger at the location with its own key.
 func (r rule) Tidy() feature.Definition {
-	r.Location = cmp.Or(r.Location, r.Key)
+	r.On, r.Help = typing.Plain(r.On), feature.Plain(r.Help)
+	if r.On == "" && len(r.While) == 0 {
+		r.Location = cmp.Or(r.Location, r.Key)
+	}
+	// An empty list is no list, as it is once the rule is stored.
+	r.While, r.Do = append(whiles(nil), r.While...), append(steps(nil), r.Do...)
+	r.Else, r.Finally = append(steps(nil), r.Else...), append(steps(nil), r.Finally...)
+	if r.Again == "ignore" {
+		r.Again = ""
+	}
 	return r
 }
 
 func (r rule) Validate() error {
+	short := strings.TrimSpace(string(r.Whisper)) != "" || r.ItemSet != "" || r.Grant|r.Take != 0
 	switch {
-	case strings.TrimSpace(string(r.Whisper)) == "" && r.ItemSet == "" && r.Grant|r.Take == 0:
-		return feature.Mistakef("The rule does nothing. Give it a whisper, an itemset, or a key to grant or take.")
+	case !short && !r.hasSteps():
+		return feature.Mistakef("The rule does nothing. Give it steps with do:, or a whisper, an itemset, or a key to grant or take.")
+	case r.On != "" && (r.Location != "" || len(r.While) > 0), r.Location != "" && len(r.While) > 0:
+		return feature.Mistakef(`A rule has only one of on:, while: and a location. To drop one in an edit, write it like at:"".`)
+	case short && r.Location == "":
+		return feature.Mistakef("A whisper, an itemset, grant and take are for a rule with a location. With on: or while:, write steps with do:.")
 	case utf8.RuneCountInString(string(r.Whisper)) > maxWhisper:
 		return feature.Mistakef("A whisper has at most %d characters.", maxWhisper)
+	case utf8.RuneCountInString(r.On) > maxWords || utf8.RuneCountInString(r.Help) > maxWords:
+		return feature.Mistakef("A trigger and a help text have at most %d characters.", maxWords)
 	case r.Grant&r.Take != 0:
 		return feature.Mistakef("A rule can't both grant and take %s.", r.Grant&r.Take)
 	case r.Cooldown < 0 || r.Cooldown > maxCooldown || r.Cooldown%feature.Duration(time.Second) != 0:
 		return feature.Mistakef("A cooldown is a time such as 30s, 10m, 2h or 1d12h, up to 365d.")
-	case !typing.IsKey(r.Location):
+	case r.Again != "" && r.Again != "restart" && r.Again != "queue":
+		return fault("again", "", feature.Mistakef("Again is ignore, restart or queue, not %s.", feature.Quote(r.Again)))
+	case r.Location != "" && !typing.IsKey(r.Location):
 		return feature.Mistakef("%s can't be the key of a location.", feature.Quote(r.Location))
 	case r.ItemSet != "" && !typing.IsKey(r.ItemSet):
 		return feature.Mistakef("%s can't be the key of an item set.", feature.Quote(r.ItemSet))
+	case slices.ContainsFunc(r.While, func(c world.Condition) bool {
+		return strings.HasPrefix(strings.TrimPrefix(c.String(), "not "), "chance:")
+	}):
+		return fault("while", "", feature.Mistakef("A chance can't go on holding. Put it under if:."))
 	}
-	return r.If.Validate()
+	return cmp.Or(r.If.Validate(), world.Conditions(r.While).Validate())
 }
 
-func (r rule) Check(in feature.Definitions) error { return r.If.Check(in) }
+func (r rule) Check(in feature.Definitions) error {
+	if err := cmp.Or(r.If.Check(in), world.Conditions(r.While).Check(in)); err != nil || !r.hasSteps() {
+		return err
+	}
+	p, err := compile(in, r)
+	if err != nil {
+		return err
+	}
+	return p.check(in)
+}
 
-func (r rule) References() []feature.Reference {
-	all := []feature.Reference{{Kind: "location", Key: r.Location}}
+func (r rule) References() (all []feature.Reference) {
+	if r.Location != "" {
+		all = append(all, feature.Reference{Kind: "location", Key: r.Location})
+	}
 	if r.ItemSet != "" {
 		all = append(all, feature.Reference{Kind: "itemset", Key: r.ItemSet, Need: feature.Wanted})
 	}
-	return append(all, r.If.References()...)
+	return slices.Concat(all, r.If.References(), world.Conditions(r.While).References())
 }
 
-// String cuts a long whisper short.
-func (r rule) String() string {
-	var parts []string
+// shortForm describes what the short form does, and cuts a long whisper short.
+func (r rule) shortForm() (parts []string) {
 	add := func(present bool, text string) {
 		if present {
 			parts = append(parts, text)
@@ -88,8 +142,33 @@ func (r rule) String() string {
 	add(r.ItemSet != "", "apply item set "+r.ItemSet)
 	add(r.Grant != 0, "grant key "+r.Grant.String())
 	add(r.Take != 0, "take key "+r.Take.String())
+	return parts
+}
+
+// outline has a line for each of its steps.
+func (r rule) outline() []string {
+	return slices.Concat(r.Do.outline(partDo), r.Else.outline(partElse), r.Finally.outline(partFinally))
+}
+
+func (r rule) String() string {
+	parts := r.shortForm()
+	add := func(present bool, text string) {
+		if present {
+			parts = append(parts, text)
+		}
+	}
+	count := len(r.outline())
+	add(count == 1, "1 step")
+	add(count > 1, strconv.Itoa(count)+" steps")
 	add(len(r.If) > 0, "if "+r.If.String())
 	add(r.Cooldown > 0, "cooldown "+r.Cooldown.String())
+	add(r.Again != "", "again "+r.Again)
 	add(r.Disabled, "disabled")
-	return r.Key + " at " + r.Location + ": " + strings.Join(parts, ", ")
+	when := " at " + r.Location
+	if r.On != "" {
+		when = " on " + r.On
+	} else if len(r.While) > 0 {
+		when = " while " + world.Conditions(r.While).String()
+	}
+	return r.Key + when + ": " + strings.Join(parts, ", ")
 }

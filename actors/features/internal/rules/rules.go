@@ -1,4 +1,5 @@
-// Package rules lets admins say what happens to members who enter a location.
+// Package rules lets admins say what happens in their room: on a trigger, if some
+// conditions hold, a list of steps runs. A step is a command that admins can type.
 package rules
 
 import (
@@ -6,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/world"
@@ -14,49 +14,47 @@ import (
 	"github.com/veratown-bot/veratown/events"
 )
 
-const help = `Example: !rule add hello at:lobby whisper:"Welcome!" unless:admin cooldown:1h
-Conditions: admin, owner, lover, group:vip, title:Mistress, pose:Kneel, reputation:Dominant>=50, arousal<30, credits>=10, expression:Eyes/Closed, wears:Hat, wears:Hat/Beret1, lock, lock:ItemArms, timer, timer:ItemArms, occupied:vault, open:gate, time:22:00-06:00.
-All must hold. One that I can't decide stops the rule, after if: and unless: alike.
-!rule edit changes only what you name. An if: replaces all conditions. Remove a part with if:none, cooldown:0 or an empty value, such as whisper:"".`
-
-var kind = feature.Kind{Of: rule{}, Section: "rules", Limit: 200, Example: `hello at:entrance whisper:"Welcome!"`, Describe: describe}
-
-type rules struct {
-	state *state
-	// dressing holds the item sets under way, so that pacing in and out piles up no more.
-	dressing map[fitting]bool
-}
+const help = `Example: !rule add bin on:"emote search bin" if:in:bin cooldown:10s do:"say {member} finds a spoon." do:"credits grant {member} 5"
+For entering a location there is a short form: !rule add hello at:lobby whisper:"Welcome!" unless:admin
+!help triggers, !help conditions and !help steps list what there is. A step can hold {member}, {text} and a variable's {key}.
+If a condition or a step fails, the steps of else: run. !rule why says what a rule has done, and why not.
+!rule edit changes only what you name. An if: or a do: replaces the whole list. Remove a part with if:none, cooldown:0 or an empty value, such as else:"".`
 
 // New returns the feature.
 func New() feature.Feature {
-	r := &rules{state: &state{}, dressing: map[fitting]bool{}}
+	r := newRules()
+	kind := feature.Kind{Of: rule{}, Section: "rules", Limit: 1000, Example: `hello at:entrance whisper:"Welcome!"`, Describe: r.describe}
+	const reads = feature.Admin | feature.ReadOnly
 	return feature.Feature{
-		Name:    "rules",
-		Summary: "What happens to those who enter a location.",
-		Help:    help,
-		Kinds:   []feature.Kind{kind},
-		Events:  []events.Data{Fired{}},
-		State:   r.state,
-		Start: func(ctx feature.Context) error {
-			feature.On(ctx, func(e world.Entered) { r.entered(ctx, e) })
-			return nil
-		},
-		Commands: slices.Concat([]feature.Command{addCommand()}, kind.Commands("edit", "remove", "enable", "disable", "list"), []feature.Command{
-			feature.DefineLater("rule show", "Show one, and how a member stands with it.", r.show, feature.Admin|feature.ReadOnly),
+		Name:     "rules",
+		Summary:  "What happens when members move, speak or act, and when the time has come.",
+		Help:     help,
+		Kinds:    []feature.Kind{kind},
+		Triggers: ownTriggers,
+		Events:   []events.Data{Fired{}, Queued{}, Stepped{}, Ended{}, Scheduled{}, Suspended{}},
+		State:    r.state,
+		Start:    r.begin,
+		Changed:  r.changed,
+		Observe:  r.observe,
+		Offers:   r.offers,
+		Commands: slices.Concat([]feature.Command{addCommand(kind)}, kind.Commands("edit", "remove", "enable", "disable", "list"), []feature.Command{
+			feature.DefineLater("rule show", "Show one, and how a member stands with it.", r.show, reads),
+			feature.DefineLater("rule why", "Show its last runs, and the last triggers that led to none.", r.why, feature.Admin),
+			feature.DefineLater("rule try", "Say what it would do for a member, and do nothing.", r.try, feature.Admin),
 		}),
 	}
 }
 
 // addCommand is the standard "add", with a hint for one who has left the location out.
-func addCommand() feature.Command {
+func addCommand(kind feature.Kind) feature.Command {
 	c := kind.Commands("add")[0]
 	add := c.Run
-	c.Summary = "Add an entry rule. !help rules lists the conditions."
+	c.Summary = "Add a rule. !help rules has examples."
 	c.Run = func(ctx feature.Context, call feature.Call) error {
 		err := add(ctx, call)
 		refusal, refused := errors.AsType[*feature.Refusal](err)
 		if refused && refusal.Reason == "unknown_location" && len(call.Args) > 0 && strings.Contains(refusal.Text, feature.Quote(call.Args[0])) {
-			return feature.Refuse(refusal.Reason, "%v Name the rule's location with at:<key>.", err)
+			return feature.Refuse(refusal.Reason, "%v Name the rule's location with at:<key>, or its trigger with on:.", err)
 		}
 		return err
 	}
@@ -64,8 +62,11 @@ func addCommand() feature.Command {
 }
 
 // describe adds what keeps a rule from working as an admin would expect.
-func describe(ctx feature.Context, verb string, d feature.Definition) feature.Text {
+func (r *rules) describe(ctx feature.Context, verb string, d feature.Definition) feature.Text {
 	def, text := d.(rule), feature.Textf("%s.", d)
+	if loop := r.state.Suspended[def.Key]; loop != nil {
+		return text.Add(" I suspended it, as these rules kept setting each other off: %s.", strings.Join(loop, ", "))
+	}
 	switch verb {
 	case "list":
 		return feature.Textf("%s", d)
@@ -101,15 +102,15 @@ type standing struct {
 	CooldownLeft feature.Duration  `json:"cooldown_left"`
 }
 
-func (r *rules) show(ctx feature.Context, _ feature.Caller, args struct {
-	Rule   rule            `arg:"key"`
-	Member bc.MemberNumber `arg:"member,optional"`
-}, done func(shown, error)) error {
+func (r *rules) show(ctx feature.Context, _ feature.Caller, args aboutMember, done func(shown, error)) error {
 	def := args.Rule
-	s := shown{text: feature.Textf("Rule %s%s", describe(ctx, "show", def), feature.Warnings(ctx.Definitions(), def))}
+	s := shown{text: feature.Textf("Rule %s%s", r.describe(ctx, "show", def), feature.Warnings(ctx.Definitions(), def))}
 	s.Definition, s.Revision = ctx.Definitions().Find(def.Kind(), def.Key)
 	if !strings.Contains(def.String(), string(def.Whisper)) {
 		s.text = s.text.Add("\nIts whisper: %s", def.Whisper)
+	}
+	for _, line := range def.outline() {
+		s.text = s.text.Add("\n%s", line)
 	}
 	if args.Member == 0 {
 		done(s, nil)
@@ -125,8 +126,8 @@ func (r *rules) show(ctx feature.Context, _ feature.Caller, args struct {
 }
 
 func (r *rules) standingOf(ctx feature.Context, def rule, subject world.Subject) (_ *standing, line string) {
-	left := r.state.Cooldowns.Left(def.Key, subject.Member, ctx.Now())
-	s := &standing{subject.Member, map[string]string{}, feature.Duration((left + time.Second - 1).Truncate(time.Second))}
+	left := r.cooldownLeft(ctx, def.Key, subject.Member)
+	s := &standing{subject.Member, map[string]string{}, left}
 	for _, c := range def.If {
 		answer := c.Decide(subject).String()
 		s.Conditions[c.String()] = answer

@@ -1,0 +1,153 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/world"
+	"github.com/veratown-bot/veratown/internal/typing"
+)
+
+// The triggers that the engine fires by itself, or has to time.
+const (
+	onEnter   = "enter"
+	onStay    = "stay"
+	onCommand = "command"
+	onEvery   = "every"
+	onAt      = "at"
+)
+
+// ownTriggers are for help and the manual. triggerOf reads their words.
+var ownTriggers = []feature.Trigger{
+	{Name: onCommand, Usage: "<word>", Summary: "gives that command, by any channel. What follows it is {text}."},
+	{Name: onEvery, Usage: "<time>", Summary: "(no member) That much time has passed again."},
+	{Name: onAt, Usage: "<minute> <hour> <day> <month> <weekday> [<zone>]", Summary: "(no member) The clock shows that time, written as for cron."},
+}
+
+// A trigger is a rule's "on", read. That of a "while" rule has no name.
+type trigger struct {
+	name string
+	// key, if set, is that of a definition of the kind of, or a command's word.
+	key, of string
+	// matches, if set, picks among the firings.
+	matches func(feature.Firing) bool
+	// lasting is how long a stay must be.
+	lasting time.Duration
+	// next, if set, returns when a schedule is next due.
+	next func(after time.Time) time.Time
+}
+
+func triggerOf(in feature.Definitions, def rule) (t trigger, err error) {
+	if def.On == "" {
+		if def.Location != "" {
+			t = trigger{name: onEnter, key: def.Location, of: "location"}
+		}
+		return t, nil
+	}
+	var words []string
+	for _, w := range typing.Split(def.On) {
+		words = append(words, w.Text)
+	}
+	if words == nil {
+		return t, feature.Mistakef("The trigger is missing.")
+	}
+	known, err := findTrigger(in, strings.ToLower(words[0]))
+	if err != nil {
+		return t, err
+	}
+	t.name, t.of, words = known.Name, known.Of, words[1:]
+	usage := feature.Mistakef("Write that trigger like: %s", strings.TrimSpace(known.Name+" "+known.Usage))
+	if known.Of != "" || t.name == onCommand {
+		if len(words) == 0 {
+			return t, usage
+		}
+		t.key, words = words[0], words[1:]
+	}
+	switch {
+	case t.name == onCommand && len(words) == 0:
+		t.key = strings.ToLower(strings.TrimPrefix(t.key, "!"))
+	case t.name == onStay:
+		t.lasting, err = period(words)
+	case t.name == onEvery:
+		t.next, err = every(words)
+	case t.name == onAt:
+		t.next, err = calendar(strings.Fields(typing.Fold(def.On))[1:])
+	case known.Parse != nil:
+		t.matches, err = known.Parse(in, words)
+	case len(words) > 0:
+		err = usage
+	}
+	return t, err
+}
+
+func findTrigger(in feature.Definitions, name string) (feature.Trigger, error) {
+	var names []string
+	for _, f := range in.Features() {
+		for _, t := range f.Triggers {
+			if t.Name == name {
+				return t, nil
+			}
+			names = append(names, t.Name)
+		}
+	}
+	if meant := closest(name, names); meant != "" {
+		return feature.Trigger{}, feature.Mistakef("%s is no trigger. Did you mean %s?", feature.Quote(name), meant)
+	}
+	return feature.Trigger{}, feature.Mistakef("%s is no trigger. There are: %s.", feature.Quote(name), strings.Join(names, ", "))
+}
+
+func period(words []string) (time.Duration, error) {
+	text := strings.Join(words, " ")
+	length, ok := typing.Duration(text)
+	if !ok || length < time.Second || length > time.Duration(maxWait) {
+		return 0, feature.Mistakef("%s is no length of time from 1s to %s.", feature.Quote(text), maxWait)
+	}
+	return length, nil
+}
+
+// hasMember reports whether a run of def is about a member.
+func (t trigger) hasMember(in feature.Definitions, def rule) bool {
+	switch {
+	case t.name == "":
+		return world.Conditions(def.While).NeedsMember(in)
+	case t.of == "variable":
+		v, _ := feature.Get[world.Variable](in, t.key) // check reports a missing one
+		return v.Per != "room"
+	}
+	return t.next == nil
+}
+
+func (t trigger) check(in feature.Definitions) error {
+	if t.of != "" {
+		if found, _ := in.Find(t.of, t.key); found == nil {
+			var keys []string
+			for d := range in.List(t.of) {
+				keys = append(keys, feature.Save(d).Key)
+			}
+			hint := ""
+			if meant := closest(t.key, keys); meant != "" {
+				hint = " Did you mean " + meant + "?"
+			}
+			return feature.Mistakef("Not found: no %s has the key %s.%s", t.of, feature.Quote(t.key), hint)
+		}
+	}
+	if t.name != onCommand {
+		return nil
+	}
+	if !typing.IsKey(t.key) {
+		return feature.Mistakef("A rule's command is one word of up to 40 letters, digits, dots, dashes and underscores.")
+	}
+	if alias, _ := in.Find("alias", t.key); alias != nil {
+		return feature.Mistakef("!%s is an alias in this room. Choose another word.", t.key)
+	}
+	for _, f := range in.Features() {
+		if slices.ContainsFunc(f.Commands, func(c feature.Command) bool {
+			return c.Traits&feature.NoChat == 0 && strings.HasPrefix(c.Name+" ", t.key+" ")
+		}) {
+			return feature.Mistakef("!%s is a command of the feature %s. Choose another word.", t.key, f.Name)
+		}
+	}
+	return nil
+}

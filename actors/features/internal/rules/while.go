@@ -1,0 +1,111 @@
+package rules
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/world"
+	"github.com/veratown-bot/veratown/bc"
+)
+
+// whilePoll is how often all "while" rules are judged, for what no sync announces, such as the time of day.
+const whilePoll = time.Second
+
+func (r *rules) poll(ctx feature.Context) {
+	r.polling = len(r.standing) > 0
+	if r.polling {
+		ctx.Under(feature.Cause{}, func() {
+			r.judgeAll(ctx)
+			ctx.After(whilePoll, func() { r.poll(ctx) })
+		})
+	}
+}
+
+// observe judges the "while" rules for each member whom a sync has changed.
+func (r *rules) observe(ctx feature.Context, o bc.Observation) {
+	r.release(ctx)
+	if len(r.standing) == 0 || o.Room == nil || o.Room == o.Before {
+		return
+	}
+	if o.Before == nil || len(o.Before.Members) != len(o.Room.Members) {
+		r.judgeAll(ctx)
+		return
+	}
+	for _, m := range o.Room.Members {
+		old := o.Before.Member(m.Number)
+		if old == m || old == nil {
+			continue
+		}
+		cause, steered := ctx.Steered(m.Number, m.Tile)
+		if !steered {
+			cause = ctx.Cause()
+		}
+		chain := r.chainOf(cause)
+		switch o.Sync.(type) {
+		case bc.ChatRoomSyncItem, bc.ChatRoomSyncSingle, bc.ChatRoomSyncCharacter:
+			chain = r.dresserOf(m.Number)
+		}
+		ctx.Under(cause, func() { r.judge(ctx, m.Number, chain) })
+	}
+}
+
+// dresserOf returns the chain of a run that is changing a member's outfit. A sync doesn't say what caused it.
+func (r *rules) dresserOf(n bc.MemberNumber) []string {
+	for _, id := range slices.Sorted(maps.Keys(r.live)) {
+		if u := r.live[id]; u.dressing == n {
+			return u.rounds()
+		}
+	}
+	return nil
+}
+
+// judgeAll judges the room, everyone in it, and everyone who still has a run.
+func (r *rules) judgeAll(ctx feature.Context) {
+	if len(r.standing) == 0 || ctx.Room() == nil {
+		return
+	}
+	all := []bc.MemberNumber{0}
+	for _, m := range ctx.Room().Members {
+		all = append(all, m.Number)
+	}
+	for who := range r.holding {
+		all = append(all, who.member)
+	}
+	slices.Sort(all)
+	for _, n := range slices.Compact(all) {
+		r.judge(ctx, n, r.chainOf(ctx.Cause()))
+	}
+}
+
+// judge starts the "while" rules whose conditions have come to hold for member n, or with 0
+// for the room, and ends those whose conditions have stopped.
+func (r *rules) judge(ctx feature.Context, n bc.MemberNumber, chain []string) {
+	if len(r.standing) == 0 || n != 0 && ctx.Ours(n) {
+		return
+	}
+	r.inOrder(ctx, func() {
+		world.Examine(ctx, n, r.standingNeedCredits && n != 0, func(s world.Subject) {
+			if s.Room == nil {
+				return
+			}
+			var due []*program
+			for _, p := range r.standing {
+				if p.hasMember != (n != 0) {
+					continue
+				}
+				who, answer := subject{p.Key, n}, world.Conditions(p.While).Decide(s)
+				switch held := r.holding[who]; {
+				case answer == world.Yes && !held:
+					r.holding[who] = true
+					due = append(due, p)
+				case held && (answer == world.No || n != 0 && s.Room.Member(n) == nil):
+					delete(r.holding, who)
+					r.cutAll(ctx, who, stopped, chain)
+				}
+			}
+			r.consider(ctx, due, occasion{member: n, chain: chain})
+		})
+	})
+}

@@ -1,0 +1,189 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/world"
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/events"
+)
+
+// A rule keeps so many notes of each sort, and "rule why" shows so many.
+const keptNotes, shownNotes = 40, 5
+
+// A note is one run of a rule, or one trigger that led to none.
+type note struct {
+	At     time.Time       `json:"at"`
+	Member bc.MemberNumber `json:"member,omitempty"`
+	What   string          `json:"what"`
+	text   feature.Text
+}
+
+// A diary keeps the two sorts apart, so that failed conditions never push the runs out.
+type diary struct{ runs, misses map[string][]note }
+
+func keep(ctx feature.Context, notes map[string][]note, key string, n bc.MemberNumber, text feature.Text) {
+	list := notes[key]
+	notes[key] = append(list[max(0, len(list)+1-keptNotes):], note{At: ctx.Now().UTC(), Member: n, text: text})
+}
+
+func (d diary) ran(ctx feature.Context, key string, n bc.MemberNumber, outcome feature.Text) {
+	keep(ctx, d.runs, key, n, outcome)
+}
+
+func (d diary) miss(ctx feature.Context, key string, n bc.MemberNumber, format string, args ...any) {
+	keep(ctx, d.misses, key, n, feature.Textf(format, args...))
+}
+
+func (u *run) outcome() feature.Text {
+	if u.failure.String() != "" {
+		return u.failure
+	}
+	return feature.Textf("%s", cmp.Or(map[string]string{
+		"":              "done",
+		conditionFailed: "a condition failed, so else ran",
+		ruleGone:        "cut short, as the rule was disabled or removed",
+		replaced:        "cut short by a new trigger",
+	}[u.at.Reason], "failed: "+u.at.Reason))
+}
+
+func (u *run) progress(now time.Time) feature.Text {
+	switch {
+	case u.program == nil:
+		return feature.Textf("queued")
+	case u.at.Step == held && u.at.Reason != "":
+		return feature.Textf("its conditions still hold; %s", u.outcome())
+	case u.at.Step == held:
+		return feature.Textf("its steps are done, and its conditions still hold")
+	case u.at.Until.After(now):
+		return feature.Textf("waits at step %s for %s more", u.at.Step, feature.Duration(u.at.Until.Sub(now).Round(time.Second)))
+	}
+	return feature.Textf("is at step %s", cmp.Or(u.at.Step, "do.1"))
+}
+
+// An account is the result of "rule why".
+type account struct {
+	Runs   []note `json:"runs"`
+	Misses []note `json:"misses"`
+	text   feature.Text
+}
+
+func (a account) Text() feature.Text { return a.text }
+
+type aboutMember struct {
+	Rule   rule            `arg:"key"`
+	Member bc.MemberNumber `arg:"member,optional"`
+}
+
+func (r *rules) why(ctx feature.Context, _ feature.Caller, args aboutMember, done func(account, error)) error {
+	key, n := args.Rule.Key, args.Member
+	runs := slices.Clone(r.runs[key])
+	for _, id := range slices.Sorted(maps.Keys(r.live)) {
+		if u := r.live[id]; u.Rule == key {
+			runs = append(runs, note{At: cmp.Or(u.At, ctx.Now().UTC()), Member: u.Member, text: u.progress(ctx.Now())})
+		}
+	}
+	var a account
+	var ran, missed feature.Text
+	a.Runs, ran = newest(ctx, runs, n, "Runs", "No run since I started.")
+	a.Misses, missed = newest(ctx, r.misses[key], n, "Triggers that led to none", "No trigger has been turned down since I started.")
+	a.text = feature.Lines(feature.Textf("Rule %s%s", r.describe(ctx, "why", args.Rule), feature.Warnings(ctx.Definitions(), args.Rule)), ran, missed)
+	if n == 0 || args.Rule.While == nil {
+		done(a, nil)
+		return nil
+	}
+	world.Examine(ctx, n, true, func(s world.Subject) {
+		a.text = a.text.Add("\nFor %s now, %s.", n, cmp.Or(failedCondition(world.Conditions(args.Rule.While), s), "all of while holds"))
+		done(a, nil)
+	})
+	return nil
+}
+
+// newest returns the last notes, of member n unless that is 0.
+func newest(ctx feature.Context, notes []note, n bc.MemberNumber, title, none string) ([]note, feature.Text) {
+	found, text := []note{}, feature.Textf("%s, newest first:", title)
+	for _, one := range slices.Backward(notes) {
+		if n != 0 && one.Member != n || len(found) == shownNotes {
+			continue
+		}
+		one.What = one.text.String()
+		found, text = append(found, one), text.Add("\n%s", feature.When(one.At, ctx.Now()))
+		if one.Member != 0 {
+			text = text.Add(", %s", one.Member)
+		}
+		text = text.Add(": %s", one.text)
+	}
+	if len(found) == 0 {
+		text = feature.Textf("%s", none)
+	}
+	return found, text
+}
+
+// try says what a trigger would do now. It does nothing.
+func (r *rules) try(ctx feature.Context, by feature.Caller, args aboutMember, done func(feature.Text, error)) error {
+	p, n := r.programs[args.Rule.Key], cmp.Or(args.Member, by.Member)
+	switch {
+	case p == nil:
+		return feature.Refuse("bad_rule", "It can't run. %v", args.Rule.Check(ctx.Definitions()))
+	case !p.hasMember:
+		n = 0
+	case n == 0:
+		return feature.Mistakef("The member is missing.")
+	}
+	world.Examine(ctx, n, n != 0, func(s world.Subject) {
+		obstacle, failed := cmp.Or(r.obstacle(ctx, p, n), failedCondition(world.Conditions(p.While), s)), failedCondition(p.If, s)
+		if len(r.runsOf[subject{p.Key, n}]) > 0 && p.Again == "" {
+			obstacle = cmp.Or(obstacle, "the last run has not ended")
+		}
+		switch {
+		case obstacle != "" || failed != "" && p.Else == nil:
+			done(feature.Textf("Nothing would happen, as %s.", cmp.Or(obstacle, failed)), nil)
+		case failed != "":
+			done(feature.Textf("As %s, I would do this:\n%s", failed, preview(ctx, n, p.Else.outline(partElse))), nil)
+		default:
+			lines := slices.Concat(p.shortForm(), p.Do.outline(partDo), p.Finally.outline(partFinally))
+			done(feature.Textf("I would do this:\n%s%s", preview(ctx, n, lines), p.doubts(ctx, s)), nil)
+		}
+	})
+	return nil
+}
+
+// preview fills in what is known of the placeholders of lines.
+func preview(ctx feature.Context, n bc.MemberNumber, lines []string) string {
+	return expand(strings.Join(lines, "\n"), func(name string) string {
+		if name == "member" && n != 0 {
+			return memberAs(ctx, feature.Parameter{}, n)
+		} else if value, known := ctx.Variable(name, n); known {
+			return value
+		}
+		return "{" + name + "}"
+	})
+}
+
+// doubts names the steps of "do" that would fail for a member as they are now.
+func (p *program) doubts(ctx feature.Context, s world.Subject) (text feature.Text) {
+	allows, _ := ctx.Consent(s.Member)
+	if p.ItemSet != "" && !allows {
+		text = text.Add("\nThey would not get the item set, as they have not said !outfit allow.")
+	}
+	for _, in := range p.code[:p.index[partElse]] {
+		if in.op != opCommand || in.loop != 0 || !isFor(in.line) {
+			continue
+		}
+		args, _ := arguments(ctx, in.line, s.Member, events.Sealed{}) // an unknown value leaves no doubt
+		amount, _ := strconv.ParseInt(fmt.Sprint(args["amount"]), 10, 64)
+		if dresses(in.line) && !allows {
+			text = text.Add("\nStep %s would fail, as they have not said !outfit allow.", in.label)
+		} else if in.line.Command == charge && s.Credits != nil && *s.Credits < amount {
+			text = text.Add("\nStep %s would fail, as they have %s.", in.label, feature.Credits(*s.Credits))
+		}
+	}
+	return text
+}
