@@ -111,7 +111,8 @@ func (tn *Town) written(from bc.MemberNumber, p bc.Packet) {
 // routine are the events that a trace leaves out unless it is asked for them.
 var routine = []string{
 	"action.requested", "action.dispatched", "action.finished", "command.received", "connection.", "member.", "room.",
-	"location.entered", "location.left", "route.started", "route.changed", "route.stepped", "town.",
+	"location.entered", "location.left", "location.vacated", "presence.",
+	"route.started", "route.changed", "route.stepped", "town.",
 }
 
 // unreadable are the fields that a trace leaves out, besides IDs and sealed values.

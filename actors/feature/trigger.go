@@ -38,3 +38,10 @@ type Firing struct {
 
 func (Firing) EventType() string  { return "trigger" }
 func (f Firing) Describe() string { return "Trigger " + f.Trigger + "." }
+
+// Listening says that a feature has begun to listen to firings. It is not logged. A feature
+// that hears it fires again whatever is still going on, with its first Since.
+type Listening struct{}
+
+func (Listening) EventType() string { return "trigger.listening" }
+func (Listening) Describe() string  { return "A feature listens to triggers." }

@@ -2,6 +2,7 @@ package world
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/veratown-bot/veratown/bc"
 )
@@ -35,7 +36,11 @@ type Passage struct {
 
 // Entered records that a member is now inside a location. One move gives its exits first and
 // then its entries, each in the order of their keys.
-type Entered struct{ Passage }
+type Entered struct {
+	Passage
+	// At is when it was seen.
+	At time.Time `json:"at,omitzero"`
+}
 
 // Left follows each [Entered] once, across restarts too.
 type Left struct{ Passage }

@@ -17,12 +17,14 @@ var kind = feature.Kind{Of: world.Location{}, Section: "locations", Limit: 500, 
 func New() feature.Feature {
 	p := &presence{state: &state{}}
 	return feature.Feature{
-		Name:    "locations",
-		Summary: "Named parts of the map.",
-		Kinds:   []feature.Kind{kind},
-		Events:  []events.Data{world.Entered{}, world.Left{}},
-		State:   p.state,
+		Name:     "locations",
+		Summary:  "Named parts of the map.",
+		Kinds:    []feature.Kind{kind},
+		Events:   []events.Data{world.Entered{}, world.Left{}, Vacated{}},
+		Triggers: triggers,
+		State:    p.state,
 		Start: func(ctx feature.Context) error {
+			feature.On(ctx, func(feature.Listening) { p.repeatStays(ctx) })
 			if ctx.Room() == nil {
 				p.sight(ctx, nil)
 			}
@@ -30,7 +32,7 @@ func New() feature.Feature {
 		},
 		Observe: p.observe,
 		Changed: p.redraw,
-		Stop:    func(ctx feature.Context) { p.sight(ctx, nil) },
+		Stop:    p.stop,
 		Commands: slices.Concat(kind.Commands("add", "edit"), []feature.Command{
 			feature.Define("location mark", "Give it a mark: no-travel forbids !travel from inside, and walks go around avoid.", mark(true), feature.Admin),
 			feature.Define("location unmark", "Take a mark off.", mark(false), feature.Admin),

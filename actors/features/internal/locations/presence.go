@@ -8,30 +8,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
-	"github.com/veratown-bot/veratown/events"
 )
-
-// state is the entries that the log has no exit for yet. Those
-// only keep entries and exits paired: where a member is comes from syncs alone.
-type state struct {
-	Inside map[bc.MemberNumber][]string `json:"inside,omitempty"`
-}
-
-func (s *state) Evolve(d events.Data) {
-	switch d := d.(type) {
-	case world.Entered:
-		if s.Inside == nil {
-			s.Inside = map[bc.MemberNumber][]string{}
-		}
-		s.Inside[d.Member] = append(s.Inside[d.Member], d.Location)
-		slices.Sort(s.Inside[d.Member])
-	case world.Left:
-		s.Inside[d.Member] = slices.DeleteFunc(s.Inside[d.Member], func(key string) bool { return key == d.Location })
-		if len(s.Inside[d.Member]) == 0 {
-			delete(s.Inside, d.Member)
-		}
-	}
-}
 
 // presence records the difference between who the log has inside and who is. So
 // a gap, after a crash or while the log was down, closes by itself.
@@ -49,6 +26,7 @@ type presence struct {
 func (p *presence) observe(ctx feature.Context, o bc.Observation) {
 	if ctx.Status().LogDown {
 		p.current = false
+		p.interruptStays(ctx, o)
 		return
 	}
 	if !p.current {
@@ -70,6 +48,17 @@ func (p *presence) observe(ctx feature.Context, o bc.Observation) {
 func (p *presence) sight(ctx feature.Context, room *bc.Room) {
 	p.room, p.current = room, true
 	p.settleAll(ctx, world.FirstSighting, world.LostSight)
+	p.repeatStays(ctx)
+}
+
+// stop leaves the visits open if the town is stopping, for the next start to compare with the room.
+func (p *presence) stop(ctx feature.Context) {
+	p.sight(ctx, nil)
+	if !ctx.Status().Stopping {
+		for _, n := range slices.Sorted(maps.Keys(p.Visits)) {
+			p.vacate(ctx, n, nil)
+		}
+	}
 }
 
 // redraw catches up with changes to the locations, whoever has made them.
@@ -117,7 +106,7 @@ func tileOf(ctx feature.Context, room *bc.Room, n bc.MemberNumber) (grid.Point, 
 func (p *presence) settleAll(ctx feature.Context, entry, exit world.Crossing) {
 	p.drawnFrom = ctx.Definitions()
 	p.drawn = slices.Collect(feature.All[world.Location](p.drawnFrom))
-	members := slices.Collect(maps.Keys(p.Inside))
+	members := slices.AppendSeq(slices.Collect(maps.Keys(p.Inside)), maps.Keys(p.Visits))
 	if p.room != nil {
 		for _, m := range p.room.Members {
 			members = append(members, m.Number)
@@ -129,25 +118,32 @@ func (p *presence) settleAll(ctx feature.Context, entry, exit world.Crossing) {
 	}
 }
 
-// settle records the crossings that take n from the log's locations to the real ones.
-func (p *presence) settle(ctx feature.Context, n bc.MemberNumber, entry, exit world.Crossing) {
-	var now []string
-	if tile, placed := tileOf(ctx, p.room, n); placed {
+// locationsOf returns the keys of the locations in which room has n.
+func (p *presence) locationsOf(ctx feature.Context, room *bc.Room, n bc.MemberNumber) (keys []string) {
+	if tile, placed := tileOf(ctx, room, n); placed {
 		for _, l := range p.drawn {
 			if !l.Disabled && l.Region.Contains(tile) {
-				now = append(now, l.Key)
+				keys = append(keys, l.Key)
 			}
 		}
 	}
-	was := slices.Clone(p.Inside[n])
+	return keys
+}
+
+// settle records the crossings that take n from the log's locations to the real ones.
+func (p *presence) settle(ctx feature.Context, n bc.MemberNumber, entry, exit world.Crossing) {
+	was, now := slices.Clone(p.Inside[n]), p.locationsOf(ctx, p.room, n)
 	for _, key := range was {
 		if !slices.Contains(now, key) {
-			ctx.Record(world.Left{Passage: world.Passage{Member: n, Location: key, Cause: exit}})
+			leave(ctx, world.Passage{Member: n, Location: key, Cause: exit})
 		}
+	}
+	if p.room != nil {
+		p.vacate(ctx, n, now)
 	}
 	for _, key := range now {
 		if !slices.Contains(was, key) {
-			ctx.Record(world.Entered{Passage: world.Passage{Member: n, Location: key, Cause: entry}})
+			p.enter(ctx, world.Passage{Member: n, Location: key, Cause: entry})
 		}
 	}
 }
