@@ -14,7 +14,7 @@ import (
 type object = map[string]any
 
 // A stage is the synthetic room. It lets the bot in, and echoes its updates of
-// the room; every other sync is one that the test sends.
+// the room and its narration; every other sync is one that the test sends.
 type stage struct {
 	tn       *Town
 	link     *link
@@ -117,6 +117,9 @@ func (l *link) answer(p Sent) {
 			l.send("ChatRoomUpdateResponse", "Updated")
 			l.send("ChatRoomSyncRoomProperties", s.settings)
 		}
+	}
+	if _, ok := p.Narration(); ok && p.Target() == 0 {
+		s.emit("ChatRoomMessage", object{"Sender": Bot, "Type": "Emote", "Content": p.get("Content").Str, "Dictionary": p.get("Dictionary").Value()})
 	}
 	if at, ok := p.Teleport(); ok && s.obedience > 0 {
 		s.tn.clock.AfterFunc(s.obedience, func() { s.report(p.Target(), at) })

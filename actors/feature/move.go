@@ -40,6 +40,9 @@ type Mover interface {
 	Claim(n bc.MemberNumber, then func(error), lost func(events.StopReason)) Claim
 	// ChangeKeys gives member n some map keys and takes others. Later orders count on the change.
 	ChangeKeys(n bc.MemberNumber, grant, take grid.Keys)
+	// ChangeKeysThen also hands then the outcome, once the member's client has reported its keys.
+	// If its last report shows them as asked already, that is as soon as the change is sent.
+	ChangeKeysThen(n bc.MemberNumber, grant, take grid.Keys, then func(Outcome))
 }
 
 // An Order moves a member. It has one of Goal, Tiles, Heading, Back and Leader.

@@ -7,7 +7,6 @@ import (
 	"unicode"
 
 	"github.com/veratown-bot/veratown/bc"
-	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/textcut"
 )
 
@@ -24,14 +23,14 @@ const Unsayable = "unsayable"
 
 // A Message is something for the bot to say. Its text is never logged.
 type Message struct {
-	// Type is one of package bc's, or [Beep].
+	// Type is one of package bc's, [Narration] or [Beep].
 	Type bc.ChatType
 	// To is a member or, except for a whisper or a beep, [Everyone].
 	To bc.MemberNumber
 	// Text may be a user's: it is shown as text, at any distance, except that on a
 	// map only those who can see the bot get a [bc.Action] or a [bc.Activity]. In a
-	// room, its round brackets become square. For [bc.Hidden] and [bc.Status], which are
-	// not shown, it is instead one keyword of the feature's own.
+	// room, its round brackets become square, but see [Narration]. For [bc.Hidden] and
+	// [bc.Status], which are not shown, it is instead one keyword of the feature's own.
 	Text string
 	// Dictionary goes with a [bc.Hidden] message only.
 	Dictionary []json.RawMessage
@@ -43,7 +42,7 @@ type Message struct {
 
 // Say sends m, as one action for each part of a long text, and later calls then,
 // which may be nil, with the first outcome that is a failure, or else the last.
-// BC confirms no delivery, so the best is dispatched_unconfirmed.
+// BC confirms no delivery, so but for a [Narration] the best is dispatched_unconfirmed.
 //
 // If m makes no sense, Say returns a [Refusal] that quotes nothing of it, and does
 // nothing else.
@@ -60,8 +59,10 @@ func Say(ctx Context, m Message, then func(Outcome)) error {
 	var result Outcome
 	open := len(parts)
 	for _, part := range parts {
-		ctx.Do(m.action(part), func(o Outcome) {
-			if result.Status != events.Failed {
+		a := m.action(ctx, part)
+		a.Class = m.Class
+		ctx.Do(a, func(o Outcome) {
+			if result.Reason == "" {
 				result = o
 			}
 			if open--; open == 0 && then != nil {
@@ -76,7 +77,7 @@ var keyword = regexp.MustCompile(`^[A-Za-z][\w:.-]{0,99}$`)
 
 func (m Message) fault() string {
 	switch m.Type {
-	case bc.Chat, bc.Emote, bc.Action, bc.Activity:
+	case bc.Chat, bc.Emote, bc.Action, bc.Activity, Narration:
 	case bc.Whisper, Beep:
 		if m.To == Everyone {
 			return "a whisper or a beep is for one member"
@@ -98,10 +99,12 @@ func (m Message) fault() string {
 	return ""
 }
 
-// parts returns the contents to send. Those that are shown begin with "(".
+// parts returns the contents to send. Those that are shown begin with "(", but for a narration's.
 func (m Message) parts() []string {
 	if m.Type == bc.Hidden || m.Type == bc.Status {
 		return []string{m.Text}
+	} else if m.Type == Narration {
+		return narrationParts(m.Text)
 	}
 	whole := bc.Readable(m.Text)
 	if m.Type == Beep {
@@ -126,17 +129,30 @@ func beepParts(text string) (parts []string) {
 	return parts
 }
 
+const (
+	// commandMarks are the characters with which bots' commands begin.
+	commandMarks = "!！/／"
+	// quotationMark goes before a text that would look like a command. Its space does
+	// not break, or a long word could be cut from the mark again.
+	quotationMark = "»\u00a0"
+)
+
+var unseen = []*unicode.RangeTable{unicode.C, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point}
+
+// opening returns text without the spaces, unseen characters and brackets before it.
+func opening(text string) string {
+	return strings.TrimLeftFunc(text, func(r rune) bool {
+		return unicode.IsSpace(r) || unicode.In(r, unseen...) || strings.ContainsRune("([（［)]）］", r)
+	})
+}
+
 // defuse marks a part as a quotation if a bot could take it for a command, or a
 // client for an emote without a name. The mark may push its end into another part.
 func defuse(part string) []string {
-	start := strings.TrimLeftFunc(part, func(r rune) bool {
-		return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) || strings.ContainsRune("([（［", r)
-	})
-	if strings.IndexAny(start, "!！/／*") != 0 {
+	if strings.IndexAny(opening(part), commandMarks+"*") != 0 {
 		return []string{part}
 	}
-	// A space after the mark would let a long word be cut from it again.
-	marked := bc.Readable("»\u00a0" + part[1:])
+	marked := bc.Readable(quotationMark + part[1:])
 	parts := marked[:1:1]
 	for _, rest := range marked[1:] {
 		parts = append(parts, defuse(rest)...)
@@ -152,10 +168,17 @@ var eraseNotice = []json.RawMessage{
 	[]byte(`{"Tag":"MISSING ACTIVITY DESCRIPTION FOR KEYWORD ","Text":"\u200c"}`),
 }
 
-func (m Message) action(part string) Action {
-	kind := strings.ToLower(string(m.Type))
+// kind is what the log calls m.
+func (m Message) kind() string {
 	if m.Redacted {
-		kind = "redacted"
+		return "redacted"
+	}
+	return strings.ToLower(string(m.Type))
+}
+
+func (m Message) action(ctx Context, part string) Action {
+	if m.Type == Narration {
+		return m.narration(ctx, part)
 	}
 	chat := bc.ChatRoomChat{Type: m.Type, Content: part}
 	for _, entry := range m.Dictionary {
@@ -166,8 +189,14 @@ func (m Message) action(part string) Action {
 		// The unseen character keeps the text from being taken for a key.
 		chat.Content, chat.Dictionary = "\u200c"+part[1:], eraseNotice
 	}
-	a := chatAction("say."+kind, "send a message ["+kind+"]", m.To, chat)
-	a.Class = m.Class
+	a := chatAction("say."+m.kind(), "send a message ["+m.kind()+"]", m.To, func(room *bc.Room) bc.ChatRoomChat {
+		// Without a map all are in range. Chat still needs its bracket, or a deafened
+		// member's client would garble it.
+		if !room.HasMap() && chat.Type == bc.Emote {
+			chat.Content = chat.Content[1:]
+		}
+		return chat
+	})
 	if m.Type == Beep {
 		a.Prepare = func(*bc.Room) (bc.Request, error) {
 			return bc.AccountBeep{MemberNumber: m.To, Message: part[1:], IsSecret: true}, nil
@@ -176,22 +205,18 @@ func (m Message) action(part string) Action {
 	return a
 }
 
-// chatAction sends chat to a member who is still in the room, or to [Everyone].
-func chatAction(kind, summary string, to bc.MemberNumber, chat bc.ChatRoomChat) Action {
-	whom := "the room"
+// chatAction sends what compose makes for the newest room, to a member who is still in it, or to [Everyone].
+func chatAction(kind, summary string, to bc.MemberNumber, compose func(*bc.Room) bc.ChatRoomChat) Action {
+	whom, target := "the room", bc.MemberNumber(0)
 	if to != Everyone {
-		whom, chat.Target = to.String(), to
+		whom, target = to.String(), to
 	}
-	return Action{Kind: kind, Target: chat.Target, Summary: summary + " to " + whom, Prepare: func(room *bc.Room) (bc.Request, error) {
+	return Action{Kind: kind, Target: target, Summary: summary + " to " + whom, Prepare: func(room *bc.Room) (bc.Request, error) {
 		if to != Everyone && room.Member(to) == nil {
 			return nil, Refuse(TargetLeft, "%s is not in the room.", to)
 		}
-		chat := chat
-		// Without a map all are in range. Chat still needs its bracket, or a deafened
-		// member's client would garble it.
-		if !room.HasMap() && chat.Type == bc.Emote {
-			chat.Content = chat.Content[1:]
-		}
+		chat := compose(room)
+		chat.Target = target
 		return chat, nil
 	}}
 }

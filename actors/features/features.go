@@ -13,12 +13,14 @@ import (
 	"github.com/veratown-bot/veratown/actors/features/internal/groups"
 	"github.com/veratown-bot/veratown/actors/features/internal/helpers"
 	"github.com/veratown-bot/veratown/actors/features/internal/hotseat"
+	"github.com/veratown-bot/veratown/actors/features/internal/keys"
 	"github.com/veratown-bot/veratown/actors/features/internal/locations"
 	"github.com/veratown-bot/veratown/actors/features/internal/maps"
 	"github.com/veratown-bot/veratown/actors/features/internal/moderation"
 	"github.com/veratown-bot/veratown/actors/features/internal/mods"
 	"github.com/veratown-bot/veratown/actors/features/internal/motd"
 	"github.com/veratown-bot/veratown/actors/features/internal/movement"
+	"github.com/veratown-bot/veratown/actors/features/internal/narration"
 	"github.com/veratown-bot/veratown/actors/features/internal/outfits"
 	"github.com/veratown-bot/veratown/actors/features/internal/patrols"
 	"github.com/veratown-bot/veratown/actors/features/internal/rules"
@@ -38,6 +40,8 @@ func All() []func() feature.Feature {
 		motd.New,
 		friends.New,
 		comms.New,
+		narration.New,
+		keys.New,
 		mods.New,
 		upkeep.New,
 		maps.New,

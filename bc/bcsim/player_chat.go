@@ -17,6 +17,9 @@ const whisperRange, hearingRange = 1, 7
 // Each runs from an opening bracket to the first closing one, or to the end.
 var outOfCharacter = regexp.MustCompile(`\([^)]*\)?`)
 
+// pronouns replaces the words that stand for a message's source character, as for one who is "they".
+var pronouns = strings.NewReplacer("PronounPossessive", "their", "PronounSelf", "themself", "PronounSubject", "they", "PronounObject", "them")
+
 var errTooLong = errors.New("a message holds at most 2000 UTF-16 units")
 
 // A Line is one entry of a player's chat.
@@ -183,12 +186,13 @@ func (p *Player) nameOf(n bc.MemberNumber) string {
 
 func (p *Player) show(from bc.MemberNumber, kind, text string, entries []value) {
 	sc := p.scene
+	nameless := kind == "Emote" && strings.HasPrefix(text, "*")
 	carries := kind == "ServerMessage" || kind == "Action" && strings.HasPrefix(text, "Server")
 	for _, entry := range entries {
 		o := entry.object()
 		if n, ok := o["SourceCharacter"].member(); ok && slices.Contains(sc.order, n) {
 			carries = carries || o["HasSuperPowers"].isTrue() && sc.isAdmin(n)
-			text = strings.ReplaceAll(text, "SourceCharacter", p.nameOf(n))
+			text = pronouns.Replace(strings.ReplaceAll(text, "SourceCharacter", p.nameOf(n)))
 		}
 		text = substitute(text, o)
 	}
@@ -203,6 +207,9 @@ func (p *Player) show(from bc.MemberNumber, kind, text string, entries []value) 
 		text = strings.Join(outOfCharacter.FindAllString(text, -1), " ")
 	}
 	if text != "" && kind != "Status" {
+		if nameless && !strings.HasPrefix(text, "*") {
+			text = "*" + text // the game has dropped the name before it judges the distance
+		}
 		p.seen = append(p.seen, Line{Time: p.clock.Now(), From: from, Name: p.nameOf(from), Type: kind, Text: text})
 	}
 }

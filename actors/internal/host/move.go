@@ -3,6 +3,7 @@ package host
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/directory"
@@ -107,6 +108,20 @@ func (in *instance) Claim(n bc.MemberNumber, then func(error), lost func(events.
 
 func (in *instance) ChangeKeys(n bc.MemberNumber, grant, take grid.Keys) {
 	in.sh.Send(in.host.Room, member.KeyChange{Member: n, Grant: grant, Take: take})
+}
+
+// keysTime bounds the wait for a change of keys, whose outcome only a panic can lose.
+const keysTime = 2 * time.Minute
+
+func (in *instance) ChangeKeysThen(n bc.MemberNumber, grant, take grid.Keys, then func(feature.Outcome)) {
+	reply := in.sh.Expect(keysTime, func(answer any) {
+		o, ok := answer.(feature.Outcome)
+		if !ok {
+			o = feature.Outcome{Status: events.TimedOutUnobserved, Reason: feature.Restarted, Sent: true}
+		}
+		then(o)
+	})
+	in.sh.Send(in.host.Room, member.KeyChange{Member: n, Grant: grant, Take: take, Reply: reply})
 }
 
 func (in *instance) Steered(n bc.MemberNumber, tile grid.Point) (feature.Cause, bool) {

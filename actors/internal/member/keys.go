@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
@@ -28,6 +29,8 @@ const (
 type KeyChange struct {
 	Member      bc.MemberNumber
 	Grant, Take grid.Keys
+	// Reply, if set, gets the [feature.Outcome].
+	Reply runtime.Reply
 }
 
 func (k KeyChange) For() bc.MemberNumber { return k.Member }
@@ -84,19 +87,27 @@ func (all keyChanges) assume(room *bc.Room) *bc.Room {
 
 func (m *core) changeKeys(k KeyChange) {
 	if m.closed {
+		m.sh.Answer(k.Reply, feature.Outcome{Status: events.Failed, Reason: feature.Cancelled})
 		return
 	}
+	who := m.room.Member(k.Member)
+	holds := len(m.rekeying) == 0 && who != nil && who.Placed && k.after(who.Keys) == who.Keys
 	m.rekeying = append(slices.Clone(m.rekeying), &k)
 	m.room = m.rekeying.assume(m.room)
 	written := m.sh.Expect(0, func(answer any) {
-		if answer == true {
-			m.prompt.Set(m.sh, stillTime, m.promptReport)
+		if answer != true {
+			return
+		}
+		m.prompt.Set(m.sh, stillTime, m.promptReport)
+		if holds {
+			m.sh.Answer(k.Reply, feature.Outcome{Status: events.AlreadySatisfied, Sent: true})
 		}
 	})
 	m.do(nil, feature.Action{
 		Kind: "map.key", Target: k.Member, Summary: k.summary(), Class: feature.Step,
 		Prepare: k.prepare, Match: k.match, Timeout: max(keyTime, stillTime+m.StepTimeout), Linger: lateWindow,
-	}, written, func(feature.Outcome) {
+	}, written, func(o feature.Outcome) {
+		m.sh.Answer(k.Reply, o)
 		m.sh.Answer(written, nil) // or the runtime would wait for it for ever
 		m.rekeying = slices.DeleteFunc(slices.Clone(m.rekeying), func(other *KeyChange) bool { return other == &k })
 		m.retire()

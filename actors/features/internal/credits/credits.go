@@ -3,6 +3,7 @@ package credits
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
@@ -27,6 +28,7 @@ func New() feature.Feature {
 			feature.DefineLater("credits top", "Show who has the most.", top, feature.ReadOnly),
 			feature.DefineLater("credits history", "Show your last changes. Admins may name a member.", history, feature.ReadOnly),
 			feature.DefineLater("credits grant", "Give a member new credits.", grant, feature.Admin|feature.Scriptable),
+			feature.DefineLater("credits charge", "Take an amount from a member: all of it, or nothing.", charge, feature.Admin|feature.Scriptable),
 			feature.DefineLater("credits forfeit", "Take a member's available credits, or some.", forfeit, feature.Admin|feature.Scriptable),
 		},
 	}
@@ -66,12 +68,29 @@ func pay(ctx feature.Context, n bc.MemberNumber, op feature.Operation, done func
 	})
 }
 
+// A notice is the formats that tell a member of a change: one for a caller and an
+// amount, and one for the amount alone, since a rule has no name that members know.
+type notice struct{ byCaller, byRule string }
+
+var (
+	given   = notice{byCaller: "%s gave you %s."}
+	granted = notice{"%s granted you %s.", "You got %s."}
+	charged = notice{"%s charged you %s.", "You paid %s."}
+	taken   = notice{"%s took %s from you.", "You lost %s."}
+)
+
 // tell ends a command, and then lets member n know what someone else did to their credits.
-func tell(ctx feature.Context, by feature.Caller, n bc.MemberNumber, format string, done func(account, error)) func(account, error) {
+func tell(ctx feature.Context, by feature.Caller, n bc.MemberNumber, what notice, done func(account, error)) func(account, error) {
 	return func(a account, err error) {
 		done(a, err)
-		if a.Moved > 0 && n != by.Member && ctx.Room().Member(n) != nil && n != ctx.Room().Self {
-			ctx.Tell(n, format, by, feature.Credits(a.Moved))
+		switch {
+		case a.Moved == 0 || n == by.Member || ctx.Room().Member(n) == nil || n == ctx.Room().Self:
+		case strings.HasPrefix(by.By, "rule:"):
+			// A rule's packets give way to replies and doors. Say has no cause to refuse this one.
+			text := fmt.Sprintf(what.byRule, feature.Credits(a.Moved))
+			_ = feature.Say(ctx, feature.Message{Type: bc.Whisper, To: n, Text: text, Class: feature.Bulk}, nil)
+		default:
+			ctx.Tell(n, what.byCaller, by, feature.Credits(a.Moved))
 		}
 	}
 }
@@ -86,7 +105,7 @@ func give(ctx feature.Context, by feature.Caller, p payment, done func(account, 
 		return feature.Refuse(feature.TargetLeft, "%s is not in this room. Nothing was given.", to)
 	}
 	op := feature.Operation{Moves: []feature.Move{feature.Transfer(by.Member, p.Member, p.Amount)}}
-	pay(ctx, by.Member, op, tell(ctx, by, p.Member, "%s gave you %s.", done), func(r feature.Receipt) feature.Text {
+	pay(ctx, by.Member, op, tell(ctx, by, p.Member, given, done), func(r feature.Receipt) feature.Text {
 		return feature.Textf("You gave %s to %s, and have %s.", feature.Credits(p.Amount), p.Member, describe(r.Balance))
 	})
 	return nil
@@ -111,6 +130,9 @@ func daily(ctx feature.Context, by feature.Caller, _ struct{}, done func(account
 }
 
 func memo(by feature.Caller) string {
+	if key, ok := strings.CutPrefix(by.By, "rule:"); ok {
+		return "rule " + key
+	}
 	if by.Member == 0 {
 		return "by " + by.By
 	}
@@ -119,7 +141,7 @@ func memo(by feature.Caller) string {
 
 func grant(ctx feature.Context, by feature.Caller, p payment, done func(account, error)) error {
 	op := feature.Operation{Moves: []feature.Move{feature.Grant(p.Member, p.Amount, 0)}, Memo: memo(by)}
-	pay(ctx, p.Member, op, tell(ctx, by, p.Member, "%s granted you %s.", done), func(r feature.Receipt) feature.Text {
+	pay(ctx, p.Member, op, tell(ctx, by, p.Member, granted, done), func(r feature.Receipt) feature.Text {
 		text := feature.Textf("Granted %s to %s, who has %s.", feature.Credits(p.Amount), p.Member, describe(r.Balance))
 		if ctx.Room().Member(p.Member) == nil {
 			return text.Add(" They are not in this room.")
@@ -129,12 +151,32 @@ func grant(ctx feature.Context, by feature.Caller, p payment, done func(account,
 	return nil
 }
 
+// charge reserves and settles in one operation, since only a reservation takes all or nothing.
+func charge(ctx feature.Context, by feature.Caller, args struct {
+	Member bc.MemberNumber `arg:"member" help:"Who pays."`
+	Amount int64           `arg:"amount" min:"1"`
+}, done func(account, error)) error {
+	const name = "charge"
+	n, price := args.Member, feature.Credits(args.Amount)
+	done = tell(ctx, by, n, charged, done)
+	op := feature.Operation{Moves: []feature.Move{feature.Reserve(name, n, args.Amount), feature.Settle(name, 0)}, Memo: memo(by)}
+	ctx.Pay(op, func(r feature.Receipt) {
+		if r.Err != nil {
+			done(account{}, r.Err)
+			return
+		}
+		r.Balance.Reserved -= r.Amount // the receipt has the balance between the two moves
+		done(account{n, r.Balance, r.Amount, feature.Textf("Charged %s to %s, who has %s.", price, n, describe(r.Balance))}, nil)
+	})
+	return nil
+}
+
 func forfeit(ctx feature.Context, by feature.Caller, args struct {
 	Member bc.MemberNumber `arg:"member"`
 	Amount int64           `arg:"amount,optional" min:"1" help:"The most to take. Without it, all that are available."`
 }, done func(account, error)) error {
 	op := feature.Operation{Moves: []feature.Move{feature.Forfeit(args.Member, args.Amount)}, Memo: memo(by)}
-	pay(ctx, args.Member, op, tell(ctx, by, args.Member, "%s took %s from you.", done), func(r feature.Receipt) feature.Text {
+	pay(ctx, args.Member, op, tell(ctx, by, args.Member, taken, done), func(r feature.Receipt) feature.Text {
 		return feature.Textf("%s forfeited %s, and has %s.", args.Member, feature.Credits(r.Amount), describe(r.Balance))
 	})
 	return nil
