@@ -47,6 +47,11 @@ func (s Sent) String() string {
 	if text, ok := s.Whisper(); ok {
 		return fmt.Sprintf("→ %d: %s", s.Target(), strings.ReplaceAll(text, "\n", "\n     "))
 	}
+	if text, ok := s.Narration(); ok && s.Target() == 0 {
+		return "→ all: *" + text + "*"
+	} else if ok {
+		return fmt.Sprintf("→ %d: *%s*", s.Target(), text)
+	}
 	if at, ok := s.Teleport(); ok {
 		return fmt.Sprintf("→ %d: teleport %s", s.Target(), at)
 	}
@@ -158,11 +163,13 @@ func (tn *Town) Trace() []string {
 	return lines
 }
 
-// Replies returns what member n was whispered since the last call for n.
+// Replies returns what member n was whispered, or narrated alone, since the last call for n.
 func (tn *Town) Replies(n bc.MemberNumber) []string {
 	var texts []string
 	for _, s := range tn.sent[tn.heard[n]:] {
 		if text, ok := s.Whisper(); ok && s.Target() == n {
+			texts = append(texts, text)
+		} else if text, ok := s.Narration(); ok && s.Target() == n {
 			texts = append(texts, text)
 		}
 	}
@@ -179,6 +186,8 @@ func (tn *Town) Said() string {
 	for _, s := range tn.sent {
 		if s.get("Type").Str == "Chat" {
 			lines = append(lines, s.get("Content").Str)
+		} else if text, ok := s.Narration(); ok && s.Target() == 0 {
+			lines = append(lines, text)
 		}
 	}
 	return strings.Join(lines, "\n")
