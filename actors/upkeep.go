@@ -15,4 +15,9 @@ type Upkeep struct {
 	Admins, Whitelist []bc.MemberNumber
 }
 
-func (u Upkeep) wanted() *roomedit.Wanted { return (*roomedit.Wanted)(&u) }
+func (u Upkeep) wanted() *roomedit.Wanted {
+	return &roomedit.Wanted{
+		Description: u.Description, Background: u.Background, Language: u.Language, Limit: u.Limit,
+		Visibility: u.Visibility, Access: u.Access, Admins: u.Admins, Whitelist: u.Whitelist,
+	}
+}

@@ -24,10 +24,12 @@ type Builder interface {
 	// Configure gives the room its configured settings, unless it has had them in this run; in
 	// that case it calls then at once. What has changed since found is an admin's choice, and stays.
 	Configure(found bc.Settings, then func(Outcome))
+	// Configured returns the description and the background that the configuration asks for, or nil.
+	Configured() (description, background *string)
 	// HoldEdits makes every feature's updates of the room fail, or lets them go again. It is for
 	// an admin who is building, since any update discards the edits that they have not yet sent.
 	HoldEdits(held bool)
-	// OwnEdit reports whether o shows the map changed, and only by objects that the town has set.
+	// OwnEdit reports whether o shows the map changed, and only by the town's own puts.
 	OwnEdit(o bc.Observation) bool
 
 	// Occupied reports whether a member other than the bot is on a tile, or has just been sent there.
@@ -54,6 +56,10 @@ type RoomEdit struct {
 type Put struct {
 	At     grid.Point
 	Object uint16
+	// Floor, unless 0, is the id of the floor or the wall that the tile gets too.
+	Floor uint16
+	// Over, if set, is what the tile must still hold. Otherwise it is left alone, as "altered".
+	Over grid.Cell
 	// Check, if set, may return an error to leave the tile alone. It runs just before the write,
 	// on the connection's goroutine. It gets the object that is there, and [Builder.Occupied].
 	Check func(found uint16, occupied bool) error

@@ -2,6 +2,7 @@ package feature
 
 import (
 	"reflect"
+	"strings"
 
 	"github.com/veratown-bot/veratown/bc"
 )
@@ -16,6 +17,15 @@ type Caller struct {
 	Admin bool
 	// Overheard is set if other members' clients received the command too.
 	Overheard bool
+}
+
+// Rule returns the key of the rule that gave the command, or "". A rule reads no reply, so
+// its [Scriptable] command must end with an error unless it has done what it says.
+func (c Caller) Rule() string {
+	if key, ok := strings.CutPrefix(c.By, "rule:"); ok && c.Member == 0 {
+		return key
+	}
+	return ""
 }
 
 // A Result is what a command returns. A program gets it as JSON, and a person as its Text.
@@ -59,6 +69,7 @@ const (
 //	rest      it takes the rest of the line, as typed
 //	commas    commas, too, separate a list's values
 //	logged    the log will show its value, so a rule may put no member's words or name in it
+//	members   an [Argument] that takes members, so a rule's {member} in it is a number
 //	inline    the field is a struct of further arguments
 //
 // Other tags are min and max for a number or a [Duration], oneof for the words that a
@@ -69,6 +80,7 @@ const (
 // A field is a string, a bool, a number, a member, a tile, a region, JSON, a [Definition]
 // (given by its key), an [Argument], a type with UnmarshalText, or a slice of one of them.
 // If A has a method Check(Definitions) error, that is called before run, and when a rule with such a step is saved.
+// A method CheckStep(Definitions) error is called in the same way, but only for a rule.
 func Define[A any, R Result](name, summary string, run func(Context, Caller, A) (R, error), traits ...Trait) Command {
 	return DefineLater(name, summary, func(ctx Context, by Caller, args A, done func(R, error)) error {
 		done(run(ctx, by, args))
@@ -88,6 +100,11 @@ func DefineLater[A any, R Result](name, summary string, run func(ctx Context, by
 		}
 		if err := checkArguments(ctx.Definitions(), args); err != nil {
 			return err
+		}
+		if call.caller().Rule() != "" {
+			if err := checkStep(ctx.Definitions(), args); err != nil {
+				return err
+			}
 		}
 		return run(ctx, call.caller(), args, func(r R, err error) {
 			if err != nil {

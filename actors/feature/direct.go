@@ -14,7 +14,8 @@ type Director interface {
 	// Helpers says how each one is, in the configuration's order.
 	Helpers() []Helper
 	// QueueTask adds a task to a helper's queue, and calls then once that is durable. A member
-	// must be an admin of the room where it will be done, and is whispered how it ends.
+	// must be an admin of the room where it will be done, and is whispered how it ends. For a
+	// rule, then is called only once the task has ended.
 	QueueTask(helper string, by Caller, work Work, then func(Task, error))
 	// CancelTasks cancels the task with that number, or with 0 all that the caller may
 	// cancel, and hands then their numbers.

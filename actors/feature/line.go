@@ -47,10 +47,48 @@ func ParseLine(in Definitions, line string) (Line, error) {
 			err = Mistakef("The %s is missing.", p.noun())
 		}
 	}
+	if err == nil {
+		err = c.typed.split(given)
+	}
 	if err != nil {
 		return Line{}, Refuse("bad_step", "%v Write it like: %s %s", err, c.Name, c.Usage)
 	}
 	return Line{c.Name, c.typed, given}, nil
+}
+
+// A Compound is an [Argument] that holds several values, such as "whisper @12 Hello". In a step
+// it is taken apart first, so that a placeholder fills only its own part.
+type Compound interface {
+	Argument
+	// Split returns the parts of value, each by the name of the argument that takes it.
+	Split(value string) (map[string]string, error)
+}
+
+// split replaces the value of each [Compound] with its parts.
+func (s signature) split(given values) error {
+	for _, p := range s.all {
+		compound, ok := reflect.New(p.of).Interface().(Compound)
+		if !ok || len(given[p]) == 0 {
+			continue
+		}
+		parts, err := compound.Split(given[p][0])
+		if err != nil {
+			return err
+		}
+		for name, part := range parts {
+			given[s.find(func(other *parameter) bool { return other.Name == name })] = []string{part}
+		}
+	}
+	return nil
+}
+
+// inStep describes p to whoever fills in a step's placeholders.
+func (p *parameter) inStep() Parameter {
+	described := p.Parameter
+	if p.members {
+		described.Type = "member"
+	}
+	return described
 }
 
 // longestMatch lets a later feature's command displace an earlier one's, as the town does.
@@ -99,7 +137,7 @@ func (s Line) Args(fill func(p Parameter, value string) string) map[string]any {
 	for _, p := range s.typed.all {
 		var filled []string
 		for _, value := range p.separate(s.given[p]) {
-			filled = append(filled, fill(p.Parameter, value))
+			filled = append(filled, fill(p.inStep(), value))
 		}
 		if p.List && filled != nil {
 			args[p.Name] = filled
@@ -113,12 +151,15 @@ func (s Line) Args(fill func(p Parameter, value string) string) map[string]any {
 // Check reads each value as the command would, in a room that has these definitions and nobody
 // in it. Sample changes a value first, or returns false for one that can't be known yet.
 func (s Line) Check(in Definitions, sample func(p Parameter, value string) (string, bool)) error {
-	args, whole := reflect.New(s.typed.of).Elem(), true
+	// CheckStep needs less than Check: the sample of an option's free text will do.
+	args, whole, enough := reflect.New(s.typed.of).Elem(), true, true
 	for _, p := range s.typed.all {
+		freeText := p.option && p.of == reflect.TypeFor[string]() && len(p.Choices) == 0
 		for _, value := range p.separate(s.given[p]) {
-			value, known := sample(p.Parameter, value)
-			if !known {
-				whole = false
+			value, known := sample(p.inStep(), value)
+			whole = whole && known
+			if !known && !freeText {
+				enough = false
 			} else if err := p.read(emptyRoom{in: in}, Caller{Admin: true}, value, p.slot(args.FieldByIndex(p.index))); err != nil {
 				return Refuse("bad_step", "%v", err)
 			}
@@ -126,6 +167,17 @@ func (s Line) Check(in Definitions, sample func(p Parameter, value string) (stri
 	}
 	if err := checkArguments(in, args.Interface()); err != nil && whole {
 		return Refuse("bad_step", "%v", err)
+	}
+	if err := checkStep(in, args.Interface()); err != nil && enough {
+		return Refuse("bad_step", "%v", err)
+	}
+	return nil
+}
+
+// checkStep calls the CheckStep method of a command's arguments, if they have one.
+func checkStep(in Definitions, args any) error {
+	if checked, ok := args.(interface{ CheckStep(Definitions) error }); ok {
+		return checked.CheckStep(in)
 	}
 	return nil
 }

@@ -34,6 +34,8 @@ type parameter struct {
 	// of is the type of one value: the field's, without its pointer or its slice.
 	of                                 reflect.Type
 	option, spaced, flag, rest, commas bool
+	// members is set for an [Argument] that takes members.
+	members bool
 	// after is the word that leads up to it, and labels are the names of an option.
 	after  string
 	labels []string
@@ -102,7 +104,7 @@ func parametersOf(t reflect.Type, index []int) (all []*parameter) {
 			option: is("option"), spaced: is("spaced"), flag: is("flag"), rest: is("rest"), commas: is("commas"),
 			labels: append(strings.Fields(f.Tag.Get("also")), words[0]),
 		}
-		p.Logged = is("logged")
+		p.Logged, p.members = is("logged"), is("members")
 		p.Required = !is("optional") && !p.option && !p.flag
 		p.List = p.of.Kind() == reflect.Slice && p.of != reflect.TypeFor[json.RawMessage]()
 		if p.of.Kind() == reflect.Pointer || p.List && !implements[Argument](p.of) {

@@ -63,6 +63,8 @@ func (t Text) Render(name func(bc.MemberNumber) string) string {
 			args[i] = "The operator"
 			if arg.Member != 0 {
 				args[i] = name(arg.Member)
+			} else if key := arg.Rule(); key != "" {
+				args[i] = "Rule " + key
 			}
 		case Text:
 			args[i] = arg.Render(name)

@@ -27,6 +27,22 @@ func Object(facts *grid.Facts, name string) (uint16, error) {
 	return 0, feature.Refuse("unknown_object", "I know no object %s.", feature.Quote(name))
 }
 
+// Floor is like [Object] for what a tile is made of: a floor, a wall or water.
+func Floor(facts *grid.Facts, name string) (uint16, error) {
+	name = strings.TrimSpace(name)
+	tiles := kindsNamed(facts.Tiles(), name)
+	if len(tiles) == 1 {
+		return tiles[0].ID, nil
+	}
+	switch objects := kindsNamed(facts.Objects(), name); {
+	case len(tiles) > 1:
+		return 0, feature.Refuse("ambiguous", "%s names several floors or walls. Choose one: %s.", feature.Quote(name), choices(tiles))
+	case len(objects) > 0:
+		return 0, feature.Refuse("unknown_floor", "%s names no floor or wall, only objects: %s.", feature.Quote(name), choices(objects))
+	}
+	return 0, feature.Refuse("unknown_floor", "I know no floor or wall %s.", feature.Quote(name))
+}
+
 func kindsNamed(all iter.Seq[grid.Kind], name string) (found []grid.Kind) {
 	id, err := strconv.Atoi(name)
 	kind, style, _ := strings.Cut(name, "/")

@@ -7,6 +7,7 @@ package helper
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -53,6 +54,8 @@ type lasting struct {
 	// status is what was last published.
 	status  feature.Helper
 	assigns []*promise
+	// awaited holds, by their numbers, the tasks whose end a rule waits for.
+	awaited map[int]*promise
 	// abort ends what the latest job has asked of other actors. It is harmless
 	// once that is over.
 	abort  func(*runtime.Scope)
@@ -80,7 +83,7 @@ type core struct {
 // New returns the builder of a helper's core. It gets every [bc.Observation] of
 // the helper's connection, which also writes its actions.
 func New(cfg Config) runtime.Builder {
-	l := &lasting{reporting: map[int]bool{}}
+	l := &lasting{awaited: map[int]*promise{}, reporting: map[int]bool{}}
 	return func(sh *runtime.Scope) (runtime.Core, runtime.State) {
 		h := &core{Config: cfg, lasting: l, sh: sh, state: &State{}}
 		return h, h.state
@@ -123,6 +126,11 @@ func (h *core) start() {
 	}
 	for _, p := range h.assigns {
 		p.keep(h.sh, interrupted.of(p.work))
+	}
+	for _, number := range slices.Sorted(maps.Keys(h.awaited)) {
+		if p := h.awaited[number]; index(h.state.Open, number) < 0 {
+			p.keep(h.sh, interrupted.of(p.work))
+		}
 	}
 	if open := h.state.Open; len(open) > 0 && open[0].Begun {
 		h.end(open[0], interrupted)

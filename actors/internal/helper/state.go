@@ -30,7 +30,9 @@ type TaskQueued struct {
 	Task int `json:"task"`
 	// Member is the admin who gave it, or 0 if it came from outside the game.
 	Member bc.MemberNumber `json:"member"`
-	Given  time.Time       `json:"given"`
+	// Rule is the key of the rule that gave it, if one did.
+	Rule  string    `json:"rule,omitempty"`
+	Given time.Time `json:"given"`
 	feature.Work
 	// Words holds the text to say.
 	Words *events.Sealed `json:"words,omitempty"`
@@ -59,6 +61,9 @@ func (TaskEnded) EventType() string    { return "helper.task_ended" }
 func (TaskReported) EventType() string { return "helper.task_reported" }
 
 func (e TaskQueued) Describe() string {
+	if e.Rule != "" {
+		return fmt.Sprintf("Rule %s gave task %d: %s.", e.Rule, e.Task, e.Summary())
+	}
 	return feature.Textf("%s gave task %d: %s.", feature.Caller{Member: e.Member}, e.Task, e.Summary()).String()
 }
 

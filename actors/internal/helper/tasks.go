@@ -3,6 +3,7 @@ package helper
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -62,7 +63,7 @@ func (h *core) give(g directory.Give) {
 		h.sh.Answer(g.Reply, err)
 		return
 	}
-	q := TaskQueued{Task: h.state.Last + 1, Member: g.Member, Given: h.sh.Now().UTC(), Work: w}
+	q := TaskQueued{Task: h.state.Last + 1, Member: g.Member, Rule: g.Rule, Given: h.sh.Now().UTC(), Work: w}
 	q.Text, q.Pace = "", 0
 	if w.Kind == feature.SayWork {
 		q.Words = new(h.Key.Seal([]byte(w.Text)))
@@ -70,7 +71,12 @@ func (h *core) give(g directory.Give) {
 	h.sh.Record(q)
 	h.dismiss("", preempted)
 	h.publish()
-	h.sh.AnswerDurably(g.Reply, Task{TaskQueued: q}.shown())
+	if g.Rule == "" {
+		h.sh.AnswerDurably(g.Reply, Task{TaskQueued: q}.shown())
+		return
+	}
+	maps.DeleteFunc(h.awaited, func(_ int, p *promise) bool { return p.kept.Load() })
+	h.awaited[q.Task] = &promise{to: g.Reply, work: q.Work}
 }
 
 // validate refuses work that makes no sense in any room.
@@ -133,7 +139,7 @@ func (h *core) withdraw(w directory.Withdraw) {
 	if w.Task != 0 {
 		refusal = feature.Refuse("no_task", "Helper %s has no open task %d.", h.Account.Key, w.Task)
 	}
-	o := Outcome{Result: Cancelled, Detail: feature.Textf("%s cancelled it.", feature.Caller{Member: w.Member}).String()}
+	o := Outcome{Result: Cancelled, Detail: feature.Textf("%s cancelled it.", feature.Caller{Member: w.Member, By: h.sh.Cause().By}).String()}
 	for _, t := range slices.Clone(h.state.Open) {
 		if w.Task != 0 && w.Task != t.Task {
 			continue
@@ -162,6 +168,10 @@ func (h *core) end(t Task, o Outcome) {
 	h.sh.SetCause(t.Cause)
 	o.Room, _ = h.Account.Where()
 	h.sh.Record(TaskEnded{Task: t.Task, Outcome: o})
+	if p := h.awaited[t.Task]; p != nil {
+		t.Outcome = o
+		p.keep(h.sh, t.shown())
+	}
 }
 
 func (h *core) expire() {

@@ -80,18 +80,22 @@ func (in *instance) Moderate(verb string, n bc.MemberNumber, then func(feature.O
 
 func (in *instance) Configure(found bc.Settings, then func(feature.Outcome)) {
 	h := in.host
-	if room := in.Room(); h.Wanted == nil || room != nil && !h.Wanted.Changes(found, room.Settings) {
-		h.Wanted = nil
+	if room := in.Room(); h.Wanted.Given || room != nil && !h.Wanted.Changes(found, room.Settings) {
+		h.Wanted.Given = true
 		then(feature.Outcome{Status: events.AlreadySatisfied})
 		return
 	}
 	in.EditRoom(h.Wanted.Edit(found), func(o feature.Outcome) {
 		// To repeat what BC refused would change nothing.
 		if o.Err == nil || o.Sent && o.Status == events.Failed || o.Reason == feature.Unsendable {
-			h.Wanted = nil
+			h.Wanted.Given = true
 		}
 		then(o)
 	})
+}
+
+func (in *instance) Configured() (description, background *string) {
+	return in.host.Wanted.Description, in.host.Wanted.Background
 }
 
 func (in *instance) Vacate(tile grid.Point) {

@@ -16,6 +16,9 @@ import (
 // helperTime bounds the wait for a helper's actor, which may wait for the log.
 const helperTime = 10 * time.Second
 
+// taskTime bounds the wait for a task's end. It is longer than one may wait and then take.
+const taskTime = 30 * time.Minute
+
 func (in *instance) Helpers() (all []feature.Helper) {
 	for _, a := range in.host.Directory.Helpers() {
 		h := feature.Helper{Belongs: a.Home}
@@ -37,7 +40,11 @@ func (in *instance) Helpers() (all []feature.Helper) {
 }
 
 func (in *instance) QueueTask(helper string, by feature.Caller, work feature.Work, then func(feature.Task, error)) {
-	askHelper(in, helper, helperTime, func(r runtime.Reply) any { return directory.Give{Work: work, Member: by.Member, Reply: r} }, then)
+	give, timeout := directory.Give{Work: work, Member: by.Member, Rule: by.Rule()}, helperTime
+	if give.Rule != "" {
+		timeout = taskTime
+	}
+	askHelper(in, helper, timeout, func(r runtime.Reply) any { give.Reply = r; return give }, then)
 }
 
 func (in *instance) CancelTasks(helper string, by feature.Caller, number int, then func([]int, error)) {

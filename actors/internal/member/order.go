@@ -149,7 +149,7 @@ func (m *core) begin(o Order, p plan) {
 		m.tell(o.Requester, o.announcement(p, m.ours()))
 	}
 	if (o.Requester != m.Member || o.Quiet) && o.Claim == nil && !o.Hushed && !m.ours() {
-		m.tell(m.Member, o.notice())
+		m.tell(m.Member, o.notice(m.sh.Cause()))
 	}
 	m.advance()
 }

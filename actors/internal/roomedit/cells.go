@@ -23,6 +23,8 @@ type cellWrite struct {
 func (q *Queue) check(p feature.Put, room *bc.Room, m *grid.Map) error {
 	if !p.At.InBounds() {
 		return feature.Refuse("off_map", "%s is not on the map.", p.At)
+	} else if p.Over != (grid.Cell{}) && p.Over != m.Cell(p.At) {
+		return feature.Refuse("altered", "Someone else has just changed %s.", p.At)
 	} else if p.Check == nil {
 		return nil
 	}
@@ -39,7 +41,10 @@ func (q *Queue) SetObject(at grid.Point, object uint16) feature.Action {
 // Once it has ended, outcomeOf turns its outcome into that of puts[i].
 func (q *Queue) SetObjects(puts ...feature.Put) (a feature.Action, outcomeOf func(i int, o feature.Outcome) feature.Outcome) {
 	summary := fmt.Sprintf("put objects on %d tiles", len(puts))
-	if len(puts) == 1 {
+	floors := slices.ContainsFunc(puts, func(p feature.Put) bool { return p.Floor != 0 })
+	if floors {
+		summary = fmt.Sprintf("change %d of the map's tiles", len(puts))
+	} else if len(puts) == 1 {
 		summary = fmt.Sprintf("put object %d on %s", puts[0].Object, puts[0].At)
 	}
 	var written cellWrite
@@ -54,7 +59,7 @@ func (q *Queue) SetObjects(puts ...feature.Put) (a feature.Action, outcomeOf fun
 			written = cellWrite{on: room.Map}
 			for i, p := range puts {
 				if skipped[i] = q.check(p, room, m); skipped[i] == nil {
-					written.changes = append(written.changes, grid.Change{At: p.At, Tile: m.Cell(p.At).Tile, Object: p.Object})
+					written.changes = append(written.changes, grid.Change{At: p.At, Tile: cmp.Or(p.Floor, m.Cell(p.At).Tile), Object: p.Object})
 				}
 			}
 			if len(written.changes) == 0 {
@@ -64,7 +69,10 @@ func (q *Queue) SetObjects(puts ...feature.Put) (a feature.Action, outcomeOf fun
 			return nil
 		},
 		Shown: func(room *bc.Room) bool {
-			return !slices.ContainsFunc(written.changes, func(c grid.Change) bool { return room.Map.Cell(c.At).Object != c.Object })
+			return !slices.ContainsFunc(written.changes, func(c grid.Change) bool {
+				found := room.Map.Cell(c.At)
+				return found.Object != c.Object || floors && found.Tile != c.Tile
+			})
 		},
 	}})
 	prepare := a.Prepare

@@ -14,6 +14,9 @@ type Wanted struct {
 	Limit                             *int
 	Visibility, Access                []string
 	Admins, Whitelist                 []bc.MemberNumber
+
+	// Given is set once the room has had them in this run.
+	Given bool
 }
 
 // Changes reports whether [Wanted.Edit] would change a room with the settings now.

@@ -17,6 +17,8 @@ func who(by string) string {
 		return "#" + name
 	case "token":
 		return "the API token " + name
+	case "rule":
+		return "the rule " + name
 	case events.ByCLI:
 		return "the operator"
 	case events.BySystem:
