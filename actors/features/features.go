@@ -24,6 +24,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/features/internal/outfits"
 	"github.com/veratown-bot/veratown/actors/features/internal/patrols"
 	"github.com/veratown-bot/veratown/actors/features/internal/rules"
+	"github.com/veratown-bot/veratown/actors/features/internal/scenery"
 	"github.com/veratown-bot/veratown/actors/features/internal/shower"
 	"github.com/veratown-bot/veratown/actors/features/internal/travel"
 	"github.com/veratown-bot/veratown/actors/features/internal/upkeep"
@@ -45,6 +46,7 @@ func All() []func() feature.Feature {
 		mods.New,
 		upkeep.New,
 		maps.New,
+		scenery.New,
 		moderation.New,
 		groups.New,
 		doors.New,

@@ -1,17 +1,21 @@
 // Package upkeep gives a room the settings that its configuration asks for. It
 // does so once in each run, so that a reconnect undoes nothing of an admin's.
+// What "room set" has changed stays over restarts too, until the configuration changes.
 package upkeep
 
 import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/events"
 )
 
 const retryAfter = 30 * time.Second
 
 type upkeep struct {
+	state state
 	// found are the settings as the bot first saw them.
 	found *bc.Settings
 	// asked is set from an attempt until it is time for another.
@@ -24,7 +28,10 @@ func New() feature.Feature {
 	return feature.Feature{
 		Name:    "upkeep",
 		Summary: "Gives the room its configured settings.",
+		Events:  []events.Data{Yielded{}},
+		State:   &u.state,
 		Start: func(ctx feature.Context) error {
+			feature.On(ctx, func(e world.SettingChanged) { u.state.yield(ctx, e) })
 			u.reconcile(ctx)
 			return nil
 		},
@@ -43,7 +50,7 @@ func (u *upkeep) reconcile(ctx feature.Context) {
 		return
 	}
 	u.asked = true
-	ctx.Configure(*u.found, func(o feature.Outcome) {
+	ctx.Configure(u.state.sparing(ctx, *u.found), func(o feature.Outcome) {
 		if o.Err == nil {
 			return
 		}

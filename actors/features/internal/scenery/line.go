@@ -1,0 +1,74 @@
+package scenery
+
+import (
+	"time"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/events"
+)
+
+const (
+	// gatherTime lets commands that are given together share an update.
+	gatherTime = 20 * time.Millisecond
+	// restTime is the least between two updates, since members are shown every one.
+	restTime = 500 * time.Millisecond
+	// maxWaiting bounds the commands in a line.
+	maxWaiting = 200
+)
+
+// A request is one command that waits for an update of the room.
+type request[A any] struct {
+	args  A
+	by    feature.Caller
+	cause feature.Cause
+	// refuse ends the command.
+	refuse func(error)
+}
+
+// A line has one update under way at a time, and all that comes meanwhile goes into the
+// next. So however many commands wait, a door's update has at most one of a line's before it.
+type line[A any] struct {
+	// write makes one update for all these requests, and calls over when another may follow.
+	write   func(ctx feature.Context, all []request[A], over func())
+	waiting []request[A]
+	busy    bool
+}
+
+func (l *line[A]) add(ctx feature.Context, by feature.Caller, args A, refuse func(error)) error {
+	if err := ctx.CanEdit(); err != nil {
+		return err
+	} else if len(l.waiting) >= maxWaiting {
+		return feature.Refuse(feature.QueueFull, "%d changes of the room are waiting already.", maxWaiting)
+	}
+	l.waiting = append(l.waiting, request[A]{args, by, ctx.Cause(), refuse})
+	if !l.busy {
+		l.busy = true
+		ctx.After(gatherTime, func() { l.flush(ctx) })
+	}
+	return nil
+}
+
+func (l *line[A]) flush(ctx feature.Context) {
+	var all []request[A]
+	for _, r := range l.waiting {
+		if err := mayEdit(ctx, r.by); err != nil {
+			r.refuse(err)
+		} else {
+			all = append(all, r)
+		}
+	}
+	l.waiting, l.busy = nil, all != nil
+	if l.busy {
+		ctx.Under(all[0].cause, func() {
+			l.write(ctx, all, func() { ctx.After(restTime, func() { l.flush(ctx) }) })
+		})
+	}
+}
+
+func mayEdit(ctx feature.Context, by feature.Caller) error {
+	err := ctx.CanEdit()
+	if err == nil && by.Member != 0 && !ctx.Room().IsAdmin(by.Member) {
+		return feature.Refuse(string(events.Unauthorized), "%s is no longer a room admin.", by.Member)
+	}
+	return err
+}

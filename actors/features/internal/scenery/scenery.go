@@ -1,0 +1,28 @@
+// Package scenery changes how a room looks: its tiles, which it can put back, and those
+// of its settings by which nobody can be locked out or gain any rights.
+package scenery
+
+import (
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/world"
+	"github.com/veratown-bot/veratown/events"
+)
+
+// New returns the feature.
+func New() feature.Feature {
+	t, s := &tiles{}, &settings{}
+	t.line.write, s.line.write = t.write, s.write
+	const traits = feature.Admin | feature.Scriptable
+	return feature.Feature{
+		Name:    "scenery",
+		Summary: "Changes to the map's tiles, and to the room's look and sound.",
+		Help:    settingsHelp(),
+		Events:  []events.Data{Changing{}, Settled{}, world.SettingChanged{}},
+		State:   &t.state,
+		Commands: []feature.Command{
+			feature.DefineLater("tile set", "Change the floor or the object of some tiles, or of a location.", t.set, traits),
+			feature.DefineLater("tile reset", "Put back what was there before.", t.reset, traits),
+			feature.DefineLater("room set", "Change a setting. !help scenery lists the values.", s.set, traits),
+		},
+	}
+}
