@@ -15,6 +15,8 @@ const closeTime = 5 * time.Second
 // A closer is a caller who waits for a door to be locked.
 type closer struct {
 	member bc.MemberNumber
+	// isRule is set for a rule, whose step fails unless the door is locked in time.
+	isRule bool
 	// done is nil once their command has its result.
 	done answer
 }
@@ -24,6 +26,15 @@ func (c *closer) answer(text feature.Text, err error) {
 	if done := c.done; done != nil {
 		c.done = nil
 		done(text, err)
+	}
+}
+
+// promise answers that the door will be locked later.
+func (c *closer) promise(text feature.Text) {
+	if c.isRule {
+		c.answer(feature.Text{}, feature.Refuse("not_locked", "It is not locked yet. %s", text))
+	} else {
+		c.answer(text, nil)
 	}
 }
 
@@ -46,7 +57,7 @@ func (d *doors) close(ctx feature.Context, by feature.Caller, args which, done f
 	}
 	answerFor := gather(len(found), done)
 	for _, def := range found {
-		d.closeOne(ctx, by, def, &closer{by.Member, answerFor(def.Key)})
+		d.closeOne(ctx, by, def, &closer{by.Member, by.Rule() != "", answerFor(def.Key)})
 	}
 	return nil
 }
@@ -64,11 +75,11 @@ func (d *doors) closeOne(ctx feature.Context, by feature.Caller, def world.Door,
 		c.answer(feature.Text{}, feature.Refuse("no_access", "You may not close door %s.", def.Key))
 		return
 	case blocked != nil:
-		c.answer(willLock(def.Key).Add(" %v", blocked), nil)
-	case ctx.Occupied(def.At()):
-		c.answer(feature.Textf("I will lock door %s once the doorway is clear.", def.Key), nil)
+		c.promise(willLock(def.Key).Add(" %v", blocked))
+	case ctx.Occupied(def.At()) && !c.isRule:
+		c.promise(feature.Textf("I will lock door %s once the doorway is clear.", def.Key))
 	default:
-		ctx.After(closeTime, func() { c.answer(willLock(def.Key), nil) })
+		ctx.After(closeTime, func() { c.promise(willLock(def.Key)) })
 	}
 	if !owed {
 		ctx.Record(Resetting{Door: def.Key})

@@ -157,7 +157,7 @@ func (d *doors) turnAway(ctx feature.Context) {
 			d.fail(ctx, r, off)
 		}
 		for _, c := range t.closers {
-			c.answer(willLock(def.Key), nil)
+			c.promise(willLock(def.Key))
 		}
 	}
 }

@@ -58,6 +58,15 @@ type which struct {
 	Key string `arg:"key,optional" help:"A member at its keypad can leave it out."`
 }
 
+// CheckStep wants a key, since a rule stands at no keypad.
+func (w which) CheckStep(in feature.Definitions) error {
+	if w.Key == "" {
+		return feature.Mistakef("The door's key is missing.")
+	}
+	_, err := feature.Get[world.Door](in, w.Key)
+	return err
+}
+
 // meant returns the doors that w is about, with their defaults. An admin may name one from anywhere.
 func (w which) meant(ctx feature.Context, by feature.Caller) ([]world.Door, error) {
 	found := near(ctx, by.Member)

@@ -14,7 +14,7 @@ var kind = feature.Kind{Of: world.Group{}, Section: "groups", Limit: 200, Exampl
 
 // New returns the feature.
 func New() feature.Feature {
-	members := feature.Define("door group", "List the groups, or change who is in one.", change, feature.Admin)
+	members := feature.Define("door group", "List the groups, or change who is in one.", change, feature.Admin|feature.Scriptable)
 	members.Usage = "[<key> [add|remove @<member> … | delete]]"
 	return feature.Feature{
 		Name: "groups", Summary: "Named groups of members.", AlwaysOn: true,
@@ -42,11 +42,24 @@ type listing struct {
 
 func (l listing) Text() feature.Text { return l.text }
 
-func change(ctx feature.Context, _ feature.Caller, args struct {
+type changeArgs struct {
 	Key     string            `arg:"key,optional"`
 	Verb    string            `arg:"verb,optional" oneof:"add remove delete"`
 	Members []bc.MemberNumber `arg:"members,optional,commas"`
-}) (listing, error) {
+}
+
+// CheckStep lets a rule change who is in a group, but not which groups there are.
+func (a changeArgs) CheckStep(in feature.Definitions) error {
+	if a.Verb != "add" && a.Verb != "remove" || len(a.Members) == 0 {
+		return feature.Mistakef("A step can only add members to a group or remove them, as in door group vip add {member}.")
+	}
+	if _, err := feature.Get[world.Group](in, a.Key); err != nil {
+		return feature.Refuse("unknown_group", "%v !group add makes one.", err)
+	}
+	return nil
+}
+
+func change(ctx feature.Context, _ feature.Caller, args changeArgs) (listing, error) {
 	g, unknown := feature.Get[world.Group](ctx.Definitions(), args.Key)
 	switch {
 	case unknown != nil && args.Verb == "" && (args.Key == "" || strings.EqualFold(args.Key, "list")):

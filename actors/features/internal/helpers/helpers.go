@@ -21,8 +21,8 @@ func New() feature.Feature {
 		Commands: []feature.Command{
 			feature.Define("helper list", "List the helpers.", list, feature.Admin|feature.ReadOnly),
 			feature.Define("helper show", "Show one's tasks.", show, feature.Admin|feature.ReadOnly),
-			feature.DefineLater("helper task", "Queue a task.", queue, feature.Admin),
-			feature.DefineLater("helper cancel", "Cancel a task, or all.", cancel, feature.Admin),
+			feature.DefineLater("helper task", "Queue a task.", queue, feature.Admin|feature.Scriptable),
+			feature.DefineLater("helper cancel", "Cancel a task, or all.", cancel, feature.Admin|feature.Scriptable),
 			feature.DefineLater("helper fitting start", "Have a helper apply an item set now. Its dress task gives this.", f.start, feature.Admin|feature.NoChat),
 			feature.Define("helper fitting stop", "Call that off.", f.stop, feature.Admin|feature.NoChat|feature.Urgent),
 		},
@@ -48,11 +48,20 @@ func (q queued) Text() feature.Text {
 	return text
 }
 
-func queue(ctx feature.Context, by feature.Caller, args struct {
-	Helper helper `arg:"helper"`
-	Task   order  `arg:"task,rest" usage:"go <place> | say <text> | whisper @<member> <text> | dress <set> [@<member>] | room <room>"`
-}, done func(queued, error)) error {
-	h, work := args.Helper, feature.Work(args.Task)
+func queue(ctx feature.Context, by feature.Caller, args taskArgs, done func(queued, error)) error {
+	var h helper
+	if err := h.Read(ctx, by, args.Helper); err != nil {
+		return err
+	}
+	work, err := args.work(ctx)
+	if err != nil {
+		return err
+	}
+	if by.Rule() != "" {
+		if work.Room = ctx.Status().Room; h.Belongs != work.Room {
+			return errElsewhere(h.Key)
+		}
+	}
 	if work.Kind == feature.DressWork && work.Target == h.Member {
 		work.Target = 0
 	}
@@ -60,6 +69,10 @@ func queue(ctx feature.Context, by feature.Caller, args struct {
 		return feature.Refuse(feature.NoConsent, "%s does not allow outfit changes. They can say !outfit allow.", work.Target)
 	}
 	ctx.QueueTask(h.Key, by, work, func(t feature.Task, err error) {
+		if err == nil && by.Rule() != "" {
+			done(queued{Helper: h.Key, Task: t}, failure(h.Key, t))
+			return
+		}
 		_ = h.Read(ctx, by, h.Key) // it was found a moment ago
 		ahead := slices.IndexFunc(h.Tasks, func(open feature.Task) bool { return open.Number == t.Number })
 		done(queued{Helper: h.Key, Task: t, Ahead: max(ahead, 0), Offline: h.Room == "" && ahead == 0 && !h.Tasks[0].Begun}, err)
@@ -81,9 +94,18 @@ func (c cancelled) Text() feature.Text {
 }
 
 func cancel(ctx feature.Context, by feature.Caller, args struct {
-	Helper helper     `arg:"helper"`
+	Helper string     `arg:"helper"`
 	Task   taskNumber `arg:"task,optional" usage:"<task>|all"`
 }, done func(cancelled, error)) error {
-	ctx.CancelTasks(args.Helper.Key, by, int(args.Task), func(tasks []int, err error) { done(cancelled{args.Helper.Key, tasks}, err) })
+	var h helper
+	if err := h.Read(ctx, by, args.Helper); err != nil {
+		return err
+	}
+	for _, t := range h.Tasks {
+		if by.Rule() != "" && (args.Task == 0 || int(args.Task) == t.Number) && t.Work.Room != ctx.Status().Room {
+			return errElsewhere(h.Key)
+		}
+	}
+	ctx.CancelTasks(h.Key, by, int(args.Task), func(tasks []int, err error) { done(cancelled{h.Key, tasks}, err) })
 	return nil
 }

@@ -4,12 +4,13 @@ package moderation
 import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/events"
 )
 
 // New returns the feature.
 func New() feature.Feature {
 	return feature.Feature{Name: "moderation", Summary: "Kicks, bans and the admin list.", Commands: []feature.Command{
-		measure("kick", "Put a member out. They may return.", "out of the room"),
+		measure("kick", "Put a member out. They may return.", "out of the room", feature.Scriptable),
 		measure("ban", "Put a member out, and keep them out.", "banned"),
 		measure("unban", "Lift a ban.", "off the ban list"),
 		measure("promote", "Make a member an admin.", "an admin"),
@@ -37,16 +38,25 @@ func (t taken) Text() feature.Text {
 }
 
 // measure returns the command for a verb. State completes "The member is …" once it is done.
-func measure(verb, summary, state string) feature.Command {
-	return feature.DefineLater("room "+verb, summary, func(ctx feature.Context, _ feature.Caller, args target, done func(taken, error)) error {
-		return ctx.Moderate(verb, args.Member, func(o feature.Outcome) {
-			if o.Err != nil {
-				done(taken{}, feature.Refuse(o.Reason, "!room %s %s: %v", verb, args.Member, o.Err))
-			} else {
-				done(taken{args.Member, o.Sent, state}, nil)
+func measure(verb, summary, state string, traits ...feature.Trait) feature.Command {
+	return feature.DefineLater("room "+verb, summary, func(ctx feature.Context, by feature.Caller, args target, done func(taken, error)) error {
+		n := args.Member
+		if by.Rule() != "" && ctx.Ours(n) {
+			return feature.Refuse("protected", "%s is one of my own accounts, and a rule can't %s those.", n, verb)
+		} else if by.Rule() != "" && ctx.Room().IsAdmin(n) {
+			return feature.Refuse("protected", "%s is a room admin, and a rule can't %s an admin.", n, verb)
+		}
+		return ctx.Moderate(verb, n, func(o feature.Outcome) {
+			switch {
+			case o.Err == nil:
+				done(taken{n, o.Sent, state}, nil)
+			case o.Sent && o.Status != events.Failed:
+				done(taken{}, feature.Refuse(o.Reason, "I can't tell whether %s is %s. %v", n, state, o.Err))
+			default:
+				done(taken{}, feature.Refuse(o.Reason, "I could not %s %s. %v", verb, n, o.Err))
 			}
 		})
-	}, feature.Admin)
+	}, append(traits, feature.Admin)...)
 }
 
 // adopt is reached only in the town's own room. In a foreign one, which no feature

@@ -72,7 +72,7 @@ type followArgs struct {
 }
 
 type gatherArgs struct {
-	Members crowd       `arg:"members,commas" usage:"all | @<member>,@<member>…"`
+	Members crowd       `arg:"members,commas,members" usage:"all | @<member>,@<member>…"`
 	To      world.Place `arg:"to" after:"to" noun:"destination" usage:"<place>"`
 	Replan  *bool       `arg:"replan,flag" usage:"noreplan"`
 }
@@ -93,15 +93,30 @@ func (a stepArgs) order(_ *movement, ctx feature.Context) (feature.Order, error)
 
 // order takes a route that names no map to be for the room's present one.
 func (a routeArgs) order(m *movement, ctx feature.Context) (feature.Order, error) {
-	o := feature.Order{Member: a.Target.Member, MapGeneration: *cmp.Or(a.Map, new(m.generation(ctx.Room()))), Replan: replans(ctx, a.Flag.Replan)}
+	tiles, err := a.tiles()
+	generation := *cmp.Or(a.Map, new(m.generation(ctx.Room())))
+	return feature.Order{Member: a.Target.Member, Tiles: tiles, MapGeneration: generation, Replan: replans(ctx, a.Flag.Replan)}, err
+}
+
+func (a routeArgs) tiles() (all []grid.Point, err error) {
 	for pair := range slices.Chunk(a.Tiles, 2) {
 		tile, err := grid.ParsePoint(strings.TrimPrefix(strings.ToLower(strings.Join(pair, ",")), "xy:"))
 		if err != nil {
-			return o, feature.Mistakef("Bad tile number %d: %v.", len(o.Tiles)+1, err)
+			return nil, feature.Mistakef("Bad tile number %d: %v.", len(all)+1, err)
 		}
-		o.Tiles = append(o.Tiles, tile)
+		all = append(all, tile)
 	}
-	return o, nil
+	return all, nil
+}
+
+func (a routeArgs) Check(feature.Definitions) error {
+	_, err := a.tiles()
+	return err
+}
+
+func (a gatherArgs) Check(feature.Definitions) error {
+	_, err := a.Members.members()
+	return err
 }
 
 func (a backArgs) order(_ *movement, ctx feature.Context) (feature.Order, error) {

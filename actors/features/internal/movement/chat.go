@@ -77,6 +77,9 @@ func orderCommand[A orderer](m *movement, kind Kind, summary string) feature.Com
 		m.send(ctx, o, func(end events.RouteStopped, err error) {
 			result := endingOf(end)
 			result.told = by.Member != 0
+			if err == nil && by.Rule() != "" && end.Reason != events.Completed && end.Reason != events.Unwitnessed {
+				err = feature.Refuse(string(end.Reason), "%s", result.Text())
+			}
 			done(result, err)
 		})
 		return nil
@@ -90,7 +93,14 @@ func (m *movement) gatherByChat(ctx feature.Context, by feature.Caller, args gat
 	}
 	return m.gather(&gathering{
 		ctx: ctx, requester: by.Member, to: args.To, replan: *cmp.Or(args.Replan, new(true)),
-		walked: func(events.RouteStopped) {}, done: func(result gathered) { done(result, nil) },
+		walked: func(events.RouteStopped) {},
+		done: func(result gathered) {
+			if by.Rule() != "" && len(result.LeftOut) > 0 {
+				done(result, feature.Refuse(string(result.LeftOut[0].Cause), "%s", result.text))
+			} else {
+				done(result, nil)
+			}
+		},
 	}, members)
 }
 

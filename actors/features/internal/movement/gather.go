@@ -251,8 +251,8 @@ func (g *gathering) enlist(n bc.MemberNumber) {
 	g.enlisted = append(g.enlisted, n)
 	g.notify(n)
 	claim, who := g.claim(n), feature.Textf("I am")
-	if g.requester != 0 {
-		who = feature.Textf("%s is", g.requester)
+	if by := (feature.Caller{Member: g.requester, By: g.cause.By}); by.Member != 0 || by.Rule() != "" {
+		who = feature.Textf("%s is", by)
 	}
 	if n != g.requester {
 		claim.Tell(who.Add(" moving you, with others, to %s. Type /bot stop to stay.", g.where()))

@@ -22,46 +22,80 @@ type slot struct {
 	Group  string          `arg:"group" help:"The game's name of a group, such as Hat."`
 }
 
-func add(ctx feature.Context, by feature.Caller, args struct {
+// A changer is the arguments of a command that changes one item.
+type changer interface {
+	change() (bc.MemberNumber, appearance.Change, error)
+}
+
+type addArgs struct {
 	Member bc.MemberNumber `arg:"member"`
 	Group  string          `arg:"group,optional" help:"It may be left out if only one group has an item of that name."`
 	Item   string          `arg:"item"`
 	Colors []color         `arg:"color,option,commas" also:"colour" usage:"<#rrggbb>[,…]"`
 	Looks  variant         `arg:",inline"`
-}, done func(changed, error)) error {
-	c := appearance.Change{Op: appearance.OpAdd, Group: args.Group, Asset: args.Item}
-	for _, one := range args.Colors {
-		c.Colors = append(c.Colors, string(one))
-	}
-	if err := args.Looks.addTo(&c); err != nil {
-		return err
-	}
-	return change(ctx, by, args.Member, c, done)
 }
 
-func remove(ctx feature.Context, by feature.Caller, args struct {
+type removeArgs struct {
 	Slot slot   `arg:",inline"`
 	Item string `arg:"item,optional" usage:"-" help:"If it is given, any other item stays on."`
-}, done func(changed, error)) error {
-	return change(ctx, by, args.Slot.Member, appearance.Change{Op: appearance.OpRemove, Group: args.Slot.Group, Asset: args.Item}, done)
 }
 
-func recolor(ctx feature.Context, by feature.Caller, args struct {
+type recolorArgs struct {
 	Slot   slot     `arg:",inline"`
 	Colors []string `arg:"color,commas" usage:"<#rrggbb>[,…]"`
-}, done func(changed, error)) error {
-	return change(ctx, by, args.Slot.Member, appearance.Change{Op: appearance.OpRecolor, Group: args.Slot.Group, Colors: args.Colors}, done)
 }
 
-func configure(ctx feature.Context, by feature.Caller, args struct {
+type configureArgs struct {
 	Slot  slot    `arg:",inline"`
 	Looks variant `arg:",inline"`
-}, done func(changed, error)) error {
-	c := appearance.Change{Op: appearance.OpConfigure, Group: args.Slot.Group}
-	if err := args.Looks.addTo(&c); err != nil {
+}
+
+func (a addArgs) change() (bc.MemberNumber, appearance.Change, error) {
+	c := appearance.Change{Op: appearance.OpAdd, Group: a.Group, Asset: a.Item}
+	for _, one := range a.Colors {
+		c.Colors = append(c.Colors, string(one))
+	}
+	err := a.Looks.addTo(&c)
+	return a.Member, c, err
+}
+
+func (a removeArgs) change() (bc.MemberNumber, appearance.Change, error) {
+	return a.Slot.Member, appearance.Change{Op: appearance.OpRemove, Group: a.Slot.Group, Asset: a.Item}, nil
+}
+
+func (a recolorArgs) change() (bc.MemberNumber, appearance.Change, error) {
+	return a.Slot.Member, appearance.Change{Op: appearance.OpRecolor, Group: a.Slot.Group, Colors: a.Colors}, nil
+}
+
+func (a configureArgs) change() (bc.MemberNumber, appearance.Change, error) {
+	c := appearance.Change{Op: appearance.OpConfigure, Group: a.Slot.Group}
+	err := a.Looks.addTo(&c)
+	return a.Slot.Member, c, err
+}
+
+func (a addArgs) CheckStep(in feature.Definitions) error       { return inCatalog(in, a) }
+func (a removeArgs) CheckStep(in feature.Definitions) error    { return inCatalog(in, a) }
+func (a recolorArgs) CheckStep(in feature.Definitions) error   { return inCatalog(in, a) }
+func (a configureArgs) CheckStep(in feature.Definitions) error { return inCatalog(in, a) }
+
+// inCatalog refuses a change that names a group, an item or an option that the game lacks.
+func inCatalog(in feature.Definitions, args changer) error {
+	_, c, err := args.change()
+	if err != nil {
 		return err
 	}
-	return change(ctx, by, args.Slot.Member, c, done)
+	if _, check := in.Assets().Resolve(c); !check.OK() {
+		return refusal(check)
+	}
+	return nil
+}
+
+func changeItem[A changer](ctx feature.Context, by feature.Caller, args A, done func(changed, error)) error {
+	n, c, err := args.change()
+	if err != nil {
+		return err
+	}
+	return change(ctx, by, n, c, done)
 }
 
 // lock quotes no argument that it has not recognised, since a misplaced one may be the secret.
@@ -103,7 +137,7 @@ func change(ctx feature.Context, by feature.Caller, n bc.MemberNumber, c appeara
 		c = appearance.Change{Op: appearance.OpRemove, Group: group}
 	}
 	return dress(ctx, by, feature.Dressing{Member: n, Changes: []appearance.Change{c}}, func(pieces feature.Fittings) {
-		done(changed{n, pieces[0]}, nil)
+		done(changed{n, pieces[0]}, failure(by, pieces))
 	})
 }
 

@@ -3,6 +3,7 @@
 package outfits
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -28,10 +29,10 @@ func New() feature.Feature {
 			feature.DefineLater("outfit deny", "Stop me from changing it, at once.", deny, feature.Personal, feature.Urgent),
 			feature.DefineLater("outfit release", "Take off what I have put on you.", releases{}.start, feature.Personal),
 			feature.Define("outfit status", "Show whether I may change your outfit.", status, feature.Personal, feature.ReadOnly),
-			feature.DefineLater("outfit add", "Put an item on.", add, dressing),
-			feature.DefineLater("outfit remove", "Take one off.", remove, dressing),
-			feature.DefineLater("outfit recolor", "Colour it.", recolor, dressing),
-			feature.DefineLater("outfit configure", "Set its options.", configure, dressing),
+			feature.DefineLater("outfit add", "Put an item on.", changeItem[addArgs], dressing),
+			feature.DefineLater("outfit remove", "Take one off.", changeItem[removeArgs], dressing),
+			feature.DefineLater("outfit recolor", "Colour it.", changeItem[recolorArgs], dressing),
+			feature.DefineLater("outfit configure", "Set its options.", changeItem[configureArgs], dressing),
 			feature.DefineLater("outfit lock", "Lock it.", lock, feature.Admin, feature.Secret),
 			feature.Define("itemset save", "Save what you wear as an item set.", save, feature.Admin, feature.Personal),
 			inEitherOrder(feature.DefineLater("itemset apply", "Put it on a member.", apply, dressing)),
@@ -117,4 +118,12 @@ func dress(ctx feature.Context, by feature.Caller, d feature.Dressing, then func
 		}
 	})
 	return err
+}
+
+// failure returns an error for a rule, unless every piece is done. Other callers read the result.
+func failure(by feature.Caller, pieces feature.Fittings) error {
+	if failed := pieces.Failed(); len(failed) > 0 && by.Rule() != "" {
+		return feature.Refuse(cmp.Or(failed[0].Reason, string(failed[0].Fate)), "%s", failed[0].Text())
+	}
+	return nil
 }

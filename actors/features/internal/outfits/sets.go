@@ -104,7 +104,7 @@ func apply(ctx feature.Context, by feature.Caller, args struct {
 	Set    world.ItemSet   `arg:"key"`
 }, done func(applied, error)) error {
 	err := dress(ctx, by, feature.Dressing{Member: args.Member, ItemSet: args.Set.Key}, func(pieces feature.Fittings) {
-		done(applied{args.Member, args.Set.Key, args.Set.Revision, pieces}, nil)
+		done(applied{args.Member, args.Set.Key, args.Set.Revision, pieces}, failure(by, pieces))
 	})
 	if err == nil && by.Member != 0 {
 		ctx.Tell(by.Member, "Applying item set %s, to %s.", args.Set, args.Member)

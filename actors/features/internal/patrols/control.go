@@ -12,6 +12,14 @@ type choice struct {
 	Patrol Patrol `arg:"key,optional" help:"A room's only patrol needs no naming."`
 }
 
+// CheckStep wants a key, so that the step keeps working when the room gets another patrol.
+func (c choice) CheckStep(feature.Definitions) error {
+	if c.Patrol.Key == "" {
+		return feature.Mistakef("The patrol's key is missing.")
+	}
+	return nil
+}
+
 func (c choice) patrol(ctx feature.Context) (Patrol, error) {
 	if c.Patrol.Key != "" {
 		return c.Patrol, nil
