@@ -43,6 +43,8 @@ type run struct {
 	charges []string
 	// dressing is the member whose outfit its step is changing.
 	dressing bc.MemberNumber
+	// lackedConsent is set if a step has failed because the run's own member had not consented.
+	lackedConsent bool
 }
 
 func (u *run) subject() subject { return subject{u.Rule, u.Member} }
@@ -184,6 +186,8 @@ func (r *rules) fail(ctx feature.Context, u *run, i int, err error) {
 	}
 	if reason == feature.NoConsent {
 		r.askConsent(ctx, u.member())
+		allows, _ := ctx.Consent(u.Member)
+		u.lackedConsent = !allows
 	}
 	if u.at.Reason == "" || u.at.Reason == conditionFailed {
 		u.at.Reason, u.failure = reason, feature.Textf("step %s, %s, failed: %v", in.label, feature.Quote(in.text), err)

@@ -100,7 +100,7 @@ func (r *rules) judge(ctx feature.Context, n bc.MemberNumber, chain []string) {
 				case answer == world.Yes && !held:
 					r.holding[who] = true
 					due = append(due, p)
-				case held && (answer == world.No || n != 0 && s.Room.Member(n) == nil):
+				case held && (answer == world.No || n != 0 && s.Room.Member(n) == nil || r.hasSinceConsented(ctx, who)):
 					delete(r.holding, who)
 					r.cutAll(ctx, who, stopped, chain)
 				}
@@ -108,4 +108,15 @@ func (r *rules) judge(ctx feature.Context, n bc.MemberNumber, chain []string) {
 			r.consider(ctx, due, occasion{member: n, chain: chain})
 		})
 	})
+}
+
+// hasSinceConsented reports whether a subject's run failed for lack of a consent that they have
+// now given. That run is then ended, so that the rule begins again, and does what it could not.
+func (r *rules) hasSinceConsented(ctx feature.Context, who subject) bool {
+	runs := r.runsOf[who]
+	if len(runs) != 1 || !runs[0].lackedConsent || runs[0].at.Step != held {
+		return false
+	}
+	allows, _ := ctx.Consent(who.member)
+	return allows
 }
