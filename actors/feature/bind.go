@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -128,7 +129,7 @@ func (s signature) sortWords(words []string, text string) (values, error) {
 	t := &sorting{signature: s, text: text, given: values{}}
 	for i := 0; i < len(words); {
 		if p := t.next(func(p *parameter) bool { return p.rest }); p != nil {
-			t.given[p] = []string{typing.Split(text)[i].Rest}
+			t.takeRest(p, typing.Split(text)[i:])
 			break
 		}
 		used, err := t.take(words[i:])
@@ -142,6 +143,21 @@ func (s signature) sortWords(words []string, text string) (values, error) {
 	}
 	return t.given, t.placeLoose()
 }
+
+// takeRest gives p the rest of the line. An optional member may come before that, known by
+// its "@" or as a rule's "{member}". So that a text can begin like one, it may then be in quotes.
+func (t *sorting) takeRest(p *parameter, words []typing.Word) {
+	member := t.find(func(p *parameter) bool { return p.Type == "member" && p.positional() && !p.Required })
+	if first := words[0].Text; member != nil && len(words) > 1 && (strings.HasPrefix(first, "@") || strings.EqualFold(first, "{member}")) {
+		t.given[member], words = []string{first}, words[1:]
+	}
+	t.given[p] = []string{words[0].Rest}
+	if member != nil && len(words) == 1 && quoted.MatchString(words[0].Rest) {
+		t.given[p] = []string{words[0].Text}
+	}
+}
+
+var quoted = regexp.MustCompile(`^["'\p{Pi}„「].*["'\p{Pi}\p{Pf}」]$`)
 
 // next returns the first parameter that matches, of those whose turn has come. A word
 // is never taken for an option or a flag while a key before them is still missing.

@@ -80,7 +80,9 @@ const (
 // A field is a string, a bool, a number, a member, a tile, a region, JSON, a [Definition]
 // (given by its key), an [Argument], a type with UnmarshalText, or a slice of one of them.
 // If A has a method Check(Definitions) error, that is called before run, and when a rule with such a step is saved.
-// A method CheckStep(Definitions) error is called in the same way, but only for a rule.
+// A method CheckStep(Definitions) error is called in the same way, but only for a rule. Neither
+// can refuse a step whose values depend on placeholders. CheckWritten(Definitions, map[string]string) error
+// can: it gets each value as the rule has it, by name, and the fields that are not yet known are zero.
 func Define[A any, R Result](name, summary string, run func(Context, Caller, A) (R, error), traits ...Trait) Command {
 	return DefineLater(name, summary, func(ctx Context, by Caller, args A, done func(R, error)) error {
 		done(run(ctx, by, args))

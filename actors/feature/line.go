@@ -165,6 +165,9 @@ func (s Line) Check(in Definitions, sample func(p Parameter, value string) (stri
 			}
 		}
 	}
+	if err := s.checkWritten(in, args.Interface()); err != nil {
+		return Refuse("bad_step", "%v", err)
+	}
 	if err := checkArguments(in, args.Interface()); err != nil && whole {
 		return Refuse("bad_step", "%v", err)
 	}
@@ -172,6 +175,21 @@ func (s Line) Check(in Definitions, sample func(p Parameter, value string) (stri
 		return Refuse("bad_step", "%v", err)
 	}
 	return nil
+}
+
+// checkWritten calls the CheckWritten method of a command's arguments, if they have one.
+func (s Line) checkWritten(in Definitions, args any) error {
+	checked, ok := args.(interface {
+		CheckWritten(Definitions, map[string]string) error
+	})
+	if !ok {
+		return nil
+	}
+	written := map[string]string{}
+	for p, values := range s.given {
+		written[p.Name] = strings.Join(values, " ")
+	}
+	return checked.CheckWritten(in, written)
 }
 
 // checkStep calls the CheckStep method of a command's arguments, if they have one.

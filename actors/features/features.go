@@ -28,6 +28,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/features/internal/shower"
 	"github.com/veratown-bot/veratown/actors/features/internal/travel"
 	"github.com/veratown-bot/veratown/actors/features/internal/upkeep"
+	"github.com/veratown-bot/veratown/actors/features/internal/variables"
 	"github.com/veratown-bot/veratown/actors/features/internal/whisperer"
 )
 
@@ -51,6 +52,7 @@ func All() []func() feature.Feature {
 		groups.New,
 		doors.New,
 		outfits.New,
+		variables.New,
 		rules.New,
 		shower.New,
 		travel.New,

@@ -1,16 +1,12 @@
 package world
 
 import (
-	"maps"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/veratown-bot/veratown/bc/appearance"
-	"github.com/veratown-bot/veratown/internal/typing"
-
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/internal/typing"
 )
 
 // maxConditions is how many conditions one [Conditions] can hold.
@@ -18,52 +14,24 @@ const maxConditions = 8
 
 const maxText = 120
 
-// A Condition is one question about a member or their room, in the text form that chat and the world file share:
-//
-//	admin    owner    lover    group:vip    title:Mistress    pose:Kneel
-//	reputation:Dominant>=50    arousal<30    credits>=10
-//	expression:Eyes/Closed    wears:Hat    wears:Hat/Beret1
-//	lock    lock:ItemArms    timer    timer:ItemArms
-//	occupied:vault    empty:vault    open:gate    time:22:00-06:00
+// A Condition is one question about a member or their room, in the text form that chat and the
+// world file share, such as "admin", "in:vault" or "finds<3". [ConditionForms] lists them all.
 //
 // "not " before any of them negates it. The zero Condition is invalid, and can never be decided.
 type Condition struct {
-	not  bool
-	kind string
+	kind *kind
 	// name and detail are the two halves of "Hat/Beret1".
 	name, detail string
 	relation     string
 	number       int64
-}
-
-// A need says whether a kind of condition takes one part of the text form.
-type need int
-
-const (
-	never need = iota
-	may
-	must
-)
-
-func (n need) allows(part string) bool { return n == may || (n == must) == (part != "") }
-
-// A kind is the grammar and the meaning of a condition's first word.
-type kind struct {
-	example                string
-	name, detail, relation need
-	// aboutRoom is set if it needs no member.
-	aboutRoom bool
-	// least and most bound the number.
-	least, most int64
-	// known, if set, reports whether the game has what the condition names.
-	known  func(Condition, *appearance.Facts) bool
-	decide func(Condition, Subject) Answer
+	not          bool
+	fits         fit
 }
 
 var (
 	negation = regexp.MustCompile(`^(?i:not[ :]|!) ?`)
-	form     = regexp.MustCompile(`^(\pL+)(?: ?: ?([^/<>=:]+?)(?: ?/ ?([^/<>=:]+?))?)?(?: ?:? ?(>=|<=|>|<|=) ?([-+]?\d+))?$`)
-	signs    = strings.NewReplacer("≥", ">=", "≤", "<=", "==", "=", "−", "-")
+	form     = regexp.MustCompile(`^(\pL+)(?: ?: ?([^/<>=:]+?)(?: ?/ ?([^/<>=:]+?))?)?(?: ?:? ?(>=|<=|!=|>|<|=) ?([-+]?\d+))?$`)
+	signs    = strings.NewReplacer("≥", ">=", "≤", "<=", "≠", "!=", "==", "=", "−", "-")
 )
 
 // parseCondition reads the text form, in any case and spacing. "!" is short for "not ".
@@ -72,31 +40,48 @@ func parseCondition(text string) (Condition, error) {
 	if len(text) > maxText {
 		return Condition{}, feature.Mistakef("A condition has at most %d characters.", maxText)
 	}
-	var c Condition
 	rest := signs.Replace(typing.Plain(text))
-	if prefix := negation.FindString(rest); prefix != "" {
-		c.not, rest = true, rest[len(prefix):]
+	prefix := negation.FindString(rest)
+	c, err := parseAffirmed(rest[len(prefix):])
+	if err != nil {
+		return Condition{}, err
 	}
-	if m := roomForm.FindStringSubmatch(rest); m != nil {
-		return parseAboutRoom(c.not, m[1], m[2])
+	c.not = c.not != (prefix != "")
+	return c, nil
+}
+
+// parseAffirmed reads what follows any "not".
+func parseAffirmed(text string) (Condition, error) {
+	word := strings.ToLower(text[:strings.IndexAny(text+" ", " :<>=!")])
+	k := kindByWord[word]
+	if k == nil {
+		if c, ok := parseComparison(text); ok {
+			return c, nil
+		}
+		hint := didYouMean(word, conditionWords())
+		if hint == "" {
+			hint = " There are: " + strings.Join(conditionWords(), ", ") + `, and variables, as in finds<3 or motto="be kind".`
+		}
+		return Condition{}, feature.Mistakef("%s is no condition.%s", feature.Quote(text), hint)
 	}
-	c.kind = strings.ToLower(rest[:strings.IndexAny(rest+" ", " :<>=")])
-	k, known := kinds[c.kind]
-	if !known {
-		return Condition{}, feature.Mistakef("%s is no condition. There are: %s.", feature.Quote(text), strings.Join(slices.Sorted(maps.Keys(kinds)), ", "))
+	if m := roomForm.FindStringSubmatch(text); m != nil && strings.EqualFold(m[1], word) {
+		return parseAboutRoom(word, m[2])
 	}
-	m := form.FindStringSubmatch(rest)
+	m := form.FindStringSubmatch(text)
 	if m == nil || !k.name.allows(m[2]) || !k.detail.allows(m[3]) || !k.relation.allows(m[4]) || !isName(m[2]) || !isName(m[3]) {
-		return Condition{}, feature.Mistakef("I can't read the condition %s. Write it like %s.", feature.Quote(text), k.example)
+		return Condition{}, feature.Mistakef("I can't read the condition %s. Write it like %s.", feature.Quote(text), k.usage)
 	}
-	c.name, c.detail, c.relation = m[2], m[3], m[4]
+	c := Condition{kind: k, name: m[2], detail: m[3], relation: m[4]}
+	var err error
 	if c.relation != "" {
-		var err error
 		if c.number, err = strconv.ParseInt(m[5], 10, 64); err != nil || c.number < k.least || c.number > k.most {
 			return Condition{}, feature.Mistakef("The number in %s must be from %d to %d.", feature.Quote(text), k.least, k.most)
 		}
 	}
-	return c, nil
+	if k.read != nil {
+		err = k.read(&c)
+	}
+	return c, err
 }
 
 // isName keeps a list, such as "Kneel, Hogtied", from being read as one name
@@ -105,10 +90,17 @@ func isName(s string) bool { return !strings.ContainsAny(s, " ,;|&") }
 
 // String returns the text form.
 func (c Condition) String() string {
-	text := c.kind
+	text := ""
 	if c.not {
-		text = "not " + text
+		text = "not "
 	}
+	switch c.kind {
+	case nil:
+		return text
+	case comparison:
+		return text + c.comparisonText()
+	}
+	text += c.kind.word
 	if c.name != "" {
 		text += ":" + c.name
 	}
@@ -119,6 +111,17 @@ func (c Condition) String() string {
 		text += c.relation + strconv.FormatInt(c.number, 10)
 	}
 	return text
+}
+
+func (c Condition) is(word string) bool { return c.kind != nil && c.kind.word == word }
+
+// needsMember reports whether c is about a member. A variable that is missing is about nobody.
+func (c Condition) needsMember(in feature.Definitions) bool {
+	if c.kind == comparison {
+		v, _ := variableOf(in, c.name)
+		return v.Per == "member"
+	}
+	return c.kind == nil || !c.kind.aboutRoom
 }
 
 // MarshalText returns the text form.

@@ -64,7 +64,7 @@ func TestTextForm(t *testing.T) {
 		}
 	}
 	for _, bad := range []string{
-		"", "not", "not not admin", "admins", "admin:yes", "admin or owner", "group", "group:", "group:a,b", "pose:Kneel or Hogtied",
+		"", "not", "not not admin", "admins:yes", "admin:yes", "admin or owner", "group", "group:", "group:a,b", "pose:Kneel or Hogtied",
 		"credits", "credits:10", "credits>1.5", "credits>-1", "credits>99999999999999999999", "arousal>101",
 		"occupied", "open:a,b", "time:0-24", "time:25-3", "reputation>5", "expression:Eyes", "lock:Hat/Beret1", "title:" + strings.Repeat("x", 200),
 	} {

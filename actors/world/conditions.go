@@ -19,6 +19,9 @@ func (a Conditions) Validate() error {
 		return feature.Mistakef("There can be %d conditions at most.", maxConditions)
 	case slices.Contains(a, Condition{}):
 		return feature.Mistakef("A condition is empty.")
+	case slices.ContainsFunc(a, func(c Condition) bool { return len(c.String()) > maxText }):
+		// Its usual form may be longer than what was typed, and has to be read again from the log.
+		return feature.Mistakef("A condition has at most %d characters.", maxText)
 	}
 	return nil
 }
@@ -32,26 +35,29 @@ func (a Conditions) String() string {
 	return strings.Join(texts, " and ")
 }
 
-// References returns the groups, locations and doors that a asks about.
+// References returns the groups, locations, doors and variables that a asks about.
 func (a Conditions) References() (all []feature.Reference) {
 	for _, c := range a {
-		switch c.kind {
-		case "group":
-			all = append(all, feature.Reference{Kind: "group", Key: c.name, Need: feature.Wanted})
-		case "occupied":
-			all = append(all, feature.Reference{Kind: "location", Key: c.name})
-		case "open":
-			all = append(all, feature.Reference{Kind: "door", Key: c.name})
+		if c.kind != nil && c.kind.uses.Kind != "" {
+			r := c.kind.uses
+			r.Key = c.name
+			all = append(all, r)
 		}
 	}
 	return all
 }
 
-// Check refuses a condition that names a pose, a group of items or an item which the game lacks.
+// Check refuses a condition that names what the game or the room lacks, or that doesn't fit its variable's type.
 func (a Conditions) Check(in feature.Definitions) error {
 	for _, c := range a {
-		if k := kinds[c.kind]; k.known != nil && !k.known(c, in.Assets()) {
-			return feature.Mistakef("The game has nothing of the name in %s.", feature.Quote(c.String()))
+		var err error
+		if c.kind == comparison {
+			err = checkComparison(c, in)
+		} else if c.kind != nil && c.kind.check != nil {
+			err = c.kind.check(c, in)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil
@@ -60,7 +66,7 @@ func (a Conditions) Check(in feature.Definitions) error {
 // Take takes "if:<condition>" or "unless:<condition>", which may be spread over several
 // words, as in "if not credits >= 10".
 func (Conditions) Take(words []string) int {
-	const relations = "<>=≤≥"
+	const relations = "<>=≤≥≠"
 	label, value := typing.Option(words[0])
 	if label != "if" && label != "unless" {
 		return 0
@@ -68,7 +74,7 @@ func (Conditions) Take(words []string) int {
 	n := 1
 	for ; n < len(words); n++ {
 		unfinished := value == "" || strings.EqualFold(value, "not") || strings.TrimRight(value, relations) != value
-		if !unfinished && strings.TrimLeft(words[n], relations) == words[n] {
+		if !unfinished && strings.TrimLeft(words[n], relations) == words[n] && !strings.HasPrefix(words[n], "!=") {
 			break
 		}
 		value = strings.TrimSpace(value + " " + words[n])
@@ -95,10 +101,10 @@ func (a *Conditions) Read(_ feature.Context, _ feature.Caller, value string) err
 
 // NeedsCredits reports whether deciding a takes [Subject.Credits].
 func (a Conditions) NeedsCredits() bool {
-	return slices.ContainsFunc(a, func(c Condition) bool { return c.kind == "credits" })
+	return slices.ContainsFunc(a, func(c Condition) bool { return c.is("credits") })
 }
 
 // NeedsMember reports whether any of a is about a member, and not only about the room.
-func (a Conditions) NeedsMember(feature.Definitions) bool {
-	return slices.ContainsFunc(a, func(c Condition) bool { return !kinds[c.kind].aboutRoom })
+func (a Conditions) NeedsMember(in feature.Definitions) bool {
+	return slices.ContainsFunc(a, func(c Condition) bool { return c.needsMember(in) })
 }

@@ -5,12 +5,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/veratown-bot/veratown/actors/feature"
-
 	"github.com/tidwall/gjson"
 
+	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/appearance"
+	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
 )
 
@@ -33,8 +33,8 @@ func answerOf(holds bool) Answer {
 	return No
 }
 
-// A Subject is a member, and what is known about them. Without Credits, a
-// condition on them is Unknown.
+// A Subject is a member, and what is known about them. A condition is Unknown
+// if it needs a field that is not set.
 type Subject struct {
 	Room   *bc.Room
 	Member bc.MemberNumber
@@ -45,14 +45,27 @@ type Subject struct {
 	// Now is needed for a time of day. Ours, if set, tells the accounts that occupy no location.
 	Now  time.Time
 	Ours func(bc.MemberNumber) bool
+	// Variable, Consent and Random are like those of a [feature.Context].
+	Variable func(key string, n bc.MemberNumber) (value string, ok bool)
+	Consent  func(bc.MemberNumber) (allows, dressed bool)
+	Random   func(n int) int
+}
+
+// SubjectOf returns all that is known of member n but their credits. Like ctx, it may be
+// used only while the town is calling the feature.
+func SubjectOf(ctx feature.Context, n bc.MemberNumber) Subject {
+	return Subject{
+		Room: ctx.Room(), Member: n, Definitions: ctx.Definitions(), Now: ctx.Now(),
+		Ours: ctx.Ours, Variable: ctx.Variable, Consent: ctx.Consent, Random: ctx.Random,
+	}
 }
 
 func (s Subject) character() *bc.Character { return s.Room.Member(s.Member).Character }
 
-// Decide answers c. Nothing is known about a member who is not in the room.
+// Decide answers c. Of a member who is not in the room, only the variables are known.
 func (c Condition) Decide(s Subject) Answer {
-	k, valid := kinds[c.kind]
-	if !valid || s.Room == nil || !k.aboutRoom && s.Room.Member(s.Member) == nil {
+	k := c.kind
+	if k == nil || s.Room == nil || !k.aboutRoom && k != comparison && s.Room.Member(s.Member) == nil {
 		return Unknown
 	}
 	r := k.decide(c, s)
@@ -75,23 +88,41 @@ func (a Conditions) Decide(s Subject) Answer {
 	return all
 }
 
-var kinds = map[string]kind{
-	"admin":      {example: "admin", decide: func(_ Condition, s Subject) Answer { return answerOf(s.Room.IsAdmin(s.Member)) }},
-	"owner":      {example: "owner", decide: func(_ Condition, s Subject) Answer { return answerOf(s.character().HasOwner()) }},
-	"lover":      {example: "lover", decide: func(_ Condition, s Subject) Answer { return answerOf(s.character().HasLover()) }},
-	"group":      {example: "group:vip", name: must, decide: group},
-	"title":      {example: "title:Mistress", name: must, decide: title},
-	"pose":       {example: "pose:Kneel", name: must, known: Condition.isPose, decide: pose},
-	"reputation": {example: "reputation:Dominant>=50", name: must, relation: must, least: -100, most: 100, decide: reputation},
-	"arousal":    {example: "arousal<30", relation: must, most: 100, decide: arousal},
-	"credits":    {example: "credits>=10", relation: must, most: events.MaxCredits, decide: credits},
-	"expression": {example: "expression:Eyes/Closed", name: must, detail: must, known: Condition.inCatalog, decide: anyItem(shows)},
-	"wears":      {example: "wears:Hat or wears:Hat/Beret1", name: must, detail: may, known: Condition.inCatalog, decide: anyItem(named)},
-	"lock":       {example: "lock or lock:ItemArms", name: may, known: Condition.inCatalog, decide: anyItem(locked)},
-	"timer":      {example: "timer or timer:ItemArms", name: may, known: Condition.inCatalog, decide: anyItem(timed)},
-	"occupied":   {example: "occupied:vault", aboutRoom: true, decide: occupied},
-	"open":       {example: "open:gate", aboutRoom: true, decide: doorOpen},
-	"time":       {example: "time:22:00-06:00", aboutRoom: true, decide: timeOfDay},
+func admin(_ Condition, s Subject) Answer { return answerOf(s.Room.IsAdmin(s.Member)) }
+func owner(_ Condition, s Subject) Answer { return answerOf(s.character().HasOwner()) }
+func lover(_ Condition, s Subject) Answer { return answerOf(s.character().HasLover()) }
+
+func consents(_ Condition, s Subject) Answer {
+	if s.Consent == nil {
+		return Unknown
+	}
+	allows, _ := s.Consent(s.Member)
+	return answerOf(allows)
+}
+
+func inLocation(c Condition, s Subject) Answer {
+	if l, exists := locationOf(s.Definitions, c.name); exists {
+		return answerOf(l.holds(s.Room.Member(s.Member)))
+	}
+	return Unknown
+}
+
+func readMapKey(c *Condition) error {
+	var key grid.Keys
+	if err := key.UnmarshalText([]byte(c.name)); err != nil {
+		hint := didYouMean(c.name, []string{grid.Bronze.String(), grid.Silver.String(), grid.Gold.String()})
+		return feature.Mistakef("Bad condition: %v.%s", err, hint)
+	}
+	c.name, c.number = key.String(), int64(key)
+	return nil
+}
+
+// hasMapKey answers Unknown until the member has reported a tile, since their keys come with that.
+func hasMapKey(c Condition, s Subject) Answer {
+	if m := s.Room.Member(s.Member); m.Placed {
+		return answerOf(m.Keys&grid.Keys(c.number) != 0)
+	}
+	return Unknown
 }
 
 func group(c Condition, s Subject) Answer {
@@ -134,7 +165,7 @@ func credits(c Condition, s Subject) Answer {
 
 // anyItem asks whether an item passes test, in the condition's group if it names
 // one. Every character has a body, so no items at all means that none were told.
-func anyItem(test func(Condition, bc.Item) bool) func(Condition, Subject) Answer {
+func anyItem(test func(Condition, bc.Item) bool, known func(Condition, *appearance.Facts) bool) func(Condition, Subject) Answer {
 	return func(c Condition, s Subject) Answer {
 		worn := s.character().Appearance
 		if len(worn) == 0 {
@@ -142,20 +173,36 @@ func anyItem(test func(Condition, bc.Item) bool) func(Condition, Subject) Answer
 		}
 		if slices.ContainsFunc(worn, func(i bc.Item) bool { return (c.name == "" || c.names(i.Group)) && test(c, i) }) {
 			return Yes
-		} else if !c.inCatalog(s.Definitions.Assets()) {
+		} else if !known(c, s.Definitions.Assets()) {
 			return Unknown // or its negation would let everyone through
 		}
 		return No
 	}
 }
 
-func (c Condition) inCatalog(assets *appearance.Facts) bool {
-	var err error
-	if c.kind == "wears" && c.detail != "" {
-		_, err = assets.Asset(c.name, c.detail)
-	} else if c.name != "" {
-		_, err = assets.Group(c.name)
+// inGame returns the check that refuses a name which the game lacks.
+func inGame(known func(Condition, *appearance.Facts) bool) func(Condition, feature.Definitions) error {
+	return func(c Condition, in feature.Definitions) error {
+		if !known(c, in.Assets()) {
+			return feature.Mistakef("The game has nothing of the name in %s.", feature.Quote(c.String()))
+		}
+		return nil
 	}
+}
+
+func (c Condition) isGroup(assets *appearance.Facts) bool {
+	if c.name == "" {
+		return true
+	}
+	_, err := assets.Group(c.name)
+	return err == nil
+}
+
+func (c Condition) isItem(assets *appearance.Facts) bool {
+	if c.detail == "" {
+		return c.isGroup(assets)
+	}
+	_, err := assets.Asset(c.name, c.detail)
 	return err == nil
 }
 
@@ -173,6 +220,9 @@ func timed(_ Condition, i bc.Item) bool  { return gjson.GetBytes(i.Property, "Re
 func (c Condition) names(s string) bool { return strings.EqualFold(c.name, s) }
 
 func (c Condition) compare(n int64) Answer {
+	if c.relation == "!=" {
+		return answerOf(n != c.number)
+	}
 	sign := "="
 	if n < c.number {
 		sign = "<"
@@ -185,7 +235,7 @@ func (c Condition) compare(n int64) Answer {
 // Examine hands then what conditions can know about member n. Only if credits is set is
 // the wallet asked; either way, nothing else reaches the feature in between.
 func Examine(ctx feature.Context, n bc.MemberNumber, credits bool, then func(Subject)) {
-	s := Subject{Room: ctx.Room(), Member: n, Definitions: ctx.Definitions(), Now: ctx.Now(), Ours: ctx.Ours}
+	s := SubjectOf(ctx, n)
 	if !credits {
 		then(s)
 		return

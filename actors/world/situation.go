@@ -21,14 +21,14 @@ var (
 )
 
 // parseAboutRoom reads the two halves of a condition that has roomForm.
-func parseAboutRoom(not bool, word, value string) (Condition, error) {
-	c := Condition{not: not, kind: strings.ToLower(word), name: value}
-	if c.kind == "empty" {
-		c.not, c.kind = !not, "occupied"
+func parseAboutRoom(word, value string) (Condition, error) {
+	c := Condition{kind: kindByWord[word], name: value}
+	if word == "empty" {
+		c.not, c.kind = true, kindByWord["occupied"]
 	}
-	if c.kind != "time" {
+	if word != "time" {
 		if !typing.IsKey(value) {
-			return Condition{}, feature.Mistakef("%s is no key. Write the condition like %s.", feature.Quote(value), kinds[c.kind].example)
+			return Condition{}, feature.Mistakef("%s is no key. Write the condition like %s.", feature.Quote(value), kindByWord[word].usage)
 		}
 		return c, nil
 	}
@@ -69,47 +69,72 @@ func doorOpen(c Condition, s Subject) Answer {
 }
 
 func occupied(c Condition, s Subject) Answer {
-	l, err := feature.Get[Location](s.Definitions, c.name)
-	if err != nil {
+	c.relation, c.number = ">", 0
+	return count(c, s)
+}
+
+func count(c Condition, s Subject) Answer {
+	l, exists := locationOf(s.Definitions, c.name)
+	if !exists {
 		return Unknown
 	}
-	return answerOf(slices.ContainsFunc(s.visitors(), func(n bc.MemberNumber) bool { return l.holds(s.Room, n) }))
-}
-
-func (l Location) holds(room *bc.Room, n bc.MemberNumber) bool {
-	at, placed := room.Tile(n)
-	return placed && !l.Disabled && l.Region.Contains(at)
-}
-
-// visitors returns the members in the room, without the town's own accounts.
-func (s Subject) visitors() (all []bc.MemberNumber) {
+	var n int64
 	for _, m := range s.Room.Members {
-		if m.Number != s.Room.Self && (s.Ours == nil || !s.Ours(m.Number)) {
-			all = append(all, m.Number)
+		if l.holds(m) && s.isVisitor(m) {
+			n++
 		}
 	}
-	return all
+	return c.compare(n)
+}
+
+func locationOf(in feature.Definitions, key string) (Location, bool) {
+	found, _ := in.Find("location", key)
+	l, ok := found.(Location)
+	return l, ok
+}
+
+func checkLocation(c Condition, in feature.Definitions) error {
+	if _, exists := locationOf(in, c.name); !exists {
+		return feature.Refuse("unknown_location", "Not found: no location has the key %s.%s", feature.Quote(c.name), didYouMean(c.name, keysOf(in, "location")))
+	}
+	return nil
+}
+
+func (l Location) holds(m *bc.Member) bool {
+	return m.Placed && !l.Disabled && l.Region.Contains(m.Tile)
+}
+
+// isVisitor reports whether m is not one of the town's own accounts.
+func (s Subject) isVisitor(m *bc.Member) bool {
+	return m.Number != s.Room.Self && (s.Ours == nil || !s.Ours(m.Number))
 }
 
 // HoldForAnyone reports whether a is known to hold in the room of s, whose Member it ignores.
 // The conditions about a member must hold for one and the same, who is also in each
 // location that has to be occupied. Balances may be nil if they are not known.
 func (a Conditions) HoldForAnyone(s Subject, balances map[bc.MemberNumber]events.Balance) bool {
-	if s.Room == nil || !slices.ContainsFunc(a, func(c Condition) bool { return !kinds[c.kind].aboutRoom }) {
-		return a.Decide(s) == Yes
+	if s.Room == nil {
+		return len(a) == 0
 	}
-	suspects := s.visitors()
+	// What is about the room is decided once, so that a chance doesn't grow with the crowd.
+	var personal Conditions
+	suspects := slices.DeleteFunc(slices.Clone(s.Room.Members), func(m *bc.Member) bool { return !s.isVisitor(m) })
 	for _, c := range a {
-		if c.kind == "occupied" && !c.not {
-			l, _ := feature.Get[Location](s.Definitions, c.name) // a missing one holds nobody
-			suspects = slices.DeleteFunc(suspects, func(n bc.MemberNumber) bool { return !l.holds(s.Room, n) })
+		switch {
+		case c.needsMember(s.Definitions):
+			personal = append(personal, c)
+		case c.Decide(s) != Yes:
+			return false
+		case c.is("occupied") && !c.not:
+			l, _ := locationOf(s.Definitions, c.name) // it exists, since c holds
+			suspects = slices.DeleteFunc(suspects, func(m *bc.Member) bool { return !l.holds(m) })
 		}
 	}
-	return slices.ContainsFunc(suspects, func(n bc.MemberNumber) bool {
-		s.Member, s.Credits = n, nil
+	return personal == nil || slices.ContainsFunc(suspects, func(m *bc.Member) bool {
+		s.Member, s.Credits = m.Number, nil
 		if balances != nil {
-			s.Credits = new(balances[n].Available)
+			s.Credits = new(balances[m.Number].Available)
 		}
-		return a.Decide(s) == Yes
+		return personal.Decide(s) == Yes
 	})
 }

@@ -76,6 +76,8 @@ type core struct {
 	runs           *runs
 	// listened holds the types of event that a feature has ever listened to.
 	listened map[string]bool
+	// keepers are the instances that have a Variable hook.
+	keepers []*instance
 
 	rates, urgentRates rates
 }
@@ -169,6 +171,7 @@ func (h *core) add(newFeature func() feature.Feature) {
 	u.sh = h.sh.Nest(events.FeatureStream(h.Key, f.Name), func(sh *runtime.Scope) (runtime.Core, runtime.State) {
 		h.abandon(u)
 		in := newInstance(h, u, sh, newFeature())
+		h.noteKeeper(in)
 		return in, in.folded()
 	})
 	// The wallet may be about to record events of the last instance, and still hold its stakes.

@@ -14,4 +14,22 @@ func (in *instance) Fire(f feature.Firing) {
 	in.host.tellListeners(f)
 }
 
-func (in *instance) Variable(key string, n bc.MemberNumber) (string, bool) { return "", false }
+// Variable asks the features that keep variables. They share this one's goroutine, so it needs no message.
+func (in *instance) Variable(key string, n bc.MemberNumber) (string, bool) {
+	for _, keeper := range in.host.keepers {
+		if !keeper.running || keeper.unit.dead {
+			continue
+		}
+		if value, ok := keeper.Feature.Variable(keeper, key, n); ok {
+			return value, true
+		}
+	}
+	return "", false
+}
+
+// noteKeeper puts a new instance in place of its feature's last one, if it keeps variables.
+func (h *core) noteKeeper(in *instance) {
+	if in.Feature.Variable != nil {
+		h.keepers = append(slices.DeleteFunc(h.keepers, func(old *instance) bool { return old.unit == in.unit }), in)
+	}
+}

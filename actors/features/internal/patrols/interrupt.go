@@ -70,12 +70,14 @@ func (p *patrols) arrived(ctx feature.Context, seen sighting) {
 		if !watched || w == nil {
 			continue
 		}
-		world.Examine(ctx, seen.Member, in.If.NeedsCredits(), func(here world.Subject) {
-			there := newSurvey(ctx, 0).subject(seen.Room)
-			there.Member, there.Credits = seen.Member, here.Credits
-			if in.If.Decide(there) == world.Yes {
-				w.summon(ctx, def.Key, in, seen.Member)
-			}
+		p.readVariables(ctx, seen.Room, variablesOf(in.If), func(abroad readings) {
+			world.Examine(ctx, seen.Member, in.If.NeedsCredits(), func(here world.Subject) {
+				there := newSurvey(ctx, 0).subject(seen.Room, abroad)
+				there.Member, there.Credits = seen.Member, here.Credits
+				if in.If.Decide(there) == world.Yes {
+					w.summon(ctx, def.Key, in, seen.Member)
+				}
+			})
 		})
 	}
 }

@@ -113,7 +113,10 @@ func (w Waypoint) references() (all []feature.Reference) {
 		all = append(all, feature.Reference{Kind: "location", Key: w.Location})
 	}
 	for _, r := range w.If.References() {
-		all = append(all, feature.Reference{Kind: r.Kind, Key: r.Key, Need: feature.Needed})
+		if r.Kind == "group" {
+			r.Need = feature.Needed
+		}
+		all = append(all, r)
 	}
 	return all
 }
@@ -129,7 +132,9 @@ func (p Patrol) Check(in feature.Definitions) error {
 		}
 	}
 	for _, w := range p.stops() {
-		if err := w.If.Check(in); err != nil {
+		// What a condition names in another room can't be looked up here.
+		known := slices.DeleteFunc(slices.Clone(w.If), func(c world.Condition) bool { return w.Room != "" && world.Conditions{c}.References() != nil })
+		if err := known.Check(in); err != nil {
 			return err
 		}
 	}

@@ -19,7 +19,7 @@ const beat = time.Second
 const help = `Example: !patrol add rounds guard gate dwell:5s 12,7 garden/pond if:occupied:pond back-and-forth pace:garden=2s
 A waypoint is a location's key, x,y or here. Put room/ before one in another room. dwell:, if: and unless: go with the waypoint before them.
 Options: random, loop, back-and-forth, one-way, pace:1s, priority:5. dwell: before any waypoint is for all.
-Conditions: occupied:<location>, empty:<location>, open:<door>, time:22:00-06:00 in UTC, and the others of !help rules, which some member there must meet.
+Conditions: occupied:<location>, empty:<location>, open:<door>, time:22:00-06:00 in UTC, and the others of !help conditions, which some member there must meet.
 A patrol enters another room only if each of the two has an exit to the other.`
 
 type patrols struct {
@@ -35,11 +35,14 @@ type patrols struct {
 	// balances are fetched only while a waypoint asks about credits.
 	balances   map[bc.MemberNumber]events.Balance
 	balancesAt time.Time
+	// abroad holds other rooms' variables, by room, and asking the rooms whose answer is awaited.
+	abroad map[string]readings
+	asking map[string]bool
 }
 
 // New returns the feature.
 func New() feature.Feature {
-	p := &patrols{state: &state{}, stopTimer: func() {}}
+	p := &patrols{state: &state{}, stopTimer: func() {}, abroad: map[string]readings{}, asking: map[string]bool{}}
 	p.kind = feature.Kind{Of: Patrol{}, Section: "patrols", Limit: maxPatrols, Example: "rounds 3,2 8,2", Describe: p.describe}
 	return feature.Feature{
 		Name: "patrols", Summary: "Helpers walk their rounds, from room to room.", Help: help,
@@ -115,6 +118,7 @@ func (p *patrols) tend(ctx feature.Context) {
 				}
 			}
 			p.fetchBalances(ctx)
+			p.fetchVariables(ctx)
 		}
 		p.stopTimer()
 		if len(enabled(ctx.Definitions())) > 0 || slices.ContainsFunc(p.walkers, func(w *walker) bool { return w.busy }) {

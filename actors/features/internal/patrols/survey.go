@@ -39,11 +39,6 @@ func newSurvey(ctx feature.Context, helper bc.MemberNumber) survey {
 	return s
 }
 
-// subject returns what conditions can know about a room.
-func (s survey) subject(room string) world.Subject {
-	return world.Subject{Room: s.Sites[room].Room, Definitions: s.Sites[room].Definitions, Now: s.ctx.Now(), Ours: s.ctx.Ours}
-}
-
 // terrain returns the map of a room that is in sight, as the helper finds it.
 func (s survey) terrain(room string) grid.Terrain {
 	return s.Sites[room].Room.Terrain(s.Helper, s.ctx.Definitions().Facts())
@@ -188,6 +183,9 @@ func (s survey) exits(room string) []Exit {
 func (s survey) checkPlace(w Waypoint) error {
 	room := s.RoomOf(w)
 	site := s.Sites[room]
+	if err := w.If.Check(site.Definitions); err != nil {
+		return faultf("%v", err)
+	}
 	for _, r := range w.references() {
 		if found, _ := site.Definitions.Find(r.Kind, r.Key); found == nil {
 			return faultf("Not found: no %s has the key %s.", r.Kind, feature.Quote(r.Key))

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc"
 )
 
@@ -39,7 +40,14 @@ type walker struct {
 type round struct {
 	def    Patrol
 	cursor cursor
+	// luck is how its waypoints' chances have fallen since drawn. It is kept until the next
+	// waypoint is passed, so that the helper doesn't change its mind on the way.
+	luck  world.Luck
+	drawn time.Time
 }
+
+// redraw is how long a patrol with no waypoint due waits for new chances.
+const redraw = 10 * time.Second
 
 // An aim is a patrol's own round, one of its interrupts, or wandering in its stead.
 // The zero aim is to stand still.
@@ -108,7 +116,7 @@ func (w *walker) follow(ctx feature.Context) {
 	for _, def := range mine {
 		switch r := w.rounds[def.Key]; {
 		case r == nil:
-			w.rounds[def.Key] = &round{def: def}
+			w.rounds[def.Key] = &round{def: def, drawn: ctx.Now()}
 		case !reflect.DeepEqual(r.def, def):
 			r.def, r.cursor = def, r.cursor.Carry(r.def, def)
 			if w.aim.round == r {
@@ -151,8 +159,11 @@ func (w *walker) choose(ctx feature.Context) aim {
 		}
 		// A one-way patrol that has nothing left still has its end to record.
 		peek := r.cursor
-		if _, ok := peek.Next(r.def, w.eligible(s, r.def), func(int) int { return 0 }); ok || r.def.Repeat == OneWay && peek.Begun() {
+		if _, ok := peek.Next(r.def, w.eligible(s, r), func(int) int { return 0 }); ok || r.def.Repeat == OneWay && peek.Begun() {
 			return aim{round: r}
+		}
+		if ctx.Now().Sub(r.drawn) >= redraw {
+			r.luck, r.drawn = world.Luck{}, ctx.Now()
 		}
 	}
 	return fallback
@@ -166,17 +177,18 @@ func (s survey) hasAudience(def Patrol) bool {
 }
 
 // eligible passes over a room that is shut, except on a one-way patrol, which waits for it.
-func (w *walker) eligible(s survey, def Patrol) func(Waypoint) bool {
+func (w *walker) eligible(s survey, r *round) func(Waypoint) bool {
 	return func(wp Waypoint) bool {
 		room := s.RoomOf(wp)
-		return (def.Repeat == OneWay || !w.isShut(s, room)) && wp.If.HoldForAnyone(s.subject(room), w.balances)
+		subject := r.luck.Keep(wp.String(), s.subject(room, w.abroad[room]))
+		return (r.def.Repeat == OneWay || !w.isShut(s, room)) && wp.If.HoldForAnyone(subject, w.balances)
 	}
 }
 
 // proceed heads for the round's next waypoint.
 func (w *walker) proceed(ctx feature.Context, at spot, s survey) {
 	r := w.aim.round
-	i, ok := r.cursor.Next(r.def, w.eligible(s, r.def), ctx.Random)
+	i, ok := r.cursor.Next(r.def, w.eligible(s, r), ctx.Random)
 	if !ok {
 		ctx.Record(Stopped{Ref{r.def.Key}, true})
 		return
@@ -187,6 +199,7 @@ func (w *walker) proceed(ctx feature.Context, at spot, s survey) {
 		}
 		if arrived || r.def.Repeat != OneWay {
 			r.cursor.Pass()
+			r.luck, r.drawn = world.Luck{}, ctx.Now()
 		}
 	})
 }

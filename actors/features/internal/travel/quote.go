@@ -78,6 +78,7 @@ func (t *travel) plan(ctx feature.Context, n bc.MemberNumber, to world.Location,
 }
 
 func (t *travel) offer(ctx feature.Context, n bc.MemberNumber, to world.Location, w way) feature.Text {
+	t.luck[n].until = ctx.Now().Add(quoteTime)
 	t.quotes[n] = &quote{location: to.Key, ticket: w.ticket(), forget: ctx.After(quoteTime, func() { t.dropQuote(n) })}
 	return feature.Textf("The quickest way to %s: %s. Say !travel yes within a minute to go.", to.Key, w)
 }

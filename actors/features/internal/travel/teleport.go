@@ -34,6 +34,7 @@ func (j *journey) book(v view) {
 			j.refuse(err)
 			return
 		}
+		delete(j.luck, j.member)
 		j.ctx.Tell(j.member, "Travelling to %s in %s. Fare: %s.", d.Key, d.castTime(), k.price())
 		j.cancelCast = j.ctx.After(d.castTime(), j.depart)
 	})

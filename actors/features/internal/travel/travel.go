@@ -33,6 +33,7 @@ type travel struct {
 	// journeys holds those under way. None outlives the instance.
 	journeys map[bc.MemberNumber]*journey
 	quotes   map[bc.MemberNumber]*quote
+	luck     map[bc.MemberNumber]*luck
 	// reported holds the members whose clients have named a tile since their teleport was sent.
 	reported map[bc.MemberNumber]bool
 	// surveyed is the map that state.Closed agrees with.
@@ -47,7 +48,7 @@ type travel struct {
 // New returns the feature.
 func New() feature.Feature {
 	t := &travel{
-		state:    &state{},
+		state: &state{}, luck: map[bc.MemberNumber]*luck{},
 		journeys: map[bc.MemberNumber]*journey{}, quotes: map[bc.MemberNumber]*quote{}, reported: map[bc.MemberNumber]bool{},
 	}
 	t.courier = owed.NewCourier(&t.state.Untold)

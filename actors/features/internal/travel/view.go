@@ -1,8 +1,6 @@
 package travel
 
 import (
-	"time"
-
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc"
@@ -11,11 +9,12 @@ import (
 	"github.com/veratown-bot/veratown/internal/moves"
 )
 
-// A view is the room as one member finds it at one moment. Its methods only read.
+// A view is the room as one member finds it at one moment. Its methods change nothing but
+// the member's luck.
 type view struct {
 	world.Subject
 	state *state
-	now   time.Time
+	luck  *world.Luck
 
 	terrain  grid.Terrain
 	at       grid.Point
@@ -36,7 +35,7 @@ func (t *travel) view(ctx feature.Context, n bc.MemberNumber, then func(view)) {
 func (t *travel) viewOf(ctx feature.Context, n bc.MemberNumber) view {
 	in, room := ctx.Definitions(), ctx.Room()
 	v := view{
-		Subject: world.Subject{Room: room, Member: n, Definitions: in}, state: t.state, now: ctx.Now(),
+		Subject: world.SubjectOf(ctx, n), state: t.state, luck: &t.luckOf(ctx, n).Luck,
 		noTravel: world.Marked(in, world.NoTravel), avoid: world.Marked(in, world.Avoid),
 	}
 	if room.HasMap() {
@@ -84,12 +83,17 @@ func (v view) land(d Destination, from grid.Point) (grid.Region, grid.Point, err
 	return tiles, tile, nil
 }
 
+// meets reports whether the conditions of d hold for the member.
+func (v view) meets(d Destination) bool {
+	return d.If.Decide(v.luck.Keep(d.Key, v.Subject)) == world.Yes
+}
+
 // admits returns why the member may not use d from anywhere, if that is so.
 func (v view) admits(d Destination) error {
-	if d.If.Decide(v.Subject) != world.Yes {
+	if !v.meets(d) {
 		return feature.Refuse("requirement", "Destination %s requires: %s.", d.Key, d.If)
 	}
-	if left := v.state.cooling(d, v.Member, v.now); left > 0 {
+	if left := v.state.cooling(d, v.Member, v.Now); left > 0 {
 		return feature.Refuse("cooldown", "You can travel to %s again in %s.", d.Key, left)
 	}
 	if due := v.state.ticket(d, v.Member).due(); due > *v.Credits {
@@ -124,12 +128,12 @@ func (v view) line(d Destination) string {
 		line += " " + feature.Quote(l.Name)
 	}
 	line += ": " + v.state.ticket(d, v.Member).price()
-	if left := v.state.cooling(d, v.Member, v.now); left > 0 {
+	if left := v.state.cooling(d, v.Member, v.Now); left > 0 {
 		line += ", again in " + left.String()
 	} else if d.Cooldown > 0 {
 		line += ", cooldown " + d.Cooldown.String()
 	}
-	if d.If.Decide(v.Subject) != world.Yes {
+	if !v.meets(d) {
 		line += ", requires " + d.If.String()
 	}
 	if _, closed := landing(d, v.Definitions, v.terrain); closed != "" {
