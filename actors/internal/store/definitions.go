@@ -110,6 +110,8 @@ type Definitions struct {
 	// kinds holds each kind's entries, ordered by key.
 	kinds map[string][]*entry
 	bytes int
+	// missed, if set, hears of each key that Find does not find.
+	missed func(kind, key string)
 }
 
 func (d *Definitions) search(kind, key string) (int, bool) {
@@ -127,6 +129,9 @@ func (d *Definitions) entry(kind, key string) *entry {
 func (d *Definitions) Find(kind, key string) (feature.Definition, int) {
 	if e := d.entry(kind, key); e.value != nil {
 		return e.value, e.Revision
+	}
+	if d.missed != nil {
+		d.missed(kind, key)
 	}
 	return nil, 0
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -96,7 +97,7 @@ func (d *Definitions) Plan(file world.File, add bool) (world.Diff, []feature.Edi
 		}
 		edit := p.edits[problem.Index]
 		k, _ := d.Rules.Kind(edit.Kind)
-		p.problemf(p.paths[problem.Index], "%.60s: %v", k.name(edit.Key), problem.Err)
+		p.problemf(path.Join(p.paths[problem.Index], problem.within()), "%.60s: %v", k.name(edit.Key), problem.Err)
 	}
 	p.Changes, p.Warnings = d.Describe(v.Edits), v.Warnings
 	return p.Diff, v.Edits

@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"errors"
 	"reflect"
 	"slices"
 
@@ -28,12 +29,20 @@ type Problem struct {
 	Err   error
 }
 
+// within returns the path of the part at fault in its definition, such as "do/1", or "".
+func (p Problem) within() (path string) {
+	if refusal, ok := errors.AsType[*feature.Refusal](p.Err); ok {
+		path, _ = refusal.Details["path"].(string)
+	}
+	return path
+}
+
 // A Verdict is what [Definitions.Judge] makes of a change. If it has problems, nothing may be recorded.
 type Verdict struct {
 	// Edits are those that change something, in the form in which they are saved.
 	Edits    []feature.Edit
 	Problems []Problem
-	// Warnings name the definitions that the change leaves without something that they use.
+	// Warnings name the definitions that the change leaves without something that they use, or unable to work.
 	Warnings []string
 }
 
@@ -68,7 +77,7 @@ func (d *Definitions) Judge(edits []feature.Edit) (v Verdict) {
 		if now, _ := after.Find(edit.Kind, edit.Key); now == nil && changed[i] {
 			err = v.removed(edit, users)
 		} else if now != nil && (changed[i] || len(v.Edits) > 0 && d.fault(now) == nil) {
-			err = after.fault(now) // what was wrong before, and is left as it was, may stay
+			err = after.explainedFault(now) // what was wrong before, and is left as it was, may stay
 			v.saved(edit, after)
 		}
 		if err != nil {
@@ -78,6 +87,7 @@ func (d *Definitions) Judge(edits []feature.Edit) (v Verdict) {
 	if v.Problems != nil {
 		return Verdict{Problems: v.Problems}
 	}
+	v.Warnings = append(v.Warnings, d.broken(after, v.Edits)...)
 	return v
 }
 
@@ -157,24 +167,6 @@ func (d *Definitions) allowsGrowthTo(after *Definitions) error {
 func references(d feature.Definition) []feature.Reference {
 	if named, ok := d.(interface{ References() []feature.Reference }); ok {
 		return named.References()
-	}
-	return nil
-}
-
-// fault returns why def can't work among d, or nil. One that is disabled has no fault.
-func (d *Definitions) fault(def feature.Definition) error {
-	if isDisabled(def) {
-		return nil
-	}
-	for _, r := range references(def) {
-		if found, _ := d.Find(r.Kind, r.Key); found == nil && r.Need != feature.Wanted {
-			return feature.Refuse("unknown_"+r.Kind, "Not found: no %s has the key %s.", r.Kind, typing.Quote(r.Key))
-		}
-	}
-	if checked, ok := def.(interface {
-		Check(feature.Definitions) error
-	}); ok {
-		return checked.Check(d)
 	}
 	return nil
 }

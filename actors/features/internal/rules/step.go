@@ -13,9 +13,9 @@ import (
 // A step is a command's line or a wait, a random choice, or a list for each member in a location.
 type step struct {
 	Line  string  `json:"-"`
-	OneOf []steps `json:"one_of,omitempty"`
-	Each  string  `json:"each,omitempty"`
-	Do    steps   `json:"do,omitempty"`
+	OneOf []steps `json:"one_of,omitempty" help:"Takes one of these at random. Each is a step, or a list of steps."`
+	Each  string  `json:"each,omitempty" help:"A location. The steps under do run for each member there."`
+	Do    steps   `json:"do,omitempty" help:"The steps for each member."`
 }
 
 // steps is a list. In a file, one step may stand for a list of one.
@@ -24,16 +24,32 @@ type steps []step
 // compound is a step without its JSON methods.
 type compound step
 
+// SetLine makes s a command or a wait. By this method, the world file and the schemas
+// know that a step is either one line of text or a mapping of its fields.
+func (s *step) SetLine(line string) { s.Line = strings.TrimSpace(line) }
+
+// MarshalJSON writes a choice of one step without a list around it, as people do.
 func (s step) MarshalJSON() ([]byte, error) {
 	if s.Line != "" {
 		return json.Marshal(s.Line)
 	}
-	return json.Marshal(compound(s))
+	written := struct {
+		OneOf []any `json:"one_of,omitempty"`
+		compound
+	}{compound: compound(s)}
+	for _, choice := range s.OneOf {
+		if len(choice) == 1 {
+			written.OneOf = append(written.OneOf, choice[0])
+		} else {
+			written.OneOf = append(written.OneOf, append(steps{}, choice...))
+		}
+	}
+	return json.Marshal(written)
 }
 
 func (s *step) UnmarshalJSON(data []byte) error {
 	if json.Unmarshal(data, &s.Line) == nil {
-		s.Line = strings.TrimSpace(s.Line)
+		s.SetLine(s.Line)
 		return nil
 	}
 	decoder := json.NewDecoder(bytes.NewReader(data))

@@ -25,6 +25,9 @@ const maxDocumentSize = 128 << 20
 type Document struct {
 	d     draft
 	lines lines // by path
+	// lastText holds the characters of the line that was last looked at, which is lastLine.
+	lastLine int
+	lastText []rune
 }
 
 // ReadDocument fills the struct that dst points to from the file at path, whose
@@ -55,9 +58,13 @@ func ReadDocument(kind, path string, dst any) (*Document, error) {
 }
 
 // Problemf notes a problem with the value at a path such as "doors/2". For the
-// path "" it is the file's as a whole.
+// path "" it is the file's as a whole. A value that the file lacks has the line of what would hold it.
 func (doc *Document) Problemf(path, format string, args ...any) {
-	doc.d.problemf(doc.lines["/"+path], format, args...)
+	path = "/" + path
+	for path != "" && doc.lines[path] == 0 {
+		path = path[:strings.LastIndex(path, "/")]
+	}
+	doc.d.problemf(doc.lines[path], format, args...)
 }
 
 // Err lists the problems so far, or is nil.
@@ -96,6 +103,14 @@ func (doc *Document) set(v reflect.Value, n *yaml.Node, path string) error {
 		v.Set(reflect.New(v.Type().Elem()))
 		v = v.Elem()
 	}
+	switch {
+	case IsStep(v.Type()):
+		return doc.setStep(v, n, path)
+	case v.Kind() == reflect.Slice && IsStep(v.Type().Elem()):
+		return doc.setSteps(v, n, path)
+	case n.Kind == yaml.ScalarNode && n.Style&yaml.TaggedStyle == 0 && doc.textFrom(n, 1) == "!":
+		return errBang // YAML drops a lone !, and "! admin" would come to mean its opposite
+	}
 	switch dst := v.Addr().Interface().(type) {
 	case *bc.MemberNumber:
 		if n.Value == "0" { // nobody, as an export may say
@@ -109,7 +124,9 @@ func (doc *Document) set(v reflect.Value, n *yaml.Node, path string) error {
 		}
 		return dst.UnmarshalText([]byte(s))
 	case json.Unmarshaler, *any:
-		return setFree(dst, n)
+		if v.Kind() != reflect.String { // a text keeps its spelling: 007 is not 7
+			return setFree(dst, n)
+		}
 	}
 	switch v.Kind() {
 	case reflect.Struct:
@@ -202,6 +219,7 @@ func setScalar(v reflect.Value, s string) error {
 // A comment with no space after its # is likelier a colour, or part of a text.
 var (
 	gluedComment = regexp.MustCompile(`^#[^\s#]`)
+	errBang      = errors.New(`put text that starts with ! in "quotes"`)
 	errCutOff    = errors.New(`a # starts a comment, which would cut this value short; put the value in straight "quotes"`)
 )
 
@@ -234,7 +252,7 @@ func FormatDocument(v any) ([]byte, error) {
 	return []byte(strings.ReplaceAll(string(out), "\u00a0", `\u00a0`)), err
 }
 
-var plainText = regexp.MustCompile(`^\pL([\pL\pN_.,:;/ -]*[\pL\pN.])?$`)
+var plainText = regexp.MustCompile(`^\pL([\pL\pN_.,:;/{} -]*[\pL\pN.}])?$`)
 
 func nodeOf(decoder *json.Decoder) (*yaml.Node, error) {
 	token, err := decoder.Token()

@@ -18,8 +18,9 @@ const maxProblems = 30
 // and finish checks what only the whole can tell.
 type draft struct {
 	Config
-	file     string // "" if there is none
-	kind     string // of a [Document]; "" for the configuration
+	file     string   // "" if there is none
+	kind     string   // of a [Document]; "" for the configuration
+	source   []string // the file's lines
 	given    lines
 	rooms    []*roomDraft
 	helpers  []*helperDraft

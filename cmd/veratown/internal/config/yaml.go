@@ -57,7 +57,9 @@ func (d *draft) parse(text string) (root *yaml.Node, ok bool) {
 		d.problemf(i+1, "this is not UTF-8 text; save the file as UTF-8")
 		return nil, false
 	}
-	root = new(yaml.Node)
+	// YAML also ends a line at these.
+	lines = strings.Split(strings.NewReplacer("\u0085", "\n", "\u2028", "\n", "\u2029", "\n").Replace(text), "\n")
+	root, d.source = new(yaml.Node), lines
 	budget := maxValues + len(text)
 	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
 		var doc yaml.Node
@@ -98,6 +100,8 @@ func budgetAfter(n *yaml.Node, budget int) int {
 	return budget
 }
 
+var quotedStart = regexp.MustCompile(`^\s*- +("[^"]*"|'[^']*') *[^ #:]`)
+
 // syntaxProblem reports err with its likeliest cure. It quotes nothing from
 // the file, where a password may have been typed.
 func (d *draft) syntaxProblem(err error, lines []string) {
@@ -123,6 +127,10 @@ func (d *draft) syntaxProblem(err error, lines []string) {
 		cure = `use straight "quotes"`
 	case strings.Contains(near, `\`):
 		cure = "put text with a backslash in 'single quotes'"
+	case d.kind != "" && quotedStart.MatchString(lines[line-1]):
+		cure = "text that begins with a quote must end with it; put all of it in the other kind of quotes"
+	case d.kind != "" && strings.Contains(near, "[") && strings.Contains(near, "{"):
+		cure = `within [brackets], put text that has {braces} in "quotes"`
 	case strings.Contains(near, "[#"):
 		cure = "write member numbers without the #, which starts a comment"
 	}
@@ -184,6 +192,9 @@ func (d *draft) unknownKey(key string, line int, known fields) (meant string) {
 		d.problemf(line, "%q belongs %s", key, home)
 	case d.kind == "" && passwordKey.MatchString(key):
 		d.problemf(line, `a password does not go in this file; remove the line, and set %s or give the room a "password_file"`, DefaultPasswordEnv)
+	case key == "true" && known["on"] != nil:
+		d.problemf(line, `unknown key "true"; did you mean "on"? Some programs rewrite that key unless it is in quotes`)
+		return "on"
 	case near:
 		d.problemf(line, "unknown key %.40q; did you mean %q?", key, meant)
 		return meant
@@ -268,7 +279,7 @@ func textOf(n *yaml.Node) (string, error) {
 	case n.Kind != yaml.ScalarNode:
 		return "", errors.New(`want a single value; put text with a colon or brackets in "quotes"`)
 	case n.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(n.Tag, "!!"):
-		return "", errors.New(`put text that starts with ! in "quotes"`)
+		return "", errBang
 	case n.Style != 0:
 		return strings.TrimSpace(n.Value), nil
 	case n.Value == "":
