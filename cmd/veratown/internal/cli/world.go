@@ -35,9 +35,9 @@ func newWorldCommand() *cobra.Command {
 		Short: "Keep all of a room's definitions in a file",
 		Example: `  veratown world export > world.yaml
   veratown world apply world.yaml --dry-run`,
-		RunE: func(*cobra.Command, []string) error { return usagef("say export or apply") },
+		RunE: func(*cobra.Command, []string) error { return usagef("say export, apply or schema") },
 	}
-	cmd.AddCommand(newWorldExportCommand(), newWorldApplyCommand())
+	cmd.AddCommand(newWorldExportCommand(), newWorldApplyCommand(), newWorldSchemaCommand())
 	return cmd
 }
 
@@ -80,6 +80,26 @@ the map.`,
 	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "show the difference, and change nothing")
 	cmd.Flags().BoolVar(&f.add, "add", false, "merge: add and change what the file has, and remove nothing")
 	return cmd
+}
+
+func newWorldSchemaCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "schema",
+		Short: "Print the JSON Schema of the world file, for an editor to complete and check it",
+		Long: `Schema prints a JSON Schema with this program's sections, triggers, conditions and
+steps. Save it beside a world file, and make this the file's first line:
+
+  # yaml-language-server: $schema=world.schema.json`,
+		Example: "  veratown world schema > world.schema.json",
+		Args:    noArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			text, err := worldfile.Schema(custom.Features(cmd.Context())...)
+			if err == nil {
+				_, err = cmd.OutOrStdout().Write(text)
+			}
+			return err
+		},
+	}
 }
 
 // openPast returns the room as the log, or a file of it, has it at the moment that --at names.

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 )
 
 // A schemas turns Go types into JSON schemas, and collects the named ones that those refer to.
@@ -26,7 +28,7 @@ type schemas struct {
 
 func newSchemas() *schemas {
 	s := &schemas{named: jsonschema.Definitions{}, types: map[string]reflect.Type{}}
-	s.reflector = jsonschema.Reflector{Anonymous: true, Mapper: ownSchema, Namer: s.name, LookupComment: helpOf}
+	s.reflector = jsonschema.Reflector{Anonymous: true, Mapper: s.mapped, Namer: s.name, LookupComment: helpOf}
 	return s
 }
 
@@ -96,6 +98,22 @@ func helpOf(t reflect.Type, field string) string {
 	}
 	f, _ := t.FieldByName(field)
 	return f.Tag.Get("help")
+}
+
+// mapped is [ownSchema], and also describes a rule's steps, which refer to themselves.
+func (s *schemas) mapped(t reflect.Type) *jsonschema.Schema {
+	if t.Kind() == reflect.Slice && config.IsStep(t.Elem()) {
+		return anyOf(listOf(s.mapped(t.Elem())), s.mapped(t.Elem()))
+	} else if !config.IsStep(t) {
+		return ownSchema(t)
+	}
+	name := s.name(t)
+	if s.named[name] == nil {
+		s.named[name] = anyOf(typed("string", `A command as in chat, or such as "wait 5s".`))
+		fields := reflect.StructOf(slices.Collect(t.Fields())) // the same struct, without its methods
+		s.named[name].AnyOf = append(s.named[name].AnyOf, s.of(reflect.Zero(fields).Interface()))
+	}
+	return &jsonschema.Schema{Ref: "#/$defs/" + name}
 }
 
 // ownSchema returns the schema of a type whose JSON does not follow from its fields, or nil.
