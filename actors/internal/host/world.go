@@ -78,6 +78,8 @@ func author(by string) any {
 		return bc.MemberNumber(n)
 	} else if by == events.ByCLI {
 		return "the command line"
+	} else if key, ok := strings.CutPrefix(by, "rule:"); ok {
+		return "rule " + key
 	}
 	return by
 }

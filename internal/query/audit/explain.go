@@ -3,6 +3,7 @@ package audit
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/veratown-bot/veratown/events"
@@ -22,7 +23,7 @@ type Explanation struct {
 	// Subject is the position of the event that was asked about.
 	Subject     uint64 `json:"subject"`
 	Correlation string `json:"correlation"`
-	// Open is set if an action, route or reservation had not ended when the log did.
+	// Open is set if an action, route, reservation or rule's run had not ended when the log did.
 	Open bool `json:"open"`
 	// Partial is set if events are left out: its start was pruned, or it is too long.
 	Partial bool `json:"partial"`
@@ -38,7 +39,7 @@ type Node struct {
 	// Text says what happened. It may quote players, and so hold any character.
 	Text string `json:"text"`
 	// Related is an event outside the tree: the command that cancelled this route,
-	// or the start of the route that this command stopped.
+	// the start of the route that this command stopped, or the saving of the rule that fired.
 	Related *events.Event `json:"related,omitempty"`
 	Event   events.Event  `json:"event"`
 
@@ -53,6 +54,7 @@ type Node struct {
 //
 // It reads the log several times, from where the tree begins until it has been
 // closed and quiet for 15 minutes, so its cost does not depend on the log's length.
+// Only for a tree with a rule does it also read from the start up to that rule's saving.
 func Explain(ctx context.Context, log events.Reader, timeline *Timeline, catalog *events.Catalog, ref Ref) (*Explanation, error) {
 	f := finder{log, timeline}
 	subject, err := f.find(ctx, ref)
@@ -74,7 +76,7 @@ func Explain(ctx context.Context, log events.Reader, timeline *Timeline, catalog
 	}
 	if t.byID[subject.ID] == nil { // it came long after the rest
 		t.Partial = true
-		if err := t.grow(ctx, subject.Position); err != nil {
+		if err := t.growTo(ctx, subject); err != nil {
 			return nil, err
 		}
 	}
@@ -85,7 +87,7 @@ func Explain(ctx context.Context, log events.Reader, timeline *Timeline, catalog
 			return nil, err
 		}
 	}
-	return t.Explanation, nil
+	return t.Explanation, t.traceRules(ctx)
 }
 
 // start returns a position from which a read misses no event of a correlation.
@@ -108,14 +110,43 @@ type tree struct {
 	open  map[string]bool
 }
 
+// growTo adds an event that the tree has not reached, after those of its causes that the
+// tree lacks too. A rule may fire hours after the step into a location that led to it.
+func (t *tree) growTo(ctx context.Context, e events.Event) error {
+	const mostCauses = 100
+	chain := []events.Event{e}
+	for e.Causation != "" && t.byID[e.Causation] == nil && len(chain) < mostCauses {
+		cause, err := t.find(ctx, Ref{ID: e.Causation})
+		if errors.Is(err, ErrNotFound) || err == nil && cause.Correlation != t.Correlation {
+			break
+		} else if err != nil {
+			return err
+		}
+		e, chain = cause, append(chain, cause)
+	}
+	for _, e := range slices.Backward(chain) {
+		if t.byID[e.ID] != nil {
+			continue
+		}
+		if err := t.grow(ctx, e.Position); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // grow adds the correlation's events, and those of others that one of them caused.
 func (t *tree) grow(ctx context.Context, from uint64) error {
 	var last time.Time
 	room := maxNodes
 	for e, err := range t.log.Read(ctx, from) {
+		if e.Type == ruleEnded { // after a crash, a run may end under another correlation
+			delete(t.open, runOf(e))
+		}
 		switch {
 		case err != nil:
 			return err
+		case t.byID[e.ID] != nil:
 		case e.Correlation != t.Correlation && (e.Causation == "" || t.byID[e.Causation] == nil):
 			if len(t.open) == 0 && !last.IsZero() && e.Time.Sub(last).Abs() > quiet {
 				return nil
@@ -151,6 +182,9 @@ func (t *tree) add(e events.Event) {
 		} else {
 			delete(t.open, key)
 		}
+	}
+	if e.Type == ruleStepped { // a run may wait for much longer than the quiet time
+		t.open[runOf(e)] = true
 	}
 	if n.parent == nil {
 		n.parent = t.byID[t.Correlation]

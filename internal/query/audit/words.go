@@ -47,6 +47,12 @@ func describe(n *Node) string {
 		if d.Channel == coreevent.ChannelAPI {
 			return fmt.Sprintf("A request for %q came from %s.", d.Command, who(e.By))
 		}
+		if d.Channel == coreevent.ChannelTown {
+			if key, ok := strings.CutPrefix(e.By, "rule:"); ok {
+				return fmt.Sprintf("The rule %s gave !%s.", key, d.Command)
+			}
+			return d.Describe()
+		}
 		rank := "not a room admin"
 		if d.Admin {
 			rank = "a room admin"

@@ -27,7 +27,8 @@ func newExplainCommand() *cobra.Command {
 		Use:   "explain ID|POSITION",
 		Short: "Tell who asked for something, what was sent, and how it ended",
 		Long: `Explain tells the whole story around one event, whether or not the bot is running:
-who asked, what was checked, what was sent, what BC showed, and how it ended.
+who asked, what was checked, what was sent, what BC showed, and how it ended. For what
+a rule did, it shows the step, the trigger, and who saved that revision of the rule.
 
 Name any event of the story: by the ID of a command, route, action or other event,
 or by its position, the POS of "veratown events" and "veratown journal". What you
@@ -119,7 +120,7 @@ func printExplanation(w io.Writer, x *audit.Explanation, f explainFlags, names r
 		return err
 	}
 	if x.Open {
-		fmt.Fprintln(out, "\nThis had not ended when the log did. If the bot has crashed, its next start ends it.")
+		fmt.Fprintln(out, "\nThis had not ended when the log did. If the bot has crashed, its next start ends it, or goes on with a rule's run.")
 	}
 	if x.Partial {
 		fmt.Fprintln(out, "\nThis is only a part: its start is not in this log, or it went on for very long.")

@@ -19,18 +19,18 @@ func ParseMember(s string) (bc.MemberNumber, error) {
 	return config.ParseMember(strings.TrimPrefix(lowerTrim(s), "member:"))
 }
 
-// ParseBy reads who caused something: a member, a token, cli or system.
+// ParseBy reads who caused something: a member, a token, a rule, cli or system.
 func ParseBy(s string) (string, error) {
 	kind, name, _ := strings.Cut(strings.TrimSpace(s), ":")
 	switch who := lowerTrim(s); {
 	case who == events.BySystem || who == events.ByCLI:
 		return who, nil
-	case strings.EqualFold(kind, "token") && name != "":
-		return "token:" + name, nil
+	case name != "" && (strings.EqualFold(kind, "token") || strings.EqualFold(kind, "rule")):
+		return strings.ToLower(kind) + ":" + name, nil
 	}
 	n, err := ParseMember(s)
 	if err != nil {
-		return "", fmt.Errorf("%q is not a member number, token:NAME, cli or system", s)
+		return "", fmt.Errorf("%q is not a member number, token:NAME, rule:KEY, cli or system", s)
 	}
 	return events.ByMember(n), nil
 }
