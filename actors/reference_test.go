@@ -9,6 +9,7 @@ import (
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/command"
+	"github.com/veratown-bot/veratown/actors/internal/host"
 )
 
 const referenceHead = `# Command reference
@@ -60,6 +61,12 @@ func commandReference(features []feature.Feature) string {
 				who += ", by whisper or beep"
 			}
 			fmt.Fprintf(&page, "| `%s` | %s | %s |\n", strings.ReplaceAll(command.Entry{Command: c}.Synopsis(), "|", `\|`), who, prose(c.Summary))
+		}
+	}
+	for _, topic := range host.Topics(features) {
+		fmt.Fprintf(&page, "\n## %s%s\n\n%s\n\n| Write | Means |\n|---|---|\n", strings.ToUpper(topic.Name[:1]), topic.Name[1:], prose(topic.Intro))
+		for _, term := range topic.Terms {
+			fmt.Fprintf(&page, "| `%s` | %s |\n", strings.ReplaceAll(term.Usage, "|", `\|`), prose(term.Summary))
 		}
 	}
 	return page.String()

@@ -16,6 +16,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/features/internal/keys"
 	"github.com/veratown-bot/veratown/actors/features/internal/locations"
 	"github.com/veratown-bot/veratown/actors/features/internal/maps"
+	"github.com/veratown-bot/veratown/actors/features/internal/members"
 	"github.com/veratown-bot/veratown/actors/features/internal/moderation"
 	"github.com/veratown-bot/veratown/actors/features/internal/mods"
 	"github.com/veratown-bot/veratown/actors/features/internal/motd"
@@ -36,6 +37,7 @@ import (
 func All() []func() feature.Feature {
 	return []func() feature.Feature{
 		locations.New,
+		members.New, // after the locations, so that a member leaves those before they depart
 		movement.New,
 		audit.New,
 		credits.New,

@@ -20,27 +20,30 @@ const maxBytes = 4 * bc.MaxChatUnits
 // Extract returns the command line in a message, without its "!", or false if
 // the message is not a command.
 func Extract(m bc.ChatRoomMessage) (line string, channel feature.Channel, ok bool) {
-	if len(m.Content) > maxBytes {
-		return "", "", false
-	}
-	switch m.Type {
-	case bc.Hidden:
+	if m.Type == bc.Hidden && len(m.Content) <= maxBytes {
 		if line, ok = strings.CutPrefix(m.Content+" ", botPrefix); ok {
 			line = typing.Bare(line)
 		}
 		return line, feature.ByBot, ok
-	case bc.Chat:
-		channel, m.Content = feature.ByChat, asTyped(m)
-	case bc.Whisper:
-		channel, m.Content = feature.ByWhisper, asTyped(m)
-	case bc.Emote:
-		channel = feature.ByEmote
-		m.Content = strings.Trim(m.Content, "* ")
-	default:
-		return "", "", false
 	}
-	line, ok = typing.Command(m.Content)
+	line, channel = Spoken(m)
+	line, ok = typing.Command(line)
 	return line, channel, ok && line != ""
+}
+
+// Spoken returns what a member typed as chat, a whisper or an emote, and which of them
+// it is. For any other message it returns nothing.
+func Spoken(m bc.ChatRoomMessage) (text string, channel feature.Channel) {
+	switch {
+	case len(m.Content) > maxBytes:
+	case m.Type == bc.Chat:
+		return asTyped(m), feature.ByChat
+	case m.Type == bc.Whisper:
+		return asTyped(m), feature.ByWhisper
+	case m.Type == bc.Emote:
+		return strings.Trim(m.Content, "* "), feature.ByEmote
+	}
+	return "", ""
 }
 
 // ExtractBeep returns the command line in a beep, or false if it has none.

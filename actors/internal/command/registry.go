@@ -78,6 +78,14 @@ func (r Registry) Under(scope string) Registry {
 	return r.Filter(func(e Entry) bool { return e.Name == scope || strings.HasPrefix(e.Name, scope+" ") })
 }
 
+// Begins reports whether word is the first of any command's name.
+func (r Registry) Begins(word string) bool {
+	return slices.ContainsFunc(r, func(e Entry) bool {
+		first, _, _ := strings.Cut(e.Name, " ")
+		return first == word
+	})
+}
+
 // Filter returns the commands that keep accepts.
 func (r Registry) Filter(keep func(Entry) bool) Registry {
 	return slices.DeleteFunc(slices.Clone(r), func(e Entry) bool { return !keep(e) })

@@ -121,11 +121,16 @@ func (h *core) alias(word string) (Alias, bool) {
 // resolve matches line to a command, on or off. An alias is expanded once. A command
 // with an alias's word came after it, and takes the line only if it is secret or
 // urgent: no alias may receive a secret, or keep a member from halting the bot.
+// A command that a feature offers comes last.
 func (h *core) resolve(among command.Registry, line string) (command.Match, bool) {
 	word, rest := typing.Head(line)
 	a, aliased := h.alias(word)
-	if m, ok := among.Match(line); !aliased || a.Disabled || ok && (m.Secret || m.Urgent) {
-		return m, ok
+	aliased = aliased && !a.Disabled
+	switch m, ok := among.Match(line); {
+	case ok && (!aliased || m.Secret || m.Urgent):
+		return m, true
+	case !aliased:
+		return h.matchOffer(line)
 	}
 	if m, ok := among.Match(a.For + " " + rest); ok && !m.Secret {
 		return m, true
@@ -148,10 +153,11 @@ func (h *core) saveAlias(exists bool) func(feature.Context, feature.Caller, alia
 	return func(ctx feature.Context, _ feature.Caller, args aliasLine) (feature.Text, error) {
 		word, _ := typing.Head(typing.Bare(args.Word))
 		a, taken := h.alias(word)
+		_, offered := h.offer(word)
 		switch {
 		case exists && !taken:
 			return feature.Text{}, errNoAlias(word)
-		case !exists && len(h.chat.Under(word)) > 0:
+		case offered, !exists && h.chat.Begins(word):
 			return feature.Text{}, errShadows(word)
 		case !exists && taken:
 			return feature.Text{}, feature.Refuse("alias_exists", "!%s is an alias already. !alias edit changes it.", word)

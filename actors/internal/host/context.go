@@ -87,6 +87,7 @@ func (in *instance) mustOwn(d events.Data) {
 func (in *instance) Listen(eventType string, f func(events.Data)) {
 	in.listeners[eventType], in.host.listened[eventType] = append(in.listeners[eventType], f), true
 	if eventType == (feature.Firing{}).EventType() {
+		in.unit.hearsTriggers = true
 		in.host.tellListeners(feature.Listening{})
 	}
 }

@@ -28,6 +28,7 @@ func (in *instance) Change(edits ...feature.Edit) (feature.Text, error) {
 	}
 	in.host.publish()
 	in.sh.Send(in.sh.Self(), changed{in.unit})
+	in.renewOffers()
 	if in.Changed != nil && in.running {
 		in.Changed(in)
 	}

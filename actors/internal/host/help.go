@@ -55,7 +55,8 @@ func (h help) run(ctx feature.Context, by feature.Caller, args struct {
 		words, page = words[:last], words[last:]
 	}
 	scope, room := strings.ToLower(typing.Bare(strings.Join(words, " "))), instanceOf(ctx).host
-	usable := room.usable(by.Admin)
+	builtIn, offered := room.usable(by.Admin), room.offered(by.Admin)
+	usable := slices.Concat(builtIn, offered)
 	var aliases []usableAlias
 	for a := range feature.All[Alias](ctx.Definitions()) {
 		if name, ok := room.commandOf(a, by.Admin); ok {
@@ -66,9 +67,12 @@ func (h help) run(ctx feature.Context, by feature.Caller, args struct {
 	if m, ok := usable.Match(scope); ok && (m.Secret || len(usable.Under(scope)) == 0) {
 		scope, page = m.Name, nil
 	}
-	lines := overview(usable, aliases)
+	lines := overview(offered, builtIn, aliases)
 	if scope != "" {
 		lines = details(scope, usable, aliases, room.unit(scope))
+	}
+	if by.Admin {
+		lines = append(lines, topicLines(ctx.Definitions().Features(), scope)...)
 	}
 	if len(lines) == 0 {
 		first, _ := typing.Head(scope)
@@ -92,9 +96,12 @@ func (h help) count(n bc.MemberNumber, now time.Time) int {
 	return a.asks
 }
 
-// overview gives the names alone, a line for each first word.
-func overview(commands command.Registry, aliases []usableAlias) []string {
+// overview explains the room's own commands, and then gives the others' names alone, a line for each first word.
+func overview(offered, commands command.Registry, aliases []usableAlias) []string {
 	lines, lineOf := []string{"You can use:"}, map[string]int{}
+	for _, e := range offered {
+		lines = append(lines, helpLine(e))
+	}
 	for _, e := range commands {
 		first, _, _ := strings.Cut(e.Name, " ")
 		if i, ok := lineOf[first]; ok {
@@ -122,7 +129,7 @@ func details(scope string, usable command.Registry, aliases []usableAlias, u *un
 			slices.ContainsFunc(aliases, func(a usableAlias) bool { return a.Key == scope && a.command == e.Name })
 	})
 	for _, e := range shown {
-		line := e.Synopsis() + " — " + e.Summary
+		line := helpLine(e)
 		if e.Private {
 			line += " By whisper or beep only."
 		}
@@ -137,4 +144,12 @@ func details(scope string, usable command.Registry, aliases []usableAlias, u *un
 		lines = append(lines, strings.Split(u.help, "\n")...)
 	}
 	return lines
+}
+
+// helpLine returns a command's line in the help. One that a feature offers may have no summary.
+func helpLine(e command.Entry) string {
+	if e.Summary == "" {
+		return e.Synopsis()
+	}
+	return e.Synopsis() + " — " + typing.Plain(e.Summary)
 }

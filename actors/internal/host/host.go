@@ -118,6 +118,7 @@ func (h *core) own() feature.Feature {
 		Name: ownName, Summary: "Feature switches, aliases, and the history of all definitions.", AlwaysOn: true,
 		Kinds:    []feature.Kind{aliasKind, switchKind},
 		Events:   []events.Data{FeatureEnabled{}},
+		Triggers: speechTriggers,
 		Commands: slices.Concat(h.switchCommands(), h.aliasCommands(), h.worldCommands()),
 	}
 }
@@ -198,6 +199,8 @@ func (h *core) Receive(msg any) {
 		}
 	case directory.Steered, recorded, changed:
 		h.broadcast(msg)
+	case feature.Firing:
+		h.spread(msg)
 	case Request:
 		h.take(msg)
 	case Shutdown:

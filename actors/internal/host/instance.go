@@ -83,6 +83,7 @@ func (in *instance) Receive(msg any) {
 			f(msg.Data)
 		}
 	case changed:
+		in.renewOffers()
 		if in.Changed != nil && msg.by != in.unit {
 			in.Changed(in)
 		}
@@ -119,6 +120,8 @@ func (in *instance) start() {
 			in.host.Park(fmt.Errorf("start feature %s in room %s: %w", in.Name, in.host.Key, err))
 		}
 	}
+	in.unit.offers = offers{}
+	in.renewOffers()
 	in.unit.report(err)
 }
 

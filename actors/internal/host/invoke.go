@@ -76,8 +76,11 @@ func (in *instance) isAdmin(from bc.MemberNumber) bool { return from == 0 || in.
 func (c *call) carryOut(admin bool) {
 	in := c.in
 	defer in.actFor(c.from)()
-	// The registry's Run belongs to another instance.
-	run := in.Commands[slices.IndexFunc(in.Commands, func(own feature.Command) bool { return own.Name == c.Name })].Run
+	run := in.runOf(c.Name)
+	if run == nil {
+		c.refuse(feature.Refuse("unknown_command", "!%s has just been removed.", c.Name))
+		return
+	}
 	c.running = true
 	err := run(in, feature.Call{
 		From: c.from, Channel: c.channel, By: c.cause.By, Admin: admin, Args: c.Args, Text: c.Text, Values: c.values,
@@ -93,6 +96,14 @@ func (c *call) carryOut(admin bool) {
 	default:
 		in.sh.After(silence, func() { c.finish(feature.Text{}) })
 	}
+}
+
+// runOf returns this instance's Run of a command, since the registry's belongs to another.
+func (in *instance) runOf(name string) func(feature.Context, feature.Call) error {
+	if i := slices.IndexFunc(in.Commands, func(own feature.Command) bool { return own.Name == name }); i >= 0 {
+		return in.Commands[i].Run
+	}
+	return in.unit.offers.byWord[name].Run
 }
 
 func (c *call) reply(text string) {

@@ -16,24 +16,29 @@ import (
 	"github.com/veratown-bot/veratown/events"
 )
 
-// hear routes a sync, if it is a command from someone in the room who is not of the town's own accounts.
+// hear takes what a member has said, if they are in the room and are not of the town's own accounts.
 func (h *core) hear(sync bc.Sync) {
 	switch m := sync.(type) {
 	case bc.ChatRoomMessage:
-		if line, channel, ok := command.Extract(m); ok {
-			h.route(m.Sender, line, channel)
+		if !h.isGuest(m.Sender) {
+			return
+		}
+		if line, channel, ok := command.Extract(m); !ok || !h.route(m.Sender, line, channel) {
+			h.overhear(m)
 		}
 	case bc.AccountBeep:
-		if line, ok := command.ExtractBeep(m); ok {
+		if line, ok := command.ExtractBeep(m); ok && h.isGuest(m.MemberNumber) {
 			h.route(m.MemberNumber, line, feature.ByBeep)
 		}
 	}
 }
 
-func (h *core) route(from bc.MemberNumber, line string, channel feature.Channel) {
-	if h.room.Member(from) == nil || h.Directory.Ours(from) {
-		return
-	}
+func (h *core) isGuest(n bc.MemberNumber) bool {
+	return h.room.Member(n) != nil && !h.Directory.Ours(n)
+}
+
+// route carries out or answers a line, and reports whether it was meant for the bot.
+func (h *core) route(from bc.MemberNumber, line string, channel feature.Channel) (ours bool) {
 	if line == "" {
 		line = "help"
 	}
@@ -45,7 +50,7 @@ func (h *core) route(from bc.MemberNumber, line string, channel feature.Channel)
 		hint = offError(match.Entry).Error()
 	}
 	if !known && hint == "" {
-		return
+		return match.Name != "" // its feature is off
 	}
 
 	// The game's /beep lower-cases its text. A beep from the friend list keeps its case.
@@ -70,6 +75,7 @@ func (h *core) route(from bc.MemberNumber, line string, channel feature.Channel)
 	default:
 		h.deliver(invocation{Match: match, from: from, channel: channel})
 	}
+	return true
 }
 
 // respell returns a command's arguments with each key in them spelled as the room has it.
@@ -90,7 +96,7 @@ func (h *core) respell(m command.Match, caseLost bool) []string {
 // it begins with a word of ours: the "!" may be for another bot, or for nobody.
 func (h *core) hint(admin bool, line string, channel feature.Channel) string {
 	line = typing.Fold(line)
-	usable, words := h.usable(admin), strings.Fields(line)
+	words := strings.Fields(line)
 	if len(words) == 0 {
 		return ""
 	}
@@ -98,6 +104,7 @@ func (h *core) hint(admin bool, line string, channel feature.Channel) string {
 	if !ours && isOpen(channel) {
 		return ""
 	}
+	usable := slices.Concat(h.usable(admin), h.offered(admin))
 	text := "I don't know " + h.mention(words) + "."
 	if closest := usable.Closest(line); closest != "" {
 		text += " Did you mean !" + closest + "?"

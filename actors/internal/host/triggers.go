@@ -11,7 +11,21 @@ func (in *instance) Fire(f feature.Firing) {
 	if !slices.ContainsFunc(in.Triggers, func(t feature.Trigger) bool { return t.Name == f.Trigger }) {
 		panic("feature " + in.Name + " fires " + f.Trigger + ", which is not among its Triggers")
 	}
-	in.host.tellListeners(f)
+	if slices.ContainsFunc(in.host.nested(), (*unit).wantsFirings) {
+		in.sh.Send(in.sh.Self(), f)
+	}
+}
+
+// wantsFirings includes a unit that is still loading, since it may be about to listen.
+func (u *unit) wantsFirings() bool { return u.on && (u.hearsTriggers || u.sh.Waiting()) }
+
+// spread hands a firing to its listeners alone, since there is one for most syncs.
+func (h *core) spread(f feature.Firing) {
+	for _, u := range h.nested() {
+		if u.wantsFirings() {
+			u.sh.Deliver(recorded{f})
+		}
+	}
 }
 
 // Variable asks the features that keep variables. They share this one's goroutine, so it needs no message.

@@ -25,6 +25,11 @@ type unit struct {
 	asked, answers *startRequest
 	// dead is set while its scope has no core.
 	dead bool
+
+	// offers are those of its newest instance.
+	offers offers
+	// hearsTriggers is set once an instance has listened to firings.
+	hearsTriggers bool
 }
 
 // A startRequest hears how a feature's start has gone.

@@ -63,6 +63,7 @@ func New() feature.Feature {
 	kind := feature.Kind{Of: world.Door{}, Section: "doors", Limit: maxDoors, Example: "vault xy:10,10", Describe: d.describe, Event: eventOf}
 	return feature.Feature{
 		Name: "doors", Summary: "Keypad doors.", Kinds: []feature.Kind{kind}, Commands: d.commands(kind), State: d.state,
+		Triggers: []feature.Trigger{trigger},
 		Events: []events.Data{
 			CodeSet{}, CodeRemoved{}, Opening{}, FoundUnlocked{}, Opened{}, Closed{}, Resetting{}, CodeRefused{}, Paused{},
 		},

@@ -174,7 +174,7 @@ func (d *doors) grant(ctx feature.Context, t *tile, r request) {
 	if !slices.Contains(t.users, r.Member) {
 		t.users = append(t.users, r.Member)
 	}
-	ctx.Record(r.Opened)
+	ctx.Under(ctx.Record(r.Opened), func() { fireOpened(ctx, r.Opened) })
 	if r.code != nil && r.code.Once && d.current(r) {
 		ctx.Record(CodeRemoved{Door: r.Door, Name: r.code.Name, Spent: true})
 	}

@@ -31,6 +31,7 @@ func (p *presence) observe(ctx feature.Context, o bc.Observation) {
 	}
 	if !p.current {
 		p.sight(ctx, o.Before)
+		p.repeatStays(ctx)
 	}
 	p.redraw(ctx)
 	switch {
@@ -48,7 +49,6 @@ func (p *presence) observe(ctx feature.Context, o bc.Observation) {
 func (p *presence) sight(ctx feature.Context, room *bc.Room) {
 	p.room, p.current = room, true
 	p.settleAll(ctx, world.FirstSighting, world.LostSight)
-	p.repeatStays(ctx)
 }
 
 // stop leaves the visits open if the town is stopping, for the next start to compare with the room.

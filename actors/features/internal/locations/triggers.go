@@ -23,15 +23,15 @@ var unseen = map[world.Crossing]string{
 	world.Edit:          "the location was changed around them, and they did not walk in",
 }
 
-// enter records an entry, and fires its triggers.
+// enter records an entry, and fires its triggers. If the bot had only lost sight of the member, their stay goes on.
 func (p *presence) enter(ctx feature.Context, way world.Passage) {
 	_, goesOn := p.Visits[way.Member][way.Location]
 	e := world.Entered{Passage: way, At: ctx.Now().UTC()}
 	ctx.Under(ctx.Record(e), func() {
-		ctx.Fire(feature.Firing{Trigger: onEnter, Key: e.Location, Member: e.Member, Void: unseen[e.Cause]})
 		if !goesOn {
-			ctx.Fire(feature.Firing{Trigger: onStay, Key: e.Location, Member: e.Member, Since: e.At})
+			ctx.Fire(feature.Firing{Trigger: onEnter, Key: e.Location, Member: e.Member, Void: unseen[e.Cause]})
 		}
+		ctx.Fire(feature.Firing{Trigger: onStay, Key: e.Location, Member: e.Member, Since: p.Visits[e.Member][e.Location]})
 	})
 }
 
@@ -43,7 +43,7 @@ func leave(ctx feature.Context, way world.Passage) {
 	}
 }
 
-// vacate ends the visits that n has been out of sight for, but for those to the locations where they are now.
+// vacate ends the visits that n has been out of sight for, except those to the locations where they are now.
 func (p *presence) vacate(ctx feature.Context, n bc.MemberNumber, now []string) {
 	if keys := p.visitsBut(n, now); keys != nil {
 		fireExits(ctx, ctx.Record(Vacated{Member: n, Locations: keys}), n, keys...)
@@ -61,7 +61,7 @@ func fireExits(ctx feature.Context, cause feature.Cause, n bc.MemberNumber, keys
 	})
 }
 
-// repeatStays fires each visit that the bot can see again, with its first start, for listeners who may have lost track of it.
+// repeatStays fires each visit again, with its first start, for listeners who may have lost track of it.
 func (p *presence) repeatStays(ctx feature.Context) {
 	if !p.current || p.room == nil {
 		return

@@ -1,0 +1,45 @@
+package host
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/command"
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/internal/typing"
+)
+
+// speechTriggers are the host's own, since only it knows which lines are commands.
+var speechTriggers = []feature.Trigger{
+	{Name: string(feature.ByChat), Usage: "[<word>…]", Parse: parseWords, Summary: "says all of these words in open chat, in any case and order, or with none, anything. The line is {text}."},
+	{Name: string(feature.ByEmote), Usage: "[<word>…]", Parse: parseWords, Summary: "emotes all of these words, in any case and order, or with none, anything. The line is {text}."},
+}
+
+// overhear fires the trigger for a message that is no command, if it is open chat or an emote.
+func (h *core) overhear(m bc.ChatRoomMessage) {
+	if text, channel := command.Spoken(m); isOpen(channel) && strings.TrimSpace(text) != "" {
+		h.self.Fire(feature.Firing{Trigger: string(channel), Member: m.Sender, Text: text})
+	}
+}
+
+func parseWords(_ feature.Definitions, words []string) (func(feature.Firing) bool, error) {
+	var wanted []typing.Phrase
+	for _, word := range words {
+		if name, bang := typing.Command(word); bang && name != "" {
+			return nil, feature.Mistakef("%s is a command. For one of your own, the trigger is: command <word>.", feature.Quote(word))
+		}
+		phrase := typing.PhraseOf(strings.TrimSuffix(word, ","))
+		if phrase == "" {
+			return nil, feature.Mistakef("One of the trigger's words is empty.")
+		}
+		wanted = append(wanted, phrase)
+	}
+	if wanted == nil {
+		return func(feature.Firing) bool { return true }, nil
+	}
+	return func(f feature.Firing) bool {
+		said := typing.PhraseOf(f.Text)
+		return !slices.ContainsFunc(wanted, func(word typing.Phrase) bool { return !said.Has(word) })
+	}, nil
+}
