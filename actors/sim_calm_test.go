@@ -40,6 +40,7 @@ func (s *simulation) calm() {
 
 	begun := s.judge.open()
 	s.eventually(9, s.mend)
+	s.checkRules()
 	s.eventually(5, func() []string { return append(s.mend(), s.judge.stillOpen(begun)...) })
 	s.eventually(6, func() []string { return append(s.mend(), s.debts()...) })
 	s.checkDoors()

@@ -157,9 +157,9 @@ func oneOf[T any](d dice, choices ...T) T { return choices[d.IntN(len(choices))]
 
 func (d dice) oneIn(n int) bool { return d.IntN(n) == 0 }
 
-var choice = regexp.MustCompile(`\{[^{}]*\}`)
+var choice = regexp.MustCompile(`\{[^{}]*\|[^{}]*\}`)
 
-// choose settles each {a|b} of line.
+// choose settles each {a|b} of line. A rule's {member} stays.
 func (d dice) choose(line string) string {
 	return choice.ReplaceAllStringFunc(line, func(set string) string { return oneOf(d, strings.Split(set[1:len(set)-1], "|")...) })
 }

@@ -135,6 +135,7 @@ func simulate(t *testing.T, seed uint64) *simulation {
 		clock.set(0)
 		s.calm()
 		s.checkTimes()
+		s.checkSteps()
 	}
 	return s
 }

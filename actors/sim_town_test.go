@@ -354,7 +354,7 @@ func (s *simulation) mischief() {
 func (s *simulation) fault() {
 	account := s.Number(oneOf(s.dice, "plaza", "plaza", "plaza", "guard", "guard", "garden"))
 	what := oneOf(s.dice, "cut", "cut", "cut with mail", "stall", "stall", "stall", "silence", "kick", "server", "crash", "crash", "crash after", "crash after", "crash before",
-		"speech", "speech", "stranger", "late save", "late save",
+		"speech", "speech", "stranger", "late save", "late save", "crash in run", "crash in run",
 		"stop", "log down", "log down", "log down", "deny", "lost answer", "rival", "panic", "panic", "panic", "panic", "panic")
 	s.judge.tell("fault: %s (%s)", what, account)
 	switch what {
@@ -389,6 +389,8 @@ func (s *simulation) fault() {
 		s.saveLate()
 	case "crash":
 		s.Crash()
+	case "crash in run":
+		s.crashInRun()
 	case "crash after":
 		s.CrashAfter(1 + s.IntN(12))
 	case "crash before":
