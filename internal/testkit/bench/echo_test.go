@@ -80,12 +80,12 @@ func whisper(to bc.MemberNumber, text string) object {
 	return object{"Type": "Whisper", "Target": to, "Content": text}
 }
 
-// whisperer returns the sender of p, if it is a whisper.
+// whisperer returns the sender of p, if it is a whisper, or an emote as "tell" sends.
 func whisperer(p bc.Packet) (bc.MemberNumber, bool) {
 	var m struct {
 		Type   string
 		Sender bc.MemberNumber
 	}
-	ok := p.Event == "ChatRoomMessage" && json.Unmarshal(p.Payload, &m) == nil && m.Type == "Whisper"
+	ok := p.Event == "ChatRoomMessage" && json.Unmarshal(p.Payload, &m) == nil && (m.Type == "Whisper" || m.Type == "Emote")
 	return m.Sender, ok
 }

@@ -158,9 +158,12 @@ func receive[T any](r *rig, c chan T, what string) (v T) {
 	return v
 }
 
-// ask has the next n guests whisper a command at once, and returns the time until
+// ask is askWith for a command that every bot answers.
+func (h *hall) ask(n int) time.Duration { return h.askWith("!stop", n) }
+
+// askWith has the next n guests whisper a command at once, and returns the time until
 // the last has an answer.
-func (h *hall) ask(n int) time.Duration {
+func (h *hall) askWith(command string, n int) time.Duration {
 	var askers []*guest
 	for range n {
 		g := h.guests[h.asked%len(h.guests)]
@@ -171,7 +174,7 @@ func (h *hall) ask(n int) time.Duration {
 	}
 	typed := time.Now()
 	for _, g := range askers {
-		h.must(send(g.conn, "ChatRoomChat", whisper(h.bot, "!stop")))
+		h.must(send(g.conn, "ChatRoomChat", whisper(h.bot, command)))
 	}
 	var took time.Duration
 	for _, g := range askers {

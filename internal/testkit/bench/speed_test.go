@@ -65,6 +65,7 @@ func BenchmarkSpeed(b *testing.B) {
 			millis(reportDelay), "the client's wait", atMost(1.02))
 	})
 	b.Run("walkers", func(b *testing.B) { walkFullRoom(b, t, program) })
+	b.Run("rules", func(b *testing.B) { compareRules(b, t, program) })
 	b.Run("plan", func(b *testing.B) { timePlans(b, t) })
 	t.print(os.Stdout)
 }
