@@ -3,7 +3,6 @@ package credits
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
@@ -85,7 +84,7 @@ func tell(ctx feature.Context, by feature.Caller, n bc.MemberNumber, what notice
 		done(a, err)
 		switch {
 		case a.Moved == 0 || n == by.Member || ctx.Room().Member(n) == nil || n == ctx.Room().Self:
-		case strings.HasPrefix(by.By, "rule:"):
+		case by.Rule() != "":
 			// A rule's packets give way to replies and doors. Say has no cause to refuse this one.
 			text := fmt.Sprintf(what.byRule, feature.Credits(a.Moved))
 			_ = feature.Say(ctx, feature.Message{Type: bc.Whisper, To: n, Text: text, Class: feature.Bulk}, nil)
@@ -130,7 +129,7 @@ func daily(ctx feature.Context, by feature.Caller, _ struct{}, done func(account
 }
 
 func memo(by feature.Caller) string {
-	if key, ok := strings.CutPrefix(by.By, "rule:"); ok {
+	if key := by.Rule(); key != "" {
 		return "rule " + key
 	}
 	if by.Member == 0 {
