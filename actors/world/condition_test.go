@@ -56,6 +56,15 @@ func TestTextForm(t *testing.T) {
 		"Time: 22.30 – 6":             "time:22:30-06:00",
 		"Empty vault":                 "not occupied:vault",
 		"!empty:vault":                "occupied:vault",
+		"In: vault":                   "in:vault",
+		"chance:030%":                 "chance:30",
+		"KEY:Gold":                    "key:gold",
+		"count:vault ≠ 3":             "count:vault!=3",
+		"score >= −2":                 "score>=-2",
+		"!time-left<1,000":            `not time-left<"1,000"`,
+		"motto != “be  kind”":         `motto!="be kind"`,
+		`motto=""`:                    `motto=""`,
+		"Lit":                         "Lit",
 		"open: gate":                  "open:gate",
 	} {
 		c, err := parse(typed)
@@ -66,6 +75,8 @@ func TestTextForm(t *testing.T) {
 	for _, bad := range []string{
 		"", "not", "not not admin", "admins:yes", "admin:yes", "admin or owner", "group", "group:", "group:a,b", "pose:Kneel or Hogtied",
 		"credits", "credits:10", "credits>1.5", "credits>-1", "credits>99999999999999999999", "arousal>101",
+		"in", "chance", "chance:101", "chance:0.5", "key:iron", "key:gold,silver", "count:vault", "count>1",
+		"finds<", "finds=>3", "phase=day,night", "phase=day or night", "phase={other}", "member=2",
 		"occupied", "open:a,b", "time:0-24", "time:25-3", "reputation>5", "expression:Eyes", "lock:Hat/Beret1", "title:" + strings.Repeat("x", 200),
 	} {
 		if c, err := parse(bad); err == nil {
@@ -167,4 +178,34 @@ func TestAConditionThatCanNeverHoldIsRefusedWhenSaved(t *testing.T) {
 		tn.Expect(1, `rule add hello at:vault whisper:"Hello" if:`+typo, want)
 	}
 	tn.Expect(1, `rule add hello at:vault whisper:"Hello" if:pose:Kneel if:empty:attic`, "Added")
+}
+
+func TestEachFormsExampleIsACondition(t *testing.T) {
+	for _, form := range world.ConditionForms() {
+		example := strings.TrimSuffix(strings.Fields(form.Usage)[0], ",")
+		if _, err := parse(example); err != nil || form.Summary == "" {
+			t.Errorf("the form %+v: %v", form, err)
+		}
+	}
+}
+
+func TestAChanceHoldsThatOftenHoweverManyAreThere(t *testing.T) {
+	town := newHall(t).Actors()
+	draws, held := 0, 0
+	s := world.Subject{Room: town.Room(actortest.Room), Definitions: town.Definitions(actortest.Room), Random: func(n int) int {
+		draws++
+		return draws % n
+	}}
+	var all world.Conditions
+	if err := json.Unmarshal([]byte(`["not admin","chance:30"]`), &all); err != nil {
+		t.Fatal(err)
+	}
+	for range 100 {
+		if all.HoldForAnyone(s, nil) {
+			held++
+		}
+	}
+	if held != 30 || draws != 100 {
+		t.Errorf("it held %d times in 100, with %d draws", held, draws)
+	}
 }

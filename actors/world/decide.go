@@ -75,7 +75,8 @@ func (c Condition) Decide(s Subject) Answer {
 	return answerOf(r == No)
 }
 
-// Decide returns No if any condition is No, or else Unknown if any is that.
+// Decide returns No if any condition is No, or else Unknown if any is that. A list about a member
+// never holds for one who is not in the room, although their variables outlast their visit.
 func (a Conditions) Decide(s Subject) Answer {
 	all := Yes
 	for _, c := range a {
@@ -84,6 +85,9 @@ func (a Conditions) Decide(s Subject) Answer {
 		} else if r == Unknown {
 			all = Unknown
 		}
+	}
+	if all == Yes && s.Member != 0 && s.Room.Member(s.Member) == nil && a.NeedsMember(s.Definitions) {
+		return Unknown
 	}
 	return all
 }

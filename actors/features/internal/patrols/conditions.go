@@ -39,6 +39,11 @@ func (s survey) subject(room string, abroad readings) world.Subject {
 	return subject
 }
 
+// naming returns the conditions that name one of a room's definitions, or with false the others.
+func naming(all world.Conditions, names bool) world.Conditions {
+	return slices.DeleteFunc(slices.Clone(all), func(c world.Condition) bool { return (world.Conditions{c}.References() != nil) != names })
+}
+
 // variablesOf returns the keys of the variables that conditions ask about.
 func variablesOf(conditions world.Conditions) (keys []string) {
 	for _, r := range conditions.References() {

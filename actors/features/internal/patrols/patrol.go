@@ -132,8 +132,10 @@ func (p Patrol) Check(in feature.Definitions) error {
 		}
 	}
 	for _, w := range p.stops() {
-		// What a condition names in another room can't be looked up here.
-		known := slices.DeleteFunc(slices.Clone(w.If), func(c world.Condition) bool { return w.Room != "" && world.Conditions{c}.References() != nil })
+		known := w.If
+		if w.Room != "" {
+			known = naming(w.If, false) // that room's definitions can't be looked up here
+		}
 		if err := known.Check(in); err != nil {
 			return err
 		}

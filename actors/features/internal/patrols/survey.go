@@ -183,7 +183,7 @@ func (s survey) exits(room string) []Exit {
 func (s survey) checkPlace(w Waypoint) error {
 	room := s.RoomOf(w)
 	site := s.Sites[room]
-	if err := w.If.Check(site.Definitions); err != nil {
+	if err := naming(w.If, true).Check(site.Definitions); err != nil {
 		return faultf("%v", err)
 	}
 	for _, r := range w.references() {
