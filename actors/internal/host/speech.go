@@ -29,13 +29,18 @@ func parseWords(_ feature.Definitions, words []string) (func(feature.Firing) boo
 		if name, bang := typing.Command(word); bang && name != "" {
 			return nil, feature.Mistakef("%s is a command. For one of your own, the trigger is: command <word>.", feature.Quote(word))
 		}
-		phrase := typing.PhraseOf(strings.TrimSuffix(word, ","))
-		if phrase == "" {
-			return nil, feature.Mistakef("One of the trigger's words is empty.")
+		// Reading a line joins the words around these signs, so "search, bin" comes as one.
+		parts := strings.FieldsFunc(word, func(r rune) bool { return strings.ContainsRune(",;:@", r) })
+		if len(parts) == 0 {
+			parts = []string{word}
 		}
-		wanted = append(wanted, phrase)
+		for _, part := range parts {
+			wanted = append(wanted, typing.PhraseOf(part))
+		}
 	}
-	if wanted == nil {
+	if slices.Contains(wanted, "") {
+		return nil, feature.Mistakef("One of the trigger's words is empty.")
+	} else if wanted == nil {
 		return func(feature.Firing) bool { return true }, nil
 	}
 	return func(f feature.Firing) bool {

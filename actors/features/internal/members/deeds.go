@@ -72,8 +72,9 @@ func tagged(m bc.ChatRoomMessage, tag string) string {
 }
 
 // parseActivities takes any names: the catalog has none, and mods add their own.
-func parseActivities(_ feature.Definitions, names []string) (func(feature.Firing) bool, error) {
-	return func(f feature.Firing) bool { return len(names) == 0 || containsFold(names, f.Key) }, nil
+func parseActivities(_ feature.Definitions, words []string) (func(feature.Firing) bool, error) {
+	names := strings.Split(strings.Join(words, ","), ",")
+	return func(f feature.Firing) bool { return len(words) == 0 || containsFold(names, f.Key) }, nil
 }
 
 func containsFold(names []string, name string) bool {
