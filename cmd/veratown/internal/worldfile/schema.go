@@ -76,6 +76,11 @@ func (named definitions) section(k feature.Kind) *jsonschema.Schema {
 	one.Required = []string{"key"}
 	if k.Of.Kind() == "rule" {
 		one.Properties.Set("on", ref("trigger"))
+		triggered := anyOf()
+		for _, key := range triggerKeys {
+			triggered.AnyOf = append(triggered.AnyOf, &jsonschema.Schema{Required: []string{key}})
+		}
+		one.If, one.Then = &jsonschema.Schema{Required: []string{"do"}}, triggered
 	}
 	return &jsonschema.Schema{Type: "array", Items: one, MaxItems: new(uint64(k.Limit)), Description: "Each " + noun + " of the room."}
 }

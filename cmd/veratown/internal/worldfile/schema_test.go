@@ -87,7 +87,8 @@ func TestTheSchemaFindsTypos(t *testing.T) {
 		{"rules:", "rulez:"}, {"cooldown:", "cooldwon:"}, {"cooldown: 10s", "cooldown: 10"}, {"per: member", "per: members"},
 		{"on: emote", "on: emoet"}, {"in:bin", "inn:bin"}, {"one_of:", "oneof:"}, {"each:", "eahc:"},
 		{"- wait 2s", "- wiat 2s"}, {"- wait 2s", "- wiat: 2s"}, {"- wait 2s", "- waiter"}, {"map teleport", "map telport"},
-		{"credits grant", "credits give"}, {"door open", "door remove"}, {"key: vault, ", ""}, {"rules:", "format: 1\nrules:"},
+		{"credits grant", "credits give"}, {"door open", "door remove"}, {"key: vault, ", ""}, {"    on: emote search bin\n", ""},
+		{"rules:", "format: 1\nrules:"},
 	} {
 		if validate(strings.Replace(text, c[0], c[1], 1)) == nil {
 			t.Errorf("%q passes in place of %q", c[1], c[0])

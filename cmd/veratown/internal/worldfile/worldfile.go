@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/world"
@@ -122,6 +124,7 @@ func Read(path string, extra ...func() feature.Feature) (*File, error) {
 			}
 		}
 	}
+	f.requireTriggers()
 	if text := v.FieldByName("Map").Interface().(*mapText); text != nil {
 		f.Map = text.m
 	}
@@ -135,6 +138,20 @@ func Read(path string, extra ...func() feature.Feature) (*File, error) {
 	}
 	return f, f.Err()
 }
+
+// requireTriggers refuses a rule that has steps and no trigger. In chat that is short for
+// entering the location with the rule's key, but in a file it is likelier a lost line.
+func (f *File) requireTriggers() {
+	for i, rule := range gjson.ParseBytes(f.Sections["rules"]).Array() {
+		has := func(key string) bool { return rule.Get(key).Exists() }
+		if has("do") && !slices.ContainsFunc(triggerKeys, has) {
+			f.Problemf("rules/"+strconv.Itoa(i), `rule %.40s has no trigger; give it "on", such as "on: enter hall", or "while"`, rule.Get("key").Str)
+		}
+	}
+}
+
+// triggerKeys are those of which a rule with steps needs one.
+var triggerKeys = []string{"on", "while", "location"}
 
 // hasPrivateParts reports whether sealing would change a definition of a section.
 func hasPrivateParts(section reflect.Value) bool {

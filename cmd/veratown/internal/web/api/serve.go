@@ -116,7 +116,7 @@ func refused(r *feature.Refusal) *problem.Problem {
 		p.Status = http.StatusNotFound
 	case feature.Mistake:
 		p.Status, p.Code = http.StatusUnprocessableEntity, "invalid"
-	case "invalid", "unknown_command", "bad_world", "key_reused", "off_map", "repeated_tile", "not_adjacent":
+	case "invalid", "unknown_command", "bad_world", "bad_rule", "key_reused", "off_map", "repeated_tile", "not_adjacent":
 		p.Status = http.StatusUnprocessableEntity
 	case "too_many_keys":
 		p.Status = http.StatusTooManyRequests
