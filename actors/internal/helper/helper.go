@@ -128,7 +128,8 @@ func (h *core) start() {
 		p.keep(h.sh, interrupted.of(p.work))
 	}
 	for _, number := range slices.Sorted(maps.Keys(h.awaited)) {
-		if p := h.awaited[number]; index(h.state.Open, number) < 0 {
+		p := h.awaited[number]
+		if index(h.state.Open, number) < 0 {
 			p.keep(h.sh, interrupted.of(p.work))
 		}
 	}

@@ -93,7 +93,7 @@ func readDescription(typed string) (string, any, error) {
 	return typed, typed, nil
 }
 
-// backgrounds has the names of those that BC's client offers, a line each. It shows any other as black.
+// backgrounds has the names of those that BC's client offers, a line each.
 //
 //go:embed backgrounds.txt
 var backgrounds string
