@@ -13,7 +13,7 @@ import (
 // speechTriggers are the host's own, since only it knows which lines are commands.
 var speechTriggers = []feature.Trigger{
 	{Name: string(feature.ByChat), Usage: "[<word>…]", Parse: parseWords, Summary: "says all of these words in open chat, in any case and order, or with none, anything. The line is {text}."},
-	{Name: string(feature.ByEmote), Usage: "[<word>…]", Parse: parseWords, Summary: "emotes all of these words, in any case and order, or with none, anything. The line is {text}."},
+	{Name: string(feature.ByEmote), Usage: "[<word>…]", Parse: parseWords, Summary: "emotes all of these words, in any case and order, or with none, anything. \"search\" also matches \"searches\". The line is {text}."},
 }
 
 // overhear fires the trigger for a message that is no command, if it is open chat or an emote.
@@ -45,6 +45,25 @@ func parseWords(_ feature.Definitions, words []string) (func(feature.Firing) boo
 	}
 	return func(f feature.Firing) bool {
 		said := typing.PhraseOf(f.Text)
-		return !slices.ContainsFunc(wanted, func(word typing.Phrase) bool { return !said.Has(word) })
+		isEmote := f.Trigger == string(feature.ByEmote)
+		return !slices.ContainsFunc(wanted, func(word typing.Phrase) bool {
+			return !said.Has(word) && (!isEmote || !said.Has(thirdPerson(word)))
+		})
 	}, nil
+}
+
+// thirdPerson returns an English verb as an emote has it, such as "searches" for "search".
+func thirdPerson(verb typing.Phrase) typing.Phrase {
+	endsIn := func(endings ...string) bool {
+		return slices.ContainsFunc(endings, func(end string) bool { return strings.HasSuffix(string(verb), end) })
+	}
+	switch {
+	case endsIn("s", "x", "z", "ch", "sh", "o"):
+		return verb + "es"
+	case len(verb) < 3: // "hi" is no verb, and "his" is another word
+		return verb
+	case endsIn("y") && !endsIn("ay", "ey", "oy", "uy"):
+		return verb[:len(verb)-1] + "ies"
+	}
+	return verb + "s"
 }
