@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 
@@ -48,9 +49,11 @@ func (d *Definitions) explainedFault(def feature.Definition) error {
 	if !ok || !strings.HasSuffix(refusal.Text, "has the key "+typing.Quote(key)+".") {
 		return err
 	}
-	hint, least := "", min(3, len(key))
+	hint, least := "", 3
 	for _, other := range d.Keys(kind) {
-		if distance := levenshtein.ComputeDistance(strings.ToLower(key), strings.ToLower(other)); distance < least {
+		// Short keys are all alike, so at most two letters in five may differ.
+		distance := levenshtein.ComputeDistance(strings.ToLower(key), strings.ToLower(other))
+		if distance < least && 5*distance <= 2*min(utf8.RuneCountInString(key), utf8.RuneCountInString(other)) {
 			hint, least = " Did you mean "+other+"?", distance
 		}
 	}

@@ -194,7 +194,7 @@ func TestAWrongRuleIsRefusedAtItsLine(t *testing.T) {
 		{"{finds}", "{find}", `:19: rule bin: Step do.4: There is no {find}. Did you mean {finds}?`},
 		{"open vault", "open valt", `:25: rule friday: Step do.1: Not found: no door has the key "valt". Did you mean vault?`},
 		{"each: bin", "each: bim", `:26: rule friday: Step do.2: Not found: no location has the key "bim". Did you mean bin?`},
-		{"key:cell", "key:cel", `:30: rule friday: Step do.2.1.1.2: `},
+		{"key:cell", "key:cel", `:30: rule friday: Step do.2.1.1.2: Not found: no location has the key "cel". Did you mean cell?`},
 		{"in:bin", "in:bim", `rule bin: Not found: no location has the key "bim". Did you mean bin?`},
 	} {
 		if got := tn.refusal(strings.Replace(text, c[0], c[1], 1)); !strings.Contains(got, c[2]) {
