@@ -109,7 +109,7 @@ func TestAKillAtEveryEventDoesNoStepTwice(t *testing.T) {
 				}
 			}
 			ledger, _ := s.Actors().Ledger(t.Context())
-			got := ledger.Balance(2)
+			got := ledger.Members[2]
 			outcomes[got.Available] = true
 			// The charge stands once the wait has begun. The prize may be lost only if its own step was cut short.
 			allowed := []int64{100}

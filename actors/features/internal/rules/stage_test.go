@@ -87,7 +87,7 @@ func (s *stage) restart(down time.Duration) {
 func (s *stage) wantCredits(n bc.MemberNumber, want int64) {
 	s.t.Helper()
 	ledger, err := s.Actors().Ledger(s.t.Context())
-	if got := ledger.Balance(n); err != nil || got != (events.Balance{Available: want}) {
+	if got := ledger.Members[n]; err != nil || got != (events.Balance{Available: want}) {
 		s.t.Errorf("%s has %+v, want %d: %v", n, got, want, err)
 	}
 }
