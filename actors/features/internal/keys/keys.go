@@ -2,6 +2,8 @@
 package keys
 
 import (
+	"errors"
+
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
@@ -32,8 +34,18 @@ func (a arguments) Check(feature.Definitions) error {
 	return nil
 }
 
-func give(ctx feature.Context, _ feature.Caller, a arguments, done func(feature.Text, error)) error {
-	return change(ctx, a.Member, a.Key, 0, func(err error) { done(feature.Textf("%s has the %s key.", a.Member, a.Key), err) })
+func give(ctx feature.Context, by feature.Caller, a arguments, done func(feature.Text, error)) error {
+	lacked := a.Key
+	if m := ctx.Room().Member(a.Member); m != nil {
+		lacked &^= m.Keys
+	}
+	return change(ctx, a.Member, a.Key, 0, func(err error) {
+		// A rule refunds its price if this fails, so a key that lands unreported must not stay.
+		if refusal, ok := errors.AsType[*feature.Refusal](err); ok && refusal.Reason == feature.TimedOut && by.Rule() != "" && lacked != 0 {
+			ctx.ChangeKeys(a.Member, 0, lacked)
+		}
+		done(feature.Textf("%s has the %s key.", a.Member, a.Key), err)
+	})
 }
 
 func take(ctx feature.Context, _ feature.Caller, a arguments, done func(feature.Text, error)) error {

@@ -97,3 +97,14 @@ func TestRefusals(t *testing.T) {
 		}
 	}
 }
+
+func TestARuleTakesBackAKeyThatIsNotReported(t *testing.T) {
+	s := newScene(t)
+	s.expect(`!rule add buy on:"command buy" do:"key give {member} gold"`, time.Second, "Added")
+	s.ann.Behave(bcsim.Behaviour{Silent: true})
+	s.Do(s.ann.Type("!buy"))
+	s.Wait(time.Second)
+	s.annHas(grid.Gold, 0, 2)
+	s.Wait(20 * time.Second)
+	s.annHas(0, 0, 2)
+}

@@ -31,8 +31,10 @@ type rules struct {
 	runsOf map[subject][]*run
 	// holding is set for the subjects whose "while" held when it was last judged.
 	holding map[subject]bool
-	polling bool
-	stays   map[visit]*stay
+	// unjudged holds the members whose judgement waits its turn, with the chain that has led to it.
+	unjudged map[bc.MemberNumber][]string
+	polling  bool
+	stays    map[visit]*stay
 	// schedules holds what cancels each one's timer.
 	schedules map[string]func()
 
@@ -56,7 +58,7 @@ func newRules() *rules {
 		state: &state{}, diary: diary{map[string][]note{}, map[string][]note{}},
 		live: map[int]*run{}, runsOf: map[subject][]*run{}, holding: map[subject]bool{}, stays: map[visit]*stay{}, schedules: map[string]func(){},
 		pace: rate.NewLimiter(stepRate, stepBurst), limiters: map[bc.MemberNumber]*rate.Limiter{}, links: map[[2]string]link{},
-		dressing: map[fitting]bool{}, asked: map[bc.MemberNumber]bool{},
+		dressing: map[fitting]bool{}, asked: map[bc.MemberNumber]bool{}, unjudged: map[bc.MemberNumber][]string{},
 	}
 }
 

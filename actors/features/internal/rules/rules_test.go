@@ -171,6 +171,7 @@ func TestAnItemSetNeedsConsentAndGoesOnOnce(t *testing.T) {
 	apply(t, tn, `{
 		"itemsets": [{"key": "uniform", "pieces": [{"group": "Hat", "asset": "Beret1"}]}],
 		"rules": [{"key": "hall", "location": "hall", "itemset": "uniform"}]}`)
+	visit(t, tn, "Something here would change your outfit, and I do that only if you agree. To agree, say /bot outfit allow.")
 	visit(t, tn)
 	tn.Expect(2, "outfit allow")
 	visit(t, tn)

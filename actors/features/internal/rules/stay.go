@@ -28,7 +28,10 @@ type stay struct {
 // lasted is fired again, with its first start.
 func (r *rules) noteStay(ctx feature.Context, f feature.Firing) {
 	v := visit{f.Key, f.Member}
-	if old := r.stays[v]; old != nil {
+	if old := r.stays[v]; old != nil && old.since.Equal(f.Since) {
+		r.timeStay(ctx, v)
+		return
+	} else if old != nil {
 		for _, key := range slices.Sorted(maps.Keys(old.timers)) {
 			old.timers[key]()
 			if f.Since.IsZero() {

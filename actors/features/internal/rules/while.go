@@ -85,7 +85,17 @@ func (r *rules) judge(ctx feature.Context, n bc.MemberNumber, chain []string) {
 	if len(r.standing) == 0 || n != 0 && ctx.Ours(n) {
 		return
 	}
+	// One judgement waits for each member. It sees the newest values, so it gets the longest chain.
+	earlier, waiting := r.unjudged[n]
+	if !waiting || len(chain) > len(earlier) {
+		r.unjudged[n] = chain
+	}
+	if waiting {
+		return
+	}
 	r.inOrder(ctx, func() {
+		chain := r.unjudged[n]
+		delete(r.unjudged, n)
 		world.Examine(ctx, n, r.standingNeedCredits && n != 0, func(s world.Subject) {
 			if s.Room == nil {
 				return
