@@ -23,6 +23,7 @@ var tour = []scene{
 	{"The bot walks the Visitor to the hall", walkVisitor},
 	{"Doors count: the store is locked", tryLockedDoor},
 	{"The store gets a keypad", useKeypad},
+	{"A rule makes the fountain a wishing well", makeWish},
 	{"The baths get a greeting and a shower", takeShower},
 	{"The Mayor pays for a ride to the hall", travelToHall},
 	{"The casino opens", playRoulette},
@@ -116,8 +117,11 @@ func (s *stage) define(ctx context.Context, kind, key, details string) error {
 	if err != nil || strings.Contains(reply, "Added") {
 		return err
 	}
-	if err := s.expect(ctx, "!"+kind+" edit "+key+" "+details, "Changed"); err != nil {
+	edit := "!" + kind + " edit " + key + " " + details
+	if reply, err = s.command(ctx, edit); err != nil {
 		return err
+	} else if !strings.Contains(reply, "Changed") && !strings.Contains(reply, "Nothing changed") {
+		return fmt.Errorf("%s was answered with %q", edit, reply)
 	}
 	return s.expect(ctx, "!"+kind+" enable "+key, "enabled")
 }
