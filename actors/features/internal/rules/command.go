@@ -79,15 +79,20 @@ func (r *rules) charge(ctx feature.Context, u *run, args map[string]any, then fu
 
 // settle keeps or refunds a run's charges, records e with that unless it is nil, and calls then.
 func (r *rules) settle(ctx feature.Context, u *run, keep bool, e events.Data, then func()) {
+	r.settleFrom(ctx, u, 0, keep, e, then)
+}
+
+// settleFrom is like settle, but leaves the charges before index first as they are.
+func (r *rules) settleFrom(ctx feature.Context, u *run, first int, keep bool, e events.Data, then func()) {
 	op := feature.Operation{Memo: "rule " + u.Rule}
-	for _, name := range u.charges {
+	for _, name := range u.charges[first:] {
 		if keep {
 			op.Moves = append(op.Moves, feature.Settle(name, 0))
 		} else {
 			op.Moves = append(op.Moves, feature.Refund(name))
 		}
 	}
-	u.charges = nil
+	u.charges, u.beforeEach = u.charges[:first], first
 	if e != nil {
 		op.Events = []events.Data{e}
 	}

@@ -41,6 +41,8 @@ type run struct {
 	wake func()
 	// charges names the reservations of its charges since the last wait.
 	charges []string
+	// beforeEach is how many of them were made before the "each" that it is in.
+	beforeEach int
 	// dressing is the member whose outfit its step is changing.
 	dressing bc.MemberNumber
 	// lackedConsent is set if a step has failed because the run's own member had not consented.
@@ -72,9 +74,13 @@ func (r *rules) advance(ctx feature.Context, u *run, i int) {
 		case opJump:
 			i = in.targets[ctx.Random(len(in.targets))]
 		case opEach:
-			u.at.Others, i = membersIn(ctx, in.text), in.targets[0]
+			r.whenReady(ctx, func() {
+				u.at.Others, u.beforeEach = membersIn(ctx, in.text), len(u.charges)
+				r.nextMember(ctx, u, in.targets[0])
+			})
+			return
 		case opNext:
-			r.settle(ctx, u, true, nil, func() { r.nextMember(ctx, u, i) })
+			r.settleFrom(ctx, u, u.beforeEach, true, nil, func() { r.nextMember(ctx, u, i) })
 			return
 		case opEnd:
 			r.endPart(ctx, u, in.label)
@@ -109,7 +115,7 @@ func (r *rules) nextMember(ctx feature.Context, u *run, i int) {
 		r.advance(ctx, u, in.targets[0])
 	case u.at.Reason != "" && partOf(in.label) == partDo:
 		u.at.For = 0
-		r.advance(ctx, u, u.index[partElse])
+		r.settle(ctx, u, false, nil, func() { r.advance(ctx, u, u.index[partElse]) })
 	default:
 		u.at.For = 0
 		r.advance(ctx, u, i+1)
@@ -133,8 +139,12 @@ func (r *rules) stepped(u *run, label string, until time.Time) Stepped {
 
 // step begins a command or a wait.
 func (r *rules) step(ctx feature.Context, u *run, i int) {
-	switch in := u.code[i]; {
-	case u.cutBy != "" && partOf(in.label) != partFinally:
+	in := u.code[i]
+	// A member can cut their own run. One that holds a charge goes on to its next wait,
+	// so that they neither keep the goods with a refund nor pay for half of them.
+	owes := len(u.charges) > 0 && (u.cutBy != ruleGone || in.op == opWait)
+	switch {
+	case u.cutBy != "" && !owes && partOf(in.label) != partFinally:
 		if u.cutBy != stopped {
 			u.at.Reason = cmp.Or(u.at.Reason, u.cutBy)
 		}
@@ -195,13 +205,14 @@ func (r *rules) fail(ctx feature.Context, u *run, i int, err error) {
 	if reason == feature.QueueFull || reason == feature.Expired {
 		r.report(ctx, u.Rule, "step "+in.label+" was dropped, as I had too much to send")
 	}
+	if in.loop != 0 {
+		r.settleFrom(ctx, u, u.beforeEach, false, nil, func() { r.advance(ctx, u, in.loop) })
+		return
+	}
 	r.settle(ctx, u, false, nil, func() {
-		switch part := partOf(in.label); {
-		case in.loop != 0:
-			r.advance(ctx, u, in.loop)
-		case part == partDo:
+		if part := partOf(in.label); part == partDo {
 			r.advance(ctx, u, u.index[partElse])
-		default:
+		} else {
 			r.endPart(ctx, u, part)
 		}
 	})
@@ -310,6 +321,9 @@ func (r *rules) resume(ctx feature.Context) {
 		was := *r.state.Runs[id]
 		u := r.track(id, nil, was.Cause)
 		if was.Revision == 0 {
+			if now := r.programs[u.Rule]; now != nil && now.While != nil && !now.Disabled {
+				r.holding[u.subject()] = true
+			}
 			if r.runsOf[u.subject()][0] == u {
 				r.dequeue(ctx, u)
 			}
@@ -323,7 +337,7 @@ func (r *rules) resume(ctx feature.Context) {
 		u.program, u.at = p, was.Position
 		if now := r.programs[u.Rule]; now == nil || now.Disabled || (now.While == nil) != (p.While == nil) {
 			u.cutBy = ruleGone
-		} else if p.While != nil {
+		} else if p.While != nil && partOf(was.Step) != partFinally {
 			r.holding[u.subject()] = true
 		}
 		switch i := p.index[was.Step]; {
