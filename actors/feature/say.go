@@ -101,9 +101,10 @@ func (m Message) fault() string {
 
 // parts returns the contents to send. Those that are shown begin with "(", but for a narration's.
 func (m Message) parts() []string {
-	if m.Type == bc.Hidden || m.Type == bc.Status {
+	switch m.Type {
+	case bc.Hidden, bc.Status:
 		return []string{m.Text}
-	} else if m.Type == Narration {
+	case Narration:
 		return narrationParts(m.Text)
 	}
 	whole := bc.Readable(m.Text)

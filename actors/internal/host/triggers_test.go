@@ -116,10 +116,8 @@ func TestOffersFollowTheDefinitions(t *testing.T) {
 func TestHelpListsWhatRulesAreMadeOf(t *testing.T) {
 	tn := withRules(t)
 	for _, topic := range host.Topics(actors.Features()) {
-		got := tn.Expect(1, "help "+topic.Name, topic.Intro)
-		for _, page := range []string{" 2", " 3"} {
-			got += tn.Expect(1, "help "+topic.Name+page)
-		}
+		line := "help " + topic.Name
+		got := tn.Expect(1, line, topic.Intro) + tn.Expect(1, line+" 2") + tn.Expect(1, line+" 3")
 		for _, want := range map[string][]string{
 			"triggers":   {"stay <location> <time> — ", "chat [<word>…] — ", "door <door> — ", "every <time> — "},
 			"conditions": {"in:vault — ", "chance:30 — "},

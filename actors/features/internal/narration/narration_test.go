@@ -187,13 +187,14 @@ func TestALongTextArrivesWhole(t *testing.T) {
 	for _, admins := range [][]bc.MemberNumber{{actortest.Bot, 1}, {1}} {
 		town, failed := newTown(t, actortest.Options{Admins: admins}, "say "+text)
 		town.Expect(1, "script")
-		all := ""
+		var texts []string
 		for _, part := range narrated(town) {
 			if len(utf16.Encode([]rune("*"+part))) > bc.MaxChatUnits {
 				t.Errorf("a part has %d bytes", len(part))
 			}
-			all += strings.ReplaceAll(strings.Trim(part, "()"), "\u200c", "")
+			texts = append(texts, strings.ReplaceAll(strings.Trim(part, "()"), "\u200c", ""))
 		}
+		all := strings.Join(texts, "")
 		if all != text || len(failed) > 0 {
 			t.Errorf("%d of %d bytes arrived, with the failures %v", len(all), len(text), failed)
 		}

@@ -223,7 +223,7 @@ func (r *rules) endPart(ctx feature.Context, u *run, part string) {
 	switch {
 	case part != partFinally && u.While != nil && u.cutBy == "":
 		r.settle(ctx, u, true, r.stepped(u, held, time.Time{}), func() { r.hold(ctx, u) })
-	case part != partFinally && u.Finally != nil && !u.Fired.Else:
+	case part != partFinally && u.Finally != nil && !u.Else:
 		r.settle(ctx, u, true, nil, func() { r.finish(ctx, u) })
 	default:
 		r.end(ctx, u)
@@ -241,7 +241,7 @@ func (r *rules) hold(ctx feature.Context, u *run) {
 // finish runs "finally", unless the rule's conditions kept "do" from beginning.
 func (r *rules) finish(ctx feature.Context, u *run) {
 	u.at.For, u.at.Others = 0, nil
-	if u.Fired.Else {
+	if u.Else {
 		r.end(ctx, u)
 	} else {
 		r.advance(ctx, u, u.index[partFinally])

@@ -58,10 +58,10 @@ var (
 // lineOf returns a step's line.
 func (doc *Document) lineOf(n *yaml.Node) (string, error) {
 	const quoted = yaml.DoubleQuotedStyle | yaml.SingleQuotedStyle | yaml.LiteralStyle | yaml.FoldedStyle
-	switch {
-	case n.Kind == yaml.SequenceNode:
+	switch n.Kind {
+	case yaml.SequenceNode:
 		return "", errors.New(`want a step, not a list; remove a dash, or put a step that begins with [ in "quotes"`)
-	case n.Kind == yaml.ScalarNode:
+	case yaml.ScalarNode:
 		if n.Style&quoted != 0 && n.Style&yaml.TaggedStyle == 0 {
 			return n.Value, nil
 		}
