@@ -28,10 +28,10 @@ func Example() {
 		fmt.Println(line)
 	}
 	// Output:
-	// → 1: Walking #2 to 5,5: 2 steps, simulated with teleports.
-	// → 2: #1 is moving you. Type /bot stop to stay.
+	// → 1: Walking Member #2 to 5,5: 2 steps, simulated with teleports.
+	// → 2: Member #1 is moving you. Type /bot stop to stay.
 	// → 2: teleport 4,5
 	// → 2: teleport 5,5
 	// route.stopped member=2 reason=completed steps=2 at=5,5 goal=5,5
-	// → 1: Completed: #2 arrived at 5,5 after 2 steps.
+	// → 1: Completed: Member #2 arrived at 5,5 after 2 steps.
 }
