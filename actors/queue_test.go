@@ -12,6 +12,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
 )
 
@@ -168,6 +169,21 @@ func TestQueueHasMembersTakeTurns(t *testing.T) {
 	})
 	if want := "a0 b0 c0 a1 c1 a2"; strings.Join(got, " ") != want {
 		t.Errorf("sent %v, want %s", got, want)
+	}
+}
+
+func TestAnUpdateOfTheRoomWaitsForNoBacklogOfChat(t *testing.T) {
+	tn, p := newPuppetTown(t, actortest.Options{})
+	var status events.Status
+	p.run(tn, func(ctx feature.Context) {
+		p.fill(ctx, "chat", feature.Prompt, 0, 400)
+		if _, err := ctx.SetObject(grid.Point{X: 3, Y: 3}, "4012", func(o feature.Outcome) { status = o.Status }); err != nil {
+			t.Error(err)
+		}
+	})
+	tn.Wait(3 * time.Second)
+	if !slices.ContainsFunc(tn.Sent(), func(s actortest.Sent) bool { return s.Event == "ChatRoomAdmin" }) {
+		t.Errorf("the update has not been written, and has the status %q", status)
 	}
 }
 

@@ -58,6 +58,15 @@ func (q *queue) class(t *runtime.Ticket) *class {
 	return &q.classes[min(max(t.Class, control), feature.Bulk)-control]
 }
 
+// laneOf gives the room's updates a lane of their own, so that a door never waits
+// behind a backlog of messages to the whole room.
+func laneOf(t *runtime.Ticket) bc.MemberNumber {
+	if t.Lane == 0 && t.Fence {
+		return -1
+	}
+	return t.Lane
+}
+
 func (c *class) find(member bc.MemberNumber) int {
 	return slices.IndexFunc(c.lanes, func(l *lane) bool { return l.member == member })
 }
@@ -65,9 +74,9 @@ func (c *class) find(member bc.MemberNumber) int {
 // push adds t at the end of its lane, or returns nil if that is full.
 func (q *queue) push(t *runtime.Ticket) *entry {
 	c := q.class(t)
-	i := c.find(t.Lane)
+	i := c.find(laneOf(t))
 	if i < 0 {
-		i, c.lanes = len(c.lanes), append(c.lanes, &lane{member: t.Lane})
+		i, c.lanes = len(c.lanes), append(c.lanes, &lane{member: laneOf(t)})
 	}
 	l := c.lanes[i]
 	if n := len(l.entries); n >= roomLaneDepth || n >= laneDepth && t.Lane != 0 {
@@ -82,7 +91,7 @@ func (q *queue) push(t *runtime.Ticket) *entry {
 // remove takes t out, and reports whether it was there.
 func (q *queue) remove(t *runtime.Ticket) bool {
 	c := q.class(t)
-	i := c.find(t.Lane)
+	i := c.find(laneOf(t))
 	if i < 0 {
 		return false
 	}
@@ -171,7 +180,7 @@ func (q *queue) served(t *runtime.Ticket, now time.Time) {
 	}
 	c := q.class(t)
 	c.passed = 0
-	if i := c.find(t.Lane); i >= 0 {
+	if i := c.find(laneOf(t)); i >= 0 {
 		l := c.lanes[i]
 		c.lanes = append(slices.Delete(c.lanes, i, i+1), l)
 	}

@@ -42,9 +42,12 @@ func TestFaultKills(t *testing.T) {
 	dice, leftOpen := rand.New(rand.NewPCG(1, 0)), 0
 	r.busy(50)
 	for i := range kills {
-		if i%5 == 1 { // while it recovers from the last
+		switch i % 5 {
+		case 1: // while it recovers from the last
 			time.Sleep(time.Duration(dice.IntN(200)) * time.Millisecond)
-		} else {
+		case 3: // the other kills come so fast that a door's packet is seldom written
+			r.until("a door to open", func() bool { return r.openDoors() > 0 })
+		default:
 			r.busy(4 + dice.IntN(12))
 			time.Sleep(time.Duration(dice.IntN(300)) * time.Millisecond)
 		}
