@@ -1,8 +1,6 @@
 package connection
 
 import (
-	"slices"
-
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/directory"
 	"github.com/veratown-bot/veratown/bc"
@@ -77,15 +75,12 @@ func (c *core) comeBack() {
 func tileBeside(room *bc.Room, facts *grid.Facts, p grid.Point) (best grid.Point, found bool) {
 	t := floorPlan(room, facts)
 	for _, d := range ring {
-		q := grid.Point{X: p.X + d.X, Y: p.Y + d.Y}
+		q := offset(p, d)
 		if !q.InBounds() || t.Occupied.Contains(q) {
 			continue
 		}
 		_, passage := surroundings(t, q)
-		byDoor := slices.ContainsFunc(ring[:], func(d grid.Point) bool {
-			next := grid.Point{X: q.X + d.X, Y: q.Y + d.Y}
-			return isDoor(t, next) && !t.Passable(next)
-		})
+		byDoor := around(q, func(next grid.Point) bool { return isDoor(t, next) && !t.Passable(next) })
 		switch {
 		case t.Passable(q) && !passage && !byDoor && !t.Carries(q) && room.Map.Cell(q).Object == grid.NoObject:
 			return q, true

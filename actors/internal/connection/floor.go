@@ -172,7 +172,7 @@ func nearestTile(room *bc.Room, facts *grid.Facts, p grid.Point) grid.Point {
 			return q
 		}
 		for i := 0; i < len(ring); i += 2 {
-			next = append(next, grid.Point{X: q.X + ring[i].X, Y: q.Y + ring[i].Y})
+			next = append(next, offset(q, ring[i]))
 		}
 	}
 	return newFloor(room, facts, nil).best(room, nil)
@@ -193,7 +193,7 @@ var ring = [8]grid.Point{{Y: -1}, {X: 1, Y: -1}, {X: 1}, {X: 1, Y: 1}, {Y: 1}, {
 func surroundings(t grid.Terrain, p grid.Point) (sides int, passage bool) {
 	var open [len(ring)]bool
 	for i, d := range ring {
-		q := grid.Point{X: p.X + d.X, Y: p.Y + d.Y}
+		q := offset(p, d)
 		open[i] = q.InBounds() && (t.Passable(q) || isDoor(t, q))
 	}
 	joined := 0
