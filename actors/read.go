@@ -7,14 +7,13 @@ import (
 	"log/slog"
 	"slices"
 
-	"github.com/veratown-bot/veratown/actors/internal/store"
-	"github.com/veratown-bot/veratown/actors/world"
-
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/builtin"
 	"github.com/veratown-bot/veratown/actors/internal/host"
 	"github.com/veratown-bot/veratown/actors/internal/room"
+	"github.com/veratown-bot/veratown/actors/internal/store"
 	"github.com/veratown-bot/veratown/actors/internal/writer"
+	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/coreevent"
 )

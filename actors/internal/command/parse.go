@@ -5,10 +5,9 @@ package command
 import (
 	"strings"
 
-	"github.com/veratown-bot/veratown/internal/typing"
-
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/internal/typing"
 )
 
 // botPrefix begins the hidden message that a client makes of "/bot …".

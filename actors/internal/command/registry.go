@@ -5,11 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/veratown-bot/veratown/internal/typing"
-
 	"github.com/agnivade/levenshtein"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/internal/typing"
 )
 
 // An Entry is a command and the feature that owns it.

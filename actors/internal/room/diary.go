@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/veratown-bot/veratown/actors/internal/directory"
-
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-
 	"github.com/veratown-bot/veratown/bc"
 )
 

@@ -5,9 +5,9 @@ import (
 	"runtime/debug"
 	"sync"
 
-	"github.com/veratown-bot/veratown/actors/feature"
-
 	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/veratown-bot/veratown/actors/feature"
 )
 
 // A Ref is an actor's address. Sending never blocks, and messages from one
