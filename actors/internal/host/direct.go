@@ -109,9 +109,7 @@ func (in *instance) Sites() (all []feature.Site) {
 		if r.Key == in.host.Key {
 			s.Room, s.Definitions = in.Room(), in.Definitions()
 		}
-		found, _ := s.Definitions.Find(Switch{}.Kind(), in.Name)
-		choice, chosen := found.(Switch)
-		s.Enabled = in.AlwaysOn || choice.Enabled || !chosen && !in.OffByDefault
+		s.Enabled = in.unit.switchedOn(s.Definitions)
 		all = append(all, s)
 	}
 	return all

@@ -157,7 +157,7 @@ func (h *core) start() {
 func (h *core) list(f feature.Feature) *unit {
 	_ = register(&h.registry, f) // Check has passed
 	u := &unit{name: f.Name, summary: f.Summary, help: f.Help, alwaysOn: f.AlwaysOn, offByDefault: f.OffByDefault}
-	u.on = h.switchedOn(u)
+	u.on = u.switchedOn(h.world.Definitions)
 	u.live, u.vital = u.on, u.on && !h.restarted
 	h.units = append(h.units, u)
 	return u

@@ -65,8 +65,9 @@ var switchKind = feature.Kind{Of: Switch{}, Section: "features", Limit: 200, Eve
 	return FeatureDisabled{e.Key}
 }}
 
-func (h *core) switchedOn(u *unit) bool {
-	found, _ := h.world.Definitions.Find(Switch{}.Kind(), u.name)
+// switchedOn reports whether a room with these definitions wants the feature on.
+func (u *unit) switchedOn(in feature.Definitions) bool {
+	found, _ := in.Find(Switch{}.Kind(), u.name)
 	s, chosen := found.(Switch)
 	return u.alwaysOn || s.Enabled || !chosen && !u.offByDefault
 }
@@ -79,7 +80,7 @@ func (h *core) recordSwitch(u *unit) {
 // followSwitches starts and stops features after a change of the definitions.
 func (h *core) followSwitches() {
 	for _, u := range h.nested() {
-		switch want := h.switchedOn(u); {
+		switch want := u.switchedOn(h.world.Definitions); {
 		case u.asked != nil:
 		case want && !u.on && !u.failed:
 			u.start(func(bool) {})

@@ -85,7 +85,7 @@ func (h *core) begun(b begun) {
 		if b.err != nil {
 			u.on, u.failed = false, true
 		}
-		if b.request != nil && u.on != h.switchedOn(u) {
+		if b.request != nil && u.on != u.switchedOn(h.world.Definitions) {
 			h.recordSwitch(u)
 		}
 	}
