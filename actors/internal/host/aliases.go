@@ -8,7 +8,6 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/command"
-	"github.com/veratown-bot/veratown/actors/internal/store"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/typing"
 )
@@ -52,7 +51,7 @@ func (a Alias) Validate() error {
 // Check repeats nothing of a line that it refuses: it may hold a secret.
 func (a Alias) Check(in feature.Definitions) error {
 	var chat command.Registry
-	for _, f := range in.(*store.Definitions).Rules.Features {
+	for _, f := range in.Features() {
 		_ = register(&chat, f) // the town's start has checked them
 	}
 	switch m, known := chat.Match(a.For); {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/store"
 	"github.com/veratown-bot/veratown/events"
 )
 
@@ -28,7 +27,7 @@ func (s Switch) String() string {
 
 // Check lets pass a feature from outside that this build lacks.
 func (s Switch) Check(in feature.Definitions) error {
-	features := in.(*store.Definitions).Rules.Features
+	features := in.Features()
 	switch i := slices.IndexFunc(features, func(f feature.Feature) bool { return f.Name == s.Key }); {
 	case i < 0 && !isOutside(s.Key):
 		return feature.Refuse("unknown_feature", "No feature is called %s.", feature.Quote(s.Key))
