@@ -18,6 +18,9 @@ import (
 
 const historyPage = 10
 
+// pastTense has that of each verb of a [world.Change].
+var pastTense = map[string]string{"add": "added", "change": "changed", "remove": "removed"}
+
 func (h *core) worldCommands() []feature.Command {
 	const program = feature.Admin | feature.NoChat
 	return []feature.Command{
@@ -39,7 +42,7 @@ func (d difference) Text() feature.Text {
 	const most = 10
 	var what []string
 	for _, c := range d.Changes[:min(len(d.Changes), most)] {
-		what = append(what, map[string]string{"add": "added ", "change": "changed ", "remove": "removed "}[c.Verb]+c.What)
+		what = append(what, pastTense[c.Verb]+" "+c.What)
 	}
 	if more := len(d.Changes) - most; more > 0 {
 		what = append(what, fmt.Sprintf("and %d more", more))
@@ -131,8 +134,7 @@ func (h *core) showHistory(ctx feature.Context, _ feature.Caller, args struct {
 	for _, r := range slices.Backward(h.world.Past(kind.Name(), args.Key)) {
 		change := h.world.Explain(r)
 		all.Items = append(all.Items, revision{r.By, r.At.UTC(), r.Revision, r.Change, change})
-		did := map[string]string{"add": "added", "change": "changed", "remove": "removed"}[change.Verb]
-		line := feature.Textf("%s: %s by %s, at revision %d.", feature.When(r.At, ctx.Now()), did, author(r.By), r.Revision)
+		line := feature.Textf("%s: %s by %s, at revision %d.", feature.When(r.At, ctx.Now()), pastTense[change.Verb], author(r.By), r.Revision)
 		if change.Details != nil {
 			line = line.Add(" %.300s", strings.Join(change.Details, "; "))
 		}
