@@ -5,6 +5,7 @@ import (
 	"errors"
 	"reflect"
 	"slices"
+	"sync"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/events"
@@ -71,11 +72,11 @@ func (d *Definitions) Judge(edits []feature.Edit) (v Verdict) {
 	if v.Problems != nil {
 		return Verdict{Problems: v.Problems}
 	}
-	users := after.users()
+	users := sync.OnceValue(after.users) // only a removal needs them
 	for i, edit := range edits {
 		var err error
 		if now, _ := after.Find(edit.Kind, edit.Key); now == nil && changed[i] {
-			err = v.removed(edit, users)
+			err = v.removed(edit, users())
 		} else if now != nil && (changed[i] || len(v.Edits) > 0 && d.fault(now) == nil) {
 			err = after.explainedFault(now) // what was wrong before, and is left as it was, may stay
 			v.saved(edit, after)
