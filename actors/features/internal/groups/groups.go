@@ -8,6 +8,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/internal/lists"
 )
 
 var kind = feature.Kind{Of: world.Group{}, Section: "groups", Limit: 200, Example: "staff @1234", Describe: describe}
@@ -78,7 +79,7 @@ func change(ctx feature.Context, _ feature.Caller, args changeArgs) (listing, er
 	case args.Verb == "add":
 		g = world.Group{Key: args.Key, Members: slices.Concat(g.Members, args.Members)}
 	default:
-		g.Members = slices.DeleteFunc(slices.Clone(g.Members), func(n bc.MemberNumber) bool { return slices.Contains(args.Members, n) })
+		g.Members = lists.Without(g.Members, args.Members...)
 	}
 	_, err := ctx.Change(feature.Save(g))
 	return shown(g.Tidy().(world.Group)), err

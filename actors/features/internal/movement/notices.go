@@ -8,6 +8,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/lists"
 	"github.com/veratown-bot/veratown/internal/moves"
 )
 
@@ -21,7 +22,7 @@ func (all *notices) keep(n moves.NoticeKept) {
 func (all *notices) close(c moves.NoticeClosed) {
 	for i, n := range *all {
 		if n.Ref == c.Ref {
-			(*all)[i].To = slices.DeleteFunc(slices.Clone(n.To), func(to bc.MemberNumber) bool { return slices.Contains(c.To, to) })
+			(*all)[i].To = lists.Without(n.To, c.To...)
 		}
 	}
 	*all = slices.DeleteFunc(*all, func(n moves.NoticeKept) bool { return len(n.To) == 0 })
@@ -73,8 +74,7 @@ func (g *gathering) notify(members ...bc.MemberNumber) {
 // spare undoes notify.
 func (g *gathering) spare(members ...bc.MemberNumber) {
 	if len(members) > 0 {
-		closed := moves.NoticeClosed{Ref: g.id(), To: slices.Clone(members)}
-		g.ctx.Record(closed)
-		g.notified = slices.DeleteFunc(g.notified, func(n bc.MemberNumber) bool { return slices.Contains(closed.To, n) })
+		g.ctx.Record(moves.NoticeClosed{Ref: g.id(), To: slices.Clone(members)})
+		g.notified = lists.Without(g.notified, members...)
 	}
 }
