@@ -2,7 +2,6 @@ package movement
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/moves"
+	"github.com/veratown-bot/veratown/internal/phrase"
 )
 
 var errAway = feature.Refuse(string(events.Disconnected), "I am not in the room.")
@@ -134,12 +134,7 @@ func (m *movement) dismiss(n bc.MemberNumber) (found bool) {
 
 func (g *gathering) where() string { return cmp.Or(g.to.Location, g.to.Region.String()) }
 
-func headcount(n int) string {
-	if n == 1 {
-		return "1 member"
-	}
-	return fmt.Sprintf("%d members", n)
-}
+func headcount(n int) string { return phrase.Count(n, "member") }
 
 // id returns the ID of the gather's command.
 func (g *gathering) id() string { return g.cause.Causation }

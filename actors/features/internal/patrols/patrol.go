@@ -12,6 +12,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/internal/phrase"
 	"github.com/veratown-bot/veratown/internal/typing"
 )
 
@@ -305,10 +306,7 @@ func (in Interrupt) String() string {
 // String describes p in one line, without its waypoints and interrupts.
 func (p Patrol) String() string {
 	p = p.WithDefaults()
-	count := fmt.Sprintf("%d waypoints", len(p.Waypoints))
-	if len(p.Waypoints) == 1 {
-		count = "1 waypoint"
-	}
+	count := phrase.Count(len(p.Waypoints), "waypoint")
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s for %s: %s, %s, %s, dwell %s, pace %s", p.Key, p.Helper, count, p.Order, p.Repeat, p.Dwell, p.Pace)
 	for _, room := range slices.Sorted(maps.Keys(p.Paces)) {
