@@ -40,17 +40,18 @@ func (t *travel) describe(ctx feature.Context, verb string, definition feature.D
 		return text.Add(" Owed trips repaid: %d.", len(owed))
 	case verb == "remove":
 		return text
-	case verb == "show":
+	}
+	tiles, closed := landing(d, ctx.Definitions(), bareTerrain(ctx))
+	if verb == "show" {
 		who := feature.Textf("%s", owed[:min(most, len(owed))])
 		if len(owed) == 0 {
 			who = feature.Textf("nobody")
 		} else if len(owed) > most {
 			who = who.Add(", and %d more", len(owed)-most)
 		}
-		tiles, _ := landing(d, ctx.Definitions(), bareTerrain(ctx))
 		text = text.Add(" Landing tiles: %d. Owed a trip: %s.", tiles.Len(), who)
 	}
-	if _, closed := landing(d, ctx.Definitions(), bareTerrain(ctx)); closed != "" && !d.Disabled {
+	if closed != "" && !d.Disabled {
 		text = text.Add(" Warning: it is closed, as %s.", closed)
 	}
 	if err := running(ctx); err != nil {
