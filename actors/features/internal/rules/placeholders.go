@@ -6,12 +6,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/typing"
 )
 
 // placeholder matches "{key}". A doubled bracket before it, as in "{{key}", keeps it as text.
@@ -80,21 +79,10 @@ func unknownPlaceholder(in feature.Definitions, name string) error {
 	for v := range feature.All[world.Variable](in) {
 		all = append(all, v.Key)
 	}
-	if meant := closest(name, all); meant != "" {
+	if meant := typing.Closest(name, all); meant != "" {
 		return feature.Mistakef("There is no {%s}. Did you mean {%s}?", name, meant)
 	}
 	return feature.Mistakef("There is no {%s}. Add a variable with that key, or write {{%[1]s} for the text itself.", name)
-}
-
-// closest returns the choice that word is a slip for, or "".
-func closest(word string, choices []string) (best string) {
-	least := 3
-	for _, choice := range choices {
-		if d := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(choice)); d < least && d < len(word) {
-			best, least = choice, d
-		}
-	}
-	return best
 }
 
 // arguments returns a step's, with the values of this moment. The member is n.

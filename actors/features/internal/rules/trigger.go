@@ -92,7 +92,7 @@ func findTrigger(in feature.Definitions, name string) (feature.Trigger, error) {
 			names = append(names, t.Name)
 		}
 	}
-	if meant := closest(name, names); meant != "" {
+	if meant := typing.Closest(name, names); meant != "" {
 		return feature.Trigger{}, feature.Mistakef("%s is no trigger. Did you mean %s?", feature.Quote(name), meant)
 	}
 	return feature.Trigger{}, feature.Mistakef("%s is no trigger. There are: %s.", feature.Quote(name), strings.Join(names, ", "))
@@ -127,7 +127,7 @@ func (t trigger) check(in feature.Definitions) error {
 				keys = append(keys, feature.Save(d).Key)
 			}
 			hint := ""
-			if meant := closest(t.key, keys); meant != "" {
+			if meant := typing.Closest(t.key, keys); meant != "" {
 				hint = " Did you mean " + meant + "?"
 			}
 			return feature.Mistakef("Not found: no %s has the key %s.%s", t.of, feature.Quote(t.key), hint)
