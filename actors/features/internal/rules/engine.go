@@ -39,13 +39,13 @@ type rules struct {
 	schedules map[string]func()
 
 	// parked waits for the room, the log or the pace, and behind for the steps that setting counts.
-	parked, behind                  []task
-	setting                         int
-	releasing, retrying, catchingUp bool
-	pace                            *rate.Limiter
-	limiters                        map[bc.MemberNumber]*rate.Limiter
-	links                           map[[2]string]link
-	reported                        bool
+	parked, behind backlog
+	setting        int
+	retrying       bool
+	pace           *rate.Limiter
+	limiters       map[bc.MemberNumber]*rate.Limiter
+	links          map[[2]string]link
+	reported       bool
 
 	// dressing holds the item sets under way, so that pacing in and out piles up no more.
 	dressing map[fitting]bool
