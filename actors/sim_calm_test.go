@@ -157,7 +157,8 @@ func (s *simulation) checkTilesAreFree() {
 			s.Wait(time.Second)
 			// From a tile that is taken, the client may step back unreported, and the step time out.
 			s.Until(5*time.Second, func() bool { return s.judge.routes[coreevent.MemberStream("plaza", admin)] == nil })
-			if stops := actortest.Recorded[events.RouteStopped](s.Town.Town); s.judge.routes[coreevent.MemberStream("plaza", admin)] != nil ||
+			stops := actortest.Recorded[events.RouteStopped](s.Town.Town)
+			if s.judge.routes[coreevent.MemberStream("plaza", admin)] != nil ||
 				stops[len(stops)-1].Member == admin && stops[len(stops)-1].Reason == events.Obstructed {
 				return []string{"no way to " + at.String()}
 			}

@@ -37,9 +37,12 @@ func ParseLine(in Definitions, line string) (Line, error) {
 		return Line{}, Refuse("not_scriptable", "!%s can't be a step.%s", c.Name, suggest(in, words))
 	}
 	var args []string
+	for _, w := range words[length:] {
+		args = append(args, w.Text)
+	}
 	text := ""
-	for _, w := range slices.Backward(words[length:]) {
-		args, text = slices.Insert(args, 0, w.Text), w.Rest
+	if args != nil {
+		text = words[length].Rest
 	}
 	given, err := c.typed.sortWords(args, text)
 	for _, p := range c.typed.all {

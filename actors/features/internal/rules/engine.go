@@ -90,7 +90,8 @@ func (r *rules) load(ctx feature.Context) {
 			p.revision = revision
 		}
 		r.programs[def.Key], p.hasMember = p, p.trigger.hasMember(in, def)
-		if on := [2]string{p.trigger.name, p.trigger.key}; p.While == nil {
+		if p.While == nil {
+			on := [2]string{p.trigger.name, p.trigger.key}
 			r.byTrigger[on] = append(r.byTrigger[on], p)
 		} else if !p.Disabled {
 			r.standing = append(r.standing, p)

@@ -178,7 +178,8 @@ func TestOnlyAChangeFiresAndItDoesSoBeforeTheResult(t *testing.T) {
 	s := newScene(t, func() feature.Feature {
 		return feature.Feature{Name: "x-ear", Start: func(ctx feature.Context) error {
 			feature.On(ctx, func(f feature.Firing) {
-				if value, _ := ctx.Variable(f.Key, f.Member); f.Trigger == "var" {
+				if f.Trigger == "var" {
+					value, _ := ctx.Variable(f.Key, f.Member)
 					heard = append(heard, fmt.Sprintf("%s %d %s by %s", f.Key, f.Member, value, ctx.Cause().By))
 				}
 			})
