@@ -317,6 +317,10 @@ func (r *rules) cutAll(ctx feature.Context, who subject, reason string, chain []
 // resume takes up the runs that the last life of the feature left open. A step that had
 // begun is never repeated. Nobody knows how it went, so it counts as failed.
 func (r *rules) resume(ctx feature.Context) {
+	programs := map[string]*program{}
+	for version, def := range r.state.Versions {
+		programs[version], _ = compile(ctx.Definitions(), def) // it is nil if this build lacks one of its commands
+	}
 	for _, id := range slices.Sorted(maps.Keys(r.state.Runs)) {
 		was := *r.state.Runs[id]
 		u := r.track(id, nil, was.Cause)
@@ -329,8 +333,8 @@ func (r *rules) resume(ctx feature.Context) {
 			}
 			continue
 		}
-		p, err := compile(ctx.Definitions(), r.state.Versions[was.version()])
-		if err != nil { // this build lacks one of its commands
+		p := programs[was.version()]
+		if p == nil {
 			r.drop(ctx, id, ruleGone)
 			continue
 		}

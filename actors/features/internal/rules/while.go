@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"maps"
 	"slices"
 	"time"
 
@@ -53,12 +52,16 @@ func (r *rules) observe(ctx feature.Context, o bc.Observation) {
 
 // dresserOf returns the chain of a run that is changing a member's outfit. A sync doesn't say what caused it.
 func (r *rules) dresserOf(n bc.MemberNumber) []string {
-	for _, id := range slices.Sorted(maps.Keys(r.live)) {
-		if u := r.live[id]; u.dressing == n {
-			return u.rounds()
+	var oldest *run
+	for _, u := range r.live {
+		if u.dressing == n && (oldest == nil || u.Run < oldest.Run) {
+			oldest = u
 		}
 	}
-	return nil
+	if oldest == nil {
+		return nil
+	}
+	return oldest.rounds()
 }
 
 // judgeAll judges the room, everyone in it, and everyone who still has a run.
