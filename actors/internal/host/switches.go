@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/internal/store"
 	"github.com/veratown-bot/veratown/events"
 )
 
@@ -28,7 +27,7 @@ func (s Switch) String() string {
 
 // Check lets pass a feature from outside that this build lacks.
 func (s Switch) Check(in feature.Definitions) error {
-	features := in.(*store.Definitions).Rules.Features
+	features := in.Features()
 	switch i := slices.IndexFunc(features, func(f feature.Feature) bool { return f.Name == s.Key }); {
 	case i < 0 && !isOutside(s.Key):
 		return feature.Refuse("unknown_feature", "No feature is called %s.", feature.Quote(s.Key))
@@ -65,8 +64,9 @@ var switchKind = feature.Kind{Of: Switch{}, Section: "features", Limit: 200, Eve
 	return FeatureDisabled{e.Key}
 }}
 
-func (h *core) switchedOn(u *unit) bool {
-	found, _ := h.world.Definitions.Find(Switch{}.Kind(), u.name)
+// switchedOn reports whether a room with these definitions wants the feature on.
+func (u *unit) switchedOn(in feature.Definitions) bool {
+	found, _ := in.Find(Switch{}.Kind(), u.name)
 	s, chosen := found.(Switch)
 	return u.alwaysOn || s.Enabled || !chosen && !u.offByDefault
 }
@@ -79,7 +79,7 @@ func (h *core) recordSwitch(u *unit) {
 // followSwitches starts and stops features after a change of the definitions.
 func (h *core) followSwitches() {
 	for _, u := range h.nested() {
-		switch want := h.switchedOn(u); {
+		switch want := u.switchedOn(h.world.Definitions); {
 		case u.asked != nil:
 		case want && !u.on && !u.failed:
 			u.start(func(bool) {})

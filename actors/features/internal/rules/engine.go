@@ -39,13 +39,13 @@ type rules struct {
 	schedules map[string]func()
 
 	// parked waits for the room, the log or the pace, and behind for the steps that setting counts.
-	parked, behind                  []task
-	setting                         int
-	releasing, retrying, catchingUp bool
-	pace                            *rate.Limiter
-	limiters                        map[bc.MemberNumber]*rate.Limiter
-	links                           map[[2]string]link
-	reported                        bool
+	parked, behind backlog
+	setting        int
+	retrying       bool
+	pace           *rate.Limiter
+	limiters       map[bc.MemberNumber]*rate.Limiter
+	links          map[[2]string]link
+	reported       bool
 
 	// dressing holds the item sets under way, so that pacing in and out piles up no more.
 	dressing map[fitting]bool
@@ -90,7 +90,8 @@ func (r *rules) load(ctx feature.Context) {
 			p.revision = revision
 		}
 		r.programs[def.Key], p.hasMember = p, p.trigger.hasMember(in, def)
-		if on := [2]string{p.trigger.name, p.trigger.key}; p.While == nil {
+		if p.While == nil {
+			on := [2]string{p.trigger.name, p.trigger.key}
 			r.byTrigger[on] = append(r.byTrigger[on], p)
 		} else if !p.Disabled {
 			r.standing = append(r.standing, p)
