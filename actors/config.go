@@ -13,6 +13,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/builtin"
 	"github.com/veratown-bot/veratown/actors/internal/host"
+	"github.com/veratown-bot/veratown/actors/script"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/appearance"
 	"github.com/veratown-bot/veratown/bc/grid"
@@ -39,6 +40,8 @@ type Config struct {
 
 	// Features run in every room, after the built-in ones. See [feature.Prefix].
 	Features []func() feature.Feature
+	// Scripts runs games' JavaScript. The default runs it in this process, which suits only games that you trust.
+	Scripts script.Engine
 	// StepTimeout bounds the wait for each step's report. The default is 5 s.
 	StepTimeout time.Duration
 	// Facts are the map's rules. The default is [grid.Builtin].

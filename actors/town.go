@@ -22,6 +22,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/wallet"
 	"github.com/veratown-bot/veratown/actors/internal/wardrobe"
 	"github.com/veratown-bot/veratown/actors/internal/writer"
+	"github.com/veratown-bot/veratown/actors/script"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/socket"
 	"github.com/veratown-bot/veratown/events"
@@ -190,7 +191,7 @@ func (t *Town) startRoom(r Room, a *roomActors) {
 func (t *Town) runHost(r Room, a *roomActors) {
 	cfg := t.cfg
 	a.host.Run(coreevent.CommandStream(r.Key), a.connection, runtime.Supervised(a.park, host.New(&host.Config{
-		Features: builtin.Features(cfg.Features), Rules: t.rules,
+		Features: builtin.Running(cmp.Or[script.Engine](cfg.Scripts, script.InProcess{}), cfg.Features), Rules: t.rules,
 		Edits: &a.edits, Wanted: r.Upkeep.wanted(), Configured: r.admins(), Park: a.park, Directory: t.directory,
 		Key: r.Key, Room: a.room, Connection: a.connection, Qualified: &t.qualified,
 		Wardrobe: &wardrobe.Wardrobe{Facts: cfg.Assets, People: t.people, Room: a.room, Directory: t.directory, Scope: host.Scope},

@@ -26,6 +26,9 @@ type Command struct {
 	// Urgent lets it run while the log is down. It is for commands that only
 	// halt something.
 	Urgent bool
+	// Game is set in an offered command that belongs to the game with that key. Several games
+	// may offer one word, and the key before the word always says which is meant.
+	Game string
 	// Traits are its other traits.
 	Traits Trait
 	// Parameters and Result describe a typed command's arguments, and are a value of its

@@ -1,6 +1,7 @@
 package feature
 
 import (
+	"context"
 	"encoding/json"
 	"log/slog"
 	"time"
@@ -37,6 +38,8 @@ type Context interface {
 	Named(name string) []bc.MemberNumber
 	// Render returns text with its members' names. Never record the result: names stay out of the log.
 	Render(text Text) string
+	// Language returns that in which member n reads, such as "en" or "cn". For 0 it is the room's.
+	Language(n bc.MemberNumber) string
 
 	// Definitions returns the room's newest.
 	Definitions() Definitions
@@ -83,6 +86,12 @@ type Context interface {
 
 	// After calls f once d has passed, unless the feature has stopped by then.
 	After(d time.Duration, f func()) (cancel func())
+	// Go runs work on another goroutine, and later calls then. Work may use what never changes,
+	// such as a room value and definitions, and of ctx only Ours and Render. If it panics, so does
+	// the feature. Its context is done after timeout, or when the feature has stopped.
+	Go(timeout time.Duration, work func(context.Context), then func())
+	// RenewOffers has the feature's Offers hook called again, for offers that depend on its State.
+	RenewOffers()
 	// SetAlarm has the feature's Alarm hook called once with name, at that time or at the first
 	// start after it. An alarm is in the log, so it outlasts a crash. Setting a name again
 	// replaces its alarm, and the zero time cancels it.
@@ -111,6 +120,8 @@ type Cause struct {
 	Correlation string `json:"correlation,omitempty"`
 	Causation   string `json:"causation,omitempty"`
 	By          string `json:"by,omitempty"`
+	// Sealed keeps out of the log whom the bot tells anything under this cause.
+	Sealed bool `json:"sealed,omitempty"`
 }
 
 // A Status is how a town is.

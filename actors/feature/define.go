@@ -28,6 +28,14 @@ func (c Caller) Rule() string {
 	return ""
 }
 
+// Game returns the key of the game whose script gave the command, or "".
+func (c Caller) Game() string {
+	if key, ok := strings.CutPrefix(c.By, "game:"); ok && c.Member == 0 {
+		return key
+	}
+	return ""
+}
+
 // A Result is what a command returns. A program gets it as JSON, and a person as its Text.
 type Result interface{ Text() Text }
 
@@ -51,6 +59,12 @@ const (
 	NoChat
 	// WhileOff lets a program give it while its feature is off.
 	WhileOff
+	// Repeatable is for one that does no harm if it is given twice. A game's is given again
+	// if a crash has left its outcome unknown.
+	Repeatable
+	// Anonymous is for a move in a game that others must not learn of. It is refused in chat and
+	// in emotes, and the log says neither who gave it nor whom the bot answers.
+	Anonymous
 )
 
 // Define returns a command whose arguments are the fields of the struct A. The chat
@@ -93,13 +107,21 @@ func Define[A any, R Result](name, summary string, run func(Context, Caller, A) 
 // DefineLater is [Define] for a command whose result may come later. Run either
 // returns an error, or calls done once.
 func DefineLater[A any, R Result](name, summary string, run func(ctx Context, by Caller, args A, done func(R, error)) error, traits ...Trait) Command {
+	return DefineFor(name, summary, reflect.TypeFor[A](), func(ctx Context, by Caller, args any, done func(R, error)) error {
+		return run(ctx, by, args.(A), done)
+	}, traits...)
+}
+
+// DefineFor is [DefineLater] for a struct of arguments whose type is made at run time.
+func DefineFor[R Result](name, summary string, of reflect.Type, run func(ctx Context, by Caller, args any, done func(R, error)) error, traits ...Trait) Command {
 	var result R
-	t := &typed{signatureOf(reflect.TypeFor[A]()), reflect.TypeFor[A]()}
+	t := &typed{signatureOf(of), of}
 	c := define(name, summary, t.signature, result, traits, func(ctx Context, call Call, s signature) error {
-		var args A
-		if err := s.bind(ctx, call, reflect.ValueOf(&args).Elem()); err != nil {
+		bound := reflect.New(of).Elem()
+		if err := s.bind(ctx, call, bound); err != nil {
 			return err
 		}
+		args := bound.Interface()
 		if err := checkArguments(ctx.Definitions(), args); err != nil {
 			return err
 		}

@@ -16,8 +16,11 @@ import (
 type Line struct {
 	// Command is the command's name.
 	Command string
-	typed   *typed
-	given   values
+	// Usage and Traits are the command's.
+	Usage  string
+	Traits Trait
+	typed  *typed
+	given  values
 }
 
 // typed is what [Define] knows of a command.
@@ -56,7 +59,7 @@ func ParseLine(in Definitions, line string) (Line, error) {
 	if err != nil {
 		return Line{}, Refuse("bad_step", "%v Write it like: %s %s", err, c.Name, c.Usage)
 	}
-	return Line{c.Name, c.typed, given}, nil
+	return Line{c.Name, c.Usage, c.Traits, c.typed, given}, nil
 }
 
 // A Compound is an [Argument] that holds several values, such as "whisper @12 Hello". In a step

@@ -130,3 +130,20 @@ func (p Page) Of(title string, lines []Text, size int, none string) (Text, error
 	}
 	return Textf("%s:\n%s", title, Lines(lines[(page-1)*size:min(page*size, len(lines))]...)), nil
 }
+
+// BareName returns a member's name without their number, or the number if no name is known.
+// Render is [Context.Render].
+func BareName(render func(Text) string, n bc.MemberNumber) string {
+	return strings.TrimSuffix(render(Textf("%s", n)), " "+n.String())
+}
+
+// TellAdmins is [Context.Tell] for each admin who is in the room.
+func TellAdmins(ctx Context, format string, args ...any) {
+	if room := ctx.Room(); room != nil {
+		for _, m := range room.Members {
+			if room.IsAdmin(m.Number) && !ctx.Ours(m.Number) {
+				ctx.Tell(m.Number, format, args...)
+			}
+		}
+	}
+}

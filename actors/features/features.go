@@ -10,6 +10,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/features/internal/credits"
 	"github.com/veratown-bot/veratown/actors/features/internal/doors"
 	"github.com/veratown-bot/veratown/actors/features/internal/friends"
+	"github.com/veratown-bot/veratown/actors/features/internal/games"
 	"github.com/veratown-bot/veratown/actors/features/internal/groups"
 	"github.com/veratown-bot/veratown/actors/features/internal/helpers"
 	"github.com/veratown-bot/veratown/actors/features/internal/hotseat"
@@ -31,10 +32,11 @@ import (
 	"github.com/veratown-bot/veratown/actors/features/internal/upkeep"
 	"github.com/veratown-bot/veratown/actors/features/internal/variables"
 	"github.com/veratown-bot/veratown/actors/features/internal/whisperer"
+	"github.com/veratown-bot/veratown/actors/script"
 )
 
-// All returns what makes each of them, in the order in which they start.
-func All() []func() feature.Feature {
+// All returns what makes each of them, in the order in which they start. Games' scripts run in engine.
+func All(engine script.Engine) []func() feature.Feature {
 	return []func() feature.Feature{
 		locations.New,
 		members.New, // after the locations, so that a member leaves those before they depart
@@ -56,6 +58,7 @@ func All() []func() feature.Feature {
 		outfits.New,
 		variables.New,
 		rules.New,
+		func() feature.Feature { return games.New(engine) },
 		shower.New,
 		travel.New,
 		patrols.New,

@@ -27,7 +27,7 @@ func TestTheCommandsThatCanBeSteps(t *testing.T) {
 		"room kick", "room set", "say", "tell", "tile reset", "tile set", "var add", "var reset", "var set", "var show", "var top",
 	}
 	var got []string
-	for _, build := range features.All() {
+	for _, build := range features.All(nil) {
 		for _, c := range build().Commands {
 			if c.Traits&feature.Scriptable == 0 {
 				continue

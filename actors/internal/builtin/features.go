@@ -20,14 +20,18 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/actors/internal/wallet"
 	"github.com/veratown-bot/veratown/actors/internal/writer"
+	"github.com/veratown-bot/veratown/actors/script"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
-// Features returns what makes the features of every room, in the order in which they start.
-func Features(extra []func() feature.Feature) []func() feature.Feature {
-	return slices.Concat([]func() feature.Feature{host.Help, host.Status}, features.All(), extra)
+// Running returns what makes the features of every room, in the order in which they start.
+func Running(engine script.Engine, extra []func() feature.Feature) []func() feature.Feature {
+	return slices.Concat([]func() feature.Feature{host.Help, host.Status}, features.All(engine), extra)
 }
+
+// Features is [Running] for features that are read or folded, and run no script.
+func Features(extra []func() feature.Feature) []func() feature.Feature { return Running(nil, extra) }
 
 // EventTypes returns a value of each event type that a town with these extra
 // features records, for [events.NewCatalog].

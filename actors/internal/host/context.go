@@ -2,10 +2,12 @@ package host
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"log/slog"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
@@ -128,4 +130,15 @@ func (in *instance) After(d time.Duration, f func()) (cancel func()) {
 		return func() {}
 	}
 	return in.sh.After(d, f)
+}
+
+func (in *instance) Go(timeout time.Duration, work func(context.Context), then func()) {
+	in.sh.Beside(timeout, work, then)
+}
+
+func (in *instance) Language(bc.MemberNumber) string {
+	if room := in.Room(); room != nil && room.Settings.Language != "" {
+		return strings.ToLower(room.Settings.Language)
+	}
+	return "en"
 }

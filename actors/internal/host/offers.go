@@ -58,3 +58,8 @@ func (h *core) offered(admin bool) (all command.Registry) {
 	}
 	return all
 }
+
+func (in *instance) RenewOffers() {
+	in.unit.offers.from = nil
+	in.renewOffers()
+}

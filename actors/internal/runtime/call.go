@@ -131,13 +131,36 @@ func (s *Scope) Go(timeout time.Duration, work func(context.Context) any, then f
 		}()
 		reply.Answer(work(ctx))
 	}
-	s.run.out.Then = append(s.run.out.Then, func() {
-		if s.Env.Schedule != nil {
-			s.Env.Schedule(job)
-		} else {
-			go job()
+	s.run.out.Then = append(s.run.out.Then, func() { s.Env.start(job) })
+}
+
+// Beside runs work off the actor when the turn ends, without waiting for the log, and then calls
+// then. The work's context is done after timeout, or once the core no longer waits for it.
+// A panic in it counts as the core's.
+func (s *Scope) Beside(timeout time.Duration, work func(context.Context), then func()) {
+	c, reply := s.newCall(func(failure any) {
+		if failure != nil {
+			panic(failure)
 		}
+		then()
 	})
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
+	c.stop = func() bool { cancel(); return true }
+	s.Answer(ReplyTo(func(any) {
+		s.Env.start(func() {
+			defer func() { reply.Answer(recover()) }()
+			work(ctx)
+		})
+	}), nil)
+}
+
+// start runs a job off every actor.
+func (e *Env) start(job func()) {
+	if e.Schedule != nil {
+		e.Schedule(job)
+	} else {
+		go job()
+	}
 }
 
 // After calls f in a turn of its own once d has passed.

@@ -112,7 +112,7 @@ func memberAs(ctx feature.Context, p feature.Parameter, n bc.MemberNumber) strin
 	if p.Type == "member" {
 		return strconv.Itoa(int(n))
 	}
-	return strings.TrimSuffix(ctx.Render(feature.Textf("%s", n)), " "+n.String())
+	return feature.BareName(ctx.Render, n)
 }
 
 func unseal(ctx feature.Context, said events.Sealed) (string, error) {

@@ -66,7 +66,7 @@ func (r *rules) suspend(ctx feature.Context, keys []string) {
 		if _, err := ctx.Change(edits...); err != nil {
 			ctx.Logger().Error("rules that keep setting each other off could not be disabled", "rules", keys, "error", err)
 		}
-		tellAdmins(ctx, "I have suspended these rules, which kept setting each other off: "+strings.Join(keys, ", ")+". Mend them, and then use !rule enable.")
+		feature.TellAdmins(ctx, "I have suspended these rules, which kept setting each other off: %s. Mend them, and then use !rule enable.", strings.Join(keys, ", "))
 	})
 }
 
@@ -84,15 +84,5 @@ func (r *rules) report(ctx feature.Context, key, what string) {
 	r.reported = true
 	ctx.After(time.Minute, func() { r.reported = false })
 	ctx.Logger().Warn("a rule has met a limit", "rule", key, "what", what)
-	tellAdmins(ctx, "Rule "+key+": "+what+". !rule why "+key+" has more.")
-}
-
-func tellAdmins(ctx feature.Context, text string) {
-	if room := ctx.Room(); room != nil {
-		for _, m := range room.Members {
-			if room.IsAdmin(m.Number) && !ctx.Ours(m.Number) {
-				ctx.Whisper(m.Number, text)
-			}
-		}
-	}
+	feature.TellAdmins(ctx, "Rule %s: %s. !rule why %s has more.", key, what, key)
 }

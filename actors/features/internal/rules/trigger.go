@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"slices"
 	"strings"
 	"time"
 
@@ -139,15 +138,8 @@ func (t trigger) check(in feature.Definitions) error {
 	if !typing.IsKey(t.key) {
 		return feature.Mistakef("A rule's command is one word of up to 40 letters, digits, dots, dashes and underscores.")
 	}
-	if alias, _ := in.Find("alias", t.key); alias != nil {
-		return feature.Mistakef("!%s is an alias in this room. Choose another word.", t.key)
-	}
-	for _, f := range in.Features() {
-		if slices.ContainsFunc(f.Commands, func(c feature.Command) bool {
-			return c.Traits&feature.NoChat == 0 && strings.HasPrefix(c.Name+" ", t.key+" ")
-		}) {
-			return feature.Mistakef("!%s is a command of the feature %s. Choose another word.", t.key, f.Name)
-		}
+	if owner := world.WordOwner(in, t.key); owner != "" {
+		return feature.Mistakef("!%s is %s. Choose another word.", t.key, owner)
 	}
 	return nil
 }

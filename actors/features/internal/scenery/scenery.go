@@ -20,8 +20,8 @@ func New() feature.Feature {
 		Events:  []events.Data{Changing{}, Settled{}, world.SettingChanged{}},
 		State:   &t.state,
 		Commands: []feature.Command{
-			feature.DefineLater("tile set", "Change the floor or the object of some tiles, or of a location.", t.set, traits),
-			feature.DefineLater("tile reset", "Put back what was there before.", t.reset, traits),
+			feature.DefineLater("tile set", "Change the floor or the object of some tiles, or of a location.", t.set, traits|feature.Repeatable),
+			feature.DefineLater("tile reset", "Put back what was there before.", t.reset, traits|feature.Repeatable),
 			feature.DefineLater("room set", "Change a setting. !help scenery lists the values.", s.set, traits),
 		},
 	}

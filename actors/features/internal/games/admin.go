@@ -1,0 +1,151 @@
+package games
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/script"
+	"github.com/veratown-bot/veratown/actors/world"
+	"github.com/veratown-bot/veratown/bc"
+)
+
+type oneGame struct {
+	Game world.Game `arg:"key"`
+}
+
+// shown is the result of "game show".
+type shown struct {
+	Key      string `json:"key"`
+	Version  string `json:"version"`
+	Revision int    `json:"revision"`
+	Disabled bool   `json:"disabled"`
+	// Running is set once its script has started.
+	Running   bool       `json:"running"`
+	Outline   Outline    `json:"outline"`
+	LastError *lastError `json:"last_error,omitempty"`
+	text      feature.Text
+}
+
+func (s shown) Text() feature.Text { return s.text }
+
+type lastError struct {
+	script.Error
+	Call    string    `json:"call"`
+	Version string    `json:"version"`
+	At      time.Time `json:"at"`
+}
+
+func (f *games) show(ctx feature.Context, _ feature.Caller, args oneGame) (shown, error) {
+	g, log := args.Game, f.state.of(args.Game.Key)
+	s := shown{Key: g.Key, Version: g.Version, Disabled: g.Disabled, Running: log.On, Outline: log.Outline}
+	_, s.Revision = ctx.Definitions().Find(g.Kind(), g.Key)
+	s.text = feature.Textf("Game %s.%s\nIt may use: %s.", g, feature.Warnings(ctx.Definitions(), g), rights(g))
+	for _, input := range g.Inputs {
+		s.text = s.text.Add("\nInput %s: %s", input.Key, feature.Quote(g.Value(input)))
+	}
+	var words []string
+	for _, c := range log.Outline.Commands {
+		words = append(words, "!"+strings.ToLower(c.Name))
+	}
+	if words != nil {
+		s.text = s.text.Add("\nCommands: %s.", strings.Join(words, ", "))
+	}
+	if e := log.Failure; e != nil {
+		message, err := ctx.Open(e.Message)
+		if err != nil {
+			message = []byte(e.Reason)
+		}
+		s.LastError = &lastError{script.Error{Reason: e.Reason, Message: string(message), File: e.File, Line: e.Line}, e.Call, e.Version, e.At}
+		s.text = s.text.Add("\nLast error, %s, in %s of version %s: %s", feature.When(e.At, ctx.Now()), e.Call, e.Version, s.LastError.Error.Error())
+	}
+	return s, nil
+}
+
+// rights lists all the commands that a game may give.
+func rights(g world.Game) string {
+	return strings.Join(append([]string{"say", "tell", "its own variables"}, g.May...), ", ")
+}
+
+func setInput(ctx feature.Context, _ feature.Caller, args struct {
+	Game  world.Game `arg:"key"`
+	Input string     `arg:"input"`
+	Value string     `arg:"value,rest"`
+}) (feature.Text, error) {
+	g := args.Game
+	g.Set = maps.Collect(maps.All(g.Set))
+	g.Set[args.Input] = world.Value(args.Value)
+	_, err := ctx.Change(feature.Save(g))
+	return feature.Textf("Input %s of game %s is now %s.", args.Input, g.Key, feature.Quote(args.Value)), err
+}
+
+func (f *games) stored(ctx feature.Context, _ feature.Caller, args oneGame) (contents, error) {
+	d, err := openData(f.state.of(args.Game.Key).Patches, ctx.Open)
+	if err != nil {
+		return contents{}, feature.Refuse(unreadable, "%v.", err)
+	}
+	return d.shown(), nil
+}
+
+func (f *games) reset(ctx feature.Context, _ feature.Caller, args oneGame, done func(feature.Text, error)) error {
+	g, cause := args.Game, ctx.Cause()
+	cleared := func() {
+		ctx.Under(cause, func() {
+			resetVariables(ctx, g)
+			done(feature.Textf("Game %s starts afresh.", g.Key), nil)
+		})
+		// A game's reset reaches only the tiles that it has changed itself.
+		cause.By = "game:" + g.Key
+		ctx.Under(cause, func() { ctx.Run("tile reset", map[string]any{"tiles": "rect:0,0,39,39"}, nil) })
+	}
+	if r := f.runners[g.Key]; r != nil {
+		r.resets = append(r.resets, cleared)
+		r.work()
+	} else {
+		cleared()
+	}
+	return nil
+}
+
+func resetVariables(ctx feature.Context, g world.Game) {
+	for _, v := range g.Variables {
+		ctx.Run("var reset "+g.Key+"."+v.Key, nil, nil)
+	}
+}
+
+// A message is the arguments of "game send".
+type message struct {
+	Game   world.Game      `arg:"key"`
+	Name   string          `arg:"name" help:"The handler under \"on\"."`
+	Member bc.MemberNumber `arg:"member,optional" help:"Whom it is about."`
+}
+
+// Check keeps a rule from passing for the town, or for a member who has done something.
+func (m message) Check(in feature.Definitions) error {
+	if _, isTrigger := findTrigger(in, m.Name); isTrigger || slices.Contains([]string{onStart, onStop, onDone}, "on."+m.Name) {
+		return feature.Mistakef("Only I call on.%s. Give the handler a name of its own.", m.Name)
+	}
+	return nil
+}
+
+func (f *games) send(ctx feature.Context, _ feature.Caller, m message, done func(feature.Text, error)) error {
+	r, handlers := f.runners[m.Game.Key], f.state.of(m.Game.Key).Outline.On
+	switch {
+	case m.Game.Disabled:
+		return errOff(m.Game.Key)
+	case r == nil || r.record().Revision == r.revision && !slices.Contains(handlers, m.Name):
+		return feature.Refuse("unknown_handler", "Game %s has no handler on.%.40s. It has: %s.", m.Game.Key, m.Name, cmp.Or(strings.Join(handlers, ", "), "none"))
+	}
+	o := occasion{call: "on." + m.Name, member: m.Member, event: map[string]any{"member": nil}, then: func(err error) { done(feature.Textf("Sent."), err) }}
+	if m.Member != 0 {
+		o.event["member"] = m.Member
+	}
+	if r.setsItselfOff(m.Member) {
+		o.fault = faultf(runaway, "its commands keep setting off %s", o.call)
+	}
+	r.post(o)
+	return nil
+}

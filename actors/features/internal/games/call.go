@@ -1,0 +1,257 @@
+package games
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/script"
+	"github.com/veratown-bot/veratown/actors/world"
+	"github.com/veratown-bot/veratown/events"
+)
+
+const (
+	// maxFailures in a row disable a game.
+	maxFailures = 3
+	// engineTime is far more than an engine takes to start and to give up on a script.
+	engineTime = time.Minute
+	// maxPart is how much of a patch goes into one event, so that each fits a commit.
+	maxPart = 400 << 10
+	// A call counts so many bytes of the log's budget, and each of its commands so many.
+	callBytes, orderBytes = 400, 1500
+)
+
+// Why a call fails, besides the reasons of a [script.Error].
+const (
+	notAllowed = "not_allowed"
+	overLimit  = "over_limit"
+	runaway    = "runaway"
+	unpaid     = "payment_refused"
+	unreadable = "unreadable"
+)
+
+func faultf(reason, format string, args ...any) *script.Error {
+	return &script.Error{Reason: reason, Message: fmt.Sprintf(format, args...)}
+}
+
+// call runs the script for an occasion, commits what it did or notes its failure, and goes on.
+func (r *runner) call(o occasion) {
+	const tries = 3
+	r.busy = true
+	r.ctx.Under(o.cause, func() { r.try(o, tries) })
+}
+
+func (r *runner) try(o occasion, tries int) {
+	if err := r.open(); err != nil {
+		r.fail(o, faultf(unreadable, "%v. Bring back the key, or start afresh with !game reset %s.", err, r.key))
+		return
+	}
+	t := newTurn(r.ctx, r.game, r.data, o)
+	t.revision, t.outline, t.lastOrder, t.backlog = r.revision, r.record().Outline, r.record().LastOrder, len(r.orders)
+	switch {
+	case o.fault != nil:
+		r.fail(o, o.fault)
+	case o.call != load && (r.program == nil || !t.outline.has(o.call)):
+		t.forget()
+		r.commit(t, tries) // a start, a stop or a result is noted all the same
+	default:
+		t.run(r.ctx, r.engine, r.program, func(fault *script.Error) {
+			r.keepLines(t)
+			if fault != nil {
+				r.fail(o, fault)
+			} else {
+				r.commit(t, tries)
+			}
+		})
+	}
+}
+
+// run has the engine make the call, and hands then its fault, or nil.
+func (t *turn) run(ctx feature.Context, engine script.Engine, p *script.Program, then func(*script.Error)) {
+	ctx.Ledger(func(ledger events.Ledger) {
+		t.look(ctx, ledger)
+		var err error
+		ctx.Go(engineTime, func(work context.Context) {
+			var output string
+			if output, err = engine.Call(work, p, t); err == nil {
+				err = t.finish(output)
+			}
+		}, func() {
+			fault, known := errors.AsType[*script.Error](err)
+			if err != nil && !known {
+				fault = faultf(script.Died, "the engine does not work: %v", err)
+			}
+			then(t.explain(fault))
+		})
+	})
+}
+
+func (r *runner) subject(o occasion, version string) Subject {
+	s := Subject{Game: r.key, Version: version, Call: o.call, Member: o.member, Done: o.done}
+	if o.private {
+		s.Member = 0
+	}
+	return s
+}
+
+// commit records a call's effects together, and then gives its commands.
+func (r *runner) commit(t *turn, tries int) {
+	o := t.occasion
+	switches := o.call == load || o.call == onStart || o.call == onStop
+	switch {
+	case !switches && !r.wanted:
+		r.end(o, errOff(r.key)) // it was disabled during the call
+		return
+	case !switches && o.done == 0 && t.patch.isEmpty() && t.orders == nil && t.moves == nil && r.record().Failures == 0:
+		r.end(o, nil)
+		return
+	}
+	r.stage(t.patch, func(change Change) {
+		if o.call == load {
+			r.ctx.Record(Loaded{r.key, t.game.Version, t.revision, t.outline, change})
+			r.data.apply(t.patch)
+			r.ctx.RenewOffers()
+			r.end(o, nil)
+			return
+		}
+		e := Called{Subject: r.subject(o, t.game.Version), Change: change, Timers: t.timersSet(), Orders: r.plan(t)}
+		if o.private {
+			e.Caller = r.ctx.Seal([]byte(strconv.Itoa(int(o.member))))
+		}
+		if t.moves == nil {
+			r.committed(t, r.ctx.Record(e))
+		} else {
+			r.pay(t, e, tries)
+		}
+	})
+}
+
+// pay commits a call with its payments. If a balance has changed since the script saw it, the call runs again.
+func (r *runner) pay(t *turn, e Called, tries int) {
+	cause := r.ctx.Record(Paying{e.Subject})
+	r.ctx.Under(cause, func() {
+		r.ctx.Pay(feature.Operation{Moves: t.moves, Memo: "game " + r.key, Events: []events.Data{e}}, func(receipt feature.Receipt) {
+			switch {
+			case receipt.Err == nil:
+				r.committed(t, cause)
+			case tries > 1:
+				r.try(t.occasion, tries-1)
+			default:
+				r.fail(t.occasion, faultf(unpaid, "%v", receipt.Err))
+			}
+		})
+	})
+}
+
+func (r *runner) committed(t *turn, cause feature.Cause) {
+	r.data.apply(t.patch)
+	r.spend(callBytes + orderBytes*len(t.orders))
+	r.take(t, cause)
+	r.end(t.occasion, nil)
+}
+
+// stage seals a patch. It records the start of a large one, a turn for each part, and hands then the rest.
+func (r *runner) stage(p patch, then func(Change)) {
+	if p.isEmpty() {
+		then(Change{})
+		return
+	}
+	c := Change{Patch: r.ctx.Seal(encode(p))}
+	r.spend(len(c.Patch.Box))
+	var next func()
+	next = func() {
+		if len(c.Patch.Box) <= maxPart {
+			then(c)
+			return
+		}
+		r.ctx.Record(Staged{r.key, c.Parts, c.Patch.Box[:maxPart]})
+		c.Patch.Box, c.Parts = c.Patch.Box[maxPart:], c.Parts+1
+		r.ctx.After(0, next)
+	}
+	next()
+}
+
+// spend counts bytes of the log against the game's budget.
+func (r *runner) spend(bytes int) {
+	now := r.ctx.Now()
+	r.rested = now.Add(r.budget.ReserveN(now, min(bytes, logBurst)).DelayFrom(now))
+	if r.rested.Sub(now) > time.Second {
+		r.report("It writes so much that I am slowing it down.")
+	}
+}
+
+// end follows every call. Once a game's patches take much more room than its data, they are replaced.
+func (r *runner) end(o occasion, err error) {
+	o.answer(err)
+	goOn := func() {
+		r.busy = false
+		r.work()
+	}
+	const slack = 256 << 10
+	if r.data == nil || r.record().Bytes < slack+8*r.data.bytes {
+		goOn()
+		return
+	}
+	r.ctx.Under(r.own(), func() {
+		r.stage(r.data.whole(), func(c Change) {
+			r.ctx.Record(Compacted{r.key, c})
+			goOn()
+		})
+	})
+}
+
+// fail notes a call that has no effect. Its timer is spent all the same, so that none goes off twice.
+func (r *runner) fail(o occasion, fault *script.Error) {
+	e := Failed{
+		Subject: r.subject(o, r.game.Version), Reason: fault.Reason, At: r.ctx.Now().UTC(),
+		File: fault.File, Line: fault.Line, Message: r.ctx.Seal(fmt.Appendf(nil, "%.1000s", fault.Message)),
+	}
+	if r.data != nil {
+		if p := (patch{Timers: spentTimers(r.data, o)}); !p.isEmpty() {
+			e.Patch = r.ctx.Seal(encode(p))
+			r.data.apply(p)
+		}
+	}
+	if o.call == onStop {
+		r.orders = nil
+	}
+	cause := r.ctx.Record(e)
+	r.spend(callBytes)
+	r.keepLine(o.call, fault.Error())
+	r.ctx.Logger().Warn("a game's call has failed, and changed nothing", "game", r.key, "call", o.call, "reason", e.Reason, "file", e.File, "line", e.Line)
+	if r.wanted && (o.call == load || r.record().Failures >= maxFailures) {
+		r.ctx.Under(cause, func() { r.disable(fault) })
+	} else if fault.Reason == runaway {
+		r.report("I have stopped a loop: " + fault.Message + ".")
+	}
+	r.end(o, feature.Refuse("game_failed", "That went wrong inside %s, and changed nothing. An admin can see why with !game show %s.", r.game.Name, r.key))
+}
+
+// spentTimers returns the timers that a call ends, whatever the script does.
+func spentTimers(d *data, o occasion) map[string]*timer {
+	spent := map[string]*timer{}
+	for id := range d.timers {
+		if o.call == onStop || id == o.timer && o.timer != "" {
+			spent[id] = nil
+		}
+	}
+	return spent
+}
+
+func (r *runner) disable(fault *script.Error) {
+	r.wanted = false
+	g, _ := feature.Get[world.Game](r.ctx.Definitions(), r.key) // it was wanted, so it exists
+	g.Disabled = true
+	cause := r.ctx.Cause()
+	cause.By = r.own().By
+	r.ctx.Under(cause, func() {
+		if _, err := r.ctx.Change(feature.Save(g)); err != nil {
+			r.ctx.Logger().Error("a failing game could not be disabled", "game", r.key, "error", err)
+		}
+		r.ctx.Logger().Warn("a game has been disabled, since it keeps failing", "game", r.key)
+		feature.TellAdmins(r.ctx, "I have disabled game %s, since it keeps failing: %.300s\nMend it, and then use !game enable %s.", r.key, fault, r.key)
+	})
+}

@@ -1,0 +1,197 @@
+package games
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/script"
+	"github.com/veratown-bot/veratown/actors/world"
+)
+
+type installation struct {
+	Game     json.RawMessage `arg:"game" help:"The game's definition, with its files."`
+	Set      json.RawMessage `arg:"set,option" help:"Values of its inputs, by key. A new version keeps those that are not given."`
+	At       *world.Offset   `arg:"at,option" help:"How far to shift its places and its map, as x,y. A new version stays where the last was."`
+	Revision *int            `arg:"revision,option" help:"The revision that you saw, or 0 for none. If there is another, nothing changes."`
+	DryRun   bool            `arg:"dry_run,flag" help:"Only check it, and show what it would add."`
+}
+
+// An offer is the result of "game add": what a game adds to the room, and what it may do.
+type offer struct {
+	world.Diff
+	Key     string `json:"key"`
+	Name    string `json:"name"`
+	Version string `json:"version"`
+	// Replaces is the version that was installed, and Revision its revision.
+	Replaces string   `json:"replaces,omitempty"`
+	Revision int      `json:"revision"`
+	May      []string `json:"may"`
+	// NewRights are those of May that the installed version lacks.
+	NewRights []string `json:"new_rights,omitempty"`
+	// Inputs has the value of each, and Commands how each is typed.
+	Inputs    map[string]string `json:"inputs"`
+	Commands  []string          `json:"commands"`
+	Outline   Outline           `json:"outline"`
+	At        world.Offset      `json:"at"`
+	Installed bool              `json:"installed"`
+}
+
+func (o offer) Text() feature.Text {
+	if o.Installed {
+		return feature.Textf("Installed game %s %s.", o.Key, o.Version)
+	}
+	return feature.Textf("Game %s %s can be installed.", o.Key, o.Version)
+}
+
+// definition returns the game as it will be saved, with what the owner has chosen for the last version.
+func (i installation) definition(in feature.Definitions) (g world.Game, err error) {
+	decoder := json.NewDecoder(bytes.NewReader(i.Game))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&g); err != nil {
+		return g, feature.Mistakef("That is no game: %v", err)
+	}
+	set := map[string]world.Value{}
+	maps.Copy(set, g.Set)
+	if old, err := feature.Get[world.Game](in, g.Key); err == nil {
+		g.At = old.At
+		for _, input := range g.Inputs {
+			if value, given := old.Set[input.Key]; given {
+				set[input.Key] = value
+			}
+		}
+	}
+	if i.Set != nil && json.Unmarshal(i.Set, &set) != nil {
+		return g, feature.Mistakef("The values of the inputs must be an object.")
+	}
+	if i.At != nil {
+		g.At = *i.At
+	}
+	g.Set = set
+	return g, nil
+}
+
+// add checks a whole game, its script too, and then saves it with all its parts in one change.
+func (f *games) add(ctx feature.Context, _ feature.Caller, args installation, done func(offer, error)) error {
+	g, err := args.definition(ctx.Definitions())
+	if err != nil {
+		return err
+	}
+	o := offerOf(ctx.Definitions(), g)
+	ctx.Run("world apply", map[string]any{"world": map[string]any{"games": []world.Game{g}}, "add": true, "dry_run": true}, func(diff json.RawMessage, err error) {
+		if err == nil {
+			err = json.Unmarshal(diff, &o.Diff)
+		}
+		if err != nil {
+			done(o, err)
+			return
+		}
+		f.read(ctx, g, func(outline Outline, fault *script.Error) {
+			o.Outline, o.Commands = outline, append(o.Commands, f.synopses(g.Key, outline)...)
+			o.Warnings = append(o.Warnings, takenWords(ctx.Definitions(), g.Key, outline)...)
+			switch {
+			case fault != nil:
+				done(o, &feature.Refusal{Reason: "bad_script", Text: fault.Error(), Details: map[string]any{"file": fault.File, "line": fault.Line}})
+			case args.DryRun:
+				done(o, nil)
+			default:
+				f.install(ctx, g, args.Revision, func(err error) {
+					o.Installed = true
+					done(o, err)
+				})
+			}
+		})
+	})
+	return nil
+}
+
+func offerOf(in feature.Definitions, g world.Game) offer {
+	o := offer{Key: g.Key, Name: g.Name, Version: g.Version, At: g.At, May: append([]string{}, g.May...), Inputs: map[string]string{}, Commands: []string{}}
+	for _, input := range g.Inputs {
+		o.Inputs[input.Key] = g.Value(input)
+	}
+	if found, revision := in.Find(g.Kind(), g.Key); found != nil {
+		old := found.(world.Game)
+		o.Replaces, o.Revision = old.Version, revision
+		o.NewRights = slices.DeleteFunc(slices.Clone(g.May), old.Allows)
+	}
+	return o
+}
+
+// read runs a game's script with no data, only to learn its outline.
+func (f *games) read(ctx feature.Context, g world.Game, then func(Outline, *script.Error)) {
+	if len(g.Files) == 0 {
+		then(Outline{}, nil)
+		return
+	}
+	t := newTurn(ctx, g, newData(), occasion{call: load})
+	t.run(ctx, f.engine, programOf(ctx.Definitions(), g), func(fault *script.Error) { then(t.outline, fault) })
+}
+
+// takenWords warns of each command of a game that a built-in command or an alias comes before.
+func takenWords(in feature.Definitions, key string, o Outline) (warnings []string) {
+	for _, c := range o.Commands {
+		word := strings.ToLower(c.Name)
+		if world.WordOwner(in, word) != "" {
+			warnings = append(warnings, "Warning: !"+word+" is taken, so members have to type !"+key+" "+word+".")
+		}
+	}
+	return warnings
+}
+
+// install saves a game, and calls then once it has started. One that is new to the room
+// gets nothing that a removed game with its key has left.
+func (f *games) install(ctx feature.Context, g world.Game, seen *int, then func(error)) {
+	old, _ := ctx.Definitions().Find(g.Kind(), g.Key)
+	r := f.runners[g.Key]
+	if r != nil { // it must not start on the old data before they are cleared
+		r.paused = true
+	}
+	edit := feature.Save(g)
+	edit.Seen = seen
+	_, err := ctx.Change(edit)
+	if err == nil && old == nil {
+		resetVariables(ctx, g)
+		if r != nil {
+			r.resets = append(r.resets, func() {})
+		}
+	}
+	if r != nil {
+		r.paused = false
+		r.work()
+	}
+	if r = f.runners[g.Key]; err != nil || r == nil {
+		then(err)
+		return
+	}
+	r.whenIdle(func() {
+		if now, _ := feature.Get[world.Game](ctx.Definitions(), g.Key); now.Disabled && !g.Disabled {
+			shown, _ := f.show(ctx, feature.Caller{}, oneGame{now})
+			err = feature.Refuse("game_failed", "The game is installed, but failed as it started, so I have disabled it.\n%s", shown.text)
+		}
+		then(err)
+	})
+}
+
+// remove switches a game off first, so that its "on.stop" still has the game's places.
+func (f *games) remove(ctx feature.Context, _ feature.Caller, args oneGame, done func(feature.Text, error)) error {
+	g := args.Game
+	remove := func() {
+		warnings, err := ctx.Change(feature.Remove(g))
+		done(feature.Textf("Removed game %s.%s", g.Key, warnings), err)
+	}
+	r := f.runners[g.Key]
+	if r == nil || !r.record().On || !r.record().Outline.has(onStop) || ctx.Room() == nil {
+		remove()
+		return nil
+	}
+	g.Disabled = true
+	if _, err := ctx.Change(feature.Save(g)); err != nil {
+		return err
+	}
+	r.whenIdle(remove)
+	return nil
+}

@@ -1,0 +1,158 @@
+package games
+
+import (
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/bc"
+)
+
+// unknownOutcome is the reason that a script gets for a command which a crash has cut short.
+const unknownOutcome = "unknown"
+
+// An outbox holds a game's commands, oldest first, from their call's commit to their end.
+type outbox struct{ orders []*order }
+
+type order struct {
+	Order
+	arguments
+	cause feature.Cause
+	// running is set while it is given, and tries counts how often it has been.
+	running bool
+	tries   int
+}
+
+// arguments are the part of an order that is sealed.
+type arguments struct {
+	Values map[string]any `json:"values"`
+	// Member, unless 0, is the one whose other commands it waits for.
+	Member bc.MemberNumber `json:"member,omitempty"`
+	// Secret keeps whom it tells out of the log.
+	Secret bool `json:"secret,omitempty"`
+}
+
+// plan says which of a call's commands have to wait, and returns them as they are logged.
+func (r *runner) plan(t *turn) (logged []Order) {
+	taken := map[bc.MemberNumber]bool{}
+	if t.call != onStop {
+		for _, o := range r.orders {
+			taken[o.Member] = true
+		}
+	}
+	for _, o := range t.orders {
+		o.Waits, taken[o.Member] = o.Member != 0 && taken[o.Member] || r.ctx.Room() == nil, true
+		if o.Waits || o.Repeatable {
+			o.Args = r.ctx.Seal(encode(o.arguments))
+		}
+		logged = append(logged, o.Order)
+	}
+	return logged
+}
+
+// take gives the commands of a call that has just been committed.
+func (r *runner) take(t *turn, cause feature.Cause) {
+	if t.call == onStop {
+		r.orders = nil
+	}
+	for _, o := range t.orders {
+		o.cause = cause
+		r.orders = append(r.orders, o)
+	}
+	r.give()
+}
+
+// resume takes up what the last run has left in the outbox.
+func (r *runner) resume() {
+	r.ctx.Under(r.own(), func() {
+		for _, e := range slices.Clone(r.record().Outbox) {
+			o := &order{Order: e.Order, cause: r.own()}
+			text, err := r.ctx.Open(e.Args)
+			switch {
+			case e.Ended:
+				r.mail = append(r.mail, r.resultOf(o, e.Reason))
+			case (e.Waits || e.Repeatable) && err == nil && json.Unmarshal(text, &o.arguments) == nil:
+				r.orders = append(r.orders, o)
+			default:
+				r.finish(o, unknownOutcome)
+			}
+		}
+	})
+}
+
+// give begins each command whose member has no earlier one.
+func (r *runner) give() {
+	if r.ctx.Room() == nil {
+		return
+	}
+	held := r.ctx.Status().LogDown || !r.wanted && r.record().On
+	taken := map[bc.MemberNumber]bool{}
+	for _, o := range r.orders {
+		if !o.running && (!o.Waits || !held && !taken[o.Member]) {
+			r.begin(o)
+		}
+		taken[o.Member] = o.Member != 0
+	}
+}
+
+func (r *runner) begin(o *order) {
+	cause := o.cause
+	if o.Waits {
+		r.ctx.Under(cause, func() { cause = r.ctx.Record(Gave{r.key, o.ID}) })
+	}
+	o.Waits, o.running, o.tries = false, true, o.tries+1
+	cause.By, cause.Sealed = r.own().By, o.Secret
+	r.ctx.Under(cause, func() {
+		r.ctx.Run(o.Command, o.Values, func(_ json.RawMessage, err error) {
+			r.ended(o, err)
+			r.work()
+		})
+	})
+}
+
+func (r *runner) ended(o *order, err error) {
+	const maxTries = 5
+	reason := ""
+	if refusal, refused := errors.AsType[*feature.Refusal](err); refused {
+		reason = refusal.Reason
+	} else if err != nil {
+		reason = "failed"
+	}
+	o.running = false
+	cutOff := reason == feature.Disconnected || reason == feature.Restarted || reason == "log_down"
+	if cutOff && o.Repeatable && o.tries < maxTries {
+		return
+	}
+	r.orders = slices.DeleteFunc(r.orders, func(other *order) bool { return other == o })
+	if err != nil {
+		r.keepLine(o.Command, err.Error())
+	}
+	if reason == feature.QueueFull || reason == feature.Expired {
+		r.report("One of its commands, " + o.Command + ", was dropped, as I had too much to send.")
+	}
+	r.finish(o, reason)
+}
+
+// finish records a command's end if the log has it as open, and lets the script know if it wants to.
+func (r *runner) finish(o *order, reason string) {
+	if r.record().find(o.ID) < 0 {
+		return
+	}
+	cause := r.ctx.Record(Finished{r.key, o.ID, reason})
+	if o.Watched {
+		r.ctx.Under(cause, func() { r.mail = append(r.mail, r.resultOf(o, reason)) })
+	}
+}
+
+func (r *runner) resultOf(o *order, reason string) occasion {
+	event := map[string]any{"id": o.ID, "command": o.Command, "ok": reason == "", "reason": nil}
+	if reason != "" {
+		event["reason"] = reason
+	}
+	result := occasion{call: onDone, event: event, done: o.ID, cause: r.ctx.Cause(), at: r.ctx.Now()}
+	if r.rounds.add(result.cause, 0, result.at) > maxResults {
+		result.fault = faultf(runaway, "on.done keeps giving commands, over %d from one cause", maxResults)
+	}
+	return result
+}

@@ -1,0 +1,158 @@
+package games
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/world"
+	"github.com/veratown-bot/veratown/events"
+)
+
+// maxRemoved is how many removed games keep their data, for an undo.
+const maxRemoved = 20
+
+type state struct {
+	Games map[string]*record `json:"games,omitempty"`
+	// Removed has the keys of the games that are gone, oldest first.
+	Removed []string `json:"removed,omitempty"`
+}
+
+// A record is what the log says of one game. A fold has no key, so the data stay sealed in it.
+type record struct {
+	// Revision is that of the definition whose script has this Outline.
+	Revision int     `json:"revision,omitempty"`
+	Outline  Outline `json:"outline,omitzero"`
+	// On is set from its "on.start" to its "on.stop".
+	On bool `json:"on,omitempty"`
+
+	// Patches add up to its data. Staged are the first parts of the next.
+	Patches []events.Sealed `json:"patches,omitempty"`
+	Bytes   int             `json:"bytes,omitempty"` // of the patches
+	Staged  [][]byte        `json:"staged,omitempty"`
+
+	// Outbox holds the commands for which something is left to do.
+	Outbox    []entry `json:"outbox,omitempty"`
+	LastOrder int     `json:"last_order,omitempty"`
+
+	// Failures counts those in a row, and Failure is the last of all.
+	Failures int     `json:"failures,omitempty"`
+	Failure  *Failed `json:"failure,omitempty"`
+}
+
+// An entry is a command in an outbox. Once it has Ended, it waits for "on.done".
+type entry struct {
+	Order
+	Ended  bool   `json:"ended,omitempty"`
+	Reason string `json:"reason,omitempty"`
+}
+
+// of returns a copy of a game's record, which is empty if there is none.
+func (s *state) of(key string) record {
+	if r := s.Games[key]; r != nil {
+		return *r
+	}
+	return record{}
+}
+
+func (s *state) edit(key string) *record {
+	if s.Games == nil {
+		s.Games = map[string]*record{}
+	}
+	if s.Games[key] == nil {
+		s.Games[key] = &record{}
+	}
+	return s.Games[key]
+}
+
+func (s *state) Evolve(d events.Data) {
+	switch e := d.(type) {
+	case Loaded:
+		r := s.edit(e.Game)
+		r.Revision, r.Outline, r.Failures = e.Revision, e.Outline, 0
+		r.patch(e.Change)
+	case Called:
+		r := s.edit(e.Game)
+		r.end(e.Subject, e.Change)
+		r.On, r.Failures = e.Call != onStop, 0
+		for _, o := range e.Orders {
+			r.LastOrder = o.ID
+			if o.Waits || o.Repeatable || o.Watched {
+				r.Outbox = append(r.Outbox, entry{Order: o})
+			}
+		}
+	case Failed:
+		r := s.edit(e.Game)
+		r.end(e.Subject, e.Change)
+		e.Change = Change{}
+		r.Failure, r.Failures = &e, r.Failures+1
+	case Gave:
+		s.edit(e.Game).update(e.Order, func(o *entry) bool {
+			o.Waits = false
+			return o.Repeatable || o.Watched
+		})
+	case Finished:
+		s.edit(e.Game).update(e.Order, func(o *entry) bool {
+			o.Ended, o.Reason, o.Args = true, e.Reason, events.Sealed{}
+			return o.Watched
+		})
+	case Staged:
+		r := s.edit(e.Game)
+		r.Staged = append(r.Staged[:e.Index], e.Part)
+	case Compacted:
+		r := s.edit(e.Game)
+		r.Patches, r.Bytes = nil, 0
+		r.patch(e.Change)
+	case Cleared:
+		// The numbers of commands go on, since an earlier one may still be under way.
+		*s.edit(e.Game) = record{LastOrder: s.of(e.Game).LastOrder}
+	case feature.Saved:
+		s.Removed = slices.DeleteFunc(s.Removed, func(key string) bool { return key == e.Definition.(world.Game).Key })
+	case feature.Removed:
+		s.Removed = append(s.Removed, e.Key)
+		if len(s.Removed) > maxRemoved {
+			delete(s.Games, s.Removed[0])
+			s.Removed = s.Removed[1:]
+		}
+	}
+}
+
+// end does what follows a call, whether or not it has failed.
+func (r *record) end(s Subject, c Change) {
+	r.patch(c)
+	r.update(s.Done, func(*entry) bool { return false })
+	if s.Call == onStop {
+		r.On, r.Outbox = false, nil
+	}
+}
+
+func (r *record) patch(c Change) {
+	if c.Patch.Box != nil {
+		c.Patch.Box = append(slices.Concat(r.Staged[:c.Parts]...), c.Patch.Box...)
+		r.Patches, r.Bytes = append(r.Patches, c.Patch), r.Bytes+len(c.Patch.Box)
+	}
+	r.Staged = nil
+}
+
+// update changes a command in the outbox, and drops it unless keep returns true.
+func (r *record) update(id int, keep func(*entry) bool) {
+	if i := r.find(id); i >= 0 && !keep(&r.Outbox[i]) {
+		r.Outbox = slices.Delete(r.Outbox, i, i+1)
+	}
+}
+
+func (r record) find(id int) int {
+	return slices.IndexFunc(r.Outbox, func(o entry) bool { return o.ID == id })
+}
+
+// OpenGame returns a game's data as JSON. It is for the command line, which folds the log by itself.
+func (s *state) OpenGame(key *events.Key, game string) (json.RawMessage, error) {
+	if s.Games[game] == nil {
+		return nil, feature.Refuse("unknown_game", "No game with the key %s has stored anything.", feature.Quote(game))
+	}
+	d, err := openData(s.of(game).Patches, key.Open)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(d.shown())
+}

@@ -1,0 +1,150 @@
+package games
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/bc"
+)
+
+// One call can give so many commands, of so many bytes together, and a game can have so many that have not ended.
+const maxOrders, maxOrderBytes, maxBacklog = 100, 100 << 10, 500
+
+// A value is what a script has put into a template of g.do.
+type value struct {
+	Text string
+	// Member is set for a member, whose Text is their name, and for a number that could be one's.
+	Member   bc.MemberNumber
+	IsMember bool
+}
+
+// A template becomes a line with a slot for each value, so that no value is ever read as words.
+// A member's slot has an "@" before it, by which some commands tell a member from a text.
+var slot = regexp.MustCompile(`\{\{|@\{m\d+\}|\{v\d+\}`)
+
+func lineOf(words []string, values []value) string {
+	var line strings.Builder
+	for i, word := range words {
+		line.WriteString(strings.ReplaceAll(word, "{", "{{"))
+		startsWord := strings.TrimRightFunc(word, unicode.IsSpace) != word
+		switch {
+		case i >= len(values):
+		case values[i].IsMember && startsWord:
+			fmt.Fprintf(&line, "@{m%d}", i)
+		default:
+			fmt.Fprintf(&line, "{v%d}", i)
+		}
+	}
+	return line.String()
+}
+
+// filler returns what puts values into the slots of an argument.
+func filler(values []value) func(feature.Parameter, string) string {
+	return func(p feature.Parameter, text string) string {
+		return slot.ReplaceAllStringFunc(text, func(found string) string {
+			i, err := strconv.Atoi(strings.Trim(found, "@{mv}"))
+			switch {
+			case err != nil || i >= len(values):
+				return found[1:]
+			case p.Type == "member" && values[i].Member != 0:
+				return strconv.Itoa(int(values[i].Member))
+			}
+			return values[i].Text
+		})
+	}
+}
+
+// do adds the command of a template, and returns its number.
+func (t *turn) do(q question) (any, error) {
+	size := 0
+	for _, word := range q.Words {
+		size += len(word) + 1
+	}
+	if size > maxOrderBytes {
+		return nil, faultf(overLimit, "the commands of one call can take %d KiB", maxOrderBytes>>10)
+	}
+	o, err := t.read(q.Words, q.Values)
+	// Where a member may be left out, as in "var set", a number is one only if it fits no other way.
+	if i := slices.IndexFunc(q.Values, func(v value) bool { return v.Member != 0 }); err != nil && i >= 0 && !q.Values[i].IsMember {
+		q.Values[i].IsMember = true
+		if again, againErr := t.read(q.Words, q.Values); againErr == nil {
+			o, err = again, nil
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	o.Watched = t.outline.has(onDone) && t.call != onStop
+	return t.add(o)
+}
+
+func (t *turn) read(words []string, values []value) (*order, error) {
+	line, err := feature.ParseLine(t.own, lineOf(words, values))
+	if refusal, refused := errors.AsType[*feature.Refusal](err); refused {
+		text := filler(values)(feature.Parameter{}, refusal.Text)
+		if refusal.Reason == "not_scriptable" {
+			return nil, faultf(notAllowed, "%s", strings.Replace(text, "can't be a step", "can't be given by a game", 1))
+		}
+		return nil, errors.New(text)
+	}
+	if !t.game.Allows(line.Command) {
+		return nil, forbidden(line.Command)
+	}
+	fill := filler(values)
+	if err := line.Check(t.own, func(p feature.Parameter, text string) (string, bool) { return fill(p, text), true }); err != nil {
+		return nil, fmt.Errorf("%w Write it like: %s %s", err, line.Command, line.Usage)
+	}
+	o := &order{Order: Order{Command: line.Command, Repeatable: line.Traits&feature.Repeatable != 0}}
+	o.Values = line.Args(func(p feature.Parameter, text string) string {
+		text = fill(p, text)
+		if n, err := strconv.Atoi(strings.TrimLeft(text, "@#")); err == nil && p.Type == "member" {
+			o.Member = cmp.Or(o.Member, bc.MemberNumber(n))
+		}
+		return text
+	})
+	return o, nil
+}
+
+// say adds the command for g.say, or with a member for g.tell.
+func (t *turn) say(q question) (any, error) {
+	text := q.Text
+	if len(q.Texts) > 0 {
+		first := slices.Min(slices.Collect(maps.Keys(q.Texts)))
+		text = cmp.Or(q.Texts[t.language(q.Member)], q.Texts[t.language(0)], q.Texts["en"], q.Texts[first])
+	}
+	if strings.TrimSpace(text) == "" {
+		return nil, nil
+	}
+	words, values := []string{"say ", ""}, []value{{Text: text}}
+	if q.Member != 0 {
+		words, values = []string{"tell ", " ", ""}, []value{{Member: q.Member, IsMember: true}, {Text: text}}
+	}
+	o, err := t.read(words, values)
+	if err != nil {
+		return nil, err
+	}
+	return t.add(o)
+}
+
+func (t *turn) add(o *order) (any, error) {
+	o.ID, o.Secret = t.lastOrder+len(t.orders)+1, t.outline.hasSecrets()
+	t.orderBytes += len(encode(o.Values))
+	switch {
+	case len(t.orders) >= maxOrders:
+		return nil, faultf(overLimit, "one call can give %d commands and messages", maxOrders)
+	case t.orderBytes > maxOrderBytes:
+		return nil, faultf(overLimit, "the commands of one call can take %d KiB", maxOrderBytes>>10)
+	case t.backlog+len(t.orders) >= maxBacklog:
+		return nil, faultf(overLimit, "a game can have %d commands and messages that wait", maxBacklog)
+	}
+	t.orders = append(t.orders, o)
+	return o.ID, nil
+}
