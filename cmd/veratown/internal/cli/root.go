@@ -43,6 +43,7 @@ func commands() []*cobra.Command {
 		newRoomCommand(),
 		newMapCommand(),
 		newWorldCommand(),
+		newGameCommand(),
 		newImportPeerCommand(),
 		newRebuildCommand(),
 		newVersionCommand(),

@@ -24,7 +24,8 @@ const maxDocumentSize = 128 << 20
 // A Document is a YAML file other than the configuration, read by the same rules.
 type Document struct {
 	d     draft
-	lines lines // by path
+	lines lines        // by path
+	top   []*yaml.Node // its keys and their values, in turn
 	// lastText holds the characters of the line that was last looked at, which is lastLine.
 	lastLine int
 	lastText []rune
@@ -39,22 +40,40 @@ func ReadDocument(kind, path string, dst any) (*Document, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	doc := &Document{d: draft{file: path, kind: kind}, lines: lines{}}
-	if root, ok := doc.d.parse(text); ok {
-		v := reflect.ValueOf(dst).Elem()
-		doc.d.readMapping(root, doc.fields(v, ""))
-		for pair := range slices.Chunk(root.Content, 2) {
-			key := strings.ToLower(pair[0].Value)
-			switch kind := members(v)[key].Kind(); {
-			case !isNull(follow(pair[1])):
-			case kind == reflect.Slice:
-				doc.d.problemf(pair[0].Line, `nothing follows %q; write "%[1]s: []" to have none, or remove the line to leave them alone`, key)
-			case kind == reflect.Pointer:
-				doc.d.problemf(pair[0].Line, "nothing follows %q; give it a value, or remove the line to leave it alone", key)
-			}
+	doc := ParseDocument(kind, path, text, dst, nil)
+	for pair := range slices.Chunk(doc.top, 2) {
+		key := strings.ToLower(pair[0].Value)
+		switch kind := members(reflect.ValueOf(dst).Elem())[key].Kind(); {
+		case !isNull(follow(pair[1])):
+		case kind == reflect.Slice:
+			doc.d.problemf(pair[0].Line, `nothing follows %q; write "%[1]s: []" to have none, or remove the line to leave them alone`, key)
+		case kind == reflect.Pointer:
+			doc.d.problemf(pair[0].Line, "nothing follows %q; give it a value, or remove the line to leave it alone", key)
 		}
 	}
 	return doc, doc.Err()
+}
+
+// ParseDocument is [ReadDocument] for the text of a file with that name, in which a key with no
+// value is one that is left out. Refused has keys that may not stand at the top, each with the
+// reason. The problems are in [Document.Err].
+func ParseDocument(kind, name, text string, dst any, refused map[string]string) *Document {
+	doc := &Document{d: draft{file: name, kind: kind}, lines: lines{}}
+	root, ok := doc.d.parse(text)
+	if !ok {
+		return doc
+	}
+	for pair := range slices.Chunk(root.Content, 2) {
+		if key := strings.ToLower(pair[0].Value); refused[key] != "" {
+			doc.d.problemf(pair[0].Line, "%s: %s", key, refused[key])
+		} else {
+			doc.top = append(doc.top, pair...)
+		}
+	}
+	root.Content = doc.top
+	doc.findCutOff(root)
+	doc.d.readMapping(root, doc.fields(reflect.ValueOf(dst).Elem(), ""))
+	return doc
 }
 
 // Problemf notes a problem with the value at a path such as "doors/2". For the
@@ -130,11 +149,7 @@ func (doc *Document) set(v reflect.Value, n *yaml.Node, path string) error {
 	}
 	switch v.Kind() {
 	case reflect.Struct:
-		for pair := range slices.Chunk(n.Content, 2) {
-			if n.Kind == yaml.MappingNode && isNull(pair[1]) && gluedComment.MatchString(pair[0].LineComment) {
-				doc.d.problemf(pair[0].Line, "%.40s: %v", pair[0].Value, errCutOff)
-			}
-		}
+		doc.findCutOff(n)
 		return doc.d.section(doc.fields(v, path))(n)
 	case reflect.Slice:
 		if v.Type().Elem().Kind() == reflect.Uint8 && n.Kind == yaml.ScalarNode { // JSON has bytes as base64
@@ -153,13 +168,20 @@ func (doc *Document) set(v reflect.Value, n *yaml.Node, path string) error {
 	return setScalar(v, s)
 }
 
+// findCutOff reports each key of a mapping whose whole value was taken for a comment.
+func (doc *Document) findCutOff(n *yaml.Node) {
+	for pair := range slices.Chunk(n.Content, 2) {
+		if n.Kind == yaml.MappingNode && isNull(pair[1]) && gluedComment.MatchString(pair[0].LineComment) {
+			doc.d.problemf(pair[0].Line, "%.40s: %v", pair[0].Value, errCutOff)
+		}
+	}
+}
+
 func (doc *Document) setList(v reflect.Value, n *yaml.Node, path string) error {
 	v.Set(reflect.MakeSlice(v.Type(), len(items(n)), len(items(n))))
 	var problems itemErrors
 	for i, item := range items(n) {
-		if err := doc.set(v.Index(i), item, path+"/"+strconv.Itoa(i)); err != nil {
-			problems = append(problems, problem{item.Line, err.Error()})
-		}
+		problems = append(problems, problemsOf(item.Line, doc.set(v.Index(i), item, path+"/"+strconv.Itoa(i)))...)
 	}
 	if problems != nil {
 		return problems
@@ -173,16 +195,29 @@ func (doc *Document) setMap(v reflect.Value, n *yaml.Node, path string) error {
 		return errors.New(`want indented lines of "name: value"`)
 	}
 	v.Set(reflect.MakeMap(v.Type()))
+	var problems itemErrors
 	for pair := range slices.Chunk(n.Content, 2) {
 		key, value := reflect.New(v.Type().Key()).Elem(), reflect.New(v.Type().Elem()).Elem()
-		if err := errors.Join(doc.set(key, pair[0], path+"/"), doc.set(value, pair[1], path+"/"+pair[0].Value)); err != nil {
-			return err
-		} else if v.MapIndex(key).IsValid() {
-			return fmt.Errorf("%.40q is set twice; keep one of the two", pair[0].Value)
+		err := errors.Join(doc.set(key, pair[0], path+"/"), doc.set(value, pair[1], path+"/"+pair[0].Value))
+		if err == nil && v.MapIndex(key).IsValid() {
+			err = fmt.Errorf("%.40q is set twice; keep one of the two", pair[0].Value)
 		}
+		problems = append(problems, problemsOf(pair[0].Line, err)...)
 		v.SetMapIndex(key, value)
 	}
+	if problems != nil {
+		return problems
+	}
 	return nil
+}
+
+// problemsOf returns those of a value on that line, unless its items have lines of their own.
+func problemsOf(line int, err error) itemErrors {
+	problems, ok := errors.AsType[itemErrors](err)
+	if !ok && err != nil {
+		return itemErrors{{line, err.Error()}}
+	}
+	return problems
 }
 
 // setFree reads a value whose shape is not ours to check, as YAML types it.

@@ -50,6 +50,11 @@ func ReadText(path string, limit int) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	return DecodeText(data)
+}
+
+// DecodeText returns the text of a file in UTF-8 or, after a byte order mark, UTF-16.
+func DecodeText(data []byte) (string, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return string(text), err
 }

@@ -210,11 +210,7 @@ type itemErrors []problem
 func (itemErrors) Error() string { return "bad items" }
 
 func (d *draft) valueProblem(key string, line int, err error) {
-	problems, ok := errors.AsType[itemErrors](err)
-	if !ok {
-		problems = itemErrors{{line, err.Error()}}
-	}
-	for _, p := range problems {
+	for _, p := range problemsOf(line, err) {
 		d.problemf(p.line, "%s: %s", key, p.text)
 	}
 }

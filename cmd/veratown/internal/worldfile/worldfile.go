@@ -124,7 +124,7 @@ func Read(path string, extra ...func() feature.Feature) (*File, error) {
 			}
 		}
 	}
-	f.requireTriggers()
+	RequireTriggers(doc, f.Sections["rules"])
 	if text := v.FieldByName("Map").Interface().(*mapText); text != nil {
 		f.Map = text.m
 	}
@@ -139,13 +139,13 @@ func Read(path string, extra ...func() feature.Feature) (*File, error) {
 	return f, f.Err()
 }
 
-// requireTriggers refuses a rule that has steps and no trigger. In chat that is short for
-// entering the location with the rule's key, but in a file it is likelier a lost line.
-func (f *File) requireTriggers() {
-	for i, rule := range gjson.ParseBytes(f.Sections["rules"]).Array() {
+// RequireTriggers refuses each of a file's rules that has steps and no trigger. In chat that is
+// short for entering the location with the rule's key, but in a file it is likelier a lost line.
+func RequireTriggers(doc *config.Document, rules json.RawMessage) {
+	for i, rule := range gjson.ParseBytes(rules).Array() {
 		has := func(key string) bool { return rule.Get(key).Exists() }
 		if has("do") && !slices.ContainsFunc(triggerKeys, has) {
-			f.Problemf("rules/"+strconv.Itoa(i), `rule %.40s has no trigger; give it "on", such as "on: enter hall", or "while"`, rule.Get("key").Str)
+			doc.Problemf("rules/"+strconv.Itoa(i), `rule %.40s has no trigger; give it "on", such as "on: enter hall", or "while"`, rule.Get("key").Str)
 		}
 	}
 }
