@@ -27,6 +27,14 @@ func Object(facts *grid.Facts, name string) (uint16, error) {
 	return 0, feature.Refuse("unknown_object", "I know no object %s.", feature.Quote(name))
 }
 
+// ObjectOrNone is like [Object], and reads "none" as [grid.NoObject].
+func ObjectOrNone(facts *grid.Facts, name string) (uint16, error) {
+	if strings.EqualFold(name, "none") {
+		return grid.NoObject, nil
+	}
+	return Object(facts, name)
+}
+
 // Floor is like [Object] for what a tile is made of: a floor, a wall or water.
 func Floor(facts *grid.Facts, name string) (uint16, error) {
 	name = strings.TrimSpace(name)

@@ -1,8 +1,6 @@
 package scenery
 
 import (
-	"strings"
-
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc/grid"
@@ -39,11 +37,8 @@ func (f *floorID) Read(ctx feature.Context, _ feature.Caller, value string) erro
 
 type objectID uint16
 
-func (o *objectID) Read(ctx feature.Context, _ feature.Caller, value string) (err error) {
-	id := grid.NoObject
-	if !strings.EqualFold(value, "none") {
-		id, err = world.Object(ctx.Definitions().Facts(), value)
-	}
+func (o *objectID) Read(ctx feature.Context, _ feature.Caller, value string) error {
+	id, err := world.ObjectOrNone(ctx.Definitions().Facts(), value)
 	*o = objectID(id)
 	return err
 }
