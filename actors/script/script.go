@@ -70,7 +70,22 @@ func (e *Error) Error() string {
 }
 
 // A Tracer is an [Engine] that is told each line of a game's trace as it comes, for an author to read.
-// From is the handler that has logged the line or has failed, or the command that has failed.
 type Tracer interface {
-	Trace(game, from, text string)
+	Trace(Line)
 }
+
+// A Line is one of a game's trace.
+type Line struct {
+	Game, Kind string
+	// From is the handler, or the command that has failed.
+	From, Text string
+}
+
+// The kinds of [Line].
+const (
+	Logged        = "log"
+	CallFailed    = "error"
+	CommandFailed = "failed"
+)
+
+func (l Line) String() string { return l.Kind + " " + l.From + ": " + l.Text }

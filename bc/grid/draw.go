@@ -24,13 +24,15 @@ type DrawOptions struct {
 	Route  []Point
 	Marks  []Mark // drawn over the route; on a shared tile the last one shows
 	Show   Region // tiles that the crop must keep
+	Only   Region // if not empty, the crop is the rectangle around these tiles
 	Color  bool   // use ANSI escapes for 256 colours
 	Legend bool   // explain the symbols that appear, below the map
 }
 
 // Draw writes m for a terminal, in one call to w, with two columns to a tile
 // and the coordinates along the top and left. It crops away the plain
-// surroundings, but never a mark, the route or opts.Show.
+// surroundings, but never a mark, the route or opts.Show, unless
+// opts.Only says where to crop.
 func Draw(w io.Writer, m *Map, f *Facts, opts DrawOptions) error {
 	var c canvas
 	for i := range c {
@@ -49,6 +51,9 @@ func Draw(w io.Writer, m *Map, f *Facts, opts DrawOptions) error {
 		keep.Add(mark.At)
 	}
 	nw, se := frame(keep)
+	if opts.Only != (Region{}) {
+		nw, se = opts.Only.bounds()
+	}
 
 	var b strings.Builder
 	b.WriteString(axis(nw.X, se.X, opts.Color))

@@ -47,8 +47,12 @@ type instance struct {
 }
 
 func newInstance(h *core, u *unit, sh *runtime.Scope, f feature.Feature) *instance {
+	random := sh.Env.Random
+	if sh.Env.RandomOf != nil {
+		random = sh.Env.RandomOf(f.Name)
+	}
 	return &instance{
-		Feature: f, host: h, unit: u, sh: sh, state: state{Of: f.State}, random: rand.New(source(sh.Env.Random)),
+		Feature: f, host: h, unit: u, sh: sh, state: state{Of: f.State}, random: rand.New(source(random)),
 		listeners: map[string][]func(events.Data){}, alarms: map[string]func(){},
 	}
 }

@@ -34,6 +34,8 @@ type Clock interface {
 type Runtime struct {
 	Clock  Clock
 	Random func() uint64
+	// RandomOf, if set, replaces Random for what the feature with that name draws.
+	RandomOf func(feature string) func() uint64
 	// Schedule runs a mailbox. If it is nil, each gets a goroutine.
 	Schedule func(func())
 	// Intercept, if set, is called after a core has handled a message. A panic

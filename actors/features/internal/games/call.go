@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"strconv"
 	"time"
 
@@ -20,6 +21,8 @@ const (
 	engineTime = time.Minute
 	// maxPart is how much of a patch goes into one event, so that each fits a commit.
 	maxPart = 400 << 10
+	// seedSize is how many numbers the prelude's generator starts from.
+	seedSize = 4
 	// A call counts so many bytes of the log's budget, and each of its commands so many.
 	callBytes, orderBytes = 400, 1500
 )
@@ -49,7 +52,7 @@ func (r *runner) try(o occasion, tries int) {
 		r.fail(o, faultf(unreadable, "%v. Bring back the key, or start afresh with !game reset %s.", err, r.key))
 		return
 	}
-	t := newTurn(r.ctx, r.game, r.data, o)
+	t := &turn{occasion: o, game: r.game, data: r.data, seed: r.nextSeed()}
 	t.revision, t.outline, t.lastOrder, t.backlog = r.revision, r.record().Outline, r.record().LastOrder, len(r.orders)
 	switch {
 	case o.fault != nil:
@@ -60,6 +63,9 @@ func (r *runner) try(o occasion, tries int) {
 	default:
 		t.run(r.ctx, r.engine, r.program, func(fault *script.Error) {
 			r.keepLines(t)
+			if t.drew || fault != nil {
+				r.seed = nil
+			}
 			if fault != nil {
 				r.fail(o, fault)
 			} else {
@@ -67,6 +73,15 @@ func (r *runner) try(o occasion, tries int) {
 			}
 		})
 	}
+}
+
+// nextSeed returns a seed from which no call has drawn. So in a test, calls that draw nothing
+// don't change what the others draw.
+func (r *runner) nextSeed() []int {
+	for len(r.seed) < seedSize {
+		r.seed = append(r.seed, r.ctx.Random(math.MaxInt32))
+	}
+	return r.seed
 }
 
 // run has the engine make the call, and hands then its fault, or nil.
@@ -220,7 +235,7 @@ func (r *runner) fail(o occasion, fault *script.Error) {
 	}
 	cause := r.ctx.Record(e)
 	r.spend(callBytes)
-	r.keepLine(o.call, fault.Error())
+	r.keepLine(script.CallFailed, o.call, fault.Error())
 	r.ctx.Logger().Warn("a game's call has failed, and changed nothing", "game", r.key, "call", o.call, "reason", e.Reason, "file", e.File, "line", e.Line)
 	if r.wanted && (o.call == load || r.record().Failures >= maxFailures) {
 		r.ctx.Under(cause, func() { r.disable(fault) })

@@ -127,7 +127,7 @@ func (f *games) read(ctx feature.Context, g world.Game, then func(Outline, *scri
 		then(Outline{}, nil)
 		return
 	}
-	t := newTurn(ctx, g, newData(), occasion{call: load})
+	t := &turn{occasion: occasion{call: load}, game: g, data: newData(), seed: make([]int, seedSize)}
 	t.run(ctx, f.engine, programOf(ctx.Definitions(), g), func(fault *script.Error) { then(t.outline, fault) })
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/script"
 	"github.com/veratown-bot/veratown/bc"
 )
 
@@ -126,7 +127,7 @@ func (r *runner) ended(o *order, err error) {
 	}
 	r.orders = slices.DeleteFunc(r.orders, func(other *order) bool { return other == o })
 	if err != nil {
-		r.keepLine(o.Command, err.Error())
+		r.keepLine(script.CommandFailed, o.Command, err.Error())
 	}
 	if reason == feature.QueueFull || reason == feature.Expired {
 		r.report("One of its commands, " + o.Command + ", was dropped, as I had too much to send.")

@@ -31,6 +31,7 @@
     const [a, b, c, d] = input.seed;
     const t = (a + b + d) | 0;
     input.seed = [b ^ (b >>> 9), (c + (c << 3)) | 0, (((c << 21) | (c >>> 11)) + t) | 0, (d + 1) | 0];
+    input.drew = true;
     return (t >>> 0) / 2 ** 32;
   };
 
@@ -279,6 +280,7 @@
   return (exported, text, asker) => {
     [game, input, town] = [exported, parse(text), asker];
     for (let i = 0; i < 12; i++) Math.random(); // mixes the seed
+    input.drew = false;
     if (input.call === "load") for (const line of early) log(line);
     const outline = input.call === "load" ? load() : handle();
     if (breach) throw breach;
@@ -287,6 +289,6 @@
     const changed = {};
     for (const [n, record] of records) if (isChanged(record)) changed[n] = plain(record.value, "a member's state");
     const now = state && plain(state.value, "g.state");
-    return stringify({ state: now === input.state ? undefined : now, members: changed, outline });
+    return stringify({ state: now === input.state ? undefined : now, members: changed, outline, drew: input.drew });
   };
 })

@@ -82,6 +82,7 @@ type runner struct {
 	budget, pace *rate.Limiter
 	reported     bool
 	rounds       rounds
+	seed         []int
 	outbox
 	// lines are the last that the script has logged.
 	lines []traceLine

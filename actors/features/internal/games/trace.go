@@ -22,14 +22,14 @@ type traceLine struct {
 
 func (r *runner) keepLines(t *turn) {
 	for _, line := range t.lines {
-		r.keepLine(t.call, line)
+		r.keepLine(script.Logged, t.call, line)
 	}
 }
 
-func (r *runner) keepLine(from, text string) {
+func (r *runner) keepLine(kind, from, text string) {
 	r.lines = append(r.lines[max(0, len(r.lines)+1-maxTrace):], traceLine{r.ctx.Now().UTC(), from, text})
 	if tracer, ok := r.engine.(script.Tracer); ok {
-		tracer.Trace(r.key, from, text)
+		tracer.Trace(script.Line{Game: r.key, Kind: kind, From: from, Text: text})
 	}
 }
 

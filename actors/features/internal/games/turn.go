@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"time"
@@ -52,7 +51,9 @@ type turn struct {
 	data     *data
 	// lastOrder is the number of the game's last command, and backlog how many have yet to end.
 	lastOrder, backlog int
-	seed               [4]int
+	// drew is set if the script has drawn from seed.
+	seed []int
+	drew bool
 	effects
 }
 
@@ -67,14 +68,6 @@ type effects struct {
 	lines []string
 	// breach is set once the script has asked for what it may not. It can't catch that.
 	breach *script.Error
-}
-
-func newTurn(ctx feature.Context, g world.Game, d *data, o occasion) *turn {
-	t := &turn{occasion: o, game: g, data: d}
-	for i := range t.seed {
-		t.seed[i] = ctx.Random(math.MaxInt32)
-	}
-	return t
 }
 
 // forget drops all that the script has asked for.
@@ -129,10 +122,12 @@ func (t *turn) finish(text string) error {
 		State   *string
 		Members map[bc.MemberNumber]string
 		Outline Outline
+		Drew    bool
 	}
 	if err := json.Unmarshal([]byte(text), &output); err != nil {
 		return faultf(script.Threw, "the game's export has a wrong form: a command's help is a text, and its args are a list of texts")
 	}
+	t.drew = output.Drew
 	valid := output.State == nil || json.Valid([]byte(*output.State))
 	if output.State != nil {
 		t.patch.State = diff(t.data.state, *output.State)
