@@ -54,10 +54,7 @@ such as a rule whose location is gone, is printed as disabled.
 		Args:    noArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return f.runExport(cmd) },
 	}
-	f.register(cmd, "read")
-	cmd.Flags().StringVar(&f.file, "from-file", "", "read `FILE`, an export or an archive, gzipped or not; - is standard input")
-	cmd.Flags().String("at", "", "as it was at `WHEN` (default: now)")
-	cmd.Flags().BoolVar(&f.utc, "utc", false, "read times in UTC")
+	f.registerPast(cmd)
 	cmd.Flags().BoolVar(&f.withMap, "map", false, "with the map that the bot last saw")
 	return cmd
 }
@@ -100,6 +97,14 @@ steps. Save it beside a world file, and make this the file's first line:
 			return err
 		},
 	}
+}
+
+// registerPast adds the flags that [worldFlags.openPast] reads.
+func (f *worldFlags) registerPast(cmd *cobra.Command) {
+	f.register(cmd, "read")
+	cmd.Flags().StringVar(&f.file, "from-file", "", "read `FILE`, an export or an archive, gzipped or not; - is standard input")
+	cmd.Flags().String("at", "", "as it was at `WHEN` (default: now)")
+	cmd.Flags().BoolVar(&f.utc, "utc", false, "read times in UTC")
 }
 
 // openPast returns the room as the log, or a file of it, has it at the moment that --at names.

@@ -51,8 +51,8 @@ var Do = Op[Command, Answer]{
 	},
 }
 
-// Call gives a room a typed command, waits for its end, and reads its value into result. The
-// error for a refusal is a [*feature.Refusal].
+// Call gives a room a typed command, waits for its end, and reads its value into result,
+// unless that is nil. The error for a refusal is a [*feature.Refusal].
 func Call(ctx context.Context, t Target, room, name string, args map[string]any, result any) error {
 	in := Command{Room: room, Command: name, Args: map[string]json.RawMessage{}, Wait: answerTime}
 	for name, value := range args {
@@ -68,6 +68,8 @@ func Call(ctx context.Context, t Target, room, name string, args map[string]any,
 		return answer.Refusal
 	case !answer.Done:
 		return errors.New(`the bot has not finished yet; "veratown events" shows whether it made the change`)
+	case result == nil:
+		return nil
 	default:
 		return json.Unmarshal(answer.Value, result)
 	}

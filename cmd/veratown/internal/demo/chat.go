@@ -5,6 +5,7 @@ import (
 	"unicode"
 
 	"github.com/veratown-bot/veratown/bc/bcsim"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/terminal"
 )
 
 // A style is the parameters of an ANSI colour sequence.
@@ -54,30 +55,12 @@ func (e entry) lines(width int, color bool) (lines []string) {
 		if i > 0 {
 			paragraph = indent + paragraph
 		}
-		lines = append(lines, wrap(inert(paragraph), width, indent+indent)...)
+		lines = append(lines, terminal.Wrap(inert(paragraph), width, indent+indent)...)
 	}
 	for i := range lines {
 		lines[i] = e.style.paint(lines[i], color)
 	}
 	return lines
-}
-
-// wrap breaks text at spaces where it can, and indents all lines but the first.
-func wrap(text string, width int, indent string) (lines []string) {
-	width = max(width, 2*len(indent)+2)
-	rest := []rune(text)
-	for len(rest) > width {
-		cut := width
-		for i := width; i > width/2; i-- {
-			if rest[i] == ' ' {
-				cut = i
-				break
-			}
-		}
-		lines = append(lines, string(rest[:cut]))
-		rest = []rune(indent + strings.TrimLeft(string(rest[cut:]), " "))
-	}
-	return append(lines, string(rest))
 }
 
 // inert replaces whatever could steer a terminal.
