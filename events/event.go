@@ -29,7 +29,7 @@ type Event struct {
 	Correlation string `json:"correlation"`
 	// Causation is the ID of the event that led to this one, if any did.
 	Causation string `json:"causation,omitempty"`
-	// By is "member:N", "token:NAME", "rule:KEY", "cli" or "system".
+	// By is "member:N", "token:NAME", "rule:KEY", "game:KEY", "sealed", "cli" or "system".
 	By string `json:"by"`
 	// Data is compact JSON, which backends keep byte for byte.
 	Data json.RawMessage `json:"data"`

@@ -10,6 +10,8 @@ import (
 const (
 	BySystem = "system"
 	ByCLI    = "cli"
+	// BySealed stands for a member who has given a private command.
+	BySealed = "sealed"
 )
 
 // ByMember returns the By of an event that member n caused.

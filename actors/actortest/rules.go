@@ -27,8 +27,11 @@ type rules struct {
 	reports map[report]bool
 	// unspent counts the requests of this process that no packet has used.
 	unspent int
-	recent  []time.Time
-	locks   locks
+	// A sealed message has one request for all its parts. Once there is one, long holds
+	// whether each member's last message was long enough to have a further part.
+	long   map[bc.MemberNumber]bool
+	recent []time.Time
+	locks  locks
 }
 
 type action struct {
@@ -91,10 +94,10 @@ func (r *rules) paced(sent []time.Time) {
 
 func (r *rules) written(s Sent) {
 	r.recent = append(r.recent, s.Time)
-	if text, ok := s.Whisper(); s.Event == "ChatRoomLeave" || ok && strings.HasPrefix(text, "I can't write my log") {
+	if text, ok := s.Whisper(); s.Event == "ChatRoomLeave" || ok && isNotice(text) {
 		return
 	}
-	if r.locks.written(s) {
+	if r.locks.written(s) || r.continues(s) {
 		return
 	}
 	if r.unspent--; r.unspent < 0 {
@@ -114,6 +117,22 @@ func (r *rules) written(s Sent) {
 		}
 		r.open[i].written = true
 	}
+}
+
+// isNotice reports whether a whisper is one of those that go out without a record.
+func isNotice(text string) bool {
+	return strings.HasPrefix(text, "I can't write my log") || strings.HasSuffix(text, "I won't say this again today.")
+}
+
+// continues reports whether s may be a later part of a sealed message.
+func (r *rules) continues(s Sent) bool {
+	const shortestCut = 900
+	if r.long == nil || s.Target() == 0 || s.get("Type").Str == "Hidden" {
+		return false
+	}
+	was := r.long[s.Target()]
+	r.long[s.Target()] = len(s.get("Content").Str) > shortestCut
+	return was
 }
 
 // ownMove checks an account's own position update, if that is a step of a route.
@@ -147,6 +166,9 @@ func (r *rules) logged(e events.Event, d events.Data) {
 		a := &action{ActionRequested: d}
 		r.actions[e.ID], r.open = a, append(r.open, a)
 		r.unspent++
+		if d.Summary == coreevent.SealedMessage && r.long == nil {
+			r.long = map[bc.MemberNumber]bool{}
+		}
 	case coreevent.ActionDispatched:
 		r.dispatched(r.openAction(e, d.Action), d)
 	case coreevent.ActionFinished:

@@ -19,6 +19,9 @@ type Action struct {
 	Kind    string
 	Target  bc.MemberNumber
 	Summary string
+	// Part counts from 1 the actions of a message for one member. Under a sealed [Cause],
+	// the log gets only the first, without its Target and Summary.
+	Part int
 
 	Class Class
 

@@ -120,7 +120,8 @@ type Cause struct {
 	Correlation string `json:"correlation,omitempty"`
 	Causation   string `json:"causation,omitempty"`
 	By          string `json:"by,omitempty"`
-	// Sealed keeps out of the log whom the bot tells anything under this cause.
+	// Sealed keeps out of the log whom the bot tells anything under this cause, and how much.
+	// A message for a member who has left is then sent all the same, and reaches nobody.
 	Sealed bool `json:"sealed,omitempty"`
 }
 

@@ -45,7 +45,7 @@ type Feature struct {
 	// Triggers are those that it fires: see [Context.Fire].
 	Triggers []Trigger
 	// Offers, if set, returns further commands that the room's definitions give it. Each is one
-	// word, and gives way to every other command and alias.
+	// word, and gives way to every other command and alias, unless its Game's key comes before it.
 	Offers func(Definitions) []Command
 	// Variable, if set, answers [Context.Variable].
 	Variable func(ctx Context, key string, n bc.MemberNumber) (value string, ok bool)

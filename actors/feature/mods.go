@@ -29,7 +29,7 @@ func SendEnvelope(ctx Context, to bc.MemberNumber, e mods.Envelope, then func(Ou
 	if err != nil {
 		return err
 	}
-	a := chatAction("mod.send", "send "+string(e.Op), to, func(*bc.Room) bc.ChatRoomChat { return chat })
+	a := chatAction("mod.send", "send "+string(e.Op), to, false, func(*bc.Room) bc.ChatRoomChat { return chat })
 	a.Class = Bulk
 	ctx.Do(a, then)
 	return nil

@@ -54,7 +54,7 @@ func (m Message) narration(ctx Context, part string) Action {
 		id = strconv.FormatInt(int64(ctx.Random(math.MaxInt32)), 36)
 		chat.Dictionary = append(chat.Dictionary, fmt.Appendf(nil, `{"Tag":"MsgId","MsgId":%q}`, id))
 	}
-	a := chatAction("say."+m.kind(), "send a message ["+m.kind()+"]", m.To, func(room *bc.Room) bc.ChatRoomChat {
+	a := chatAction("say."+m.kind(), "send a message ["+m.kind()+"]", m.To, ctx.Cause().Sealed, func(room *bc.Room) bc.ChatRoomChat {
 		switch {
 		case !room.HasMap(): // all are in range
 		case room.IsAdmin(room.Self):

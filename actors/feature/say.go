@@ -58,9 +58,12 @@ func Say(ctx Context, m Message, then func(Outcome)) error {
 	}
 	var result Outcome
 	open := len(parts)
-	for _, part := range parts {
+	for i, part := range parts {
 		a := m.action(ctx, part)
 		a.Class = m.Class
+		if m.To != Everyone {
+			a.Part = i + 1
+		}
 		ctx.Do(a, func(o Outcome) {
 			if result.Reason == "" {
 				result = o
@@ -190,7 +193,7 @@ func (m Message) action(ctx Context, part string) Action {
 		// The unseen character keeps the text from being taken for a key.
 		chat.Content, chat.Dictionary = "\u200c"+part[1:], eraseNotice
 	}
-	a := chatAction("say."+m.kind(), "send a message ["+m.kind()+"]", m.To, func(room *bc.Room) bc.ChatRoomChat {
+	a := chatAction("say."+m.kind(), "send a message ["+m.kind()+"]", m.To, ctx.Cause().Sealed, func(room *bc.Room) bc.ChatRoomChat {
 		// Without a map all are in range. Chat still needs its bracket, or a deafened
 		// member's client would garble it.
 		if !room.HasMap() && chat.Type == bc.Emote {
@@ -207,13 +210,14 @@ func (m Message) action(ctx Context, part string) Action {
 }
 
 // chatAction sends what compose makes for the newest room, to a member who is still in it, or to [Everyone].
-func chatAction(kind, summary string, to bc.MemberNumber, compose func(*bc.Room) bc.ChatRoomChat) Action {
+// A sealed message goes to one who has left too, since its failure would show the log whom it was for.
+func chatAction(kind, summary string, to bc.MemberNumber, sealed bool, compose func(*bc.Room) bc.ChatRoomChat) Action {
 	whom, target := "the room", bc.MemberNumber(0)
 	if to != Everyone {
 		whom, target = to.String(), to
 	}
 	return Action{Kind: kind, Target: target, Summary: summary + " to " + whom, Prepare: func(room *bc.Room) (bc.Request, error) {
-		if to != Everyone && room.Member(to) == nil {
+		if to != Everyone && !sealed && room.Member(to) == nil {
 			return nil, Refuse(TargetLeft, "%s is not in the room.", to)
 		}
 		chat := compose(room)

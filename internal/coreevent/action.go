@@ -29,6 +29,9 @@ type ActionRequested struct {
 	Awaits bool `json:"awaits,omitempty"`
 }
 
+// SealedMessage is the Summary of a message whose reader the log must not name. It has no Target.
+const SealedMessage = "send a message whose reader is sealed"
+
 // ActionDispatched records that the action's packet was written.
 type ActionDispatched struct {
 	Action string `json:"action"`

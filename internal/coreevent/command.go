@@ -9,7 +9,7 @@ import (
 // CommandReceived opens a command, which goes by this event's ID. It names the
 // command alone: what was typed after it is chat, and stays out of the log.
 type CommandReceived struct {
-	// Command is the registered name, such as "map walk".
+	// Command is the registered name, such as "map walk". A game's is its key and the word.
 	Command string `json:"command"`
 	// Channel is how it came, such as "whisper".
 	Channel string `json:"channel"`
@@ -24,6 +24,9 @@ const (
 	// ChannelTown is that of a feature or a helper.
 	ChannelTown = "town"
 )
+
+// ChannelSealed is the Channel of a private command, since a whisper or a beep could tell who gave it.
+const ChannelSealed = "sealed"
 
 // CommandRefused records that a command was not carried out.
 type CommandRefused struct {
@@ -40,6 +43,9 @@ func (e CommandReceived) Describe() string {
 	}
 	if e.Channel == ChannelTown {
 		return fmt.Sprintf("The town itself asked for %q.", e.Command)
+	}
+	if e.Channel == ChannelSealed {
+		return fmt.Sprintf("A member gave the private command !%s. Who that was is sealed.", e.Command)
 	}
 	who := "A member"
 	if e.Admin {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 
@@ -19,6 +20,17 @@ type Entry struct {
 
 // Synopsis returns the command as help shows it.
 func (e Entry) Synopsis() string { return strings.TrimSpace("!" + e.Name + " " + e.Usage) }
+
+// InFull returns a game's command with the game's key before its word, and any other as it is.
+func (e Entry) InFull() Entry {
+	if e.Game != "" {
+		e.Name = strings.ToLower(typing.Fold(e.Game)) + " " + e.Word()
+	}
+	return e
+}
+
+// Word returns the last word of its name. An offered command has no other, besides its game's key.
+func (e Entry) Word() string { return e.Name[strings.LastIndexByte(e.Name, ' ')+1:] }
 
 // A Registry is a list of commands, in the order in which help shows them.
 type Registry []Entry
@@ -85,6 +97,14 @@ func (r Registry) Begins(word string) bool {
 	})
 }
 
+// Of returns the first command of the game with that key, or with "" the first of no game.
+func (r Registry) Of(game string) (Entry, bool) {
+	if i := slices.IndexFunc(r, func(e Entry) bool { return e.Game == game }); i >= 0 {
+		return r[i], true
+	}
+	return Entry{}, false
+}
+
 // Filter returns the commands that keep accepts.
 func (r Registry) Filter(keep func(Entry) bool) Registry {
 	return slices.DeleteFunc(slices.Clone(r), func(e Entry) bool { return !keep(e) })
@@ -101,7 +121,7 @@ func (r Registry) Closest(line string) string {
 		if len(got) > len(name)+least {
 			continue
 		}
-		if d := levenshtein.ComputeDistance(name, got); d > 0 && d < least && d < len(name) {
+		if d := levenshtein.ComputeDistance(name, got); d > 0 && d < least && d < utf8.RuneCountInString(name) {
 			best, least = name, d
 		}
 	}

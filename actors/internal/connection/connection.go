@@ -173,6 +173,8 @@ func (c *core) Receive(msg any) {
 		c.yielded = false
 	case Notice:
 		c.notify(msg)
+	case Overheard:
+		c.tell(msg.Member, overheard)
 	case directory.ChangeRoom:
 		c.changeRoom(msg)
 	case directory.Attend:

@@ -25,6 +25,13 @@ var (
 	refusal = noticeKind{"I can't write my log just now, so that command is not carried out, now or later. " + takesNoOrders, 5 * time.Second}
 )
 
+// In the log, this warning would mark a newcomer's first private command as theirs.
+var overheard = noticeKind{"Careful: /bot goes to everyone in the room, and a mod can show it. " +
+	"Only a whisper or a beep reaches me alone. I won't say this again today.", 24 * time.Hour}
+
+// Overheard warns a member who has given a private command by /bot.
+type Overheard struct{ Member bc.MemberNumber }
+
 // A Notice tells a member that their command was refused because the log is down.
 // If To is 0, it tells of the outage: the admins, and all who wait for a reply.
 type Notice struct{ To bc.MemberNumber }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/command"
+	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/typing"
 )
@@ -117,29 +118,37 @@ func (h *core) alias(word string) (Alias, bool) {
 	return Alias{Key: word}, false
 }
 
-// resolve matches line to a command, on or off. An alias is expanded once. A command
-// with an alias's word came after it, and takes the line only if it is secret or
-// urgent: no alias may receive a secret, or keep a member from halting the bot.
-// A command that a feature offers comes last.
-func (h *core) resolve(among command.Registry, line string) (command.Match, bool) {
+// resolve matches a member's line, or with 0 anyone else's, to a command, on or off.
+// An alias is expanded once. A command with an alias's word came after it, and takes the line
+// only if it is secret or urgent: no alias may receive a secret, or keep a member from halting
+// the bot. A command that a feature offers comes last, unless its game's key is before it.
+// A game's key alone asks for its help.
+func (h *core) resolve(among command.Registry, from bc.MemberNumber, line string) (command.Match, bool) {
 	word, rest := typing.Head(line)
 	a, aliased := h.alias(word)
 	aliased = aliased && !a.Disabled
-	switch m, ok := among.Match(line); {
-	case ok && (!aliased || m.Secret || m.Urgent):
+	if m, ok := among.Match(line); ok && (!aliased || m.Secret || m.Urgent) {
 		return m, true
-	case !aliased:
-		return h.matchOffer(line)
 	}
-	if m, ok := among.Match(a.For + " " + rest); ok && !m.Secret {
+	if m, ok := h.matchInGame(line); ok {
 		return m, true
+	}
+	switch next, _ := typing.Head(rest); {
+	case aliased:
+		if m, ok := among.Match(a.For + " " + rest); ok && !m.Secret {
+			return m, true
+		}
+	case h.isRunning(word) && (next == "help" || next == "" && h.offersOf(word) == nil):
+		return among.Match("help " + word)
+	default:
+		return h.matchOffer(from, line)
 	}
 	return command.Match{}, false
 }
 
 // commandOf returns the command that an alias stands for, if a member can use it now.
 func (h *core) commandOf(a Alias, admin bool) (name string, usable bool) {
-	m, ok := h.resolve(h.chat, a.Key)
+	m, ok := h.resolve(h.chat, 0, a.Key)
 	return m.Name, ok && !a.Disabled && m.Name != a.Key && h.mayUse(admin, m.Entry)
 }
 
@@ -152,11 +161,14 @@ func (h *core) saveAlias(exists bool) func(feature.Context, feature.Caller, alia
 	return func(ctx feature.Context, _ feature.Caller, args aliasLine) (feature.Text, error) {
 		word, _ := typing.Head(typing.Bare(args.Word))
 		a, taken := h.alias(word)
-		_, offered := h.offer(word)
+		_, isGame := h.game(word)
+		offers := h.offersOf(word)
 		switch {
 		case exists && !taken:
 			return feature.Text{}, errNoAlias(word)
-		case offered, !exists && h.chat.Begins(word):
+		case !exists && isGame:
+			return feature.Text{}, feature.Refuse("alias_shadows", "%s is the key of a game, so it can't be an alias.", word)
+		case offers != nil && (!taken || a.Disabled), !exists && h.chat.Begins(word):
 			return feature.Text{}, errShadows(word)
 		case !exists && taken:
 			return feature.Text{}, feature.Refuse("alias_exists", "!%s is an alias already. !alias edit changes it.", word)

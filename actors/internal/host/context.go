@@ -73,7 +73,7 @@ func (in *instance) Under(cause feature.Cause, f func()) {
 
 func (in *instance) Record(d events.Data) feature.Cause {
 	in.mustOwn(d)
-	cause := runtime.CausedBy(in.sh.Record(d))
+	cause := in.sh.Lead(d)
 	in.Under(cause, func() { in.host.tellListeners(d) })
 	return cause
 }

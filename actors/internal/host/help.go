@@ -50,11 +50,11 @@ func (h help) run(ctx feature.Context, by feature.Caller, args struct {
 	} else if by.Member != 0 && asks > maxAsks {
 		return feature.Text{}, nil
 	}
-	words, page := args.Topic, []string(nil)
-	if last := len(words) - 1; last >= 0 && strings.Trim(words[last], "0123456789") == "" {
+	words, page, room := args.Topic, []string(nil), instanceOf(ctx).host
+	if last := len(words) - 1; last >= 0 && strings.Trim(words[last], "0123456789") == "" && !room.isRunning(strings.Join(words, " ")) {
 		words, page = words[:last], words[last:]
 	}
-	scope, room := strings.ToLower(typing.Bare(strings.Join(words, " "))), instanceOf(ctx).host
+	scope := strings.ToLower(typing.Bare(strings.Join(words, " ")))
 	builtIn, offered := room.usable(by.Admin), room.offered(by.Admin)
 	usable := slices.Concat(builtIn, offered)
 	var aliases []usableAlias
@@ -64,11 +64,18 @@ func (h help) run(ctx feature.Context, by feature.Caller, args struct {
 		}
 	}
 	// "!help code 1234" asks about a command, and its digits are no page.
-	if m, ok := usable.Match(scope); ok && (m.Secret || len(usable.Under(scope)) == 0) {
+	typable := room.typable(by.Admin)
+	if m, ok := typable.Match(scope); ok && (m.Secret || len(typable.Under(scope)) == 0) {
 		scope, page = m.Name, nil
 	}
-	lines := overview(offered, builtIn, aliases)
-	if scope != "" {
+	var lines []string
+	switch g, _ := room.game(scope); {
+	case scope == "":
+		lines = overview(offerLines(ctx.Definitions(), offered), builtIn, aliases)
+	case room.isRunning(scope):
+		others := usable.Filter(func(e command.Entry) bool { return e.Game != g.Key })
+		lines = slices.Concat(gameLines(g, offered), details(scope, others, aliases, room.unit(scope)))
+	default:
 		lines = details(scope, usable, aliases, room.unit(scope))
 	}
 	if by.Admin {
@@ -76,7 +83,7 @@ func (h help) run(ctx feature.Context, by feature.Caller, args struct {
 	}
 	if len(lines) == 0 {
 		first, _ := typing.Head(scope)
-		if len(usable.Under(first)) > 0 {
+		if len(typable.Under(first)) > 0 {
 			return feature.Text{}, feature.Refuse("unknown_scope", "You have no such command. Say !help %s for those that you have.", first)
 		}
 		return feature.Text{}, feature.Refuse("unknown_scope", "You have no command called %s. Say !help for those that you have.", typing.Quote(first))
@@ -96,12 +103,9 @@ func (h help) count(n bc.MemberNumber, now time.Time) int {
 	return a.asks
 }
 
-// overview explains the room's own commands, and then gives the others' names alone, a line for each first word.
-func overview(offered, commands command.Registry, aliases []usableAlias) []string {
-	lines, lineOf := []string{"You can use:"}, map[string]int{}
-	for _, e := range offered {
-		lines = append(lines, helpLine(e))
-	}
+// overview has the lines on the offered commands, and then the others' names alone, a line for each first word.
+func overview(offered []string, commands command.Registry, aliases []usableAlias) []string {
+	lines, lineOf := append([]string{"You can use:"}, offered...), map[string]int{}
 	for _, e := range commands {
 		first, _, _ := strings.Cut(e.Name, " ")
 		if i, ok := lineOf[first]; ok {
@@ -124,7 +128,7 @@ func overview(offered, commands command.Registry, aliases []usableAlias) []strin
 func details(scope string, usable command.Registry, aliases []usableAlias, u *unit) (lines []string) {
 	group := usable.Under(scope)
 	shown := usable.Filter(func(e command.Entry) bool {
-		return e.Feature == scope ||
+		return e.Game == "" && e.Feature == scope || e.Game != "" && (e.Word() == scope || e.InFull().Name == scope) ||
 			slices.ContainsFunc(group, func(g command.Entry) bool { return g.Name == e.Name }) ||
 			slices.ContainsFunc(aliases, func(a usableAlias) bool { return a.Key == scope && a.command == e.Name })
 	})
@@ -148,8 +152,12 @@ func details(scope string, usable command.Registry, aliases []usableAlias, u *un
 
 // helpLine returns a command's line in the help. One that a feature offers may have no summary.
 func helpLine(e command.Entry) string {
-	if e.Summary == "" {
+	summary := typing.Plain(e.Summary)
+	if isAnonymous(e) {
+		summary = strings.TrimSpace(summary + " It is private: give it by /bot, whisper or beep.")
+	}
+	if summary == "" {
 		return e.Synopsis()
 	}
-	return e.Synopsis() + " — " + typing.Plain(e.Summary)
+	return e.Synopsis() + " — " + summary
 }

@@ -78,6 +78,8 @@ type core struct {
 	listened map[string]bool
 	// keepers are the instances that have a Variable hook.
 	keepers []*instance
+	// plays are in the order in which they were made.
+	plays []play
 
 	rates, urgentRates rates
 }
@@ -191,6 +193,7 @@ func (h *core) Receive(msg any) {
 		h.begun(msg)
 	case bc.Observation:
 		h.room = msg.Room
+		h.endPlays()
 		h.Wardrobe.Observe(h.self, msg)
 		h.broadcast(msg)
 		h.wakeHelpers(msg)

@@ -23,6 +23,15 @@ type invocation struct {
 	request *Request
 }
 
+// received returns the event that opens it. An anonymous one's rank and channel could tell who gave it.
+func (inv invocation) received(admin bool) coreevent.CommandReceived {
+	e := coreevent.CommandReceived{Command: inv.InFull().Name, Channel: string(inv.channel), Admin: admin && inv.from != 0}
+	if inv.from != 0 && isAnonymous(inv.Entry) {
+		e.Channel, e.Admin = coreevent.ChannelSealed, false
+	}
+	return e
+}
+
 // silence is how long a plain command may take over its first reply to a request.
 const silence = 5 * time.Second
 
@@ -51,7 +60,7 @@ func (in *instance) invoke(inv invocation) {
 	admin := in.isAdmin(inv.from)
 	c := &call{invocation: inv, in: in, logged: inv.request == nil || inv.Traits&feature.ReadOnly == 0}
 	if c.logged {
-		in.sh.Begin(coreevent.CommandReceived{Command: inv.Name, Channel: string(inv.channel), Admin: admin && inv.from != 0})
+		in.sh.Begin(inv.received(admin))
 	}
 	c.cause = in.sh.Cause()
 	if inv.request != nil {
@@ -62,6 +71,8 @@ func (in *instance) invoke(inv invocation) {
 		c.refuse(feature.Refuse(string(events.Unauthorized), "Only a room admin can use !%s.", inv.Name))
 	case inv.Private && inv.from != 0 && !inv.channel.Private():
 		c.refuse(feature.Refuse("not_private", "Others could read that, so I did nothing. Send !%s by whisper or beep.", inv.Name))
+	case isAnonymous(inv.Entry) && isOpen(inv.channel):
+		c.refuse(errSeen(in.Room(), inv.from, inv.Name))
 	default:
 		c.carryOut(admin)
 	}
@@ -76,7 +87,7 @@ func (in *instance) isAdmin(from bc.MemberNumber) bool { return from == 0 || in.
 func (c *call) carryOut(admin bool) {
 	in := c.in
 	defer in.actFor(c.from)()
-	run := in.runOf(c.Name)
+	run := in.runOf(c.Entry)
 	if run == nil {
 		c.refuse(feature.Refuse("unknown_command", "!%s has just been removed.", c.Name))
 		return
@@ -99,17 +110,30 @@ func (c *call) carryOut(admin bool) {
 }
 
 // runOf returns this instance's Run of a command, since the registry's belongs to another.
-func (in *instance) runOf(name string) func(feature.Context, feature.Call) error {
-	if i := slices.IndexFunc(in.Commands, func(own feature.Command) bool { return own.Name == name }); i >= 0 {
+func (in *instance) runOf(e command.Entry) func(feature.Context, feature.Call) error {
+	if i := slices.IndexFunc(in.Commands, func(own feature.Command) bool { return own.Name == e.Name }); i >= 0 && e.Game == "" {
 		return in.Commands[i].Run
 	}
-	return in.unit.offers.byWord[name].Run
+	// A new version may have made it anonymous while it waited, and its cause is not sealed.
+	if now, _ := in.unit.offers.byWord[e.Word()].Of(e.Game); isAnonymous(now) == isAnonymous(e) {
+		return now.Run
+	}
+	return nil
+}
+
+// whisper answers the member who gave it. An anonymous one may end during another's command.
+func (c *call) whisper(text string) {
+	cause := c.in.Cause()
+	if c.cause.Sealed {
+		cause = c.cause
+	}
+	c.in.Under(cause, func() { c.in.Whisper(c.from, text) })
 }
 
 func (c *call) reply(text string) {
 	switch {
 	case c.run == nil:
-		c.in.Whisper(c.from, text)
+		c.whisper(text)
 	case c.running:
 		c.replies = append(c.replies, text)
 	default:
@@ -119,7 +143,7 @@ func (c *call) reply(text string) {
 
 func (c *call) finish(result feature.Result) {
 	if c.run == nil {
-		c.in.Whisper(c.from, c.in.Render(result.Text()))
+		c.whisper(c.in.Render(result.Text()))
 		return
 	}
 	o := outcome{words: result.Text()}
@@ -150,7 +174,7 @@ func (c *call) refuse(err error) {
 			c.in.sh.Record(coreevent.CommandRefused{Reason: o.Reason})
 		}
 		if c.run == nil {
-			c.in.Whisper(c.from, c.in.Render(o.words))
+			c.whisper(c.in.Render(o.words))
 		} else {
 			c.in.host.end(c.run, o)
 		}
@@ -164,7 +188,7 @@ func (h *core) deliver(inv invocation) {
 		return
 	}
 	h.unit(inv.Feature).sh.DeliverOr(inv, func() {
-		h.sh.Begin(coreevent.CommandReceived{Command: inv.Name, Channel: string(inv.channel), Admin: h.room.IsAdmin(inv.from)})
+		h.sh.Begin(inv.received(h.room.IsAdmin(inv.from)))
 		h.sh.Record(coreevent.CommandRefused{Reason: "internal_error"})
 		h.turnAway(inv, feature.Refuse("internal_error", "That command failed inside the bot, and did nothing. Its operator can see why."))
 	})

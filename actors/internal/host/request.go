@@ -79,7 +79,7 @@ func (h *core) match(r Request) (m command.Match, err error) {
 	line := typing.Bare(r.Command)
 	var known bool
 	if r.Args == nil {
-		m, known = h.resolve(h.registry, line)
+		m, known = h.resolve(h.registry, 0, line)
 		m.Args = h.respell(m, false)
 	} else {
 		m, known = h.registry.Match(line)

@@ -42,7 +42,7 @@ func (h *core) route(from bc.MemberNumber, line string, channel feature.Channel)
 	if line == "" {
 		line = "help"
 	}
-	match, known := h.resolve(h.chat, line)
+	match, known := h.resolve(h.chat, from, line)
 	hint := ""
 	if !known {
 		hint = h.hint(h.room.IsAdmin(from), line, channel)
@@ -56,7 +56,11 @@ func (h *core) route(from bc.MemberNumber, line string, channel feature.Channel)
 	// The game's /beep lower-cases its text. A beep from the friend list keeps its case.
 	match.Args = h.respell(match, channel == feature.ByBeep && line == strings.ToLower(line))
 
-	h.sh.SetCause(runtime.Cause{By: events.ByMember(from)})
+	open := runtime.Cause{By: events.ByMember(from)}
+	h.sh.SetCause(open)
+	if h.hasAnonymous() || isAnonymous(match.Entry) {
+		h.sh.SetCause(sealed) // a hint or a warning may be about an anonymous command
+	}
 	budget := h.rates
 	if match.Urgent {
 		budget = h.urgentRates // whoever has talked too much can still say stop
@@ -73,6 +77,14 @@ func (h *core) route(from bc.MemberNumber, line string, channel feature.Channel)
 	case !known:
 		h.sh.Whisper(from, hint)
 	default:
+		if !isAnonymous(match.Entry) {
+			h.sh.SetCause(open)
+		} else if channel == feature.ByBot {
+			h.sh.Send(h.Connection, connection.Overheard{Member: from})
+		}
+		if match.Game != "" {
+			h.notePlay(from, match.Game)
+		}
 		h.deliver(invocation{Match: match, from: from, channel: channel})
 	}
 	return true
@@ -100,16 +112,23 @@ func (h *core) hint(admin bool, line string, channel feature.Channel) string {
 	if len(words) == 0 {
 		return ""
 	}
-	ours := slices.ContainsFunc(h.chat.Under(words[0]), func(e command.Entry) bool { return h.unit(e.Feature).on })
+	first, _ := typing.Head(line)
+	if rivals := h.rivals(first, admin); len(rivals) > 1 {
+		return askWhich(first, rivals)
+	}
+	ours := h.isRunning(first) || slices.ContainsFunc(h.chat.Under(words[0]), func(e command.Entry) bool { return h.unit(e.Feature).on })
 	if !ours && isOpen(channel) {
 		return ""
 	}
-	usable := slices.Concat(h.usable(admin), h.offered(admin))
+	usable := h.typable(admin)
+	if h.isRunning(first) {
+		usable = usable.Under(first)
+	}
 	text := "I don't know " + h.mention(words) + "."
 	if closest := usable.Closest(line); closest != "" {
 		text += " Did you mean !" + closest + "?"
 	}
-	group := usable.Under(words[0])
+	group := usable.Under(first)
 	if len(group) == 0 && channel == feature.ByWhisper {
 		return text + " Type /bot help for what you can use. If the game garbles your whispers, begin them with a round bracket."
 	} else if len(group) == 0 {
@@ -120,6 +139,20 @@ func (h *core) hint(admin bool, line string, channel feature.Channel) string {
 		text += "\n" + e.Synopsis()
 	}
 	return text
+}
+
+// typable returns the commands that a member can use, and a game's in each form that they can type.
+func (h *core) typable(admin bool) command.Registry {
+	all := h.usable(admin)
+	for _, e := range h.offered(admin) {
+		if e.Name = e.Word(); !h.isTaken(e.Name) {
+			all = append(all, e)
+		}
+		if e.Game != "" {
+			all = append(all, e.InFull())
+		}
+	}
+	return all
 }
 
 // mention names an unknown command without its arguments, which may be a secret
@@ -134,7 +167,7 @@ func (h *core) mention(words []string) string {
 	if strings.ContainsFunc(first, unicode.IsDigit) {
 		return "that command"
 	}
-	if len(words) > 1 && len(h.chat.Under(first)) > 0 {
+	if len(words) > 1 && (len(h.chat.Under(first)) > 0 || h.isRunning(first)) {
 		return typing.Quote("!" + words[0] + " " + words[1])
 	}
 	return typing.Quote("!" + words[0])

@@ -14,6 +14,7 @@ import (
 // the connection, which decides each. Its exported fields never change.
 type Ticket struct {
 	feature.Action
+	// ID is empty for a later part of a sealed message, which has no events.
 	ID string
 	// Lane is the member whose turn in the queue it takes.
 	Lane bc.MemberNumber
@@ -78,8 +79,11 @@ func (s *Scope) DoThrough(p Path, a feature.Action, then func(feature.Outcome)) 
 }
 
 func (s *Scope) do(p Path, lane bc.MemberNumber, a feature.Action, then func(feature.Outcome)) *Ticket {
-	e := s.request(a)
-	t := &Ticket{Action: a, ID: e.ID, Lane: lane, Path: p, owner: s, cause: CausedBy(e), resume: s.run.cause, then: then}
+	t := &Ticket{Action: a, Lane: lane, Path: p, owner: s, resume: s.run.cause, then: then}
+	if a.Part <= 1 || !s.run.cause.Sealed {
+		e := s.request(a)
+		t.ID, t.cause = e.ID, CausedBy(e)
+	}
 	s.tickets = append(s.tickets, t)
 	s.Send(p.Connection, Submit{t})
 	s.run.out.Then = append(s.run.out.Then, func() { p.Connection.Tell(Release{t}) })
@@ -93,6 +97,9 @@ func (s *Scope) Satisfied(a feature.Action) {
 }
 
 func (s *Scope) request(a feature.Action) events.Event {
+	if a.Part > 0 && s.run.cause.Sealed {
+		a.Target, a.Summary = 0, coreevent.SealedMessage
+	}
 	return s.record(s.stream, s.run.cause, coreevent.ActionRequested{
 		Kind: a.Kind, Target: a.Target, Summary: a.Summary, Awaits: a.Match != nil,
 	})
@@ -158,9 +165,11 @@ func (r Report) deliver(run *runner) {
 		run.posts = append(run.posts, post{to: s.run.self, envelope: envelope{body: r}})
 		return
 	}
-	for _, d := range r.Events {
-		// No state folds an action's stages, so a panic can't come of this.
-		run.out.Events = append(run.out.Events, s.Env.NewEvent(s.stream, t.cause, d))
+	if t.ID != "" {
+		for _, d := range r.Events {
+			// No state folds an action's stages, so a panic can't come of this.
+			run.out.Events = append(run.out.Events, s.Env.NewEvent(s.stream, t.cause, d))
+		}
 	}
 	if r.Outcome == nil {
 		return
@@ -174,13 +183,17 @@ func (r Report) deliver(run *runner) {
 }
 
 // Whispers returns the actions that tell one member text.
-func Whispers(to bc.MemberNumber, text string) []feature.Action {
+func Whispers(to bc.MemberNumber, text string) []feature.Action { return whispers(to, text, false) }
+
+// whispers sends a sealed text even to a member who has left, and the server drops it.
+// A failure would show the log whom it was for.
+func whispers(to bc.MemberNumber, text string, sealed bool) []feature.Action {
 	var actions []feature.Action
-	for _, part := range bc.Readable(text) {
+	for i, part := range bc.Readable(text) {
 		actions = append(actions, feature.Action{
-			Kind: "reply", Target: to, Summary: "whisper to " + to.String(),
+			Kind: "reply", Target: to, Summary: "whisper to " + to.String(), Part: i + 1,
 			Prepare: func(room *bc.Room) (bc.Request, error) {
-				if room.Member(to) == nil {
+				if !sealed && room.Member(to) == nil {
 					return nil, feature.Refuse(feature.TargetLeft, "%s is not in the room.", to)
 				}
 				return bc.ChatRoomChat{Type: bc.Whisper, Content: part, Target: to}, nil
@@ -192,7 +205,7 @@ func Whispers(to bc.MemberNumber, text string) []feature.Action {
 
 // Whisper tells one member text.
 func (s *Scope) Whisper(to bc.MemberNumber, text string) {
-	for _, a := range Whispers(to, text) {
+	for _, a := range whispers(to, text, s.run.cause.Sealed) {
 		s.Do(a, nil)
 	}
 }

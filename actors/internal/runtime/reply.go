@@ -6,6 +6,7 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/events"
 )
 
 const (
@@ -31,14 +32,14 @@ type Whisper struct {
 // effect then, and so must be answered.
 func (s *Scope) Say(w Whisper) {
 	tries := 0
-	if strings.HasPrefix(s.run.cause.By, "member:") {
+	if by := s.run.cause.By; strings.HasPrefix(by, "member:") || by == events.BySealed {
 		tries = replyTries
 	}
 	s.say(w, w.Text, tries, s.Env.WatchLog())
 }
 
 func (s *Scope) say(w Whisper, text string, tries int, logWasDown func() bool) {
-	parts := Whispers(w.To, text)
+	parts := whispers(w.To, text, s.run.cause.Sealed)
 	for i, a := range parts {
 		a.Class = w.Class
 		if i < len(parts)-1 || tries == 0 && w.Then == nil {

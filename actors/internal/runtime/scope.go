@@ -237,8 +237,15 @@ func (s *Scope) RecordShared(stream string, d events.Data) {
 
 // Begin records d and makes it the cause of what follows. It returns its ID.
 func (s *Scope) Begin(d events.Data) string {
-	s.run.cause = CausedBy(s.record(s.stream, s.run.cause, d))
+	s.run.cause = s.Lead(d)
 	return s.run.cause.Causation
+}
+
+// Lead records d, and returns the cause of what it leads to. That is sealed if the present one is.
+func (s *Scope) Lead(d events.Data) Cause {
+	cause := CausedBy(s.Record(d))
+	cause.Sealed = s.run.cause.Sealed
+	return cause
 }
 
 func (s *Scope) record(stream string, cause Cause, d events.Data) events.Event {

@@ -59,7 +59,7 @@ func (f *games) show(ctx feature.Context, _ feature.Caller, args oneGame) (shown
 		if err != nil {
 			message = []byte(e.Reason)
 		}
-		s.LastError = &lastError{script.Error{Reason: e.Reason, Message: string(message), File: e.File, Line: e.Line}, e.Call, e.Version, e.At}
+		s.LastError = &lastError{script.Error{Reason: e.Reason, Message: strings.TrimSpace(string(message)), File: e.File, Line: e.Line}, e.Call, e.Version, e.At}
 		s.text = s.text.Add("\nLast error, %s, in %s of version %s: %s", feature.When(e.At, ctx.Now()), e.Call, e.Version, s.LastError.Error.Error())
 	}
 	return s, nil

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"strconv"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
@@ -104,9 +103,9 @@ func (t *turn) run(ctx feature.Context, engine script.Engine, p *script.Program,
 	})
 }
 
-func (r *runner) subject(o occasion, version string) Subject {
-	s := Subject{Game: r.key, Version: version, Call: o.call, Member: o.member, Done: o.done}
-	if o.private {
+func (r *runner) subject(o occasion, version string, revision int) Subject {
+	s := Subject{Game: r.key, Version: version, Revision: revision, Call: o.call, Member: o.member, Done: o.done}
+	if o.private || o.cause.Sealed {
 		s.Member = 0
 	}
 	return s
@@ -132,9 +131,9 @@ func (r *runner) commit(t *turn, tries int) {
 			r.end(o, nil)
 			return
 		}
-		e := Called{Subject: r.subject(o, t.game.Version), Change: change, Timers: t.timersSet(), Orders: r.plan(t)}
+		e := Called{Subject: r.subject(o, t.game.Version, t.revision), Change: change, Timers: t.timersSet(), Orders: r.plan(t)}
 		if o.private {
-			e.Caller = r.ctx.Seal([]byte(strconv.Itoa(int(o.member))))
+			e.Caller = r.ctx.Seal(fmt.Appendf(nil, "%010d", int(o.member))) // of one size for all
 		}
 		if t.moves == nil {
 			r.committed(t, r.ctx.Record(e))
@@ -174,7 +173,7 @@ func (r *runner) stage(p patch, then func(Change)) {
 		then(Change{})
 		return
 	}
-	c := Change{Patch: r.ctx.Seal(encode(p))}
+	c := Change{Patch: r.seal(encode(p), 0)}
 	r.spend(len(c.Patch.Box))
 	var next func()
 	next = func() {
@@ -221,12 +220,12 @@ func (r *runner) end(o occasion, err error) {
 // fail notes a call that has no effect. Its timer is spent all the same, so that none goes off twice.
 func (r *runner) fail(o occasion, fault *script.Error) {
 	e := Failed{
-		Subject: r.subject(o, r.game.Version), Reason: fault.Reason, At: r.ctx.Now().UTC(),
-		File: fault.File, Line: fault.Line, Message: r.ctx.Seal(fmt.Appendf(nil, "%.1000s", fault.Message)),
+		Subject: r.subject(o, r.game.Version, r.revision), Reason: fault.Reason, At: r.ctx.Now().UTC(),
+		File: fault.File, Line: fault.Line, Message: r.seal(fmt.Appendf(nil, "%.1000s", fault.Message), 0),
 	}
 	if r.data != nil {
 		if p := (patch{Timers: spentTimers(r.data, o)}); !p.isEmpty() {
-			e.Patch = r.ctx.Seal(encode(p))
+			e.Patch = r.seal(encode(p), 0)
 			r.data.apply(p)
 		}
 	}

@@ -14,9 +14,11 @@ import (
 type Subject struct {
 	Game    string `json:"game"`
 	Version string `json:"version"`
+	// Revision is that of the game's definition.
+	Revision int `json:"revision"`
 	// Call names the handler, such as "on.enter", "commands.draw" or "timers.deadline".
 	Call string `json:"call"`
-	// Member is the one whom it was about. It is absent for a private command.
+	// Member is the one whom it was about. It is absent for a private command, and for what a game with one sets off.
 	Member bc.MemberNumber `json:"member,omitempty"`
 	// Done is the command whose result an "on.done" was given.
 	Done int `json:"done,omitempty"`
@@ -79,7 +81,7 @@ type Failed struct {
 	Message events.Sealed `json:"message"`
 }
 
-// Gave records that a game's command has had its turn.
+// Gave records that a game's command has had its turn, or is given again after a restart.
 type Gave struct {
 	Game  string `json:"game"`
 	Order int    `json:"order"`

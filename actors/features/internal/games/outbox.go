@@ -34,6 +34,11 @@ type arguments struct {
 	Secret bool `json:"secret,omitempty"`
 }
 
+// follows reports whether o has to wait, if these members have earlier commands.
+func (o *order) follows(taken map[bc.MemberNumber]bool) bool {
+	return o.Member != 0 && (taken[o.Member] || taken[sealedLane])
+}
+
 // plan says which of a call's commands have to wait, and returns them as they are logged.
 func (r *runner) plan(t *turn) (logged []Order) {
 	taken := map[bc.MemberNumber]bool{}
@@ -42,10 +47,11 @@ func (r *runner) plan(t *turn) (logged []Order) {
 			taken[o.Member] = true
 		}
 	}
+	size := evenSize(t.orders)
 	for _, o := range t.orders {
-		o.Waits, taken[o.Member] = o.Member != 0 && taken[o.Member] || r.ctx.Room() == nil, true
+		o.Waits, taken[o.Member] = o.follows(taken) || r.ctx.Room() == nil, true
 		if o.Waits || o.Repeatable {
-			o.Args = r.ctx.Seal(encode(o.arguments))
+			o.Args = r.seal(encode(o.arguments), size)
 		}
 		logged = append(logged, o.Order)
 	}
@@ -90,16 +96,16 @@ func (r *runner) give() {
 	held := r.ctx.Status().LogDown || !r.wanted && r.record().On
 	taken := map[bc.MemberNumber]bool{}
 	for _, o := range r.orders {
-		if !o.running && (!o.Waits || !held && !taken[o.Member]) {
+		if !o.running && (!o.Waits || !held && !o.follows(taken)) {
 			r.begin(o)
 		}
-		taken[o.Member] = o.Member != 0
+		taken[o.Member] = true
 	}
 }
 
 func (r *runner) begin(o *order) {
 	cause := o.cause
-	if o.Waits {
+	if o.Waits || cause.Causation == "" { // after a restart, only this event leads back to its call
 		r.ctx.Under(cause, func() { cause = r.ctx.Record(Gave{r.key, o.ID}) })
 	}
 	o.Waits, o.running, o.tries = false, true, o.tries+1

@@ -1,6 +1,7 @@
 package games
 
 import (
+	"cmp"
 	_ "embed"
 	"encoding/json"
 	"errors"
@@ -146,7 +147,7 @@ func (t *turn) finish(text string) error {
 	if t.call != load {
 		return nil
 	}
-	if err := output.Outline.check(); err != nil {
+	if err := cmp.Or(output.Outline.check(), output.Outline.checkWords(t.game)); err != nil {
 		return &script.Error{Reason: script.Threw, Message: script.Main + ": " + err.Error()}
 	}
 	t.outline = output.Outline

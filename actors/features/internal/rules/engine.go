@@ -92,6 +92,9 @@ func (r *rules) load(ctx feature.Context) {
 		r.programs[def.Key], p.hasMember = p, p.trigger.hasMember(in, def)
 		if p.While == nil {
 			on := [2]string{p.trigger.name, p.trigger.key}
+			if p.trigger.name == onCommand {
+				on[1] = commandKey(gameOf(in, def), p.trigger.key)
+			}
 			r.byTrigger[on] = append(r.byTrigger[on], p)
 		} else if !p.Disabled {
 			r.standing = append(r.standing, p)
@@ -141,7 +144,18 @@ func (r *rules) follow(ctx feature.Context, before map[string]*program) {
 	}
 }
 
-// offers returns a command for each word that an enabled rule listens for.
+// commandKey is the key of a command's firing. A game's word is not the room's, nor another game's.
+func commandKey(game, word string) string { return game + " " + word }
+
+// gameOf returns the key of the game that has def, or "".
+func gameOf(in feature.Definitions, def rule) string {
+	if g, owned := world.GameOf(in, def.Key); owned {
+		return g.Key
+	}
+	return ""
+}
+
+// offers returns a command for each word that an enabled rule of the room, or of each game, listens for.
 func (r *rules) offers(in feature.Definitions) (all []feature.Command) {
 	for def := range feature.All[rule](in) {
 		if first, _ := typing.Head(def.On); def.Disabled || !strings.EqualFold(first, onCommand) {
@@ -151,10 +165,11 @@ func (r *rules) offers(in feature.Definitions) (all []feature.Command) {
 		if err != nil {
 			continue
 		}
-		i := slices.IndexFunc(all, func(c feature.Command) bool { return c.Name == t.key })
+		game := gameOf(in, def)
+		i := slices.IndexFunc(all, func(c feature.Command) bool { return c.Name == t.key && c.Game == game })
 		if i < 0 {
-			i, all = len(all), append(all, feature.Command{Name: t.key, Traits: feature.Personal, Run: func(ctx feature.Context, call feature.Call) error {
-				r.hear(ctx, feature.Firing{Trigger: onCommand, Key: t.key, Member: call.From, Text: call.Text})
+			i, all = len(all), append(all, feature.Command{Name: t.key, Game: game, Traits: feature.Personal, Run: func(ctx feature.Context, call feature.Call) error {
+				r.hear(ctx, feature.Firing{Trigger: onCommand, Key: commandKey(game, t.key), Member: call.From, Text: call.Text})
 				return nil
 			}})
 		}

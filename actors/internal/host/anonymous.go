@@ -1,0 +1,33 @@
+package host
+
+import (
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/command"
+	"github.com/veratown-bot/veratown/actors/internal/runtime"
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/events"
+)
+
+// sealed is the cause of a member's command that must not lead back to them.
+var sealed = runtime.Cause{By: events.BySealed, Sealed: true}
+
+func isAnonymous(e command.Entry) bool { return e.Traits&feature.Anonymous != 0 }
+
+// errSeen refuses an anonymous command that was said openly. It names the ways that are open to the member.
+func errSeen(room *bc.Room, n bc.MemberNumber, name string) error {
+	ways := "Type /bot " + name + " instead, which the game shows to nobody"
+	if canWhisper(room, n) {
+		ways += ", or whisper it to me"
+	}
+	if room.IsFriend(n) {
+		ways += ", or beep it to me"
+	}
+	return feature.Refuse("not_private", "Others could read that, so I did nothing. %s.", ways)
+}
+
+// canWhisper reports whether a member's whisper reaches the bot. On a map they must be beside it.
+func canWhisper(room *bc.Room, n bc.MemberNumber) bool {
+	theirs, placed := room.Tile(n)
+	ours, standing := room.Tile(room.Self)
+	return !room.HasMap() || placed && standing && max(theirs.X-ours.X, ours.X-theirs.X, theirs.Y-ours.Y, ours.Y-theirs.Y) <= 1
+}
