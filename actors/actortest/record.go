@@ -42,10 +42,13 @@ func (s Sent) Teleport() (grid.Point, bool) {
 		s.get("Type").Str == "Hidden" && s.get("Content").Str == "ChatRoomMapViewTeleport"
 }
 
+// indent begins each further line of a message in a trace.
+const indent = "     "
+
 // String returns the packet as a trace shows it.
 func (s Sent) String() string {
 	if text, ok := s.Whisper(); ok {
-		return fmt.Sprintf("→ %d: %s", s.Target(), strings.ReplaceAll(text, "\n", "\n     "))
+		return fmt.Sprintf("→ %d: %s", s.Target(), strings.ReplaceAll(text, "\n", "\n"+indent))
 	}
 	if text, ok := s.Narration(); ok && s.Target() == 0 {
 		return "→ all: *" + text + "*"
@@ -68,6 +71,7 @@ type record struct {
 	decoded []events.Data // nil where the type is unknown
 	sent    []Sent
 	output  []string
+	ledger  events.Ledger
 
 	trace  []string
 	traced []string
@@ -82,7 +86,7 @@ func (tn *Town) readBack() {
 	}
 	for e, err := range tn.log.Read(context.Background(), next) {
 		if err != nil {
-			tn.t.Fatal(err)
+			tn.t.Fatalf("actortest: %v", err)
 		}
 		tn.rules.foreign = true
 		tn.committed(e)
@@ -96,8 +100,13 @@ func (tn *Town) committed(e events.Event) {
 		tn.t.Errorf("actortest: %v", err)
 	}
 	tn.events, tn.decoded = append(tn.events, e), append(tn.decoded, d)
+	if moved, ok := d.(events.CreditsMoved); ok {
+		tn.ledger.Post(moved.Entries)
+	}
 	if line, ok := tn.describe(e, d); ok {
 		tn.trace = append(tn.trace, line)
+	} else if tn.game != nil {
+		tn.noteForAuthor(e, d)
 	}
 	if pruned := tn.events[0].Position > 1; !pruned || !tn.rules.unseen(d) {
 		tn.rules.logged(e, d)
@@ -107,7 +116,9 @@ func (tn *Town) committed(e events.Event) {
 func (tn *Town) written(from bc.MemberNumber, p bc.Packet) {
 	s := Sent{p, tn.Now(), from}
 	tn.sent = append(tn.sent, s)
-	if s.get("Query").Str != "EmailStatus" { // a probe of a quiet link
+	if tn.game != nil {
+		tn.noteSentForAuthor(s)
+	} else if s.get("Query").Str != "EmailStatus" { // a probe of a quiet link
 		tn.trace = append(tn.trace, s.String())
 	}
 	tn.rules.written(s)
@@ -126,7 +137,7 @@ var unreadable = []string{"operation", "digest", "entries", "owner"}
 // describe returns e's line in the trace: its type and its fields, without IDs.
 func (tn *Town) describe(e events.Event, d events.Data) (string, bool) {
 	covers := func(prefix string) bool { return strings.HasPrefix(e.Type, prefix) }
-	if slices.ContainsFunc(routine, covers) && !slices.ContainsFunc(tn.traced, covers) {
+	if (tn.game != nil || slices.ContainsFunc(routine, covers)) && !slices.ContainsFunc(tn.traced, covers) {
 		return "", false
 	}
 	line, kind := e.Type, tn.rules.kindOf(gjson.GetBytes(e.Data, "action").Str)
@@ -154,6 +165,11 @@ func (tn *Town) describe(e events.Event, d events.Data) (string, bool) {
 		line += fmt.Sprintf(" %s=%.200s", key.Str, text)
 	}
 	return line, true
+}
+
+// note adds a line to the trace.
+func (tn *Town) note(format string, args ...any) {
+	tn.trace = append(tn.trace, fmt.Sprintf(format, args...))
 }
 
 // Trace returns the packets and the notable events since the last call, in order.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"testing"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -17,7 +16,7 @@ import (
 // rules watches the log and the wire side by side. It reads packets with code
 // of its own, so that it doesn't share the bot's mistakes.
 type rules struct {
-	t testing.TB
+	t tester
 	// foreign is set while the events are of a run whose wire was not seen.
 	foreign bool
 
@@ -47,7 +46,7 @@ type report struct {
 	shows  string
 }
 
-func newRules(t testing.TB) rules {
+func newRules(t tester) rules {
 	return rules{t: t, actions: map[string]*action{}, routes: map[string]bool{}, reports: map[report]bool{}}
 }
 

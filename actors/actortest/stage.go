@@ -20,8 +20,10 @@ type stage struct {
 	link     *link
 	settings object
 	members  []object
-	// obedience is how long members take to report a teleport, or 0 for never.
-	obedience time.Duration
+	names    map[bc.MemberNumber]string
+	// obeys is set if members report each teleport, after delay.
+	obeys bool
+	delay time.Duration
 }
 
 type link struct {
@@ -31,21 +33,25 @@ type link struct {
 }
 
 func newStage(tn *Town) *stage {
-	return &stage{tn: tn, members: []object{character(Bot)}, settings: object{
+	s := &stage{tn: tn, names: map[bc.MemberNumber]string{}, settings: object{
 		"Name": Room, "Description": "", "Background": "MainHall", "Language": "EN", "Space": "", "Game": "", "Limit": 20,
 		"Admin": tn.opts.Admins, "Ban": []int{}, "Whitelist": []int{}, "BlockCategory": []string{},
 		"Visibility": []string{"All"}, "Access": []string{"All"}, "Private": false, "Locked": false,
 		"MapData": tn.opts.Map.MapData(),
 	}}
+	s.members = []object{s.character(Bot)}
+	return s
 }
 
-func character(n bc.MemberNumber) object {
-	return object{"MemberNumber": n, "ID": "socket" + n.String(), "Name": "Member"}
+// A placement is what a member reports of themselves on the map.
+type placement struct {
+	Pos          position
+	PrivateState object
 }
 
-func placement(at grid.Point) object {
-	return object{"Pos": object{"X": at.X, "Y": at.Y}, "PrivateState": object{}}
-}
+type position struct{ X, Y int }
+
+func (p placement) tile() grid.Point { return grid.Point(p.Pos) }
 
 func (s *stage) member(n bc.MemberNumber) object {
 	if i := slices.IndexFunc(s.members, func(m object) bool { return m["MemberNumber"] == n }); i >= 0 {
@@ -97,7 +103,7 @@ func (l *link) answer(p Sent) {
 	s := l.stage
 	switch p.Event {
 	case "AccountLogin":
-		account := character(Bot)
+		account := s.character(Bot)
 		account["OnlineSharedSettings"] = object{"GameVersion": grid.Builtin().Release()}
 		account["ItemPermission"] = 5
 		l.send("LoginResponse", account)
@@ -121,8 +127,11 @@ func (l *link) answer(p Sent) {
 	if _, ok := p.Narration(); ok && p.Target() == 0 {
 		s.emit("ChatRoomMessage", object{"Sender": Bot, "Type": "Emote", "Content": p.get("Content").Str, "Dictionary": p.get("Dictionary").Value()})
 	}
-	if at, ok := p.Teleport(); ok && s.obedience > 0 {
-		s.tn.clock.AfterFunc(s.obedience, func() { s.report(p.Target(), at) })
+	if at, ok := p.Teleport(); ok && s.obeys {
+		s.tn.clock.AfterFunc(s.delay, func() { s.report(p.Target(), at) })
+	}
+	if s.tn.game != nil {
+		s.obey(p)
 	}
 }
 
@@ -133,8 +142,12 @@ func (s *stage) emit(event string, payload any) {
 }
 
 func (s *stage) report(n bc.MemberNumber, at grid.Point) {
-	s.member(n)["MapData"] = placement(at)
-	s.emit("ChatRoomSyncMapData", object{"MemberNumber": n, "MapData": placement(at)})
+	now := placement{position(at), object{}}
+	if was, placed := s.member(n)["MapData"].(placement); placed {
+		now.PrivateState = was.PrivateState
+	}
+	s.member(n)["MapData"] = now
+	s.emit("ChatRoomSyncMapData", object{"MemberNumber": n, "MapData": now})
 }
 
 func (s *stage) remove(n bc.MemberNumber) {

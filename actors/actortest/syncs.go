@@ -18,7 +18,7 @@ func (tn *Town) Sync(event string, payload any) {
 // Enter brings member n into the room, with no position yet.
 func (tn *Town) Enter(n bc.MemberNumber) {
 	tn.stage.remove(n)
-	tn.stage.members = append(tn.stage.members, character(n))
+	tn.stage.members = append(tn.stage.members, tn.stage.character(n))
 	tn.Sync("ChatRoomSyncMemberJoin", object{"SourceMemberNumber": n, "Character": tn.stage.member(n)})
 }
 
@@ -42,7 +42,7 @@ func (tn *Town) Position(n bc.MemberNumber, x, y int) {
 
 // Obey has members report each teleport after delay. With 0, as at first, they
 // report only what the test has them report.
-func (tn *Town) Obey(delay time.Duration) { tn.stage.obedience = delay }
+func (tn *Town) Obey(delay time.Duration) { tn.stage.obeys, tn.stage.delay = delay > 0, delay }
 
 // Say has member n send a message of any type.
 func (tn *Town) Say(from bc.MemberNumber, as bc.ChatType, content string) {

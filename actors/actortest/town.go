@@ -1,5 +1,5 @@
 // Package actortest drives a town with synthetic syncs, on fake time, with no
-// socket and no goroutine: from Go, or from script files (see [RunScripts]).
+// socket and no goroutine: from Go, or from script files (see [RunScripts] and [PlayGame]).
 //
 // The town is the real one. Its mailboxes run on the test's goroutine, in an
 // order that a seed fixes. Whatever a test does, the kit also holds the town to
@@ -27,6 +27,7 @@ import (
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
+	"github.com/veratown-bot/veratown/actors/script"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/bc/socket"
@@ -69,13 +70,15 @@ type Options struct {
 // wait for the rate limit.
 type Town struct {
 	stage  *stage
-	t      testing.TB
+	t      tester
 	opts   Options
 	clock  *fakeclock.Clock
 	random *rand.Rand
 	dialer socket.Dialer
 	log    events.Log
 	paused bool
+	// game is nil unless a script tests one.
+	game *game
 
 	process *process
 	faults  faults
@@ -97,16 +100,21 @@ type process struct {
 // checked, when the test ends.
 func New(t testing.TB, opts Options) *Town {
 	t.Helper()
+	return newTown(t, opts, nil)
+}
+
+func newTown(t tester, opts Options, g *game) *Town {
+	t.Helper()
 	catalog, err := events.NewCatalog(actors.EventTypes(opts.Features...)...)
 	if err != nil {
-		t.Fatal(err)
+		t.Fatalf("actortest: %v", err)
 	}
 	if opts.Admins == nil {
 		opts.Admins = []bc.MemberNumber{Bot, 1}
 	}
 	opts.Map = cmp.Or(opts.Map, openFloor())
 	tn := &Town{
-		t: t, opts: opts, log: opts.Log,
+		t: t, opts: opts, log: opts.Log, game: g,
 		clock:  fakeclock.New(time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)),
 		random: rand.New(rand.NewPCG(opts.Seed, 1)),
 		record: record{catalog: catalog},
@@ -132,7 +140,7 @@ func New(t testing.TB, opts Options) *Town {
 	if !opts.Unqualified {
 		pass := events.MovementQualified{Server: server, Passed: true, Proved: events.ProvedServer}
 		if err := tn.Actors().Qualify(context.Background(), events.ByCLI, pass); err != nil && tn.Running() {
-			t.Fatal(err)
+			t.Fatalf("actortest: %v", err)
 		}
 	}
 	tn.Trace()
@@ -140,7 +148,10 @@ func New(t testing.TB, opts Options) *Town {
 }
 
 // townKey is the same at every start, so that sealed values outlive a restart.
-var townKey, _ = events.ParseKey(strings.Repeat("5eed", 16)) // it is well-formed
+func townKey() *events.Key {
+	key, _ := events.ParseKey(strings.Repeat("5eed", 16)) // it is well-formed
+	return key
+}
 
 const server = "http://actortest.invalid"
 
@@ -153,14 +164,14 @@ func openFloor() *grid.Map {
 func (tn *Town) Start() {
 	tn.t.Helper()
 	if tn.Running() {
-		tn.t.Fatal("actortest: the town is running already")
+		tn.t.Fatalf("actortest: the town is running already")
 	}
 	p := &process{}
 	tn.process = p
 	tn.rules.restarted()
 	cfg := actors.Config{
 		Log: disk{tn.log, tn, p}, Server: server, Dialer: wire{tn, p}, Features: tn.opts.Features, Owner: "actortest",
-		Key:    townKey,
+		Key:    townKey(),
 		Logger: slog.New(logHandler{tn, p, nil}),
 		Rooms: []actors.Room{{
 			Key: Room, Account: Account, Password: func() string { return Password },
@@ -170,7 +181,7 @@ func (tn *Town) Start() {
 	if tn.opts.Configure != nil {
 		tn.opts.Configure(&cfg)
 	}
-	town, err := actors.Start(runtime.WithRuntime(context.Background(), runtime.Runtime{
+	rt := runtime.Runtime{
 		Clock:     processClock{tn.clock, p},
 		Random:    tn.random.Uint64,
 		Schedule:  func(task func()) { p.tasks = append(p.tasks, task) },
@@ -178,7 +189,11 @@ func (tn *Town) Start() {
 		Ungrouped: func() bool { return tn.faults.crashIn > 0 },
 		Cleanup:   func(free func()) { tn.abandoned = append(tn.abandoned, free) },
 		Drive:     func(done func() bool) { tn.Until(time.Minute, func() bool { return done() || !tn.Running() }) },
-	}), cfg)
+	}
+	if tn.game != nil {
+		rt.RandomOf, cfg.Scripts = tn.game.randomOf, tracer{cmp.Or[script.Engine](cfg.Scripts, script.InProcess{}), tn}
+	}
+	town, err := actors.Start(runtime.WithRuntime(context.Background(), rt), cfg)
 	if err != nil && !p.dead {
 		tn.t.Fatalf("actortest: start: %v", err)
 	}
@@ -214,7 +229,7 @@ func (tn *Town) Stop() {
 	}
 	tn.Actors().Stop()
 	if !tn.Until(5*time.Second, func() bool { return !tn.Running() }) {
-		tn.t.Fatal("actortest: the town did not stop within 5 s")
+		tn.t.Fatalf("actortest: the town did not stop within 5 s")
 	}
 	tn.settle()
 }
@@ -245,6 +260,9 @@ func (tn *Town) Step() bool {
 	p := tn.process
 	if p.dead || len(p.tasks) == 0 {
 		return false
+	}
+	if tn.game != nil {
+		tn.game.interrupt()
 	}
 	i := 0
 	if tn.opts.Seed != 0 {

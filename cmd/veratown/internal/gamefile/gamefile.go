@@ -23,6 +23,8 @@ type Game struct {
 	Definition world.Game
 	// Tests holds its scenarios, by paths such as "tests/round.txt".
 	Tests map[string]string
+	// Dir is its folder, or "" for a zip or a game that ships.
+	Dir string
 
 	source
 	// doc gives the line of a problem that is found later.
@@ -57,7 +59,11 @@ func readFolder(dir string, extra []func() feature.Feature) (*Game, error) {
 		return nil, err
 	}
 	defer root.Close()
-	return ReadFS(dir, root.FS(), extra...)
+	g, err := ReadFS(dir, root.FS(), extra...)
+	if err == nil {
+		g.Dir = dir
+	}
+	return g, err
 }
 
 func readShipped(name string, extra []func() feature.Feature) (*Game, error) {
