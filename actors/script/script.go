@@ -15,7 +15,9 @@ const Main = "game.js"
 // The limits of one call.
 const (
 	MaxTime   = time.Second
-	MaxMemory = 32 << 20
+	MaxMemory = 64 << 20
+	// maxText is the most bytes in a question or in the output.
+	maxText = 4 << 20
 )
 
 // An Engine runs scripts. It is safe for concurrent use, and a slow call delays no other.
