@@ -19,6 +19,7 @@ import (
 
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/script"
 	"github.com/veratown-bot/veratown/bc/socket"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/control"
@@ -35,6 +36,9 @@ type Options struct {
 	Logger *slog.Logger
 	// Features run in every room, after the built-in ones.
 	Features []func() feature.Feature
+	// Scripts, if set, runs games' JavaScript, so that towns can share one child process.
+	// Otherwise the town has its own, from its first script until it stops.
+	Scripts script.Engine
 	// Dialer, if set, replaces the one for the configured server and origin.
 	Dialer socket.Dialer
 	// Password, if set, replaces every configured source. For a helper, it gets
@@ -65,7 +69,7 @@ type App struct {
 }
 
 func parts(scratch bool) fx.Option {
-	core := fx.Provide(newRooms, newHelpers, newLinks, newCommits, openPort, newTown)
+	core := fx.Provide(newRooms, newHelpers, newLinks, newCommits, newScripts, openPort, newTown)
 	if scratch {
 		return fx.Options(core, fx.Provide(newScratchLog, newScratchHistory), fx.Supply(control.Services{Projections: runners(nil)}), fx.Supply(runners(nil)))
 	}

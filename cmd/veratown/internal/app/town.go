@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/veratown-bot/veratown/actors"
+	"github.com/veratown-bot/veratown/actors/script"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/bc/socket"
@@ -105,7 +106,16 @@ func dirOf(cfg *config.Config, opts Options) string {
 	return cfg.Data
 }
 
-func newTown(ctx context.Context, cfg *config.Config, opts Options, rooms rooms, helpers helpers, log events.Log, key *events.Key, dialer socket.Dialer, runners runners, grown commits, history actors.History, stops *closers) (*actors.Town, error) {
+func newScripts(opts Options, stops *closers) script.Engine {
+	if opts.Scripts != nil {
+		return opts.Scripts
+	}
+	child := script.NewChild(opts.Logger)
+	stops.add(func(context.Context) error { child.Close(); return nil })
+	return child
+}
+
+func newTown(ctx context.Context, cfg *config.Config, opts Options, rooms rooms, helpers helpers, log events.Log, key *events.Key, dialer socket.Dialer, runners runners, grown commits, history actors.History, scripts script.Engine, stops *closers) (*actors.Town, error) {
 	logCatalog(opts.Logger, cfg.Catalog)
 	town, err := actors.Start(ctx, actors.Config{
 		Log:         log,
@@ -116,6 +126,7 @@ func newTown(ctx context.Context, cfg *config.Config, opts Options, rooms rooms,
 		Rooms:       rooms,
 		Helpers:     helpers,
 		Features:    opts.Features,
+		Scripts:     scripts,
 		Facts:       cfg.Catalog.Map,
 		Assets:      cfg.Catalog.Assets,
 		StepTimeout: cfg.Movement.StepTimeout,

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors"
+	"github.com/veratown-bot/veratown/actors/script"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/app"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/cluster"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
@@ -28,10 +29,12 @@ const (
 // runTowns runs each town until ctx ends or it fails for good, and returns once
 // all have. node is nil outside a cluster.
 func runTowns(ctx context.Context, towns []config.Town, node *cluster.Node, logger *slog.Logger) error {
+	scripts := script.NewChild(logger)
+	defer scripts.Close()
 	failures := make([]error, len(towns))
 	var running sync.WaitGroup
 	for i, t := range towns {
-		opts, err := app.Options{Logger: logger.With("town", t.Name), Features: custom.Features(ctx)}, t.Err
+		opts, err := app.Options{Logger: logger.With("town", t.Name), Features: custom.Features(ctx), Scripts: scripts}, t.Err
 		if err == nil {
 			err = app.CheckPasswords(t.Config)
 		}
