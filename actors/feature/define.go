@@ -19,8 +19,11 @@ type Caller struct {
 	Overheard bool
 }
 
-// Rule returns the key of the rule that gave the command, or "". A rule reads no reply, so
-// its [Scriptable] command must end with an error unless it has done what it says.
+// Automated reports whether a rule or a game gave the command. Neither reads a reply, so their
+// [Scriptable] command must end with an error unless it has done what it says.
+func (c Caller) Automated() bool { return c.Rule() != "" || c.Game() != "" }
+
+// Rule returns the key of the rule that gave the command, or "".
 func (c Caller) Rule() string {
 	if key, ok := strings.CutPrefix(c.By, "rule:"); ok && c.Member == 0 {
 		return key
@@ -94,9 +97,10 @@ const (
 // A field is a string, a bool, a number, a member, a tile, a region, JSON, a [Definition]
 // (given by its key), an [Argument], a type with UnmarshalText, or a slice of one of them.
 // If A has a method Check(Definitions) error, that is called before run, and when a rule with such a step is saved.
-// A method CheckStep(Definitions) error is called in the same way, but only for a rule. Neither
-// can refuse a step whose values depend on placeholders. CheckWritten(Definitions, map[string]string) error
-// can: it gets each value as the rule has it, by name, and the fields that are not yet known are zero.
+// A method CheckStep(Definitions) error is called in the same way, but only for a rule or a game, with
+// the definitions of its [Caller.Scope]. Neither can refuse a step whose values depend on placeholders.
+// CheckWritten(Definitions, map[string]string) error can: it gets each value as the rule has it, by name,
+// and the fields that are not yet known are zero.
 func Define[A any, R Result](name, summary string, run func(Context, Caller, A) (R, error), traits ...Trait) Command {
 	return DefineLater(name, summary, func(ctx Context, by Caller, args A, done func(R, error)) error {
 		done(run(ctx, by, args))
@@ -115,18 +119,22 @@ func DefineLater[A any, R Result](name, summary string, run func(ctx Context, by
 // DefineFor is [DefineLater] for a struct of arguments whose type is made at run time.
 func DefineFor[R Result](name, summary string, of reflect.Type, run func(ctx Context, by Caller, args any, done func(R, error)) error, traits ...Trait) Command {
 	var result R
-	t := &typed{signatureOf(of), of}
+	t, scriptable := &typed{signatureOf(of), of}, combine(traits)&Scriptable != 0
 	c := define(name, summary, t.signature, result, traits, func(ctx Context, call Call, s signature) error {
-		bound := reflect.New(of).Elem()
-		if err := s.bind(ctx, call, bound); err != nil {
+		// Any other command under a game's cause is the town's own, such as a helper's way through a door.
+		bound, seen := reflect.New(of).Elem(), ctx
+		if scriptable && call.caller().Automated() {
+			seen = scoped{ctx, call.caller().Scope(ctx.Definitions())}
+		}
+		if err := s.bind(seen, call, bound); err != nil {
 			return err
 		}
 		args := bound.Interface()
 		if err := checkArguments(ctx.Definitions(), args); err != nil {
 			return err
 		}
-		if call.caller().Rule() != "" {
-			if err := checkStep(ctx.Definitions(), args); err != nil {
+		if call.caller().Automated() {
+			if err := checkStep(seen.Definitions(), args); err != nil {
 				return err
 			}
 		}
@@ -142,11 +150,15 @@ func DefineFor[R Result](name, summary string, of reflect.Type, run func(ctx Con
 	return c
 }
 
-func define(name, summary string, s signature, result Result, traits []Trait, run func(Context, Call, signature) error) Command {
-	var all Trait
+func combine(traits []Trait) (all Trait) {
 	for _, t := range traits {
 		all |= t
 	}
+	return all
+}
+
+func define(name, summary string, s signature, result Result, traits []Trait, run func(Context, Call, signature) error) Command {
+	all := combine(traits)
 	return Command{
 		Name: name, Usage: s.usage, Summary: summary, Parameters: s.described, Result: result,
 		Admin: all&Admin != 0, Secret: all&Secret != 0, Private: all&Private != 0, Urgent: all&Urgent != 0, Traits: all,

@@ -120,6 +120,9 @@ func lookUp(in Definitions, kind, key string) (Definition, error) {
 		return d, nil
 	}
 	hint := ""
+	if game := SeenBy(in); game != "" {
+		hint = " Game " + game + " knows only its own, and those that its inputs name."
+	}
 	for d := range in.List(kind) {
 		if other := keyOf(d); strings.EqualFold(other, key) {
 			hint = " Keys match exactly: did you mean " + other + "?"
@@ -143,6 +146,9 @@ type Edit struct {
 	// Seen, if set, is the revision that the edit is meant for, or 0 for none. If there is
 	// another by now, the edit is refused.
 	Seen *int
+	// InPart lets it change a part of a game, which is otherwise refused. The game's next change
+	// puts the part back as the game has it, but for the members of a group.
+	InPart bool
 }
 
 // Save returns the edit that saves d, in place of any with its key.

@@ -65,6 +65,8 @@ func (t Text) Render(name func(bc.MemberNumber) string) string {
 				args[i] = name(arg.Member)
 			} else if key := arg.Rule(); key != "" {
 				args[i] = "Rule " + key
+			} else if key := arg.Game(); key != "" {
+				args[i] = "Game " + key
 			}
 		case Text:
 			args[i] = arg.Render(name)

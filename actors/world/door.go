@@ -106,7 +106,7 @@ func (d Door) Validate() error {
 	return nil
 }
 
-// Check refuses styles that the game lacks, and the tile of another enabled door.
+// Check refuses styles that the game lacks, the tile of another enabled door, and one on a game's map.
 func (d Door) Check(in feature.Definitions) error {
 	locked, open, err := d.Objects(in.Facts())
 	if err != nil {
@@ -119,7 +119,7 @@ func (d Door) Check(in feature.Definitions) error {
 			return feature.Refuse("tile_taken", "Door %s is at %s already.", other.Key, d.At())
 		}
 	}
-	return nil
+	return d.checkUncovered(in)
 }
 
 func (d Door) References() (all []feature.Reference) {

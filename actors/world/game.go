@@ -1,11 +1,13 @@
 package world
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/events"
 )
 
 // A Game is an owner's game, whole: what its game.yaml says, its code, and how it was installed.
@@ -41,14 +43,6 @@ type Game struct {
 	Disabled bool `json:"disabled,omitempty"`
 }
 
-// An Input is something that an owner can set when they install a game.
-type Input struct {
-	Key     string `json:"key"`
-	Type    string `json:"type" oneof:"number text time location door itemset"`
-	Default Value  `json:"default,omitempty"`
-	Help    string `json:"help,omitempty"`
-}
-
 func (Game) Kind() string { return "game" }
 
 func (g Game) String() string {
@@ -59,50 +53,79 @@ func (g Game) String() string {
 	return line
 }
 
-// Value returns what the owner has set an input to, or else its default.
-func (g Game) Value(in Input) string {
-	if value, set := g.Set[in.Key]; set {
-		return string(value)
-	}
-	return string(in.Default)
-}
-
 // Allows reports whether the game, and each of its rules, may give the command with that name.
 func (g Game) Allows(command string) bool {
 	return slices.Contains(g.May, command) || strings.HasPrefix(command, "var ") ||
 		command == "say" || command == "tell" || command == "game send"
 }
 
-// RoomKey returns the room's key for one that the game uses: that of a part, of an input, or an
-// input's value. A game knows no other.
-func (g Game) RoomKey(in feature.Definitions, kind, key string) (_ string, known bool) {
-	own := g.Key + "." + strings.TrimPrefix(key, g.Key+".")
-	if d, _ := in.Find(kind, own); d != nil {
-		return own, true
+// RoomKey returns the room's key for one that the game uses: its own, that of a part, of an input,
+// or an input's value. A game knows no other.
+func (g Game) RoomKey(_ feature.Definitions, kind, key string) (_ string, known bool) {
+	if kind == g.Kind() {
+		return g.Key, key == g.Key
+	}
+	if own := strings.TrimPrefix(key, g.Key+"."); slices.Contains(g.partKeys(kind), own) {
+		return g.Key + "." + own, true
+	}
+	if input, ok := g.Input(key); ok && input.Type == kind {
+		return g.Value(input), true
+	}
+	return key, slices.ContainsFunc(g.Inputs, func(input Input) bool { return input.Type == kind && g.Value(input) == key })
+}
+
+// OwnKey is the inverse of [Game.RoomKey]. An input goes by its value, unless that means something else to the game.
+func (g Game) OwnKey(_ feature.Definitions, kind, roomKey string) (_ string, known bool) {
+	if same, known := g.RoomKey(nil, kind, roomKey); known && same == roomKey {
+		return strings.TrimPrefix(roomKey, g.Key+"."), true
 	}
 	for _, input := range g.Inputs {
-		if input.Type == kind && (input.Key == key || g.Value(input) == key) {
-			return g.Value(input), true
+		if input.Type == kind && g.Value(input) == roomKey {
+			return input.Key, true
 		}
 	}
 	return "", false
 }
 
-// OwnKey is the inverse of [Game.RoomKey]. An input goes by its value, unless a part has that key.
-func (g Game) OwnKey(in feature.Definitions, kind, roomKey string) (_ string, known bool) {
-	if key, own := strings.CutPrefix(roomKey, g.Key+"."); own {
-		return key, true
+// Resolve is [Game.RoomKey] with an error for the game's author.
+func (g Game) Resolve(kind, key string) (string, error) {
+	if roomKey, known := g.RoomKey(nil, kind, key); known {
+		return roomKey, nil
 	}
+	keys := g.partKeys(kind)
 	for _, input := range g.Inputs {
-		if input.Type != kind || g.Value(input) != roomKey {
-			continue
+		if input.Type == kind {
+			keys = append(keys, input.Key)
 		}
-		if same, _ := g.RoomKey(in, kind, roomKey); same == roomKey {
-			return roomKey, true
-		}
-		return input.Key, true
 	}
-	return "", false
+	hint := cmp.Or(didYouMean(key, keys), " It knows only its own, and those that its inputs name.")
+	return "", feature.Refuse("unknown_"+kind, "The game has no %s %s.%s", kind, feature.Quote(key), hint)
+}
+
+// partKeys returns the game's own keys of a kind that steps and conditions can name.
+func (g Game) partKeys(kind string) []string {
+	switch kind {
+	case "location":
+		return textsOf(g.Locations, func(l Location) string { return l.Key })
+	case "group":
+		return textsOf(g.Groups, func(group Group) string { return group.Key })
+	case "door":
+		return textsOf(g.Doors, func(d Door) string { return d.Key })
+	case "itemset":
+		return textsOf(g.ItemSets, func(s ItemSet) string { return s.Key })
+	case "variable":
+		return textsOf(g.Variables, func(v Variable) string { return v.Key })
+	}
+	return nil
+}
+
+// textsOf returns a new list with a text for each item.
+func textsOf[T any](list []T, text func(T) string) []string {
+	all := make([]string, len(list))
+	for i, one := range list {
+		all[i] = text(one)
+	}
+	return all
 }
 
 // GameOf returns the game that has a part with that key.
@@ -130,4 +153,26 @@ func (g Game) Places(in feature.Definitions) (all []Location) {
 		}
 	}
 	return all
+}
+
+// Seal returns g as the log has it, with the private details of its item sets sealed.
+func (g Game) Seal(key *events.Key) feature.Definition {
+	g.ItemSets = slices.Clone(g.ItemSets)
+	for i, s := range g.ItemSets {
+		g.ItemSets[i] = s.Seal(key).(ItemSet)
+	}
+	return g
+}
+
+// Open returns g with those in the clear.
+func (g Game) Open(key *events.Key) (feature.Definition, error) {
+	g.ItemSets = slices.Clone(g.ItemSets)
+	for i, s := range g.ItemSets {
+		opened, err := s.Open(key)
+		if err != nil {
+			return nil, err
+		}
+		g.ItemSets[i] = opened.(ItemSet)
+	}
+	return g, nil
 }

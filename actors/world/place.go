@@ -67,21 +67,29 @@ func (p *Place) Read(ctx feature.Context, by feature.Caller, value string) error
 }
 
 // Named returns the one location with that name, whatever its case, spacing and
-// Unicode form. It never guesses between several.
+// Unicode form. It never guesses between several, but the room's own come before those of its
+// games, and in a game its own come first.
 func Named(in feature.Definitions, name string) (Location, error) {
-	var found Location
-	var keys []string
+	var found, own []Location
 	want := normal(name)
 	for l := range feature.All[Location](in) {
-		if normal(l.Name) == want {
-			found, keys = l, append(keys, "key:"+l.Key)
+		if normal(l.Name) != want {
+			continue
+		}
+		found = append(found, l)
+		if g, _ := GameOf(in, l.Key); g.Key == feature.SeenBy(in) {
+			own = append(own, l)
 		}
 	}
+	if own != nil {
+		found = own
+	}
+	keys := textsOf(found, func(l Location) string { return "key:" + l.Key })
 	switch len(keys) {
 	case 0:
 		return Location{}, feature.Refuse("unknown_location", "Not found: no location is named %s.", feature.Quote(name))
 	case 1:
-		return found, nil
+		return found[0], nil
 	}
 	return Location{}, feature.Refuse("ambiguous_location", "%d locations are named %s. Use one of %s.", len(keys), feature.Quote(name), strings.Join(keys, ", "))
 }

@@ -151,6 +151,10 @@ func FindVariable(in feature.Definitions, key string) (Variable, error) {
 	if v, ok := found.(Variable); ok {
 		return v, nil
 	}
-	hint := cmp.Or(didYouMean(key, keysOf(in, "variable")), " !var define makes one.")
+	hint := " !var define makes one."
+	if feature.SeenBy(in) != "" {
+		hint = " A game knows only its own."
+	}
+	hint = cmp.Or(didYouMean(key, keysOf(in, "variable")), hint)
 	return Variable{}, feature.Refuse("unknown_variable", "Not found: no variable has the key %s.%s", feature.Quote(key), hint)
 }

@@ -12,9 +12,9 @@ type (
 	Give struct {
 		Work   feature.Work
 		Member bc.MemberNumber
-		// Rule is the key of the rule that gives it, if one does. Reply then gets the task once it has ended.
-		Rule  string
-		Reply runtime.Reply
+		// Rule or Game is the key of the one that gives it, if one does. Reply then gets the task once it has ended.
+		Rule, Game string
+		Reply      runtime.Reply
 	}
 
 	// Withdraw cancels a task, or with 0 all that Member may cancel: their own, and those

@@ -31,7 +31,9 @@ type TaskQueued struct {
 	// Member is the admin who gave it, or 0 if it came from outside the game.
 	Member bc.MemberNumber `json:"member"`
 	// Rule is the key of the rule that gave it, if one did.
-	Rule  string    `json:"rule,omitempty"`
+	Rule string `json:"rule,omitempty"`
+	// Game is that of the game whose script did.
+	Game  string    `json:"game,omitempty"`
 	Given time.Time `json:"given"`
 	feature.Work
 	// Words holds the text to say.
@@ -63,6 +65,8 @@ func (TaskReported) EventType() string { return "helper.task_reported" }
 func (e TaskQueued) Describe() string {
 	if e.Rule != "" {
 		return fmt.Sprintf("Rule %s gave task %d: %s.", e.Rule, e.Task, e.Summary())
+	} else if e.Game != "" {
+		return fmt.Sprintf("Game %s gave task %d: %s.", e.Game, e.Task, e.Summary())
 	}
 	return feature.Textf("%s gave task %d: %s.", feature.Caller{Member: e.Member}, e.Task, e.Summary()).String()
 }

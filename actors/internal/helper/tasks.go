@@ -63,7 +63,7 @@ func (h *core) give(g directory.Give) {
 		h.sh.Answer(g.Reply, err)
 		return
 	}
-	q := TaskQueued{Task: h.state.Last + 1, Member: g.Member, Rule: g.Rule, Given: h.sh.Now().UTC(), Work: w}
+	q := TaskQueued{Task: h.state.Last + 1, Member: g.Member, Rule: g.Rule, Game: g.Game, Given: h.sh.Now().UTC(), Work: w}
 	q.Text, q.Pace = "", 0
 	if w.Kind == feature.SayWork {
 		q.Words = new(h.Key.Seal([]byte(w.Text)))
@@ -71,7 +71,7 @@ func (h *core) give(g directory.Give) {
 	h.sh.Record(q)
 	h.dismiss("", preempted)
 	h.publish()
-	if g.Rule == "" {
+	if g.Rule == "" && g.Game == "" {
 		h.sh.AnswerDurably(g.Reply, Task{TaskQueued: q}.shown())
 		return
 	}

@@ -40,8 +40,8 @@ func (in *instance) Helpers() (all []feature.Helper) {
 }
 
 func (in *instance) QueueTask(helper string, by feature.Caller, work feature.Work, then func(feature.Task, error)) {
-	give, timeout := directory.Give{Work: work, Member: by.Member, Rule: by.Rule()}, helperTime
-	if give.Rule != "" {
+	give, timeout := directory.Give{Work: work, Member: by.Member, Rule: by.Rule(), Game: by.Game()}, helperTime
+	if by.Automated() {
 		timeout = taskTime
 	}
 	askHelper(in, helper, timeout, func(r runtime.Reply) any { give.Reply = r; return give }, then)

@@ -60,7 +60,7 @@ func (o Order) announcement(p plan, ours bool) feature.Text {
 // notice tells the member who moves them.
 func (o Order) notice(cause feature.Cause) feature.Text {
 	by := feature.Caller{Member: o.Requester, By: cause.By}
-	if by.Member == 0 && by.Rule() == "" || by.Member == o.Member {
+	if by.Member == 0 && !by.Automated() || by.Member == o.Member {
 		return feature.Textf("I am moving you. Type /bot stop to stay.")
 	}
 	return feature.Textf("%s is moving you. Type /bot stop to stay.", by)

@@ -136,6 +136,9 @@ func (d *Definitions) Find(kind, key string) (feature.Definition, int) {
 	return nil, 0
 }
 
+// Had reports whether there is a definition with that key, or ever was one.
+func (d *Definitions) Had(kind, key string) bool { return d.entry(kind, key).Revision > 0 }
+
 func (d *Definitions) List(kind string) iter.Seq[feature.Definition] {
 	return func(yield func(feature.Definition) bool) {
 		for _, e := range d.kinds[kind] {

@@ -37,7 +37,7 @@ func (d *Definitions) exported(def feature.Definition) (feature.Definition, erro
 	return d.open(def)
 }
 
-// Export returns the named sections of the room's world file, or else all.
+// Export returns the named sections of the room's world file, or else all. Parts are only in their wholes.
 func (d *Definitions) Export(sections ...string) (world.File, error) {
 	file := world.File{}
 	for _, k := range d.Rules.Kinds {
@@ -45,7 +45,7 @@ func (d *Definitions) Export(sections ...string) (world.File, error) {
 			continue
 		}
 		list := []feature.Definition{}
-		for _, key := range d.Keys(k.Name()) {
+		for _, key := range d.ownKeys(k.Name()) {
 			def, err := d.exported(d.entry(k.Name(), key).value)
 			if err != nil {
 				return nil, fmt.Errorf("the private parts of %s can't be read: %w", k.name(key), err)
@@ -137,7 +137,7 @@ func (d *Definitions) planSection(p *plan, k Kind, data json.RawMessage, add boo
 		}
 		listed[edit.Key] = true
 	}
-	for _, key := range d.Keys(k.Name()) {
+	for _, key := range d.ownKeys(k.Name()) {
 		if !listed[key] && !add {
 			p.edits, p.paths = append(p.edits, feature.Edit{Kind: k.Name(), Key: key}), append(p.paths, k.Section)
 		}
@@ -173,15 +173,29 @@ func (d *Definitions) Describe(edits []feature.Edit) (changes []world.Change) {
 	return changes
 }
 
+// A summarizer has fields that are too long to show.
+type summarizer interface {
+	// Difference says how a field differs from that of an earlier form, or returns "" to have both shown.
+	Difference(field string, earlier feature.Definition) string
+}
+
 // differences has a line for each field in which a and b differ.
 func (d *Definitions) differences(a, b feature.Definition) (lines []string) {
 	before, after := d.fields(a), d.fields(b)
 	names := maps.Clone(before)
 	maps.Copy(names, after)
 	for _, name := range slices.Sorted(maps.Keys(names)) {
-		if !bytes.Equal(before[name], after[name]) {
-			lines = append(lines, fmt.Sprintf("%s: %s -> %s", name, cmp.Or(string(before[name]), "(none)"), cmp.Or(string(after[name]), "(none)")))
+		if bytes.Equal(before[name], after[name]) {
+			continue
 		}
+		how := ""
+		if long, ok := b.(summarizer); ok {
+			how = long.Difference(name, a)
+		}
+		if how == "" {
+			how = cmp.Or(string(before[name]), "(none)") + " -> " + cmp.Or(string(after[name]), "(none)")
+		}
+		lines = append(lines, name+": "+how)
 	}
 	return lines
 }

@@ -40,7 +40,7 @@ func (p Problem) within() (path string) {
 
 // A Verdict is what [Definitions.Judge] makes of a change. If it has problems, nothing may be recorded.
 type Verdict struct {
-	// Edits are those that change something, in the form in which they are saved.
+	// Edits are those that change something, in the form in which they are saved. Those of parts are among them.
 	Edits    []feature.Edit
 	Problems []Problem
 	// Warnings name the definitions that the change leaves without something that they use, or unable to work.
@@ -57,11 +57,13 @@ func (v Verdict) Err() error {
 
 // Judge holds a change to the rules. Every change passes through here, whichever way it arrives.
 func (d *Definitions) Judge(edits []feature.Edit) (v Verdict) {
-	after, changed := d, make([]bool, len(edits))
-	for i, edit := range edits {
-		edit, same, err := d.prepare(edit)
+	var items []item
+	items, v.Problems = d.expand(edits)
+	after, changed := d, make([]bool, len(items))
+	for i, it := range items {
+		edit, same, err := d.prepare(it.Edit)
 		if err != nil {
-			v.Problems = append(v.Problems, Problem{i, err})
+			v.Problems = append(v.Problems, it.problem(d.Rules, err))
 		} else if !same {
 			v.Edits, after, changed[i] = append(v.Edits, edit), after.with(edit), true
 		}
@@ -73,16 +75,16 @@ func (d *Definitions) Judge(edits []feature.Edit) (v Verdict) {
 		return Verdict{Problems: v.Problems}
 	}
 	users := sync.OnceValue(after.users) // only a removal needs them
-	for i, edit := range edits {
+	for i, it := range items {
 		var err error
-		if now, _ := after.Find(edit.Kind, edit.Key); now == nil && changed[i] {
-			err = v.removed(edit, users())
+		if now, _ := after.Find(it.Kind, it.Key); now == nil && changed[i] {
+			err = v.removed(it.Edit, users())
 		} else if now != nil && (changed[i] || len(v.Edits) > 0 && d.fault(now) == nil) {
 			err = after.explainedFault(now) // what was wrong before, and is left as it was, may stay
-			v.saved(edit, after)
+			v.saved(it.Edit, after)
 		}
 		if err != nil {
-			v.Problems = append(v.Problems, Problem{i, err})
+			v.Problems = append(v.Problems, it.problem(d.Rules, err))
 		}
 	}
 	if v.Problems != nil {

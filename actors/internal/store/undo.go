@@ -43,12 +43,13 @@ func (s *State) Undo(by string) (u Undo, conflict *Record, err error) {
 		if err != nil {
 			return u, nil, err
 		}
+		edit.InPart = true
 		// The records are newest first, so the last of a key has its oldest content.
 		if i := slices.IndexFunc(edits, func(e feature.Edit) bool { return e.Kind == r.Kind && e.Key == r.Key }); i >= 0 {
 			edits[i] = edit
 			continue
 		}
-		if !d.holds(r) {
+		if !d.holds(r) && !d.followsWhole(r, records) {
 			past := s.Past(r.Kind, r.Key)
 			return u, &past[len(past)-1], nil
 		}
@@ -70,6 +71,12 @@ func (s *State) Undo(by string) (u Undo, conflict *Record, err error) {
 	u.Verdict = d.Judge(edits)
 	u.Warnings = append(warnings, u.Warnings...)
 	return u, nil, u.Err()
+}
+
+// followsWhole reports whether r is about a part whose whole is in the same change.
+func (d *Definitions) followsWhole(r Record, change []Record) bool {
+	of, ok := d.Rules.wholeFor(r.Kind, r.Key)
+	return ok && slices.ContainsFunc(change, func(other Record) bool { return id{other.Kind, other.Key} == of })
 }
 
 // holds reports whether r's definition is as r left it.

@@ -84,7 +84,7 @@ func tell(ctx feature.Context, by feature.Caller, n bc.MemberNumber, what notice
 		done(a, err)
 		switch {
 		case a.Moved == 0 || n == by.Member || ctx.Room().Member(n) == nil || n == ctx.Room().Self:
-		case by.Rule() != "":
+		case by.Automated():
 			// A rule's packets give way to replies and doors. Say has no cause to refuse this one.
 			text := fmt.Sprintf(what.byRule, feature.Credits(a.Moved))
 			_ = feature.Say(ctx, feature.Message{Type: bc.Whisper, To: n, Text: text, Class: feature.Bulk}, nil)
@@ -131,6 +131,8 @@ func daily(ctx feature.Context, by feature.Caller, _ struct{}, done func(account
 func memo(by feature.Caller) string {
 	if key := by.Rule(); key != "" {
 		return "rule " + key
+	} else if key := by.Game(); key != "" {
+		return "game " + key
 	}
 	if by.Member == 0 {
 		return "by " + by.By

@@ -15,8 +15,8 @@ const closeTime = 5 * time.Second
 // A closer is a caller who waits for a door to be locked.
 type closer struct {
 	member bc.MemberNumber
-	// isRule is set for a rule, whose step fails unless the door is locked in time.
-	isRule bool
+	// automated is set for a rule or a game, whose command fails unless the door is locked in time.
+	automated bool
 	// done is nil once their command has its result.
 	done answer
 }
@@ -31,7 +31,7 @@ func (c *closer) answer(text feature.Text, err error) {
 
 // promise answers that the door will be locked later.
 func (c *closer) promise(text feature.Text) {
-	if c.isRule {
+	if c.automated {
 		c.answer(feature.Text{}, feature.Refuse("not_locked", "It is not locked yet. %s", text))
 	} else {
 		c.answer(text, nil)
@@ -57,7 +57,7 @@ func (d *doors) close(ctx feature.Context, by feature.Caller, args which, done f
 	}
 	answerFor := gather(len(found), done)
 	for _, def := range found {
-		d.closeOne(ctx, by, def, &closer{by.Member, by.Rule() != "", answerFor(def.Key)})
+		d.closeOne(ctx, by, def, &closer{by.Member, by.Automated(), answerFor(def.Key)})
 	}
 	return nil
 }
@@ -76,7 +76,7 @@ func (d *doors) closeOne(ctx feature.Context, by feature.Caller, def world.Door,
 		return
 	case blocked != nil:
 		c.promise(willLock(def.Key).Add(" %v", blocked))
-	case ctx.Occupied(def.At()) && !c.isRule:
+	case ctx.Occupied(def.At()) && !c.automated:
 		c.promise(feature.Textf("I will lock door %s once the doorway is clear.", def.Key))
 	default:
 		ctx.After(closeTime, func() { c.promise(willLock(def.Key)) })

@@ -78,7 +78,7 @@ func (w which) meant(ctx feature.Context, by feature.Caller) ([]world.Door, erro
 	case w.Key == "":
 		return found, nil
 	case by.Admin:
-		def, err := feature.Get[world.Door](ctx.Definitions(), w.Key)
+		def, err := feature.Get[world.Door](by.Scope(ctx.Definitions()), w.Key)
 		if def.Disabled {
 			err = feature.Refuse("door_disabled", "Door %s is disabled. !door enable %s turns it on.", def.Key, def.Key)
 		}

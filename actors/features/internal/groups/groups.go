@@ -2,6 +2,7 @@
 package groups
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -60,8 +61,8 @@ func (a changeArgs) CheckStep(in feature.Definitions) error {
 	return nil
 }
 
-func change(ctx feature.Context, _ feature.Caller, args changeArgs) (listing, error) {
-	g, unknown := feature.Get[world.Group](ctx.Definitions(), args.Key)
+func change(ctx feature.Context, by feature.Caller, args changeArgs) (listing, error) {
+	g, unknown := feature.Get[world.Group](by.Scope(ctx.Definitions()), args.Key)
 	switch {
 	case unknown != nil && args.Verb == "" && (args.Key == "" || strings.EqualFold(args.Key, "list")):
 		return list(ctx)
@@ -77,11 +78,13 @@ func change(ctx feature.Context, _ feature.Caller, args changeArgs) (listing, er
 	case len(args.Members) == 0:
 		return listing{}, feature.Mistakef("The members are missing.")
 	case args.Verb == "add":
-		g = world.Group{Key: args.Key, Members: slices.Concat(g.Members, args.Members)}
+		g = world.Group{Key: cmp.Or(g.Key, args.Key), Members: slices.Concat(g.Members, args.Members)}
 	default:
 		g.Members = lists.Without(g.Members, args.Members...)
 	}
-	_, err := ctx.Change(feature.Save(g))
+	edit := feature.Save(g)
+	edit.InPart = true // a game's group has members like any other
+	_, err := ctx.Change(edit)
 	return shown(g.Tidy().(world.Group)), err
 }
 

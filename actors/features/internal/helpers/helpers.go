@@ -57,10 +57,12 @@ func queue(ctx feature.Context, by feature.Caller, args taskArgs, done func(queu
 	if err != nil {
 		return err
 	}
-	if by.Rule() != "" {
+	if by.Automated() {
 		if work.Room = ctx.Status().Room; h.Belongs != work.Room {
 			return errElsewhere(h.Key)
 		}
+		// CheckStep has found these. The helper needs the room's keys for a game's.
+		work.Location, work.Set, _ = args.Task.keysIn(by.Scope(ctx.Definitions()))
 	}
 	if work.Kind == feature.DressWork && work.Target == h.Member {
 		work.Target = 0
@@ -69,7 +71,7 @@ func queue(ctx feature.Context, by feature.Caller, args taskArgs, done func(queu
 		return feature.Refuse(feature.NoConsent, "%s does not allow outfit changes. They can say !outfit allow.", work.Target)
 	}
 	ctx.QueueTask(h.Key, by, work, func(t feature.Task, err error) {
-		if err == nil && by.Rule() != "" {
+		if err == nil && by.Automated() {
 			done(queued{Helper: h.Key, Task: t}, failure(h.Key, t))
 			return
 		}
@@ -102,7 +104,7 @@ func cancel(ctx feature.Context, by feature.Caller, args struct {
 		return err
 	}
 	for _, t := range h.Tasks {
-		if by.Rule() != "" && (args.Task == 0 || int(args.Task) == t.Number) && t.Work.Room != ctx.Status().Room {
+		if by.Automated() && (args.Task == 0 || int(args.Task) == t.Number) && t.Work.Room != ctx.Status().Room {
 			return errElsewhere(h.Key)
 		}
 	}

@@ -39,18 +39,28 @@ func (*order) Split(task string) (map[string]string, error) {
 }
 
 // CheckStep looks up the task's location or item set in the rule's room.
-func (a taskArgs) CheckStep(in feature.Definitions) (err error) {
+func (a taskArgs) CheckStep(in feature.Definitions) error {
 	switch w := a.Task.Work; {
 	case w.Kind == feature.RoomWork:
-		err = errOtherRoom
+		return errOtherRoom
 	case w.Target != 0: // Split has taken out the step's own member, so a placeholder brought this one
-		err = feature.Mistakef("An item set's key is one word.")
-	case w.Kind == feature.DressWork:
-		_, err = feature.Get[world.ItemSet](in, w.Set)
-	case w.Location != "":
-		_, err = feature.Get[world.Location](in, w.Location)
+		return feature.Mistakef("An item set's key is one word.")
 	}
+	_, _, err := a.Task.keysIn(in)
 	return err
+}
+
+// keysIn returns the room's keys of the location or the item set that o names.
+func (o order) keysIn(in feature.Definitions) (location, set string, err error) {
+	switch {
+	case o.Kind == feature.DressWork:
+		s, err := feature.Get[world.ItemSet](in, o.Set)
+		return "", s.Key, err
+	case o.Location != "" && !o.local: // one that was given by its name has been looked up
+		l, err := feature.Get[world.Location](in, o.Location)
+		return l.Key, "", err
+	}
+	return o.Location, "", nil
 }
 
 // failure returns an error unless t, which has ended, was carried through.

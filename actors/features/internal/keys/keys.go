@@ -41,7 +41,7 @@ func give(ctx feature.Context, by feature.Caller, a arguments, done func(feature
 	}
 	return change(ctx, a.Member, a.Key, 0, func(err error) {
 		// A rule refunds its price if this fails, so a key that lands unreported must not stay.
-		if refusal, ok := errors.AsType[*feature.Refusal](err); ok && refusal.Reason == feature.TimedOut && by.Rule() != "" && lacked != 0 {
+		if refusal, ok := errors.AsType[*feature.Refusal](err); ok && refusal.Reason == feature.TimedOut && by.Automated() && lacked != 0 {
 			ctx.ChangeKeys(a.Member, 0, lacked)
 		}
 		done(feature.Textf("%s has the %s key.", a.Member, a.Key), err)

@@ -41,10 +41,10 @@ func (t taken) Text() feature.Text {
 func measure(verb, summary, state string, traits ...feature.Trait) feature.Command {
 	return feature.DefineLater("room "+verb, summary, func(ctx feature.Context, by feature.Caller, args target, done func(taken, error)) error {
 		n := args.Member
-		if by.Rule() != "" && ctx.Ours(n) {
-			return feature.Refuse("protected", "%s is one of my own accounts, and a rule can't %s those.", n, verb)
-		} else if by.Rule() != "" && ctx.Room().IsAdmin(n) {
-			return feature.Refuse("protected", "%s is a room admin, and a rule can't %s an admin.", n, verb)
+		if by.Automated() && ctx.Ours(n) {
+			return feature.Refuse("protected", "%s is one of my own accounts, and a rule or a game can't %s those.", n, verb)
+		} else if by.Automated() && ctx.Room().IsAdmin(n) {
+			return feature.Refuse("protected", "%s is a room admin, and a rule or a game can't %s an admin.", n, verb)
 		}
 		return ctx.Moderate(verb, n, func(o feature.Outcome) {
 			switch {

@@ -77,7 +77,7 @@ func orderCommand[A orderer](m *movement, kind Kind, summary string) feature.Com
 		m.send(ctx, o, func(end events.RouteStopped, err error) {
 			result := endingOf(end)
 			result.told = by.Member != 0
-			if err == nil && by.Rule() != "" && end.Reason != events.Completed && end.Reason != events.Unwitnessed {
+			if err == nil && by.Automated() && end.Reason != events.Completed && end.Reason != events.Unwitnessed {
 				err = feature.Refuse(string(end.Reason), "%s", result.Text())
 			}
 			done(result, err)
@@ -95,7 +95,7 @@ func (m *movement) gatherByChat(ctx feature.Context, by feature.Caller, args gat
 		ctx: ctx, requester: by.Member, to: args.To, replan: *cmp.Or(args.Replan, new(true)),
 		walked: func(events.RouteStopped) {},
 		done: func(result gathered) {
-			if by.Rule() != "" && len(result.LeftOut) > 0 {
+			if by.Automated() && len(result.LeftOut) > 0 {
 				done(result, feature.Refuse(string(result.LeftOut[0].Cause), "%s", result.text))
 			} else {
 				done(result, nil)

@@ -246,7 +246,7 @@ func (g *gathering) enlist(n bc.MemberNumber) {
 	g.enlisted = append(g.enlisted, n)
 	g.notify(n)
 	claim, who := g.claim(n), feature.Textf("I am")
-	if by := (feature.Caller{Member: g.requester, By: g.cause.By}); by.Member != 0 || by.Rule() != "" {
+	if by := (feature.Caller{Member: g.requester, By: g.cause.By}); by.Member != 0 || by.Automated() {
 		who = feature.Textf("%s is", by)
 	}
 	if n != g.requester {

@@ -120,9 +120,9 @@ func dress(ctx feature.Context, by feature.Caller, d feature.Dressing, then func
 	return err
 }
 
-// failure returns an error for a rule, unless every piece is done. Other callers read the result.
+// failure returns an error for a rule or a game, unless every piece is done. Other callers read the result.
 func failure(by feature.Caller, pieces feature.Fittings) error {
-	if failed := pieces.Failed(); len(failed) > 0 && by.Rule() != "" {
+	if failed := pieces.Failed(); len(failed) > 0 && by.Automated() {
 		return feature.Refuse(cmp.Or(failed[0].Reason, string(failed[0].Fate)), "%s", failed[0].Text())
 	}
 	return nil

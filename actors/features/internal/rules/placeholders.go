@@ -36,6 +36,9 @@ func checkLine(in feature.Definitions, line feature.Line, hasMember, hasText boo
 	err := line.Check(in, func(p feature.Parameter, value string) (string, bool) {
 		known := true
 		value = expand(value, func(name string) string {
+			if text, isInput := inputIn(in, name); isInput {
+				return text
+			}
 			isNumber, err := checkPlaceholder(in, p, name, hasMember, hasText)
 			wrong = cmp.Or(wrong, err)
 			known = known && isNumber && (p.Type == "member" || p.Type == "integer")
@@ -77,7 +80,14 @@ func checkPlaceholder(in feature.Definitions, p feature.Parameter, name string, 
 func unknownPlaceholder(in feature.Definitions, name string) error {
 	all := []string{"member", "text"}
 	for v := range feature.All[world.Variable](in) {
-		all = append(all, v.Key)
+		all = append(all, strings.TrimPrefix(v.Key, feature.SeenBy(in)+"."))
+	}
+	g, _ := gameIn(in)
+	for _, input := range g.Inputs {
+		if input.IsKey() && input.Key == name {
+			return feature.Mistakef("Input %s is a key, so write it without braces.", name)
+		}
+		all = append(all, input.Key)
 	}
 	if meant := typing.Closest(name, all); meant != "" {
 		return feature.Mistakef("There is no {%s}. Did you mean {%s}?", name, meant)
@@ -85,8 +95,8 @@ func unknownPlaceholder(in feature.Definitions, name string) error {
 	return feature.Mistakef("There is no {%s}. Add a variable with that key, or write {{%[1]s} for the text itself.", name)
 }
 
-// arguments returns a step's, with the values of this moment. The member is n.
-func arguments(ctx feature.Context, line feature.Line, n bc.MemberNumber, said events.Sealed) (args map[string]any, err error) {
+// arguments returns those of a step of the rule with that key, with the values of this moment. The member is n.
+func arguments(ctx feature.Context, key string, line feature.Line, n bc.MemberNumber, said events.Sealed) (args map[string]any, err error) {
 	args = line.Args(func(p feature.Parameter, value string) string {
 		return expand(value, func(name string) string {
 			switch name {
@@ -97,7 +107,7 @@ func arguments(ctx feature.Context, line feature.Line, n bc.MemberNumber, said e
 				err = cmp.Or(err, unsealErr)
 				return text
 			}
-			value, known := ctx.Variable(name, n)
+			value, known := valueOf(ctx, key, name, n)
 			if !known {
 				err = feature.Refuse("unknown_variable", "The value of %s is not known.", name)
 			}
@@ -105,6 +115,19 @@ func arguments(ctx feature.Context, line feature.Line, n bc.MemberNumber, said e
 		})
 	})
 	return args, err
+}
+
+// valueOf returns the value of the variable, or the game's input, that a rule's placeholder names.
+func valueOf(ctx feature.Context, key, name string, n bc.MemberNumber) (value string, known bool) {
+	scope := scopeOf(ctx.Definitions(), key)
+	if value, isInput := inputIn(scope, name); isInput {
+		return value, true
+	}
+	v, err := feature.Get[world.Variable](scope, name)
+	if err != nil {
+		return "", false
+	}
+	return ctx.Variable(v.Key, n)
 }
 
 // memberAs returns a member's number where a member is taken, and in a text their bare name.

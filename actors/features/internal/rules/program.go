@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -187,8 +188,8 @@ func (c *compiler) each(at instruction, s step) error {
 
 // check refuses a program that names what the room lacks, or gives a command what it won't take.
 func (p *program) check(in feature.Definitions) error {
-	hasMember := p.trigger.hasMember(in, p.rule)
-	if err := p.trigger.check(in); err != nil {
+	hasMember, scope := p.trigger.hasMember(in, p.rule), scopeOf(in, p.Key)
+	if err := p.trigger.check(in, feature.SeenBy(scope) != ""); err != nil {
 		return fault("on", "", err)
 	}
 	if !hasMember && p.If.NeedsMember(in) {
@@ -200,7 +201,7 @@ func (p *program) check(in feature.Definitions) error {
 		case opEach:
 			_, err = feature.Get[world.Location](in, at.text)
 		case opCommand:
-			err = checkLine(in, at.line, hasMember || at.loop != 0, hasMember)
+			err = cmp.Or(mayGive(scope, at.line.Command), checkLine(scope, at.line, hasMember || at.loop != 0, hasMember))
 		}
 		if err != nil {
 			return fault(at.path, at.label, err)

@@ -111,7 +111,7 @@ func (r rule) Validate() error {
 }
 
 func (r rule) Check(in feature.Definitions) error {
-	if err := cmp.Or(r.If.Check(in), world.Conditions(r.While).Check(in)); err != nil || !r.hasSteps() {
+	if err := cmp.Or(r.If.Check(in), world.Conditions(r.While).Check(in), r.checkShortRights(scopeOf(in, r.Key))); err != nil || !r.hasSteps() {
 		return err
 	}
 	p, err := compile(in, r)

@@ -54,7 +54,9 @@ func (r *rules) suspend(ctx feature.Context, keys []string) {
 	for _, key := range keys {
 		if def, err := feature.Get[rule](ctx.Definitions(), key); err == nil && !def.Disabled {
 			def.Disabled = true
-			edits = append(edits, feature.Save(def))
+			edit := feature.Save(def)
+			edit.InPart = true
+			edits = append(edits, edit)
 		}
 	}
 	if edits == nil {
@@ -66,7 +68,8 @@ func (r *rules) suspend(ctx feature.Context, keys []string) {
 		if _, err := ctx.Change(edits...); err != nil {
 			ctx.Logger().Error("rules that keep setting each other off could not be disabled", "rules", keys, "error", err)
 		}
-		feature.TellAdmins(ctx, "I have suspended these rules, which kept setting each other off: %s. Mend them, and then use !rule enable.", strings.Join(keys, ", "))
+		feature.TellAdmins(ctx, "I have suspended these rules, which kept setting each other off: %s. Mend them, and then use %s.",
+			strings.Join(keys, ", "), revival(ctx.Definitions(), keys[0]))
 	})
 }
 

@@ -118,7 +118,8 @@ func (t trigger) hasMember(in feature.Definitions, def rule) bool {
 	return t.next == nil
 }
 
-func (t trigger) check(in feature.Definitions) error {
+// check lets a game have a word that is taken, since the game's key before it still reaches the rule.
+func (t trigger) check(in feature.Definitions, ofGame bool) error {
 	if t.of != "" {
 		if found, _ := in.Find(t.of, t.key); found == nil {
 			var keys []string
@@ -138,7 +139,7 @@ func (t trigger) check(in feature.Definitions) error {
 	if !typing.IsKey(t.key) {
 		return feature.Mistakef("A rule's command is one word of up to 40 letters, digits, dots, dashes and underscores.")
 	}
-	if owner := world.WordOwner(in, t.key); owner != "" {
+	if owner := world.WordOwner(in, t.key); owner != "" && !ofGame {
 		return feature.Mistakef("!%s is %s. Choose another word.", t.key, owner)
 	}
 	return nil

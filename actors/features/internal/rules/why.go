@@ -146,21 +146,21 @@ func (r *rules) try(ctx feature.Context, by feature.Caller, args aboutMember, do
 		case obstacle != "" || failed != "" && p.Else == nil:
 			done(feature.Textf("Nothing would happen, as %s.", cmp.Or(obstacle, failed)), nil)
 		case failed != "":
-			done(feature.Textf("As %s, I would do this:\n%s", failed, preview(ctx, n, p.Else.outline(partElse))), nil)
+			done(feature.Textf("As %s, I would do this:\n%s", failed, p.preview(ctx, n, p.Else.outline(partElse))), nil)
 		default:
 			lines := slices.Concat(p.shortForm(), p.Do.outline(partDo), p.Finally.outline(partFinally))
-			done(feature.Textf("I would do this:\n%s%s", preview(ctx, n, lines), p.doubts(ctx, s)), nil)
+			done(feature.Textf("I would do this:\n%s%s", p.preview(ctx, n, lines), p.doubts(ctx, s)), nil)
 		}
 	})
 	return nil
 }
 
 // preview fills in what is known of the placeholders of lines.
-func preview(ctx feature.Context, n bc.MemberNumber, lines []string) string {
+func (p *program) preview(ctx feature.Context, n bc.MemberNumber, lines []string) string {
 	return expand(strings.Join(lines, "\n"), func(name string) string {
 		if name == "member" && n != 0 {
 			return memberAs(ctx, feature.Parameter{}, n)
-		} else if value, known := ctx.Variable(name, n); known {
+		} else if value, known := valueOf(ctx, p.Key, name, n); known {
 			return value
 		}
 		return "{" + name + "}"
@@ -177,7 +177,7 @@ func (p *program) doubts(ctx feature.Context, s world.Subject) (text feature.Tex
 		if in.op != opCommand || in.loop != 0 || !isFor(in.line) {
 			continue
 		}
-		args, _ := arguments(ctx, in.line, s.Member, events.Sealed{}) // an unknown value leaves no doubt
+		args, _ := arguments(ctx, p.Key, in.line, s.Member, events.Sealed{}) // an unknown value leaves no doubt
 		amount, _ := strconv.ParseInt(fmt.Sprint(args["amount"]), 10, 64)
 		if dresses(in.line) && !allows {
 			text = text.Add("\nStep %s would fail, as they have not said !outfit allow.", in.label)
