@@ -207,7 +207,7 @@ const trip = `export default {
 		g.do` + "`map teleport ${member} to ${{ x: 6, y: 6 }}`" + `;
 		g.after(10, "ring", member.number);
 	} } },
-	on: { done(g, { id, ok, reason }) { g.state.results.push(id + ":" + (ok || reason)); } },
+	on: { done(g, { id, member, ok, reason }) { g.state.results.push(id + ":" + member.number + ":" + (ok || reason)); } },
 	timers: { ring(g, member) { g.state.rings++; g.pay(member, 2); } },
 }`
 
@@ -226,7 +226,7 @@ func TestACrashAtAnyCommitLeavesACallWholeOrAbsent(t *testing.T) {
 			tn.Start()
 			tn.Wait(20 * time.Second)
 		}
-		state, want := gjson.Get(tn.state(), "state"), regexp.MustCompile(`^\["1:(true|unknown)","2:(true|unknown)"\]$`)
+		state, want := gjson.Get(tn.state(), "state"), regexp.MustCompile(`^\["1:2:(true|unknown)","2:2:(true|unknown)"\]$`)
 		if state.Get("rings").Int() == 0 && state.Get("results").Raw == "[]" && crashed {
 			tn.Expect(2, "credits", "10 credits")
 			continue

@@ -28,7 +28,7 @@ type order struct {
 // arguments are the part of an order that is sealed.
 type arguments struct {
 	Values map[string]any `json:"values"`
-	// Member, unless 0, is the one whose other commands it waits for.
+	// Member, unless 0, is the one whom it is about, and whose other commands it waits for.
 	Member bc.MemberNumber `json:"member,omitempty"`
 	// Secret keeps whom it tells out of the log.
 	Secret bool `json:"secret,omitempty"`
@@ -36,7 +36,7 @@ type arguments struct {
 
 // follows reports whether o has to wait, if these members have earlier commands.
 func (o *order) follows(taken map[bc.MemberNumber]bool) bool {
-	return o.Member != 0 && (taken[o.Member] || taken[sealedLane])
+	return o.Member != 0 && (taken[o.lane()] || taken[sealedLane])
 }
 
 // plan says which of a call's commands have to wait, and returns them as they are logged.
@@ -44,13 +44,13 @@ func (r *runner) plan(t *turn) (logged []Order) {
 	taken := map[bc.MemberNumber]bool{}
 	if t.call != onStop {
 		for _, o := range r.orders {
-			taken[o.Member] = true
+			taken[o.lane()] = true
 		}
 	}
 	size := evenSize(t.orders)
 	for _, o := range t.orders {
-		o.Waits, taken[o.Member] = o.follows(taken) || r.ctx.Room() == nil, true
-		if o.Waits || o.Repeatable {
+		o.Waits, taken[o.lane()] = o.follows(taken) || r.ctx.Room() == nil, true
+		if o.Waits || o.Repeatable || o.Watched {
 			o.Args = r.seal(encode(o.arguments), size)
 		}
 		logged = append(logged, o.Order)
@@ -76,10 +76,11 @@ func (r *runner) resume() {
 		for _, e := range slices.Clone(r.record().Outbox) {
 			o := &order{Order: e.Order, cause: r.own()}
 			text, err := r.ctx.Open(e.Args)
+			readable := err == nil && json.Unmarshal(text, &o.arguments) == nil
 			switch {
 			case e.Ended:
 				r.mail = append(r.mail, r.resultOf(o, e.Reason))
-			case (e.Waits || e.Repeatable) && err == nil && json.Unmarshal(text, &o.arguments) == nil:
+			case (e.Waits || e.Repeatable) && readable:
 				r.orders = append(r.orders, o)
 			default:
 				r.finish(o, unknownOutcome)
@@ -99,7 +100,7 @@ func (r *runner) give() {
 		if !o.running && (!o.Waits || !held && !o.follows(taken)) {
 			r.begin(o)
 		}
-		taken[o.Member] = true
+		taken[o.lane()] = true
 	}
 }
 
@@ -153,7 +154,10 @@ func (r *runner) finish(o *order, reason string) {
 }
 
 func (r *runner) resultOf(o *order, reason string) occasion {
-	event := map[string]any{"id": o.ID, "command": o.Command, "ok": reason == "", "reason": nil}
+	event := map[string]any{"id": o.ID, "command": o.Command, "member": nil, "ok": reason == "", "reason": nil}
+	if o.Member != 0 {
+		event["member"] = o.Member
+	}
 	if reason != "" {
 		event["reason"] = reason
 	}

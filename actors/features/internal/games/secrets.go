@@ -18,6 +18,14 @@ const sealedBlock = 256
 // show two to be for one member. They go in order, and all later commands for a member wait for them.
 const sealedLane bc.MemberNumber = -1
 
+// lane returns the member among whose commands o takes its turn.
+func (o *order) lane() bc.MemberNumber {
+	if o.Secret && o.Command == "tell" {
+		return sealedLane
+	}
+	return o.Member
+}
+
 // seal seals text. In a game with secrets, spaces first fill it up to whole blocks, and at least size bytes.
 func (r *runner) seal(text []byte, size int) events.Sealed {
 	if r.record().Outline.hasSecrets() {

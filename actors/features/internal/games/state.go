@@ -93,7 +93,7 @@ func (s *state) Evolve(d events.Data) {
 		})
 	case Finished:
 		s.edit(e.Game).update(e.Order, func(o *entry) bool {
-			o.Ended, o.Reason, o.Args = true, e.Reason, events.Sealed{}
+			o.Ended, o.Reason = true, e.Reason
 			return o.Watched
 		})
 	case Staged:

@@ -136,9 +136,6 @@ func (t *turn) say(q question) (any, error) {
 
 func (t *turn) add(o *order) (any, error) {
 	o.ID, o.Secret = t.lastOrder+len(t.orders)+1, t.outline.hasSecrets()
-	if o.Secret && o.Command == "tell" {
-		o.Member = sealedLane
-	}
 	t.orderBytes += len(encode(o.Values))
 	switch {
 	case len(t.orders) >= maxOrders:
