@@ -81,8 +81,8 @@ func author(by string) any {
 		return bc.MemberNumber(n)
 	} else if by == events.ByCLI {
 		return "the command line"
-	} else if key, ok := strings.CutPrefix(by, "rule:"); ok {
-		return "rule " + key
+	} else if kind, key, _ := strings.Cut(by, ":"); kind == "rule" || kind == "game" {
+		return kind + " " + key
 	}
 	return by
 }

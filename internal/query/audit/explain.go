@@ -39,7 +39,7 @@ type Node struct {
 	// Text says what happened. It may quote players, and so hold any character.
 	Text string `json:"text"`
 	// Related is an event outside the tree: the command that cancelled this route,
-	// the start of the route that this command stopped, or the saving of the rule that fired.
+	// the start of the route that this command stopped, or the saving of the rule or the game that ran.
 	Related *events.Event `json:"related,omitempty"`
 	Event   events.Event  `json:"event"`
 
@@ -54,7 +54,7 @@ type Node struct {
 //
 // It reads the log several times, from where the tree begins until it has been
 // closed and quiet for 15 minutes, so its cost does not depend on the log's length.
-// Only for a tree with a rule does it also read from the start up to that rule's saving.
+// Only for a tree with a rule or a game does it also read from the start up to where that was saved.
 func Explain(ctx context.Context, log events.Reader, timeline *Timeline, catalog *events.Catalog, ref Ref) (*Explanation, error) {
 	f := finder{log, timeline}
 	subject, err := f.find(ctx, ref)
@@ -87,7 +87,10 @@ func Explain(ctx context.Context, log events.Reader, timeline *Timeline, catalog
 			return nil, err
 		}
 	}
-	return t.Explanation, t.traceRules(ctx)
+	if err := t.traceRules(ctx); err != nil {
+		return nil, err
+	}
+	return t.Explanation, t.traceGames(ctx)
 }
 
 // start returns a position from which a read misses no event of a correlation.

@@ -17,8 +17,10 @@ func who(by string) string {
 		return "#" + name
 	case "token":
 		return "the API token " + name
-	case "rule":
-		return "the rule " + name
+	case "rule", "game":
+		return "the " + kind + " " + name
+	case events.BySealed:
+		return "a member whose number is sealed"
 	case events.ByCLI:
 		return "the operator"
 	case events.BySystem:
@@ -47,9 +49,9 @@ func describe(n *Node) string {
 		if d.Channel == coreevent.ChannelAPI {
 			return fmt.Sprintf("A request for %q came from %s.", d.Command, who(e.By))
 		}
-		if d.Channel == coreevent.ChannelTown {
-			if key, ok := strings.CutPrefix(e.By, "rule:"); ok {
-				return fmt.Sprintf("The rule %s gave !%s.", key, d.Command)
+		if d.Channel == coreevent.ChannelTown || d.Channel == coreevent.ChannelSealed {
+			if kind, key, _ := strings.Cut(e.By, ":"); kind == "rule" || kind == "game" {
+				return fmt.Sprintf("The %s %s gave !%s.", kind, key, d.Command)
 			}
 			return d.Describe()
 		}

@@ -85,12 +85,12 @@ func (r report) Text() feature.Text {
 	return text
 }
 
-// who returns the member or the rule that by names, or else by itself.
+// who returns the member, the rule or the game that by names, or else by itself.
 func who(by string) any {
 	if n, err := strconv.Atoi(strings.TrimPrefix(by, "member:")); err == nil {
 		return bc.MemberNumber(n)
-	} else if key, ok := strings.CutPrefix(by, "rule:"); ok {
-		return "rule " + key
+	} else if kind, key, _ := strings.Cut(by, ":"); kind == "rule" || kind == "game" {
+		return kind + " " + key
 	}
 	return by
 }

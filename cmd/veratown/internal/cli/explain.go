@@ -12,13 +12,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/veratown-bot/veratown/actors"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/custom"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/coreevent"
 	"github.com/veratown-bot/veratown/internal/query/audit"
 )
 
-type explainFlags struct{ all, json, utc bool }
+type explainFlags struct{ all, json, utc, unseal bool }
 
 func newExplainCommand() *cobra.Command {
 	var from sourceFlags
@@ -28,7 +29,8 @@ func newExplainCommand() *cobra.Command {
 		Short: "Tell who asked for something, what was sent, and how it ended",
 		Long: `Explain tells the whole story around one event, whether or not the bot is running:
 who asked, what was checked, what was sent, what BC showed, and how it ended. For what
-a rule did, it shows the step, the trigger, and who saved that revision of the rule.
+a rule did, it shows the step, the trigger, and who saved that revision of the rule. For
+what a game did, it shows the call, the version, and who installed that.
 
 Name any event of the story: by the ID of a command, route, action or other event,
 or by its position, the POS of "veratown events" and "veratown journal". What you
@@ -44,6 +46,7 @@ named is marked with >. A line is indented under its cause.`,
 	from.register(cmd)
 	flags.BoolVar(&f.all, "all", false, "print a line for every event, however long the walk")
 	flags.BoolVar(&f.json, "json", false, "print the whole tree as one JSON object")
+	flags.BoolVar(&f.unseal, "unseal", false, "use the town key to show who gave a game's private command")
 	flags.BoolVar(&f.utc, "utc", false, "show times in UTC")
 	return cmd
 }
@@ -69,6 +72,9 @@ func runExplain(cmd *cobra.Command, from sourceFlags, f explainFlags, args []str
 	}
 	defer src.close()
 	x, err := audit.Explain(cmd.Context(), src.log, src.timeline(), catalog, ref)
+	if err == nil && f.unseal {
+		err = unseal(cmd, from, x)
+	}
 	if err != nil {
 		return err
 	}
@@ -76,6 +82,20 @@ func runExplain(cmd *cobra.Command, from sourceFlags, f explainFlags, args []str
 		return printInertJSON(cmd.OutOrStdout(), x)
 	}
 	return printExplanation(cmd.OutOrStdout(), x, f, from.roster(cmd))
+}
+
+func unseal(cmd *cobra.Command, from sourceFlags, x *audit.Explanation) (err error) {
+	cfg := &config.Config{} // a file of events has none
+	if from.file == "" {
+		if cfg, err = from.load(cmd); err != nil {
+			return err
+		}
+	}
+	key, err := cfg.Key()
+	if err != nil {
+		return fmt.Errorf("--unseal needs the town key, in its file or in %s: %w", config.KeyEnv, err)
+	}
+	return x.Unseal(key)
 }
 
 func printInertJSON(w io.Writer, v any) error {

@@ -33,7 +33,7 @@ func (f *filterFlags) register(cmd *cobra.Command, typeUsage string) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.room, "room", "", "only the room with this `KEY`")
 	flags.StringVar(&f.member, "member", "", "only what concerns `MEMBER`, a number or a name, or was caused by them")
-	flags.StringVar(&f.requester, "requester", "", "only what `WHO` caused: a member, token:NAME, rule:KEY, cli or system")
+	flags.StringVar(&f.requester, "requester", "", "only what `WHO` caused: a member, token:NAME, rule:KEY, game:KEY, sealed, cli or system")
 	flags.StringSliceVar(&f.streams, "stream", nil, "only this `STREAM`, such as member/plaza/1234")
 	flags.StringSliceVar(&f.types, "type", nil, typeUsage)
 	flags.StringSliceVar(&f.statuses, "status", nil, "only this `STATUS` of an action, such as observed or failed")

@@ -54,7 +54,7 @@ func (r roster) parseBy(typed string) (string, error) {
 	}
 	n, err := r.parseMember(typed)
 	if err != nil {
-		return "", fmt.Errorf("%w; a requester may also be token:NAME, rule:KEY, cli or system", err)
+		return "", fmt.Errorf("%w; a requester may also be token:NAME, rule:KEY, game:KEY, sealed, cli or system", err)
 	}
 	return events.ByMember(n), nil
 }

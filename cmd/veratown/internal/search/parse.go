@@ -23,14 +23,14 @@ func ParseMember(s string) (bc.MemberNumber, error) {
 func ParseBy(s string) (string, error) {
 	kind, name, _ := strings.Cut(strings.TrimSpace(s), ":")
 	switch who := lowerTrim(s); {
-	case who == events.BySystem || who == events.ByCLI:
+	case who == events.BySystem || who == events.ByCLI || who == events.BySealed:
 		return who, nil
-	case name != "" && (strings.EqualFold(kind, "token") || strings.EqualFold(kind, "rule")):
+	case name != "" && slices.Contains([]string{"token", "rule", "game"}, strings.ToLower(kind)):
 		return strings.ToLower(kind) + ":" + name, nil
 	}
 	n, err := ParseMember(s)
 	if err != nil {
-		return "", fmt.Errorf("%q is not a member number, token:NAME, rule:KEY, cli or system", s)
+		return "", fmt.Errorf("%q is not a member number, token:NAME, rule:KEY, game:KEY, sealed, cli or system", s)
 	}
 	return events.ByMember(n), nil
 }

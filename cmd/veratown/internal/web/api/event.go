@@ -50,7 +50,7 @@ type logEvent struct {
 	ID          string    `json:"id"`
 	Correlation string    `json:"correlation"`
 	Causation   string    `json:"causation,omitempty"`
-	By          string    `json:"by" help:"member:N, token:NAME, rule:KEY, cli or system."`
+	By          string    `json:"by" help:"member:N, token:NAME, rule:KEY, game:KEY, sealed, cli or system."`
 	Data        object    `json:"data" help:"By type: see docs/events.md."`
 	Hash        string    `json:"hash" help:"Empty for a read-only token."`
 	Text        string    `json:"text" help:"What happened, in one sentence. It may quote players."`

@@ -87,7 +87,7 @@ func (s *server) listActions(r *request) (any, error) {
 			if err != nil || at > high {
 				return err
 			}
-			hidden := r.readOnly() && redact.Stream(a.Stream)
+			hidden := r.readOnly() && redact.Hides(a.Stream, a.By)
 			if at >= low && !hidden && q.Keeps(a) && !yield(at, actionOf(a)) {
 				break
 			}

@@ -34,7 +34,7 @@ var parameters = map[string]struct{ kind, help string }{
 	"query room":         {"string", "A room's key."},
 	"query member":       {"integer", "Only what concerns this member, or was caused by them."},
 	"query members":      {"string", "Up to 100 members' numbers, with commas between them."},
-	"query by":           {"string", "member:N, token:NAME, rule:KEY, cli or system."},
+	"query by":           {"string", "member:N, token:NAME, rule:KEY, game:KEY, sealed, cli or system."},
 	"query correlation":  {"string", "A command's ID."},
 	"query stream":       {"string", "Streams, with commas between them. * is a wildcard, and a name matches all below it."},
 	"query status":       {"string", "Statuses of an action, with commas between them."},

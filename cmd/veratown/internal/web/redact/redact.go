@@ -21,6 +21,10 @@ func Stream(name string) bool {
 	return strings.HasPrefix(name, "feature/") && (game == "whisperer" || game == "hotseat")
 }
 
+// Hides reports whether an event or an action is left out, for its stream or for who it is by.
+// Even without a name, a private command can tell a player that its role is still in the game.
+func Hides(stream, by string) bool { return Stream(stream) || by == events.BySealed }
+
 // Event returns e as a read-only token gets it, if it does.
 func Event(e events.Event) (_ events.Event, shown bool) {
 	e.Hash = "" // or what is left out could be guessed until the hash fits
@@ -33,12 +37,12 @@ func Event(e events.Event) (_ events.Event, shown bool) {
 			return e, false
 		}
 		e.Version = 0 // a gap would show whose moves are left out
-		// A round is settled as a consequence of its author's command.
-		if Stream(moved.Owner) {
+		// A round is settled as a consequence of its author's command, and a private command may have a price.
+		if Hides(moved.Owner, e.By) {
 			e.By, e.Correlation, e.Causation = events.BySystem, e.ID, ""
 		}
 	}
-	return e, !Stream(e.Stream)
+	return e, !Hides(e.Stream, e.By)
 }
 
 // A Log yields only what [Event] does, so its positions have gaps.
