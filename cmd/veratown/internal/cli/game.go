@@ -29,6 +29,7 @@ func newGameCommand() *cobra.Command {
 		newGameListCommand(),
 		newGameRemoveCommand(),
 		newGameStateCommand(),
+		newGameNewCommand(),
 		newGameTestCommand(),
 		newGamePackCommand(),
 	)

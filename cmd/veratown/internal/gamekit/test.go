@@ -16,7 +16,6 @@ import (
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/script"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/gamefile"
 	"github.com/veratown-bot/veratown/internal/phrase"
 )
@@ -26,22 +25,29 @@ const maxTestTime = time.Minute
 
 // TestOptions say how a game's tests are played. The zero value suits a game that you trust.
 type TestOptions struct {
-	// Engine runs its script. The default runs it in this process.
-	Engine script.Engine
-	// Features are the town's, besides the built-in ones.
-	Features []func() feature.Feature
+	Town
+	// Typings brings the game's typings up to date first: see [Town.Refresh].
+	Typings bool
 	// Rewrite replaces the traces in the files by those that the game gives.
 	Rewrite bool
-	// Out, if set, gets a line for each test.
+	// Out, if set, gets a line for each file.
 	Out io.Writer
 }
 
 // Test plays each test of the game that [gamefile.Read] finds, and returns why any have failed.
 func Test(ctx context.Context, pathOrName string, opts TestOptions) error {
 	g, err := gamefile.Read(pathOrName, opts.Features...)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
+	}
+	if opts.Typings {
+		if changed, err := opts.Refresh(ctx, g); err != nil {
+			opts.report("stale", fmt.Sprintf("%s: %v", typingsFile, err))
+		} else if changed {
+			opts.report("refreshed", filepath.Join(g.Dir, typingsFile))
+		}
+	}
+	switch {
 	case len(g.Tests) == 0:
 		return fmt.Errorf(`%s has no test; write one as tests/NAME.txt, like that from "veratown game new"`, pathOrName)
 	case opts.Rewrite && g.Dir == "":
@@ -58,14 +64,18 @@ func Test(ctx context.Context, pathOrName string, opts TestOptions) error {
 		} else if err != nil {
 			failures = append(failures, fmt.Errorf("\n%w", err))
 		}
-		if opts.Out != nil {
-			fmt.Fprintf(opts.Out, "%-9s %s\n", verdict, path)
-		}
+		opts.report(verdict, path)
 	}
 	if failures == nil {
 		return nil
 	}
 	return fmt.Errorf("%d of %s failed\n%w", len(failures), phrase.Count(len(g.Tests), "test"), errors.Join(failures...))
+}
+
+func (opts TestOptions) report(verdict, file string) {
+	if opts.Out != nil {
+		fmt.Fprintf(opts.Out, "%-9s %s\n", verdict, file)
+	}
 }
 
 // play plays one test, and says in a word how it went.
