@@ -45,7 +45,8 @@ var languageCodes = map[string]string{"zh": "cn", "zh-cn": "cn", "zh-tw": "tw", 
 
 // Tidy names a game after its key unless it has a name, and puts its rights, inputs and languages in their usual form.
 func (g Game) Tidy() feature.Definition {
-	g.Name, g.Version, g.Help = cmp.Or(feature.Plain(g.Name), g.Key), feature.Plain(g.Version), feature.Plain(g.Help)
+	g.Name, g.Version = cmp.Or(feature.Plain(g.Name), g.Key), feature.Plain(g.Version)
+	g.Help = strings.TrimSpace(strings.Join(textsOf(strings.Split(g.Help, "\n"), feature.Plain), "\n"))
 	g.May = textsOf(g.May, func(name string) string { return strings.ToLower(feature.Plain(typing.Bare(name))) })
 	g.tidyInputs()
 	texts := map[string]map[string]string{}
