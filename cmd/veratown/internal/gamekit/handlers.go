@@ -19,8 +19,8 @@ type handler struct {
 var ownHandlers = []handler{
 	{"start", "", "The game has been installed, enabled or reset. A restart of the bot is none of those."},
 	{"stop", "", "The game is being disabled, reset or removed. Its timers end, and it can set none."},
-	{"done", "id: number; command: string; ok: boolean; reason: string | null",
-		"A command of `g.do` has ended. One member's commands run in order. After a crash the reason may be `\"unknown\"`."},
+	{"done", "id: number; command: string; member: Member | null; ok: boolean; reason: string | null",
+		"A command of `g.do` has ended, and this is the member whom it was about. One member's commands run in order. After a crash the reason may be `\"unknown\"`."},
 }
 
 // details has what games get for the triggers that tell more than a member and a key.

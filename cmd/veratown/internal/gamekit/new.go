@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/veratown-bot/veratown/actors/feature"
@@ -57,10 +58,10 @@ func checkFree(dir string, files fs.FS) error {
 	}
 	for _, entry := range found {
 		name := strings.ToLower(entry.Name())
-		switch _, absent := fs.Stat(files, name); {
-		case name == "game.yaml", name == "game.yml":
+		if slices.Contains([]string{"game.js", "game.yaml", "game.yml"}, name) {
 			return fmt.Errorf(`%s has a game already, so nothing was written; "veratown game test" brings its typings up to date`, dir)
-		case absent == nil, name == "map.txt", name == typingsFile:
+		}
+		if _, absent := fs.Stat(files, name); absent == nil || name == "map.txt" || name == typingsFile {
 			return fmt.Errorf("%s has a %s already, so nothing was written; name a new folder", dir, entry.Name())
 		}
 	}

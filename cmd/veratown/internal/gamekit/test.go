@@ -69,7 +69,11 @@ func Test(ctx context.Context, pathOrName string, opts TestOptions) error {
 	if failures == nil {
 		return nil
 	}
-	return fmt.Errorf("%d of %s failed\n%w", len(failures), phrase.Count(len(g.Tests), "test"), errors.Join(failures...))
+	count := len(failures)
+	if g.Dir != "" && !opts.Rewrite {
+		failures = append(failures, errors.New("\nWhere a trace differs and the game is right, --rewrite mends the test"))
+	}
+	return fmt.Errorf("%d of %s failed\n%w", count, phrase.Count(len(g.Tests), "test"), errors.Join(failures...))
 }
 
 func (opts TestOptions) report(verdict, file string) {

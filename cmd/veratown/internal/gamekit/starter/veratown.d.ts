@@ -248,8 +248,8 @@ export interface Handlers<S, M> {
   start?: Handler<S, M, {}>;
   /** The game is being disabled, reset or removed. Its timers end, and it can set none. */
   stop?: Handler<S, M, {}>;
-  /** A command of `g.do` has ended. One member's commands run in order. After a crash the reason may be `"unknown"`. */
-  done?: Handler<S, M, { id: number; command: string; ok: boolean; reason: string | null }>;
+  /** A command of `g.do` has ended, and this is the member whom it was about. One member's commands run in order. After a crash the reason may be `"unknown"`. */
+  done?: Handler<S, M, { id: number; command: string; member: Member | null; ok: boolean; reason: string | null }>;
   /** A rule's step `game send <game> <name> [@<member>]` calls any other, with `{ member }`, which may be `null`. */
   [name: string]: Handler<S, M, any> | undefined;
 }
