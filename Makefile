@@ -1,5 +1,5 @@
 # Everything here needs only Go, but for the C compiler behind `go test -race`,
-# micromamba for `make mongod` and `make etcd`, npm for `make lint-console` and apt for `make browser`.
+# micromamba for `make mongod` and `make etcd`, npm for `make lint-js` and apt for `make browser`.
 
 GOLANGCI_LINT_VERSION := 2.12.2
 # Built on first use. Set GOLANGCI_LINT to use a copy that you already have.
@@ -16,11 +16,12 @@ BIOME_VERSION := 2.6.11
 NPM_TOOLS := .tools/typescript-$(TYPESCRIPT_VERSION)-biome-$(BIOME_VERSION)
 NPM_BIN := $(NPM_TOOLS)/node_modules/.bin
 CONSOLE := cmd/veratown/internal/web/console
+STARTER := cmd/veratown/internal/gamekit/starter
 HAS_BROWSER := { command -v "$$VERATOWN_TEST_BROWSER" || command -v chromium || command -v chromium-browser || command -v google-chrome; } >/dev/null
 
 TEST_JOBS ?= $(shell n=$$(getconf _NPROCESSORS_ONLN); echo $$((n > 4 ? n : 4)))
 
-.PHONY: build test test-full soak teeth faults lint lint-console demo bench bench-all mongod etcd browser tools
+.PHONY: build test test-full soak teeth faults lint lint-js demo bench bench-all mongod etcd browser tools
 
 # gRPC's trace page uses templates, whose reflection makes the linker keep every method.
 build:
@@ -79,9 +80,13 @@ etcd: $(ETCD)
 lint: $(filter .tools/%,$(GOLANGCI_LINT))
 	$(GOLANGCI_LINT) run ./...
 
-lint-console: $(NPM_BIN)/tsc
+# The starter game is checked by its own settings, and again with the others in TypeScript's default libraries.
+# The prelude is one expression in brackets, which Biome's formatter would take away.
+lint-js: $(NPM_BIN)/tsc
 	$(NPM_BIN)/tsc --project $(CONSOLE)
-	cd $(CONSOLE) && "$(CURDIR)/$(NPM_BIN)/biome" check --error-on-warnings
+	$(NPM_BIN)/tsc --project $(STARTER)/jsconfig.json
+	$(NPM_BIN)/tsc --allowJs --checkJs --noEmit --strict actors/features/internal/games/prelude.js $(STARTER)/game.js $(wildcard games/*/*.js)
+	$(NPM_BIN)/biome check --error-on-warnings
 
 $(NPM_BIN)/tsc:
 	npm install --prefix $(NPM_TOOLS) --ignore-scripts --no-audit --no-fund \
