@@ -51,6 +51,9 @@ func (a Alias) Validate() error {
 
 // Check repeats nothing of a line that it refuses: it may hold a secret.
 func (a Alias) Check(in feature.Definitions) error {
+	if _, exists := findGame(in, a.Key); exists {
+		return feature.Refuse("alias_shadows", "%s is the key of a game, so it can't be an alias.", a.Key)
+	}
 	var chat command.Registry
 	for _, f := range in.Features() {
 		_ = register(&chat, f) // the town's start has checked them
@@ -161,13 +164,10 @@ func (h *core) saveAlias(exists bool) func(feature.Context, feature.Caller, alia
 	return func(ctx feature.Context, _ feature.Caller, args aliasLine) (feature.Text, error) {
 		word, _ := typing.Head(typing.Bare(args.Word))
 		a, taken := h.alias(word)
-		_, isGame := h.game(word)
 		offers := h.offersOf(word)
 		switch {
 		case exists && !taken:
 			return feature.Text{}, errNoAlias(word)
-		case !exists && isGame:
-			return feature.Text{}, feature.Refuse("alias_shadows", "%s is the key of a game, so it can't be an alias.", word)
 		case offers != nil && (!taken || a.Disabled), !exists && h.chat.Begins(word):
 			return feature.Text{}, errShadows(word)
 		case !exists && taken:

@@ -57,9 +57,9 @@ func (h *core) standsIn(n bc.MemberNumber, game string) bool {
 	})
 }
 
-// game returns the game whose key word is, however it is spelled. It may be disabled.
-func (h *core) game(word string) (world.Game, bool) {
-	for g := range feature.All[world.Game](h.world.Definitions) {
+// findGame returns the game whose key word is, however it is spelled. It may be disabled.
+func findGame(in feature.Definitions, word string) (world.Game, bool) {
+	for g := range feature.All[world.Game](in) {
 		if typing.Alike(g.Key, word) {
 			return g, true
 		}
@@ -69,6 +69,6 @@ func (h *core) game(word string) (world.Game, bool) {
 
 // isRunning reports whether word is the key of a game that is enabled.
 func (h *core) isRunning(word string) bool {
-	g, exists := h.game(word)
+	g, exists := findGame(h.world.Definitions, word)
 	return exists && !g.Disabled
 }

@@ -69,7 +69,7 @@ func (h help) run(ctx feature.Context, by feature.Caller, args struct {
 		scope, page = m.Name, nil
 	}
 	var lines []string
-	switch g, _ := room.game(scope); {
+	switch g, _ := findGame(ctx.Definitions(), scope); {
 	case scope == "":
 		lines = overview(offerLines(ctx.Definitions(), offered), builtIn, aliases)
 	case room.isRunning(scope):

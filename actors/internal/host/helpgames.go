@@ -1,12 +1,9 @@
 package host
 
 import (
-	"strings"
-
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/command"
 	"github.com/veratown-bot/veratown/actors/world"
-	"github.com/veratown-bot/veratown/internal/typing"
 )
 
 // offerLines explains the room's own offered commands, and then each enabled game's under its name.
@@ -15,7 +12,7 @@ func offerLines(in feature.Definitions, offered command.Registry) []string {
 	own := len(lines)
 	for g := range feature.All[world.Game](in) {
 		if !g.Disabled {
-			lines = append(lines, "Game "+typing.Plain(g.Name)+" — !help "+g.Key)
+			lines = append(lines, "Game "+g.Name+" — !help "+g.Key)
 			lines = append(lines, linesOf(offered, g.Key)...)
 		}
 	}
@@ -27,9 +24,9 @@ func offerLines(in feature.Definitions, offered command.Registry) []string {
 
 // gameLines returns the help on one game.
 func gameLines(g world.Game, offered command.Registry) []string {
-	lines := []string{"Game " + typing.Plain(g.Name)}
-	for line := range strings.Lines(strings.TrimSpace(g.Help)) {
-		lines = append(lines, typing.Plain(line))
+	lines := []string{"Game " + g.Name}
+	if g.Help != "" {
+		lines = append(lines, g.Help)
 	}
 	return append(lines, linesOf(offered, g.Key)...)
 }

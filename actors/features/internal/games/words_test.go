@@ -1,6 +1,7 @@
 package games_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
@@ -119,13 +120,16 @@ func TestAGamesKeyReachesItsWordsHoweverTheyAreTyped(t *testing.T) {
 
 	tn.Expect(1, "alias add Start status", "can't be an alias")
 	tn.Expect(1, "alias add race status", "is the key of a game")
+	if _, err := tn.do("world save", map[string]any{"kind": "alias", "definition": json.RawMessage(`{"key": "Race", "for": "who"}`)}); err == nil {
+		t.Error("a program gave an alias the game's key")
+	}
 	tn.Expect(1, "alias edit go who", "now stands")
 }
 
 func TestHelpListsAGamesCommandsUnderItsName(t *testing.T) {
 	tn := newTown(t)
 	race := echoing("race", "start", "stop", "ready", "rig*")
-	race.Help = "Run past the four flags.\nMind the traps."
+	race.Help = "Run past the four flags. Mind the traps."
 	tn.add(race)
 	tn.add(echoing("cards", "start"))
 	const commands = "!race start [<rest>] — Do start.\n!race stop [<rest>] — Do stop.\n!ready [<rest>] — Do ready."
@@ -141,4 +145,29 @@ func TestHelpListsAGamesCommandsUnderItsName(t *testing.T) {
 	tn.Expect(1, "game disable race", "race")
 	tn.Expect(2, "help race", "You have no command")
 	tn.Expect(2, "help cards", "\n!start [<rest>]")
+}
+
+func TestAGamesRulesHaveWordsAsItsScriptDoes(t *testing.T) {
+	tn := newTown(t)
+	withRules := func(g world.Game, words ...string) world.Game {
+		for _, word := range words {
+			g.Rules = append(g.Rules, json.RawMessage(fmt.Sprintf(
+				`{"key": %[2]q, "on": "command %[2]s", "help": "Try it.", "do": ["tell {member} A rule of %[1]s got %[2]s."]}`, g.Key, word)))
+		}
+		return g
+	}
+	tn.add(withRules(world.Game{Key: "quiz", Name: "Quiz", Version: "1.0.0"}, "start", "status"))
+	tn.add(withRules(echoing("race", "ready"), "start"))
+	tn.Expect(2, "start", "!quiz start or !race start")
+	tn.Expect(2, "ready", "race got ready")
+	if got := tn.Expect(2, "start"); got != "A rule of race got start." {
+		t.Errorf("!start: %q", got)
+	}
+	tn.Expect(2, "quiz status", "A rule of quiz got status.")
+	tn.Expect(2, "quiz", "Game Quiz\n!quiz start — Try it.\n!quiz status — Try it.")
+
+	_, err := tn.do("game add", map[string]any{"game": withRules(echoing("twice", "Start"), "start")})
+	if err == nil || !strings.Contains(err.Error(), "the rule start has that word too") {
+		t.Errorf("a word of both the script and a rule: %v", err)
+	}
 }
