@@ -32,7 +32,7 @@ type Game struct {
 	Doors     []Door            `json:"doors,omitempty"`
 	ItemSets  []ItemSet         `json:"itemsets,omitempty"`
 	Variables []Variable        `json:"variables,omitempty"`
-	Rules     []json.RawMessage `json:"rules,omitempty"`
+	Rules     []json.RawMessage `json:"rules,omitempty" help:"Its rules, each as the room's are, but with its own keys."`
 	Map       Layout            `json:"map,omitzero" help:"Its piece of map."`
 
 	// Texts holds those of each language, such as "en", by their keys.

@@ -11,16 +11,43 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 )
 
-// Meaning has the fields of each rule in one order and one spelling.
+// Meaning has each rule in one form, however it was written.
 func (g Game) Meaning() feature.Definition {
 	g.Rules = slices.Clone(g.Rules)
 	for i, data := range g.Rules {
 		var rule any
 		if json.Unmarshal(data, &rule) == nil {
-			g.Rules[i], _ = json.Marshal(rule) // it was JSON a moment ago
+			g.Rules[i], _ = json.Marshal(usualForm(rule)) // it was JSON a moment ago
 		}
 	}
 	return g
+}
+
+// usualForm leaves out empty fields, and the brackets around a single step.
+func usualForm(value any) any {
+	switch value := value.(type) {
+	case string:
+		return strings.TrimSpace(value)
+	case map[string]any:
+		fields := map[string]any{}
+		for name, field := range value {
+			if field = usualForm(field); field != nil && field != "" && field != false {
+				fields[strings.ToLower(name)] = field
+			}
+		}
+		return fields
+	case []any:
+		if len(value) == 0 {
+			return nil
+		}
+		for i := range value {
+			value[i] = usualForm(value[i])
+		}
+		if _, nested := value[0].([]any); len(value) == 1 && !nested {
+			return value[0]
+		}
+	}
+	return value
 }
 
 // Difference says briefly how a field differs from that of an earlier form, so that no code is

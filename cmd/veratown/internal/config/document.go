@@ -31,6 +31,9 @@ type Document struct {
 	lastText []rune
 }
 
+// Verbatim is a text that keeps the spaces and line breaks around it, as code must.
+type Verbatim string
+
 // ReadDocument fills the struct that dst points to from the file at path, whose
 // keys are the json names of its fields. Errors call the file a kind, and give
 // the line of each problem. A list or a pointer at the top that has no value is an
@@ -136,6 +139,10 @@ func (doc *Document) set(v reflect.Value, n *yaml.Node, path string) error {
 			return nil
 		}
 		return scalar(dst, ParseMember)(n)
+	case *Verbatim:
+		_, err := textOf(n)
+		*dst = Verbatim(n.Value)
+		return err
 	case encoding.TextUnmarshaler:
 		s, err := wholeText(n)
 		if err != nil {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/worldfile"
 )
@@ -22,21 +21,17 @@ var notForAuthors = map[string]string{
 
 const roomWide = "this is for the whole room, so a game can't have it; its owner can, in a world file"
 
-// newManifest returns a struct with the fields of game.yaml, and the keys that it refuses. They
-// are those of a game's definition, but its rules have their own type, so that steps are read as typed.
+// newManifest returns a struct with the fields of game.yaml, and the keys that it refuses.
 func newManifest(extra []func() feature.Feature) (manifest reflect.Value, refused map[string]string) {
-	refused, kinds := map[string]string{}, map[string]reflect.Type{}
+	refused = map[string]string{}
 	for _, f := range actors.Features(extra...) {
 		for _, k := range f.Kinds {
-			refused[k.Section], kinds[k.Section] = roomWide, reflect.TypeOf(k.Of)
+			refused[k.Section] = roomWide
 		}
 	}
 	var fields []reflect.StructField
-	for field := range reflect.TypeFor[world.Game]().Fields() {
+	for _, field := range worldfile.GameFields(extra...) {
 		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if key == "rules" {
-			field.Type = reflect.SliceOf(kinds[key])
-		}
 		refused[key] = notForAuthors[key]
 		if refused[key] == "" {
 			fields = append(fields, field)

@@ -59,6 +59,8 @@ func newStruct(kinds []feature.Kind) reflect.Value {
 		section := reflect.SliceOf(reflect.TypeOf(k.Of))
 		if k.Single {
 			section = reflect.PointerTo(reflect.TypeOf(k.Of))
+		} else if isGame(k) {
+			section = reflect.SliceOf(reflect.StructOf(gameFields(kinds)))
 		}
 		fields = append(fields, reflect.StructField{
 			Name: "Section" + strconv.Itoa(i), Type: section, Tag: reflect.StructTag("json:" + strconv.Quote(k.Section)),
@@ -94,7 +96,7 @@ func formatSection(k feature.Kind, data json.RawMessage) (text []byte, err error
 		return config.FormatDocument(world.File{k.Section: data})
 	}
 	for i := range list {
-		part, err := config.FormatDocument(map[string]any{k.Section: list[i : i+1]})
+		part, err := formatItem(k, list[i])
 		if err != nil {
 			return nil, err
 		}
@@ -104,6 +106,14 @@ func formatSection(k feature.Kind, data json.RawMessage) (text []byte, err error
 		text = append(text, part...)
 	}
 	return text, nil
+}
+
+// formatItem returns a section that has only this definition.
+func formatItem(k feature.Kind, data json.RawMessage) ([]byte, error) {
+	if isGame(k) {
+		return formatGame(k.Section, data)
+	}
+	return config.FormatDocument(map[string]any{k.Section: []json.RawMessage{data}})
 }
 
 // Read reads the file at path, for a town with these extra features. Its error lists every
@@ -118,10 +128,10 @@ func Read(path string, extra ...func() feature.Feature) (*File, error) {
 	f := &File{Document: doc, Sections: world.File{}}
 	for i, k := range kinds {
 		if section := v.Field(1 + i); !section.IsNil() {
-			f.Private = f.Private || hasPrivateParts(section)
 			if f.Sections[k.Section], err = json.Marshal(section.Interface()); err != nil {
 				f.Problemf(k.Section, "%v", err)
 			}
+			f.Private = f.Private || hasPrivateParts(k, f.Sections[k.Section])
 		}
 	}
 	RequireTriggers(doc, f.Sections["rules"])
@@ -154,21 +164,17 @@ func RequireTriggers(doc *config.Document, rules json.RawMessage) {
 var triggerKeys = []string{"on", "while", "location"}
 
 // hasPrivateParts reports whether sealing would change a definition of a section.
-func hasPrivateParts(section reflect.Value) bool {
+func hasPrivateParts(k feature.Kind, section json.RawMessage) bool {
+	type sealable interface {
+		Seal(*events.Key) feature.Definition
+	}
+	if _, ok := k.Of.(sealable); !ok {
+		return false
+	}
 	key, _ := events.ParseKey(events.NewKeyText()) // it reads its own form
-	changes := func(v reflect.Value) bool {
-		d, sealable := v.Interface().(interface {
-			Seal(*events.Key) feature.Definition
-		})
-		return sealable && !reflect.DeepEqual(d.Seal(key), v.Interface())
-	}
-	if section.Kind() == reflect.Pointer {
-		return changes(section.Elem())
-	}
-	for _, v := range section.Seq2() {
-		if changes(v) {
-			return true
-		}
-	}
-	return false
+	// A setting counts as a list of one.
+	return slices.ContainsFunc(gjson.ParseBytes(section).Array(), func(item gjson.Result) bool {
+		read := feature.Saved{Definition: k.Of}
+		return read.UnmarshalJSON([]byte(item.Raw)) == nil && !reflect.DeepEqual(read.Definition.(sealable).Seal(key), read.Definition)
+	})
 }
