@@ -96,11 +96,11 @@ func (g Game) rivals(in feature.Definitions) []Game {
 	return slices.DeleteFunc(slices.Collect(feature.All[Game](in)), func(other Game) bool { return other.Key == g.Key || other.Disabled })
 }
 
-// foreignDoors returns the doors that are not the game's own. Disabled ones stay on the map, so they count.
+// foreignDoors returns the doors that are not the game's own. The room's disabled ones stay on the map, so they count.
 func (g Game) foreignDoors(in feature.Definitions) []Door {
 	return slices.DeleteFunc(slices.Collect(feature.All[Door](in)), func(d Door) bool {
 		of, isPart := GameOf(in, d.Key)
-		return isPart && of.Key == g.Key
+		return isPart && (of.Key == g.Key || d.Disabled)
 	})
 }
 

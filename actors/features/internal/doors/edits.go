@@ -31,7 +31,7 @@ func (d *doors) findUnlocked(ctx feature.Context) {
 		if d.state.owed(def.At()) >= 0 || slices.Contains(d.state.Unset, def.Key) {
 			continue
 		}
-		o, err := d.openingOf(def)
+		o, err := d.openingOf(ctx, def)
 		if found := m.Cell(o.At).Object; err == nil && found != o.Locked && d.replaceable(ctx, o)(found) {
 			ctx.Record(FoundUnlocked{o})
 			all = append(all, o)
@@ -70,7 +70,7 @@ func (d *doors) noticeEdits(ctx feature.Context, o bc.Observation) {
 		if def.Disabled || t.busy || found == o.Before.Map.Cell(at).Object {
 			continue
 		}
-		opening, _ := d.openingOf(def)
+		opening, _ := d.openingOf(ctx, def)
 		switch replaceable := d.replaceable(ctx, opening)(found); {
 		case d.state.owed(at) >= 0:
 			rest := t.until.Sub(ctx.Now())

@@ -41,6 +41,8 @@ type Opening struct {
 	At     grid.Point `json:"at"`
 	Locked uint16     `json:"locked"`
 	Open   uint16     `json:"open"`
+	// OfGame is set for a game's door. That is put on the map, and taken off, with the game's piece.
+	OfGame bool `json:"of_game,omitempty"`
 }
 
 // FoundUnlocked records that someone else's update of the room has unlocked a door,
@@ -63,6 +65,8 @@ type Closed struct {
 	At   grid.Point `json:"at"`
 	// Left is set if the door was not locked, because an admin has put something else there.
 	Left bool `json:"left,omitempty"`
+	// Gone is set if it was not locked, because it has gone with its game.
+	Gone bool `json:"gone,omitempty"`
 }
 
 // Resetting records a decision to put a door's locked style back on its tile.
@@ -116,7 +120,10 @@ func (e Opened) Describe() string {
 }
 
 func (e Closed) Describe() string {
-	if e.Left {
+	switch {
+	case e.Gone:
+		return "Door " + e.Door + " has gone with its game."
+	case e.Left:
 		return "Left the tile of door " + e.Door + " as an admin made it."
 	}
 	return "Door " + e.Door + " is locked."

@@ -24,20 +24,34 @@ const (
 
 // replaceable returns the test of what o's styles may take the place of. That is
 // each other and, while the door is in use, an empty tile or a door of any style.
+// A game's door that is not in use takes the place of nothing.
 func (d *doors) replaceable(ctx feature.Context, o Opening) func(found uint16) bool {
-	def, ok := find(ctx, o.Door)
-	inUse, facts := ok && !def.Disabled && def.At() == o.At, d.facts
+	used, facts := inUse(ctx, o), d.facts
+	if o.OfGame && !used {
+		return func(uint16) bool { return false }
+	}
 	return func(found uint16) bool {
 		kind, _ := facts.Object(found)
-		return found == o.Locked || found == o.Open || inUse && (found == grid.NoObject || kind.Type == "WallPath")
+		return found == o.Locked || found == o.Open || used && (found == grid.NoObject || kind.Type == "WallPath")
 	}
+}
+
+func inUse(ctx feature.Context, o Opening) bool {
+	def, ok := find(ctx, o.Door)
+	return ok && !def.Disabled && def.At() == o.At
+}
+
+// awaitsPiece reports whether o is of a game's door that its piece of map has yet to bring.
+// Until then the tile is left alone, so that the piece can tell what the room had there.
+func (d *doors) awaitsPiece(room *bc.Room, o Opening) bool {
+	return o.OfGame && slices.Contains(d.state.Unset, o.Door) && (room == nil || room.Map.Cell(o.At).Object != o.Locked)
 }
 
 // unplaced returns the doors whose locked style can now be put on the map.
 func (d *doors) unplaced(ctx feature.Context) (all []Opening) {
 	for _, key := range d.state.Unset {
 		def, ok := find(ctx, key)
-		if o, err := d.openingOf(def); ok && err == nil && d.state.owed(o.At) < 0 {
+		if o, err := d.openingOf(ctx, def); ok && err == nil && d.state.owed(o.At) < 0 && !d.awaitsPiece(ctx.Room(), o) {
 			all = append(all, o)
 		}
 	}
@@ -91,6 +105,8 @@ func (d *doors) locked(ctx feature.Context, all []Opening, outcomes []feature.Ou
 		switch err := outcomes[i].Err; {
 		case err == nil:
 			d.closed(ctx, o, false)
+		case errors.Is(err, errAltered) && o.OfGame && !inUse(ctx, o):
+			d.gone(ctx, o)
 		case errors.Is(err, errAltered):
 			d.closed(ctx, o, true)
 			left = append(left, o)
@@ -128,6 +144,16 @@ func (d *doors) closed(ctx feature.Context, o Opening, left bool) {
 		t.lockedAt = ctx.Now()
 	}
 	*t = tile{waiting: t.waiting, lockedAt: t.lockedAt}
+}
+
+// gone ends what is owed at the tile of a door that has gone with its game.
+func (d *doors) gone(ctx feature.Context, o Opening) {
+	ctx.Record(Closed{Door: o.Door, At: o.At, Gone: true})
+	t := d.tile(o.At)
+	for _, c := range t.closers {
+		c.tell(ctx, feature.Textf("Door %s has gone with its game.", o.Door), nil)
+	}
+	*t = tile{waiting: t.waiting}
 }
 
 // clearDoorway moves on a helper whose walk has ended in a doorway. Unlike a

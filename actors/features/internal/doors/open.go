@@ -62,9 +62,11 @@ func (d *doors) begin(ctx feature.Context, t *tile, r request) error {
 	} else if r.code != nil && !d.current(r) {
 		return feature.Refuse("wrong_code", "That code is no longer valid.")
 	}
-	o, err := d.openingOf(def)
+	o, err := d.openingOf(ctx, def)
 	if err != nil {
 		return err
+	} else if d.state.owed(o.At) < 0 && d.awaitsPiece(ctx.Room(), o) {
+		return feature.Refuse("door_changed", "Its game's map is not laid yet.")
 	}
 	room, owed := ctx.Room(), d.state.owed(o.At)
 	if owed >= 0 {
@@ -91,9 +93,10 @@ func (d *doors) begin(ctx feature.Context, t *tile, r request) error {
 }
 
 // openingOf returns def's tile and styles.
-func (d *doors) openingOf(def world.Door) (Opening, error) {
+func (d *doors) openingOf(ctx feature.Context, def world.Door) (Opening, error) {
 	locked, open, err := def.Objects(d.facts)
-	return Opening{Door: def.Key, At: def.At(), Locked: locked, Open: open}, err
+	_, ofGame := world.GameOf(ctx.Definitions(), def.Key)
+	return Opening{Door: def.Key, At: def.At(), Locked: locked, Open: open, OfGame: ofGame}, err
 }
 
 // writeOpenings opens all the doors that wait for it.

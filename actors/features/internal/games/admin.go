@@ -95,11 +95,9 @@ func (f *games) reset(ctx feature.Context, _ feature.Caller, args oneGame, done 
 	cleared := func() {
 		ctx.Under(cause, func() {
 			resetVariables(ctx, g)
+			resetTiles(ctx, g.Key, nil)
 			done(feature.Textf("Game %s starts afresh.", g.Key), nil)
 		})
-		// A game's reset reaches only the tiles that it has changed itself.
-		cause.By = "game:" + g.Key
-		ctx.Under(cause, func() { ctx.Run("tile reset", map[string]any{"tiles": "rect:0,0,39,39"}, nil) })
 	}
 	if r := f.runners[g.Key]; r != nil {
 		r.resets = append(r.resets, cleared)

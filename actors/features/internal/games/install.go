@@ -91,7 +91,7 @@ func (f *games) add(ctx feature.Context, _ feature.Caller, args installation, do
 		}
 		f.read(ctx, g, func(outline Outline, fault *script.Error) {
 			o.Outline, o.Commands = outline, append(o.Commands, f.synopses(g.Key, outline)...)
-			o.Warnings = append(o.Warnings, takenWords(ctx.Definitions(), g.Key, outline)...)
+			o.Warnings = slices.Concat(o.Warnings, takenWords(ctx.Definitions(), g.Key, outline), pieceWarnings(ctx, g))
 			switch {
 			case fault != nil:
 				done(o, &feature.Refusal{Reason: "bad_script", Text: fault.Error(), Details: map[string]any{"file": fault.File, "line": fault.Line}})

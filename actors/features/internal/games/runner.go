@@ -152,7 +152,7 @@ func (r *runner) work() {
 	case !r.wanted || r.ctx.Room() == nil:
 		r.idle()
 	case !log.On:
-		r.call(occasion{call: onStart, cause: r.ctx.Cause()})
+		r.switchOn()
 	case r.ctx.Now().Before(r.rested):
 		r.sleep(r.rested.Sub(r.ctx.Now()))
 	default:

@@ -28,7 +28,7 @@ func New() feature.Feature {
 	return feature.Feature{
 		Name:    "maps",
 		Summary: "Saved revisions of the map.",
-		Events:  []events.Data{Saved{}, Removed{}},
+		Events:  []events.Data{Saved{}, Removed{}, Replaced{}},
 		State:   &k.shelf,
 		Observe: k.keepOwnMap,
 		Commands: []feature.Command{
@@ -134,6 +134,7 @@ func (k *keeper) put(ctx feature.Context, summary string, m *grid.Map, then func
 		kept := ""
 		if o.Sent {
 			kept = k.backUp(ctx, replaced)
+			ctx.Record(Replaced{})
 		}
 		then(kept, o.Err)
 	})

@@ -27,6 +27,11 @@ type Removed struct {
 	Name string `json:"name"`
 }
 
+// Replaced says that the bot has sent the room a whole map.
+type Replaced struct{}
+
+func (Replaced) EventType() string { return "map.replaced" }
+func (Replaced) Describe() string  { return "Replaced the whole map." }
 func (Saved) EventType() string    { return "map_revision.saved" }
 func (Removed) EventType() string  { return "map_revision.removed" }
 func (e Saved) Describe() string   { return fmt.Sprintf("Saved map revision %q.", e.Name) }

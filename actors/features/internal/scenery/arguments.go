@@ -64,9 +64,10 @@ func (a setArgs) Check(in feature.Definitions) error {
 }
 
 // withoutDoors returns the tiles that have no keypad door, and the keys of the doors on the others.
+// A game's door is on the map only while it is enabled.
 func withoutDoors(in feature.Definitions, tiles grid.Region) (rest grid.Region, doors []string) {
 	for d := range feature.All[world.Door](in) {
-		if tiles.Contains(d.At()) {
+		if _, part := world.GameOf(in, d.Key); tiles.Contains(d.At()) && (!part || !d.Disabled) {
 			tiles.Remove(d.At())
 			doors = append(doors, d.Key)
 		}

@@ -1,6 +1,7 @@
 package scenery
 
 import (
+	"slices"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
@@ -31,7 +32,8 @@ type line[A any] struct {
 	// write makes one update for all these requests, and calls over when another may follow.
 	write   func(ctx feature.Context, all []request[A], over func())
 	waiting []request[A]
-	busy    bool
+	// woken asks for a write even if no request waits.
+	busy, woken bool
 }
 
 func (l *line[A]) add(ctx feature.Context, by feature.Caller, args A, refuse func(error)) error {
@@ -41,12 +43,20 @@ func (l *line[A]) add(ctx feature.Context, by feature.Caller, args A, refuse fun
 		return feature.Refuse(feature.QueueFull, "%d changes of the room are waiting already.", maxWaiting)
 	}
 	l.waiting = append(l.waiting, request[A]{args, by, ctx.Cause(), refuse})
+	l.wake(ctx)
+	return nil
+}
+
+func (l *line[A]) wake(ctx feature.Context) {
+	l.woken = true
 	if !l.busy {
 		l.busy = true
 		ctx.After(gatherTime, func() { l.flush(ctx) })
 	}
-	return nil
 }
+
+// putBack gives requests that a write has left their place at the head of the line.
+func (l *line[A]) putBack(all []request[A]) { l.waiting = slices.Concat(all, l.waiting) }
 
 func (l *line[A]) flush(ctx feature.Context) {
 	var all []request[A]
@@ -57,9 +67,13 @@ func (l *line[A]) flush(ctx feature.Context) {
 			all = append(all, r)
 		}
 	}
-	l.waiting, l.busy = nil, all != nil
+	l.waiting, l.busy, l.woken = nil, all != nil || l.woken, false
+	cause := ctx.Cause()
+	if all != nil {
+		cause = all[0].cause
+	}
 	if l.busy {
-		ctx.Under(all[0].cause, func() {
+		ctx.Under(cause, func() {
 			l.write(ctx, all, func() { ctx.After(restTime, func() { l.flush(ctx) }) })
 		})
 	}

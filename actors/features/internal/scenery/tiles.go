@@ -1,24 +1,23 @@
 package scenery
 
 import (
-	"cmp"
-	"errors"
-	"slices"
 	"strings"
 
 	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc/grid"
-	"github.com/veratown-bot/veratown/events"
 )
 
 type tiles struct {
 	state state
 	line  line[*stroke]
+	laying
 }
 
 // A stroke is one "tile set", or with the zero look one "tile reset".
 type stroke struct {
+	// game is the key of the game whose script or rule gave it, or "".
+	game  string
 	tiles grid.Region
 	look  look
 	// result is filled in when its update is planned.
@@ -30,8 +29,9 @@ type stroke struct {
 type painted struct {
 	// Changed counts the tiles that were not so already.
 	Changed int `json:"changed"`
-	// Doors are the keys of those whose tiles were left alone.
+	// Doors and Games are the keys of those whose tiles were left alone.
 	Doors []string `json:"doors,omitempty"`
+	Games []string `json:"games,omitempty"`
 	// Edited counts the tiles on which a reset has left an admin's later edit.
 	Edited int `json:"edited,omitempty"`
 	reset  bool
@@ -54,6 +54,9 @@ func (p painted) Text() (text feature.Text) {
 	if p.Doors != nil {
 		text = text.Add(" I left these doors' tiles alone: %s.", strings.Join(p.Doors, ", "))
 	}
+	if p.Games != nil {
+		text = text.Add(" I left these games' tiles alone: %s.", strings.Join(p.Games, ", "))
+	}
 	return text
 }
 
@@ -66,149 +69,49 @@ func (t *tiles) reset(ctx feature.Context, by feature.Caller, args resetArgs, do
 }
 
 func (t *tiles) add(ctx feature.Context, by feature.Caller, s *stroke) error {
+	s.game = t.gameOf(ctx.Definitions(), by)
 	return t.line.add(ctx, by, s, func(err error) { s.done(painted{}, err) })
 }
 
-// write makes the strokes in one update. If an admin's edit of one of its tiles comes first,
-// it plans again, so that the edit becomes that tile's original.
+// gameOf returns the key of the caller's game, or "". The "finally" of a game's rule may run
+// when both are gone, and is still that game's.
+func (t *tiles) gameOf(in feature.Definitions, by feature.Caller) string {
+	if g, part := world.GameOf(in, by.Rule()); part {
+		return g.Key
+	}
+	key, _, dotted := strings.Cut(by.Rule(), ".")
+	_, known := t.state.Stamps[key]
+	if rule, _ := in.Find("rule", by.Rule()); rule == nil && dotted && known {
+		return key
+	}
+	return by.Game()
+}
+
+// write sees to games' pieces first, so that each is there before anything that its game sets.
 func (t *tiles) write(ctx feature.Context, all []request[*stroke], over func()) {
-	const tries = 3
-	t.try(ctx, all, tries, over)
+	t.try(ctx, all, maxTries, over)
 }
 
+// try makes as many of the strokes as can share one update, and then the others. If an admin's edit
+// of one of its tiles comes first, it plans again, so that the edit becomes that tile's original.
 func (t *tiles) try(ctx feature.Context, all []request[*stroke], tries int, over func()) {
-	if room := ctx.Room(); room == nil || !room.Map.Complete() {
-		for _, r := range all {
-			r.refuse(cmp.Or(ctx.CanEdit(), errNoMap))
-		}
-		over()
-		return
-	}
-	puts := t.plan(ctx, all)
-	end := func(outcomes []feature.Outcome) {
-		failed, doubt := t.settle(ctx, puts, outcomes)
-		if tries > 1 && !doubt && slices.ContainsFunc(outcomes, wasAltered) {
-			t.try(ctx, all, tries-1, over)
-			return
-		}
-		for _, r := range all {
-			var err error
-			for at := range r.args.tiles.All() {
-				err = cmp.Or(err, failed[at])
-			}
-			r.args.done(r.args.result, err)
-		}
-		if doubt {
-			afterDoubt(ctx, over)
-		} else {
-			over()
-		}
-	}
-	if puts == nil {
-		end(nil)
-	} else {
-		ctx.SetObjects(puts, end)
-	}
-}
-
-var errNoMap = feature.Refuse("no_map", "This room has no complete map.")
-
-func wasAltered(o feature.Outcome) bool {
-	r, ok := errors.AsType[*feature.Refusal](o.Err)
-	return ok && r.Reason == "altered"
-}
-
-// plan works out what the strokes leave on each tile, records it, and returns the puts for it.
-func (t *tiles) plan(ctx feature.Context, all []request[*stroke]) (puts []feature.Put) {
-	m := ctx.Room().Map
-	wanted, last := map[grid.Point]look{}, map[grid.Point]*stroke{}
-	for _, r := range all {
-		s := r.args
-		s.result = painted{reset: s.look == look{}}
-		s.tiles, s.result.Doors = withoutDoors(ctx.Definitions(), s.tiles)
-		for at := range s.tiles.All() {
-			found := lookOf(m.Cell(at))
-			was := cmp.Or(wanted[at], found)
-			now := look{cmp.Or(s.look[0], was[0]), cmp.Or(s.look[1], was[1])}
-			known, marked := t.state.Marks[at.String()]
-			if s.result.reset {
-				if now = t.state.original(at, found); marked && now != known.Original {
-					s.result.Edited++
+	cause := ctx.Cause()
+	t.lay(ctx, maxTries, func(unlaid error) {
+		p, later := t.plan(ctx, all, unlaid)
+		ctx.Under(cause, func() {
+			t.send(ctx, p.record(ctx), false, func(r result) {
+				if r.altered && tries > 1 {
+					t.try(ctx, append(p.strokes, later...), tries-1, over)
+					return
 				}
-			}
-			if now != was {
-				s.result.Changed++
-			}
-			if now != was || marked { // a reset also forgets the tiles that it need not change
-				wanted[at], last[at] = now, s
-			}
-		}
-	}
-	// Each tile is recorded once, under the last command that was about it.
-	for _, r := range all {
-		var e Changing
-		var same grid.Region
-		for at := range r.args.tiles.All() {
-			if last[at] != r.args {
-				continue
-			}
-			from, to := lookOf(m.Cell(at)), wanted[at]
-			e.add(at, from, to)
-			if from == to {
-				same.Add(at)
-			} else {
-				puts = append(puts, feature.Put{At: at, Floor: to[0], Object: to[1], Over: from.cell()})
-			}
-		}
-		ctx.Under(r.cause, func() {
-			if e.Repaints != nil {
-				ctx.Record(e)
-			}
-			if same.Len() > 0 {
-				ctx.Record(Settled{Dropped: same})
-			}
+				for _, s := range p.strokes {
+					s.args.done(s.args.result, r.errorOf(s.args.tiles))
+				}
+				r.whenSure(ctx, func() {
+					t.line.putBack(later)
+					over()
+				})
+			})
 		})
-	}
-	return puts
-}
-
-func (e *Changing) add(at grid.Point, from, to look) {
-	for i := range e.Repaints {
-		if r := &e.Repaints[i]; r.From == from && r.To == to {
-			r.Tiles.Add(at)
-			return
-		}
-	}
-	e.Repaints = append(e.Repaints, Repaint{grid.RegionOf(at), from, to})
-}
-
-// settle records the outcomes that are known. It returns the error of each tile that
-// has one, and whether an update may still be on its way.
-func (t *tiles) settle(ctx feature.Context, puts []feature.Put, outcomes []feature.Outcome) (failed map[grid.Point]error, doubt bool) {
-	var e Settled
-	failed = map[grid.Point]error{}
-	for i, o := range outcomes {
-		failed[puts[i].At] = o.Err
-		switch {
-		case o.Err == nil:
-			e.Done.Add(puts[i].At)
-		case !o.Sent:
-			e.Dropped.Add(puts[i].At)
-		case o.Status != events.Failed:
-			doubt = true
-		}
-	}
-	if e != (Settled{}) {
-		ctx.Record(e)
-	}
-	return failed, doubt
-}
-
-// afterDoubt calls then once an unconfirmed update has had all the effect that it ever will.
-// It waits with an edit that sends nothing, whose turn comes only then.
-func afterDoubt(ctx feature.Context, then func()) {
-	ctx.EditRoom(feature.RoomEdit{
-		Kind: "tile.check", Summary: "see whether some tiles have changed",
-		Apply: func(*bc.Room, *bc.Settings) error { return feature.ErrAlreadySatisfied },
-	}, func(feature.Outcome) { then() })
+	})
 }

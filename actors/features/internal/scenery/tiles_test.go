@@ -21,9 +21,12 @@ type town struct {
 	t *testing.T
 }
 
-// newTown has the admin 1, and an oak floor with a tree at 5,5.
+// firstMap is an oak floor with a tree at 5,5.
+var firstMap = grid.NewMap(grid.Always, grid.Cell{Tile: oak, Object: empty}).With(grid.Change{At: spot, Tile: oak, Object: tree})
+
+// newTown has the admin 1, and the first map.
 func newTown(t *testing.T, opts actortest.Options) town {
-	opts.Map = grid.NewMap(grid.Always, grid.Cell{Tile: oak, Object: empty}).With(grid.Change{At: spot, Tile: oak, Object: tree})
+	opts.Map = firstMap
 	tn := town{actortest.New(t, opts), t}
 	tn.Join(1, 0, 0)
 	return tn
