@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -90,12 +91,12 @@ func (g Game) allTexts() map[string]string {
 }
 
 // changes returns such as "added a, b; removed c".
-func changes[T comparable](before, after map[string]T) string {
+func changes[T any](before, after map[string]T) string {
 	var added, changed, removed []string
 	for _, name := range slices.Sorted(maps.Keys(after)) {
 		if old, had := before[name]; !had {
 			added = append(added, name)
-		} else if old != after[name] {
+		} else if !reflect.DeepEqual(old, after[name]) {
 			changed = append(changed, name)
 		}
 	}

@@ -1,6 +1,7 @@
 package world
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -19,14 +20,19 @@ type Input struct {
 	Key  string `json:"key"`
 	Type string `json:"type" oneof:"number text time location door itemset"`
 	// Default may name one of the game's own parts. Without it, the owner has to give a value.
-	Default Value  `json:"default,omitempty" help:"Its value unless the owner sets another. Without it, they must."`
-	Help    string `json:"help,omitempty"`
+	Default Value `json:"default,omitempty" help:"Its value unless the owner sets another. Without it, they must."`
+	// A number with Min or Max is a whole one, as credits and counts are.
+	Min  *int64 `json:"min,omitempty" help:"The least that a number can be. It must then be whole."`
+	Max  *int64 `json:"max,omitempty" help:"The most that a number can be. It must then be whole."`
+	Help string `json:"help,omitempty"`
 }
 
 var inputTypes = []string{"number", "text", "time", "location", "door", "itemset"}
 
 // IsKey reports whether the input names a definition, whose kind is its Type.
 func (in Input) IsKey() bool { return in.Type != "number" && in.Type != "text" && in.Type != "time" }
+
+func (in Input) isBounded() bool { return in.Min != nil || in.Max != nil }
 
 // parse returns what someone has typed as a value, in its usual form.
 func (in Input) parse(typed Value) (Value, error) {
@@ -38,8 +44,11 @@ func (in Input) parse(typed Value) (Value, error) {
 		}
 		return Value(text), nil
 	case "number":
-		if n, err := parseNumber(word); err == nil {
+		least, most := *cmp.Or(in.Min, new(int64(-maxNumber))), *cmp.Or(in.Max, new(int64(maxNumber)))
+		if n, err := parseNumber(word); err == nil && n >= least && n <= most {
 			return Value(strconv.FormatInt(n, 10)), nil
+		} else if in.isBounded() {
+			return typed, feature.Mistakef("Input %s is a whole number from %d to %d, not %s.", in.Key, least, most, feature.Quote(text))
 		}
 		if x, err := strconv.ParseFloat(word, 64); err == nil && math.Abs(x) <= maxNumber {
 			return Value(strconv.FormatFloat(x, 'f', -1, 64)), nil
@@ -125,6 +134,8 @@ func (g Game) validateInput(in Input, earlier []string) error {
 		return feature.Mistakef("Input %s is listed twice. Keep one of the two.", in.Key)
 	case !slices.Contains(inputTypes, in.Type):
 		return feature.Mistakef("Input %s needs a type, and %s is none.%s", in.Key, feature.Quote(in.Type), hintAmong(in.Type, inputTypes))
+	case in.isBounded() && in.Type != "number":
+		return feature.Mistakef("Input %s is no number, so it can have neither min nor max.", in.Key)
 	case strings.EqualFold(in.Key, "member") || strings.EqualFold(in.Key, "text"):
 		return feature.Mistakef("{%s} means something else in a rule, so an input needs another key.", in.Key)
 	case slices.Contains(g.partKeys(rival), in.Key):
