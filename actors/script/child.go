@@ -23,7 +23,7 @@ type Child struct {
 }
 
 // NewChild returns an engine that has yet to start its process. The logger, which may be nil, is
-// told whenever that ends early.
+// told whenever that starts, or ends early.
 func NewChild(logger *slog.Logger) *Child {
 	return &Child{logger: cmp.Or(logger, slog.New(slog.DiscardHandler)), trial: make(chan struct{}, 1)}
 }
@@ -79,6 +79,7 @@ func (c *Child) process() (*process, error) {
 			return nil, fmt.Errorf("starting the process that runs scripts: %w", err)
 		}
 		c.current = proc
+		c.logger.Info("started the process that runs scripts", "pid", proc.cmd.Process.Pid)
 	}
 	return c.current, nil
 }

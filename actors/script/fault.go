@@ -40,6 +40,7 @@ var (
 	// throwStatement matches a statement, and not the word in a text or a comment, as far as one can tell without parsing.
 	throwStatement = regexp.MustCompile(`(?m)(?:^|[;{}):]|else)[ \t]*throw\b[^;\n]*`)
 	newError       = regexp.MustCompile(`throw\s+(?:new\s+)?\w*Error\(`)
+	loopStart      = regexp.MustCompile(`\b(?:for|while)\s*\(|\bdo\s*\{`)
 	promiseUse     = regexp.MustCompile(`(?m)^(?:[^/\n]|/[^/\n])*?(?:\bawait\b|\.then\()`)
 )
 
@@ -60,6 +61,9 @@ func (m *machine) explain(err error) error {
 	}
 	if isThrown && fault.File == "" {
 		fault.File, fault.Line = m.innermost(thrown.Stack)
+	}
+	if fault.Reason == OutOfTime && fault.File != "" {
+		fault.Line = loopAfter(m.files[fault.File], fault.Line)
 	}
 	return fault
 }
@@ -120,6 +124,22 @@ func (m *modules) innermost(stack string) (file string, line int) {
 		}
 	}
 	return "", 0
+}
+
+// loopAfter returns the line of a loop that follows the given one, unless that has its own. A loop
+// is interrupted as it jumps back, and the VM then names the statement before it.
+func loopAfter(source string, line int) int {
+	for i, text := range strings.Split(source, "\n") {
+		text, _, _ = strings.Cut(text, "//")
+		switch {
+		case i+1 < line:
+		case loopStart.MatchString(text):
+			return i + 1
+		case i+1 > line && strings.Trim(text, " \t\r});") != "":
+			return line
+		}
+	}
+	return line
 }
 
 // A place is some text in one of the game's files, with the line on which it ends.

@@ -53,6 +53,7 @@ func load(ctx context.Context, p *Program, onTick func(spent time.Duration)) (*m
 		return nil, err
 	}
 	vm.SetMemoryLimit(MaxMemory)
+	vm.SetGCThreshold(MaxMemory / 8) // most calls end before there is anything worth collecting
 	vm.SetWTF8(true)
 	m := &machine{vm: vm, modules: modules{files: p.Files}}
 	err = m.limited(ctx, onTick, func() (err error) {

@@ -151,7 +151,7 @@ func TestACancelledCallAsksNoMore(t *testing.T) {
 
 func TestInProcessStopsAnEndlessLoop(t *testing.T) {
 	t.Parallel()
-	if got := outcome(t.Context(), InProcess{}, program("\nwhile (true) Math.abs(1)"), nil); got != "out_of_time game.js:2: it took over 1 s" {
+	if got := outcome(t.Context(), InProcess{}, program("let n = Math.abs(1);\n\nwhile (true) n++;"), nil); got != "out_of_time game.js:3: it took over 1 s" {
 		t.Error(got)
 	}
 }
