@@ -62,7 +62,7 @@ func serve() {
 	go s.tidy()
 
 	programs := map[uint64]*preparer{}
-	for in := gob.NewDecoder(os.Stdin); ; {
+	for in := gob.NewDecoder(stdin()); ; {
 		var m message
 		if in.Decode(&m) != nil {
 			os.Exit(0)

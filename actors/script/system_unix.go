@@ -46,3 +46,10 @@ func residentBytes() int64 {
 		return int64(usage().Maxrss) << 10 //nolint:unconvert // as above
 	}
 }
+
+// stdin returns standard input, such that a goroutine that waits for it ties up no thread. The
+// thread that has read a message can then run the call, and need not wake another.
+func stdin() *os.File {
+	_ = syscall.SetNonblock(syscall.Stdin, true) // otherwise it is only slower
+	return os.NewFile(uintptr(syscall.Stdin), "stdin")
+}

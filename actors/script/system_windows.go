@@ -9,6 +9,8 @@ import (
 
 func executable() (string, error) { return os.Executable() }
 
+func stdin() *os.File { return os.Stdin }
+
 // ownGroup keeps the console's Ctrl-C from the child.
 func ownGroup() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}

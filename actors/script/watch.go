@@ -12,7 +12,7 @@ const (
 	// maxGap is the most that one tick counts. If it comes later, the process was stopped or asleep.
 	maxGap = 100 * time.Millisecond
 	// crowding is how many times slower a busy machine may make a script before its clock slows too.
-	crowding = 4
+	crowding = 2
 )
 
 // running counts the scripts that run in this process now.
