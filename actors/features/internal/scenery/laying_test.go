@@ -165,7 +165,7 @@ func TestAdminsAndGamesKeepToTheirOwnTiles(t *testing.T) {
 
 func TestARulesLastStepsChangeNothingOnceItsGameIsOver(t *testing.T) {
 	g := hut()
-	g.Rules = []json.RawMessage{[]byte(`{"key": "last", "while": ["in:far"], "do": ["say In."], "finally": ["tile set far floor:Tatami"]}`)}
+	g.Rules = []json.RawMessage{[]byte(`{"key": "last", "while": ["in:far"], "do": ["say In."], "finally": ["tile set xy:20,20 floor:Tatami"]}`)}
 	tn := newTown(t, actortest.Options{})
 	for _, line := range []string{"game disable hut", "game remove hut"} {
 		tn.add(g)
