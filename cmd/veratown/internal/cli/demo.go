@@ -16,6 +16,9 @@ import (
 type demoFlags struct {
 	data, http string
 	once       bool
+	game       string
+	// add has the flags that are those of "game add".
+	add gameAddFlags
 }
 
 func newDemoCommand() *cobra.Command {
@@ -29,15 +32,24 @@ an admin walks one of them, and then lets you type commands as that admin. It
 also prints a link to the web console.
 
 With --once, or with neither a terminal nor --http, it stops after the tour. It
-then exits 0 only if the log shows that every step of the walk was confirmed.`,
+then exits 0 only if the log shows that every step of the walk was confirmed.
+
+With --game it plays that game in place of the tour, and reloads it when you save
+it. You type as any of its players, and see what each is told, and the game's
+trace. The lines may also come from a pipe. It then stops at their end, unless
+--http is given.`,
 		Example: `  veratown demo
-  veratown demo --once --data demo-data    # keep the log, for "events" and "journal"`,
+  veratown demo --once --data demo-data    # keep the log, for "events" and "journal"
+  veratown demo --game race`,
 		RunE: func(cmd *cobra.Command, _ []string) error { return runDemo(cmd, f) },
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.data, "data", "", "keep the log in `DIR` (default: a temporary directory, removed at the end)")
 	flags.StringVar(&f.http, "http", "127.0.0.1:0", "serve the console and the API on `ADDR`, or off; port 0 is any free one")
 	flags.BoolVar(&f.once, "once", false, "play the tour and exit")
+	flags.StringVar(&f.game, "game", "", "play the game in `DIR`, in a zip, or one that ships")
+	flags.StringArrayVar(&f.add.set, "set", nil, "give an input of the game a value, as `KEY=VALUE`; repeat it for each")
+	flags.StringVar(&f.add.at, "at", "", "shift the game's places and its piece of map by `X,Y`")
 	return cmd
 }
 
@@ -66,6 +78,11 @@ func runDemo(cmd *cobra.Command, f demoFlags) (err error) {
 			opts.Keyboard = in
 		}
 	}
+	if cmd.Flags().Changed("game") {
+		return playGame(cmd, f, opts)
+	} else if cmd.Flags().Changed("set") || cmd.Flags().Changed("at") {
+		return usagef("--set and --at need --game")
+	}
 	if err := demo.Run(cmd.Context(), opts); err != nil {
 		return err
 	}
@@ -79,6 +96,21 @@ func runDemo(cmd *cobra.Command, f demoFlags) (err error) {
 		fmt.Fprintln(out, "To keep the log and audit it:  veratown demo --data DIR\nTo run a room of your own:     veratown init")
 	}
 	return nil
+}
+
+func playGame(cmd *cobra.Command, f demoFlags, opts demo.Options) error {
+	args, err := f.add.arguments(cmd)
+	if err != nil {
+		return err
+	}
+	game := demo.GameOptions{Source: config.Unquote(f.game), Args: args, In: cmd.InOrStdin()}
+	if game.Source == "" {
+		return usagef("--game is empty")
+	}
+	if in, ok := game.In.(*os.File); ok && f.once && term.IsTerminal(int(in.Fd())) {
+		game.In = nil
+	}
+	return gameReport(demo.PlayGame(cmd.Context(), opts, game))
 }
 
 // shellQuote quotes s, if a shell needs that.

@@ -1,5 +1,6 @@
 // Package demo runs a simulated server, the bot and a few scripted members in
 // one process, plays a tour, and then lets the user type as the room's admin.
+// In place of the tour it can run a game, whose author types as any of them.
 package demo
 
 import (
@@ -10,6 +11,8 @@ import (
 	"os"
 	"strings"
 	"sync"
+
+	"github.com/veratown-bot/veratown/bc/bcsim"
 )
 
 // Options say where the demo keeps its log, and how it is shown.
@@ -176,7 +179,12 @@ func (s *stage) typeLine(ctx context.Context, line string) error {
 	if strings.HasPrefix(strings.ToLower(text), "/bot") { // the chat shows no hidden message
 		s.show.say(entry{speech, string(mayor), line})
 	}
-	err := s.players[mayor].Type(text).Wait(ctx)
+	return enter(ctx, s.players[mayor], text)
+}
+
+// enter has a player send text from their chat box.
+func enter(ctx context.Context, p *bcsim.Player, text string) error {
+	err := p.Type(text).Wait(ctx)
 	if cause := errors.Unwrap(err); cause != nil {
 		return fmt.Errorf("not sent: %w", cause)
 	}

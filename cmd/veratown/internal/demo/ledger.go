@@ -40,6 +40,8 @@ func (r route) confirmed() error {
 // concurrent use.
 type ledger struct {
 	log events.Reader
+	// watch, if set, is shown each event.
+	watch func(events.Event) error
 
 	mu     sync.Mutex
 	next   uint64
@@ -61,7 +63,10 @@ func (l *ledger) catchUp(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if err := l.apply(e); err != nil {
+		if err = l.apply(e); err == nil && l.watch != nil {
+			err = l.watch(e)
+		}
+		if err != nil {
 			return fmt.Errorf("event %d: %w", e.Position, err)
 		}
 		l.next = e.Position + 1
@@ -111,6 +116,16 @@ func (l *ledger) routeOf(room string, n bc.MemberNumber) route {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.routes[coreevent.MemberStream(room, n)]
+}
+
+// progress returns the position of the next event, and whether a route is under way.
+func (l *ledger) progress() (next uint64, moving bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, r := range l.routes {
+		moving = moving || r.end == nil
+	}
+	return l.next, moving
 }
 
 func (l *ledger) crossed() int {

@@ -28,7 +28,7 @@ type member struct {
 }
 
 func (s *stage) picture() picture {
-	key, name := roomKey, roomName
+	key, name := s.key, s.name
 	if s.inGarden.Load() {
 		key, name = gardenKey, gardenName
 	}

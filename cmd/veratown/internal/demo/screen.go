@@ -38,15 +38,20 @@ func openScreen(in, out *os.File, color bool) (*screen, error) {
 			return nil, fmt.Errorf("reading from the terminal: %w", err)
 		}
 		s.restore = func() error { return term.Restore(int(in.Fd()), state) }
-		s.editor = term.NewTerminal(struct {
-			io.Reader
-			io.Writer
-		}{in, out}, string(mayor)+"> ")
+		s.editor = newEditor(in, out)
 		enter = "\x1b[?1049h"
 	}
 	fmt.Fprint(out, enter)
 	s.redraw(picture{})
 	return s, nil
+}
+
+// newEditor returns a line editor, with the mayor's prompt.
+func newEditor(in io.Reader, out io.Writer) *term.Terminal {
+	return term.NewTerminal(struct {
+		io.Reader
+		io.Writer
+	}{in, out}, string(mayor)+"> ")
 }
 
 // close gives the terminal back as it was.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors"
+	"github.com/veratown-bot/veratown/actors/script"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/bcsim"
 	"github.com/veratown-bot/veratown/bc/grid"
@@ -27,6 +28,8 @@ const (
 // cast, each on a socket of their own.
 type stage struct {
 	show display
+	// key and name are those of the room in which the cast plays.
+	key, name string
 	// watched is set if the tour should leave time to read it.
 	watched bool
 	// inGarden is set while the garden is drawn in place of the square.
@@ -49,10 +52,10 @@ type stage struct {
 func newStage(ctx context.Context, opts Options, show display) (*stage, error) {
 	ctx, cancel := context.WithTimeout(ctx, setUpTime)
 	defer cancel()
-	s := &stage{show: show, numbers: map[role]bc.MemberNumber{}, players: map[role]*bcsim.Player{}}
+	s := emptyStage(show, roomKey, roomName)
 	for _, step := range []func() error{
-		func() error { return s.startServer(ctx, opts.Data) },
-		func() error { return s.startBot(ctx, opts) },
+		func() error { return s.startServer(ctx, opts.Data, nil) },
+		func() error { return s.startTown(ctx, opts) },
 		func() error { return s.admitCast(ctx) },
 	} {
 		if err := step(); err != nil {
@@ -62,15 +65,20 @@ func newStage(ctx context.Context, opts Options, show display) (*stage, error) {
 	return s, nil
 }
 
+func emptyStage(show display, key, name string) *stage {
+	return &stage{show: show, key: key, name: name, numbers: map[role]bc.MemberNumber{}, players: map[role]*bcsim.Player{}}
+}
+
 func (s *stage) number(r role) bc.MemberNumber { return s.numbers[r] }
 
 // startServer prefers the address of the last run, whose pass then still holds.
-func (s *stage) startServer(ctx context.Context, dir string) error {
+// Overhear, if set, is shown each packet that reaches it.
+func (s *stage) startServer(ctx context.Context, dir string, overhear func(bc.MemberNumber, bc.Packet)) error {
 	port, err := lastPort(ctx, dir)
 	if err != nil {
 		return err
 	}
-	s.server = bcsim.NewServer(bcsim.Options{})
+	s.server = bcsim.NewServer(bcsim.Options{OnPacket: overhear})
 	if s.bot, err = s.server.AddAccount(botAccount, botAccount); err != nil {
 		return err
 	}
@@ -94,7 +102,8 @@ func (s *stage) startServer(ctx context.Context, dir string) error {
 	return nil
 }
 
-func (s *stage) startBot(ctx context.Context, opts Options) error {
+// startTown starts the bot in the rooms of the tour.
+func (s *stage) startTown(ctx context.Context, opts Options) error {
 	m, err := grid.ParseSketch(sketch)
 	if err != nil {
 		return err
@@ -104,14 +113,17 @@ func (s *stage) startBot(ctx context.Context, opts Options) error {
 		return err
 	}
 	admins := []bc.MemberNumber{s.number(mayor)}
+	return s.startBot(ctx, opts, nil, []config.Room{
+		{Key: roomKey, Name: roomName, Account: botAccount, Settings: config.Settings{Admins: admins, Map: m}},
+		{Key: gardenKey, Name: gardenName, Account: gardenAccount, Settings: config.Settings{Admins: admins, Map: garden}},
+	}, []config.Helper{{Key: guardKey, Account: guardAccount, Room: roomKey}})
+}
+
+// startBot returns once it is in the cast's room. The engine may be nil.
+func (s *stage) startBot(ctx context.Context, opts Options, engine script.Engine, rooms []config.Room, helpers []config.Helper) (err error) {
 	s.app, err = app.Start(ctx, &config.Config{
-		Server: s.listener.URL(), Origin: origin, Data: opts.Data, HTTP: opts.HTTP,
-		Rooms: []config.Room{
-			{Key: roomKey, Name: roomName, Account: botAccount, Settings: config.Settings{Admins: admins, Map: m}},
-			{Key: gardenKey, Name: gardenName, Account: gardenAccount, Settings: config.Settings{Admins: admins, Map: garden}},
-		},
-		Helpers: []config.Helper{{Key: guardKey, Account: guardAccount, Room: roomKey}},
-	}, app.Options{Version: opts.Version, Features: custom.Features(ctx), Password: func(r config.Room) string { return r.Account }})
+		Server: s.listener.URL(), Origin: origin, Data: opts.Data, HTTP: opts.HTTP, Rooms: rooms, Helpers: helpers,
+	}, app.Options{Version: opts.Version, Features: custom.Features(ctx), Scripts: engine, Password: func(r config.Room) string { return r.Account }})
 	if err != nil {
 		return err
 	}
@@ -123,14 +135,14 @@ func (s *stage) startBot(ctx context.Context, opts Options) error {
 		}
 		s.console = "Web console: " + link
 	}
+	if err := poll(ctx, func() (bool, error) { return s.town.Room(s.key) != nil, s.town.Err() }); err != nil {
+		return fmt.Errorf("waiting for the bot to enter its room: %w", err)
+	}
 	s.ledger, err = newLedger(ctx, s.app.Log())
 	return err
 }
 
 func (s *stage) admitCast(ctx context.Context) error {
-	if err := poll(ctx, func() (bool, error) { return s.town.Room(roomKey) != nil, s.town.Err() }); err != nil {
-		return fmt.Errorf("waiting for the bot to enter its room: %w", err)
-	}
 	dialer, err := socket.NewDialer(s.listener.URL(), origin)
 	if err != nil {
 		return err
