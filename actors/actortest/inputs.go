@@ -208,7 +208,7 @@ func (in *input) region(text string) grid.Region {
 	definitions, key := in.s.tn.Actors().Definitions(Room), text
 	if in.s.game != nil {
 		installed, _ := feature.Get[world.Game](definitions, in.s.game.Key) // one that is not installed has no keys
-		own, _ := installed.RoomKey(definitions, world.Location{}.Kind(), key)
+		own, _ := installed.RoomKey(world.Location{}.Kind(), key)
 		key = cmp.Or(own, key)
 	}
 	l, err := feature.Get[world.Location](definitions, key)

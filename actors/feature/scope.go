@@ -46,8 +46,8 @@ func wentWith(in Definitions, rule, game string) bool {
 
 // A renamer translates between a game's keys and the room's.
 type renamer interface {
-	RoomKey(_ Definitions, kind, key string) (string, bool)
-	OwnKey(_ Definitions, kind, roomKey string) (string, bool)
+	RoomKey(kind, key string) (string, bool)
+	OwnKey(kind, roomKey string) (string, bool)
 }
 
 type within struct {
@@ -59,7 +59,7 @@ type within struct {
 
 func (w within) Find(kind, key string) (Definition, int) {
 	if w.game != nil {
-		if roomKey, known := w.game.RoomKey(nil, kind, key); known {
+		if roomKey, known := w.game.RoomKey(kind, key); known {
 			return w.Definitions.Find(kind, roomKey)
 		}
 	}
@@ -72,7 +72,7 @@ func (w within) List(kind string) iter.Seq[Definition] {
 			return
 		}
 		for d := range w.Definitions.List(kind) {
-			if _, known := w.game.OwnKey(nil, kind, keyOf(d)); known && !yield(d) {
+			if _, known := w.game.OwnKey(kind, keyOf(d)); known && !yield(d) {
 				return
 			}
 		}

@@ -61,7 +61,7 @@ func (g Game) Allows(command string) bool {
 
 // RoomKey returns the room's key for one that the game uses: its own, that of a part, of an input,
 // or an input's value. A game knows no other.
-func (g Game) RoomKey(_ feature.Definitions, kind, key string) (_ string, known bool) {
+func (g Game) RoomKey(kind, key string) (_ string, known bool) {
 	if kind == g.Kind() {
 		return g.Key, key == g.Key
 	}
@@ -75,8 +75,8 @@ func (g Game) RoomKey(_ feature.Definitions, kind, key string) (_ string, known 
 }
 
 // OwnKey is the inverse of [Game.RoomKey]. An input goes by its value, unless that means something else to the game.
-func (g Game) OwnKey(_ feature.Definitions, kind, roomKey string) (_ string, known bool) {
-	if same, known := g.RoomKey(nil, kind, roomKey); known && same == roomKey {
+func (g Game) OwnKey(kind, roomKey string) (_ string, known bool) {
+	if same, known := g.RoomKey(kind, roomKey); known && same == roomKey {
 		return strings.TrimPrefix(roomKey, g.Key+"."), true
 	}
 	for _, input := range g.Inputs {
@@ -89,7 +89,7 @@ func (g Game) OwnKey(_ feature.Definitions, kind, roomKey string) (_ string, kno
 
 // Resolve is [Game.RoomKey] with an error for the game's author.
 func (g Game) Resolve(kind, key string) (string, error) {
-	if roomKey, known := g.RoomKey(nil, kind, key); known {
+	if roomKey, known := g.RoomKey(kind, key); known {
 		return roomKey, nil
 	}
 	keys := g.partKeys(kind)

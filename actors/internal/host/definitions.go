@@ -14,12 +14,9 @@ const maxCommitBytes, envelopeBytes = 700 << 10, 400
 func (in *instance) Definitions() feature.Definitions { return in.host.world.Definitions }
 
 func (in *instance) Change(edits ...feature.Edit) (feature.Text, error) {
-	for _, e := range edits {
-		if kind, _ := in.host.Rules.Kind(e.Kind); kind.Feature != in.Name {
-			panic("feature " + in.Name + " changes the kind " + e.Kind + ", which is not among its Kinds")
-		}
-	}
+	in.mustHaveKinds(edits)
 	verdict := in.host.world.Definitions.Judge(edits)
+	in.mustHaveKinds(verdict.Edits) // those of parts too
 	if len(verdict.Edits) == 0 {
 		return feature.Text{}, verdict.Err()
 	}
@@ -33,6 +30,15 @@ func (in *instance) Change(edits ...feature.Edit) (feature.Text, error) {
 		in.Changed(in)
 	}
 	return warningsOf(verdict), nil
+}
+
+// mustHaveKinds keeps a feature out of others' streams, whose states its panic would not undo.
+func (in *instance) mustHaveKinds(edits []feature.Edit) {
+	for _, e := range edits {
+		if kind, _ := in.host.Rules.Kind(e.Kind); kind.Feature != in.Name {
+			panic("feature " + in.Name + " changes the kind " + e.Kind + ", which is not among its Kinds")
+		}
+	}
 }
 
 func warningsOf(v store.Verdict) (text feature.Text) {

@@ -297,3 +297,40 @@ func TestAGamesMistakesAreNamedWithTheirPlace(t *testing.T) {
 	r.add(with(maze, `"at":"4,4"`))
 	r.Expect(1, "game enable race", "Games race and maze both want")
 }
+
+// A game that is too large for one commit is staged like any such change.
+func TestACrashLeavesAllOfAGameOrNone(t *testing.T) {
+	var rules []string
+	for i := range 2 {
+		steps := strings.Repeat(`,"say `+strings.Repeat("x", 990)+`"`, 190)
+		rules = append(rules, fmt.Sprintf(`{"key":"r%d","on":"depart","do":[%s]}`, i, steps[1:]))
+	}
+	large, seen := json.RawMessage(with(maze, `"rules":[`+strings.Join(rules, ",")+`]`)), map[string]bool{}
+	for _, commits := range []int{2, 3} { // just before its activation, and just after
+		r := newRoom(t)
+		r.CrashAfter(commits)
+		r.do("world save", map[string]any{"kind": "game", "definition": large})
+		r.Crash()
+		r.Start()
+		in := r.Actors().Definitions(actortest.Room)
+		_, game := in.Find("game", "maze")
+		_, rule := in.Find("rule", "maze.r1")
+		_, variable := in.Find("variable", "maze.finds")
+		seen[fmt.Sprint(game, rule, variable)] = true
+	}
+	if !reflect.DeepEqual(seen, map[string]bool{"0 0 0": true, "1 1 1": true}) {
+		t.Errorf("the revisions of the game and two parts were %v", seen)
+	}
+}
+
+func TestChangesOfAGameThatArriveTogetherAllCount(t *testing.T) {
+	r := newRoom(t)
+	r.add(maze)
+	r.Pause(true)
+	r.Command(1, "game set maze prize 3")
+	r.Command(1, "game disable maze")
+	r.Pause(false)
+	r.Expect(1, "game show maze", "disabled", `prize: "3"`)
+	r.Expect(1, "game disable maze", "disabled already")
+	r.Expect(1, "game enable maze revision:1", "It is at revision 3")
+}

@@ -2,7 +2,6 @@ package games
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -68,18 +67,6 @@ func (f *games) show(ctx feature.Context, _ feature.Caller, args oneGame) (shown
 // rights lists all the commands that a game may give.
 func rights(g world.Game) string {
 	return strings.Join(append([]string{"say", "tell", "its own variables"}, g.May...), ", ")
-}
-
-func setInput(ctx feature.Context, _ feature.Caller, args struct {
-	Game  world.Game `arg:"key"`
-	Input string     `arg:"input"`
-	Value string     `arg:"value,rest"`
-}) (feature.Text, error) {
-	g := args.Game
-	g.Set = maps.Collect(maps.All(g.Set))
-	g.Set[args.Input] = world.Value(args.Value)
-	_, err := ctx.Change(feature.Save(g))
-	return feature.Textf("Input %s of game %s is now %s.", args.Input, g.Key, feature.Quote(args.Value)), err
 }
 
 func (f *games) stored(ctx feature.Context, _ feature.Caller, args oneGame) (contents, error) {

@@ -256,16 +256,18 @@ func spentTimers(d *data, o occasion) map[string]*timer {
 }
 
 func (r *runner) disable(fault *script.Error) {
-	r.wanted = false
-	g, _ := feature.Get[world.Game](r.ctx.Definitions(), r.key) // it was wanted, so it exists
-	g.Disabled = true
+	r.paused = true
 	cause := r.ctx.Cause()
 	cause.By = r.own().By
 	r.ctx.Under(cause, func() {
-		if _, err := r.ctx.Change(feature.Save(g)); err != nil {
-			r.ctx.Logger().Error("a failing game could not be disabled", "game", r.key, "error", err)
-		}
-		r.ctx.Logger().Warn("a game has been disabled, since it keeps failing", "game", r.key)
-		feature.TellAdmins(r.ctx, "I have disabled game %s, since it keeps failing: %.300s\nMend it, and then use !game enable %s.", r.key, fault, r.key)
+		update(r.ctx, r.key, nil, switchOff, func(_ world.Diff, err error) {
+			if err != nil {
+				r.ctx.Logger().Error("a failing game could not be disabled", "game", r.key, "error", err)
+			}
+			r.ctx.Logger().Warn("a game has been disabled, since it keeps failing", "game", r.key)
+			feature.TellAdmins(r.ctx, "I have disabled game %s, since it keeps failing: %.300s\nMend it, and then use !game enable %s.", r.key, fault, r.key)
+			r.paused, r.wanted = false, r.wanted && err == nil
+			r.work()
+		})
 	})
 }

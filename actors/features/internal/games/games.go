@@ -45,9 +45,11 @@ func New(engine script.Engine) feature.Feature {
 		Changed: f.follow,
 		Observe: f.observe,
 		Offers:  f.offers,
-		Commands: slices.Concat(kind.Commands("list", "enable", "disable"), []feature.Command{
+		Commands: slices.Concat(kind.Commands("list"), []feature.Command{
+			feature.DefineLater("game enable", "Let one work again.", setDisabled(false, "enabled"), feature.Admin),
+			feature.DefineLater("game disable", "Keep one, but don't let it work.", setDisabled(true, "disabled"), feature.Admin),
 			feature.Define("game show", "Show a game, and its last error.", f.show, feature.Admin),
-			feature.Define("game set", "Set one of its inputs.", setInput, feature.Admin),
+			feature.DefineLater("game set", "Set one of its inputs.", setInput, feature.Admin),
 			feature.Define("game trace", "Show what its script has logged.", f.trace, feature.Admin),
 			feature.DefineLater("game reset", "Start it afresh. Its state and its scores are gone.", f.reset, feature.Admin),
 			feature.DefineLater("game remove", "Take out all that it added. !undo brings it back.", f.remove, feature.Admin),

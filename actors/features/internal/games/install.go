@@ -71,7 +71,7 @@ func (i installation) definition(in feature.Definitions) (g world.Game, err erro
 		g.At = *i.At
 	}
 	g.Set = set
-	return g, nil
+	return g.Tidy().(world.Game), nil
 }
 
 // add checks a whole game, its script too, and then saves it with all its parts in one change.
@@ -128,7 +128,7 @@ func (f *games) read(ctx feature.Context, g world.Game, then func(Outline, *scri
 		return
 	}
 	t := &turn{occasion: occasion{call: load}, game: g, data: newData(), seed: make([]int, seedSize)}
-	t.run(ctx, f.engine, programOf(ctx.Definitions(), g), func(fault *script.Error) { then(t.outline, fault) })
+	t.run(ctx, f.engine, programOf(g), func(fault *script.Error) { then(t.outline, fault) })
 }
 
 // takenWords warns of each command of a game that a built-in command or an alias comes before.
@@ -145,53 +145,66 @@ func takenWords(in feature.Definitions, key string, o Outline) (warnings []strin
 // install saves a game, and calls then once it has started. One that is new to the room
 // gets nothing that a removed game with its key has left.
 func (f *games) install(ctx feature.Context, g world.Game, seen *int, then func(error)) {
-	old, _ := ctx.Definitions().Find(g.Kind(), g.Key)
-	r := f.runners[g.Key]
-	if r != nil { // it must not start on the old data before they are cleared
-		r.paused = true
+	cause := ctx.Cause()
+	_, revision := ctx.Definitions().Find(g.Kind(), g.Key)
+	isNew := revision == 0 && (seen == nil || *seen == 0)
+	save := func() {
+		write(ctx, "world save", map[string]any{"definition": g, "revision": seen}, func(_ world.Diff, err error) {
+			if err != nil {
+				then(err)
+				return
+			}
+			if isNew {
+				resetVariables(ctx, g)
+			}
+			f.whenStarted(ctx, g, then)
+		})
 	}
-	edit := feature.Save(g)
-	edit.Seen = seen
-	_, err := ctx.Change(edit)
-	if err == nil && old == nil {
-		resetVariables(ctx, g)
-		if r != nil {
-			r.resets = append(r.resets, func() {})
-		}
-	}
-	if r != nil {
-		r.paused = false
+	if r := f.runners[g.Key]; r != nil && isNew {
+		r.resets = append(r.resets, func() { ctx.Under(cause, save) })
 		r.work()
+	} else {
+		save()
 	}
-	if r = f.runners[g.Key]; err != nil || r == nil {
-		then(err)
+}
+
+// whenStarted tells then how the start of a game that has just been saved has gone.
+func (f *games) whenStarted(ctx feature.Context, g world.Game, then func(error)) {
+	r := f.runners[g.Key]
+	if r == nil {
+		then(nil)
 		return
 	}
 	r.whenIdle(func() {
-		if now, _ := feature.Get[world.Game](ctx.Definitions(), g.Key); now.Disabled && !g.Disabled {
-			shown, _ := f.show(ctx, feature.Caller{}, oneGame{now})
-			err = feature.Refuse("game_failed", "The game is installed, but failed as it started, so I have disabled it.\n%s", shown.text)
+		now, _ := feature.Get[world.Game](ctx.Definitions(), g.Key)
+		if !now.Disabled || g.Disabled {
+			then(nil)
+			return
 		}
-		then(err)
+		shown, _ := f.show(ctx, feature.Caller{}, oneGame{now})
+		then(feature.Refuse("game_failed", "The game is installed, but failed as it started, so I have disabled it.\n%s", shown.text))
 	})
 }
 
 // remove switches a game off first, so that its "on.stop" still has the game's places.
 func (f *games) remove(ctx feature.Context, _ feature.Caller, args oneGame, done func(feature.Text, error)) error {
-	g := args.Game
+	key := args.Game.Key
 	remove := func() {
-		warnings, err := ctx.Change(feature.Remove(g))
-		done(feature.Textf("Removed game %s.%s", g.Key, warnings), err)
+		write(ctx, "world remove", map[string]any{"key": key}, func(diff world.Diff, err error) {
+			done(withWarnings(feature.Textf("Removed game %s.", key), diff), err)
+		})
 	}
-	r := f.runners[g.Key]
+	r := f.runners[key]
 	if r == nil || !r.record().On || !r.record().Outline.has(onStop) || ctx.Room() == nil {
 		remove()
 		return nil
 	}
-	g.Disabled = true
-	if _, err := ctx.Change(feature.Save(g)); err != nil {
-		return err
-	}
-	r.whenIdle(remove)
+	update(ctx, key, nil, switchOff, func(_ world.Diff, err error) {
+		if err != nil {
+			done(feature.Text{}, err)
+		} else {
+			r.whenIdle(remove)
+		}
+	})
 	return nil
 }

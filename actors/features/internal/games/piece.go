@@ -28,7 +28,7 @@ func (r *runner) switchOn() {
 	r.busy = true
 	resetTiles(r.ctx, r.key, func(json.RawMessage, error) {
 		r.busy = false
-		if r.wanted && !r.paused && r.resets == nil && r.record().Revision == r.revision && r.ctx.Room() != nil {
+		if r.wanted && r.resets == nil && r.record().Revision == r.revision && r.ctx.Room() != nil {
 			r.call(start)
 		} else {
 			r.work()

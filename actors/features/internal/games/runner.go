@@ -71,7 +71,7 @@ type runner struct {
 	data *data
 
 	mail []occasion
-	// busy is set while a call is under way, and paused while a new game's data are yet to be cleared.
+	// busy is set while a call is under way, and paused while a game that keeps failing is being disabled.
 	busy, paused bool
 	// resets holds who waits for the data to be cleared, and idlers who waits for all work to end.
 	resets []func()
@@ -105,7 +105,7 @@ func (r *runner) follow() {
 	found, revision := r.ctx.Definitions().Find(world.Game{}.Kind(), r.key)
 	g, _ := found.(world.Game)
 	if len(g.Files) > 0 && revision != r.revision {
-		r.game, r.revision, r.program = g, revision, programOf(r.ctx.Definitions(), g)
+		r.game, r.revision, r.program = g, revision, programOf(g)
 	}
 	r.wanted = len(g.Files) > 0 && !g.Disabled
 	r.work()

@@ -102,6 +102,9 @@ func (t *turn) read(words []string, values []value) (*order, error) {
 	if err := line.Check(t.own, func(p feature.Parameter, text string) (string, bool) { return fill(p, text), true }); err != nil {
 		return nil, fmt.Errorf("%w Write it like: %s %s", err, line.Command, line.Usage)
 	}
+	if err := t.checkLogged(line, values); err != nil {
+		return nil, err
+	}
 	o := &order{Order: Order{Command: line.Command, Repeatable: line.Traits&feature.Repeatable != 0}}
 	o.Values = line.Args(func(p feature.Parameter, text string) string {
 		text = fill(p, text)
@@ -111,6 +114,36 @@ func (t *turn) read(words []string, values []value) (*order, error) {
 		return text
 	})
 	return o, nil
+}
+
+// checkLogged keeps members' words and names out of an argument that the log will show, as for
+// a rule. A script's values could be anything, so each must be a number or stand in the game itself.
+func (t *turn) checkLogged(line feature.Line, values []value) (err error) {
+	line.Args(func(p feature.Parameter, text string) string {
+		if !p.Logged {
+			return ""
+		}
+		for _, piece := range slices.Concat(slot.Split(text, -1), slot.FindAllString(text, -1)) {
+			piece = filler(values)(p, piece)
+			if _, notNumber := strconv.ParseFloat(piece, 64); notNumber != nil && !t.isWritten(piece) {
+				err = fmt.Errorf("the log would show the %s of %s, and it keeps no member's words or name. Use only numbers, and texts that stand in the game's files or inputs", p.Name, line.Command)
+			}
+		}
+		return ""
+	})
+	return err
+}
+
+// isWritten reports whether text is somewhere in the game's code, its texts or its inputs.
+func (t *turn) isWritten(text string) bool {
+	all := slices.Collect(maps.Values(t.game.Files))
+	for _, texts := range t.game.Texts {
+		all = slices.AppendSeq(all, maps.Values(texts))
+	}
+	for _, input := range t.game.Inputs {
+		all = append(all, t.game.Value(input))
+	}
+	return slices.ContainsFunc(all, func(source string) bool { return strings.Contains(source, text) })
 }
 
 // say adds the command for g.say, or with a member for g.tell.

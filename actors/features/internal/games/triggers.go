@@ -79,7 +79,7 @@ func (r *runner) details(f feature.Firing) (event map[string]any, known bool) {
 		event["member"] = f.Member
 	}
 	if kind := kindOfTrigger(r.ctx.Definitions(), f.Trigger); kind != "" {
-		event[kind], known = r.game.OwnKey(r.ctx.Definitions(), kind, f.Key)
+		event[kind], known = r.game.OwnKey(kind, f.Key)
 		return event, known
 	}
 	switch f.Trigger {

@@ -21,7 +21,7 @@ import (
 var prelude string
 
 // programOf returns a game's code, behind the prelude that gives it "g".
-func programOf(in feature.Definitions, g world.Game) *script.Program {
+func programOf(g world.Game) *script.Program {
 	inputs := map[string]any{}
 	for _, input := range g.Inputs {
 		value := g.Value(input)
@@ -34,7 +34,7 @@ func programOf(in feature.Definitions, g world.Game) *script.Program {
 		case "text":
 			inputs[input.Key] = value
 		default:
-			inputs[input.Key], _ = g.OwnKey(in, input.Type, value)
+			inputs[input.Key], _ = g.OwnKey(input.Type, value)
 		}
 	}
 	setup := encode(map[string]any{"inputs": inputs, "texts": g.Texts})

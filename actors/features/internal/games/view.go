@@ -112,7 +112,7 @@ func (t *turn) describe(n bc.MemberNumber) player {
 	if m.Placed {
 		p.At = &tile{m.Tile.X, m.Tile.Y}
 		for _, l := range t.game.Places(t.definitions) {
-			if key, _ := t.game.OwnKey(t.definitions, l.Kind(), l.Key); l.Region.Contains(m.Tile) && !l.Disabled {
+			if key, _ := t.game.OwnKey(l.Kind(), l.Key); l.Region.Contains(m.Tile) && !l.Disabled {
 				p.Locations = append(p.Locations, key)
 			}
 		}
@@ -135,7 +135,7 @@ func (t *turn) location(key string) (world.Location, error) {
 	if err != nil {
 		var keys []string
 		for _, l := range t.game.Places(t.definitions) {
-			own, _ := t.game.OwnKey(t.definitions, l.Kind(), l.Key)
+			own, _ := t.game.OwnKey(l.Kind(), l.Key)
 			keys = append(keys, own)
 		}
 		return l, fmt.Errorf("the game has no location %s. It has: %s", feature.Quote(key), cmp.Or(strings.Join(keys, ", "), "none"))
@@ -168,7 +168,7 @@ func (t *turn) holds(text string, n bc.MemberNumber) (bool, error) {
 
 // variable returns the value of one of the game's variables, for a member who is here or whom the call is about.
 func (t *turn) variable(key string, n bc.MemberNumber) (string, bool) {
-	roomKey, _ := t.game.RoomKey(t.definitions, world.Variable{}.Kind(), key)
+	roomKey, _ := t.game.RoomKey(world.Variable{}.Kind(), key)
 	value, known := t.people[n].variables[roomKey]
 	return value, known
 }

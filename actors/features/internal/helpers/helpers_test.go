@@ -99,3 +99,16 @@ func TestAnyFeatureCanDirectAHelper(t *testing.T) {
 	s.Wait(5 * time.Second)
 	s.Has(strings.Join(ends, " "), "failed:no_helper done: preempted:")
 }
+
+func TestAGameDirectsAHelperByItsOwnKeys(t *testing.T) {
+	s := newScene(t)
+	s.Say("!location add post xy:9,9", "Added")
+	game := `{"key":"toy","version":"1","may":["helper task"],"locations":[{"key":"post","region":"xy:2,2"}],
+		"rules":[{"key":"call","on":"command call","do":"helper task guard go post"}]}`
+	if _, err := s.Ask("game add", map[string]any{"game": json.RawMessage(game)}); err != nil {
+		t.Fatal(err)
+	}
+	s.Say("!call")
+	s.Wait(time.Minute)
+	s.Say("!helper show guard", "toy.post")
+}

@@ -119,16 +119,23 @@ func TestAGamesRunawayRuleIsSuspendedUntilTheGameIsEnabledAgain(t *testing.T) {
 
 func TestAScriptIsHeldToWhatARuleIs(t *testing.T) {
 	s := newStage(t, "")
-	source, _ := json.Marshal(`export default {
+	source, _ := json.Marshal(`const signs = ["Closed today"];
+	export default {
 		commands: { go: { run(g, { member }) {
 			g.do` + "`room kick @1`; g.do`var add total 5`; g.do`map teleport ${member} to key:a`; g.do`credits grant ${member} 3`" + `;
-		} } },
+		} }, sign: { args: ["words:text"], run(g, { words }) { g.do` + "`room set description Sign ${7}: ${words}`" + `; } } },
 		on: { done(g, { command, reason }) { if (reason) g.tell(2, command + ": " + reason); } },
 	}`)
-	s.mustInstall(`"may":["room kick","map teleport","credits grant"],"files":{"game.js":` + string(source) + `}`)
+	s.mustInstall(`"may":["room kick","room set","map teleport","credits grant"],"files":{"game.js":` + string(source) + `}`)
 	s.Command(2, "go")
 	s.Wait(3 * time.Second)
 	s.Hears(2, "room kick: protected", "Game toy is moving you.", "You got 3 credits.")
 	s.Expect(1, "var show total", "is 0")
 	s.Expect(1, "var show toy.total", "is 5")
+
+	s.Expect(2, "sign My own words", "changed nothing")
+	s.Expect(1, "game show toy", "it keeps no member's words")
+	if got := s.Expect(2, "sign Closed today"); strings.Contains(got, "changed nothing") {
+		t.Errorf("the game's own text got %q", got)
+	}
 }
