@@ -58,6 +58,7 @@ func serve() {
 	signal.Ignore(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	runtime.GOMAXPROCS(restingThreads)
 	debug.SetGCPercent(25) // the VMs are not on Go's heap, so there is little to collect
+	settle()
 	s := &server{baseline: residentBytes(), out: gob.NewEncoder(os.Stdout), calls: map[uint64]*servedCall{}}
 	go s.tidy()
 

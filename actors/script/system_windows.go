@@ -9,6 +9,8 @@ import (
 
 func executable() (string, error) { return os.Executable() }
 
+func settle() {}
+
 func stdin() *os.File { return os.Stdin }
 
 // ownGroup keeps the console's Ctrl-C from the child.
