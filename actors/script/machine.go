@@ -41,6 +41,8 @@ type machine struct {
 	small bool
 	// spent is how much of MaxTime it has used.
 	spent time.Duration
+	// asking is set while it waits for an answer, and answered if it has had one since the last tick.
+	asking, answered atomic.Bool
 	// halted is why it was stopped. That stands, whatever the script does about it.
 	halted atomic.Pointer[Error]
 }
@@ -86,6 +88,9 @@ func (m *machine) call(ctx context.Context, input string, ask func(string) strin
 			m.vm.Interrupt()
 			return ""
 		}
+		m.asking.Store(true)
+		defer m.asking.Store(false)
+		defer m.answered.Store(true)
 		return ask(question)
 	}
 	err = m.limited(ctx, onTick, func() error {
@@ -117,7 +122,8 @@ func (m *machine) call(ctx context.Context, input string, ask func(string) strin
 // limited does work in the VM, and interrupts that once its time is up or ctx is done.
 func (m *machine) limited(ctx context.Context, onTick func(spent time.Duration), work func() error) error {
 	before := m.spent
-	defer watch(func(ran time.Duration) {
+	waited := func() bool { return !m.answered.Swap(false) && m.asking.Load() }
+	defer watch(waited, func(ran time.Duration) {
 		m.spent = before + ran
 		if m.spent >= MaxTime {
 			m.halt(tookTooLong())

@@ -63,7 +63,7 @@ func serve() {
 	go s.tidy()
 
 	programs := map[uint64]*preparer{}
-	for in := gob.NewDecoder(stdin()); ; {
+	for in := gob.NewDecoder(pollableStdin()); ; {
 		var m message
 		if in.Decode(&m) != nil {
 			os.Exit(0)

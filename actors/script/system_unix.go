@@ -22,9 +22,9 @@ func processorTime() time.Duration {
 	return time.Duration(u.Utime.Nano() + u.Stime.Nano())
 }
 
-// stdin returns standard input, such that a goroutine that waits for it ties up no thread. The
+// pollableStdin returns standard input, such that a goroutine that waits for it ties up no thread. The
 // thread that has read a message can then run the call, and need not wake another.
-func stdin() *os.File {
+func pollableStdin() *os.File {
 	_ = syscall.SetNonblock(syscall.Stdin, true) // otherwise it is only slower
 	return os.NewFile(uintptr(syscall.Stdin), "stdin")
 }

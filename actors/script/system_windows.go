@@ -11,7 +11,7 @@ func executable() (string, error) { return os.Executable() }
 
 func settle() {}
 
-func stdin() *os.File { return os.Stdin }
+func pollableStdin() *os.File { return os.Stdin }
 
 // ownGroup keeps the console's Ctrl-C from the child.
 func ownGroup() *syscall.SysProcAttr {

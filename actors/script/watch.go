@@ -22,7 +22,8 @@ var running atomic.Int64
 //
 // That is the time that has passed, as long as the script has had its share of a processor. So an endless
 // loop ends on time, and a script that needs under MaxTime/crowding is never late, however busy the machine is.
-func watch(onTick func(ran time.Duration)) (stop func()) {
+// A tick does not count if waited reports that the script has spent all of it waiting for the bot.
+func watch(waited func() bool, onTick func(ran time.Duration)) (stop func()) {
 	var (
 		mu            sync.Mutex
 		timer         *time.Timer
@@ -40,8 +41,10 @@ func watch(onTick func(ran time.Duration)) (stop func()) {
 			return
 		}
 		now, cpu := time.Now(), processorTime()
-		awake += min(now.Sub(last), maxGap)
-		share += (cpu - lastCPU) / time.Duration(running.Load())
+		if !waited() {
+			awake += min(now.Sub(last), maxGap)
+			share += (cpu - lastCPU) / time.Duration(running.Load())
+		}
 		last, lastCPU = now, cpu
 		onTick(min(awake, crowding*share))
 		timer.Reset(tick)

@@ -53,6 +53,19 @@ func (m *meddler) Call(ctx context.Context, p *script.Program, c script.Caller) 
 	return output, err
 }
 
+func kill(t *testing.T, pid int64) {
+	if pid <= 0 {
+		t.Fatal("the log has no child's pid")
+	}
+	child, err := os.FindProcess(int(pid))
+	if err == nil {
+		err = child.Kill()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
 func TestAHostileScriptChangesNothingAndDelaysNoOtherGame(t *testing.T) {
 	for _, tt := range []struct{ name, body, reason, shown string }{
 		{"an endless loop", `for (;;) g.random()`, script.OutOfTime, "game.js:3: it took over 1 s"},
@@ -83,10 +96,10 @@ func TestAHostileScriptChangesNothingAndDelaysNoOtherGame(t *testing.T) {
 			tn.add(other)
 			before, pid := tn.state(), gjson.Get(engine.log.String(), "pid").Int()
 			engine.meanwhile = func() {
-				tn.Expect(3, "knock", "Come in.")
-				if child, err := os.FindProcess(int(pid)); tt.reason == script.Died && (pid <= 0 || err != nil || child.Kill() != nil) {
-					t.Errorf("could not kill process %d", pid)
+				if tt.reason == script.Died {
+					kill(t, pid)
 				}
+				tn.Expect(3, "knock", "Come in.")
 			}
 			tn.Expect(2, "go", "changed nothing")
 
