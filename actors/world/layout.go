@@ -74,17 +74,18 @@ func (l Layout) Cells(facts *grid.Facts) (map[grid.Point]grid.Cell, error) {
 	cells := map[grid.Point]grid.Cell{}
 	for y, row := range l.Rows {
 		row = strings.TrimRightFunc(strings.TrimPrefix(row, "\uFEFF"), unicode.IsSpace)
+		path := "rows/" + strconv.Itoa(y)
 		for x, r := range []rune(row) {
 			at := grid.Point{X: x, Y: y}
 			switch cell, known := meanings[r]; {
 			case !at.InBounds():
-				return nil, feature.Mistakef("Row %d, column %d of the map is outside the %d by %d tiles of a room.", y+1, x+1, grid.Size, grid.Size)
+				return nil, faultAt(path, feature.Mistakef("Row %d, column %d of the map is outside the %d by %d tiles of a room.", y+1, x+1, grid.Size, grid.Size))
 			case known:
 				cells[at] = cell
 			case r == '\t':
-				return nil, feature.Mistakef("Row %d, column %d of the map is a tab. Use a space for each tile that stays as it is.", y+1, x+1)
+				return nil, faultAt(path, feature.Mistakef("Row %d, column %d of the map is a tab. Use a space for each tile that stays as it is.", y+1, x+1))
 			case !unicode.IsSpace(r):
-				return nil, feature.Mistakef("Row %d, column %d of the map is %s, which its legend lacks.", y+1, x+1, strconv.Quote(string(r)))
+				return nil, faultAt(path, feature.Mistakef("Row %d, column %d of the map is %s, which its legend lacks.", y+1, x+1, strconv.Quote(string(r))))
 			}
 		}
 	}
@@ -99,11 +100,11 @@ func (l Layout) meanings(facts *grid.Facts) (map[rune]grid.Cell, error) {
 	for _, key := range slices.Sorted(maps.Keys(l.Legend)) {
 		r, _ := utf8.DecodeRuneInString(key)
 		if utf8.RuneCountInString(key) != 1 || unicode.IsSpace(r) {
-			return nil, feature.Mistakef("The map's legend has %s, but each of its keys is one character, and no space.", feature.Quote(key))
+			return nil, faultAt("legend/"+key, feature.Mistakef("The map's legend has %s, but each of its keys is one character, and no space.", feature.Quote(key)))
 		}
 		cell, err := readCell(facts, l.Legend[key])
 		if err != nil {
-			return nil, feature.Mistakef("In the map's legend, for %s: %v", feature.Quote(key), err)
+			return nil, faultAt("legend/"+key, feature.Mistakef("In the map's legend, for %s: %v", feature.Quote(key), err))
 		}
 		all[r] = cell
 	}

@@ -2,18 +2,20 @@ package cli
 
 import (
 	"archive/zip"
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/world"
+	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/app"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/custom"
@@ -87,7 +89,7 @@ func checkInEmptyRoom(ctx context.Context, g world.Game) error {
 		_, err := a.Town().Do(ctx, actors.Request{Room: "empty", Command: command, Args: args, Wait: time.Minute})
 		return err
 	}
-	set, needed := standIns(g)
+	set, needed := standIns(g.Tidy().(world.Game))
 	err = do("world apply", map[string]any{"world": needed})
 	if err == nil {
 		err = do("game add", map[string]any{"game": g, "set": set, "dry_run": true})
@@ -95,26 +97,41 @@ func checkInEmptyRoom(ctx context.Context, g world.Game) error {
 	return errors.Join(err, a.Stop())
 }
 
-// standIns returns a value for each input that an owner would have to set, and a world
-// file with the definitions that those name.
-func standIns(g world.Game) (set map[string]string, needed world.File) {
-	set, needed = map[string]string{}, world.File{}
+// standIns returns a value for each input that an owner would have to set, and the sections
+// of a world file with the definitions that those name.
+func standIns(g world.Game) (set map[string]string, needed map[string]any) {
+	const key = "stand-in"
+	set, needed = map[string]string{}, map[string]any{}
 	for _, in := range g.Inputs {
-		if section, named := standInSections[in.Type]; named {
-			set[in.Key], needed[in.Type+"s"] = "stand-in", json.RawMessage(section)
-		} else if in.Default == "" {
-			set[in.Key] = standInValues[in.Type]
+		switch {
+		case in.Default != "" && (!in.IsKey() || strings.HasPrefix(g.Value(in), g.Key+".")):
+		case in.Type == "number":
+			set[in.Key] = fmt.Sprint(*cmp.Or(in.Min, in.Max, new(int64(1))))
+		case in.Type == "time", in.Type == "text":
+			set[in.Key] = "1m"
+		case in.Type == "location":
+			set[in.Key], needed["locations"] = key, []world.Location{{Key: key, Region: freeTile(g)}}
+		case in.Type == "door":
+			set[in.Key], needed["doors"] = key, []world.Door{{Key: key, Tile: freeTile(g)}}
+		case in.Type == "itemset":
+			set[in.Key], needed["itemsets"] = key, []world.ItemSet{{Key: key, Pieces: []world.Piece{{Group: "Hat", Remove: true}}}}
 		}
 	}
 	return set, needed
 }
 
-// These are by the type of an input.
-var (
-	standInValues   = map[string]string{"number": "1", "text": "text", "time": "1m"}
-	standInSections = map[string]string{
-		"location": `[{"key": "stand-in", "region": "xy:39,39"}]`,
-		"door":     `[{"key": "stand-in", "tile": "xy:38,39"}]`,
-		"itemset":  `[{"key": "stand-in", "pieces": [{"group": "Socks", "asset": "Socks1"}]}]`,
+// freeTile returns one on which a game has neither its piece of map nor a door, if there is any.
+func freeTile(g world.Game) grid.Region {
+	free, _ := grid.ParseRegion("rect:0,0,39,39")
+	cells, _ := g.Map.Cells(nil) // the town says what is wrong with them
+	for p := range cells {
+		free.Remove(g.At.Shift(p))
 	}
-)
+	for _, d := range g.Doors {
+		free.Remove(g.At.Shift(d.At()))
+	}
+	for p := range free.All() {
+		return grid.RegionOf(p)
+	}
+	return grid.RegionOf(grid.Point{})
+}

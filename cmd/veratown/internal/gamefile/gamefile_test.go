@@ -162,7 +162,6 @@ func TestMistakesNameTheirFileAndLine(t *testing.T) {
 		`"a\x1b.js": not every system`:                         yaml("").with(files{"a\x1b.js": ""}),
 		`"big.js": with this file the game has over 8 MiB`:     yaml("").with(files{"big.js": strings.Repeat(" ", 8<<20+1)}),
 		`toy/game.js:2: this is not UTF-8`:                     yaml("").with(files{"game.js": "//\n// caf\xe9"}),
-		`toy/game.yaml:1: "version" is missing`:                {"game.yaml": "key: toy\nname: Toy"},
 		`toy/game.yaml:4: aliases: this is for the whole room`: yaml("aliases: []"),
 		`toy/game.yaml:4: motd: this is for the whole room`:    yaml("MOTD:\n  text: Hello"),
 		`toy/game.yaml:4: set: an owner sets`:                  yaml("set: {prize: 5}"),
@@ -175,6 +174,7 @@ func TestMistakesNameTheirFileAndLine(t *testing.T) {
 		`toy/game.yaml:7: texts: want a single value`:          yaml("texts:\n  en:\n    a: Hi\n    b: {name}"),
 		`toy/game.yaml:5: rows: write each as an item`:         yaml("map:\n  rows: |\n    ..\n    .."),
 		`toy/game.yaml:4: rows: the game also has a map.txt`:   yaml("map: {rows: ['.']}").with(files{"map.txt": "."}),
+		`toy/map.txt is empty`:                                 yaml("").with(files{"map.txt": "\n"}),
 		`toy/map.txt:1: a row can have 40 characters, not 60`:  yaml("").with(files{"map.txt": drawnMap().Export()[:60]}),
 		`toy/game.yaml:4: legend: map.txt is from /mapcopy`:    yaml("map: {legend: {x: object:none}}").with(files{"map.txt": drawnMap().Export()}),
 	} {

@@ -59,20 +59,10 @@ func (g *Game) readManifest(extra []func() feature.Feature) error {
 		return err
 	}
 	worldfile.RequireTriggers(g.doc, rules)
-	g.checkManifest()
-	return g.doc.Err()
-}
-
-func (g *Game) checkManifest() {
-	def := g.Definition
-	for _, field := range [][2]string{{"key", def.Key}, {"name", def.Name}, {"version", def.Version}} {
-		if field[1] == "" {
-			g.doc.Problemf(field[0], `%q is missing; every game has a "key", a "name" and a "version"`, field[0])
-		}
-	}
-	for i, row := range def.Map.Rows {
+	for i, row := range g.Definition.Map.Rows {
 		if strings.Contains(row, "\n") {
 			g.doc.Problemf("map/rows/"+strconv.Itoa(i), `rows: write each as an item in "quotes", or put them in %s`, mapFile)
 		}
 	}
+	return g.doc.Err()
 }

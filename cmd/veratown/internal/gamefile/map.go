@@ -21,6 +21,9 @@ func (g *Game) readMap() error {
 		g.doc.Problemf("map/rows", "rows: the game also has a %s; keep one of the two", mapFile)
 		return g.doc.Err()
 	}
+	if strings.TrimSpace(text) == "" {
+		return fmt.Errorf("%s is empty; draw the game's piece of map in it, or delete it", g.pathOf(mapFile))
+	}
 	exported, notExport := grid.Read([]byte(text))
 	if notExport == nil {
 		return g.takeExport(exported)
