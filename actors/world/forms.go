@@ -78,7 +78,7 @@ var kinds = []*kind{
 		name: must, uses: checkedLocation, check: checkLocation, decide: inLocation,
 	},
 	{word: "key", usage: "key:gold", summary: "The member has that map key.", name: must, read: readMapKey, decide: hasMapKey},
-	{word: "title", usage: "title:Mistress", summary: "The member has that title.", name: must, decide: title},
+	{word: "title", usage: "title:Magician", summary: "The member has that title.", name: must, decide: title},
 	{word: "pose", usage: "pose:Kneel", summary: "The member has chosen that pose.", name: must, check: inGame(Condition.isPose), decide: pose},
 	{
 		word: "reputation", usage: "reputation:Dominant>=50", summary: "The member's reputation compares so.",

@@ -162,7 +162,7 @@ export interface Member {
    * - `group:vip` The member is in that group.
    * - `in:vault` The member is in that location.
    * - `key:gold` The member has that map key.
-   * - `title:Mistress` The member has that title.
+   * - `title:Magician` The member has that title.
    * - `pose:Kneel` The member has chosen that pose.
    * - `reputation:Dominant>=50` The member's reputation compares so.
    * - `arousal<30` The member's meter compares so.
