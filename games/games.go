@@ -5,5 +5,5 @@ import "embed"
 
 // FS has a folder for each, under the name that "veratown game add" takes.
 //
-//go:embed *
+//go:embed cards levers race
 var FS embed.FS

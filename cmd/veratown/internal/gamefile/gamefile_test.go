@@ -223,3 +223,16 @@ func TestALinkCannotLeaveTheFolder(t *testing.T) {
 	_, err = gamefile.Read(dir)
 	wantError(t, err, `"key.js": a link can only be`)
 }
+
+func TestAPathComesBeforeAShippedGame(t *testing.T) {
+	t.Chdir(files{"race/game.yaml": head}.write(t))
+	for name, want := range map[string]string{"race": "toy", "Cards": "cards"} {
+		g, err := gamefile.Read(name)
+		must(t, err)
+		if g.Definition.Key != want {
+			t.Errorf("%s is the game %s, want %s", name, g.Definition.Key, want)
+		}
+	}
+	_, err := gamefile.Read("chess")
+	wantError(t, err, "the games that ship are: cards, levers, race")
+}
