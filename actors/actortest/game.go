@@ -86,7 +86,8 @@ func (s *scenario) prepareGame() {
 	s.tn.stage.obeys = true
 	s.tn.Wait(2 * time.Second) // the packets of the login no longer count against the limit
 	if !slices.ContainsFunc(s.lines, func(line string) bool {
-		return strings.HasPrefix(strings.ToLower(strings.Join(strings.Fields(line), " "))+" ", "game ")
+		words := strings.Fields(line)
+		return len(words) > 0 && strings.EqualFold(words[0], "game") && !strings.HasPrefix(line, indent)
 	}) {
 		s.install(map[string]any{})
 	}
@@ -111,7 +112,7 @@ func (in *input) install() {
 	in.s.install(args)
 }
 
-// install leaves the game's piece of map out of the trace.
+// install leaves the game's piece of map, and the first values of its variables, out of the trace.
 func (s *scenario) install(args map[string]any) {
 	args["game"] = s.game.Game
 	before := len(s.tn.trace)
@@ -120,7 +121,9 @@ func (s *scenario) install(args map[string]any) {
 	}
 	s.game.updating = s.game.updating && len(s.game.Map.Rows) > 0
 	s.tn.awaitUpdate()
-	s.tn.trace = append(s.tn.trace[:before], slices.DeleteFunc(s.tn.trace[before:], func(line string) bool { return strings.HasPrefix(line, "tiles ") })...)
+	s.tn.trace = append(s.tn.trace[:before], slices.DeleteFunc(s.tn.trace[before:], func(line string) bool {
+		return strings.HasPrefix(line, "tiles ") || strings.HasPrefix(line, "var ") && strings.HasSuffix(line, ": reset")
+	})...)
 }
 
 // stored returns all that the game's script has stored.

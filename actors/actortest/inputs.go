@@ -29,7 +29,7 @@ type input struct {
 }
 
 var (
-	wordForm    = regexp.MustCompile(`(?:"[^"]*"|\S)+`)
+	wordForm    = regexp.MustCompile(`(?:"[^"]*"|, +|\S)+`)
 	curlyQuotes = strings.NewReplacer("“", `"`, "”", `"`, "„", `"`)
 )
 
@@ -81,6 +81,9 @@ func (in *input) split() {
 	}
 	in.options = map[string][]string{}
 	for _, word := range wordForm.FindAllString(rest, -1) {
+		if !strings.Contains(word, `"`) {
+			word = strings.ReplaceAll(word, " ", "") // as in "at=3, 5"
+		}
 		word = strings.ReplaceAll(word, `"`, "")
 		if key, value, ok := strings.Cut(word, "="); ok {
 			in.options[strings.ToLower(key)] = append(in.options[strings.ToLower(key)], value)

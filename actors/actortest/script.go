@@ -130,7 +130,7 @@ func (s *scenario) check() (got []string, same bool) {
 		for first < min(len(got), len(want)) && got[first] == want[first] {
 			first++
 		}
-		s.failAt(rule+1+first, "the trace differs (- expected, + played):\n%s", difference(want, got))
+		s.failAt(rule+1+first, "the trace differs (- expected, + played):\n%s\nIf the played one is right, rewrite the test.", difference(want, got))
 	}
 	return got, same
 }
@@ -140,7 +140,7 @@ func printable(trace []string) (lines []string) {
 	for _, entry := range trace {
 		for i, line := range strings.Split(entry, "\n") {
 			line = strings.Map(func(r rune) rune {
-				if unicode.IsControl(r) {
+				if unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
 					return ' '
 				}
 				return r

@@ -49,8 +49,8 @@ func verbs() []verb {
 		plain("room [admins=(bot,1)] [language=CN] [mode=Hybrid] [unqualified]",
 			"Comes first. Rows below it, such as | ..#.., draw its map, which is otherwise open floor.", (*input).room),
 		ofGames("game [set=KEY=VALUE]… [at=X,Y] [seed=N]",
-			"Installs the game here, in place of after room. Another seed gives other draws.", (*input).install),
-		plain("join N [at=X,Y|LOCATION] [name=Ann] [credits=20]", "Member N arrives. Their first tile fires no enter.", (*input).join),
+			"Installs the game here, with these inputs, and not at the start. Another seed gives other draws.", (*input).install),
+		plain("join N [at=X,Y|LOCATION] [name=Ann] [credits=20]", "Member N arrives. Their first tile calls no on.enter.", (*input).join),
 		plain("position N at=X,Y|LOCATION", "They move there.", (*input).position),
 		plain("leave N", "They leave the room.", func(in *input) { in.s.tn.Leave(in.actor(in.word())) }),
 		plain(`command from=N "LINE"`, "They give a command, as with /bot.", (*input).command),
@@ -71,7 +71,7 @@ func verbs() []verb {
 		plain("admins (bot,1)", "Replaces the room's admins.", func(in *input) { in.s.tn.SetAdmins(in.members(in.word())...) }),
 		ofTown("crash", "Kills the bot, as kill -9 does.", (*Town).Crash),
 		ofTown("stop", "Stops it in good order.", (*Town).Stop),
-		ofTown("start", "Starts it again.", (*Town).Start),
+		plain("start", "Starts it again.", (*input).start),
 		ofTown("drop", "Breaks its link. It dials again within a second.", (*Town).Drop),
 		plain("log down|up", "Its log fails, or works again.", (*input).log),
 		plain("panic STREAM", "The next turn of that actor, such as member/plaza/2, panics.", func(in *input) { in.s.tn.Panic(in.word()) }),
@@ -200,6 +200,13 @@ func (in *input) wait() {
 		}
 	}
 	in.s.tn.Wait(d)
+}
+
+func (in *input) start() {
+	if in.s.tn.Running() {
+		in.s.fail("the bot is running, so write crash or stop first")
+	}
+	in.s.tn.Start()
 }
 
 func (in *input) log() {

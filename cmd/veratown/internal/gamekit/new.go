@@ -39,6 +39,9 @@ func (t Town) New(ctx context.Context, dir string) (key string, err error) {
 	manifest, _ := fs.ReadFile(files, "game.yaml") // it is embedded
 	name := filepath.Base(whole)
 	key = keyOf(name)
+	if _, taken := t.check(ctx, key, nil); taken != nil { // such as "casino", which is a command
+		key = fmt.Sprintf("%.15s-game", key)
+	}
 	text := strings.NewReplacer("key: starter", "key: "+literal(key), "name: Starter", "name: "+literal(fmt.Sprintf("%.40s", feature.Plain(name)))).Replace(string(manifest))
 	if err := os.WriteFile(filepath.Join(dir, "game.yaml"), []byte(text), 0o666); err != nil {
 		return "", err

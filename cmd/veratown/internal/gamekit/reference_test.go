@@ -88,6 +88,7 @@ They are in veratown.d.ts, which ´veratown game test´ and ´veratown demo --ga
 var testsNote = quoted(`´veratown game test DIR´ plays each test in a room of its own, in which member 1 is an admin. A test is a series of blocks: some inputs,
 a line ´----´, the trace that they should give, and a blank line. ´--rewrite´ fills in the traces. A line that begins with ´#´ is a comment.
 
+- ´room´ and ´game´ may be left out.
 - Members obey teleports, keys, outfits and kicks at once. ´N´ is a member's number, or the name that ´join´ gave them.
 - ´X,Y´ is a tile of the room, after the game's ´at´. ´LOCATION´ is a key of the game's, and stands for a free tile there.
 - Time is fake, and begins on 1 January 2026, just after 12:00 UTC. It passes in ´wait´, and where the bot has to pause: for many messages at once, and up to half a second for a change of tiles.

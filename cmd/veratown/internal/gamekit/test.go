@@ -10,7 +10,9 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors"
@@ -20,8 +22,12 @@ import (
 	"github.com/veratown-bot/veratown/internal/phrase"
 )
 
-// maxTestTime is how much real time one test can take.
-const maxTestTime = time.Minute
+const (
+	// maxTestTime is how much real time one test can take.
+	maxTestTime = time.Minute
+	// maxAtOnce tests are played together, so that their calls fit the engine's memory.
+	maxAtOnce = 4
+)
 
 // TestOptions say how a game's tests are played. The zero value suits a game that you trust.
 type TestOptions struct {
@@ -54,32 +60,50 @@ func Test(ctx context.Context, pathOrName string, opts TestOptions) error {
 		return fmt.Errorf("%s is no folder, so its tests can't be rewritten", pathOrName)
 	}
 	var failures []error
-	for _, name := range slices.Sorted(maps.Keys(g.Tests)) {
-		path := filepath.Join(cmp.Or(g.Dir, pathOrName), name)
-		verdict, err := opts.play(ctx, g, name, path)
-		if refusal, refused := errors.AsType[*feature.Refusal](err); refused {
-			return fmt.Errorf("%s: the game can't be installed:\n%w", path, g.Explain(refusal))
+	for _, r := range opts.playAll(ctx, g, cmp.Or(g.Dir, pathOrName)) {
+		if refusal, refused := errors.AsType[*feature.Refusal](r.err); refused {
+			return fmt.Errorf("%s: the game can't be installed:\n%w", r.path, g.Explain(refusal))
 		} else if ctx.Err() != nil {
 			return ctx.Err()
-		} else if err != nil {
-			failures = append(failures, fmt.Errorf("\n%w", err))
+		} else if r.err != nil {
+			failures = append(failures, fmt.Errorf("\n%w", r.err))
 		}
-		opts.report(verdict, path)
+		opts.report(r.verdict, r.path)
 	}
 	if failures == nil {
 		return nil
 	}
-	count := len(failures)
-	if g.Dir != "" && !opts.Rewrite {
-		failures = append(failures, errors.New("\nWhere a trace differs and the game is right, --rewrite mends the test"))
-	}
-	return fmt.Errorf("%d of %s failed\n%w", count, phrase.Count(len(g.Tests), "test"), errors.Join(failures...))
+	return fmt.Errorf("%d of %s failed\n%w", len(failures), phrase.Count(len(g.Tests), "test"), errors.Join(failures...))
 }
 
 func (opts TestOptions) report(verdict, file string) {
 	if opts.Out != nil {
 		fmt.Fprintf(opts.Out, "%-9s %s\n", verdict, file)
 	}
+}
+
+// A result says how one test went.
+type result struct {
+	path, verdict string
+	err           error
+}
+
+// playAll plays several tests at a time, and returns the results in the order of their names.
+func (opts TestOptions) playAll(ctx context.Context, g *gamefile.Game, origin string) []result {
+	results := make([]result, len(g.Tests))
+	slots := make(chan struct{}, min(runtime.GOMAXPROCS(0), maxAtOnce))
+	var playing sync.WaitGroup
+	for i, name := range slices.Sorted(maps.Keys(g.Tests)) {
+		slots <- struct{}{}
+		playing.Go(func() {
+			r := &results[i]
+			r.path = filepath.Join(origin, name)
+			r.verdict, r.err = opts.play(ctx, g, name, r.path)
+			<-slots
+		})
+	}
+	playing.Wait()
+	return results
 }
 
 // play plays one test, and says in a word how it went.

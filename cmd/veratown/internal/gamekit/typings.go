@@ -70,8 +70,8 @@ type outline struct {
 	Timers []string
 }
 
-// outline has a town without a room read a game's script.
-func (t Town) outline(ctx context.Context, g world.Game) (outline, error) {
+// check has a town without a room check a game that has only a key and these files.
+func (t Town) check(ctx context.Context, key string, files map[string]string) (outline, error) {
 	var offer struct{ Outline outline }
 	town, err := actors.Start(ctx, actors.Config{Log: memlog.New(), Scripts: t.Engine, Features: t.Features})
 	if err != nil {
@@ -81,7 +81,7 @@ func (t Town) outline(ctx context.Context, g world.Game) (outline, error) {
 		town.Stop()
 		<-town.Done()
 	}()
-	args := map[string]any{"game": world.Game{Key: "script", Name: "Script", Version: "1", Files: g.Files}, "dry_run": true}
+	args := map[string]any{"game": world.Game{Key: key, Name: key, Version: "1", Files: files}, "dry_run": true}
 	result, err := town.Do(ctx, actors.Request{Room: "room", Command: "game add", Args: args, Wait: time.Minute})
 	if err == nil {
 		err = json.Unmarshal(result.Value, &offer)
@@ -90,7 +90,7 @@ func (t Town) outline(ctx context.Context, g world.Game) (outline, error) {
 }
 
 func (t Town) typings(ctx context.Context, g world.Game) (string, error) {
-	o, err := t.outline(ctx, g)
+	o, err := t.check(ctx, "script", g.Files)
 	if err != nil {
 		return "", err
 	}

@@ -91,6 +91,12 @@ func eventFields(h handler) (all []field) {
 	return all
 }
 
+func TestANewGameGetsAKeyThatIsNoCommand(t *testing.T) {
+	if key, err := (Town{}).New(t.Context(), filepath.Join(t.TempDir(), "Casino")); err != nil || key != "casino-game" {
+		t.Errorf("got the key %q, and %v", key, err)
+	}
+}
+
 func TestANewGamePassesItsTestWhichRefreshesItsTypings(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "My 2nd Game: (really) a long one")
 	if key, err := (Town{}).New(t.Context(), dir); err != nil || key != "my-2nd-game-really-a" {

@@ -8,3 +8,10 @@ inputs:
 texts:
   en: {hello: "{greeting}, {name}."}
   cn: {hello: "{name}，{greeting}。"}
+locations:
+  - {key: shop, region: "rect:10,10,11,11"}
+variables:
+  - {key: visits}
+  - {key: last, per: room, type: text}
+rules:
+  - {key: toll, on: enter shop, do: ["var add visits {member} 1", "var set last \"{member}\"", "credits charge {member} 1"]}
