@@ -78,17 +78,17 @@ func (f *games) stored(ctx feature.Context, _ feature.Caller, args oneGame) (con
 }
 
 func (f *games) reset(ctx feature.Context, _ feature.Caller, args oneGame, done func(feature.Text, error)) error {
-	g, cause := args.Game, ctx.Cause()
+	g, log := args.Game, f.state.of(args.Game.Key)
+	if log.On && log.Outline.has(onStop) && ctx.Room() == nil {
+		return feature.Refuse(feature.Disconnected, "I am not in the room, so I can't call on.stop of game %s. Try again once I am back.", g.Key)
+	}
 	cleared := func() {
-		ctx.Under(cause, func() {
-			resetVariables(ctx, g)
-			resetTiles(ctx, g.Key, nil)
-			done(feature.Textf("Game %s starts afresh.", g.Key), nil)
-		})
+		resetVariables(ctx, g)
+		resetTiles(ctx, g.Key, nil)
+		done(feature.Textf("Game %s starts afresh.", g.Key), nil)
 	}
 	if r := f.runners[g.Key]; r != nil {
-		r.resets = append(r.resets, cleared)
-		r.work()
+		r.reset(cleared)
 	} else {
 		cleared()
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
@@ -16,6 +17,8 @@ import (
 const (
 	// maxFailures in a row disable a game.
 	maxFailures = 3
+	// maxRefusals of its payments fail a call.
+	maxRefusals = 3
 	// engineTime is far more than an engine takes to start and to give up on a script.
 	engineTime = time.Minute
 	// maxPart is how much of a patch goes into one event, so that each fits a commit.
@@ -41,37 +44,52 @@ func faultf(reason, format string, args ...any) *script.Error {
 
 // call runs the script for an occasion, commits what it did or notes its failure, and goes on.
 func (r *runner) call(o occasion) {
-	const tries = 3
 	r.busy = true
-	r.ctx.Under(o.cause, func() { r.try(o, tries) })
+	r.ctx.Under(o.cause, func() { r.try(o) })
 }
 
-func (r *runner) try(o occasion, tries int) {
-	if err := r.open(); err != nil {
-		r.fail(o, faultf(unreadable, "%v. Bring back the key, or start afresh with !game reset %s.", err, r.key))
-		return
-	}
+func (r *runner) try(o occasion) {
+	err := r.open()
 	t := &turn{occasion: o, game: r.game, data: r.data, seed: r.nextSeed()}
 	t.revision, t.outline, t.lastOrder, t.backlog = r.revision, r.record().Outline, r.record().LastOrder, len(r.orders)
 	switch {
+	case err != nil:
+		r.fail(t, faultf(unreadable, "%v. Bring back the key, or start afresh with !game reset %s.", err, r.key))
 	case o.fault != nil:
-		r.fail(o, o.fault)
+		r.fail(t, o.fault)
 	case o.call != load && (r.program == nil || !t.outline.has(o.call)):
 		t.forget()
-		r.commit(t, tries) // a start, a stop or a result is noted all the same
+		r.commit(t) // a start, a stop or a result is noted all the same
 	default:
-		t.run(r.ctx, r.engine, r.program, func(fault *script.Error) {
-			r.keepLines(t)
-			if t.drew || fault != nil {
-				r.seed = nil
-			}
-			if fault != nil {
-				r.fail(o, fault)
-			} else {
-				r.commit(t, tries)
-			}
-		})
+		r.ctx.Ledger(func(ledger events.Ledger) { r.run(t, ledger) })
 	}
+}
+
+func (r *runner) run(t *turn, ledger events.Ledger) {
+	if t.call != load && r.ctx.Room() == nil { // the script would think that everyone has left
+		r.postpone(t.occasion)
+		return
+	}
+	t.run(r.ctx, r.engine, r.program, ledger, func(fault *script.Error) {
+		r.keepLines(t)
+		if t.drew || fault != nil {
+			r.seed = nil
+		}
+		if fault != nil {
+			r.fail(t, fault)
+		} else {
+			r.commit(t)
+		}
+	})
+}
+
+// postpone gives up a call that has had no effect, so that it is made again. A timer or a switch comes up by itself.
+func (r *runner) postpone(o occasion) {
+	if o.timer == "" && !o.isSwitch() {
+		r.mail = slices.Insert(r.mail, 0, o)
+	}
+	r.busy = false
+	r.work()
 }
 
 // nextSeed returns a seed from which no call has drawn. So in a test, calls that draw nothing
@@ -84,42 +102,39 @@ func (r *runner) nextSeed() []int {
 }
 
 // run has the engine make the call, and hands then its fault, or nil.
-func (t *turn) run(ctx feature.Context, engine script.Engine, p *script.Program, then func(*script.Error)) {
-	ctx.Ledger(func(ledger events.Ledger) {
-		t.look(ctx, ledger)
-		var err error
-		ctx.Go(engineTime, func(work context.Context) {
-			var output string
-			if output, err = engine.Call(work, p, t); err == nil {
-				err = t.finish(output)
-			}
-		}, func() {
-			fault, known := errors.AsType[*script.Error](err)
-			if err != nil && !known {
-				fault = faultf(script.Died, "the engine does not work: %v", err)
-			}
-			then(t.explain(fault))
-		})
+func (t *turn) run(ctx feature.Context, engine script.Engine, p *script.Program, ledger events.Ledger, then func(*script.Error)) {
+	t.look(ctx, ledger)
+	var err error
+	ctx.Go(engineTime, func(work context.Context) {
+		var output string
+		if output, err = engine.Call(work, p, t); err == nil {
+			err = t.finish(output)
+		}
+	}, func() {
+		fault, known := errors.AsType[*script.Error](err)
+		if err != nil && !known {
+			fault = faultf(script.Died, "the engine does not work: %v", err)
+		}
+		then(t.explain(fault))
 	})
 }
 
-func (r *runner) subject(o occasion, version string, revision int) Subject {
-	s := Subject{Game: r.key, Version: version, Revision: revision, Call: o.call, Member: o.member, Done: o.done}
-	if o.private || o.cause.Sealed {
+func (r *runner) subject(t *turn) Subject {
+	s := Subject{Game: r.key, Version: t.game.Version, Revision: t.revision, Call: t.call, Member: t.member, Done: t.done}
+	if t.private || t.cause.Sealed {
 		s.Member = 0
 	}
 	return s
 }
 
 // commit records a call's effects together, and then gives its commands.
-func (r *runner) commit(t *turn, tries int) {
+func (r *runner) commit(t *turn) {
 	o := t.occasion
-	switches := o.call == load || o.call == onStart || o.call == onStop
 	switch {
-	case !switches && !r.wanted:
+	case !o.isSwitch() && (!r.wanted || r.halted()):
 		r.end(o, errOff(r.key)) // it was disabled during the call
 		return
-	case !switches && o.done == 0 && t.patch.isEmpty() && t.orders == nil && t.moves == nil && r.record().Failures == 0:
+	case !o.isSwitch() && o.done == 0 && t.patch.isEmpty() && t.orders == nil && t.moves == nil && r.record().Failures == 0:
 		r.end(o, nil)
 		return
 	}
@@ -131,30 +146,31 @@ func (r *runner) commit(t *turn, tries int) {
 			r.end(o, nil)
 			return
 		}
-		e := Called{Subject: r.subject(o, t.game.Version, t.revision), Change: change, Timers: t.timersSet(), Orders: r.plan(t)}
+		e := Called{Subject: r.subject(t), Change: change, Timers: t.timersSet(), Orders: r.plan(t)}
 		if o.private {
 			e.Caller = r.ctx.Seal(fmt.Appendf(nil, "%010d", int(o.member))) // of one size for all
 		}
 		if t.moves == nil {
 			r.committed(t, r.ctx.Record(e))
 		} else {
-			r.pay(t, e, tries)
+			r.pay(t, e)
 		}
 	})
 }
 
 // pay commits a call with its payments. If a balance has changed since the script saw it, the call runs again.
-func (r *runner) pay(t *turn, e Called, tries int) {
+func (r *runner) pay(t *turn, e Called) {
 	cause := r.ctx.Record(Paying{e.Subject})
 	r.ctx.Under(cause, func() {
 		r.ctx.Pay(feature.Operation{Moves: t.moves, Memo: "game " + r.key, Events: []events.Data{e}}, func(receipt feature.Receipt) {
 			switch {
 			case receipt.Err == nil:
 				r.committed(t, cause)
-			case tries > 1:
-				r.try(t.occasion, tries-1)
+			case r.refusals+1 < maxRefusals:
+				r.refusals++
+				r.postpone(t.occasion)
 			default:
-				r.fail(t.occasion, faultf(unpaid, "%v", receipt.Err))
+				r.fail(t, faultf(unpaid, "%v", receipt.Err))
 			}
 		})
 	})
@@ -200,6 +216,7 @@ func (r *runner) spend(bytes int) {
 // end follows every call. Once a game's patches take much more room than its data, they are replaced.
 func (r *runner) end(o occasion, err error) {
 	o.answer(err)
+	r.refusals = 0
 	goOn := func() {
 		r.busy = false
 		r.work()
@@ -210,17 +227,20 @@ func (r *runner) end(o occasion, err error) {
 		return
 	}
 	r.ctx.Under(r.own(), func() {
-		r.stage(r.data.whole(), func(c Change) {
-			r.ctx.Record(Compacted{r.key, c})
-			goOn()
+		r.ctx.After(0, func() { // the call's own event may have filled this turn's commit
+			r.stage(r.data.whole(), func(c Change) {
+				r.ctx.Record(Compacted{r.key, c})
+				goOn()
+			})
 		})
 	})
 }
 
 // fail notes a call that has no effect. Its timer is spent all the same, so that none goes off twice.
-func (r *runner) fail(o occasion, fault *script.Error) {
+func (r *runner) fail(t *turn, fault *script.Error) {
+	o := t.occasion
 	e := Failed{
-		Subject: r.subject(o, r.game.Version, r.revision), Reason: fault.Reason, At: r.ctx.Now().UTC(),
+		Subject: r.subject(t), Reason: fault.Reason, At: r.ctx.Now().UTC(),
 		File: fault.File, Line: fault.Line, Message: r.seal(fmt.Appendf(nil, "%.1000s", fault.Message), 0),
 	}
 	if r.data != nil {
@@ -230,13 +250,15 @@ func (r *runner) fail(o occasion, fault *script.Error) {
 		}
 	}
 	if o.call == onStop {
-		r.orders = nil
+		r.dropOrders()
 	}
 	cause := r.ctx.Record(e)
 	r.spend(callBytes)
 	r.keepLine(script.CallFailed, o.call, fault.Error())
 	r.ctx.Logger().Warn("a game's call has failed, and changed nothing", "game", r.key, "call", o.call, "reason", e.Reason, "file", e.File, "line", e.Line)
-	if r.wanted && (o.call == load || r.record().Failures >= maxFailures) {
+	// A load would fail in the same way again, unless the engine was at fault.
+	hopeless := r.record().Failures >= maxFailures || o.call == load && fault.Reason != script.Died
+	if hopeless && r.wanted && t.revision == r.revision {
 		r.ctx.Under(cause, func() { r.disable(fault) })
 	} else if fault.Reason == runaway {
 		r.report("I have stopped a loop: " + fault.Message + ".")
@@ -261,12 +283,17 @@ func (r *runner) disable(fault *script.Error) {
 	cause.By = r.own().By
 	r.ctx.Under(cause, func() {
 		update(r.ctx, r.key, nil, switchOff, func(_ world.Diff, err error) {
-			if err != nil {
+			switch reasonOf(err) {
+			case "":
+				r.ctx.Logger().Warn("a game has been disabled, since it keeps failing", "game", r.key)
+				feature.TellAdmins(r.ctx, "I have disabled game %s, since it keeps failing: %.300s\nMend it, and then use !game enable %s.", r.key, fault, r.key)
+			case logDown: // its next failure tries again
+			default:
+				r.wanted = false
 				r.ctx.Logger().Error("a failing game could not be disabled", "game", r.key, "error", err)
+				feature.TellAdmins(r.ctx, "I have stopped game %s, since it keeps failing: %.300s\nI could not disable it. %v", r.key, fault, err)
 			}
-			r.ctx.Logger().Warn("a game has been disabled, since it keeps failing", "game", r.key)
-			feature.TellAdmins(r.ctx, "I have disabled game %s, since it keeps failing: %.300s\nMend it, and then use !game enable %s.", r.key, fault, r.key)
-			r.paused, r.wanted = false, r.wanted && err == nil
+			r.paused = false
 			r.work()
 		})
 	})

@@ -28,11 +28,21 @@ type data struct {
 }
 
 type timer struct {
-	Name string          `json:"name"`
-	Due  time.Time       `json:"due"`
-	Data json.RawMessage `json:"data,omitempty"`
+	Name string    `json:"name"`
+	Due  time.Time `json:"due"`
+	// Seconds is how long it was set for.
+	Seconds float64         `json:"seconds"`
+	Data    json.RawMessage `json:"data,omitempty"`
 	// Number orders those that are due together.
 	Number int `json:"number"`
+}
+
+// due returns when it goes off. One that begins further ahead than it lasts was set by a wrong clock, and is overdue.
+func (t timer) due(now time.Time) time.Time {
+	if t.Due.Sub(now).Seconds() > 2*t.Seconds {
+		return time.Time{}
+	}
+	return t.Due
 }
 
 func (t timer) bytes(id string) int { return len(id) + len(t.Data) }
@@ -127,12 +137,13 @@ func (d *data) whole() patch {
 }
 
 // nextTimer returns the timer that is due first.
-func (d *data) nextTimer() (id string, first timer, found bool) {
+func (d *data) nextTimer(now time.Time) (id string, first timer, found bool) {
 	if len(d.timers) == 0 {
 		return "", timer{}, false
 	}
 	id = slices.MinFunc(slices.Collect(maps.Keys(d.timers)), func(a, b string) int {
-		return cmp.Or(d.timers[a].Due.Compare(d.timers[b].Due), cmp.Compare(d.timers[a].Number, d.timers[b].Number))
+		x, y := d.timers[a], d.timers[b]
+		return cmp.Or(x.due(now).Compare(y.due(now)), x.Due.Compare(y.Due), cmp.Compare(x.Number, y.Number))
 	})
 	return id, d.timers[id], true
 }

@@ -25,7 +25,7 @@ If two games share a word, put the game's key before it, as in !race start.`
 type games struct {
 	engine script.Engine
 	state  *state
-	// runners has one for each game with a script, until it is removed and has stopped.
+	// runners has one for each game with a script, until it is removed and its data are gone.
 	runners map[string]*runner
 	// inRoom is what the last sync showed.
 	inRoom bool
@@ -93,6 +93,9 @@ func (f *games) follow(ctx feature.Context) {
 	}
 	for _, r := range f.all() {
 		r.follow()
+		if g, _ := ctx.Definitions().Find(world.Game{}.Kind(), r.key); g == nil && f.state.Games[r.key] == nil && !r.busy {
+			delete(f.runners, r.key)
+		}
 	}
 }
 

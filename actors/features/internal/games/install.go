@@ -10,6 +10,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/script"
 	"github.com/veratown-bot/veratown/actors/world"
+	"github.com/veratown-bot/veratown/events"
 )
 
 type installation struct {
@@ -128,7 +129,7 @@ func (f *games) read(ctx feature.Context, g world.Game, then func(Outline, *scri
 		return
 	}
 	t := &turn{occasion: occasion{call: load}, game: g, data: newData(), seed: make([]int, seedSize)}
-	t.run(ctx, f.engine, programOf(g), func(fault *script.Error) { then(t.outline, fault) })
+	t.run(ctx, f.engine, programOf(g), events.Ledger{}, func(fault *script.Error) { then(t.outline, fault) })
 }
 
 // takenWords warns of each command of a game that a built-in command or an alias comes before.
@@ -145,7 +146,6 @@ func takenWords(in feature.Definitions, key string, o Outline) (warnings []strin
 // install saves a game, and calls then once it has started. One that is new to the room
 // gets nothing that a removed game with its key has left.
 func (f *games) install(ctx feature.Context, g world.Game, seen *int, then func(error)) {
-	cause := ctx.Cause()
 	_, revision := ctx.Definitions().Find(g.Kind(), g.Key)
 	isNew := revision == 0 && (seen == nil || *seen == 0)
 	save := func() {
@@ -161,8 +161,7 @@ func (f *games) install(ctx feature.Context, g world.Game, seen *int, then func(
 		})
 	}
 	if r := f.runners[g.Key]; r != nil && isNew {
-		r.resets = append(r.resets, func() { ctx.Under(cause, save) })
-		r.work()
+		r.reset(save)
 	} else {
 		save()
 	}

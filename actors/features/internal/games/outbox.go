@@ -13,6 +13,19 @@ import (
 // unknownOutcome is the reason that a script gets for a command which a crash has cut short.
 const unknownOutcome = "unknown"
 
+// logDown is the reason for a command that was not begun, since the log can't be written.
+const logDown = "log_down"
+
+// reasonOf returns why a command has failed, or "".
+func reasonOf(err error) string {
+	if refusal, refused := errors.AsType[*feature.Refusal](err); refused {
+		return refusal.Reason
+	} else if err != nil {
+		return "failed"
+	}
+	return ""
+}
+
 // An outbox holds a game's commands, oldest first, from their call's commit to their end.
 type outbox struct{ orders []*order }
 
@@ -61,13 +74,18 @@ func (r *runner) plan(t *turn) (logged []Order) {
 // take gives the commands of a call that has just been committed.
 func (r *runner) take(t *turn, cause feature.Cause) {
 	if t.call == onStop {
-		r.orders = nil
+		r.dropOrders()
 	}
 	for _, o := range t.orders {
 		o.cause = cause
 		r.orders = append(r.orders, o)
 	}
-	r.give()
+	r.work()
+}
+
+// dropOrders forgets the commands of a game that has stopped, and their results.
+func (r *runner) dropOrders() {
+	r.orders, r.mail = nil, slices.DeleteFunc(r.mail, func(o occasion) bool { return o.done != 0 })
 }
 
 // resume takes up what the last run has left in the outbox.
@@ -91,13 +109,9 @@ func (r *runner) resume() {
 
 // give begins each command whose member has no earlier one.
 func (r *runner) give() {
-	if r.ctx.Room() == nil {
-		return
-	}
-	held := r.ctx.Status().LogDown || !r.wanted && r.record().On
 	taken := map[bc.MemberNumber]bool{}
 	for _, o := range r.orders {
-		if !o.running && (!o.Waits || !held && !o.follows(taken)) {
+		if !o.running && (!o.Waits || !o.follows(taken)) {
 			r.begin(o)
 		}
 		taken[o.lane()] = true
@@ -121,15 +135,10 @@ func (r *runner) begin(o *order) {
 
 func (r *runner) ended(o *order, err error) {
 	const maxTries = 5
-	reason := ""
-	if refusal, refused := errors.AsType[*feature.Refusal](err); refused {
-		reason = refusal.Reason
-	} else if err != nil {
-		reason = "failed"
-	}
+	reason := reasonOf(err)
 	o.running = false
-	cutOff := reason == feature.Disconnected || reason == feature.Restarted || reason == "log_down"
-	if cutOff && o.Repeatable && o.tries < maxTries {
+	cutOff := reason == feature.Disconnected || reason == feature.Restarted
+	if (reason == logDown || cutOff && o.Repeatable) && o.tries < maxTries {
 		return
 	}
 	r.orders = slices.DeleteFunc(r.orders, func(other *order) bool { return other == o })

@@ -165,7 +165,7 @@ func (t *turn) after(q question) (any, error) {
 		return nil, errors.New("the game is being switched off, so it can set no timer")
 	}
 	// It goes after the others that are due at the same time.
-	set := &timer{Name: q.Key, Due: t.now.Add(time.Duration(q.Number * float64(time.Second))).UTC(), Data: q.Data}
+	set := &timer{Name: q.Key, Due: t.now.Add(time.Duration(q.Number * float64(time.Second))).UTC(), Seconds: q.Number, Data: q.Data}
 	count := 0
 	for id, other := range t.timers() {
 		set.Number = max(set.Number, other.Number+1)

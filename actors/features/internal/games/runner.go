@@ -1,7 +1,6 @@
 package games
 
 import (
-	"slices"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -48,6 +47,9 @@ type occasion struct {
 	then func(error)
 }
 
+// isSwitch reports whether the runner makes the call to bring the game in line with its definition.
+func (o occasion) isSwitch() bool { return o.call == load || o.call == onStart || o.call == onStop }
+
 func (o occasion) answer(err error) {
 	if o.then != nil {
 		o.then(err)
@@ -67,12 +69,16 @@ type runner struct {
 	revision int
 	wanted   bool
 	program  *script.Program
+	// cause is that of the newest change or reset of the game, and so of its next load, start or stop.
+	cause feature.Cause
 	// data is nil until it is opened. A call reads it off the actor, so only a commit changes it.
 	data *data
 
 	mail []occasion
 	// busy is set while a call is under way, and paused while a game that keeps failing is being disabled.
 	busy, paused bool
+	// refusals counts how often the wallet has refused the next call's payments.
+	refusals int
 	// resets holds who waits for the data to be cleared, and idlers who waits for all work to end.
 	resets []func()
 	idlers []func()
@@ -100,14 +106,21 @@ func (r *runner) record() record { return r.state.of(r.key) }
 // own returns the cause of what the game does by itself.
 func (r *runner) own() feature.Cause { return feature.Cause{By: "game:" + r.key} }
 
+func isWanted(g world.Game) bool { return len(g.Files) > 0 && !g.Disabled }
+
+// halted reports whether the game is on, and has to stop before it does anything else.
+func (r *runner) halted() bool { return r.record().On && (!r.wanted || r.record().Halted) }
+
 // follow takes up the game's newest definition.
 func (r *runner) follow() {
 	found, revision := r.ctx.Definitions().Find(world.Game{}.Kind(), r.key)
 	g, _ := found.(world.Game)
 	if len(g.Files) > 0 && revision != r.revision {
-		r.game, r.revision, r.program = g, revision, programOf(g)
+		r.game, r.revision, r.program, r.cause = g, revision, programOf(g), r.ctx.Cause()
 	}
-	r.wanted = len(g.Files) > 0 && !g.Disabled
+	if r.wanted != isWanted(g) {
+		r.wanted, r.cause = isWanted(g), r.ctx.Cause()
+	}
 	r.work()
 }
 
@@ -131,28 +144,30 @@ func (r *runner) post(o occasion) {
 
 // work begins whatever is next, unless a call is under way.
 func (r *runner) work() {
-	r.give()
+	outage, inRoom := r.ctx.Status().LogDown, r.ctx.Room() != nil
+	if !outage && inRoom && !r.halted() {
+		r.give()
+	}
+	if !r.wanted {
+		r.dropMail()
+	}
 	if r.busy || r.paused {
 		return
 	}
 	r.wake()
-	log := r.record()
-	if !r.wanted {
-		r.dropMail()
-	}
-	switch {
-	case r.ctx.Status().LogDown:
+	switch log := r.record(); {
+	case outage:
 		r.sleep(time.Second)
-	case log.On && (!r.wanted || r.resets != nil) && r.ctx.Room() != nil:
-		r.call(occasion{call: onStop, cause: r.ctx.Cause()})
+	case r.wanted && log.Revision != r.revision && r.resets == nil:
+		r.call(occasion{call: load, cause: r.cause})
+	case inRoom && (r.halted() || log.On && r.resets != nil):
+		r.call(occasion{call: onStop, cause: r.cause})
 	case r.resets != nil:
-		r.clear()
-	case r.wanted && log.Revision != r.revision:
-		r.call(occasion{call: load, cause: r.ctx.Cause()})
-	case !r.wanted || r.ctx.Room() == nil:
+		r.ctx.Under(r.cause, r.clear)
+	case !r.wanted || !inRoom:
 		r.idle()
 	case !log.On:
-		r.switchOn()
+		r.ctx.Under(r.cause, r.switchOn)
 	case r.ctx.Now().Before(r.rested):
 		r.sleep(r.rested.Sub(r.ctx.Now()))
 	default:
@@ -167,9 +182,9 @@ func (r *runner) takeMail() {
 		return
 	}
 	now := r.ctx.Now()
-	id, t, set := r.data.nextTimer()
-	switch {
-	case set && !t.Due.After(now) && (len(r.mail) == 0 || !t.Due.After(r.mail[0].at)):
+	id, t, set := r.data.nextTimer(now)
+	switch due := t.due(now); {
+	case set && !due.After(now) && (len(r.mail) == 0 || !due.After(r.mail[0].at)):
 		o := occasion{call: "timers." + t.Name, timer: id, cause: r.own()}
 		if !r.pace.AllowN(now, 1) {
 			o.fault = faultf(runaway, "its timers keep going off, over %d times a second", timerRate)
@@ -180,7 +195,7 @@ func (r *runner) takeMail() {
 		r.mail = r.mail[1:]
 		r.call(o)
 	case set:
-		r.sleep(t.Due.Sub(now))
+		r.sleep(due.Sub(now))
 		fallthrough
 	default:
 		r.idle()
@@ -211,12 +226,22 @@ func errOff(key string) error {
 	return feature.Refuse("game_off", "Game %s is disabled.", key)
 }
 
+// reset stops the game if it is on, and calls then once its data are cleared.
+func (r *runner) reset(then func()) {
+	cause := r.ctx.Cause()
+	r.cause, r.resets = cause, append(r.resets, func() { r.ctx.Under(cause, then) })
+	r.work()
+}
+
 // clear forgets the game's data, and lets it start again.
 func (r *runner) clear() {
+	if r.record().On {
+		r.dropOrders()
+	}
 	r.ctx.Record(Cleared{r.key})
 	r.ctx.RenewOffers()
 	waiting := r.resets
-	r.data, r.resets, r.mail = nil, nil, slices.DeleteFunc(r.mail, func(o occasion) bool { return o.done != 0 })
+	r.data, r.resets = nil, nil
 	for _, then := range waiting {
 		then()
 	}

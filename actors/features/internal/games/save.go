@@ -2,7 +2,6 @@ package games
 
 import (
 	"encoding/json"
-	"errors"
 	"maps"
 
 	"github.com/veratown-bot/veratown/actors/feature"
@@ -37,7 +36,7 @@ func update(ctx feature.Context, key string, seen *int, change func(*world.Game)
 	}
 	change(&g)
 	write(ctx, "world save", map[string]any{"definition": g, "revision": revision}, func(diff world.Diff, err error) {
-		if refusal, refused := errors.AsType[*feature.Refusal](err); refused && refusal.Reason == "stale_revision" && seen == nil {
+		if reasonOf(err) == "stale_revision" && seen == nil {
 			update(ctx, key, nil, change, then)
 		} else {
 			then(diff, err)

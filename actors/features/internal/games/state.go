@@ -9,8 +9,8 @@ import (
 	"github.com/veratown-bot/veratown/events"
 )
 
-// maxRemoved is how many removed games keep their data, for an undo.
-const maxRemoved = 20
+// maxRemoved is how many removed games keep their data, for an undo. One change can remove that many.
+const maxRemoved = maxGames
 
 type state struct {
 	Games map[string]*record `json:"games,omitempty"`
@@ -25,6 +25,8 @@ type record struct {
 	Outline  Outline `json:"outline,omitzero"`
 	// On is set from its "on.start" to its "on.stop".
 	On bool `json:"on,omitempty"`
+	// Halted is set once it has been disabled or removed since that start. It then stops, even if it is back by then.
+	Halted bool `json:"halted,omitempty"`
 
 	// Patches add up to its data. Staged are the first parts of the next.
 	Patches []events.Sealed `json:"patches,omitempty"`
@@ -105,10 +107,20 @@ func (s *state) Evolve(d events.Data) {
 		r.patch(e.Change)
 	case Cleared:
 		// The numbers of commands go on, since an earlier one may still be under way.
-		*s.edit(e.Game) = record{LastOrder: s.of(e.Game).LastOrder}
+		old := s.of(e.Game)
+		fresh := record{LastOrder: old.LastOrder}
+		if !old.On {
+			fresh.Outbox = old.Outbox // those of its "on.stop"
+		}
+		*s.edit(e.Game) = fresh
 	case feature.Saved:
-		s.Removed = slices.DeleteFunc(s.Removed, func(key string) bool { return key == e.Definition.(world.Game).Key })
+		g := e.Definition.(world.Game)
+		s.Removed = slices.DeleteFunc(s.Removed, func(key string) bool { return key == g.Key })
+		if !isWanted(g) {
+			s.halt(g.Key)
+		}
 	case feature.Removed:
+		s.halt(e.Key)
 		s.Removed = append(s.Removed, e.Key)
 		if len(s.Removed) > maxRemoved {
 			delete(s.Games, s.Removed[0])
@@ -117,12 +129,18 @@ func (s *state) Evolve(d events.Data) {
 	}
 }
 
+func (s *state) halt(key string) {
+	if r := s.Games[key]; r != nil {
+		r.Halted = r.On
+	}
+}
+
 // end does what follows a call, whether or not it has failed.
 func (r *record) end(s Subject, c Change) {
 	r.patch(c)
 	r.update(s.Done, func(*entry) bool { return false })
 	if s.Call == onStop {
-		r.On, r.Outbox = false, nil
+		r.On, r.Halted, r.Outbox = false, false, nil
 	}
 }
 
