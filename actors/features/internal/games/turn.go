@@ -104,6 +104,9 @@ func (t *turn) Ask(text string) string {
 	var value any
 	if err != nil {
 		err = errors.New("one of the arguments has the wrong type")
+	} else if t.call == load && q.Ask != "everyone" && q.Ask != "log" {
+		// The commit of a load has no payments and no commands, so a charge would fill the pot for nothing.
+		err = faultf(notAllowed, "a game can do nothing while it is being loaded")
 	} else if answer := answers[q.Ask]; answer != nil {
 		value, err = answer(t, q)
 	}
