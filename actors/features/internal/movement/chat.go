@@ -74,7 +74,9 @@ func orderCommand[A orderer](m *movement, kind Kind, summary string) feature.Com
 			return err
 		}
 		o.Requester = by.Member
+		forget := m.noteGameOrder(ctx, by, o.Member)
 		m.send(ctx, o, func(end events.RouteStopped, err error) {
+			forget()
 			result := endingOf(end)
 			result.told = by.Member != 0
 			if err == nil && by.Automated() && end.Reason != events.Completed && end.Reason != events.Unwitnessed {

@@ -22,6 +22,9 @@ type movement struct {
 
 	courier *owed.Courier
 
+	// ofGames holds the orders under way that enabled games have given.
+	ofGames []*gameOrder
+
 	gatherings []*gathering
 	// gathers counts those that have begun.
 	gathers int
@@ -49,6 +52,7 @@ func New() feature.Feature {
 			return nil
 		},
 		Observe:  func(ctx feature.Context, _ bc.Observation) { m.courier.Deliver(ctx) },
+		Changed:  m.endGameOrders,
 		Idle:     m.closeBook,
 		Stop:     m.endRoutes,
 		Commands: slices.Concat(m.chatCommands(), m.programCommands()),
