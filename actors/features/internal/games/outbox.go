@@ -45,11 +45,13 @@ type arguments struct {
 	Member bc.MemberNumber `json:"member,omitempty"`
 	// Secret keeps whom it tells out of the log.
 	Secret bool `json:"secret,omitempty"`
+	// Urgent is set for one such as "map cancel", which would be useless behind the command that it is to end.
+	Urgent bool `json:"urgent,omitempty"`
 }
 
 // follows reports whether o has to wait, if these members have earlier commands.
 func (o *order) follows(taken map[bc.MemberNumber]bool) bool {
-	return o.Member != 0 && (taken[o.lane()] || taken[sealedLane])
+	return o.Member != 0 && !o.Urgent && (taken[o.lane()] || taken[sealedLane])
 }
 
 // plan says which of a call's commands have to wait, and returns them as they are logged.

@@ -106,6 +106,7 @@ func (t *turn) read(words []string, values []value) (*order, error) {
 		return nil, err
 	}
 	o := &order{Order: Order{Command: line.Command, Repeatable: line.Traits&feature.Repeatable != 0}}
+	o.Urgent = line.Traits&feature.Urgent != 0
 	o.Values = line.Args(func(p feature.Parameter, text string) string {
 		text = fill(p, text)
 		if n, err := strconv.Atoi(strings.TrimLeft(text, "@#")); err == nil && p.Type == "member" {
