@@ -11,6 +11,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/script"
 	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/lists"
 )
 
 type installation struct {
@@ -33,6 +34,11 @@ type offer struct {
 	May      []string `json:"may"`
 	// NewRights are those of May that the installed version lacks.
 	NewRights []string `json:"new_rights,omitempty"`
+	// Uses names what its inputs give it of the room's, such as "door vault". NewUses are those that the installed version lacks.
+	Uses    []string `json:"uses,omitempty"`
+	NewUses []string `json:"new_uses,omitempty"`
+	// Listens is set if its script or one of its rules reads chat or emotes.
+	Listens bool `json:"listens,omitempty"`
 	// Inputs has the value of each, and Commands how each is typed.
 	Inputs    map[string]string `json:"inputs"`
 	Commands  []string          `json:"commands"`
@@ -91,8 +97,9 @@ func (f *games) add(ctx feature.Context, _ feature.Caller, args installation, do
 			return
 		}
 		f.read(ctx, g, func(outline Outline, fault *script.Error) {
-			o.Outline, o.Commands = outline, append(o.Commands, f.synopses(g.Key, outline)...)
-			o.Warnings = slices.Concat(o.Warnings, takenWords(ctx.Definitions(), g.Key, outline), pieceWarnings(ctx, g))
+			whole := outline.withRules(g)
+			o.Outline, o.Commands, o.Listens = outline, append(o.Commands, f.synopses(g.Key, whole)...), whole.has("on.chat") || whole.has("on.emote")
+			o.Warnings = slices.Concat(o.Warnings, takenWords(ctx.Definitions(), g.Key, whole), pieceWarnings(ctx, g))
 			switch {
 			case fault != nil:
 				done(o, &feature.Refusal{Reason: "bad_script", Text: fault.Error(), Details: map[string]any{"file": fault.File, "line": fault.Line}})
@@ -114,12 +121,25 @@ func offerOf(in feature.Definitions, g world.Game) offer {
 	for _, input := range g.Inputs {
 		o.Inputs[input.Key] = g.Value(input)
 	}
+	o.Uses = uses(g)
 	if found, revision := in.Find(g.Kind(), g.Key); found != nil {
 		old := found.(world.Game)
 		o.Replaces, o.Revision = old.Version, revision
 		o.NewRights = slices.DeleteFunc(slices.Clone(g.May), old.Allows)
+		o.NewUses = lists.Without(o.Uses, uses(old)...)
 	}
 	return o
+}
+
+// uses names the definitions outside a game that its inputs give it. A default is the author's choice, so the owner has to see them.
+func uses(g world.Game) (all []string) {
+	for _, r := range g.References() {
+		if !strings.HasPrefix(r.Key, g.Key+".") {
+			all = append(all, r.Kind+" "+r.Key)
+		}
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
 }
 
 // read runs a game's script with no data, only to learn its outline.

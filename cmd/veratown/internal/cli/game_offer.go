@@ -25,9 +25,11 @@ type gameOffer struct {
 	Revision  int
 	May       []string
 	NewRights []string `json:"new_rights"`
+	Uses      []string
+	NewUses   []string `json:"new_uses"`
+	Listens   bool
 	Inputs    map[string]string
 	Commands  []string
-	Outline   struct{ On []string }
 	At        world.Offset
 }
 
@@ -143,11 +145,7 @@ func (o gameOffer) script(g world.Game) []string {
 	for _, text := range g.Files {
 		lines += strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1
 	}
-	about := []string{counted(lines, "line") + " of JavaScript, with no access to your files or the network."}
-	if slices.Contains(o.Outline.On, "chat") || slices.Contains(o.Outline.On, "emote") {
-		about = append(about, "It reads what members say aloud in the room.")
-	}
-	return about
+	return []string{counted(lines, "line") + " of JavaScript, with no access to your files or the network."}
 }
 
 func (o gameOffer) inputs(g world.Game) (lines []string) {
@@ -193,6 +191,16 @@ func (o gameOffer) rights(extra []func() feature.Feature) []string {
 		commands[right] = append(commands[right], name)
 	}
 	lines := []string{"speak to the room and to members, and keep its own scores"}
+	if o.Listens {
+		lines = append(lines, "read what members say aloud in the room")
+	}
+	for _, what := range o.Uses {
+		line := "use the room's " + what + " as its own"
+		if slices.Contains(o.NewUses, what) {
+			line = "NEW: " + line
+		}
+		lines = append(lines, line)
+	}
 	for _, right := range slices.Sorted(maps.Keys(commands)) {
 		lines = append(lines, right+" ("+strings.Join(commands[right], ", ")+")")
 	}
