@@ -129,7 +129,9 @@ func (in *input) number(text string) int {
 
 // member reads a number, "bot", or a name that the script has given.
 func (in *input) member(text string) bc.MemberNumber {
-	if strings.EqualFold(text, "bot") {
+	if text == "" {
+		in.fail("the member is missing")
+	} else if strings.EqualFold(text, "bot") {
 		return Bot
 	}
 	if n, err := strconv.Atoi(strings.TrimLeft(text, "@#")); err == nil {

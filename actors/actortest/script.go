@@ -1,6 +1,7 @@
 package actortest
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -122,8 +123,8 @@ func (s *scenario) check() (got []string, same bool) {
 	if i := slices.IndexFunc(want, isRule); i >= 0 {
 		s.failAt(rule+1+i, "a trace ends at a blank line, so put one before the inputs above this line")
 	}
-	if failed := errorsIn(got); len(failed) > len(errorsIn(want)) {
-		s.failAt(rule, "the game has failed:\n%s\nIf it is meant to, write the word error below ----, on a line for each failure, and rewrite the test.", strings.Join(failed, "\n"))
+	if len(errorsIn(got)) > len(errorsIn(want)) {
+		s.failAt(rule, "the game has failed:\n%s\nIf it is meant to, write the word error below ----, on a line for each failure, and rewrite the test.", withCauses(got))
 	}
 	if same = slices.Equal(got, want); !same && !s.rewrite {
 		first := 0
@@ -161,6 +162,21 @@ func errorsIn(trace []string) []string {
 	return slices.DeleteFunc(slices.Clone(trace), func(line string) bool { return !strings.HasPrefix(line+" ", script.CallFailed+" ") })
 }
 
+// withCauses returns a trace's errors, each after the few lines that have led up to it.
+func withCauses(trace []string) string {
+	const before = 5
+	var lines []string
+	for i, line := range trace {
+		ahead := trace[i:min(i+before+1, len(trace))]
+		if len(errorsIn(ahead)) > 0 {
+			lines = append(lines, line)
+		} else if len(lines) == 0 || lines[len(lines)-1] != "…" {
+			lines = append(lines, "…")
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
 // difference returns the lines that differ, with a few around them.
 func difference(want, got []string) string {
 	const most, headings = 40, 4
@@ -195,5 +211,5 @@ func (s *scenario) fail(format string, args ...any) {
 
 func (s *scenario) failAt(line int, format string, args ...any) {
 	s.t.Helper()
-	s.t.Fatalf("%s:%d: "+format, append([]any{s.path, line}, args...)...)
+	s.t.Fatalf("%s:%d: %w", s.path, line, fmt.Errorf(format, args...))
 }

@@ -26,7 +26,7 @@ const gameHelp = `  hello    *waves    !help        Chat, an emote, a command. !
   Baker: !help    /as Baker       One line as another player, or all from now on
   /walk PLACE    /jump PLACE      Go to a location of the game's, or to X,Y
   /leave    /join    /join NAME   Leave the room, return, or bring in a new player
-  /map    /state    /wait 5s      See the map or what the game has stored, or let time pass
+  /map    /state    /wait 5s      See the map or what the game has stored, or wait in real time
   /language cn    /help    quit   Change the room's language. !game reset %s starts afresh.`
 
 func (p *playground) help() {

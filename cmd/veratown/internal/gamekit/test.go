@@ -4,12 +4,14 @@ package gamekit
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"sync"
@@ -18,6 +20,7 @@ import (
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/gamefile"
 	"github.com/veratown-bot/veratown/internal/phrase"
 )
@@ -53,6 +56,11 @@ func Test(ctx context.Context, pathOrName string, opts TestOptions) error {
 			opts.report("refreshed", filepath.Join(g.Dir, typingsFile))
 		}
 	}
+	if opts.Out != nil {
+		for _, name := range opts.uncalled(ctx, g.Definition) {
+			opts.report("unused", fmt.Sprintf("on.%s is no trigger, and nothing in the game gives: game send %s %[1]s", name, g.Definition.Key))
+		}
+	}
 	switch {
 	case len(g.Tests) == 0:
 		return fmt.Errorf(`%s has no test; write one as tests/NAME.txt, like that from "veratown game new"`, pathOrName)
@@ -80,6 +88,18 @@ func (opts TestOptions) report(verdict, file string) {
 	if opts.Out != nil {
 		fmt.Fprintf(opts.Out, "%-9s %s\n", verdict, file)
 	}
+}
+
+// uncalled returns the names under "on" that are likely to be slips. It is no error to have one,
+// since a room's own rule may send it.
+func (t Town) uncalled(ctx context.Context, g world.Game) []string {
+	o, _ := t.check(ctx, "script", g.Files) // the tests report a script that can't be read
+	source, _ := json.Marshal([]any{g.Rules, g.Files})
+	known := handlers(actors.Features(t.Features...))
+	return slices.DeleteFunc(o.On, func(name string) bool {
+		sent := regexp.MustCompile(`(?i)\bsend +\S+ +(\$\{|` + regexp.QuoteMeta(name) + `\b)`)
+		return sent.Match(source) || slices.ContainsFunc(known, func(h handler) bool { return h.name == name })
+	})
 }
 
 // A result says how one test went.
@@ -110,7 +130,13 @@ func (opts TestOptions) playAll(ctx context.Context, g *gamefile.Game, origin st
 func (opts TestOptions) play(ctx context.Context, g *gamefile.Game, name, path string) (verdict string, err error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, maxTestTime, fmt.Errorf("the test has taken %v seconds of real time, which is the limit", maxTestTime.Seconds()))
 	defer cancel()
-	town := actortest.Options{Features: opts.Features, Configure: func(c *actors.Config) { c.Scripts = opts.Engine }}
+	// As a real town does, it keeps members' names in a folder, so that they outlast a restart.
+	dir, err := os.MkdirTemp("", "veratown-test-")
+	if err != nil {
+		return "FAILED", err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	town := actortest.Options{Features: opts.Features, Configure: func(c *actors.Config) { c.Scripts, c.Dir = opts.Engine, dir }}
 	played, err := actortest.PlayGame(ctx, g.Definition, path, g.Tests[name], town, opts.Rewrite)
 	verdict = "ok"
 	if err == nil && played != g.Tests[name] {

@@ -5,8 +5,11 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/veratown-bot/veratown/actors/world"
 )
 
 var rewrite = flag.Bool("rewrite", false, "replace the traces and the generated files")
@@ -43,7 +46,9 @@ func TestAFailureNamesItsLineAndRewritesNothing(t *testing.T) {
 		{"join 2\ncommand from=2 \"oops\"\n----\n", "it.txt:3: the game has failed:\nerror commands.oops: game.js:24: TypeError", true},
 		{"join 2\n----\nleave 2\n----\n", "it.txt:4: a trace ends at a blank line", true},
 		{"comand from=2 \"roll\"\n----\n", `it.txt:1: unknown input "comand". Did you mean command?`, true},
-		{"command from=2 \"roll\"\n----\n", "it.txt:1: member 2 is not in the room", true},
+		{"command from=2 \"roll\"\n----\n", "it.txt:1: member 2 is not in the room, so write join 2 first", true},
+		{"join 2\ncommand 2 \"roll\"\n----\n", "it.txt:2: the member is missing. Write it like: command from=N", true},
+		{"join 2\ncredits 2 3 4 5 6 7 8\ncommand from=2 \"oops\"\n----\n", "failed:\n…\ncredits 4: 0\n", true},
 		{"game at=nowhere\n----\n", "can't be installed", true},
 		{"wait 8d\n----\n", "168 hours", true},
 		{"# To do.\n", "checks nothing", true},
@@ -51,6 +56,20 @@ func TestAFailureNamesItsLineAndRewritesNothing(t *testing.T) {
 		if after, err := playSampler(t, tc.test, tc.rewrite); err == nil || !strings.Contains(err.Error(), tc.want) || after != tc.test {
 			t.Errorf("%q became %q, with the error %v; want %q", tc.test, after, err, tc.want)
 		}
+	}
+}
+
+func TestAnAbsentMembersNameOutlastsARestart(t *testing.T) {
+	after, err := playSampler(t, "join 2 name=Ann\nleave 2\nwait 10s\ncrash\nstart\ndo \"credits @2\"\n----\n", true)
+	if err != nil || !strings.Contains(after, "Ann #2 has") {
+		t.Errorf("got %s, %v", after, err)
+	}
+}
+
+func TestAHandlerThatNothingCallsIsFound(t *testing.T) {
+	g := world.Game{Key: "toy", Files: map[string]string{"game.js": "export default { on: { join() {}, bell() {}, arrive(g) { g.do`game send toy bell` } } }"}}
+	if got := (Town{}).uncalled(t.Context(), g); !slices.Equal(got, []string{"join"}) {
+		t.Errorf("got %q", got)
 	}
 }
 

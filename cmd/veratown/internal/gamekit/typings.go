@@ -67,7 +67,7 @@ type outline struct {
 		Name string
 		Args []string
 	}
-	Timers []string
+	On, Timers []string
 }
 
 // check has a town without a room check a game that has only a key and these files.
