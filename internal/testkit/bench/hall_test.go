@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"context"
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"slices"
 	"sync/atomic"
 	"syscall"
+	"testing"
 	"time"
 
 	"github.com/veratown-bot/veratown/bc"
@@ -214,4 +216,22 @@ func (r *rig) veratown(program string) func(account, room string) []string {
 			"  - {name: %s, account: %s, password_env: BOT_PASSWORD, limit: 20, map_mode: Always}\n", r.url, origin, room, account), 0o600))
 		return []string{program, "run", "--config", path, "--log-level", "error"}
 	}
+}
+
+// newOwnHall runs the program with a log and a rig of its own.
+func newOwnHall(b *testing.B, program string) *hall {
+	ctx, cancel := context.WithTimeout(b.Context(), patience)
+	b.Cleanup(cancel)
+	r := &rig{b: b, ctx: ctx, dir: b.TempDir()}
+	r.useServer()
+	return r.newHall(r.veratown(program))
+}
+
+// operate runs a command line on the rig's town, and returns its output.
+func (r *rig) operate(program string, args ...string) []byte {
+	out, err := exec.CommandContext(r.ctx, program, append(args, "--data", r.dir)...).CombinedOutput()
+	if err != nil {
+		r.b.Fatalf("%v: %.2000s", err, out)
+	}
+	return out
 }

@@ -1,10 +1,8 @@
 package bench
 
 import (
-	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -49,17 +47,11 @@ func zonedWorld(rules []string) string {
 	return fmt.Sprintf("variables: [{key: score, per: member}]\nlocations: [%s]\nrules: [%s]\n", strings.Join(locations, ",\n  "), strings.Join(all, ",\n  "))
 }
 
-// newZonedHall runs the program with a log of its own, and applies a [zonedWorld].
+// newZonedHall runs the program, and applies a [zonedWorld].
 func newZonedHall(b *testing.B, program string, rules []string) *hall {
-	ctx, cancel := context.WithTimeout(b.Context(), patience)
-	b.Cleanup(cancel)
-	r := &rig{b: b, ctx: ctx, dir: b.TempDir()}
-	r.useServer()
-	h, path := r.newHall(r.veratown(program)), filepath.Join(r.dir, "world.yaml")
-	r.must(os.WriteFile(path, []byte(zonedWorld(rules)), 0o600))
-	if out, err := exec.CommandContext(ctx, program, "world", "apply", path, "--data", r.dir).CombinedOutput(); err != nil {
-		b.Fatalf("%v: %.2000s", err, out)
-	}
+	h, path := newOwnHall(b, program), filepath.Join(b.TempDir(), "world.yaml")
+	h.must(os.WriteFile(path, []byte(zonedWorld(rules)), 0o600))
+	h.operate(program, "world", "apply", path)
 	return h
 }
 

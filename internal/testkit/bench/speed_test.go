@@ -52,11 +52,21 @@ var ropeybotBare = costs{
 	fastSync: 1066 * time.Microsecond, slowSync: 1103 * time.Microsecond, resident: 114.7e6,
 }
 
+// A rival is the bot that ours is set beside.
+type rival struct {
+	costs
+	name string
+}
+
 // BenchmarkSpeed prints the headline figures, each beside its baseline and goal.
 func BenchmarkSpeed(b *testing.B) {
 	needProc(b)
 	program, t := buildProgram(b), new(table)
-	b.Run("room", func(b *testing.B) { compareBots(b, t, program) })
+	theirs := rival{ropeybot, "ropeybot, recorded"}
+	if bare() {
+		theirs.costs = ropeybotBare
+	}
+	b.Run("room", func(b *testing.B) { compareBots(b, t, program, &theirs) })
 	b.Run("walker", func(b *testing.B) {
 		r := newRowRig(b, 1)
 		r.handOver(program)
@@ -66,11 +76,13 @@ func BenchmarkSpeed(b *testing.B) {
 	})
 	b.Run("walkers", func(b *testing.B) { walkFullRoom(b, t, program) })
 	b.Run("rules", func(b *testing.B) { compareRules(b, t, program) })
+	b.Run("games", func(b *testing.B) { measureGames(b, t, program, theirs) })
 	b.Run("plan", func(b *testing.B) { timePlans(b, t) })
 	t.print(os.Stdout)
 }
 
-func compareBots(b *testing.B, t *table, program string) {
+// compareBots replaces theirs, if it measures another bot.
+func compareBots(b *testing.B, t *table, program string, theirs *rival) {
 	ctx, cancel := context.WithTimeout(b.Context(), 2*patience)
 	b.Cleanup(cancel)
 	r := &rig{b: b, ctx: ctx, dir: b.TempDir()}
@@ -110,13 +122,10 @@ func compareBots(b *testing.B, t *table, program string) {
 	floor := echo.move(stintSyncs/2, fastSyncs) / (stintSyncs / 2)
 	r.checkLogged(bots[0].moves)
 
-	ours, theirs, name := all[0], ropeybot, "ropeybot, recorded"
-	if bare() {
-		theirs = ropeybotBare
-	}
 	if len(all) > 1 {
-		theirs, name = all[1], "the other bot"
+		*theirs = rival{all[1], "the other bot"}
 	}
+	ours, name := all[0], theirs.name
 	t.judge("Command to reply, p50", "%.2f ms", millis(ours.reply), millis(replies[0]+replies[1]),
 		fmt.Sprintf("echo %.2f + append %.2f", millis(replies[1]), millis(replies[0])), atMost(1.5))
 	t.add("", "", fmt.Sprintf("%.2f ms, %s", millis(theirs.reply), name))
