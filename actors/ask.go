@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
@@ -61,6 +62,7 @@ func (t *Town) Pay(ctx context.Context, by string, op feature.Operation) (featur
 func (t *Town) Ledger(ctx context.Context) (events.Ledger, error) {
 	answer, err := t.ask(ctx, t.wallet, func(r runtime.Reply) any { return wallet.Look{Reply: r} })
 	ledger, _ := answer.(events.Ledger)
+	ledger.Members = maps.Clone(ledger.Members)
 	return ledger, err
 }
 

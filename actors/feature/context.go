@@ -106,6 +106,7 @@ type Context interface {
 	// on a reservation is tried again if the wallet panics, so that a decided result stands.
 	Pay(op Operation, then func(Receipt))
 	// Balance hands then a member's credits, in the same way, and Ledger everyone's.
+	// A ledger is shared, as a room value is: read it from any goroutine, and never change it.
 	Balance(member bc.MemberNumber, then func(events.Balance))
 	Ledger(then func(events.Ledger))
 

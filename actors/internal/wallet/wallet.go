@@ -34,7 +34,7 @@ type (
 		Owner string
 		Reply runtime.Reply
 	}
-	// Look is answered with an [events.Ledger]: of one member, or of all if that is 0.
+	// Look is answered with an [events.Ledger]: of one member, or of all if that is 0. It must not be changed.
 	Look struct {
 		Member bc.MemberNumber
 		Reply  runtime.Reply
@@ -50,6 +50,8 @@ type core struct {
 	// asker outlives a panic. Only the first answer to a Reply counts, so one that
 	// was answered already comes to no harm.
 	asker *runtime.Reply
+	// balances, unless nil, is a copy of the ledger's. All who look share it, until credits move.
+	balances map[bc.MemberNumber]events.Balance
 }
 
 // New returns the builder of the wallet's core.
@@ -79,7 +81,10 @@ func (w *core) Receive(msg any) {
 		*w.asker = msg.Reply
 		ledger := w.state.Ledger
 		if msg.Member == 0 {
-			ledger.Members = maps.Clone(ledger.Members)
+			if w.balances == nil {
+				w.balances = maps.Clone(ledger.Members)
+			}
+			ledger.Members = w.balances
 		} else {
 			ledger.Members = map[bc.MemberNumber]events.Balance{msg.Member: ledger.Members[msg.Member]}
 		}
@@ -111,7 +116,10 @@ func (w *core) pay(p Pay) {
 	}
 }
 
-func (w *core) record(d events.Data) { w.sh.RecordShared(streamOf(d), d) }
+func (w *core) record(d events.Data) {
+	w.balances = nil
+	w.sh.RecordShared(streamOf(d), d)
+}
 
 func streamOf(d events.Data) string {
 	if refused, ok := d.(coreevent.CreditsRefused); ok {
