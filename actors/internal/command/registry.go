@@ -59,10 +59,13 @@ type Match struct {
 // Match returns the command whose name is the longest start of line.
 func (r Registry) Match(line string) (m Match, ok bool) {
 	words, longest := typing.Split(line), 0
-	for _, e := range r {
-		name := strings.Fields(e.Name)
+	for i := range r {
+		if first, _, _ := strings.Cut(r[i].Name, " "); len(words) == 0 || !spells(first, words[0]) {
+			continue
+		}
+		name := strings.Fields(r[i].Name)
 		if len(name) > longest && len(name) <= len(words) && slices.EqualFunc(name, words[:len(name)], spells) {
-			m.Entry, longest = e, len(name)
+			m.Entry, longest = r[i], len(name)
 		}
 	}
 	if rest := words[longest:]; len(rest) > 0 {
