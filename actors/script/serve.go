@@ -22,6 +22,8 @@ const (
 	// The child gives up once it has grown by maxGrowth, or by maxIdleGrowth with nothing to do.
 	// That bounds many calls at once, and what the VM's own limit does not count, such as its stack.
 	maxGrowth, maxIdleGrowth = 256 << 20, 48 << 20
+	// headStart is how long the child rests after a call, so that the bot finds a processor free for its reply.
+	headStart = 5 * time.Millisecond
 	// restingThreads run Go code while no script is slow.
 	restingThreads = 2
 )
@@ -118,6 +120,7 @@ func (s *server) start(id uint64, p *preparer, input string) {
 		}
 		output, err := m.call(ctx, input, ask, oversee)
 		s.finish(id, output, err)
+		time.Sleep(headStart)
 		m.close()
 		if m.small {
 			p.prepare(s.overseer(0))
