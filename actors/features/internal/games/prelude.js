@@ -16,10 +16,14 @@
   let breach;
   /** @type {string[]} What was logged before the call. */
   const early = [];
+  /** @type {object[]} Messages that go with the next question or the output, which saves a trip to the town for each. */
+  const said = [];
 
   /** @param {Record<string, unknown>} question @returns {any} */
   function ask(question) {
-    const answer = parse(/** @type {Function} */ (town)(stringify(question)));
+    const text = stringify({ ...question, said });
+    said.length = 0;
+    const answer = parse(/** @type {Function} */ (town)(text));
     if (answer.error === undefined) return answer.value;
     const error = new Error(answer.error);
     if (answer.breach) breach ??= error;
@@ -27,12 +31,16 @@
   }
 
   // This is the generator sfc32, with a new seed from the town for each call.
-  Math.random = () => {
+  function draw() {
     const [a, b, c, d] = input.seed;
     const t = (a + b + d) | 0;
     input.seed = [b ^ (b >>> 9), (c + (c << 3)) | 0, (((c << 21) | (c >>> 11)) + t) | 0, (d + 1) | 0];
-    input.drew = true;
     return (t >>> 0) / 2 ** 32;
+  }
+  Math.random = () => {
+    if (!input.drew) for (let i = 0; i < 12; i++) draw(); // mixes the seed
+    input.drew = true;
+    return draw();
   };
 
   const RealDate = Date;
@@ -131,7 +139,17 @@
   /** @param {number} to @param {any} text */
   function say(to, text) {
     if (text == null) throw new TypeError(`a text is needed, not ${text}`);
-    ask(text.texts ? { ask: "say", member: to, texts: text.texts } : { ask: "say", member: to, text: show(text, input.language) });
+    const message = text.texts ? { member: to, texts: text.texts } : { member: to, text: show(text, input.language) };
+    // One that the town might refuse goes at once, so that the error has its line.
+    const short = (text instanceof Text ? Object.values(text.texts) : [message.text]).every((one) => one && one.length <= 1000);
+    if (short && input.spare-- > 0) said.push(message);
+    else order({ ask: "say", ...message });
+  }
+
+  /** Asks for a command, after which the town may have no room for another. @param {Record<string, unknown>} question */
+  function order(question) {
+    input.spare = 0;
+    return ask(question);
   }
 
   /** Returns a value of a template as the town takes it. @param {any} v @param {string} before */
@@ -174,7 +192,7 @@
     member: (/** @type {unknown} */ who) => members.get(numberOf(who)) ?? member(ask({ ask: "member", member: numberOf(who) })),
     of(/** @type {unknown} */ who) {
       const n = numberOf(who);
-      return records.get(n)?.value ?? recordOf(n, ask({ ask: "of", member: n }));
+      return records.get(n)?.value ?? recordOf(n, input.stored[n] ?? ask({ ask: "of", member: n }));
     },
     everyone() {
       for (const [fields, stored] of ask({ ask: "everyone" })) recordOf(member(fields).number, stored);
@@ -201,7 +219,7 @@
           words.push(j < list.length - 1 ? " " : parts[i + 1]);
         }
       }
-      return ask({ ask: "do", words, values });
+      return order({ ask: "do", words, values });
     },
 
     charge(/** @type {unknown} */ who, /** @type {number} */ amount) {
@@ -279,8 +297,6 @@
   /** @param {unknown} exported @param {string} text @param {(question: string) => string} asker */
   return (exported, text, asker) => {
     [game, input, town] = [exported, parse(text), asker];
-    for (let i = 0; i < 12; i++) Math.random(); // mixes the seed
-    input.drew = false;
     if (input.call === "load") for (const line of early) log(line);
     const outline = input.call === "load" ? load() : handle();
     if (breach) throw breach;
@@ -289,6 +305,6 @@
     const changed = {};
     for (const [n, record] of records) if (isChanged(record)) changed[n] = plain(record.value, "a member's state");
     const now = state && plain(state.value, "g.state");
-    return stringify({ state: now === input.state ? undefined : now, members: changed, outline, drew: input.drew });
+    return stringify({ state: now === input.state ? undefined : now, members: changed, outline, drew: input.drew, said });
   };
 })

@@ -39,6 +39,29 @@ type question struct {
 	// Words and Values are the two halves of a template.
 	Words  []string
 	Values []value
+	// Said holds the messages that came before it, and that the prelude did not ask about.
+	Said []question
+}
+
+// spare returns how many short messages a call can begin with, and be sure to stay within every limit.
+func (t *turn) spare() int {
+	const most = 10
+	if t.call == load {
+		return 0
+	}
+	return min(most, maxBacklog-t.backlog)
+}
+
+// sayAll adds such messages. The script has gone on since, so a refusal is a breach.
+func (t *turn) sayAll(said []question) {
+	for _, q := range said {
+		if t.breach != nil {
+			return
+		}
+		if _, err := t.say(q); err != nil {
+			t.breach = faultf(notAllowed, "%v", err)
+		}
+	}
 }
 
 // answers has a function for each question. An error is thrown in the script, and one

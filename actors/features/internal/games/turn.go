@@ -80,16 +80,17 @@ func (t *turn) forget() {
 func (t *turn) Begin() string {
 	t.forget()
 	event, members := map[string]any{}, map[string]any{}
+	stored := map[bc.MemberNumber]string{} // most handlers want these members' states, and so need not ask
 	for name, value := range t.event {
 		if n, isMember := value.(bc.MemberNumber); isMember {
-			members[name] = t.describe(n)
+			members[name], stored[n] = t.describe(n), t.data.members[n]
 		} else {
 			event[name] = value
 		}
 	}
 	input := map[string]any{
 		"call": t.call, "event": event, "members": members, "now": t.now.UnixMilli(), "seed": t.seed,
-		"language": t.language(t.member), "roomLanguage": t.language(0), "state": t.data.state,
+		"language": t.language(t.member), "roomLanguage": t.language(0), "state": t.data.state, "stored": stored, "spare": t.spare(),
 	}
 	if timer, set := t.data.timers[t.timer]; set {
 		input["data"] = timer.Data
@@ -101,6 +102,7 @@ func (t *turn) Begin() string {
 func (t *turn) Ask(text string) string {
 	var q question
 	err := json.Unmarshal([]byte(text), &q)
+	t.sayAll(q.Said) // these are read even if an argument is not
 	var value any
 	if err != nil {
 		err = errors.New("one of the arguments has the wrong type")
@@ -120,18 +122,21 @@ func (t *turn) Ask(text string) string {
 	return string(encode(map[string]any{"error": err.Error(), "breach": breach}))
 }
 
-// finish takes the script's output: its state, that of the members whom it has looked at, and after a load its outline.
+// finish takes the script's output: its state, that of the members whom it has looked at,
+// its last messages, and after a load its outline.
 func (t *turn) finish(text string) error {
 	var output struct {
 		State   *string
 		Members map[bc.MemberNumber]string
 		Outline Outline
 		Drew    bool
+		Said    []question
 	}
 	if err := json.Unmarshal([]byte(text), &output); err != nil {
 		return faultf(script.Threw, "the game's export has a wrong form: a command's help is a text, and its args are a list of texts")
 	}
 	t.drew = output.Drew
+	t.sayAll(output.Said)
 	valid := output.State == nil || json.Valid([]byte(*output.State))
 	if output.State != nil {
 		t.patch.State = diff(t.data.state, *output.State)
