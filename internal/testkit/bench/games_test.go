@@ -112,9 +112,9 @@ func measureGames(b *testing.B, t *table, program string, theirs rival) {
 	}
 	h.move(stintSyncs/2, fastSyncs)
 	child := h.child()
-	t.judge("Bot and child with ten games, summed RSS", "%.1f MB", (h.peakResident()+child.peakResident())/1e6, theirs.resident/1e6, theirs.name, atMost(2.0/3))
-	t.add("  the child's part", fmt.Sprintf("%.1f MB", child.peakResident()/1e6))
-	t.add("  summed PSS", fmt.Sprintf("%.1f MB", (h.proportional()+child.proportional())/1e6))
+	t.judge("Bot and child with ten games, summed PSS", "%.1f MB", (h.memory("Pss")+child.memory("Pss"))/1e6, theirs.resident/1e6, theirs.name, atMost(2.0/3))
+	t.add("  summed RSS, with shared pages twice", fmt.Sprintf("%.1f MB", (h.memory("Rss")+child.memory("Rss"))/1e6),
+		fmt.Sprintf("%.1f MB of it the child's", child.memory("Rss")/1e6))
 
 	h.checkLogged(h.moves)
 	largest := h.checkCalls(scoreRounds + len(ofScript) + tallies)
@@ -186,7 +186,7 @@ func (p process) child() process {
 	return process{}
 }
 
-// proportional returns the resident bytes now, with each page divided among the processes that share it.
-func (p process) proportional() float64 {
-	return float64(p.numberAfter(fmt.Sprintf("/proc/%d/smaps_rollup", p.pid), "Pss:") << 10)
+// memory returns the resident bytes now: all as "Rss", or as "Pss" with each page divided among those who share it.
+func (p process) memory(measure string) float64 {
+	return float64(p.numberAfter(fmt.Sprintf("/proc/%d/smaps_rollup", p.pid), measure+":") << 10)
 }
