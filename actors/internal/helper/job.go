@@ -155,8 +155,11 @@ func (h *core) finish(o Outcome) {
 // A voice is as much of a [feature.Context] as [feature.Say] uses.
 type voice struct {
 	feature.Context
-	do func(feature.Action, func(feature.Outcome))
+	cause feature.Cause
+	do    func(feature.Action, func(feature.Outcome))
 }
+
+func (v voice) Cause() feature.Cause { return v.cause }
 
 func (v voice) Do(a feature.Action, then func(feature.Outcome)) func() {
 	v.do(a, then)
@@ -170,7 +173,7 @@ func (h *core) say(j *job) {
 	}
 	var tickets []*runtime.Ticket
 	account, key, requester, sent := h.Account, j.in.Key, j.requester, false
-	err := feature.Say(voice{do: func(a feature.Action, then func(feature.Outcome)) {
+	err := feature.Say(voice{cause: h.sh.Cause(), do: func(a feature.Action, then func(feature.Outcome)) {
 		prepare := a.Prepare
 		a.Prepare = func(room *bc.Room) (bc.Request, error) {
 			if in, _ := account.Where(); in != key {
