@@ -40,6 +40,9 @@ func (s *simulation) calm() {
 
 	begun := s.judge.open()
 	s.eventually(9, s.mend)
+	if s.games {
+		s.checkFair()
+	}
 	s.checkRules()
 	s.eventually(5, func() []string { return append(s.mend(), s.judge.stillOpen(begun)...) })
 	s.eventually(6, func() []string { return append(s.mend(), s.debts()...) })
@@ -52,7 +55,7 @@ func (s *simulation) calm() {
 }
 
 // eventually breaks a rule unless wrong comes to return nothing.
-func (s *simulation) eventually(rule int, wrong func() []string) {
+func (s *simulation) eventually(rule any, wrong func() []string) {
 	end := s.Now().Add(recoveryTime)
 	for pause := time.Second; !s.t.Failed(); pause = min(2*pause, 20*time.Second) {
 		if !s.Running() {

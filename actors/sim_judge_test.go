@@ -53,6 +53,8 @@ type judge struct {
 	patrolling  bool
 	failedTiles []grid.Point
 
+	fair fairBooks
+
 	links []*watchedLink
 	// lagging is when the mailboxes were last empty, if time now passes without them.
 	lagging  time.Time
@@ -93,15 +95,16 @@ func newJudge(t *testing.T, d dice) *judge {
 		Log: memlog.New(), t: t, dice: d, catalog: catalog, clock: fakeclock.New(time.Time{}), meddling: true, patrolling: true,
 		reached: map[string]int{"start": 1}, claims: map[string]int{}, actions: map[string]*judgedAction{}, routes: map[string]*judgedRoute{},
 		reservations: map[string]string{}, owed: map[string]bool{}, accounts: map[bc.MemberNumber]string{}, lostAt: map[string][]lostLink{},
-		commands: map[string]string{}, forbidden: map[string]bool{},
+		commands: map[string]string{}, forbidden: map[string]bool{}, fair: newFairBooks(),
 	}
 }
 
 func (j *judge) now() time.Time { return j.clock.Now() }
 
-func (j *judge) broken(rule int, format string, args ...any) {
+// broken fails the seed on a rule, which has a number or a name.
+func (j *judge) broken(rule any, format string, args ...any) {
 	j.tell("BROKEN")
-	j.t.Errorf("rule %d: after event %d: %s", rule, j.head.Position, fmt.Sprintf(format, args...))
+	j.t.Errorf("rule %v: after event %d: %s", rule, j.head.Position, fmt.Sprintf(format, args...))
 }
 
 func (j *judge) Append(ctx context.Context, commit []events.Event) error {
@@ -113,6 +116,7 @@ func (j *judge) Append(ctx context.Context, commit []events.Event) error {
 			j.logged(e)
 		}
 	}
+	j.checkGamesData()
 	return nil
 }
 
@@ -143,6 +147,7 @@ func (j *judge) logged(e events.Event) {
 	j.checkAuthority(e, d)
 	j.checkTrust(e, d)
 	j.checkRoute(e, d)
+	j.checkGame(e, d)
 	switch d := d.(type) {
 	case coreevent.TownClaimed:
 		j.claims[d.Room+d.Helper]++

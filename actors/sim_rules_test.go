@@ -9,7 +9,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/internal/coreevent"
 )
@@ -56,15 +55,12 @@ func (s *simulation) crashInRun() {
 
 // checkRules disables the plaza's rules. Then every run must end, and give up its reservations.
 func (s *simulation) checkRules() {
-	order := func(command string) {
-		_, _ = s.Actors().Do(impatient, actors.Request{By: "token:sim", Room: "plaza", Command: command})
-	}
 	s.eventually(5, func() []string {
-		order("feature enable rules") // while it is off, its runs wait
+		s.order("feature enable rules", nil) // while it is off, its runs wait
 		left := s.openRuns()
 		for d := range s.Actors().Definitions("plaza").List("rule") {
 			if !strings.HasSuffix(d.String(), ", disabled") {
-				order("rule disable " + feature.Save(d).Key)
+				s.order("rule disable "+feature.Save(d).Key, nil)
 				left = append(left, "the rule "+feature.Save(d).Key)
 			}
 		}

@@ -101,8 +101,8 @@ func TestSeedReplaysItsRun(t *testing.T) {
 func TestSimulationDrawsEveryCommand(t *testing.T) {
 	registry, drawn := simRegistry(), map[string]bool{}
 	d := dice{rand.New(rand.NewPCG(1, 1))}
-	for _, name := range slices.Sorted(maps.Keys(plots)) {
-		for _, line := range plots[name] {
+	for _, from := range []map[string][]string{plots, gamePlots} {
+		for _, line := range linesOf(from) {
 			for range 1 + 8*strings.Count(line, "|") {
 				_, text, _ := strings.Cut(d.choose(line), " ")
 				if m, ok := registry.Match(text); ok {
@@ -116,6 +116,13 @@ func TestSimulationDrawsEveryCommand(t *testing.T) {
 			t.Errorf("no plot in sim_plots_test.go has !%s", c.Name)
 		}
 	}
+}
+
+func linesOf(from map[string][]string) (lines []string) {
+	for _, name := range slices.Sorted(maps.Keys(from)) {
+		lines = append(lines, from[name]...)
+	}
+	return lines
 }
 
 // simulate runs one seed to its end.

@@ -5,9 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -44,6 +42,7 @@ type simulation struct {
 	players map[string]*bcsim.Player // by role
 	homes   map[string]string        // the room in which each role belongs
 	threads [][]string               // what is left of each plot under way
+	games   bool                     // is set if the plaza has had the fair
 	logDown bool
 	edits   int
 }
@@ -62,13 +61,16 @@ func newSimulation(t *testing.T, seed uint64) *simulation {
 		Wire:    func(d socket.Dialer) socket.Dialer { return watchedWire{d, s.judge} },
 		Town: actortest.Options{Seed: seed, Log: s.judge, Configure: func(cfg *actors.Config) {
 			s.disk = &flakyLog{Log: cfg.Log, Snapshots: cfg.Log.(events.Snapshots)}
-			cfg.Log, cfg.Dir = s.disk, dir
+			cfg.Log, cfg.Dir, s.judge.fair.key = s.disk, dir, cfg.Key
 		}},
 		Unready: true,
 	})
 	s.judge.clock = s.Clock.(*fakeclock.Clock)
 	s.Ready()
 	s.found()
+	if hasFair(seed) {
+		s.foundFair()
+	}
 	return s
 }
 
@@ -144,7 +146,7 @@ func (s *simulation) jostle(d time.Duration) {
 func (s *simulation) advance() {
 	thread := &s.threads[s.IntN(len(s.threads))]
 	if len(*thread) == 0 {
-		*thread = plots[oneOf(s.dice, slices.Sorted(maps.Keys(plots))...)]
+		*thread = s.nextPlot()
 	}
 	role, text, _ := strings.Cut(s.fill((*thread)[0]), " ")
 	*thread = (*thread)[1:]
@@ -265,6 +267,8 @@ func (s *simulation) deed(role, text string) {
 		p.Update(map[string]any{"Access": []string{"All"}})
 	case ".pay":
 		s.pay(oneOf(s.dice, feature.Grant(s.anyone(), 5, 0), feature.Transfer(s.anyone(), s.anyone(), 7)))
+	case ".fair":
+		s.fairDeed(rest)
 	case ".request":
 		s.request(s.homes[role])
 	default:

@@ -94,9 +94,10 @@ func (l *watchedLink) Send(p bc.Packet) error {
 	case "ChatRoomLeave":
 		l.inRoom = false
 	case "ChatRoomChat":
-		if j.known(l.left[s.Target()]) {
+		_, teleport := s.Teleport()
+		if j.known(l.left[s.Target()]) && (teleport || !j.sealedMessageWaits()) {
 			j.broken(4, "%v was written after its target had left", s)
-		} else if _, teleport := s.Teleport(); teleport && j.known(l.demoted) {
+		} else if teleport && j.known(l.demoted) {
 			j.broken(4, "%v was written after the bot was demoted", s)
 		}
 	case "ChatRoomAdmin":
