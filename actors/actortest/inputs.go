@@ -44,7 +44,7 @@ func (s *scenario) do(line, sketch string) {
 		s.town()
 	}
 	in.verb.play(in)
-	if left := append(in.words, slices.Sorted(maps.Keys(in.options))...); len(left) > 0 {
+	if left := slices.Concat(in.words, slices.Sorted(maps.Keys(in.options))); len(left) > 0 {
 		in.fail("%s takes no %s", name, typing.Quote(left[0]))
 	}
 	s.tn.awaitUpdate()

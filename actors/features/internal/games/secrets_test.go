@@ -128,22 +128,22 @@ func (tn town) outline(f func()) string {
 	tn.Wait(10 * time.Second)
 	var lines []string
 	for _, e := range tn.Events()[before:] {
-		line := e.Stream + " " + e.Type + " " + e.By
+		line := []string{e.Stream, e.Type, e.By}
 		var walk func(value gjson.Result)
 		walk = func(value gjson.Result) {
 			for key, field := range value.ForEach {
 				switch {
 				case field.Get("sealed_with").Exists():
-					line += fmt.Sprintf(" %s=%d", key.Str, len(field.Raw))
+					line = append(line, fmt.Sprintf("%s=%d", key.Str, len(field.Raw)))
 				case field.Type == gjson.JSON:
 					walk(field)
 				case !slices.Contains([]string{"id", "order", "action", "seq", "remind"}, key.Str): // which count up
-					line += " " + key.Str + "=" + field.Raw
+					line = append(line, key.Str+"="+field.Raw)
 				}
 			}
 		}
 		walk(gjson.ParseBytes(e.Data))
-		lines = append(lines, line)
+		lines = append(lines, strings.Join(line, " "))
 	}
 	return strings.Join(lines, "\n")
 }

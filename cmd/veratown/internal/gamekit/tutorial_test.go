@@ -16,7 +16,7 @@ func TestTheTutorialsGameWorks(t *testing.T) {
 	}
 	dir := t.TempDir()
 	for language, name := range map[string]string{"yaml": "game.yaml", "js": "game.js", "text": "tests/round.txt"} {
-		block, path := regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindSubmatch(page)[1], filepath.Join(dir, name)
+		block, path := regexp.MustCompile("(?s)```" + language + "\n(.*?)```").FindSubmatch(page)[1], filepath.Join(dir, name)
 		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 			t.Fatal(err)
 		}
