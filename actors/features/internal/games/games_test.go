@@ -93,6 +93,15 @@ func command(body string, may ...string) world.Game {
 	return gameOf("export default { state: { n: 0 }, timers: { t(g) {} }, commands: { go: { args: ['text:text?'], run(g, { member, text }) {\n"+body+"\n} } } }", may...)
 }
 
+func TestAListIsToldAndAnythingWithANumberIsAMember(t *testing.T) {
+	tn := newTown(t)
+	tn.add(command("const seats = [{ number: 2 }, { number: 3 }]; g.tell(seats, seats); g.do`tell ${1} It is ${seats[0]}.`"))
+	tn.Command(1, "go")
+	tn.Hears(1, "It is Member.")
+	tn.Hears(2, "Member, Member")
+	tn.Hears(3, "Member, Member")
+}
+
 func TestAFailedCallChangesNothingAndSaysWhere(t *testing.T) {
 	for body, want := range map[string]string{
 		"g.do`room kick ${member}`":                       "game.js:3: the game may not use room kick",
@@ -110,6 +119,14 @@ func TestAFailedCallChangesNothingAndSaysWhere(t *testing.T) {
 		"g.state.big = 'x'.repeat(1 << 20)":               "can take 1024",
 		"g.state.seen = new Set([1])":                     `"seen" is a Set`,
 		"g.of(member).score += 1":                         `"score" is NaN`,
+		"g.state.players = [member]":                      "can't hold a member, so store member.number",
+		"g.after(1, 't', { member })":                     "a timer's data can't hold a member",
+		"member.role = 'seer'":                            "game.js:3: TypeError: a member can't be changed, so keep role in g.of",
+		"member.credits -= 1":                             "use g.charge or g.pay",
+		"g.say(member, 'psst')":                           "use g.tell",
+		"g.say({ hi: 1 })":                                `a text is needed, not {"hi":1}`,
+		"setTimeout(() => {}, 5)":                         "use g.after",
+		"g.after(1, () => {})":                            "not a function",
 		"g.in('attic')":                                   "no location",
 		"g.tell(undefined, 'hi')":                         "a member or a member's number is needed",
 		"g.text('hello')":                                 "no text with the key",

@@ -56,14 +56,18 @@
     if (town) ask({ ask: "log", text: text.slice(0, 500) });
     else if (early.length < 100) early.push(text);
   }
-  Object.assign(globalThis, { console: { log, info: log, warn: log, error: log, debug: log } });
+  function noTimeout() {
+    throw new TypeError('no function outlasts its call, so put it under timers and use g.after(seconds, "name")');
+  }
+  Object.assign(globalThis, { console: { log, info: log, warn: log, error: log, debug: log }, setTimeout: noTimeout, setInterval: noTimeout });
 
   /** Returns JSON, and refuses what JSON would silently lose. @param {unknown} value @param {string} what */
   function plain(value, what) {
     const text = stringify(value);
-    // A Map or a Set comes out as {}, and NaN as null. Without either, the slow check can be skipped.
-    if (text?.includes("{}") || text?.includes("null")) {
+    // A Map or a Set comes out as {}, NaN as null, and a member with "consents". Without those, the slow check can be skipped.
+    if (text?.includes("{}") || text?.includes("null") || text?.includes('"consents"')) {
       stringify(value, (key, v) => {
+        if (v instanceof Member) throw new TypeError(`${what} can't hold a member, so store member.number`);
         if (v instanceof Map || v instanceof Set || (typeof v === "number" && !Number.isFinite(v))) {
           const found = typeof v === "number" ? v : `a ${v.constructor.name}`;
           throw new TypeError(`${what} must be plain JSON, but ${key ? `"${key}"` : "it"} is ${found}`);
@@ -87,11 +91,20 @@
     }
   }
 
+  /** @type {ProxyHandler<Member>} A change to a member would be gone by the next call. */
+  const readOnly = {
+    set(_, key) {
+      throw new TypeError(`a member can't be changed, so ${key === "credits" ? "use g.charge or g.pay" : `keep ${String(key)} in g.of(member)`}`);
+    },
+  };
+  /** @param {Member} who @param {number} amount */
+  const credit = (who, amount) => void Object.defineProperty(who, "credits", { value: who.credits + amount });
+
   /** @type {Map<number, Member>} There is one object for each member, so that === works. */
   const members = new Map();
   /** @param {{number: number}} fields @returns {Member} */
   function member(fields) {
-    if (!members.has(fields.number)) members.set(fields.number, Object.assign(new Member(), fields));
+    if (!members.has(fields.number)) members.set(fields.number, new Proxy(Object.assign(new Member(), fields), readOnly));
     return /** @type {Member} */ (members.get(fields.number));
   }
 
@@ -133,7 +146,9 @@
   function show(value, language) {
     if (Array.isArray(value)) return value.map((v) => show(v, language)).join(language === "cn" ? "、" : ", ");
     if (value?.texts) return value.texts[language] ?? value.texts[input.roomLanguage] ?? value.texts.en ?? Object.values(value.texts)[0];
-    return String(value?.number ? value.name : value);
+    if (value?.number) return g.member(value).name;
+    if (value?.toString === Object.prototype.toString) throw new TypeError(`a text is needed, not ${stringify(value).slice(0, 60)}`);
+    return String(value);
   }
 
   /** @param {number} to @param {any} text */
@@ -156,7 +171,7 @@
   function argument(v, before) {
     if (typeof v === "number") return { text: String(finite(v, "a value")), member: Number.isInteger(v) && v > 0 && v < 2 ** 31 ? v : 0 };
     if (typeof v === "string" || typeof v === "boolean" || v?.texts) return { text: show(v, input.language) };
-    if (v?.number) return { text: String(v.name), member: numberOf(v), isMember: true };
+    if (v?.number) return { text: g.member(v).name, member: numberOf(v), isMember: true };
     if (Number.isInteger(v?.x) && Number.isInteger(v?.y)) return { text: `${before.endsWith("xy:") ? "" : "xy:"}${v.x},${v.y}` };
     throw new TypeError(`a value of g.do is a text, a number, a member or a tile, not ${stringify(v)?.slice(0, 60)}`);
   }
@@ -203,8 +218,13 @@
     var: (/** @type {string} */ key, /** @type {unknown} */ who) => ask({ ask: "var", key, member: who == null ? 0 : numberOf(who) }),
 
     text: (/** @type {string} */ key, values = {}) => new Text(key, values),
-    say: (/** @type {unknown} */ text) => say(0, text),
-    tell: (/** @type {unknown} */ who, /** @type {unknown} */ text) => say(numberOf(who), text),
+    say(/** @type {unknown} */ text, /** @type {unknown} */ more) {
+      if (typeof more === "string" || more instanceof Text) throw new TypeError("g.say takes one text, for the whole room. For one member, use g.tell");
+      say(0, text);
+    },
+    tell(/** @type {unknown} */ who, /** @type {unknown} */ text) {
+      for (const one of Array.isArray(who) ? who : [who]) say(numberOf(one), text);
+    },
 
     /** @param {TemplateStringsArray} parts @param {unknown[]} given */
     do(parts, ...given) {
@@ -225,17 +245,18 @@
     charge(/** @type {unknown} */ who, /** @type {number} */ amount) {
       const payer = g.member(who);
       const paid = ask({ ask: "charge", member: numberOf(who), number: finite(amount, "the amount") });
-      if (paid) payer.credits -= amount;
+      if (paid) credit(payer, -amount);
       return paid;
     },
     pay(/** @type {unknown} */ who, /** @type {number} */ amount) {
       const payee = g.member(who);
       ask({ ask: "pay", member: numberOf(who), number: finite(amount, "the amount") });
-      payee.credits += amount;
+      credit(payee, amount);
     },
 
     /** @param {number} seconds @param {string} key @param {unknown} data @param {unknown} id */
     after(seconds, key, data, id = key) {
+      if (typeof key === "function") throw new TypeError('g.after takes the name of one of the timers, as in g.after(60, "deadline"), not a function');
       plain(data, "a timer's data");
       ask({ ask: "after", number: finite(seconds, "the seconds"), key, data, id: String(id instanceof Member ? id.number : id) });
     },

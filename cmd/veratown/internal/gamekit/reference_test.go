@@ -29,7 +29,8 @@ func TestTheReferenceIsFresh(t *testing.T) {
 	p.table("game.yaml", "A game is a folder, or a zip of one. Besides game.yaml it may have game.js and further modules, map.txt, and tests/*.txt.", "Key", "Is")
 	p.keys(t, "", reflect.TypeFor[world.Game]())
 
-	p.table("The export", "game.js has one object as its default export.", "Key", "Is")
+	p.table("The export", "game.js has one object as its default export. It can import the game's other files, as in `\"./cards.js\"`. "+
+		"The language is ES2023, with nothing of Node or a browser, and no `Intl`.", "Key", "Is")
 	p.fields("", "Game<")
 	p.fields("commands.WORD.", "Command<")
 	p.WriteString("\n" + typesNote)
@@ -38,7 +39,7 @@ func TestTheReferenceIsFresh(t *testing.T) {
 		"It can't be async. `who` is a member or their number. `console.log` adds a line to the game's trace.", "Write", "For")
 	p.fields("g.", "G<")
 
-	p.table("Members", "A member is as they were at the start of the call. Store their number.", "Write", "For")
+	p.table("Members", "A member is as they were at the start of the call. It can't be changed or stored: use `g.of(member)`, or their number.", "Write", "For")
 	p.fields("member.", "Member ")
 
 	p.table("Handlers", "These go under `on`. [Triggers](triggers.md) has the details. "+

@@ -24,7 +24,7 @@ export type Handler<S, M, E> = (g: G<S, M>, event: E) => unknown;
 export interface Command<S, M, A> {
   /** What `!help` says of it. */
   help?: string;
-  /** Such as `"to:member"`. The types are `member`, `number`, `word` and `text`, which takes the rest of the line. A `?` at the end makes one optional. */
+  /** Such as `"to:member"`. The types are `member`, `number`, `word` and `text`, which takes the rest of the line. A `?` at the end makes one optional. A member may be absent, and a number negative or a fraction. */
   args?: readonly Argument[];
   /** Only room admins can give it. */
   admin?: boolean;
@@ -57,11 +57,11 @@ export interface G<S = any, M = any> {
   /** The time of the call, in milliseconds since 1970, as is `Date.now()`. */
   readonly now: number;
 
-  /** Narrates to the room. */
+  /** Narrates to the room. It may overtake what single members are told. */
   say(text: Speech): void;
-  /** Narrates to one member. */
-  tell(who: Who, text: Speech): void;
-  /** One of the `texts`, with each `{blank}` filled in. It is shown in its reader's language. A value may be a member, a list or another text. */
+  /** Narrates to one member, or to each of a list. */
+  tell(who: Who | readonly Who[], text: Speech): void;
+  /** One of the `texts`, with each `{blank}` filled in. It is in the room's language, or else in English. A value may be a member, another text, or a list, which gets commas. For lines, use `list.join("\n")`. */
   text<K extends string>(key: Key<K, TextKey>, values?: Record<string, unknown>): Text;
   /**
    * Gives a command once the call is committed: ``g.do`map teleport ${member} to key:cell` ``. Values become arguments, never words. It returns the id that `on.done` gets.
@@ -112,7 +112,7 @@ export interface G<S = any, M = any> {
 
   /** Takes credits, or returns false if they lack them. It needs `credits charge` under `may`. */
   charge(who: Who, credits: number): boolean;
-  /** Gives credits. Without `credits grant` under `may`, a game can pay out only what it has charged. */
+  /** Gives whole credits. Without `credits grant` under `may`, a game can pay out only what it has charged. */
   pay(who: Who, credits: number): void;
 
   /** Has `timers[timer]` called with data, even if the bot restarts meanwhile. It replaces any with that id, which by default is the timer's name. */
@@ -128,7 +128,7 @@ export interface G<S = any, M = any> {
   shuffle<T>(list: readonly T[]): T[];
 }
 
-/** A member, as they were at the start of the call. Store their number, and not this. */
+/** A member, as they were at the start of the call. It can't be changed or stored: use `g.of(member)`, or their number. */
 export interface Member {
   /** Their member number. */
   readonly number: number;
@@ -144,7 +144,7 @@ export interface Member {
   readonly admin: boolean;
   /** Their credits, after this call's charges and payments. */
   readonly credits: number;
-  /** The language in which they read, such as `"en"` or `"cn"`. */
+  /** The language in which they are told things, which is the room's, such as `"en"` or `"cn"`. */
   readonly language: string;
   /** Whether they have said `!outfit allow`. */
   readonly consents: boolean;
