@@ -180,6 +180,7 @@ func readTables(r io.Reader) (*tables, error) {
 		}
 		t.groups[g.Name] = g
 	}
+	t.shrink()
 	for i := range t.Assets {
 		a := &t.Assets[i]
 		if err := t.admit(a); err != nil {
@@ -190,6 +191,22 @@ func readTables(r io.Reader) (*tables, error) {
 		t.poses[p.Name] = p.Category
 	}
 	return t, nil
+}
+
+// shrink drops the room that decoding has left in the large lists, and has
+// modules with the same options share them.
+func (t *tables) shrink() {
+	t.Assets = slices.Clone(t.Assets)
+	shared := map[string][]option{}
+	for _, a := range t.Assets {
+		for i, m := range a.Variant.Keys {
+			text, _ := json.Marshal(m.Options) // they have just been JSON
+			if shared[string(text)] == nil {
+				shared[string(text)] = slices.Clone(m.Options)
+			}
+			a.Variant.Keys[i].Options = shared[string(text)]
+		}
+	}
 }
 
 var assetFlags = []string{
