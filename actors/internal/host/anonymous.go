@@ -15,14 +15,15 @@ func isAnonymous(e command.Entry) bool { return e.Traits&feature.Anonymous != 0 
 
 // errSeen refuses an anonymous command that was said openly. It names the ways that are open to the member.
 func errSeen(room *bc.Room, n bc.MemberNumber, name string) error {
-	ways := "Type /bot " + name + " instead, which the game shows to nobody"
+	secret := "whisper it from beside me"
 	if canWhisper(room, n) {
-		ways += ", or whisper it to me"
+		secret = "whisper it to me"
 	}
 	if room.IsFriend(n) {
-		ways += ", or beep it to me"
+		secret += ", or beep it to me"
 	}
-	return feature.Refuse("not_private", "Others could read that, so I did nothing. %s.", ways)
+	return feature.Refuse("not_private", "Others could read that, so I did nothing. To keep it secret, %s. "+
+		"/bot %s works too, but a mod can show that to others.", secret, name)
 }
 
 // canWhisper reports whether a member's whisper reaches the bot. On a map they must be beside it.

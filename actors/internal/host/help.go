@@ -154,7 +154,7 @@ func details(scope string, usable command.Registry, aliases []usableAlias, u *un
 func helpLine(e command.Entry) string {
 	summary := typing.Plain(e.Summary)
 	if isAnonymous(e) {
-		summary = strings.TrimSpace(summary + " It is private: give it by /bot, whisper or beep.")
+		summary = strings.TrimSpace(summary + " It is private: give it by whisper or beep. /bot is unseen, but not secret.")
 	}
 	if summary == "" {
 		return e.Synopsis()

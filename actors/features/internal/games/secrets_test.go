@@ -68,7 +68,7 @@ func TestTheLogNamesNoVoter(t *testing.T) {
 	tn.says(bob, bc.Whisper, "!vote @7654321", "Noted.")
 	tn.beep(carol, "vote @7654321")
 	tn.Hears(carol, "Noted.")
-	tn.says(bob, bc.Chat, "!vote @3", "I did nothing. Type /bot vote instead, which the game shows to nobody.")
+	tn.says(bob, bc.Chat, "!vote @3", "I did nothing. To keep it secret, whisper it from beside me. /bot vote works too, but a mod can show that to others.")
 	tn.says(bob, bc.Emote, "!toy vote @3", "/bot toy vote")
 	tn.Expect(alice, "vote", "Usage: !vote @<whom>")
 	tn.Expect(alice, "vot @3", "Did you mean !vote?")
@@ -180,7 +180,7 @@ func TestTheLogLooksTheSameWhoeverVotesOrIsTold(t *testing.T) {
 func TestAPrivateCommandsAdviceFitsWhereTheMemberStands(t *testing.T) {
 	tn := newTown(t)
 	tn.add(gameOf(ballot))
-	tn.Expect(2, "help", "!vote @<whom> — It is private: give it by /bot, whisper or beep.")
+	tn.Expect(2, "help", "!vote @<whom> — It is private: give it by whisper or beep. /bot is unseen, but not secret.")
 	tn.Set("MapData", map[string]any{"Type": "Never"})
-	tn.says(2, bc.Chat, "!vote @3", "Type /bot vote instead", "or whisper it to me")
+	tn.says(2, bc.Chat, "!vote @3", "To keep it secret, whisper it to me", "/bot vote works too")
 }

@@ -28,7 +28,7 @@ export interface Command<S, M, A> {
   args?: readonly Argument[];
   /** Only room admins can give it. */
   admin?: boolean;
-  /** It is refused in chat and emotes. Who gave it, and whom the game tells, are sealed in the log. */
+  /** It is refused in chat and emotes. `/bot` works, but is not secret. The log seals who gave it and whom the game tells. */
   private?: boolean;
   /** Gets the member who gave it, and its arguments by name. */
   run(g: G<S, M>, event: { member: Member } & A): unknown;
