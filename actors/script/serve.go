@@ -87,10 +87,10 @@ func serve() {
 
 func (s *server) send(m message) {
 	s.sending.Lock()
-	defer s.sending.Unlock()
 	if s.out.Encode(m) != nil || m.Kind >= kindStuck {
 		os.Exit(0)
 	}
+	s.sending.Unlock()
 }
 
 // start runs a call on a goroutine of its own, and then prepares for the program's next.
