@@ -126,6 +126,7 @@ func Start(ctx context.Context, cfg Config) (_ *Town, err error) {
 
 	t.lifecycle, t.wallet = t.env.NewRef(), t.env.NewRef()
 	t.muster()
+	t.env.Reader = t.reader
 	for _, r := range t.directory.Rooms() {
 		state := store.NewState(t.rules)
 		if err := log.State(store.Stream(r.Key), state); err != nil {
@@ -191,7 +192,7 @@ func (t *Town) startRoom(r Room, a *roomActors) {
 func (t *Town) runHost(r Room, a *roomActors) {
 	cfg := t.cfg
 	a.host.Run(coreevent.CommandStream(r.Key), a.connection, runtime.Supervised(a.park, host.New(&host.Config{
-		Features: builtin.Running(cmp.Or[script.Engine](cfg.Scripts, script.InProcess{}), cfg.Features), Rules: t.rules,
+		People: t.people, Features: builtin.Running(cmp.Or[script.Engine](cfg.Scripts, script.InProcess{}), cfg.Features), Rules: t.rules,
 		Edits: &a.edits, Wanted: r.Upkeep.wanted(), Configured: r.admins(), Park: a.park, Directory: t.directory,
 		Key: r.Key, Room: a.room, Connection: a.connection, Qualified: &t.qualified,
 		Wardrobe: &wardrobe.Wardrobe{Facts: cfg.Assets, People: t.people, Room: a.room, Directory: t.directory, Scope: host.Scope},

@@ -24,6 +24,8 @@ type Action struct {
 	Part int
 
 	Class Class
+	// ForRoom is set for one member's copy of a message to the room. It keeps its order with those.
+	ForRoom bool
 
 	// Prepare builds the packet from the newest room, just before the write. On
 	// an error nothing is sent: [ErrAlreadySatisfied] ends the action so, and any

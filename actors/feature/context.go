@@ -36,10 +36,14 @@ type Context interface {
 	// Named returns the members who go by name: those who are here or were seen in the last week,
 	// or if there are none, those seen earlier.
 	Named(name string) []bc.MemberNumber
-	// Render returns text with its members' names. Never record the result: names stay out of the log.
+	// Render returns text in English, with its members' names. Never record the result: names stay out of the log.
 	Render(text Text) string
+	// RenderFor is Render in member n's language, or for 0 in the room's, with the room's own wording.
+	RenderFor(n bc.MemberNumber, text Text) string
 	// Language returns that in which member n reads, such as "en" or "cn". For 0 it is the room's.
 	Language(n bc.MemberNumber) string
+	// SetLanguage records member n's choice for the whole town, and then calls then. With "" they read each room's.
+	SetLanguage(n bc.MemberNumber, language string, then func())
 
 	// Definitions returns the room's newest.
 	Definitions() Definitions
@@ -75,9 +79,9 @@ type Context interface {
 	// ends unobserved.
 	Do(a Action, then func(Outcome)) (cancel func())
 	// Whisper tells one member text, readable at any distance, in as many
-	// messages as it takes.
+	// messages as it takes. The text is not translated.
 	Whisper(to bc.MemberNumber, text string)
-	// Tell is Whisper for a text that is made as by [Textf].
+	// Tell is Whisper for a text that is made as by [Textf], in that member's language.
 	Tell(to bc.MemberNumber, format string, args ...any)
 	// SetObject puts an object on one tile, in turn with the room's other edits,
 	// and like Do calls then with the outcome. object is an id, a style that only

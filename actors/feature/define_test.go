@@ -34,7 +34,7 @@ func teaTown(t *testing.T) *actortest.Town {
 		return feature.Feature{Name: "x-tea", Commands: []feature.Command{
 			feature.Define("tea", "Order tea.", func(_ feature.Context, _ feature.Caller, o order) (order, error) { return o, nil }),
 			feature.Define("menu", "List the teas.", func(_ feature.Context, _ feature.Caller, p feature.Page) (feature.Text, error) {
-				return p.Of("Teas", []feature.Text{feature.Textf("a"), feature.Textf("b"), feature.Textf("c")}, 2, "None.")
+				return p.Of(feature.Textf("Teas"), []feature.Text{feature.Textf("a"), feature.Textf("b"), feature.Textf("c")}, 2, feature.Textf("None."))
 			}),
 		}}
 	}

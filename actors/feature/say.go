@@ -32,12 +32,18 @@ type Message struct {
 	// room, its round brackets become square, but see [Narration]. For [bc.Hidden] and
 	// [bc.Status], which are not shown, it is instead one keyword of the feature's own.
 	Text string
+	// Words, in place of Text, is put into each reader's language. A message for [Everyone]
+	// is in the room's for all, if there is too much to send for that.
+	Words Text
 	// Dictionary goes with a [bc.Hidden] message only.
 	Dictionary []json.RawMessage
 	// Redacted leaves no trace of the text. The log gets one action of the kind
 	// "say.redacted", whatever the type and the length; so it must fit one message.
 	Redacted bool
 	Class    Class
+
+	// isCopy is set for one member's copy of a message for [Everyone].
+	isCopy bool
 }
 
 // Say sends m, as one action for each part of a long text, and later calls then,
@@ -50,6 +56,9 @@ func Say(ctx Context, m Message, then func(Outcome)) error {
 	if fault := m.fault(); fault != "" {
 		return Refuse(Unsayable, "I can't send that: %s.", fault)
 	}
+	if !m.Words.IsZero() {
+		return sayInLanguages(ctx, m, then)
+	}
 	parts := m.parts()
 	if len(parts) == 0 {
 		return Refuse(Unsayable, "I can't send that: it has no text.")
@@ -60,7 +69,7 @@ func Say(ctx Context, m Message, then func(Outcome)) error {
 	open := len(parts)
 	for i, part := range parts {
 		a := m.action(ctx, part)
-		a.Class = m.Class
+		a.Class, a.ForRoom = m.Class, m.isCopy
 		if m.To != Everyone {
 			a.Part = i + 1
 		}

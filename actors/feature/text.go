@@ -1,7 +1,6 @@
 package feature
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -10,87 +9,81 @@ import (
 	"github.com/veratown-bot/veratown/internal/typing"
 )
 
-// A Text is a format and its arguments, which are put together only when a reader
-// is known. The zero Text says nothing.
-type Text struct {
+// A Text is formats and their arguments, which are put together only when a reader is known.
+// Each format is translated by itself, so let it be a whole sentence where that can be.
+// The zero Text says nothing.
+type Text struct{ parts []part }
+
+type part struct {
 	format string
 	args   []any
 }
 
-// Textf returns a Text, with the verbs of package fmt. These arguments are shown with
-// members' names: a member, a list of members, a [Caller], a [Refusal] and another Text.
-// A user's words belong among the arguments, never in the format.
-func Textf(format string, args ...any) Text { return Text{format, args} }
+// Textf returns a Text, with the verbs of package fmt. The format is a constant: a user's words
+// belong among the arguments, where a string is always shown as it is.
+//
+// These arguments are shown for the reader: a member, a list of members, a [Refusal], [Variants],
+// a list of Texts, and whatever has a method Text() Text, as a Text, a [Caller] and [Credits] do.
+func Textf(format string, args ...any) Text { return Text{}.Add(format, args...) }
 
-// Lines returns the texts that say anything, each on a line of its own.
-func Lines(lines ...Text) Text {
-	var all Text
-	for _, line := range lines {
-		if all.format == "" {
-			all = line
-		} else if line.format != "" {
-			all = all.Add("\n%s", line)
-		}
+// Listed returns the Text for the Summary, the Help or the Noun of a feature, a command, a kind or a trigger.
+func Listed(text string) Text {
+	if text == "" {
+		return Text{}
 	}
-	return all
+	return Text{[]part{{format: strings.ReplaceAll(text, "%", "%%")}}}
 }
 
 // Add returns t followed by more.
 func (t Text) Add(format string, args ...any) Text {
-	return Text{t.format + format, slices.Concat(t.args, args)}
+	if format == "" {
+		return t
+	}
+	return Text{append(slices.Clip(t.parts), part{format, args})}
+}
+
+// IsZero reports whether nothing has been added to t.
+func (t Text) IsZero() bool { return t.parts == nil }
+
+// Lines returns the texts that say anything, each on a line of its own.
+func Lines(lines ...Text) (all Text) {
+	for _, line := range lines {
+		if !all.IsZero() && !line.IsZero() {
+			all.parts = append(all.parts, part{format: "\n"})
+		}
+		all.parts = append(all.parts, line.parts...)
+	}
+	return all
+}
+
+// Count returns a number in the words that fit it, as in Count(n, "%d step", "%d steps").
+func Count[N ~int | ~int64](n N, oneFormat, manyFormat string) Text {
+	if n == 1 {
+		return Textf(oneFormat, int64(n))
+	}
+	return Textf(manyFormat, int64(n))
 }
 
 // Text makes a Text the [Result] of a command that has nothing else to return.
 func (t Text) Text() Text { return t }
 
-// String returns the text with members as bare numbers. That is the form for the log.
-func (t Text) String() string { return t.Render(bc.MemberNumber.String) }
+// String returns the text in English, with members as bare numbers. That is the form for the log.
+func (t Text) String() string { return t.For(Reader{}) }
 
-// Render returns the text with each member as name gives them.
-func (t Text) Render(name func(bc.MemberNumber) string) string {
-	args := slices.Clone(t.args)
-	for i, arg := range args {
-		switch arg := arg.(type) {
-		case bc.MemberNumber:
-			args[i] = named{arg, name(arg)}
-		case []bc.MemberNumber:
-			names := make([]string, len(arg))
-			for i, n := range arg {
-				names[i] = name(n)
-			}
-			args[i] = strings.Join(names, ", ")
-		case Caller:
-			args[i] = "The operator"
-			if arg.Member != 0 {
-				args[i] = name(arg.Member)
-			} else if key := arg.Rule(); key != "" {
-				args[i] = "Rule " + key
-			} else if key := arg.Game(); key != "" {
-				args[i] = "Game " + key
-			}
-		case Text:
-			args[i] = arg.Render(name)
-		case *Refusal:
-			if arg.words.format != "" {
-				args[i] = arg.words.Render(name)
-			}
-		}
+// Variants are an owner's own text in several languages, by their codes.
+type Variants map[string]string
+
+// Text names the caller for a member.
+func (c Caller) Text() Text {
+	switch {
+	case c.Member != 0:
+		return Textf("%s", c.Member)
+	case c.Rule() != "":
+		return Textf("Rule %s", c.Rule())
+	case c.Game() != "":
+		return Textf("Game %s", c.Game())
 	}
-	return fmt.Sprintf(t.format, args...)
-}
-
-// named prints as a member's name, or with %d as their number.
-type named struct {
-	number bc.MemberNumber
-	name   string
-}
-
-func (n named) Format(f fmt.State, verb rune) {
-	if verb == 'd' {
-		fmt.Fprint(f, int64(n.number))
-	} else {
-		fmt.Fprint(f, n.name)
-	}
+	return Textf("The operator")
 }
 
 // Quote returns a user's text for a reply: in quotes, on one line, and short.
@@ -103,15 +96,26 @@ func Plain(text string) string { return typing.Plain(text) }
 // Credits is an amount that prints as "1 credit" or "5 credits".
 type Credits int64
 
-func (c Credits) String() string {
-	if c == 1 {
-		return "1 credit"
-	}
-	return fmt.Sprintf("%d credits", int64(c))
-}
+func (c Credits) String() string { return c.Text().String() }
+
+// Text returns the amount with its noun.
+func (c Credits) Text() Text { return Count(c, "%d credit", "%d credits") }
 
 // When says when t was, for a reader in any time zone.
-func When(t, now time.Time) string { return typing.When(t, now) }
+func When(t, now time.Time) Text {
+	ago := Textf("just now")
+	switch d := now.Sub(t); {
+	case d < -time.Minute:
+		ago = Textf("by a clock that has since been set back")
+	case d >= 48*time.Hour:
+		ago = Textf("%d days ago", int64(d/(24*time.Hour)))
+	case d >= time.Hour:
+		ago = Textf("%d h ago", int64(d/time.Hour))
+	case d >= time.Minute:
+		ago = Textf("%d min ago", int64(d/time.Minute))
+	}
+	return Textf("%s, %s", t.UTC().Format("2006-01-02 15:04 UTC"), ago)
+}
 
 // Page is the arguments of a command that lists something.
 type Page struct {
@@ -120,15 +124,15 @@ type Page struct {
 
 // Of returns this page of lines under a title, or none if there are no lines. Pages
 // keep a long list from filling the send queue.
-func (p Page) Of(title string, lines []Text, size int, none string) (Text, error) {
+func (p Page) Of(title Text, lines []Text, size int, none Text) (Text, error) {
 	page, pages := max(p.Page, 1), (len(lines)+size-1)/size
 	switch {
 	case len(lines) == 0:
-		return Textf("%s", none), nil
+		return none, nil
 	case page > pages:
 		return Text{}, Mistakef(`"%d" is not a page from 1 to %d.`, page, pages)
 	case pages > 1:
-		title += fmt.Sprintf(", page %d of %d", page, pages)
+		title = Textf("%s, page %d of %d", title, page, pages)
 	}
 	return Textf("%s:\n%s", title, Lines(lines[(page-1)*size:min(page*size, len(lines))]...)), nil
 }

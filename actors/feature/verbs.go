@@ -236,7 +236,7 @@ func (k Kind) list(ctx Context, _ Caller, page Page) (all listing, err error) {
 	if k.Example != "" {
 		none += " Try !" + k.word() + " add " + k.Example
 	}
-	all.text, err = page.Of(k.title()+"s", lines, listSize, none)
+	all.text, err = page.Of(Textf("%ss", k.title()), lines, listSize, Textf("%s", none))
 	return all, err
 }
 

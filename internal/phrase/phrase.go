@@ -1,4 +1,4 @@
-// Package phrase words the parts of an event's description.
+// Package phrase words the parts of an event's description, and takes formats apart for translation.
 package phrase
 
 import (

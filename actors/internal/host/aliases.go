@@ -212,5 +212,5 @@ func (h *core) listAliases(_ feature.Context, by feature.Caller, page feature.Pa
 			lines = append(lines, feature.Textf("%s — not in use: it is disabled, its command is off, or a command has its name", a))
 		}
 	}
-	return page.Of("Aliases", lines, aliasPage, "There are no aliases for you to use.")
+	return page.Of(feature.Textf("Aliases"), lines, aliasPage, feature.Textf("There are no aliases for you to use."))
 }

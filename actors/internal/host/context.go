@@ -7,10 +7,10 @@ import (
 	"log/slog"
 	"reflect"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/person"
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/actors/internal/store"
 	"github.com/veratown-bot/veratown/bc"
@@ -117,7 +117,7 @@ func (in *instance) Whisper(to bc.MemberNumber, text string) {
 }
 
 func (in *instance) Tell(to bc.MemberNumber, format string, args ...any) {
-	in.Whisper(to, in.Render(feature.Textf(format, args...)))
+	in.Whisper(to, in.RenderFor(to, feature.Textf(format, args...)))
 }
 
 func (in *instance) actFor(n bc.MemberNumber) (done func()) {
@@ -136,9 +136,12 @@ func (in *instance) Go(timeout time.Duration, work func(context.Context), then f
 	in.sh.Beside(timeout, work, then)
 }
 
-func (in *instance) Language(bc.MemberNumber) string {
-	if room := in.Room(); room != nil && room.Settings.Language != "" {
-		return strings.ToLower(room.Settings.Language)
-	}
-	return "en"
+func (in *instance) RenderFor(n bc.MemberNumber, text feature.Text) string {
+	return in.sh.RenderFor(n, text)
+}
+
+func (in *instance) Language(n bc.MemberNumber) string { return in.sh.Reader(n).Language }
+
+func (in *instance) SetLanguage(n bc.MemberNumber, language string, then func()) {
+	in.host.People.Record(in.sh, person.LanguageChosen{Member: n, Language: language}, func(bool) { then() })
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/command"
 	"github.com/veratown-bot/veratown/actors/internal/directory"
+	"github.com/veratown-bot/veratown/actors/internal/person"
 	"github.com/veratown-bot/veratown/actors/internal/roomedit"
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/actors/internal/store"
@@ -40,6 +41,8 @@ type Config struct {
 	Park func(error)
 	// Wardrobe changes members' outfits.
 	Wardrobe *wardrobe.Wardrobe
+	// People keeps what holds for a member in every room.
+	People *person.Registry
 	// Qualified reports whether members may be moved on this server.
 	Qualified *atomic.Bool
 	// Edits is the queue of all changes to the room's settings and map.

@@ -143,7 +143,7 @@ func (c *call) reply(text string) {
 
 func (c *call) finish(result feature.Result) {
 	if c.run == nil {
-		c.whisper(c.in.Render(result.Text()))
+		c.whisper(c.in.RenderFor(c.from, result.Text()))
 		return
 	}
 	o := outcome{words: result.Text()}
@@ -174,7 +174,7 @@ func (c *call) refuse(err error) {
 			c.in.sh.Record(coreevent.CommandRefused{Reason: o.Reason})
 		}
 		if c.run == nil {
-			c.whisper(c.in.Render(o.words))
+			c.whisper(c.in.RenderFor(c.from, o.words))
 		} else {
 			c.in.host.end(c.run, o)
 		}

@@ -181,7 +181,11 @@ func (h *core) answerOf(r *run, repeated bool) any {
 	if o.Reason == "" {
 		return Result{ID: r.id, Done: true, Repeated: repeated, Text: text, Value: o.Value}
 	}
-	refusal := &feature.Refusal{Reason: o.Reason, Text: text, Details: map[string]any{}}
+	refusal := &feature.Refusal{Reason: o.Reason}
+	if !o.words.IsZero() { // a feature may pass it on to a member, in their language
+		refusal, _ = errors.AsType[*feature.Refusal](feature.Refuse(o.Reason, "%s", o.words))
+	}
+	refusal.Text, refusal.Details = text, map[string]any{}
 	maps.Copy(refusal.Details, o.Details)
 	if r.id != "" && r.by != "" {
 		refusal.Details["command"] = r.id

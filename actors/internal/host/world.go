@@ -141,7 +141,7 @@ func (h *core) showHistory(ctx feature.Context, _ feature.Caller, args struct {
 		lines = append(lines, line)
 	}
 	name := strings.TrimSpace(kind.Name() + " " + fmt.Sprintf("%.60s", feature.Plain(args.Key)))
-	all.text, err = args.Of("Changes of "+name+", newest first", lines, historyPage, "I know of no change of "+name+".")
+	all.text, err = args.Of(feature.Textf("Changes of %s, newest first", name), lines, historyPage, feature.Textf("I know of no change of %s.", name))
 	return all, err
 }
 

@@ -1,9 +1,10 @@
 // Package person is the one actor of a town that keeps what holds for a member
-// in every room: whether the bot may change their outfit, and what it has put
-// on them.
+// in every room: their language, whether the bot may change their outfit, and
+// what it has put on them.
 package person
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -45,10 +46,23 @@ type (
 	}
 	// Unmarked records that what a mark stands for is not worn.
 	Unmarked Marked
+	// LanguageChosen records the language in which a member reads. Without one, it is each room's.
+	LanguageChosen struct {
+		Member   bc.MemberNumber `json:"member"`
+		Language string          `json:"language,omitempty"`
+	}
 )
 
 // EventTypes returns a value of each event type of a person's stream.
-func EventTypes() []events.Data { return []events.Data{Allowed{}, Denied{}, Marked{}, Unmarked{}} }
+func EventTypes() []events.Data {
+	return []events.Data{Allowed{}, Denied{}, Marked{}, Unmarked{}, LanguageChosen{}}
+}
+
+func (LanguageChosen) EventType() string { return "language.chosen" }
+
+func (e LanguageChosen) Describe() string {
+	return e.Member.String() + " chose the language " + cmp.Or(e.Language, "of each room") + "."
+}
 
 func (Allowed) EventType() string  { return "outfit.allowed" }
 func (Denied) EventType() string   { return "outfit.denied" }
@@ -79,8 +93,9 @@ func (m Mark) name() string {
 
 // A Person is what the town knows of one member. Marks is never changed in place.
 type Person struct {
-	Allows bool   `json:"allows,omitempty"`
-	Marks  []Mark `json:"marks,omitempty"`
+	Allows   bool   `json:"allows,omitempty"`
+	Marks    []Mark `json:"marks,omitempty"`
+	Language string `json:"language,omitempty"`
 }
 
 // after returns p with d applied.
@@ -90,6 +105,8 @@ func (p Person) after(d events.Data) Person {
 		p.Allows = true
 	case Denied:
 		p.Allows = false
+	case LanguageChosen:
+		p.Language = d.Language
 	case Marked:
 		if !slices.Contains(p.Marks, d.Mark) {
 			p.Marks = slices.Concat(p.Marks[max(0, len(p.Marks)+1-maxMarks):], []Mark{d.Mark})
@@ -110,6 +127,8 @@ func subject(d events.Data) bc.MemberNumber {
 		return d.Member
 	case Unmarked:
 		return d.Member
+	case LanguageChosen:
+		return d.Member
 	}
 	return 0
 }
@@ -123,7 +142,7 @@ type State struct {
 func (s *State) Evolve(_ events.Event, d events.Data) {
 	n := subject(d)
 	p := s.People[n].after(d)
-	if !p.Allows && len(p.Marks) == 0 {
+	if !p.Allows && len(p.Marks) == 0 && p.Language == "" {
 		delete(s.People, n)
 		return
 	}
@@ -180,7 +199,7 @@ func (c *core) note(m note) {
 	n := subject(m.data)
 	was := c.state.People[n]
 	now := was.after(m.data)
-	news := now.Allows != was.Allows || !slices.Equal(now.Marks, was.Marks)
+	news := now.Allows != was.Allows || now.Language != was.Language || !slices.Equal(now.Marks, was.Marks)
 	if news {
 		c.sh.RecordShared(Stream+"/"+strconv.Itoa(int(n)), m.data)
 		c.publish(n, now)

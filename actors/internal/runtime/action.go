@@ -64,6 +64,9 @@ type (
 
 // Do starts an action, and later calls then, which may be nil, with its outcome.
 func (s *Scope) Do(a feature.Action, then func(feature.Outcome)) *Ticket {
+	if a.ForRoom {
+		return s.DoIn(0, a, then)
+	}
 	return s.DoIn(a.Target, a, then)
 }
 
@@ -210,10 +213,25 @@ func (s *Scope) Whisper(to bc.MemberNumber, text string) {
 	}
 }
 
-// Render returns text with its members' names.
-func (s *Scope) Render(text feature.Text) string { return text.Render(s.Env.Names.Label) }
+// Render returns text in English, with its members' names.
+func (s *Scope) Render(text feature.Text) string {
+	return text.For(feature.Reader{Name: s.Env.Names.Label})
+}
+
+// Reader returns how member n reads, or for 0 the core's room.
+func (s *Scope) Reader(n bc.MemberNumber) feature.Reader {
+	var r feature.Reader
+	if s.Env.Reader != nil {
+		r = s.Env.Reader(coreevent.StreamRoom(s.stream), n)
+	}
+	r.Name = s.Env.Names.Label
+	return r
+}
+
+// RenderFor returns text as member n reads it.
+func (s *Scope) RenderFor(n bc.MemberNumber, text feature.Text) string { return text.For(s.Reader(n)) }
 
 // Tell is [Scope.Whisper] for a text that is made as by [feature.Textf].
 func (s *Scope) Tell(to bc.MemberNumber, format string, args ...any) {
-	s.Whisper(to, s.Render(feature.Textf(format, args...)))
+	s.Whisper(to, s.RenderFor(to, feature.Textf(format, args...)))
 }

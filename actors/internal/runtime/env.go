@@ -20,6 +20,8 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/internal/names"
 )
 
@@ -73,6 +75,8 @@ type Env struct {
 	Fail func(error)
 	// Names are those that members were last seen with.
 	Names *names.Book
+	// Reader, if set, says how member n reads in the room with that key, or else in the room that they are in.
+	Reader func(room string, n bc.MemberNumber) feature.Reader
 	// LogDown is set while the writer can't write.
 	LogDown atomic.Bool
 	// LogReturns counts the outages of the log that have ended.

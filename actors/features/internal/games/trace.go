@@ -52,6 +52,6 @@ func (f *games) trace(ctx feature.Context, _ feature.Caller, args struct {
 	for _, l := range slices.Backward(t.Lines) {
 		lines = append(lines, feature.Textf("%s, %s: %.300s", feature.When(l.At, ctx.Now()), l.From, feature.Plain(l.Text)))
 	}
-	t.text, err = args.Of("Trace of "+args.Game.Key+", newest first", lines, 10, "It has logged nothing since I started.")
+	t.text, err = args.Of(feature.Textf("Trace of %s, newest first", args.Game.Key), lines, 10, feature.Textf("It has logged nothing since I started."))
 	return t, err
 }

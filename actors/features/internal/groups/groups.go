@@ -103,7 +103,7 @@ func list(ctx feature.Context) (all listing, err error) {
 	for g := range feature.All[world.Group](ctx.Definitions()) {
 		all.Groups, lines = append(all.Groups, g), append(lines, feature.Textf("%s", g))
 	}
-	all.text, err = feature.Page{}.Of("Groups", lines, pageSize, "There are no groups yet. Try !door group staff add @1234")
+	all.text, err = feature.Page{}.Of(feature.Textf("Groups"), lines, pageSize, feature.Textf("There are no groups yet. Try !door group staff add @1234"))
 	if len(lines) > pageSize {
 		all.text = all.text.Add("\n!group list 2 shows more.")
 	}

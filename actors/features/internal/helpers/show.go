@@ -23,7 +23,7 @@ func list(ctx feature.Context, _ feature.Caller, page feature.Page) (l listing, 
 	for _, h := range l.Helpers {
 		lines = append(lines, overview(h))
 	}
-	l.text, err = page.Of("Helpers", lines, pageSize, "")
+	l.text, err = page.Of(feature.Textf("Helpers"), lines, pageSize, feature.Text{})
 	return l, err
 }
 
@@ -50,7 +50,7 @@ func show(ctx feature.Context, _ feature.Caller, args struct {
 	if lines == nil {
 		lines = append(lines, feature.Textf("It has had no tasks."))
 	}
-	text, err := args.Of("Helper "+ctx.Render(whereabouts(h)), lines, pageSize, "")
+	text, err := args.Of(feature.Textf("Helper %s", whereabouts(h)), lines, pageSize, feature.Text{})
 	return shown{h, text}, err
 }
 

@@ -105,7 +105,7 @@ func (k *keeper) list(ctx feature.Context, _ feature.Caller, page feature.Page) 
 		all.Items = append(all.Items, listed{r.Name, r.At, r.Backup})
 		lines = append(lines, feature.Textf("%s: %s", r.Name, feature.When(r.At, ctx.Now())))
 	}
-	all.text, err = page.Of("Map revisions", lines, pageSize, "There are no revisions yet. Try !map save")
+	all.text, err = page.Of(feature.Textf("Map revisions"), lines, pageSize, feature.Textf("There are no revisions yet. Try !map save"))
 	return all, err
 }
 

@@ -132,6 +132,6 @@ func show(ctx feature.Context, _ feature.Caller, args struct {
 		set.Pieces[i], _ = p.Open(ctx.Open) // a piece's line says if it stays sealed
 		lines[i] = feature.Textf("%d. %s", i+1, set.Pieces[i])
 	}
-	text, err := args.Of("Item set "+set.String(), lines, pageSize, "")
+	text, err := args.Of(feature.Textf("Item set %s", set), lines, pageSize, feature.Text{})
 	return shown{set, set.Revision, text.Add("%s", feature.Warnings(ctx.Definitions(), args.Set))}, err
 }

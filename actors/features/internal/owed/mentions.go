@@ -11,7 +11,7 @@ import (
 // differs from the same text with "@" in place of each member's "#".
 func mentions(text feature.Text) (offsets []int) {
 	plain := text.String()
-	marked := text.Render(func(n bc.MemberNumber) string { return fmt.Sprintf("@%d", n) })
+	marked := text.For(feature.Reader{Name: func(n bc.MemberNumber) string { return fmt.Sprintf("@%d", n) }})
 	for i := range len(plain) {
 		if plain[i] != marked[i] {
 			offsets = append(offsets, i)

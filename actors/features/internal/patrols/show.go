@@ -76,7 +76,7 @@ func (p *patrols) overview(ctx feature.Context) (r report, err error) {
 	for def := range feature.All[Patrol](ctx.Definitions()) {
 		lines = append(lines, p.describe(ctx, "list", def))
 	}
-	r.text, err = feature.Page{}.Of("Patrols", lines, maxPatrols, "This room has no patrols. !help patrols shows how to add one.")
+	r.text, err = feature.Page{}.Of(feature.Textf("Patrols"), lines, maxPatrols, feature.Textf("This room has no patrols. !help patrols shows how to add one."))
 	return r, err
 }
 

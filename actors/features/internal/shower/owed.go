@@ -82,6 +82,6 @@ func (s *shower) listOwed(_ feature.Context, _ feature.Caller, page feature.Page
 		all = append(all, d)
 		lines = append(lines, feature.Textf("%s: %d since %s, of which %d wait to be asked for", n, d.Garments, d.Since.Format(time.DateOnly), d.Shelved))
 	}
-	text, err := page.Of("Garments owed", lines, pageSize, "Nobody is owed clothes.")
+	text, err := page.Of(feature.Textf("Garments owed"), lines, pageSize, feature.Textf("Nobody is owed clothes."))
 	return debts{all, text}, err
 }

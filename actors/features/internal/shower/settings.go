@@ -162,6 +162,6 @@ func listSongs(ctx feature.Context, _ feature.Caller, page feature.Page) (songPa
 	for i, song := range songs {
 		lines[i] = feature.Textf("%d. %s", i+1, song)
 	}
-	text, err := page.Of("Songs", lines, pageSize, "There are no songs.")
+	text, err := page.Of(feature.Textf("Songs"), lines, pageSize, feature.Textf("There are no songs."))
 	return songPage{songs, text}, err
 }

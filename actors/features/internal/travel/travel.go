@@ -210,7 +210,7 @@ func (t *travel) list(ctx feature.Context, by feature.Caller, page feature.Page,
 			_, revision := ctx.Definitions().Find(d.Kind(), d.Key)
 			all.Items, lines = append(all.Items, feature.Stored{Definition: d, Revision: revision}), append(lines, feature.Textf("%s", line(d)))
 		}
-		text, err := page.Of("Destinations", lines, pageSize, errNone.Error())
+		text, err := page.Of(feature.Textf("Destinations"), lines, pageSize, feature.Textf("%v", errNone))
 		all.text = feature.Lines(text, footer)
 		done(all, err)
 	}

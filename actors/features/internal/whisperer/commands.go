@@ -166,6 +166,6 @@ func (w *whisperer) listBarred(_ feature.Context, _ feature.Caller, p feature.Pa
 	for _, n := range w.game.Barred {
 		lines = append(lines, feature.Textf("%s", n))
 	}
-	page, err := p.Of("Barred from the whisperer", lines, 50, "Nobody is barred from the whisperer.")
+	page, err := p.Of(feature.Textf("Barred from the whisperer"), lines, 50, feature.Textf("Nobody is barred from the whisperer."))
 	return barredList{append([]bc.MemberNumber{}, w.game.Barred...), page}, err
 }
