@@ -29,6 +29,9 @@ type Command struct {
 	// Game is set in an offered command that belongs to the game with that key. Several games
 	// may offer one word, and the key before the word always says which is meant.
 	Game string
+	// Relevant, if set, says whether it has anything to work on for this caller here. If not,
+	// "!help" leaves it out. It can still be given.
+	Relevant func(Context, Caller) bool
 	// Traits are its other traits.
 	Traits Trait
 	// Parameters and Result describe a typed command's arguments, and are a value of its
