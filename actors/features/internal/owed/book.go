@@ -29,10 +29,12 @@ type Message struct {
 	// Number counts the messages of one feature in one room.
 	Number  int               `json:"number"`
 	Members []bc.MemberNumber `json:"members"`
-	// Text is in the bot's own words, and has members as bare numbers.
+	// Text is in English, and has members as bare numbers.
 	Text string `json:"text"`
-	// Mentions are the byte offsets in Text at which a member's number begins. Only
-	// those get a name on delivery, so a "#12" in a user's text stays as it is.
+	// Words is the same text in the form that is put into each reader's language.
+	Words feature.Text `json:"words,omitzero"`
+	// Mentions, in an older message that has no Words, are the byte offsets in Text at which a
+	// member's number begins. Only those get a name, so a "#12" in a user's text stays as it is.
 	Mentions []int     `json:"mentions,omitempty"`
 	At       time.Time `json:"at"`
 	// Private has it whispered to each. Otherwise, several members get it in the room's chat.

@@ -13,8 +13,6 @@ const (
 	// receiptTime is how long the server has to show that it took a message.
 	receiptTime = 20 * time.Second
 	retryPause  = 5 * time.Second
-
-	latePrefix = "In case you missed it: "
 )
 
 // A Courier delivers the messages of a [Book], for one instance of a feature.
@@ -33,13 +31,13 @@ func NewCourier(book *Book) *Courier {
 
 // Message returns the event that owes text to members, of whom there must be at
 // least one. Record it or attach it to a payment, and then call [Courier.Deliver].
-// The members that text mentions get their names when it is delivered.
+// The text is put into its readers' languages when it is delivered.
 func (c *Courier) Message(ctx feature.Context, text feature.Text, members ...bc.MemberNumber) Message {
 	c.last = max(c.last, c.book.Last) + 1
 	c.fresh[c.last] = true
 	return Message{
 		Number: c.last, Members: slices.Compact(slices.Sorted(slices.Values(members))),
-		Text: text.String(), Mentions: mentions(text), At: ctx.Now().UTC(),
+		Text: text.String(), Words: text, At: ctx.Now().UTC(),
 	}
 }
 
@@ -56,17 +54,17 @@ func (c *Courier) Deliver(ctx feature.Context) {
 		if len(present) == 0 {
 			continue
 		}
-		text := ctx.Render(m.words())
+		text := m.words()
 		if !fresh {
-			text = latePrefix + text
+			text = feature.Textf("In case you missed it: %s", text)
 		}
 		if !m.Private && (len(present) > 1 || fresh && len(m.Members) > 1) {
-			c.send(ctx, Delivered{m.Number, present}, feature.Message{Type: bc.Chat, To: feature.Everyone, Text: text})
+			c.send(ctx, Delivered{m.Number, present}, feature.Message{Type: bc.Chat, To: feature.Everyone, Words: text})
 			continue
 		}
 		var whispers []feature.Message
 		for _, n := range present {
-			whispers = append(whispers, feature.Message{Type: bc.Whisper, To: n, Text: text})
+			whispers = append(whispers, feature.Message{Type: bc.Whisper, To: n, Words: text})
 		}
 		c.send(ctx, Delivered{m.Number, present}, whispers...)
 	}

@@ -7,21 +7,11 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 )
 
-// mentions returns the offsets of the members in text.String(). They are where that
-// differs from the same text with "@" in place of each member's "#".
-func mentions(text feature.Text) (offsets []int) {
-	plain := text.String()
-	marked := text.For(feature.Reader{Name: func(n bc.MemberNumber) string { return fmt.Sprintf("@%d", n) }})
-	for i := range len(plain) {
-		if plain[i] != marked[i] {
-			offsets = append(offsets, i)
-		}
-	}
-	return offsets
-}
-
-// words turns the message back into the Text that it was made from.
+// words returns what to tell. An older message is turned back into a Text, which stays English.
 func (e Message) words() (text feature.Text) {
+	if !e.Words.IsZero() {
+		return e.Words
+	}
 	from := 0
 	for _, at := range e.Mentions {
 		if at < from || at > len(e.Text) {
