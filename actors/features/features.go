@@ -31,6 +31,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/features/internal/travel"
 	"github.com/veratown-bot/veratown/actors/features/internal/upkeep"
 	"github.com/veratown-bot/veratown/actors/features/internal/variables"
+	"github.com/veratown-bot/veratown/actors/features/internal/voice"
 	"github.com/veratown-bot/veratown/actors/features/internal/whisperer"
 	"github.com/veratown-bot/veratown/actors/script"
 )
@@ -44,6 +45,7 @@ func All(engine script.Engine) []func() feature.Feature {
 		audit.New,
 		credits.New,
 		motd.New,
+		voice.New,
 		friends.New,
 		comms.New,
 		narration.New,
