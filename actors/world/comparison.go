@@ -57,10 +57,8 @@ func (c Condition) comparisonText() string {
 func checkComparison(c Condition, in feature.Definitions) error {
 	switch v, ok := variableOf(in, c.name); {
 	case !ok:
-		hint := didYouMean(c.name, slices.Concat(keysOf(in, "variable"), conditionWords()))
-		if hint == "" {
-			hint = " !help conditions lists what there is, and !var define makes a variable."
-		}
+		hint := didYouMean(c.name, slices.Concat(keysOf(in, "variable"), conditionWords()),
+			feature.Textf(" !help conditions lists what there is, and !var define makes a variable."))
 		return feature.Refuse("unknown_variable", "%s is no condition, and no variable has that key.%s", feature.Quote(c.name), hint)
 	case v.Type == "number" && c.fits&fitsNumber == 0:
 		return feature.Mistakef("Variable %s is a number. Compare it with a whole one, like %[1]s>=3.", v.Key)

@@ -58,10 +58,8 @@ func parseAffirmed(text string) (Condition, error) {
 		if c, ok := parseComparison(text); ok {
 			return c, nil
 		}
-		hint := didYouMean(word, conditionWords())
-		if hint == "" {
-			hint = " There are: " + strings.Join(conditionWords(), ", ") + `, and variables, as in finds<3 or motto="be kind".`
-		}
+		hint := didYouMean(word, conditionWords(),
+			feature.Textf(` There are: %s, and variables, as in finds<3 or motto="be kind".`, strings.Join(conditionWords(), ", ")))
 		return Condition{}, feature.Mistakef("%s is no condition.%s", feature.Quote(text), hint)
 	}
 	if m := roomForm.FindStringSubmatch(text); m != nil && strings.EqualFold(m[1], word) {
@@ -69,7 +67,7 @@ func parseAffirmed(text string) (Condition, error) {
 	}
 	m := form.FindStringSubmatch(text)
 	if m == nil || !k.name.allows(m[2]) || !k.detail.allows(m[3]) || !k.relation.allows(m[4]) || !isName(m[2]) || !isName(m[3]) {
-		return Condition{}, feature.Mistakef("I can't read the condition %s. Write it like %s.", feature.Quote(text), k.usage)
+		return Condition{}, feature.Mistakef("I can't read the condition %s. Write it like %s.", feature.Quote(text), k.examples())
 	}
 	c := Condition{kind: k, name: m[2], detail: m[3], relation: m[4]}
 	var err error

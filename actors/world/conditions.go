@@ -26,13 +26,19 @@ func (a Conditions) Validate() error {
 	return nil
 }
 
-// String joins the text forms with "and".
-func (a Conditions) String() string {
-	texts := make([]string, len(a))
+func (a Conditions) String() string { return a.Text().String() }
+
+// Text joins the text forms with "and".
+func (a Conditions) Text() feature.Text {
+	var all feature.Text
 	for i, c := range a {
-		texts[i] = c.String()
+		if i == 0 {
+			all = feature.Textf("%s", c)
+		} else {
+			all = feature.Textf("%s and %s", all, c)
+		}
 	}
-	return strings.Join(texts, " and ")
+	return all
 }
 
 // References returns the groups, locations, doors and variables that a asks about.

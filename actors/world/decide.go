@@ -24,7 +24,12 @@ const (
 	Yes
 )
 
-func (r Answer) String() string { return [...]string{"unknown", "no", "yes"}[r] }
+func (r Answer) String() string { return r.Text().String() }
+
+// Text returns the answer's word.
+func (r Answer) Text() feature.Text {
+	return [...]feature.Text{feature.Textf("unknown"), feature.Textf("no"), feature.Textf("yes")}[r]
+}
 
 func answerOf(holds bool) Answer {
 	if holds {
@@ -114,7 +119,7 @@ func inLocation(c Condition, s Subject) Answer {
 func readMapKey(c *Condition) error {
 	var key grid.Keys
 	if err := key.UnmarshalText([]byte(c.name)); err != nil {
-		hint := didYouMean(c.name, []string{grid.Bronze.String(), grid.Silver.String(), grid.Gold.String()})
+		hint := didYouMean(c.name, []string{grid.Bronze.String(), grid.Silver.String(), grid.Gold.String()}, feature.Text{})
 		return feature.Mistakef("Bad condition: %v.%s", err, hint)
 	}
 	c.name, c.number = key.String(), int64(key)

@@ -2,7 +2,6 @@ package world
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
@@ -131,10 +130,9 @@ func (d Door) References() (all []feature.Reference) {
 	return all
 }
 
-func (d Door) String() string {
-	line := fmt.Sprintf("%s at %s", d.Key, d.At())
-	if d.Disabled {
-		line += ", disabled"
-	}
-	return line
+func (d Door) String() string { return d.Text().String() }
+
+// Text describes it in one line.
+func (d Door) Text() feature.Text {
+	return withState(feature.Textf("%s at %s", d.Key, d.At()), d.Disabled)
 }

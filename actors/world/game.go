@@ -1,7 +1,6 @@
 package world
 
 import (
-	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -45,12 +44,11 @@ type Game struct {
 
 func (Game) Kind() string { return "game" }
 
-func (g Game) String() string {
-	line := g.Key + " " + feature.Quote(g.Name) + " " + g.Version
-	if g.Disabled {
-		line += ", disabled"
-	}
-	return line
+func (g Game) String() string { return g.Text().String() }
+
+// Text describes it in one line.
+func (g Game) Text() feature.Text {
+	return withState(feature.Textf("%s %s %s", g.Key, feature.Quote(g.Name), g.Version), g.Disabled)
 }
 
 // Allows reports whether the game, and each of its rules, may give the command with that name.
@@ -98,8 +96,8 @@ func (g Game) Resolve(kind, key string) (string, error) {
 			keys = append(keys, input.Key)
 		}
 	}
-	hint := cmp.Or(didYouMean(key, keys), " It knows only its own, and those that its inputs name.")
-	return "", feature.Refuse("unknown_"+kind, "The game has no %s %s.%s", kind, feature.Quote(key), hint)
+	hint := didYouMean(key, keys, feature.Textf(" It knows only its own, and those that its inputs name."))
+	return "", feature.Refuse("unknown_"+kind, "The game has no %s %s.%s", nounOf(kind), feature.Quote(key), hint)
 }
 
 // partKeys returns the game's own keys of a kind that steps and conditions can name.

@@ -29,7 +29,7 @@ const (
 
 // faultAt says where in a definition err is, by a path such as "inputs/2". A path that err has is kept within that.
 func faultAt(path string, err error) error {
-	placed := &feature.Refusal{Reason: feature.Mistake, Text: err.Error()}
+	placed, _ := errors.AsType[*feature.Refusal](feature.Mistakef("%v", err))
 	if refusal, ok := errors.AsType[*feature.Refusal](err); ok {
 		placed.Reason = refusal.Reason
 		if inner, _ := refusal.Details["path"].(string); inner != "" {
@@ -147,22 +147,25 @@ func (g Game) validateText(key, language, original string) error {
 		return feature.Mistakef("%s is no key for a text. A key is one word of up to 40 letters, digits, dots, dashes and underscores.", feature.Quote(key))
 	case utf8.RuneCountInString(text) > maxValueText:
 		return feature.Mistakef("Text %s has over %d characters in %s.", key, maxValueText, language)
-	case has != want:
+	case has.String() != want.String():
 		return feature.Mistakef("Text %s has %.200s in %s, but %.200s in %s. Each language needs the same.", key, has, language, want, original)
 	}
 	return nil
 }
 
-func blanksOf(text string) string {
+func blanksOf(text string) feature.Text {
 	found := slices.DeleteFunc(textBlank.FindAllString(text, -1), func(s string) bool { return s == "{{" })
+	if len(found) == 0 {
+		return feature.Textf("no placeholder")
+	}
 	slices.Sort(found)
-	return cmp.Or(strings.Join(slices.Compact(found), " "), "no placeholder")
+	return feature.Textf("%s", strings.Join(slices.Compact(found), " "))
 }
 
 // CheckNew refuses a key that is a word of chat already, since it comes before the game's own commands.
 // A command or an alias that comes later leaves an installed game working.
 func (g Game) CheckNew(in feature.Definitions) error {
-	if owner := WordOwner(in, g.Key); owner != "" {
+	if owner := WordOwner(in, g.Key); !owner.IsZero() {
 		return faultAt("key", feature.Refuse("key_taken", "!%s is %s, so the game needs another key.", g.Key, owner))
 	}
 	return nil
@@ -188,16 +191,16 @@ func (g Game) checkRights(in feature.Definitions) error {
 		if slices.Contains(steps, name) {
 			continue
 		}
-		hint := didYouMean(name, steps)
+		hint := feature.Textf(" !help steps lists those that it can.")
 		word, _, _ := strings.Cut(name, " ")
 		if alike := slices.DeleteFunc(slices.Clone(steps), func(s string) bool { return !strings.HasPrefix(s, word+" ") }); len(alike) > 0 {
-			hint = cmp.Or(hint, " There are: "+strings.Join(alike, ", ")+".")
+			hint = thereAre(alike)
 		}
-		what := feature.Quote(name) + " is no command"
+		what := feature.Textf("%s is no command", feature.Quote(name))
 		if slices.Contains(others, name) {
-			what = "No game can give !" + name
+			what = feature.Textf("No game can give !%s", name)
 		}
-		return faultAt("may/"+strconv.Itoa(i), feature.Refuse("not_scriptable", "%s, so may can't list it.%s", what, cmp.Or(hint, " !help steps lists those that it can.")))
+		return faultAt("may/"+strconv.Itoa(i), feature.Refuse("not_scriptable", "%s, so may can't list it.%s", what, didYouMean(name, steps, hint)))
 	}
 	return nil
 }

@@ -63,7 +63,7 @@ func (in Input) parse(typed Value) (Value, error) {
 		if key := strings.TrimPrefix(word, "key:"); typing.IsKey(key) {
 			return Value(key), nil
 		}
-		return typed, feature.Mistakef("Input %s is the key of one of the room's %ss, not %s.", in.Key, in.Type, feature.Quote(text))
+		return typed, feature.Mistakef("Input %s is the key of one of the room's %ss, not %s.", in.Key, nounOf(in.Type), feature.Quote(text))
 	}
 }
 
@@ -139,7 +139,7 @@ func (g Game) validateInput(in Input, earlier []string) error {
 	case strings.EqualFold(in.Key, "member") || strings.EqualFold(in.Key, "text"):
 		return feature.Mistakef("{%s} means something else in a rule, so an input needs another key.", in.Key)
 	case slices.Contains(g.partKeys(rival), in.Key):
-		return feature.Mistakef("The game has both an input and a %s with the key %s. Give one of them another.", rival, in.Key)
+		return feature.Mistakef("The game has both an input and a %s with the key %s. Give one of them another.", nounOf(rival), in.Key)
 	case in.Default == "" && !set:
 		return feature.Refuse("input_missing", "Input %s has no value. Give it one with --set %[1]s=<%s>.%s", in.Key, in.Type, strings.TrimRight(" "+in.Help, " "))
 	case in.Default == "":
@@ -164,7 +164,7 @@ func (g Game) checkInputs(in feature.Definitions) error {
 		key := g.Value(input)
 		if found, _ := in.Find(input.Type, key); found == nil && input.IsKey() {
 			return faultAt("inputs/"+strconv.Itoa(i), feature.Refuse("unknown_"+input.Type, "The room has no %s %s for input %s.%s Choose one with --set %[3]s=<key>.",
-				input.Type, feature.Quote(key), input.Key, didYouMean(key, keysOf(in, input.Type))))
+				nounOf(input.Type), feature.Quote(key), input.Key, didYouMean(key, keysOf(in, input.Type), feature.Text{})))
 		}
 	}
 	return nil

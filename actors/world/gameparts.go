@@ -62,7 +62,7 @@ func addParts[T any](p *parts, section string, list []T, place func(T) (feature.
 		}
 		key := feature.Save(d).Key
 		if listed[key] {
-			p.err = faultAt(path, feature.Mistakef("The %s %s is listed twice. Keep one of the two.", d.Kind(), key))
+			p.err = faultAt(path, feature.Mistakef("The %s %s is listed twice. Keep one of the two.", nounOf(d.Kind()), key))
 		}
 		listed[key], p.all = true, append(p.all, Part{path, d})
 	}

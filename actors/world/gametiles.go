@@ -2,7 +2,6 @@ package world
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"unicode"
 
@@ -137,7 +136,7 @@ func (d Door) checkUncovered(in feature.Definitions) error {
 }
 
 // fit returns a space and a sentence that names the nearest shift at which the game's tiles are free.
-func (g Game) fit(in feature.Definitions) string {
+func (g Game) fit(in feature.Definitions) feature.Text {
 	var taken, doors grid.Region
 	for _, other := range g.rivals(in) {
 		for p := range other.footprint().wanted.All() {
@@ -162,8 +161,8 @@ func (g Game) fit(in feature.Definitions) string {
 		}
 		_, shared := firstIn(own.wanted, Offset(by), taken)
 		if _, covers := firstIn(own.built, Offset(by), doors); !shared && !covers {
-			return fmt.Sprintf(" Game %s would fit with --at %s.", g.Key, by)
+			return feature.Textf(" Game %s would fit with --at %s.", g.Key, by)
 		}
 	}
-	return " The map has no space that is free for game " + g.Key + "."
+	return feature.Textf(" The map has no space that is free for game %s.", g.Key)
 }

@@ -1,7 +1,6 @@
 package world
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/veratown-bot/veratown/actors/feature"
@@ -18,11 +17,11 @@ type Group struct {
 
 func (Group) Kind() string { return "group" }
 
-func (g Group) String() string {
-	if len(g.Members) == 1 {
-		return g.Key + " with 1 member"
-	}
-	return fmt.Sprintf("%s with %d members", g.Key, len(g.Members))
+func (g Group) String() string { return g.Text().String() }
+
+// Text describes it in one line.
+func (g Group) Text() feature.Text {
+	return feature.Textf("%s with %s", g.Key, feature.Count(len(g.Members), "%d member", "%d members"))
 }
 
 // Tidy sorts the members, and lists each once.

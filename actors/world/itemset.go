@@ -1,7 +1,6 @@
 package world
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -23,15 +22,11 @@ type ItemSet struct {
 
 func (ItemSet) Kind() string { return "itemset" }
 
-func (s ItemSet) String() string {
-	line := fmt.Sprintf("%s, revision %d, %d piece", s.Key, s.Revision, len(s.Pieces))
-	if len(s.Pieces) != 1 {
-		line += "s"
-	}
-	if s.Disabled {
-		line += ", disabled"
-	}
-	return line
+func (s ItemSet) String() string { return s.Text().String() }
+
+// Text describes it in one line.
+func (s ItemSet) Text() feature.Text {
+	return withState(feature.Textf("%s, revision %d, %s", s.Key, s.Revision, feature.Count(len(s.Pieces), "%d piece", "%d pieces")), s.Disabled)
 }
 
 func (s ItemSet) Validate() error {

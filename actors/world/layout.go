@@ -13,6 +13,7 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/internal/phrase"
 	"github.com/veratown-bot/veratown/internal/typing"
 )
 
@@ -34,7 +35,7 @@ func (o *Offset) UnmarshalText(text []byte) error {
 	x, errX := strconv.Atoi(strings.TrimSpace(first))
 	y, errY := strconv.Atoi(strings.TrimSpace(second))
 	if errX != nil || errY != nil || min(x, y) <= -grid.Size || max(x, y) >= grid.Size {
-		return fmt.Errorf("a shift is two whole numbers from -%d to %[1]d, such as 3,4, not %s", grid.Size-1, typing.Quote(string(text)))
+		return phrase.Errorf("a shift is two whole numbers from -%d to %[1]d, such as 3,4, not %s", grid.Size-1, typing.Quote(string(text)))
 	}
 	*o = Offset{x, y}
 	return nil

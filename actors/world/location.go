@@ -2,7 +2,6 @@ package world
 
 import (
 	"cmp"
-	"fmt"
 	"unicode/utf8"
 
 	"github.com/veratown-bot/veratown/actors/feature"
@@ -27,15 +26,15 @@ type Location struct {
 
 func (Location) Kind() string { return "location" }
 
-func (l Location) String() string {
-	line := fmt.Sprintf("%s %s at %s", l.Key, feature.Quote(l.Name), l.Region)
+func (l Location) String() string { return l.Text().String() }
+
+// Text describes it in one line.
+func (l Location) Text() feature.Text {
+	line := feature.Textf("%s %s at %s", l.Key, feature.Quote(l.Name), l.Region)
 	if l.Marks != 0 {
-		line += ", marked " + l.Marks.String()
+		line = line.Add(", marked %s", l.Marks)
 	}
-	if l.Disabled {
-		line += ", disabled"
-	}
-	return line
+	return withState(line, l.Disabled)
 }
 
 // Tidy names a location after its key, unless it has a name.

@@ -2,7 +2,6 @@ package world
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -11,8 +10,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc/appearance"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/phrase"
 	"github.com/veratown-bot/veratown/internal/typing"
 )
 
@@ -143,32 +144,32 @@ func (p Piece) seconds() int {
 func (p Piece) validate() error {
 	switch size := len(p.details()); {
 	case !hasForm(assetName, p.Group):
-		return fmt.Errorf("%s is no group, such as Hat", typing.Quote(p.Group))
+		return phrase.Errorf("%s is no group, such as Hat", typing.Quote(p.Group))
 	case p.Remove && (p.Asset != "" || p.Lock != "" || len(p.Colors)+len(p.Options)+size > 0 || p.Priority != nil):
-		return errors.New("a piece with remove has only a group")
+		return phrase.Errorf("a piece with remove has only a group")
 	case !p.Remove && !hasForm(assetName, p.Asset):
-		return fmt.Errorf("%s is no asset, such as Beret1", typing.Quote(p.Asset))
+		return phrase.Errorf("%s is no asset, such as Beret1", typing.Quote(p.Asset))
 	case p.Lock != "" && !hasForm(assetName, p.Lock):
-		return fmt.Errorf("%s is no lock, such as TimerPadlock", typing.Quote(p.Lock))
+		return phrase.Errorf("%s is no lock, such as TimerPadlock", typing.Quote(p.Lock))
 	case p.Lock == "" && (p.Timer != "" || p.RemoveOnExpiry):
-		return errors.New("timer and remove_on_expiry need a lock")
+		return phrase.Errorf("timer and remove_on_expiry need a lock")
 	case p.Timer != "" && p.seconds() <= 0:
-		return fmt.Errorf("%s is no timer, such as 90s or 5m", typing.Quote(p.Timer))
+		return phrase.Errorf("%s is no timer, such as 90s or 5m", typing.Quote(p.Timer))
 	case len(p.Colors) > maxPieceValues || len(p.Options) > maxPieceValues:
-		return fmt.Errorf("a piece has at most %d colours and %[1]d options", maxPieceValues)
+		return phrase.Errorf("a piece has at most %d colours and %[1]d options", maxPieceValues)
 	case p.Priority != nil && !isPriority(p.Priority):
-		return errors.New("a priority is a number, or a number for each layer's name")
+		return phrase.Errorf("a priority is a number, or a number for each layer's name")
 	case size > maxDetailBytes:
-		return fmt.Errorf("the text, craft and properties of %s take %d bytes, and may take %d", p.Group, size, maxDetailBytes)
+		return phrase.Errorf("the text, craft and properties of %s take %d bytes, and may take %d", p.Group, size, maxDetailBytes)
 	}
 	for _, c := range p.Colors {
 		if !colorName.MatchString(c) {
-			return fmt.Errorf("%s is no colour, such as #336699 or Default", typing.Quote(c))
+			return phrase.Errorf("%s is no colour, such as #336699 or Default", typing.Quote(c))
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(p.Options)) {
 		if !hasForm(assetName, key) || !hasForm(optionName, p.Options[key]) {
-			return fmt.Errorf("option %s needs a plain key, and a name or an index", typing.Quote(key))
+			return phrase.Errorf("option %s needs a plain key, and a name or an index", typing.Quote(key))
 		}
 	}
 	return nil
@@ -178,13 +179,13 @@ func (p Piece) validate() error {
 func (p Piece) check(facts *appearance.Facts) error {
 	c, check := facts.Resolve(p.Change())
 	if !check.OK() {
-		return errors.New(check.String())
+		return phrase.Errorf("%s", check)
 	}
 	if c.Lock != nil && c.Lock.NeedsSecret() {
-		return fmt.Errorf("a %s needs a password or a combination, which an item set can't hold", c.Lock.Type)
+		return phrase.Errorf("a %s needs a password or a combination, which an item set can't hold", c.Lock.Type)
 	}
 	if group, _ := facts.Group(c.Group); group.Required && p.Remove {
-		return fmt.Errorf("%s can't be empty", group.Name)
+		return phrase.Errorf("%s can't be empty", group.Name)
 	}
 	return nil
 }
@@ -209,10 +210,12 @@ func isPriority(v any) bool {
 	return len(layers) <= maxPieceValues
 }
 
-// String describes p in one line.
-func (p Piece) String() string {
+func (p Piece) String() string { return p.Line().String() }
+
+// Line describes p in one line.
+func (p Piece) Line() feature.Text {
 	if p.Remove {
-		return p.Group + " empty"
+		return feature.Textf("%s empty", p.Group)
 	}
 	words := []string{p.Group, p.Asset}
 	if len(p.Colors) > 0 {
@@ -234,9 +237,6 @@ func (p Piece) String() string {
 		priority, _ := json.Marshal(p.Priority) // it was read from JSON
 		words = append(words, "priority:"+string(priority))
 	}
-	if p.Sealed != nil {
-		words = append(words, "with sealed details")
-	}
 	for _, field := range slices.Sorted(maps.Keys(p.Text)) {
 		words = append(words, typing.Plain(field)+":"+typing.Quote(p.Text[field]))
 	}
@@ -247,5 +247,8 @@ func (p Piece) String() string {
 	if len(p.Properties) > 0 {
 		words = append(words, fmt.Sprintf("properties:%d", len(p.Properties)))
 	}
-	return strings.Join(words, " ")
+	if p.Sealed != nil {
+		return feature.Textf("%s with sealed details", strings.Join(words, " "))
+	}
+	return feature.Textf("%s", strings.Join(words, " "))
 }

@@ -95,7 +95,7 @@ func locationOf(in feature.Definitions, key string) (Location, bool) {
 
 func checkLocation(c Condition, in feature.Definitions) error {
 	if _, exists := locationOf(in, c.name); !exists {
-		return feature.Refuse("unknown_location", "Not found: no location has the key %s.%s", feature.Quote(c.name), didYouMean(c.name, keysOf(in, "location")))
+		return feature.Refuse("unknown_location", "Not found: no location has the key %s.%s", feature.Quote(c.name), didYouMean(c.name, keysOf(in, "location"), feature.Text{}))
 	}
 	return nil
 }

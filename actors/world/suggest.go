@@ -1,24 +1,30 @@
 package world
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/internal/typing"
 )
 
-// didYouMean returns a space and a question that names the choice for which word is a slip, or "".
-func didYouMean(word string, choices []string) string {
+// didYouMean returns a space and a question that names the choice for which word is a slip, or else otherwise.
+func didYouMean(word string, choices []string, otherwise feature.Text) feature.Text {
 	if meant := typing.Closest(word, choices); meant != "" {
-		return " Did you mean " + meant + "?"
+		return feature.Textf(" Did you mean %s?", meant)
 	}
-	return ""
+	return otherwise
 }
 
 // hintAmong is didYouMean, but lists the choices if word is like none.
-func hintAmong(word string, choices []string) string {
-	return cmp.Or(didYouMean(word, choices), " There are: "+cmp.Or(strings.Join(choices, ", "), "none")+".")
+func hintAmong(word string, choices []string) feature.Text {
+	if len(choices) == 0 {
+		return feature.Textf(" There are: none.")
+	}
+	return didYouMean(word, choices, thereAre(choices))
+}
+
+func thereAre(choices []string) feature.Text {
+	return feature.Textf(" There are: %s.", strings.Join(choices, ", "))
 }
 
 // keysOf returns the keys of a kind, as whoever sees in would write them.

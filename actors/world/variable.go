@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/internal/phrase"
 	"github.com/veratown-bot/veratown/internal/typing"
 )
 
@@ -38,7 +39,7 @@ func (v *Value) UnmarshalJSON(data []byte) error {
 	case '"', 'n':
 		return json.Unmarshal(data, (*string)(v))
 	case '[', '{':
-		return errors.New("a variable's value is a number, a text, or yes or no")
+		return phrase.Errorf("a variable's value is a number, a text, or yes or no")
 	}
 	*v = Value(data)
 	return nil
@@ -46,13 +47,16 @@ func (v *Value) UnmarshalJSON(data []byte) error {
 
 func (Variable) Kind() string { return "variable" }
 
-func (v Variable) String() string {
-	line := v.Key + ": a " + v.Type + " for each member"
+func (v Variable) String() string { return v.Text().String() }
+
+// Text describes it in one line.
+func (v Variable) Text() feature.Text {
+	line := feature.Textf("%s: a %s for each member", v.Key, nounOf(v.Type))
 	if v.Per == "room" {
-		line = v.Key + ": a " + v.Type + " for the room"
+		line = feature.Textf("%s: a %s for the room", v.Key, nounOf(v.Type))
 	}
 	if v.Start != "" {
-		line += ", at first " + feature.Quote(string(v.Start))
+		line = line.Add(", at first %s", feature.Quote(string(v.Start)))
 	}
 	return line
 }
@@ -151,10 +155,10 @@ func FindVariable(in feature.Definitions, key string) (Variable, error) {
 	if v, ok := found.(Variable); ok {
 		return v, nil
 	}
-	hint := " !var define makes one."
+	hint := feature.Textf(" !var define makes one.")
 	if feature.SeenBy(in) != "" {
-		hint = " A game knows only its own."
+		hint = feature.Textf(" A game knows only its own.")
 	}
-	hint = cmp.Or(didYouMean(key, keysOf(in, "variable")), hint)
+	hint = didYouMean(key, keysOf(in, "variable"), hint)
 	return Variable{}, feature.Refuse("unknown_variable", "Not found: no variable has the key %s.%s", feature.Quote(key), hint)
 }

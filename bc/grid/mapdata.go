@@ -3,12 +3,12 @@ package grid
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"unicode/utf16"
+
+	"github.com/veratown-bot/veratown/internal/phrase"
 )
 
 // ParseMapData reads the MapData of a room's settings. It fails unless raw is a
@@ -18,18 +18,18 @@ import (
 func ParseMapData(raw json.RawMessage) (*Map, error) {
 	var compact bytes.Buffer
 	if err := json.Compact(&compact, raw); err != nil {
-		return nil, fmt.Errorf("map data is not valid JSON: %w", err)
+		return nil, phrase.Errorf("map data is not valid JSON: %w", err)
 	}
 	m := new(Map)
 	if m.rest = fields(compact.Bytes()); m.rest == nil {
-		return nil, errors.New("map data is not a JSON object")
+		return nil, phrase.Errorf("map data is not a JSON object")
 	}
 	if m.rest["Type"] == nil {
-		return nil, errors.New("map data has no Type: expected Always, Hybrid or Never")
+		return nil, phrase.Errorf("map data has no Type: expected Always, Hybrid or Never")
 	}
 	if m.mode = Mode(stringValue(m.rest["Type"])); m.mode != Always && m.mode != Hybrid && m.mode != Never {
 		got := bytes.Trim(m.rest["Type"], `"`)
-		return nil, fmt.Errorf("map data has the Type %s: expected Always, Hybrid or Never", quote(string(got)))
+		return nil, phrase.Errorf("map data has the Type %s: expected Always, Hybrid or Never", quote(string(got)))
 	}
 	delete(m.rest, "Type")
 	m.tiles, m.objects = takeLayer(m.rest, "Tiles"), takeLayer(m.rest, "Objects")

@@ -12,6 +12,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/veratown-bot/veratown/internal/phrase"
 )
 
 // Size is the width and the height of every map.
@@ -63,7 +65,7 @@ func (p *Point) UnmarshalJSON(data []byte) error {
 	}
 	var n []*int
 	if err := json.Unmarshal(data, &n); err != nil || len(n) != 2 || n[0] == nil || n[1] == nil {
-		return fmt.Errorf("a tile is two whole numbers like [3,5], not %s", quote(string(data)))
+		return phrase.Errorf("a tile is two whole numbers like [3,5], not %s", quote(string(data)))
 	}
 	*p = Point{*n[0], *n[1]}
 	return nil
@@ -78,7 +80,7 @@ func pointAt(index int) Point { return Point{index % Size, index / Size} }
 func parseCoordinates(s string, names ...string) ([]int, error) {
 	fields := strings.SplitN(s, ",", len(names)+1)
 	if len(fields) != len(names) {
-		return nil, fmt.Errorf("expected %d numbers as %s but got %s", len(names), strings.Join(names, ","), quote(s))
+		return nil, phrase.Errorf("expected %d numbers as %s but got %s", len(names), strings.Join(names, ","), quote(s))
 	}
 	n := make([]int, len(names))
 	for i, field := range fields {
@@ -93,15 +95,15 @@ func parseCoordinates(s string, names ...string) ([]int, error) {
 func parseCoordinate(s, name string) (int, error) {
 	s = strings.TrimSpace(s)
 	if s == "" {
-		return 0, fmt.Errorf("%s is missing", name)
+		return 0, phrase.Errorf("%s is missing", name)
 	}
 	digits, negative := strings.CutPrefix(s, "-")
 	if digits == "" || strings.Trim(digits, "0123456789") != "" {
-		return 0, fmt.Errorf("%s must be a whole number from 0 to %d, not %s", name, Size-1, quote(s))
+		return 0, phrase.Errorf("%s must be a whole number from 0 to %d, not %s", name, Size-1, quote(s))
 	}
 	n, err := strconv.Atoi(digits)
 	if err != nil || negative || n >= Size {
-		return 0, fmt.Errorf("%s is off the map: it must be from 0 to %d, not %s", name, Size-1, quote(s))
+		return 0, phrase.Errorf("%s is off the map: it must be from 0 to %d, not %s", name, Size-1, quote(s))
 	}
 	return n, nil
 }

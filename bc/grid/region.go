@@ -1,12 +1,12 @@
 package grid
 
 import (
-	"errors"
-	"fmt"
 	"iter"
 	"math/bits"
 	"strconv"
 	"strings"
+
+	"github.com/veratown-bot/veratown/internal/phrase"
 )
 
 // A Region is a set of tiles. It is a plain value: assignment copies it and ==
@@ -49,7 +49,7 @@ func ParseRegion(s string) (Region, error) {
 	case "rows":
 		return parseRows(rest)
 	}
-	return Region{}, fmt.Errorf("expected xy:x,y or rect:x1,y1,x2,y2 or rows:y:x1-x2;y:x1-x2 but got %s", quote(s))
+	return Region{}, phrase.Errorf("expected xy:x,y or rect:x1,y1,x2,y2 or rows:y:x1-x2;y:x1-x2 but got %s", quote(s))
 }
 
 func parseRows(s string) (Region, error) {
@@ -60,7 +60,7 @@ func parseRows(s string) (Region, error) {
 		}
 		number, spans, ok := strings.Cut(row, ":")
 		if !ok {
-			return Region{}, fmt.Errorf("expected a row as y:x1-x2,x3 but got %s", quote(row))
+			return Region{}, phrase.Errorf("expected a row as y:x1-x2,x3 but got %s", quote(row))
 		}
 		y, err := parseCoordinate(number, "y")
 		if err != nil {
@@ -69,13 +69,13 @@ func parseRows(s string) (Region, error) {
 		for text := range strings.SplitSeq(spans, ",") {
 			mask, err := parseSpan(text)
 			if err != nil {
-				return Region{}, fmt.Errorf("row %d: %w", y, err)
+				return Region{}, phrase.Errorf("row %d: %w", y, err)
 			}
 			r.rows[y] |= mask
 		}
 	}
 	if r == (Region{}) {
-		return Region{}, errors.New("rows: needs at least one row, like rows:5:2-4")
+		return Region{}, phrase.Errorf("rows: needs at least one row, like rows:5:2-4")
 	}
 	return r, nil
 }

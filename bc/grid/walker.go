@@ -1,9 +1,10 @@
 package grid
 
 import (
-	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/veratown-bot/veratown/internal/phrase"
 )
 
 // A Walker is what the entry rules ask about the member who moves. It stands
@@ -33,7 +34,9 @@ func (k Keys) String() string { return formatSet(k, keyNames) }
 func (k Keys) MarshalText() ([]byte, error) { return []byte(k.String()), nil }
 
 // UnmarshalText reads the text form in any case and order.
-func (k *Keys) UnmarshalText(text []byte) error { return parseSet(k, string(text), "key", keyNames) }
+func (k *Keys) UnmarshalText(text []byte) error {
+	return parseSet(k, string(text), "unknown key %s: choose from %s", keyNames)
+}
 
 // Headings is a set of directions of travel. Its text form is a list such as
 // "north,west".
@@ -57,7 +60,7 @@ func (h Headings) MarshalText() ([]byte, error) { return []byte(h.String()), nil
 
 // UnmarshalText reads the text form in any case and order.
 func (h *Headings) UnmarshalText(text []byte) error {
-	return parseSet(h, string(text), "heading", headingNames)
+	return parseSet(h, string(text), "unknown heading %s: choose from %s", headingNames)
 }
 
 // formatSet lists the names of the bits in set; names[i] belongs to bit i.
@@ -72,12 +75,12 @@ func formatSet[S ~uint8](set S, names []string) string {
 }
 
 // parseSet undoes formatSet, and leaves dst alone on an error.
-func parseSet[S ~uint8](dst *S, text, noun string, names []string) error {
+func parseSet[S ~uint8](dst *S, text, unknownFormat string, names []string) error {
 	var set S
 	for word := range strings.FieldsSeq(strings.ReplaceAll(text, ",", " ")) {
 		i := slices.Index(names, strings.ToLower(word))
 		if i < 0 {
-			return fmt.Errorf("unknown %s %s: choose from %s", noun, quote(word), strings.Join(names, ", "))
+			return phrase.Errorf(unknownFormat, quote(word), strings.Join(names, ", "))
 		}
 		set |= 1 << i
 	}

@@ -156,7 +156,7 @@ func (f *games) read(ctx feature.Context, g world.Game, then func(Outline, *scri
 func takenWords(in feature.Definitions, key string, o Outline) (warnings []string) {
 	for _, c := range o.Commands {
 		word := strings.ToLower(c.Name)
-		if world.WordOwner(in, word) != "" {
+		if !world.WordOwner(in, word).IsZero() {
 			warnings = append(warnings, "Warning: !"+word+" is taken, so members have to type !"+key+" "+word+".")
 		}
 	}

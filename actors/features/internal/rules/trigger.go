@@ -139,7 +139,7 @@ func (t trigger) check(in feature.Definitions, ofGame bool) error {
 	if !typing.IsKey(t.key) {
 		return feature.Mistakef("A rule's command is one word of up to 40 letters, digits, dots, dashes and underscores.")
 	}
-	if owner := world.WordOwner(in, t.key); owner != "" && !ofGame {
+	if owner := world.WordOwner(in, t.key); !owner.IsZero() && !ofGame {
 		return feature.Mistakef("!%s is %s. Choose another word.", t.key, owner)
 	}
 	return nil
