@@ -155,6 +155,7 @@ func (t *sorting) takeRest(p *parameter, words []typing.Word) {
 	if member != nil && len(words) == 1 && quoted.MatchString(words[0].Rest) {
 		t.given[p] = []string{words[0].Text}
 	}
+	t.takeVariants(p)
 }
 
 var quoted = regexp.MustCompile(`^["'\p{Pi}„「].*["'\p{Pi}\p{Pf}」]$`)

@@ -16,6 +16,8 @@ type Command struct {
 	// Usage shows its arguments, such as "@<member> to <place>".
 	Usage   string
 	Summary string
+	// Summaries, if set, stand for the Summary of an offered command in "!help".
+	Summaries Variants
 	// Admin limits it to the room's admins.
 	Admin bool
 	// Secret says that its arguments carry secrets. No alias may stand for it,

@@ -34,6 +34,14 @@ func sayInLanguages(ctx Context, m Message, then func(Outcome)) error {
 	return firstErr
 }
 
+// packets counts those that messages take. A long text takes several.
+func packets(messages []Message) (n int) {
+	for _, m := range messages {
+		n += len(m.parts())
+	}
+	return n
+}
+
 // translations returns the plain messages that stand for m. BC can't leave a member out of a
 // message to the room, so readers of several languages each get their own. If the queue has no
 // room for that, all get the room's language, and as far as there is room the others theirs too.
@@ -65,9 +73,9 @@ func translations(ctx Context, m Message) []Message {
 	switch spare := spareActions - int(ctx.Status().Queued); {
 	case !slices.ContainsFunc(copies, func(c Message) bool { return c.Text != copies[0].Text }):
 		m.Text = copies[0].Text
-	case len(copies) <= spare:
+	case packets(copies) <= spare:
 		return copies
-	case len(others) < spare:
+	case packets(others)+len(m.parts()) <= spare:
 		return append([]Message{m}, others...)
 	}
 	return []Message{m}

@@ -33,6 +33,7 @@ type Firing struct {
 	// Since is when it began, for one that lasts. A firing without it then says that it has ended.
 	Since time.Time
 	// Void, if set, says why this one sets nothing off, although an admin might expect it to.
+	// It is the English of a [Text] without arguments, by which its translation is found.
 	Void string
 }
 

@@ -93,7 +93,13 @@ texts:
     hat_had: "You have had your hat already."
   # The Chinese is model-translated.
   cn:
-    enrolled: "你已报名赛跑：{count}/{runners} 人。请留在绿色地毯上，或输入 !start 立即开跑。"
+    game.name: "赛跑"
+    game.help: "站到绿色地毯上报名。按任意顺序经过四个蓝色检查点，再到中央冲线。"
+    start.word: "开跑"
+    start.help: "与已报名的人立即开始比赛。"
+    hat.word: "领帽"
+    hat.help: "领取冠军帽，或查看你的胜场数。"
+    enrolled: "你已报名赛跑：{count}/{runners} 人。请留在绿色地毯上，或输入 !开跑 立即开跑。"
     enrolled_next: "比赛正在进行，你已报名下一场。请留在绿色地毯上。"
     withdrawn: "你已退出赛跑报名。"
     not_ready: "想参加赛跑，请站到看台旁的绿色地毯上。"
@@ -115,6 +121,6 @@ texts:
     time_up: "时间到，比赛结束。站到绿色地毯上即可参加下一场。"
     closed: "比赛已取消。"
     wins: "这是你的第 {wins} 场胜利。"
-    hat_waits: "你赢得了冠军帽。想戴上它，请先输入 !outfit allow，再输入 !hat。它会替换你现在戴的帽子。"
+    hat_waits: "你赢得了冠军帽。想戴上它，请先输入 !outfit allow，再输入 !领帽。它会替换你现在戴的帽子。"
     hat_unearned: "冠军帽需要 {needed} 场胜利，你目前有 {wins} 场。"
     hat_had: "你已经领过冠军帽了。"

@@ -1,7 +1,6 @@
 package games
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -65,8 +64,12 @@ func (f *games) show(ctx feature.Context, _ feature.Caller, args oneGame) (shown
 }
 
 // rights lists all the commands that a game may give.
-func rights(g world.Game) string {
-	return strings.Join(append([]string{"say", "tell", "its own variables"}, g.May...), ", ")
+func rights(g world.Game) feature.Text {
+	all := feature.Textf("say, tell, its own variables")
+	for _, name := range g.May {
+		all = all.Add(", %s", name)
+	}
+	return all
 }
 
 func (f *games) stored(ctx feature.Context, _ feature.Caller, args oneGame) (contents, error) {
@@ -122,7 +125,11 @@ func (f *games) send(ctx feature.Context, _ feature.Caller, m message, done func
 	case m.Game.Disabled:
 		return errOff(m.Game.Key)
 	case r == nil || r.record().Revision == r.revision && !slices.Contains(handlers, m.Name):
-		return feature.Refuse("unknown_handler", "Game %s has no handler on.%.40s. It has: %s.", m.Game.Key, m.Name, cmp.Or(strings.Join(handlers, ", "), "none"))
+		has := feature.Textf("none")
+		if len(handlers) > 0 {
+			has = feature.Textf("%s", strings.Join(handlers, ", "))
+		}
+		return feature.Refuse("unknown_handler", "Game %s has no handler on.%.40s. It has: %s.", m.Game.Key, m.Name, has)
 	}
 	o := occasion{call: "on." + m.Name, member: m.Member, event: map[string]any{"member": nil}, then: func(err error) { done(feature.Textf("Sent."), err) }}
 	if m.Member != 0 {

@@ -261,9 +261,9 @@ func (r *runner) fail(t *turn, fault *script.Error) {
 	if hopeless && r.wanted && t.revision == r.revision {
 		r.ctx.Under(cause, func() { r.disable(fault) })
 	} else if fault.Reason == runaway {
-		r.report("I have stopped a loop: " + fault.Message + ".")
+		r.report("I have stopped a loop: %s.", fault.Message)
 	}
-	r.end(o, feature.Refuse("game_failed", "That went wrong inside %s, and changed nothing. An admin can see why with !game show %s.", r.game.Name, r.key))
+	r.end(o, feature.Refuse("game_failed", "That went wrong inside %s, and changed nothing. An admin can see why with !game show %s.", r.game.Title(), r.key))
 }
 
 // spentTimers returns the timers that a call ends, whatever the script does.

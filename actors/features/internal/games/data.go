@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -12,6 +11,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/phrase"
 )
 
 // maxData bounds a game's state, its members' and its timers' data together, as JSON.
@@ -82,7 +82,7 @@ func openData(patches []events.Sealed, open func(events.Sealed) ([]byte, error))
 			err = json.Unmarshal(text, &p)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("the game's data can't be opened with this town key: %w", err)
+			return nil, phrase.Errorf("the game's data can't be opened with this town key: %w", err)
 		}
 		d.apply(p)
 	}

@@ -99,7 +99,7 @@ func (f *games) add(ctx feature.Context, _ feature.Caller, args installation, do
 		f.read(ctx, g, func(outline Outline, fault *script.Error) {
 			whole := outline.withRules(g)
 			o.Outline, o.Commands, o.Listens = outline, append(o.Commands, f.synopses(g.Key, whole)...), whole.has("on.chat") || whole.has("on.emote")
-			o.Warnings = slices.Concat(o.Warnings, takenWords(ctx.Definitions(), g.Key, whole), pieceWarnings(ctx, g))
+			o.Warnings = slices.Concat(o.Warnings, takenWords(ctx.Definitions(), g, whole), pieceWarnings(ctx, g))
 			switch {
 			case fault != nil:
 				done(o, &feature.Refusal{Reason: "bad_script", Text: fault.Error(), Details: map[string]any{"file": fault.File, "line": fault.Line}})
@@ -153,11 +153,12 @@ func (f *games) read(ctx feature.Context, g world.Game, then func(Outline, *scri
 }
 
 // takenWords warns of each command of a game that a built-in command or an alias comes before.
-func takenWords(in feature.Definitions, key string, o Outline) (warnings []string) {
+func takenWords(in feature.Definitions, g world.Game, o Outline) (warnings []string) {
 	for _, c := range o.Commands {
-		word := strings.ToLower(c.Name)
-		if !world.WordOwner(in, word).IsZero() {
-			warnings = append(warnings, "Warning: !"+word+" is taken, so members have to type !"+key+" "+word+".")
+		for _, word := range slices.Compact(slices.Sorted(maps.Values(wordsOf(g, c)))) {
+			if !world.WordOwner(in, word).IsZero() {
+				warnings = append(warnings, "Warning: !"+word+" is taken, so members have to type !"+g.Key+" "+word+".")
+			}
 		}
 	}
 	return warnings

@@ -49,22 +49,44 @@ type arguments struct {
 	Urgent bool `json:"urgent,omitempty"`
 }
 
-// follows reports whether o has to wait, if these members have earlier commands.
-func (o *order) follows(taken map[bc.MemberNumber]bool) bool {
-	return o.Member != 0 && !o.Urgent && (taken[o.lane()] || taken[sealedLane])
+// earlier sums up the commands that come before one in the outbox.
+type earlier struct {
+	lanes map[bc.MemberNumber]bool
+	// tell and say are set if there is such a message, and waitingSay if that has not been given.
+	tell, say, waitingSay bool
+}
+
+func (e *earlier) add(o *order) {
+	if e.lanes == nil {
+		e.lanes = map[bc.MemberNumber]bool{}
+	}
+	e.lanes[o.lane()] = true
+	e.tell = e.tell || o.Command == "tell"
+	e.say = e.say || o.Command == "say"
+	e.waitingSay = e.waitingSay || o.Command == "say" && o.Waits
+}
+
+// holdUp reports whether o has to wait. A "say" is for every member, so it takes turns with each
+// "tell". Those that have been given keep their order in the send queue.
+func (e *earlier) holdUp(o *order) bool {
+	if o.Command == "say" {
+		return e.tell || e.waitingSay
+	}
+	return o.Command == "tell" && e.say || o.Member != 0 && !o.Urgent && (e.lanes[o.lane()] || e.lanes[sealedLane])
 }
 
 // plan says which of a call's commands have to wait, and returns them as they are logged.
 func (r *runner) plan(t *turn) (logged []Order) {
-	taken := map[bc.MemberNumber]bool{}
+	var before earlier
 	if t.call != onStop {
 		for _, o := range r.orders {
-			taken[o.lane()] = true
+			before.add(o)
 		}
 	}
 	size := evenSize(t.orders)
 	for _, o := range t.orders {
-		o.Waits, taken[o.lane()] = o.follows(taken) || r.ctx.Room() == nil, true
+		o.Waits = before.holdUp(o) || r.ctx.Room() == nil
+		before.add(o)
 		if o.Waits || o.Repeatable || o.Watched {
 			o.Args = r.seal(encode(o.arguments), size)
 		}
@@ -109,14 +131,14 @@ func (r *runner) resume() {
 	})
 }
 
-// give begins each command whose member has no earlier one.
+// give begins each command that no earlier one holds up.
 func (r *runner) give() {
-	taken := map[bc.MemberNumber]bool{}
+	var before earlier
 	for _, o := range r.orders {
-		if !o.running && (!o.Waits || !o.follows(taken)) {
+		if !o.running && (!o.Waits || !before.holdUp(o)) {
 			r.begin(o)
 		}
-		taken[o.lane()] = true
+		before.add(o)
 	}
 }
 
@@ -148,7 +170,7 @@ func (r *runner) ended(o *order, err error) {
 		r.keepLine(script.CommandFailed, o.Command, err.Error())
 	}
 	if reason == feature.QueueFull || reason == feature.Expired {
-		r.report("One of its commands, " + o.Command + ", was dropped, as I had too much to send.")
+		r.report("One of its commands, %s, was dropped, as I had too much to send.", o.Command)
 	}
 	r.finish(o, reason)
 }

@@ -141,7 +141,9 @@ func (f *games) offers(in feature.Definitions) (all []feature.Command) {
 			continue
 		}
 		for _, c := range f.state.of(g.Key).Outline.Commands {
-			all = append(all, f.offer(g.Key, c))
+			offered := f.offer(g.Key, c)
+			offered.Summaries = g.Translations(c.Name+".help", offered.Summary)
+			all = append(all, offered.InLanguages(wordsOf(g, c))...)
 		}
 	}
 	return all

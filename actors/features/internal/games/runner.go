@@ -134,8 +134,8 @@ func (r *runner) post(o occasion) {
 		}
 	}
 	if o.done == 0 && (len(r.mail) >= maxMail || o.member != 0 && ofOne >= maxMailOfOne) {
-		r.report("It has too much to do, so I have dropped a call of " + o.call + ".")
-		o.answer(feature.Refuse(feature.QueueFull, "%s has too much to do just now. Try again in a moment.", r.game.Name))
+		r.report("It has too much to do, so I have dropped a call of %s.", o.call)
+		o.answer(feature.Refuse(feature.QueueFull, "%s has too much to do just now. Try again in a moment.", r.game.Title()))
 		return
 	}
 	r.mail = append(r.mail, o)
@@ -277,12 +277,13 @@ func (r *runner) idle() {
 }
 
 // report tells the operator and the admins of what a limit has cost, at most once a minute.
-func (r *runner) report(what string) {
+func (r *runner) report(format string, args ...any) {
 	if r.reported {
 		return
 	}
+	what := feature.Textf(format, args...)
 	r.reported = true
 	r.ctx.After(time.Minute, func() { r.reported = false })
-	r.ctx.Logger().Warn("a game has met a limit", "game", r.key, "what", what)
+	r.ctx.Logger().Warn("a game has met a limit", "game", r.key, "what", what.String())
 	feature.TellAdmins(r.ctx, "Game %s: %s", r.key, what)
 }

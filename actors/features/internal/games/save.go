@@ -60,7 +60,7 @@ type switching struct {
 }
 
 // setDisabled returns the handler of "game enable" or "game disable".
-func setDisabled(disabled bool, state string) func(feature.Context, feature.Caller, switching, func(feature.Text, error)) error {
+func setDisabled(disabled bool, state feature.Text) func(feature.Context, feature.Caller, switching, func(feature.Text, error)) error {
 	return func(ctx feature.Context, _ feature.Caller, args switching, done func(feature.Text, error)) error {
 		key := args.Game.Key
 		update(ctx, key, args.Revision, func(g *world.Game) { g.Disabled = disabled }, func(diff world.Diff, err error) {

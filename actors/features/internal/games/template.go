@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc"
 )
 
@@ -149,23 +150,53 @@ func (t *turn) isWritten(text string) bool {
 
 // say adds the command for g.say, or with a member for g.tell.
 func (t *turn) say(q question) (any, error) {
-	text := q.Text
-	if len(q.Texts) > 0 {
-		first := slices.Min(slices.Collect(maps.Keys(q.Texts)))
-		text = cmp.Or(q.Texts[t.language(q.Member)], q.Texts[t.language(0)], q.Texts["en"], q.Texts[first])
-	}
+	text := t.textIn(t.language(q.Member), q)
 	if strings.TrimSpace(text) == "" {
 		return nil, nil
 	}
-	words, values := []string{"say ", ""}, []value{{Text: text}}
-	if q.Member != 0 {
-		words, values = []string{"tell ", " ", ""}, []value{{Member: q.Member, IsMember: true}, {Text: text}}
-	}
-	o, err := t.read(words, values)
+	o, err := t.message(q.Member, text)
 	if err != nil {
 		return nil, err
 	}
+	if q.Member == 0 {
+		if err := t.addVariants(o, q); err != nil {
+			return nil, err
+		}
+	}
 	return t.add(o)
+}
+
+// textIn returns a message as a reader of that language gets it.
+func (t *turn) textIn(language string, q question) string {
+	if len(q.Texts) == 0 {
+		return q.Text
+	}
+	first := slices.Min(slices.Collect(maps.Keys(q.Texts)))
+	return cmp.Or(q.Texts[language], q.Texts[t.language(0)], q.Texts[world.English], q.Texts[first])
+}
+
+func (t *turn) message(to bc.MemberNumber, text string) (*order, error) {
+	if to == 0 {
+		return t.read([]string{"say ", ""}, []value{{Text: text}})
+	}
+	return t.read([]string{"tell ", " ", ""}, []value{{Member: to, IsMember: true}, {Text: text}})
+}
+
+// addVariants gives a "say" its text in each language that is read here, if those differ.
+func (t *turn) addVariants(o *order, q question) error {
+	own, variants := t.textIn(t.language(0), q), map[string]bool{}
+	for _, p := range t.people {
+		if text := t.textIn(p.language, q); text != own && strings.TrimSpace(text) != "" {
+			if _, err := t.message(0, text); err != nil {
+				return err
+			}
+			variants[p.language+":"+text] = true
+		}
+	}
+	if len(variants) > 0 {
+		o.Values["variants"] = append(slices.Sorted(maps.Keys(variants)), t.language(0)+":"+own)
+	}
+	return nil
 }
 
 func (t *turn) add(o *order) (any, error) {

@@ -37,7 +37,7 @@ func (m *members) noticeLooks(ctx feature.Context, o bc.Observation, n, source b
 	default:
 		changes = allChanges(was, now)
 		if source == n && ctx.Now().Sub(m.dressed[n]) < answerTime {
-			void = "their client was answering a change of mine"
+			void = feature.Textf("their client was answering a change of mine").String()
 		}
 	}
 	for _, f := range changes {
@@ -106,7 +106,7 @@ func parsePoses(in feature.Definitions, names []string) (func(feature.Firing) bo
 }
 
 func parseItems(in feature.Definitions, words []string) (func(feature.Firing) bool, error) {
-	return parseGroups(in, words, "Hat or Hat/Beret1", func(group appearance.Group, name string) (string, error) {
+	return parseGroups(in, words, feature.Textf("%s or %s", "Hat", "Hat/Beret1"), func(group appearance.Group, name string) (string, error) {
 		asset, err := in.Assets().Asset(group.Name, name)
 		return asset.Name, err
 	})
@@ -114,12 +114,12 @@ func parseItems(in feature.Definitions, words []string) (func(feature.Firing) bo
 
 // parseExpressions checks the groups alone, since the catalog lists no expressions.
 func parseExpressions(in feature.Definitions, words []string) (func(feature.Firing) bool, error) {
-	return parseGroups(in, words, "Eyes or Eyes/Closed", func(_ appearance.Group, name string) (string, error) { return name, nil })
+	return parseGroups(in, words, feature.Textf("%s or %s", "Eyes", "Eyes/Closed"), func(_ appearance.Group, name string) (string, error) { return name, nil })
 }
 
 // parseGroups reads words like "<group>" and "<group>/<name>", of which a firing has to match one.
 // Spell returns a name as the game has it.
-func parseGroups(in feature.Definitions, words []string, examples string, spell func(appearance.Group, string) (string, error)) (func(feature.Firing) bool, error) {
+func parseGroups(in feature.Definitions, words []string, examples feature.Text, spell func(appearance.Group, string) (string, error)) (func(feature.Firing) bool, error) {
 	var groups, keys []string
 	for _, word := range words {
 		first, name, named := strings.Cut(word, "/")

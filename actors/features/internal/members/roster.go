@@ -83,7 +83,7 @@ func (m *members) welcome(ctx feature.Context, member *bc.Member, seen bool) {
 	cause := ctx.Record(Came{n})
 	firing := feature.Firing{Trigger: onArrive, Member: n}
 	if !seen {
-		firing.Void = "I found them here, and did not see them join"
+		firing.Void = feature.Textf("I found them here, and did not see them join").String()
 	} else if arrival.Loads(member.Character) {
 		m.loading[n] = joiner{cause, ctx.After(arrival.LoadTime, func() { m.arrive(ctx, n) })}
 		return
@@ -105,7 +105,7 @@ func (m *members) arrive(ctx feature.Context, n bc.MemberNumber) {
 	cause, firing := m.loading[n].cause, feature.Firing{Trigger: onArrive, Member: n}
 	m.stopWaiting(n)
 	if ctx.Room().Member(n) == nil {
-		firing.Void = "I lost sight of them before their client had loaded"
+		firing.Void = feature.Textf("I lost sight of them before their client had loaded").String()
 	}
 	ctx.Under(cause, func() { ctx.Fire(firing) })
 }

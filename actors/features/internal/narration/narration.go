@@ -24,35 +24,42 @@ func New() feature.Feature {
 }
 
 type story struct {
-	Text string `arg:"text,rest" help:"What to narrate."`
+	Text     string            `arg:"text,rest" help:"What to narrate. In a line, en:\"…\" cn:\"…\" gives each reader theirs."`
+	Variants []feature.Variant `arg:"variants,option" usage:"-" help:"The text in other languages, each with its code and a colon before it."`
 }
 
-// Check refuses a text that is too long.
+// Check refuses a text that is too long, and a language that is given twice.
 func (s story) Check(feature.Definitions) error {
-	if n := utf8.RuneCountInString(s.Text); n > maxLength {
-		return feature.Mistakef("The text has %d characters, and can have at most %d.", n, maxLength)
+	longest := 0
+	for _, text := range feature.VariantsOf(s.Text, s.Variants) {
+		longest = max(longest, utf8.RuneCountInString(text))
 	}
-	return nil
+	if longest > maxLength {
+		return feature.Mistakef("The text has %d characters, and can have at most %d.", longest, maxLength)
+	}
+	return feature.CheckVariants(s.Variants)
+}
+
+// CheckWritten finds a language that a step gives twice, whatever its placeholders will hold.
+func (s story) CheckWritten(feature.Definitions, map[string]string) error {
+	return feature.CheckVariants(s.Variants)
 }
 
 type aside struct {
 	Member bc.MemberNumber `arg:"member" help:"Who reads it."`
-	Text   string          `arg:"text,rest" help:"What to narrate."`
+	story
 }
 
-// Check refuses a text that is too long.
-func (a aside) Check(in feature.Definitions) error { return story{a.Text}.Check(in) }
-
 func say(ctx feature.Context, by feature.Caller, s story, done func(feature.Text, error)) error {
-	return narrate(ctx, by, feature.Everyone, s.Text, func(err error) { done(feature.Textf("Said."), err) })
+	return s.narrate(ctx, by, feature.Everyone, func(err error) { done(feature.Textf("Said."), err) })
 }
 
 func tell(ctx feature.Context, by feature.Caller, a aside, done func(feature.Text, error)) error {
-	return narrate(ctx, by, a.Member, a.Text, func(err error) { done(feature.Textf("Sent to %s.", a.Member), err) })
+	return a.narrate(ctx, by, a.Member, func(err error) { done(feature.Textf("Sent to %s.", a.Member), err) })
 }
 
-func narrate(ctx feature.Context, by feature.Caller, to bc.MemberNumber, text string, then func(error)) error {
-	m := feature.Message{Type: feature.Narration, To: to, Text: text}
+func (s story) narrate(ctx feature.Context, by feature.Caller, to bc.MemberNumber, then func(error)) error {
+	m := feature.Message{Type: feature.Narration, To: to, Words: feature.Textf("%s", feature.VariantsOf(s.Text, s.Variants))}
 	if by.Member == 0 {
 		// Rules and programs can talk without pause, so replies and doors go first.
 		m.Class = feature.Bulk

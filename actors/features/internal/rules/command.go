@@ -16,7 +16,7 @@ const charge = "credits charge"
 // command gives a step's command, and calls then once with how it went.
 func (r *rules) command(ctx feature.Context, u *run, in instruction, then func(error)) {
 	n, name := u.member(), in.line.Command
-	args, err := arguments(ctx, u.Rule, in.line, n, u.Text)
+	args, err := arguments(ctx, u.Rule, in.line, n, u.Origin.Text)
 	switch {
 	case err != nil:
 		then(err)

@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"golang.org/x/time/rate"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc"
-	"github.com/veratown-bot/veratown/internal/typing"
 )
 
 // rules is the engine: one room's rules, and all that is under way.
@@ -142,38 +140,4 @@ func (r *rules) follow(ctx feature.Context, before map[string]*program) {
 	} else {
 		r.poll(ctx)
 	}
-}
-
-// commandKey is the key of a command's firing. A game's word is not the room's, nor another game's.
-func commandKey(game, word string) string { return game + " " + word }
-
-// gameOf returns the key of the game that has def, or "".
-func gameOf(in feature.Definitions, def rule) string {
-	if g, owned := world.GameOf(in, def.Key); owned {
-		return g.Key
-	}
-	return ""
-}
-
-// offers returns a command for each word that an enabled rule of the room, or of each game, listens for.
-func (r *rules) offers(in feature.Definitions) (all []feature.Command) {
-	for def := range feature.All[rule](in) {
-		if first, _ := typing.Head(def.On); def.Disabled || !strings.EqualFold(first, onCommand) {
-			continue
-		}
-		t, err := triggerOf(in, def)
-		if err != nil {
-			continue
-		}
-		game := gameOf(in, def)
-		i := slices.IndexFunc(all, func(c feature.Command) bool { return c.Name == t.key && c.Game == game })
-		if i < 0 {
-			i, all = len(all), append(all, feature.Command{Name: t.key, Game: game, Traits: feature.Personal, Run: func(ctx feature.Context, call feature.Call) error {
-				r.hear(ctx, feature.Firing{Trigger: onCommand, Key: commandKey(game, t.key), Member: call.From, Text: call.Text})
-				return nil
-			}})
-		}
-		all[i].Summary = cmp.Or(all[i].Summary, def.Help)
-	}
-	return all
 }

@@ -55,6 +55,9 @@ func (rule) PartOf(g world.Game, in feature.Definitions, data json.RawMessage) (
 		return nil, feature.Mistakef("That is no rule: %v", err)
 	}
 	r.On, r.Help, r.Whisper = withInputs(r.On, g, "text"), withInputs(r.Help, g, "text"), whisper(withInputs(string(r.Whisper), g, "text"))
+	for i, v := range r.Whispers {
+		r.Whispers[i].Text = withInputs(v.Text, g, "text")
+	}
 	r = r.Tidy().(rule)
 	n := renaming{game: g}
 	var err error
@@ -149,9 +152,9 @@ func (r rule) checkShortRights(scope feature.Definitions) error {
 }
 
 // revival says how a suspended rule is switched on again.
-func revival(in feature.Definitions, key string) string {
+func revival(in feature.Definitions, key string) feature.Text {
 	if g, isPart := world.GameOf(in, key); isPart {
-		return "!game disable " + g.Key + " and !game enable " + g.Key
+		return feature.Textf("!game disable %s and !game enable %s", g.Key, g.Key)
 	}
-	return "!rule enable"
+	return feature.Textf("%s", "!rule enable")
 }

@@ -3,7 +3,6 @@ package rules
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"strconv"
 	"strings"
 	"time"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/world"
+	"github.com/veratown-bot/veratown/internal/phrase"
 	"github.com/veratown-bot/veratown/internal/typing"
 )
 
@@ -91,11 +91,13 @@ func compile(in feature.Definitions, def rule) (*program, error) {
 
 // fault says where in a rule err is.
 func fault(path, label string, err error) error {
-	text := err.Error()
+	text := feature.Textf("%v", err)
 	if label != "" {
-		text = "Step " + label + ": " + text
+		text = feature.Textf("Step %s: %v", label, err)
 	}
-	return &feature.Refusal{Reason: "bad_rule", Text: text, Details: map[string]any{"path": path}}
+	placed, _ := errors.AsType[*feature.Refusal](feature.Refuse("bad_rule", "%s", text))
+	placed.Details = map[string]any{"path": path}
+	return placed
 }
 
 func (c *compiler) add(in instruction) int {
@@ -111,9 +113,9 @@ func (c *compiler) list(all steps, label, path string, inEach bool) error {
 		var err error
 		switch {
 		case c.count > maxSteps:
-			err = fmt.Errorf("a rule can have %d steps", maxSteps)
+			err = phrase.Errorf("a rule can have %d steps", maxSteps)
 		case strings.Count(path, "one_of") > maxNesting:
-			err = fmt.Errorf("one_of can be nested %d deep", maxNesting)
+			err = phrase.Errorf("one_of can be nested %d deep", maxNesting)
 		case s.Line != "":
 			err = c.line(at, s.Line)
 		case len(s.OneOf) > 0 && s.Each == "" && s.Do == nil:
@@ -121,9 +123,9 @@ func (c *compiler) list(all steps, label, path string, inEach bool) error {
 				return err
 			}
 		case s.OneOf != nil || s.Each == "" || len(s.Do) == 0:
-			err = errors.New(`write a command, "wait 5s", "one_of:" with a list, or "each:" with a location and "do:"`)
+			err = phrase.Errorf(`write a command, "wait 5s", "one_of:" with a list, or "each:" with a location and "do:"`)
 		case inEach:
-			err = errors.New("one each can't be inside another")
+			err = phrase.Errorf("one each can't be inside another")
 		default:
 			if err := c.each(at, s); err != nil {
 				return err
@@ -140,7 +142,7 @@ func (c *compiler) line(at instruction, text string) (err error) {
 	word, rest := typing.Head(typing.Bare(text))
 	switch {
 	case utf8.RuneCountInString(text) > maxLine:
-		return fmt.Errorf("a step has at most %d characters", maxLine)
+		return phrase.Errorf("a step has at most %d characters", maxLine)
 	case strings.EqualFold(word, "wait"):
 		length, ok := typing.Duration(rest)
 		if !ok || length <= 0 || length > time.Duration(maxWait) {
@@ -189,11 +191,11 @@ func (c *compiler) each(at instruction, s step) error {
 // check refuses a program that names what the room lacks, or gives a command what it won't take.
 func (p *program) check(in feature.Definitions) error {
 	hasMember, scope := p.trigger.hasMember(in, p.rule), scopeOf(in, p.Key)
-	if err := p.trigger.check(in, feature.SeenBy(scope) != ""); err != nil {
+	if err := cmp.Or(p.trigger.check(in, feature.SeenBy(scope) != ""), p.checkWords(in)); err != nil {
 		return fault("on", "", err)
 	}
 	if !hasMember && p.If.NeedsMember(in) {
-		return fault("if", "", errors.New("this rule's trigger has no member, so its conditions can only be about the room"))
+		return fault("if", "", phrase.Errorf("this rule's trigger has no member, so its conditions can only be about the room"))
 	}
 	for _, at := range p.code {
 		var err error

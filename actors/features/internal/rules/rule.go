@@ -3,7 +3,6 @@ package rules
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -27,16 +26,18 @@ type rule struct {
 	While whiles `json:"while,omitempty" arg:"while,option" usage:"<condition> …" help:"In place of a trigger: conditions that must all come to hold."`
 
 	// Location, Whisper, ItemSet, Grant and Take are the short form of an entry rule.
-	Location string    `json:"location,omitempty" arg:"at,option" also:"location in" usage:"<location>" help:"Short for on:\"enter <location>\". The default is the location with the rule's own key."`
-	Whisper  whisper   `json:"whisper,omitempty" arg:"whisper,option" also:"say" usage:"\"<text>\""`
-	ItemSet  string    `json:"itemset,omitempty" arg:"itemset,option" usage:"<key>"`
-	Grant    grid.Keys `json:"grant,omitempty" arg:"grant,option" also:"give" usage:"<map key>"`
-	Take     grid.Keys `json:"take,omitempty" arg:"take,option" usage:"<map key>"`
+	Location string  `json:"location,omitempty" arg:"at,option" also:"location in" usage:"<location>" help:"Short for on:\"enter <location>\". The default is the location with the rule's own key."`
+	Whisper  whisper `json:"whisper,omitempty" arg:"whisper,option" also:"say" usage:"\"<text>\""`
+	// Whispers are the whisper in other languages.
+	Whispers []feature.Variant `json:"whispers,omitempty" arg:"whispers,option" usage:"<language>:\"<text>\" …" help:"The whisper in other languages, each with its code and a colon before it."`
+	ItemSet  string            `json:"itemset,omitempty" arg:"itemset,option" usage:"<key>"`
+	Grant    grid.Keys         `json:"grant,omitempty" arg:"grant,option" also:"give" usage:"<map key>"`
+	Take     grid.Keys         `json:"take,omitempty" arg:"take,option" usage:"<map key>"`
 
 	If       world.Conditions `json:"if,omitempty" arg:"if,option" usage:"<condition> | unless:<condition> …"`
 	Cooldown feature.Duration `json:"cooldown,omitempty" arg:"cooldown,option"`
 	Again    string           `json:"again,omitempty" arg:"again,option" oneof:"ignore restart queue" help:"What a second trigger does during a member's run."`
-	Help     string           `json:"help,omitempty" arg:"help,option" usage:"\"<text>\"" help:"What !help says of its command."`
+	Help     string           `json:"help,omitempty" arg:"help,option" usage:"\"<text>\"" help:"What !help says of its command. It may be written en:\"…\" cn:\"…\"."`
 
 	Do      steps `json:"do,omitempty" arg:"do,option" usage:"\"<step>\" …"`
 	Else    steps `json:"else,omitempty" arg:"else,option" usage:"\"<step>\" …" help:"The steps for when a condition or a step fails."`
@@ -73,6 +74,7 @@ func (r rule) Tidy() feature.Definition {
 	// An empty list is no list, as it is once the rule is stored.
 	r.While, r.Do = append(whiles(nil), r.While...), append(steps(nil), r.Do...)
 	r.Else, r.Finally = append(steps(nil), r.Else...), append(steps(nil), r.Finally...)
+	r.Whispers = append([]feature.Variant(nil), slices.DeleteFunc(slices.Clone(r.Whispers), func(v feature.Variant) bool { return v.Text == "" })...)
 	if r.Again == "ignore" {
 		r.Again = ""
 	}
@@ -86,11 +88,13 @@ func (r rule) Validate() error {
 		return feature.Mistakef("The rule does nothing. Give it steps with do:, or a whisper, an itemset, or a key to grant or take.")
 	case r.On != "" && (r.Location != "" || len(r.While) > 0), r.Location != "" && len(r.While) > 0:
 		return feature.Mistakef(`A rule has only one of on:, while: and a location. To drop one in an edit, write it like at:"".`)
+	case r.Whispers != nil && r.Whisper == "":
+		return feature.Mistakef("whispers: translates a whisper, and the rule has none. To drop a language in an edit, write it like whispers:cn:.")
 	case short && r.Location == "":
 		return feature.Mistakef("A whisper, an itemset, grant and take are for a rule with a location. With on: or while:, write steps with do:.")
-	case utf8.RuneCountInString(string(r.Whisper)) > maxWhisper:
+	case longest(string(r.Whisper), r.Whispers) > maxWhisper:
 		return feature.Mistakef("A whisper has at most %d characters.", maxWhisper)
-	case utf8.RuneCountInString(r.On) > maxWords || utf8.RuneCountInString(r.Help) > maxWords:
+	case utf8.RuneCountInString(r.On) > maxWords || longest("", r.summaries()) > maxWords:
 		return feature.Mistakef("A trigger and a help text have at most %d characters.", maxWords)
 	case r.Grant&r.Take != 0:
 		return feature.Mistakef("A rule can't both grant and take %s.", r.Grant&r.Take)
@@ -107,7 +111,16 @@ func (r rule) Validate() error {
 	}):
 		return fault("while", "", feature.Mistakef("A chance can't go on holding. Put it under if:."))
 	}
-	return cmp.Or(r.If.Validate(), world.Conditions(r.While).Validate())
+	return cmp.Or(feature.CheckVariants(r.Whispers), feature.CheckVariants(r.summaries()), r.If.Validate(), world.Conditions(r.While).Validate())
+}
+
+// longest returns the characters of the longest of some texts.
+func longest(text string, others []feature.Variant) int {
+	n := utf8.RuneCountInString(text)
+	for _, v := range others {
+		n = max(n, utf8.RuneCountInString(v.Text))
+	}
+	return n
 }
 
 func (r rule) Check(in feature.Definitions) error {
@@ -132,16 +145,16 @@ func (r rule) References() (all []feature.Reference) {
 }
 
 // shortForm describes what the short form does, and cuts a long whisper short.
-func (r rule) shortForm() (parts []string) {
-	add := func(present bool, text string) {
+func (r rule) shortForm() (parts []feature.Text) {
+	add := func(present bool, text feature.Text) {
 		if present {
 			parts = append(parts, text)
 		}
 	}
-	add(r.Whisper != "", "whisper "+feature.Quote(string(r.Whisper)))
-	add(r.ItemSet != "", "apply item set "+r.ItemSet)
-	add(r.Grant != 0, "grant key "+r.Grant.String())
-	add(r.Take != 0, "take key "+r.Take.String())
+	add(r.Whisper != "", feature.Textf("whisper %s", feature.Quote(string(r.Whisper))))
+	add(r.ItemSet != "", feature.Textf("apply item set %s", r.ItemSet))
+	add(r.Grant != 0, feature.Textf("grant key %s", r.Grant))
+	add(r.Take != 0, feature.Textf("take key %s", r.Take))
 	return parts
 }
 
@@ -150,25 +163,27 @@ func (r rule) outline() []string {
 	return slices.Concat(r.Do.outline(partDo), r.Else.outline(partElse), r.Finally.outline(partFinally))
 }
 
-func (r rule) String() string {
+func (r rule) String() string { return r.Text().String() }
+
+// Text describes it in one line.
+func (r rule) Text() feature.Text {
 	parts := r.shortForm()
-	add := func(present bool, text string) {
+	add := func(present bool, text feature.Text) {
 		if present {
 			parts = append(parts, text)
 		}
 	}
 	count := len(r.outline())
-	add(count == 1, "1 step")
-	add(count > 1, strconv.Itoa(count)+" steps")
-	add(len(r.If) > 0, "if "+r.If.String())
-	add(r.Cooldown > 0, "cooldown "+r.Cooldown.String())
-	add(r.Again != "", "again "+r.Again)
-	add(r.Disabled, "disabled")
-	when := " at " + r.Location
-	if r.On != "" {
-		when = " on " + r.On
-	} else if len(r.While) > 0 {
-		when = " while " + world.Conditions(r.While).String()
+	add(count > 0, feature.Count(count, "%d step", "%d steps"))
+	add(len(r.If) > 0, feature.Textf("if %s", r.If.String()))
+	add(r.Cooldown > 0, feature.Textf("cooldown %s", r.Cooldown))
+	add(r.Again != "", feature.Textf("again %s", r.Again))
+	add(r.Disabled, feature.Textf("disabled"))
+	switch {
+	case r.On != "":
+		return feature.Textf("%s on %s: %s", r.Key, r.On, parts)
+	case len(r.While) > 0:
+		return feature.Textf("%s while %s: %s", r.Key, world.Conditions(r.While).String(), parts)
 	}
-	return r.Key + when + ": " + strings.Join(parts, ", ")
+	return feature.Textf("%s at %s: %s", r.Key, r.Location, parts)
 }

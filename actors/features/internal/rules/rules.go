@@ -4,7 +4,6 @@ package rules
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -109,6 +108,9 @@ func (r *rules) show(ctx feature.Context, _ feature.Caller, args aboutMember, do
 	if !strings.Contains(def.String(), string(def.Whisper)) {
 		s.text = s.text.Add("\nIts whisper: %s", def.Whisper)
 	}
+	for _, v := range def.Whispers {
+		s.text = s.text.Add("\nIts whisper: %s", v)
+	}
 	for _, line := range def.outline() {
 		s.text = s.text.Add("\n%s", line)
 	}
@@ -117,7 +119,7 @@ func (r *rules) show(ctx feature.Context, _ feature.Caller, args aboutMember, do
 		return nil
 	}
 	world.Examine(ctx, args.Member, def.If.NeedsCredits(), func(subject world.Subject) {
-		var line string
+		var line feature.Text
 		s.Standing, line = r.standingOf(ctx, def, subject)
 		s.text = s.text.Add("\nFor %s: %s.", args.Member, line)
 		done(s, nil)
@@ -125,16 +127,16 @@ func (r *rules) show(ctx feature.Context, _ feature.Caller, args aboutMember, do
 	return nil
 }
 
-func (r *rules) standingOf(ctx feature.Context, def rule, subject world.Subject) (_ *standing, line string) {
+func (r *rules) standingOf(ctx feature.Context, def rule, subject world.Subject) (_ *standing, line feature.Text) {
 	left := r.cooldownLeft(ctx, def.Key, subject.Member)
 	s := &standing{subject.Member, map[string]string{}, left}
 	for _, c := range def.If {
-		answer := c.Decide(subject).String()
-		s.Conditions[c.String()] = answer
-		line += fmt.Sprintf("%s: %s; ", c, answer)
+		answer := c.Decide(subject)
+		s.Conditions[c.String()] = answer.String()
+		line = line.Add("%s: %s; ", c.String(), answer)
 	}
 	if left == 0 {
-		return s, line + "no cooldown left"
+		return s, line.Add("no cooldown left")
 	}
-	return s, line + s.CooldownLeft.String() + " of cooldown left"
+	return s, line.Add("%s of cooldown left", left)
 }

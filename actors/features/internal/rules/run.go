@@ -189,7 +189,7 @@ func (r *rules) fail(ctx feature.Context, u *run, i int, err error) {
 		u.at.Reason, u.failure = reason, feature.Textf("step %s, %s, failed: %v", in.label, feature.Quote(in.text), err)
 	}
 	if reason == feature.QueueFull || reason == feature.Expired {
-		r.report(ctx, u.Rule, "step "+in.label+" was dropped, as I had too much to send")
+		r.report(ctx, u.Rule, feature.Textf("step %s was dropped, as I had too much to send", in.label))
 	}
 	if in.loop != 0 {
 		r.settleFrom(ctx, u, u.beforeEach, false, nil, func() { r.advance(ctx, u, in.loop) })

@@ -74,18 +74,18 @@ func (r *rules) suspend(ctx feature.Context, keys []string) {
 }
 
 // overLimit notes a trigger that a limit has kept from starting a run.
-func (r *rules) overLimit(ctx feature.Context, key string, n bc.MemberNumber, why string) {
+func (r *rules) overLimit(ctx feature.Context, key string, n bc.MemberNumber, why feature.Text) {
 	r.miss(ctx, key, n, "%s", why)
-	r.report(ctx, key, "a trigger was dropped, as "+why)
+	r.report(ctx, key, feature.Textf("a trigger was dropped, as %s", why))
 }
 
 // report tells the operator and the admins of what a limit has cost, at most once a minute.
-func (r *rules) report(ctx feature.Context, key, what string) {
+func (r *rules) report(ctx feature.Context, key string, what feature.Text) {
 	if r.reported {
 		return
 	}
 	r.reported = true
 	ctx.After(time.Minute, func() { r.reported = false })
-	ctx.Logger().Warn("a rule has met a limit", "rule", key, "what", what)
+	ctx.Logger().Warn("a rule has met a limit", "rule", key, "what", what.String())
 	feature.TellAdmins(ctx, "Rule %s: %s. !rule why %s has more.", key, what, key)
 }

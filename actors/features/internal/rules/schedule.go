@@ -20,7 +20,7 @@ func every(words []string) (func(time.Time) time.Time, error) {
 
 // calendar reads five fields as cron has them, and a time zone. The default is UTC.
 func calendar(words []string) (func(time.Time) time.Time, error) {
-	const example = "Write it like: at 0 20 * * FRI Europe/Berlin"
+	example := feature.Textf("Write it like: %s", "at 0 20 * * FRI Europe/Berlin")
 	if len(words) != 5 && len(words) != 6 {
 		return nil, feature.Mistakef("A schedule has a minute, an hour, a day, a month and a weekday. %s", example)
 	}

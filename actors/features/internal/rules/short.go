@@ -11,20 +11,20 @@ import (
 // begin together, none waits for another, and the whisper has no placeholders.
 func (r *rules) applyShortForm(ctx feature.Context, def rule, n bc.MemberNumber) {
 	if def.Whisper != "" {
-		ctx.Whisper(n, string(def.Whisper))
+		ctx.Tell(n, "%s", feature.VariantsOf(string(def.Whisper), def.Whispers))
 	}
 	if def.Grant|def.Take != 0 {
 		ctx.ChangeKeys(n, def.Grant, def.Take)
 	}
-	outcome := "done"
+	outcome := feature.Textf("done")
 	if allows, _ := ctx.Consent(n); def.ItemSet != "" && !allows {
-		outcome = "done but for the item set, since they have not said !outfit allow"
+		outcome = feature.Textf("done but for the item set, since they have not said !outfit allow")
 		r.askConsent(ctx, n)
 	} else if def.ItemSet != "" {
 		r.dress(ctx, fitting{def.ItemSet, n})
 	}
 	if !def.hasSteps() {
-		r.ran(ctx, def.Key, n, feature.Textf("%s", outcome))
+		r.ran(ctx, def.Key, n, outcome)
 	}
 }
 
@@ -58,5 +58,5 @@ func (r *rules) askConsent(ctx feature.Context, n bc.MemberNumber) {
 	}
 	r.asked[n] = true
 	ctx.After(10*time.Minute, func() { delete(r.asked, n) })
-	ctx.Whisper(n, "Something here would change your outfit, and I do that only if you agree. To agree, say /bot outfit allow.")
+	ctx.Tell(n, "Something here would change your outfit, and I do that only if you agree. To agree, say /bot outfit allow.")
 }

@@ -57,7 +57,7 @@ func (r *rules) hear(ctx feature.Context, f feature.Firing) {
 		switch {
 		case p.trigger.matches != nil && !p.trigger.matches(f):
 		case f.Void != "":
-			r.miss(ctx, p.Key, f.Member, "%s", f.Void)
+			r.miss(ctx, p.Key, f.Member, "%s", feature.Listed(f.Void))
 		default:
 			due = append(due, p)
 		}
@@ -80,37 +80,37 @@ func (r *rules) consider(ctx feature.Context, due []*program, o occasion) {
 	credits := o.member != 0 && slices.ContainsFunc(due, func(p *program) bool { return p.If.NeedsCredits() })
 	world.Examine(ctx, o.member, credits, func(s world.Subject) {
 		var starts []func()
-		refusal := "Nothing happens."
+		refusal := feature.Textf("Nothing happens.")
 		for _, p := range due {
 			if r.programs[p.Key] != p {
 				continue // it has changed meanwhile
 			}
-			if why := r.obstacle(ctx, p, o.member); why != "" {
+			if why := r.obstacle(ctx, p, o.member); !why.IsZero() {
 				r.miss(ctx, p.Key, o.member, "%s", why)
 				if left := r.cooldownLeft(ctx, p.Key, o.member); left > 0 {
-					refusal = "Try again in " + left.String() + "."
+					refusal = feature.Textf("Try again in %s.", left)
 				}
 				continue
 			}
 			if o.queued == nil && len(r.runsOf[subject{p.Key, o.member}]) > 0 {
 				if r.again(ctx, p, o) {
-					refusal = ""
+					refusal = feature.Text{}
 				}
 				continue
 			}
 			failed := failedCondition(p.If, s)
-			if failed != "" {
+			if !failed.IsZero() {
 				r.miss(ctx, p.Key, o.member, "%s", failed)
 			}
-			if failed == "" || p.Else != nil {
-				starts = append(starts, func() { r.start(ctx, p, o, failed != "") })
+			if failed.IsZero() || p.Else != nil {
+				starts = append(starts, func() { r.start(ctx, p, o, !failed.IsZero()) })
 			}
 		}
 		for _, start := range starts {
 			start()
 		}
-		if starts == nil && o.answer && refusal != "" {
-			ctx.Whisper(o.member, refusal)
+		if starts == nil && o.answer && !refusal.IsZero() {
+			ctx.Tell(o.member, "%s", refusal)
 		}
 		if o.queued != nil {
 			r.drop(ctx, o.queued.Run, skipped)
@@ -118,34 +118,34 @@ func (r *rules) consider(ctx feature.Context, due []*program, o occasion) {
 	})
 }
 
-// obstacle says what keeps a rule from firing, apart from its conditions, or returns "".
-func (r *rules) obstacle(ctx feature.Context, p *program, n bc.MemberNumber) string {
+// obstacle says what keeps a rule from firing, apart from its conditions, if anything does.
+func (r *rules) obstacle(ctx feature.Context, p *program, n bc.MemberNumber) feature.Text {
 	switch left := r.cooldownLeft(ctx, p.Key, n); {
 	case p.Disabled:
-		return "the rule is disabled"
+		return feature.Textf("the rule is disabled")
 	case left > 0:
-		return left.String() + " of its cooldown is left"
+		return feature.Textf("%s of its cooldown is left", left)
 	case !p.hasSteps() && p.trigger.name == onEnter && ctx.Room().Member(n) == nil:
-		return "they have left"
+		return feature.Textf("they have left")
 	}
-	return ""
+	return feature.Text{}
 }
 
 func (r *rules) cooldownLeft(ctx feature.Context, key string, n bc.MemberNumber) feature.Duration {
 	return feature.Duration((r.state.Cooldowns.Left(key, n, ctx.Now()) + time.Second - 1).Truncate(time.Second))
 }
 
-// failedCondition describes the first that does not hold, or returns "".
-func failedCondition(all world.Conditions, s world.Subject) string {
+// failedCondition describes the first that does not hold, if there is one.
+func failedCondition(all world.Conditions, s world.Subject) feature.Text {
 	for _, c := range all {
 		switch c.Decide(s) {
 		case world.No:
-			return "the condition " + c.String() + " does not hold"
+			return feature.Textf("the condition %s does not hold", c.String())
 		case world.Unknown:
-			return "the condition " + c.String() + " can't be decided"
+			return feature.Textf("the condition %s can't be decided", c.String())
 		}
 	}
-	return ""
+	return feature.Text{}
 }
 
 // again handles a trigger during the member's run, and reports whether it will lead to another.
@@ -156,7 +156,7 @@ func (r *rules) again(ctx feature.Context, p *program, o occasion) bool {
 		r.miss(ctx, p.Key, o.member, "their last run had not ended")
 		return false
 	case len(r.runsOf[who]) > maxQueued:
-		r.overLimit(ctx, p.Key, o.member, fmt.Sprintf("%d runs were queued already", maxQueued))
+		r.overLimit(ctx, p.Key, o.member, feature.Textf("%d runs were queued already", maxQueued))
 		return false
 	case !r.admit(ctx, p, o):
 		return false
@@ -177,9 +177,9 @@ func (r *rules) admit(ctx feature.Context, p *program, o occasion) bool {
 	switch {
 	case r.isRunaway(ctx, p.Key, o.chain):
 	case len(r.live) >= maxRuns:
-		r.overLimit(ctx, p.Key, o.member, fmt.Sprintf("the room had %d open runs", maxRuns))
+		r.overLimit(ctx, p.Key, o.member, feature.Textf("the room had %d open runs", maxRuns))
 	case o.member != 0 && !r.limiterOf(ctx, o.member).AllowN(ctx.Now(), 1):
-		r.overLimit(ctx, p.Key, o.member, fmt.Sprintf("the member had started over %d runs a second", runRate))
+		r.overLimit(ctx, p.Key, o.member, feature.Textf("the member had started over %d runs a second", runRate))
 	default:
 		return true
 	}

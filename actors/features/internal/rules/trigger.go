@@ -20,7 +20,7 @@ const (
 
 // ownTriggers are for help and the manual. triggerOf reads their words.
 var ownTriggers = []feature.Trigger{
-	{Name: onCommand, Usage: "<word>", Summary: "gives that command, by any channel. What follows it is {text}."},
+	{Name: onCommand, Usage: "<word> [<language>:<word>…]", Summary: "gives that command, by any channel. What follows it is {text}."},
 	{Name: onEvery, Usage: "<time>", Summary: "(no member) That much time has passed again."},
 	{Name: onAt, Usage: "<minute> <hour> <day> <month> <weekday> [<zone>]", Summary: "(no member) The clock shows that time, written as for cron."},
 }
@@ -30,6 +30,8 @@ type trigger struct {
 	name string
 	// key, if set, is that of a definition of the kind of, or a command's word.
 	key, of string
+	// words are a command's in other languages.
+	words []feature.Variant
 	// matches, if set, picks among the firings.
 	matches func(feature.Firing) bool
 	// lasting is how long a stay must be.
@@ -65,8 +67,15 @@ func triggerOf(in feature.Definitions, def rule) (t trigger, err error) {
 		t.key, words = words[0], words[1:]
 	}
 	switch {
-	case t.name == onCommand && len(words) == 0:
-		t.key = strings.ToLower(strings.TrimPrefix(t.key, "!"))
+	case t.name == onCommand:
+		t.key, t.words = commandWord(t.key), make([]feature.Variant, len(words))
+		for i, word := range words {
+			if t.words[i].UnmarshalText([]byte(word)) != nil {
+				return t, usage
+			}
+			t.words[i].Text = commandWord(t.words[i].Text)
+		}
+		err = feature.CheckVariants(t.words)
 	case t.name == onStay:
 		t.lasting, err = period(words)
 	case t.name == onEvery:
@@ -80,6 +89,8 @@ func triggerOf(in feature.Definitions, def rule) (t trigger, err error) {
 	}
 	return t, err
 }
+
+func commandWord(typed string) string { return strings.ToLower(strings.TrimPrefix(typed, "!")) }
 
 func findTrigger(in feature.Definitions, name string) (feature.Trigger, error) {
 	var names []string
@@ -126,9 +137,9 @@ func (t trigger) check(in feature.Definitions, ofGame bool) error {
 			for d := range in.List(t.of) {
 				keys = append(keys, feature.Save(d).Key)
 			}
-			hint := ""
+			var hint feature.Text
 			if meant := typing.Closest(t.key, keys); meant != "" {
-				hint = " Did you mean " + meant + "?"
+				hint = feature.Textf(" Did you mean %s?", meant)
 			}
 			return feature.Mistakef("Not found: no %s has the key %s.%s", t.of, feature.Quote(t.key), hint)
 		}
@@ -136,11 +147,13 @@ func (t trigger) check(in feature.Definitions, ofGame bool) error {
 	if t.name != onCommand {
 		return nil
 	}
-	if !typing.IsKey(t.key) {
-		return feature.Mistakef("A rule's command is one word of up to 40 letters, digits, dots, dashes and underscores.")
-	}
-	if owner := world.WordOwner(in, t.key); !owner.IsZero() && !ofGame {
-		return feature.Mistakef("!%s is %s. Choose another word.", t.key, owner)
+	for _, word := range append([]feature.Variant{{Text: t.key}}, t.words...) {
+		if !typing.IsKey(word.Text) {
+			return feature.Mistakef("A rule's command is one word of up to 40 letters, digits, dots, dashes and underscores.")
+		}
+		if owner := world.WordOwner(in, word.Text); !owner.IsZero() && !ofGame {
+			return feature.Mistakef("!%s is %s. Choose another word.", word.Text, owner)
+		}
 	}
 	return nil
 }

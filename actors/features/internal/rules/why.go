@@ -43,15 +43,29 @@ func (d diary) miss(ctx feature.Context, key string, n bc.MemberNumber, format s
 }
 
 func (u *run) outcome() feature.Text {
-	if u.failure.String() != "" {
+	switch {
+	case !u.failure.IsZero():
 		return u.failure
+	case u.at.Reason == "":
+		return feature.Textf("done")
+	case u.at.Reason == conditionFailed:
+		return feature.Textf("a condition failed, so else ran")
+	case u.at.Reason == ruleGone:
+		return feature.Textf("cut short, as the rule was disabled or removed")
+	case u.at.Reason == replaced:
+		return feature.Textf("cut short by a new trigger")
 	}
-	return feature.Textf("%s", cmp.Or(map[string]string{
-		"":              "done",
-		conditionFailed: "a condition failed, so else ran",
-		ruleGone:        "cut short, as the rule was disabled or removed",
-		replaced:        "cut short by a new trigger",
-	}[u.at.Reason], "failed: "+u.at.Reason))
+	return feature.Textf("failed: %s", u.at.Reason)
+}
+
+// firstOf returns the first of texts that says anything.
+func firstOf(texts ...feature.Text) feature.Text {
+	for _, text := range texts {
+		if !text.IsZero() {
+			return text
+		}
+	}
+	return feature.Text{}
 }
 
 func (u *run) progress(now time.Time) feature.Text {
@@ -92,23 +106,23 @@ func (r *rules) why(ctx feature.Context, _ feature.Caller, args aboutMember, don
 	}
 	var a account
 	var ran, missed feature.Text
-	a.Runs, ran = newest(ctx, runs, n, "Runs", "No run since I started.")
-	a.Misses, missed = newest(ctx, r.misses[key], n, "Triggers that led to none", "No trigger has been turned down since I started.")
+	a.Runs, ran = newest(ctx, runs, n, feature.Textf("Runs, newest first:"), feature.Textf("No run since I started."))
+	a.Misses, missed = newest(ctx, r.misses[key], n, feature.Textf("Triggers that led to none, newest first:"), feature.Textf("No trigger has been turned down since I started."))
 	a.text = feature.Lines(feature.Textf("Rule %s%s", r.describe(ctx, "why", args.Rule), feature.Warnings(ctx.Definitions(), args.Rule)), ran, missed)
 	if n == 0 || args.Rule.While == nil {
 		done(a, nil)
 		return nil
 	}
 	world.Examine(ctx, n, true, func(s world.Subject) {
-		a.text = a.text.Add("\nFor %s now, %s.", n, cmp.Or(failedCondition(world.Conditions(args.Rule.While), s), "all of while holds"))
+		a.text = a.text.Add("\nFor %s now, %s.", n, firstOf(failedCondition(world.Conditions(args.Rule.While), s), feature.Textf("all of while holds")))
 		done(a, nil)
 	})
 	return nil
 }
 
 // newest returns the last notes, of member n unless that is 0.
-func newest(ctx feature.Context, notes []note, n bc.MemberNumber, title, none string) ([]note, feature.Text) {
-	found, text := []note{}, feature.Textf("%s, newest first:", title)
+func newest(ctx feature.Context, notes []note, n bc.MemberNumber, title, none feature.Text) ([]note, feature.Text) {
+	found, text := []note{}, title
 	for _, one := range slices.Backward(notes) {
 		if n != 0 && one.Member != n || len(found) == shownNotes {
 			continue
@@ -121,7 +135,7 @@ func newest(ctx feature.Context, notes []note, n bc.MemberNumber, title, none st
 		text = text.Add(": %s", one.text)
 	}
 	if len(found) == 0 {
-		text = feature.Textf("%s", none)
+		text = none
 	}
 	return found, text
 }
@@ -138,18 +152,21 @@ func (r *rules) try(ctx feature.Context, by feature.Caller, args aboutMember, do
 		return feature.Mistakef("The member is missing.")
 	}
 	world.Examine(ctx, n, n != 0, func(s world.Subject) {
-		obstacle, failed := cmp.Or(r.obstacle(ctx, p, n), failedCondition(world.Conditions(p.While), s)), failedCondition(p.If, s)
+		obstacle, failed := firstOf(r.obstacle(ctx, p, n), failedCondition(world.Conditions(p.While), s)), failedCondition(p.If, s)
 		if len(r.runsOf[subject{p.Key, n}]) > 0 && p.Again == "" {
-			obstacle = cmp.Or(obstacle, "the last run has not ended")
+			obstacle = firstOf(obstacle, feature.Textf("the last run has not ended"))
 		}
 		switch {
-		case obstacle != "" || failed != "" && p.Else == nil:
-			done(feature.Textf("Nothing would happen, as %s.", cmp.Or(obstacle, failed)), nil)
-		case failed != "":
+		case !obstacle.IsZero() || !failed.IsZero() && p.Else == nil:
+			done(feature.Textf("Nothing would happen, as %s.", firstOf(obstacle, failed)), nil)
+		case !failed.IsZero():
 			done(feature.Textf("As %s, I would do this:\n%s", failed, p.preview(ctx, n, p.Else.outline(partElse))), nil)
 		default:
-			lines := slices.Concat(p.shortForm(), p.Do.outline(partDo), p.Finally.outline(partFinally))
-			done(feature.Textf("I would do this:\n%s%s", p.preview(ctx, n, lines), p.doubts(ctx, s)), nil)
+			lines := p.shortForm()
+			if steps := slices.Concat(p.Do.outline(partDo), p.Finally.outline(partFinally)); len(steps) > 0 {
+				lines = append(lines, feature.Textf("%s", p.preview(ctx, n, steps)))
+			}
+			done(feature.Textf("I would do this:\n%s%s", feature.Lines(lines...), p.doubts(ctx, s)), nil)
 		}
 	})
 	return nil

@@ -108,7 +108,7 @@ func (a audience) tell(ctx feature.Context, by feature.Caller, r report, done fu
 		return nil
 	}
 	// A rule can talk without pause, so replies and doors go first.
-	m := feature.Message{Type: feature.Narration, To: to, Text: ctx.Render(r.text), Class: feature.Bulk}
+	m := feature.Message{Type: feature.Narration, To: to, Words: r.text, Class: feature.Bulk}
 	return feature.Say(ctx, m, func(o feature.Outcome) { done(r, o.Failure()) })
 }
 
