@@ -23,7 +23,11 @@ func (t *Town) reader(key string, n bc.MemberNumber) feature.Reader {
 			break
 		}
 	}
-	r.Language = cmp.Or(t.people.Of(n).Language, r.RoomLanguage)
+	r.Language = r.RoomLanguage
+	// Their choice may be a language that only another room has.
+	if chosen := t.people.Of(n).Language; chosen != "" && world.Speaks(in, chosen) {
+		r.Language = chosen
+	}
 	r.Wording = world.Wording(in, r.Language)
 	return r
 }

@@ -64,9 +64,9 @@ func commandReference(features []feature.Feature) string {
 		}
 	}
 	for _, topic := range host.Topics(features) {
-		fmt.Fprintf(&page, "\n## %s%s\n\n%s\n\n| Write | Means |\n|---|---|\n", strings.ToUpper(topic.Name[:1]), topic.Name[1:], prose(topic.Intro))
+		fmt.Fprintf(&page, "\n## %s%s\n\n%s\n\n| Write | Means |\n|---|---|\n", strings.ToUpper(topic.Name[:1]), topic.Name[1:], prose(topic.Intro.String()))
 		for _, term := range topic.Terms {
-			fmt.Fprintf(&page, "| `%s` | %s |\n", strings.ReplaceAll(term.Usage, "|", `\|`), prose(term.Summary))
+			fmt.Fprintf(&page, "| `%s` | %s |\n", strings.ReplaceAll(term.Usage, "|", `\|`), prose(term.Summary.String()))
 		}
 	}
 	return page.String()

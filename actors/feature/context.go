@@ -44,6 +44,8 @@ type Context interface {
 	Language(n bc.MemberNumber) string
 	// SetLanguage records member n's choice for the whole town, and then calls then. With "" they read each room's.
 	SetLanguage(n bc.MemberNumber, language string, then func())
+	// GuestCommands returns what "!help" lists for a guest here and now, a command to a line.
+	GuestCommands() Text
 
 	// Definitions returns the room's newest.
 	Definitions() Definitions

@@ -15,6 +15,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/features/internal/helpers"
 	"github.com/veratown-bot/veratown/actors/features/internal/hotseat"
 	"github.com/veratown-bot/veratown/actors/features/internal/keys"
+	"github.com/veratown-bot/veratown/actors/features/internal/languages"
 	"github.com/veratown-bot/veratown/actors/features/internal/locations"
 	"github.com/veratown-bot/veratown/actors/features/internal/maps"
 	"github.com/veratown-bot/veratown/actors/features/internal/members"
@@ -46,6 +47,7 @@ func All(engine script.Engine) []func() feature.Feature {
 		credits.New,
 		motd.New,
 		voice.New,
+		languages.New,
 		friends.New,
 		comms.New,
 		narration.New,

@@ -9,6 +9,9 @@ import (
 // unspaced are the scripts that put no spaces between words.
 var unspaced = []*unicode.RangeTable{unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar}
 
+// IsUnspaced reports whether r is a letter of a script that puts no spaces between words.
+func IsUnspaced(r rune) bool { return unicode.In(r, unspaced...) }
+
 // A Phrase is a text in the form in which it is searched: plain, and in lower case.
 type Phrase string
 
@@ -42,5 +45,5 @@ func oneWord(a, b rune) bool { return inSpacedWord(a) && inSpacedWord(b) }
 
 func inSpacedWord(r rune) bool {
 	// Unicode counts the Japanese mark for a long vowel as of no script.
-	return unicode.In(r, unicode.L, unicode.N, unicode.M) && r != 'ー' && !unicode.In(r, unspaced...)
+	return unicode.In(r, unicode.L, unicode.N, unicode.M) && r != 'ー' && !IsUnspaced(r)
 }

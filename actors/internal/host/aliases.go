@@ -99,13 +99,13 @@ var aliasKind = feature.Kind{Of: Alias{}, Section: "aliases", Limit: 50, Event: 
 }}
 
 func (h *core) aliasCommands() []feature.Command {
+	list := feature.Define("alias list", "List the aliases.", h.listAliases, feature.ReadOnly)
+	list.Relevant = func(_ feature.Context, by feature.Caller) bool { return h.usableAliases(by.Admin) != nil }
 	return slices.Concat([]feature.Command{
 		feature.Define("alias add", "Make a word stand for a command.", h.saveAlias(false), feature.Admin),
 		feature.Define("alias edit", "Make it stand for another.", h.saveAlias(true), feature.Admin),
 		feature.Define("alias remove", "Remove an alias.", h.removeAlias, feature.Admin),
-	}, aliasKind.Commands("enable", "disable", "show"), []feature.Command{
-		feature.Define("alias list", "List the aliases.", h.listAliases, feature.ReadOnly),
-	})
+	}, aliasKind.Commands("enable", "disable", "show"), []feature.Command{list})
 }
 
 // alias returns the alias that word is, however it is spelled.
@@ -150,9 +150,9 @@ func (h *core) resolve(among command.Registry, from bc.MemberNumber, line string
 }
 
 // commandOf returns the command that an alias stands for, if a member can use it now.
-func (h *core) commandOf(a Alias, admin bool) (name string, usable bool) {
+func (h *core) commandOf(a Alias, admin bool) (e command.Entry, usable bool) {
 	m, ok := h.resolve(h.chat, 0, a.Key)
-	return m.Name, ok && !a.Disabled && m.Name != a.Key && h.mayUse(admin, m.Entry)
+	return m.Entry, ok && !a.Disabled && m.Name != a.Key && h.mayUse(admin, m.Entry)
 }
 
 type aliasLine struct {
@@ -168,7 +168,7 @@ func (h *core) saveAlias(exists bool) func(feature.Context, feature.Caller, alia
 		switch {
 		case exists && !taken:
 			return feature.Text{}, errNoAlias(word)
-		case offers != nil && (!taken || a.Disabled), !exists && h.chat.Begins(word):
+		case offers != nil && (!taken || a.Disabled), !exists && (h.chat.Begins(word) || h.vocabulary().lines[word] == "stop"):
 			return feature.Text{}, errShadows(word)
 		case !exists && taken:
 			return feature.Text{}, feature.Refuse("alias_exists", "!%s is an alias already. !alias edit changes it.", word)

@@ -15,15 +15,26 @@ func isAnonymous(e command.Entry) bool { return e.Traits&feature.Anonymous != 0 
 
 // errSeen refuses an anonymous command that was said openly. It names the ways that are open to the member.
 func errSeen(room *bc.Room, n bc.MemberNumber, name string) error {
-	secret := "whisper it from beside me"
+	secret := feature.Textf("whisper it from beside me")
 	if canWhisper(room, n) {
-		secret = "whisper it to me"
+		secret = feature.Textf("whisper it to me")
 	}
 	if room.IsFriend(n) {
-		secret += ", or beep it to me"
+		secret = secret.Add(", or beep it to me")
 	}
 	return feature.Refuse("not_private", "Others could read that, so I did nothing. To keep it secret, %s. "+
 		"/bot %s works too, but a mod can show that to others.", secret, name)
+}
+
+// errNotPrivate refuses a private command that other clients have received. It names a way that works from where the member is.
+func errNotPrivate(room *bc.Room, n bc.MemberNumber, name feature.Variants) error {
+	switch {
+	case canWhisper(room, n):
+		return feature.Refuse("not_private", "Others could read that, so I did nothing. Send !%s by whisper or beep.", name)
+	case room.IsFriend(n):
+		return feature.Refuse("not_private", "Others could read that, so I did nothing. Send !%s by beep, or stand beside me and whisper it.", name)
+	}
+	return feature.Refuse("not_private", "Others could read that, so I did nothing. Stand beside me and send !%s by whisper, or add me as a friend and beep it.", name)
 }
 
 // canWhisper reports whether a member's whisper reaches the bot. On a map they must be beside it.

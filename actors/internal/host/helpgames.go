@@ -6,36 +6,31 @@ import (
 	"github.com/veratown-bot/veratown/actors/world"
 )
 
-// offerLines explains the room's own offered commands, and then each enabled game's under its name.
-func offerLines(in feature.Definitions, offered command.Registry) []string {
-	lines := linesOf(offered, "")
-	own := len(lines)
-	for g := range feature.All[world.Game](in) {
+// runningGames explains each enabled game's commands, under its name.
+func (h *core) runningGames(offered command.Registry) (lines []feature.Text) {
+	for g := range feature.All[world.Game](h.world.Definitions) {
 		if !g.Disabled {
-			lines = append(lines, "Game "+g.Name+" — !help "+g.Key)
-			lines = append(lines, linesOf(offered, g.Key)...)
+			lines = append(lines, feature.Textf("Game %s — !help %s", g.Name, g.Key))
+			lines = append(lines, h.linesOf(offered, g.Key)...)
 		}
-	}
-	if len(lines) > own {
-		lines = append(lines, "Other commands:")
 	}
 	return lines
 }
 
 // gameLines returns the help on one game.
-func gameLines(g world.Game, offered command.Registry) []string {
-	lines := []string{"Game " + g.Name}
+func (h *core) gameLines(g world.Game, offered command.Registry) []feature.Text {
+	lines := []feature.Text{feature.Textf("Game %s", g.Name)}
 	if g.Help != "" {
-		lines = append(lines, g.Help)
+		lines = append(lines, feature.Textf("%s", g.Help))
 	}
-	return append(lines, linesOf(offered, g.Key)...)
+	return append(lines, h.linesOf(offered, g.Key)...)
 }
 
 // linesOf explains the commands of the game with that key, or with "" those of no game.
-func linesOf(offered command.Registry, game string) (lines []string) {
+func (h *core) linesOf(offered command.Registry, game string) (lines []feature.Text) {
 	for _, e := range offered {
 		if e.Game == game {
-			lines = append(lines, helpLine(e))
+			lines = append(lines, h.helpLine(e))
 		}
 	}
 	return lines

@@ -84,7 +84,11 @@ type core struct {
 	// plays are in the order in which they were made.
 	plays []play
 
+	words vocabulary
+
 	rates, urgentRates rates
+	// unmarked counts commands that were whispered without a "!", and hinted the whispers that were none.
+	unmarked, hinted tally
 }
 
 // New returns the builder of a host's core.
@@ -93,7 +97,7 @@ func New(cfg *Config) runtime.Builder {
 	return func(sh *runtime.Scope) (runtime.Core, runtime.State) {
 		h := &core{
 			Config: cfg, sh: sh, keys: &keyBook{}, world: store.NewState(cfg.Rules), runs: &runs{},
-			listened: map[string]bool{}, rates: rates{}, urgentRates: rates{},
+			listened: map[string]bool{}, rates: rates{}, urgentRates: rates{}, unmarked: tally{}, hinted: tally{},
 		}
 		if last != nil {
 			h.room, h.closed, h.runs, h.restarted = last.room, last.closed, last.runs, true
@@ -152,7 +156,7 @@ func (h *core) start() {
 	h.abandon(nil)
 	own := h.own()
 	h.self = newInstance(h, h.list(own), h.sh, own)
-	h.self.running, h.units[0].sh = true, h.sh
+	h.self.running, h.units[0].sh, h.units[0].instance = true, h.sh, h.self
 	for _, newFeature := range h.Features {
 		h.add(newFeature)
 	}
@@ -177,6 +181,7 @@ func (h *core) add(newFeature func() feature.Feature) {
 	u.sh = h.sh.Nest(events.FeatureStream(h.Key, f.Name), func(sh *runtime.Scope) (runtime.Core, runtime.State) {
 		h.abandon(u)
 		in := newInstance(h, u, sh, newFeature())
+		u.instance = in
 		h.noteKeeper(in)
 		return in, in.folded()
 	})

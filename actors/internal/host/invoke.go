@@ -68,9 +68,9 @@ func (in *instance) invoke(inv invocation) {
 	}
 	switch {
 	case inv.Admin && !admin:
-		c.refuse(feature.Refuse(string(events.Unauthorized), "Only a room admin can use !%s.", inv.Name))
+		c.refuse(feature.Refuse(string(events.Unauthorized), "Only a room admin can use !%s.", in.host.wordFor(inv.Name)))
 	case inv.Private && inv.from != 0 && !inv.channel.Private():
-		c.refuse(feature.Refuse("not_private", "Others could read that, so I did nothing. Send !%s by whisper or beep.", inv.Name))
+		c.refuse(errNotPrivate(in.Room(), inv.from, in.host.wordFor(inv.Name)))
 	case isAnonymous(inv.Entry) && isOpen(inv.channel):
 		c.refuse(errSeen(in.Room(), inv.from, inv.Name))
 	default:
@@ -165,9 +165,9 @@ func (c *call) refuse(err error) {
 	if o.Reason == feature.Mistake && c.values == nil {
 		// As in "credits gvie", the mistake may be in a longer command's name.
 		if meant := c.in.host.usable(c.in.isAdmin(c.from)).Closest(c.Name + " " + c.Text); strings.HasPrefix(meant, c.Name+" ") {
-			o.words = o.words.Add(" Did you mean !%s?", meant)
+			o.words = o.words.Add(" Did you mean !%s?", c.in.host.wordFor(meant))
 		}
-		o.words = o.words.Add("\nUsage: %s", c.Synopsis())
+		o.words = o.words.Add("\nUsage: %s", c.in.host.synopsis(c.Entry))
 	}
 	c.in.Under(c.cause, func() {
 		if c.logged {
@@ -197,7 +197,7 @@ func (h *core) deliver(inv invocation) {
 // turnAway answers an invocation that no feature has taken.
 func (h *core) turnAway(inv invocation, err error) {
 	if inv.request == nil {
-		h.sh.Whisper(inv.from, err.Error())
+		h.sh.Tell(inv.from, "%v", err)
 	} else {
 		h.sh.Answer(inv.request.Reply, err)
 	}

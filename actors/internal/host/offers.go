@@ -2,7 +2,6 @@ package host
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/command"
@@ -116,12 +115,12 @@ func (h *core) offered(admin bool) (all command.Registry) {
 }
 
 // askWhich returns the question for a member whose word several games have.
-func askWhich(word string, rivals command.Registry) string {
-	forms := make([]string, len(rivals))
-	for i, e := range rivals {
-		forms[i] = "!" + e.InFull().Name
+func askWhich(word string, rivals command.Registry) feature.Text {
+	forms := feature.Textf("!%s", rivals[0].InFull().Name)
+	for _, e := range rivals[1:] {
+		forms = feature.Textf("%s or !%s", forms, e.InFull().Name)
 	}
-	return "More than one game has !" + word + ", so I did nothing. Which do you mean: " + strings.Join(forms, " or ") + "?"
+	return feature.Textf("More than one game has !%s, so I did nothing. Which do you mean: %s?", word, forms)
 }
 
 // hasAnonymous reports whether any command that is offered now has that trait.

@@ -42,3 +42,23 @@ func (rs rates) take(n bc.MemberNumber, admin bool, now time.Time) (allowed, war
 	rs[n] = r
 	return allowed, warn
 }
+
+// A tally counts what each member has done since their window began.
+type tally map[bc.MemberNumber]count
+
+type count struct {
+	since time.Time
+	n     int
+}
+
+// count adds one, and returns the member's sum.
+func (t tally) count(n bc.MemberNumber, now time.Time, window time.Duration) int {
+	maps.DeleteFunc(t, func(_ bc.MemberNumber, c count) bool { return now.Sub(c.since) >= window })
+	c, ok := t[n]
+	if !ok {
+		c.since = now
+	}
+	c.n++
+	t[n] = c
+	return c.n
+}

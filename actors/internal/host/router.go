@@ -23,12 +23,16 @@ func (h *core) hear(sync bc.Sync) {
 		if !h.isGuest(m.Sender) {
 			return
 		}
-		if line, channel, ok := command.Extract(m); !ok || !h.route(m.Sender, line, channel) {
+		line, channel, marked := command.Extract(m)
+		if !marked {
+			h.hearUnmarked(m)
+		}
+		if !marked || !h.route(m.Sender, h.translate(line, true), channel) {
 			h.overhear(m)
 		}
 	case bc.AccountBeep:
 		if line, ok := command.ExtractBeep(m); ok && h.isGuest(m.MemberNumber) {
-			h.route(m.MemberNumber, line, feature.ByBeep)
+			h.route(m.MemberNumber, h.translate(line, true), feature.ByBeep)
 		}
 	}
 }
@@ -43,24 +47,20 @@ func (h *core) route(from bc.MemberNumber, line string, channel feature.Channel)
 		line = "help"
 	}
 	match, known := h.resolve(h.chat, from, line)
-	hint := ""
+	var hint feature.Text
 	if !known {
 		hint = h.hint(h.room.IsAdmin(from), line, channel)
 	} else if known = h.unit(match.Feature).on; !known && !isOpen(channel) {
-		hint = offError(match.Entry).Error()
+		hint = feature.Textf("%v", offError(match.Entry))
 	}
-	if !known && hint == "" {
+	if !known && hint.IsZero() {
 		return match.Name != "" // its feature is off
 	}
 
 	// The game's /beep lower-cases its text. A beep from the friend list keeps its case.
 	match.Args = h.respell(match, channel == feature.ByBeep && line == strings.ToLower(line))
 
-	open := runtime.Cause{By: events.ByMember(from)}
-	h.sh.SetCause(open)
-	if h.hasAnonymous() || isAnonymous(match.Entry) {
-		h.sh.SetCause(sealed) // a hint or a warning may be about an anonymous command
-	}
+	h.sh.SetCause(h.causeOf(from, match))
 	budget := h.rates
 	if match.Urgent {
 		budget = h.urgentRates // whoever has talked too much can still say stop
@@ -70,15 +70,15 @@ func (h *core) route(from bc.MemberNumber, line string, channel feature.Channel)
 	case h.sh.Env.LogDown.Load() && (!match.Urgent || !allowed):
 		h.sh.Send(h.Connection, connection.Notice{To: from})
 	case warn:
-		h.sh.Whisper(from, "That is too many commands at once, so I skip some. Wait a few seconds.")
+		h.sh.Tell(from, "That is too many commands at once, so I skip some. Wait a few seconds.")
 	case !allowed:
 	case h.room.Kept != nil && slices.Contains(h.room.Kept.Ban, from) && !match.Urgent:
-		h.sh.Whisper(from, "The town has banned you, so I take no commands from you until one of its admins has been here.")
+		h.sh.Tell(from, "The town has banned you, so I take no commands from you until one of its admins has been here.")
 	case !known:
-		h.sh.Whisper(from, hint)
+		h.sh.Tell(from, "%s", hint)
 	default:
 		if !isAnonymous(match.Entry) {
-			h.sh.SetCause(open)
+			h.sh.SetCause(runtime.Cause{By: events.ByMember(from)})
 		} else if channel == feature.ByBot {
 			h.sh.Send(h.Connection, connection.Overheard{Member: from})
 		}
@@ -88,6 +88,14 @@ func (h *core) route(from bc.MemberNumber, line string, channel feature.Channel)
 		h.deliver(invocation{Match: match, from: from, channel: channel})
 	}
 	return true
+}
+
+// causeOf returns the cause of a hint or a warning, which may be about an anonymous command.
+func (h *core) causeOf(from bc.MemberNumber, match command.Match) runtime.Cause {
+	if h.hasAnonymous() || isAnonymous(match.Entry) {
+		return sealed
+	}
+	return runtime.Cause{By: events.ByMember(from)}
 }
 
 // respell returns a command's arguments with each key in them spelled as the room has it.
@@ -106,11 +114,11 @@ func (h *core) respell(m command.Match, caseLost bool) []string {
 
 // hint answers a line that matches no command. Open chat gets no answer unless
 // it begins with a word of ours: the "!" may be for another bot, or for nobody.
-func (h *core) hint(admin bool, line string, channel feature.Channel) string {
+func (h *core) hint(admin bool, line string, channel feature.Channel) feature.Text {
 	line = typing.Fold(line)
 	words := strings.Fields(line)
 	if len(words) == 0 {
-		return ""
+		return feature.Text{}
 	}
 	first, _ := typing.Head(line)
 	if rivals := h.rivals(first, admin); len(rivals) > 1 {
@@ -118,25 +126,25 @@ func (h *core) hint(admin bool, line string, channel feature.Channel) string {
 	}
 	ours := h.isRunning(first) || slices.ContainsFunc(h.chat.Under(words[0]), func(e command.Entry) bool { return h.unit(e.Feature).on })
 	if !ours && isOpen(channel) {
-		return ""
+		return feature.Text{}
 	}
 	usable := h.typable(admin)
 	if h.isRunning(first) {
 		usable = usable.Under(first)
 	}
-	text := "I don't know " + h.mention(words) + "."
+	text := h.unknown(words)
 	if closest := usable.Closest(line); closest != "" {
-		text += " Did you mean !" + closest + "?"
+		text = text.Add(" Did you mean !%s?", h.wordFor(closest))
 	}
 	group := usable.Under(first)
 	if len(group) == 0 && channel == feature.ByWhisper {
-		return text + " Type /bot help for what you can use. If the game garbles your whispers, begin them with a round bracket."
+		return text.Add(" Type /bot help for what you can use. If the game garbles your whispers, begin them with a round bracket.")
 	} else if len(group) == 0 {
-		return text + " Say !help for what you can use."
+		return text.Add(" Say !help for what you can use.")
 	}
-	text += " Usage:"
+	text = text.Add(" Usage:")
 	for _, e := range group {
-		text += "\n" + e.Synopsis()
+		text = text.Add("\n%s", h.synopsis(e))
 	}
 	return text
 }
@@ -155,22 +163,25 @@ func (h *core) typable(admin bool) command.Registry {
 	return all
 }
 
-// mention names an unknown command without its arguments, which may be a secret
+// unknown names an unknown command without its arguments, which may be a secret
 // that was meant for a mistyped one.
-func (h *core) mention(words []string) string {
-	first := strings.ToLower(words[0])
+func (h *core) unknown(words []string) feature.Text {
+	first, name := strings.ToLower(words[0]), "!"+words[0]
+	mayHoldSecret := strings.ContainsFunc(first, unicode.IsDigit) || strings.ContainsFunc(first, typing.IsUnspaced)
 	for _, e := range h.chat.Filter(isSecret) {
-		if group, _, _ := strings.Cut(e.Name, " "); strings.HasPrefix(first, group) {
-			return "that command"
+		group, _, _ := strings.Cut(e.Name, " ")
+		mayHoldSecret = mayHoldSecret || strings.HasPrefix(first, group)
+		for _, word := range h.wordFor(e.Name) {
+			mayHoldSecret = mayHoldSecret || strings.HasPrefix(first, word)
 		}
 	}
-	if strings.ContainsFunc(first, unicode.IsDigit) {
-		return "that command"
+	if mayHoldSecret {
+		return feature.Textf("I don't know that command.")
 	}
 	if len(words) > 1 && (len(h.chat.Under(first)) > 0 || h.isRunning(first)) {
-		return typing.Quote("!" + words[0] + " " + words[1])
+		name += " " + words[1]
 	}
-	return typing.Quote("!" + words[0])
+	return feature.Textf("I don't know %s.", typing.Quote(name))
 }
 
 func isOpen(c feature.Channel) bool { return c == feature.ByChat || c == feature.ByEmote }

@@ -26,8 +26,9 @@ type unit struct {
 	// dead is set while its scope has no core.
 	dead bool
 
-	// offers are those of its newest instance.
-	offers offers
+	// instance is its newest, and offers are those of that.
+	instance *instance
+	offers   offers
 	// hearsTriggers is set once an instance has listened to firings.
 	hearsTriggers bool
 }
