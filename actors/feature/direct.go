@@ -144,6 +144,8 @@ type Task struct {
 	// Reason is a short code, and Detail a sentence for an admin.
 	Reason string `json:"reason,omitempty"`
 	Detail string `json:"detail,omitempty"`
+	// Words, if set, is Detail for a reader of any language.
+	Words Text `json:"-"`
 	// Room is the key of the room that the helper was in at the end, if any.
 	Room string `json:"room,omitempty"`
 }
@@ -153,11 +155,37 @@ func (t Task) Text() Text {
 	text := Textf("%d, %s: ", t.Number, t.Work.Summary())
 	switch {
 	case t.Reason != "":
-		return text.Add("%s [%s]. %s", t.Result, t.Reason, t.Detail)
+		return text.Add("%s [%s]. %s", t.result(), t.Reason, t.Explanation())
 	case t.Result != "":
-		return text.Add("%s. %s", t.Result, t.Detail)
+		return text.Add("%s. %s", t.result(), t.Explanation())
 	case t.Begun:
 		return text.Add("under way.")
 	}
 	return text.Add("waiting.")
+}
+
+// Explanation returns t's Detail, to be told to a member.
+func (t Task) Explanation() Text {
+	if t.Words.IsZero() && t.Detail != "" {
+		return Textf("%s", t.Detail)
+	}
+	return t.Words
+}
+
+func (t Task) result() Text {
+	switch t.Result {
+	case "done":
+		return Textf("done")
+	case "unconfirmed":
+		return Textf("unconfirmed")
+	case "failed":
+		return Textf("failed")
+	case "cancelled":
+		return Textf("cancelled")
+	case "interrupted":
+		return Textf("interrupted")
+	case "expired":
+		return Textf("expired")
+	}
+	return Textf("%s", t.Result)
 }

@@ -124,8 +124,9 @@ const (
 
 // A Claim is a feature's hold on a member: see [Mover.Claim].
 type Claim interface {
-	// Tell whispers to the member ahead of any step that is ordered later.
-	Tell(Text)
+	// Announce tells the member that they are being moved, ahead of any step that is ordered
+	// later. It says nothing to one who was told so, and has been moved until a moment ago.
+	Announce(Text)
 	// Release ends the claim, and halts its route. Call it even if the claim has failed.
 	Release()
 }

@@ -9,14 +9,15 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/internal/phrase"
 )
 
 // Feature is the name of the feature that has the commands to move and stop members.
 const Feature = "movement"
 
 // NotQualified says why nobody is moved on a server where that has not been checked.
-const NotQualified = "Movement is off until it has been checked on this server. " +
-	"My operator turns it on by running: veratown qualify --targets <member>,<member>"
+var NotQualified = phrase.Errorf("Movement is off until it has been checked on this server. " + //nolint:errname // it is a text that can be translated
+	"My operator turns it on by running: veratown qualify --targets <member>,<member>")
 
 // The limits of an order.
 const (

@@ -1,6 +1,7 @@
 package moves
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -14,8 +15,21 @@ type NoticeKept struct {
 	// Ref names the route or the gather. A notice replaces an earlier one with its Ref.
 	Ref string            `json:"ref"`
 	To  []bc.MemberNumber `json:"to"`
-	// Text is in the bot's own words.
-	Text string `json:"text"`
+	// Text is in the bot's own words, in English. Words is the same, to be put into each reader's language.
+	Text  string          `json:"text"`
+	Words json.RawMessage `json:"words,omitempty"`
+}
+
+// A Text is a feature.Text. That package imports this one.
+type Text interface {
+	fmt.Stringer
+	json.Marshaler
+}
+
+// Notice returns the event that keeps text for members.
+func Notice(ref string, to []bc.MemberNumber, text Text) NoticeKept {
+	words, _ := text.MarshalJSON() // it holds only strings and numbers
+	return NoticeKept{Ref: ref, To: to, Text: text.String(), Words: words}
 }
 
 // NoticeClosed records that members no longer need a notice.

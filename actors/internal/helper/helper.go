@@ -105,10 +105,10 @@ func (h *core) Receive(msg any) {
 	case directory.Assign:
 		h.assign(msg)
 	case directory.CallOff:
-		h.dismiss(msg.Ref, Outcome{Result: Cancelled, Detail: "It was called off."})
+		h.dismiss(msg.Ref, Outcome{Result: Cancelled, Words: feature.Textf("It was called off.")})
 	case Shutdown:
 		h.closed = true
-		stopped := Outcome{Result: Interrupted, Reason: "shutdown", Detail: "The helper was shut down in the middle of it, and I won't repeat it."}
+		stopped := Outcome{Result: Interrupted, Reason: "shutdown", Words: feature.Textf("The helper was shut down in the middle of it, and I won't repeat it.")}
 		h.dismiss("", stopped)
 		if h.job != nil {
 			h.stop(stopped)
@@ -120,7 +120,7 @@ func (h *core) Receive(msg any) {
 
 // start closes what the last core left open.
 func (h *core) start() {
-	interrupted := Outcome{Result: Interrupted, Reason: "restarted", Detail: "I had to restart. Some or all of it may have happened, and I won't repeat it."}
+	interrupted := Outcome{Result: Interrupted, Reason: "restarted", Words: feature.Textf("I had to restart. Some or all of it may have happened, and I won't repeat it.")}
 	if h.abort != nil {
 		h.abort(h.sh)
 	}
@@ -198,14 +198,14 @@ func (h *core) assign(a directory.Assign) {
 	case len(h.state.Open) > 0:
 		h.answer(j, preempted)
 	default:
-		h.dismiss("", Outcome{Result: Cancelled, Reason: string(events.Replaced), Detail: "Other work took its place."})
+		h.dismiss("", Outcome{Result: Cancelled, Reason: string(events.Replaced), Words: feature.Textf("Other work took its place.")})
 		h.next = j
 	}
 }
 
 var (
-	preempted  = Outcome{Result: Preempted, Detail: "The helper has a task."}
-	errOffline = Outcome{Result: Failed, Reason: offline, Detail: "The helper is in no room."}
+	preempted  = Outcome{Result: Preempted, Words: feature.Textf("The helper has a task.")}
+	errOffline = Outcome{Result: Failed, Reason: offline, Words: feature.Textf("The helper is in no room.")}
 )
 
 // dismiss ends the assigned work of that name, or any.

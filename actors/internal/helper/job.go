@@ -3,7 +3,6 @@ package helper
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"time"
 
@@ -62,7 +61,7 @@ func (h *core) begin(j *job) {
 // check decides whether j may be done where the helper is, and opens its text.
 func (h *core) check(j *job) error {
 	if j.in = h.where(); j.in == nil && (j.Kind != feature.RoomWork || j.Goal != grid.Region{}) {
-		return feature.Refuse(offline, "%s", errOffline.Detail)
+		return feature.Refuse(offline, "%s", errOffline.Words)
 	}
 	// A task to change room is good from any room that its admin rules.
 	if j.in != nil && j.Room != "" && j.Room != j.in.Key && (j.task == 0 || j.Kind != feature.RoomWork) {
@@ -206,17 +205,17 @@ func (h *core) say(j *job) {
 
 // afterSaying judges a message, of which some part has left if sent is set.
 func (j *job) afterSaying(said feature.Outcome, sent bool) Outcome {
-	o := Outcome{Result: Failed, Reason: said.Reason, Detail: "It could not be sent."}
+	o := Outcome{Result: Failed, Reason: said.Reason, Words: feature.Textf("It could not be sent.")}
 	switch {
 	case said.Status != events.Failed:
-		return Outcome{Result: Unconfirmed, Detail: "It was sent. BC confirms no chat."}
+		return Outcome{Result: Unconfirmed, Words: feature.Textf("It was sent. BC confirms no chat.")}
 	case j.stopped != nil:
 		o = *j.stopped
 	case said.Err != nil:
 		o = failure(said.Err)
 	}
 	if sent {
-		o.Detail += " A part of it had been sent."
+		o.Words = o.Words.Add(" A part of it had been sent.")
 	}
 	return o
 }
@@ -240,22 +239,32 @@ func (h *core) dress(j *job) {
 			o = failure(err)
 		}
 		if err != nil && slices.Contains([]string{"error", "internal_error", "log_down", feature.Restarted}, o.Reason) {
-			o.Result, o.Detail = Interrupted, "I lost track of it. Some pieces may have landed, and I won't repeat them."
+			o.Result, o.Words = Interrupted, feature.Textf("I lost track of it. Some pieces may have landed, and I won't repeat them.")
 		}
 		if j.stopped != nil && o.Result != Done {
-			o.Result, o.Reason, o.Detail = j.stopped.Result, j.stopped.Reason, j.stopped.Detail+" "+o.Detail
+			o.Result, o.Reason, o.Words = j.stopped.Result, j.stopped.Reason, j.stopped.Words.Add(" %s", o.Words)
 		}
 		h.finish(o)
 	})
 }
 
-var refusals = map[directory.Outcome]string{
-	directory.Full:     "Room %s is full.",
-	directory.Locked:   "Room %s is locked.",
-	directory.Missing:  "Room %s is not open.",
-	directory.Banned:   "The helper is banned from room %s.",
-	directory.TimedOut: "BC did not confirm the entry into room %s.",
-	directory.Offline:  "The helper had no link on its way to room %s.",
+// refusal says why the helper did not get into a room.
+func refusal(why directory.Outcome, room string) feature.Text {
+	switch why {
+	case directory.Full:
+		return feature.Textf("Room %s is full.", room)
+	case directory.Locked:
+		return feature.Textf("Room %s is locked.", room)
+	case directory.Missing:
+		return feature.Textf("Room %s is not open.", room)
+	case directory.Banned:
+		return feature.Textf("The helper is banned from room %s.", room)
+	case directory.TimedOut:
+		return feature.Textf("BC did not confirm the entry into room %s.", room)
+	case directory.Offline:
+		return feature.Textf("The helper had no link on its way to room %s.", room)
+	}
+	return feature.Textf("The helper could not enter room %s.", room)
 }
 
 func (h *core) change(j *job) {
@@ -266,10 +275,9 @@ func (h *core) change(j *job) {
 		case !answered:
 			h.finish(failure(errNoAnswer))
 		case c.Outcome != directory.Entered:
-			text := fmt.Sprintf(cmp.Or(refusals[c.Outcome], "The helper could not enter room %s."), j.Into)
-			h.finish(Outcome{Result: Failed, Reason: string(c.Outcome), Detail: text})
+			h.finish(Outcome{Result: Failed, Reason: string(c.Outcome), Words: refusal(c.Outcome, j.Into)})
 		default:
-			h.finish(Outcome{Result: Done, Detail: "BC shows the helper in room " + j.Into + "."})
+			h.finish(Outcome{Result: Done, Words: feature.Textf("BC shows the helper in room %s.", j.Into)})
 		}
 	})})
 }

@@ -1,6 +1,7 @@
 package helper
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/veratown-bot/veratown/actors/feature"
@@ -33,6 +34,8 @@ type Outcome struct {
 	// Reason is a short code. Detail is a sentence for an admin, and holds no chat.
 	Reason string `json:"reason,omitempty"`
 	Detail string `json:"detail,omitempty"`
+	// Words is Detail for a reader of any language. Detail is made from it, but older logs have only that.
+	Words feature.Text `json:"words,omitzero"`
 	// Room is the key of the room that the helper is in afterwards, if any. A
 	// change of room that did not end well may still have changed it.
 	Room string `json:"room,omitempty"`
@@ -40,12 +43,12 @@ type Outcome struct {
 
 // of returns work with this outcome, as features see it.
 func (o Outcome) of(work feature.Work) feature.Task {
-	return feature.Task{Work: work, Result: string(o.Result), Reason: o.Reason, Detail: o.Detail, Room: o.Room}
+	return feature.Task{Work: work, Result: string(o.Result), Reason: o.Reason, Detail: cmp.Or(o.Detail, o.Words.String()), Words: o.Words, Room: o.Room}
 }
 
 func failure(err error) Outcome {
 	if r, ok := errors.AsType[*feature.Refusal](err); ok {
-		return Outcome{Result: Failed, Reason: r.Reason, Detail: r.Text}
+		return Outcome{Result: Failed, Reason: r.Reason, Words: feature.Textf("%s", r)}
 	}
-	return Outcome{Result: Failed, Reason: "error", Detail: err.Error()}
+	return Outcome{Result: Failed, Reason: "error", Words: feature.Textf("%s", err)}
 }

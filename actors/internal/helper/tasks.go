@@ -2,7 +2,6 @@ package helper
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -139,7 +138,7 @@ func (h *core) withdraw(w directory.Withdraw) {
 	if w.Task != 0 {
 		refusal = feature.Refuse("no_task", "Helper %s has no open task %d.", h.Account.Key, w.Task)
 	}
-	o := Outcome{Result: Cancelled, Detail: feature.Textf("%s cancelled it.", feature.Caller{Member: w.Member, By: h.sh.Cause().By}).String()}
+	o := Outcome{Result: Cancelled, Words: feature.Textf("%s cancelled it.", feature.Caller{Member: w.Member, By: h.sh.Cause().By})}
 	for _, t := range slices.Clone(h.state.Open) {
 		if w.Task != 0 && w.Task != t.Task {
 			continue
@@ -167,6 +166,7 @@ func (h *core) end(t Task, o Outcome) {
 	defer h.sh.SetCause(h.sh.Cause())
 	h.sh.SetCause(t.Cause)
 	o.Room, _ = h.Account.Where()
+	o.Detail = o.Words.String()
 	h.sh.Record(TaskEnded{Task: t.Task, Outcome: o})
 	if p := h.awaited[t.Task]; p != nil {
 		t.Outcome = o
@@ -179,7 +179,7 @@ func (h *core) expire() {
 		if t.Begun || h.sh.Now().Sub(t.Given).Abs() < maxWait {
 			continue
 		}
-		o := Outcome{Result: Expired, Detail: fmt.Sprintf("It could not begin within %.0f minutes. Nothing was sent.", maxWait.Minutes())}
+		o := Outcome{Result: Expired, Words: feature.Textf("It could not begin within %.0f minutes. Nothing was sent.", maxWait.Minutes())}
 		if h.job == nil && h.where() == nil {
 			o.Reason = offline
 		}
@@ -237,9 +237,9 @@ func (h *core) beginNext() {
 			return
 		}
 		// The tasks before it are meant for the room that the helper now gives up.
-		detail := fmt.Sprintf("The helper could not get into its room, so task %d went ahead. Nothing was sent.", h.state.Open[i].Task)
+		detail := feature.Textf("The helper could not get into its room, so task %d went ahead. Nothing was sent.", h.state.Open[i].Task)
 		for _, t := range slices.Clone(h.state.Open[:i]) {
-			h.end(t, Outcome{Result: Failed, Reason: offline, Detail: detail})
+			h.end(t, Outcome{Result: Failed, Reason: offline, Words: detail})
 		}
 	}
 	t := h.state.Open[0]
@@ -269,7 +269,7 @@ func (h *core) report() {
 
 // whisperOutcome has a room's bot tell t's outcome to whoever gave it.
 func (h *core) whisperOutcome(t Task, in *directory.Room) {
-	parts := runtime.Whispers(t.Member, h.sh.Render(feature.Textf("Helper %s, task %s", h.Account.Key, t.shown().Text())))
+	parts := runtime.Whispers(t.Member, h.sh.RenderFor(t.Member, feature.Textf("Helper %s, task %s", h.Account.Key, t.shown().Text())))
 	open, sent := len(parts), true
 	for _, a := range parts {
 		h.sh.DoThrough(runtime.Path{Connection: in.Bot.Connection}, a, func(o feature.Outcome) {

@@ -2,7 +2,6 @@ package helper
 
 import (
 	"encoding/json"
-	"fmt"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
@@ -76,7 +75,7 @@ func (h *core) interrupted(j *job) bool {
 	if j.stopped != nil {
 		h.endWalk(j, *j.stopped)
 	} else if h.where() != j.in {
-		h.finish(Outcome{Result: Failed, Reason: offline, Detail: "I lost sight of the helper on its way."})
+		h.finish(Outcome{Result: Failed, Reason: offline, Words: feature.Textf("I lost sight of the helper on its way.")})
 	}
 	return h.job != j
 }
@@ -84,14 +83,14 @@ func (h *core) interrupted(j *job) bool {
 func (h *core) open(j *job, key string) {
 	j.openings[key]++
 	if j.openings[key] > 1+maxSetbacks {
-		h.endWalk(j, Outcome{Result: Failed, Reason: doorShut, Detail: "Door " + key + " kept locking before the helper was through."})
+		h.endWalk(j, Outcome{Result: Failed, Reason: doorShut, Words: feature.Textf("Door %s kept locking before the helper was through.", key)})
 		return
 	}
 	h.run("door pass", map[string]any{"key": key, "member": h.Account.Number()}, answerTime, func(_ json.RawMessage, err error) {
 		if err == nil {
 			h.walk(j, key)
 		} else if !h.interrupted(j) {
-			h.endWalk(j, Outcome{Result: Failed, Reason: doorShut, Detail: failure(err).Detail})
+			h.endWalk(j, Outcome{Result: Failed, Reason: doorShut, Words: failure(err).Words})
 		}
 	})
 }
@@ -133,17 +132,17 @@ func (h *core) routeEnded(j *job, leg ground.Leg, reason events.StopReason) {
 	case reason == events.Completed && leg.Last:
 		h.arrive(j)
 	case reason == events.Unwitnessed && leg.Last && j.Kind == feature.GoWork:
-		h.finish(Outcome{Result: Unconfirmed, Detail: "Its steps were sent, and nobody of ours was there to see it arrive."})
+		h.finish(Outcome{Result: Unconfirmed, Words: feature.Textf("Its steps were sent, and nobody of ours was there to see it arrive.")})
 	case reason == events.Completed || reason == events.Unwitnessed:
 		j.setbacks = 0
 		h.walk(j, "")
 	case h.interrupted(j):
 	case reason == "" || reason == events.Restarted:
-		h.endWalk(j, Outcome{Result: Interrupted, Reason: feature.Restarted, Detail: "Something went wrong inside the bot, and I won't repeat it."})
+		h.endWalk(j, Outcome{Result: Interrupted, Reason: feature.Restarted, Words: feature.Textf("Something went wrong inside the bot, and I won't repeat it.")})
 	case reason == events.Cancelled || reason == events.Replaced:
-		h.endWalk(j, Outcome{Result: Cancelled, Reason: string(reason), Detail: "Another order stopped its walk."})
+		h.endWalk(j, Outcome{Result: Cancelled, Reason: string(reason), Words: feature.Textf("Another order stopped its walk.")})
 	default:
-		h.setBack(j, Outcome{Result: Failed, Reason: string(reason), Detail: "The walk stopped."})
+		h.setBack(j, Outcome{Result: Failed, Reason: string(reason), Words: feature.Textf("The walk stopped.")})
 	}
 }
 
@@ -170,10 +169,10 @@ func (h *core) arrive(j *job) {
 // endWalk ends a walk, and says where the room's bot sees the helper.
 func (h *core) endWalk(j *job, o Outcome) {
 	if at, placed := j.in.Now().Tile(h.Account.Number()); placed {
-		if o.Detail != "" {
-			o.Detail += " "
+		if !o.Words.IsZero() {
+			o.Words = o.Words.Add(" ")
 		}
-		o.Detail += fmt.Sprintf("BC shows the helper at %s.", at)
+		o.Words = o.Words.Add("BC shows the helper at %s.", at)
 	}
 	h.finish(o)
 }

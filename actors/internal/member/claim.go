@@ -24,6 +24,12 @@ type Claim struct {
 // An unclaim ends a [Claim], and halts its route.
 type unclaim struct{ claim *Claim }
 
+// A warning tells the member of a [Claim] that they are being moved.
+type warning struct {
+	member bc.MemberNumber
+	text   feature.Text
+}
+
 // An Await is answered with an [Ending] once the order called Ref is over. It may
 // be sent after a restart too, while it is among the last five with a Ref.
 type Await struct {
@@ -34,6 +40,7 @@ type Await struct {
 
 func (c *Claim) For() bc.MemberNumber  { return c.member }
 func (m unclaim) For() bc.MemberNumber { return m.claim.member }
+func (m warning) For() bc.MemberNumber { return m.member }
 func (m Await) For() bc.MemberNumber   { return m.Member }
 
 // An Ending is what became of an order with a Ref.

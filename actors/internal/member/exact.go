@@ -23,10 +23,10 @@ func (p *planner) oneStep(from grid.Point) ([]grid.Point, error) {
 	to := grid.Point{X: from.X + offset.X, Y: from.Y + offset.Y}
 	r["tile"] = to
 	if !to.InBounds() {
-		return nil, reject(r, "off_map", "Refused [off_map]: the map ends %s of %s. Nothing was sent.", p.Heading, from)
+		return nil, reject(r, "off_map", "Refused [off_map]: the map ends %s of %s. Nothing was sent.", headingText(p.Heading), from)
 	}
 	if reason := obstacle(p.terrain(), from, to); reason != "" {
-		return nil, reject(r, reason, "Refused [%s]: %s can't step %s from %s to %s. Nothing was sent.", reason, p.Member, p.Heading, from, to)
+		return nil, reject(r, reason, "Refused [%s]: %s can't step %s from %s to %s. Nothing was sent.", reason, p.Member, headingText(p.Heading), from, to)
 	}
 	return []grid.Point{to}, nil
 }

@@ -151,13 +151,8 @@ func Stake(sh *runtime.Scope, room *runtime.Ref, n bc.MemberNumber, then func(er
 	return c
 }
 
-// Tell implements [feature.Claim].
-func (c *Claim) Tell(text feature.Text) {
-	for _, a := range runtime.Whispers(c.member, c.sh.Render(text)) {
-		a.Class = feature.Step
-		c.sh.DoIn(c.member, a, nil)
-	}
-}
+// Announce implements [feature.Claim].
+func (c *Claim) Announce(text feature.Text) { c.sh.Send(c.room, warning{c.member, text}) }
 
 // Release implements [feature.Claim].
 func (c *Claim) Release() {

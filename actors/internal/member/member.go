@@ -54,6 +54,9 @@ type core struct {
 	// trod is when one of our accounts last wrote a step.
 	trod time.Time
 
+	// warned is when the member was last told that they are moved, or when such a move ended.
+	warned time.Time
+
 	claim  *Claim
 	awaits []Await
 
@@ -105,6 +108,8 @@ func (m *core) handle(msg any) {
 		m.cancel(msg)
 	case *Claim:
 		m.stake(msg)
+	case warning:
+		m.warn(msg.text)
 	case unclaim:
 		m.unclaim(msg.claim)
 	case Await:
@@ -151,6 +156,7 @@ func (m *core) observe(room *bc.Room) {
 	m.watchOutfit()
 	if room.Member(m.Member) == nil {
 		m.claim = nil
+		m.forgetWarning()
 	}
 	if w := m.owed; w != nil && room != nil && room.Epoch != w.epoch {
 		m.owed = nil

@@ -2,6 +2,7 @@ package member
 
 import (
 	"slices"
+	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
@@ -9,6 +10,30 @@ import (
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/moves"
 )
+
+// foldTime is the longest pause between two moves for which one notice does.
+const foldTime = 8 * time.Second
+
+// warn tells the member that they are being moved, once for a series of moves.
+func (m *core) warn(text feature.Text) {
+	if !m.isWarned() {
+		m.tell(m.Member, text)
+	}
+	m.warned = m.sh.Now()
+}
+
+// isWarned reports whether the member's last notice still holds.
+func (m *core) isWarned() bool {
+	return m.trip != nil && m.trip.warned || m.sh.Now().Sub(m.warned).Abs() <= foldTime
+}
+
+// forgetWarning has the next move announced, as the member has left or asked to stay.
+func (m *core) forgetWarning() {
+	m.warned = time.Time{}
+	if m.trip != nil {
+		m.trip.warned = false
+	}
+}
 
 func noticeStream(room string) string { return events.FeatureStream(room, moves.Feature) }
 
@@ -46,7 +71,7 @@ func (m *core) announce(t *trip, last report) {
 		}
 	}
 	if away && len(to) > 0 {
-		m.owed = &lastWord{moves.NoticeKept{Ref: last.end.Route, To: to, Text: last.text().String()}, last.text(), m.sh.Cause(), t.planned.Epoch}
+		m.owed = &lastWord{moves.Notice(last.end.Route, to, last.text()), last.text(), m.sh.Cause(), t.planned.Epoch}
 		m.sh.RecordIn(noticeStream(m.Key), m.owed.NoticeKept)
 		return
 	}
@@ -60,7 +85,7 @@ func (m *core) say(w lastWord) {
 	defer m.sh.SetCause(m.sh.Cause())
 	m.sh.SetCause(w.cause)
 	for _, to := range w.To {
-		for _, a := range runtime.Whispers(to, m.sh.Render(w.words)) {
+		for _, a := range runtime.Whispers(to, m.sh.RenderFor(to, w.words)) {
 			m.sh.Do(a, func(o feature.Outcome) {
 				if o.Sent || o.Reason == feature.TargetLeft {
 					m.sh.RecordIn(noticeStream(m.Key), moves.NoticeClosed{Ref: w.Ref, To: []bc.MemberNumber{to}})

@@ -149,8 +149,9 @@ func (m *core) begin(o Order, p plan) {
 		m.tell(o.Requester, o.announcement(p, m.ours()))
 	}
 	if (o.Requester != m.Member || o.Quiet) && o.Claim == nil && !o.Hushed && !m.ours() {
-		m.tell(m.Member, o.notice(m.sh.Cause()))
+		m.warn(o.notice(m.sh.Cause()))
 	}
+	m.trip.warned = m.isWarned()
 	m.advance()
 }
 
@@ -178,6 +179,9 @@ func (m *core) cancel(h Halt) {
 	waits := m.next != nil && (h.Ref == "" || h.Ref == m.next.order.Ref)
 	claimed := m.claim != nil && h.Ref == ""
 	m.sh.Answer(h.Reply, runs || waits || claimed)
+	if h.By == m.Member {
+		m.forgetWarning()
+	}
 	if !runs && (claimed || waits && m.next.order.Requester != h.By) {
 		m.tell(h.By, feature.Textf("%s", m.calledOff())) // no route's end will answer them
 	}

@@ -28,6 +28,7 @@ type trip struct {
 	seen     grid.Point // the last observed tile
 	hazard   string
 	sent     bool              // a step is known to have been written
+	warned   bool              // the member has been told that they are moved
 	early    bool              // its next step waits for the member's rest to end
 	watchers []bc.MemberNumber // who is told of its end
 	halting  *halting
@@ -206,6 +207,9 @@ func (m *core) halt(reason events.StopReason) {
 func (m *core) stop(reason events.StopReason, by runtime.Cause, mayStillLand bool) {
 	t, r, resume := m.trip, *m.state.Route, m.sh.Cause()
 	m.trip = nil
+	if t.warned {
+		m.warned = m.sh.Now()
+	}
 	for _, timer := range []*runtime.Timer{&t.grace, &t.patience, &t.queue, &t.pause, &t.limit} {
 		timer.Stop()
 	}

@@ -120,6 +120,6 @@ func (s *State) Unfinished(finish func(string, runtime.Cause, events.Data)) {
 	finish("", r.Cause, end)
 	if to := r.notified(); len(to) > 0 {
 		last := report{end: end, route: *r, mayStillLand: true, crashed: true}
-		finish(noticeStream(r.Room), r.Cause, moves.NoticeKept{Ref: r.ID(), To: to, Text: last.text().String()})
+		finish(noticeStream(r.Room), r.Cause, moves.Notice(r.ID(), to, last.text()))
 	}
 }

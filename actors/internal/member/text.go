@@ -1,8 +1,6 @@
 package member
 
 import (
-	"fmt"
-
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
@@ -24,32 +22,29 @@ func (o Order) destination() string {
 
 // announcement is the requester's reply before the first step.
 func (o Order) announcement(p plan, ours bool) feature.Text {
-	goal := p.goal.String()
+	goal := feature.Textf("%s", p.goal)
 	if o.Location != "" {
-		goal += " in " + o.Location
+		goal = feature.Textf("%s in %s", p.goal, o.Location)
 	}
-	switch n := len(o.Via); {
-	case n == 1:
-		goal += " by way of 1 waypoint"
-	case n > 1:
-		goal += fmt.Sprintf(" by way of %d waypoints", n)
+	if len(o.Via) > 0 {
+		goal = feature.Textf("%s by way of %s", goal, feature.Count(len(o.Via), "%d waypoint", "%d waypoints"))
 	}
-	means := ", simulated with teleports"
-	if ours {
-		means = ""
+	var means feature.Text
+	if !ours {
+		means = feature.Textf(", simulated with teleports")
 	}
-	text := feature.Textf("Walking %s to %s: %s%s.", o.Member, goal, moves.Steps(len(p.tiles)), means)
+	text := feature.Textf("Walking %s to %s: %s%s.", o.Member, goal, steps(len(p.tiles)), means)
 	if o.Leader != 0 {
 		text = feature.Textf("%s follows %s for %s%s.", o.Member, o.Leader, feature.Duration(o.Limit), means)
 	}
 	if o.Mode == events.Teleport {
 		if o.Goal.Len() > 1 {
-			goal = "a free tile in " + o.destination() // which one is settled by the reservation
+			goal = feature.Textf("a free tile in %s", o.destination()) // which one is settled by the reservation
 		}
 		text = feature.Textf("Teleporting %s to %s.", o.Member, goal)
 	}
 	if p.hazard != "" {
-		text = text.Add(" Warning: that tile is %s, so their client may step aside.", p.hazard)
+		text = text.Add(" Warning: that tile is %s, so their client may step aside.", hazardText(p.hazard))
 	}
 	if o.Requester == o.Member {
 		text = text.Add(" Type /bot stop to stay.")
@@ -81,21 +76,22 @@ func (r report) text() feature.Text {
 	e := r.end
 	if e.Reason == events.Completed {
 		if leader := r.route.Leader; leader != 0 {
-			return feature.Textf("Completed: the time for following %s is up. %s was last seen at %s, after %s.", leader, e.Member, e.At, moves.Steps(e.Steps))
+			return feature.Textf("Completed: the time for following %s is up. %s was last seen at %s, after %s.", leader, e.Member, e.At, steps(e.Steps))
 		}
 		if e.Steps == 0 {
 			return feature.Textf("Done [already_satisfied]: %s is already at %s. Nothing was sent.", e.Member, e.At)
 		}
-		return feature.Textf("Completed: %s arrived at %s after %s.", e.Member, e.Goal, moves.Steps(e.Steps))
+		return feature.Textf("Completed: %s arrived at %s after %s.", e.Member, e.Goal, steps(e.Steps))
 	}
 	if e.Reason == events.Unwitnessed {
 		return feature.Textf("Sent [unwitnessed]: %s moved itself to %s. No other account of mine saw it, so its arrival is not confirmed.", e.Member, e.Goal)
 	}
-	seen := "was last seen"
+	text := feature.Textf("Stopped [%s]: %s.", e.Reason, r.why())
 	if e.Reason == events.PositionCorrected && r.hazard != "" {
-		seen = "landed"
+		text = text.Add(" %s landed at %s, after %s.", e.Member, e.At, steps(e.Steps))
+	} else {
+		text = text.Add(" %s was last seen at %s, after %s.", e.Member, e.At, steps(e.Steps))
 	}
-	text := feature.Textf("Stopped [%s]: %s. %s %s at %s, after %s.", e.Reason, r.why(), e.Member, seen, e.At, moves.Steps(e.Steps))
 	if r.route.Seen != nil {
 		text = text.Add(" It has since moved itself to %s, unwitnessed.", r.route.At)
 	}
@@ -103,11 +99,11 @@ func (r report) text() feature.Text {
 		text = text.Add(" The destination %s was not confirmed.", e.Goal)
 	}
 	if r.mayStillLand && len(r.route.Tiles) > 0 {
-		fate := "may still land"
 		if e.Reason == events.Disconnected || r.crashed {
-			fate = "may have landed while I was away"
+			text = text.Add(" The step to %s may have landed while I was away.", r.route.Tiles[0])
+		} else {
+			text = text.Add(" The step to %s may still land.", r.route.Tiles[0])
 		}
-		text = text.Add(" The step to %s %s.", r.route.Tiles[0], fate)
 	}
 	if r.mayStillLand && e.Reason == events.TimedOut && !r.route.Self {
 		text = text.Add(" %s", r.likelyCause())
@@ -134,7 +130,7 @@ func (r report) why() feature.Text {
 		if _, placed := r.room.Tile(r.end.Member); !placed {
 			return feature.Textf("%s's client no longer names a tile", member)
 		} else if r.hazard != "" {
-			return feature.Textf("the tile was %s", r.hazard)
+			return feature.Textf("the tile was %s", hazardText(r.hazard))
 		}
 		if moves.Leashed(r.room.Member(r.end.Member)) {
 			return feature.Textf("%s is on a leash, which pulls them back", member)
@@ -167,22 +163,44 @@ func (r report) why() feature.Text {
 	}
 }
 
-func (r report) likelyCause() string {
+func (r report) likelyCause() feature.Text {
 	switch {
 	case moves.Leashed(r.room.Member(r.end.Member)):
-		return "They are on a leash, which may have pulled them back."
+		return feature.Textf("They are on a leash, which may have pulled them back.")
 	case r.room.HasMap() && r.room.Map.Mode() == grid.Hybrid:
-		return "This is a Hybrid room, so they are probably not in map view. Only there does a client report its tile."
+		return feature.Textf("This is a Hybrid room, so they are probably not in map view. Only there does a client report its tile.")
 	case r.hazard != "":
-		return "The tile was " + r.hazard + ", so they may have stepped back to where they were."
+		return feature.Textf("The tile was %s, so they may have stepped back to where they were.", hazardText(r.hazard))
 	}
-	return "They may have another screen open, or be ignoring me."
+	return feature.Textf("They may have another screen open, or be ignoring me.")
 }
 
 // tell whispers in the route's own lane, so that what is said before a step is
 // also sent before it.
 func (m *core) tell(to bc.MemberNumber, text feature.Text) {
 	if to != 0 {
-		m.sh.Say(runtime.Whisper{To: to, Lane: m.Member, Class: feature.Step, Text: m.sh.Render(text), Then: m.retire})
+		m.sh.Say(runtime.Whisper{To: to, Lane: m.Member, Class: feature.Step, Text: m.sh.RenderFor(to, text), Then: m.retire})
 	}
+}
+
+func steps(n int) feature.Text { return feature.Count(n, "%d step", "%d steps") }
+
+// hazardText words what [hazardAt] returns.
+func hazardText(hazard string) feature.Text {
+	if hazard == "occupied" {
+		return feature.Textf("occupied")
+	}
+	return feature.Textf("blocked")
+}
+
+func headingText(h grid.Headings) feature.Text {
+	switch h {
+	case grid.North:
+		return feature.Textf("north")
+	case grid.East:
+		return feature.Textf("east")
+	case grid.South:
+		return feature.Textf("south")
+	}
+	return feature.Textf("west")
 }

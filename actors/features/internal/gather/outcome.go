@@ -1,7 +1,6 @@
 package gather
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/veratown-bot/veratown/actors/feature"
@@ -60,8 +59,8 @@ func (c *Crowd) Outcome(room *bc.Room) Outcome {
 		default:
 			cause, why = c.obstacle(room, n, at)
 		}
-		if why.String() == "" {
-			why = feature.Textf("%s", c.words(cause))
+		if why.IsZero() {
+			why = c.words(cause)
 		}
 		o.LeftOut = append(o.LeftOut, LeftOut{n, cause, why})
 	}
@@ -124,38 +123,38 @@ func (c *Crowd) obstacle(room *bc.Room, n bc.MemberNumber, from grid.Point) (_ C
 	return Blocked, why
 }
 
-func (c *Crowd) words(cause Cause) string {
+func (c *Crowd) words(cause Cause) feature.Text {
 	switch cause {
 	case Unplaced:
-		return "not seen on the map"
+		return feature.Textf("not seen on the map")
 	case NoRoute:
-		return "there is no way there"
+		return feature.Textf("there is no way there")
 	case TooLong:
-		return fmt.Sprintf("the way is over the limit of %d moves", c.cfg.MaxMoves)
+		return feature.Textf("the way is over the limit of %d moves", c.cfg.MaxMoves)
 	case Blocked, Cause(events.Obstructed):
-		return "the way was blocked"
+		return feature.Textf("the way was blocked")
 	case Full:
-		return "no tile is left"
+		return feature.Textf("no tile is left")
 	case OutOfTime:
-		return fmt.Sprintf("the limit of %.0f minutes ran out", Limit.Minutes())
+		return feature.Textf("the limit of %.0f minutes ran out", Limit.Minutes())
 	case Cause(events.Cancelled):
-		return "stopped on request"
+		return feature.Textf("stopped on request")
 	case Cause(events.Replaced):
-		return "a new order took over"
+		return feature.Textf("a new order took over")
 	case Cause(events.TargetLeft):
-		return "not in the room"
+		return feature.Textf("not in the room")
 	case Cause(events.TimedOut):
-		return "a step was not confirmed"
+		return feature.Textf("a step was not confirmed")
 	case Cause(events.PositionCorrected):
-		return "went off the route"
+		return feature.Textf("went off the route")
 	case Cause(events.MapChanged):
-		return "the map changed"
+		return feature.Textf("the map changed")
 	case Cause(events.Unauthorized):
-		return "admin rights were lost"
+		return feature.Textf("admin rights were lost")
 	case Cause(events.Disconnected):
-		return "I lost my connection to the room"
+		return feature.Textf("I lost my connection to the room")
 	}
-	return "I had to restart"
+	return feature.Textf("I had to restart")
 }
 
 // Excuses returns a line for each reason for which members are left out, each

@@ -11,12 +11,12 @@ type fitter map[string]func()
 
 // fitted is the result of "helper fitting start", in the words of a task's outcome.
 type fitted struct {
-	Result string `json:"result"`
-	Reason string `json:"reason,omitempty"`
-	Detail string `json:"detail"`
+	Result string       `json:"result"`
+	Reason string       `json:"reason,omitempty"`
+	Words  feature.Text `json:"words"`
 }
 
-func (f fitted) Text() feature.Text { return feature.Textf("%s", f.Detail) }
+func (f fitted) Text() feature.Text { return f.Words }
 
 // start counts a set as done only if every piece is.
 func (f fitter) start(ctx feature.Context, _ feature.Caller, args struct {
@@ -30,7 +30,7 @@ func (f fitter) start(ctx feature.Context, _ feature.Caller, args struct {
 		if all.Changed() && !ctx.Ours(d.Member) {
 			ctx.Tell(d.Member, "%s, a helper of mine, has changed your outfit. /bot outfit release takes off what it put on.", args.Helper.Member)
 		}
-		result := fitted{Result: "done", Detail: all.Text().String()}
+		result := fitted{Result: "done", Words: all.Text()}
 		if failed := all.Failed(); len(failed) > 0 {
 			result.Result, result.Reason = "failed", failed[0].Reason
 		}

@@ -15,7 +15,7 @@ var errNoHelpers = feature.Refuse("no_helpers", "This town has no helpers. They 
 // New returns the feature.
 func New() feature.Feature {
 	f := fitter{}
-	return feature.Feature{
+	helpers := feature.Feature{
 		Name: "helpers", Summary: "Give tasks to the town's helper accounts.", AlwaysOn: true,
 		Help: "The tasks: go <place> | say <text> | whisper @<member> <text> | dress <set> [@<member>] | room <room>.",
 		Commands: []feature.Command{
@@ -27,6 +27,10 @@ func New() feature.Feature {
 			feature.Define("helper fitting stop", "Call that off.", f.stop, feature.Admin|feature.NoChat|feature.Urgent),
 		},
 	}
+	for i := range helpers.Commands {
+		helpers.Commands[i].Relevant = func(ctx feature.Context, _ feature.Caller) bool { return len(ctx.Helpers()) > 0 }
+	}
+	return helpers
 }
 
 // queued is the result of "helper task".

@@ -11,14 +11,28 @@ import (
 
 // New returns the feature.
 func New() feature.Feature {
-	return feature.Feature{
-		Name:    "keys",
-		Summary: "The map's bronze, silver and gold keys.",
-		Commands: []feature.Command{
-			feature.DefineLater("key give", "Give a member a map key.", give, feature.Admin|feature.Scriptable),
-			feature.DefineLater("key take", "Take a map key from a member.", take, feature.Admin|feature.Scriptable),
-		},
+	commands := []feature.Command{
+		feature.DefineLater("key give", "Give a member a map key.", give, feature.Admin|feature.Scriptable),
+		feature.DefineLater("key take", "Take a map key from a member.", take, feature.Admin|feature.Scriptable),
 	}
+	for i := range commands {
+		commands[i].Relevant = func(ctx feature.Context, _ feature.Caller) bool { return ctx.Room().HasMap() }
+	}
+	return feature.Feature{Name: "keys", Summary: "The map's bronze, silver and gold keys.", Commands: commands}
+}
+
+// metals names keys, as in "bronze,gold".
+func metals(keys grid.Keys) (text feature.Text) {
+	for i, name := range []feature.Text{feature.Textf("bronze"), feature.Textf("silver"), feature.Textf("gold")} {
+		if keys&(grid.Bronze<<i) == 0 {
+			continue
+		}
+		if !text.IsZero() {
+			text = text.Add(",")
+		}
+		text = text.Add("%s", name)
+	}
+	return text
 }
 
 type arguments struct {
@@ -44,12 +58,12 @@ func give(ctx feature.Context, by feature.Caller, a arguments, done func(feature
 		if refusal, ok := errors.AsType[*feature.Refusal](err); ok && refusal.Reason == feature.TimedOut && by.Automated() && lacked != 0 {
 			ctx.ChangeKeys(a.Member, 0, lacked)
 		}
-		done(feature.Textf("%s has the %s key.", a.Member, a.Key), err)
+		done(feature.Textf("%s has the %s key.", a.Member, metals(a.Key)), err)
 	})
 }
 
 func take(ctx feature.Context, _ feature.Caller, a arguments, done func(feature.Text, error)) error {
-	return change(ctx, a.Member, 0, a.Key, func(err error) { done(feature.Textf("%s has no %s key.", a.Member, a.Key), err) })
+	return change(ctx, a.Member, 0, a.Key, func(err error) { done(feature.Textf("%s has no %s key.", a.Member, metals(a.Key)), err) })
 }
 
 func change(ctx feature.Context, n bc.MemberNumber, grant, take grid.Keys, then func(error)) error {

@@ -2,6 +2,7 @@ package movement
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -9,18 +10,18 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/moves"
 )
 
 func (m *movement) chatCommands() []feature.Command {
+	const moving = feature.Admin | feature.Scriptable
 	orders := []feature.Command{
-		orderCommand[teleportArgs](m, teleport, "Move a member in one step."),
-		orderCommand[walkArgs](m, walk, "Move a member tile by tile, simulated with teleports."),
-		orderCommand[stepArgs](m, step, "Move a member by one tile."),
-		orderCommand[routeArgs](m, exact, "Walk a member over exactly these tiles, their own first."),
-		orderCommand[backArgs](m, back, "Return a member to where they stood before the last order."),
-		orderCommand[followArgs](m, follow, "Keep a member beside another, for 5 minutes or up to 60."),
-		feature.DefineLater("map gather", "Walk members into a place, each to a tile of their own.", m.gatherByChat, feature.Admin|feature.Scriptable),
+		feature.DefineLater("map teleport", "Move a member in one step.", order[teleportArgs](m), moving),
+		feature.DefineLater("map walk", "Move a member tile by tile, simulated with teleports.", order[walkArgs](m), moving),
+		feature.DefineLater("map step", "Move a member by one tile.", order[stepArgs](m), moving),
+		feature.DefineLater("map route", "Walk a member over exactly these tiles, their own first.", order[routeArgs](m), moving),
+		feature.DefineLater("map back", "Return a member to where they stood before the last order.", order[backArgs](m), moving),
+		feature.DefineLater("map follow", "Keep a member beside another, for 5 minutes or up to 60.", order[followArgs](m), moving),
+		feature.DefineLater("map gather", "Walk members into a place, each to a tile of their own.", m.gatherByChat, moving),
 		m.previewCommand(),
 	}
 	for i, c := range orders {
@@ -29,12 +30,16 @@ func (m *movement) chatCommands() []feature.Command {
 			return c.Run(ctx, call)
 		}
 	}
-	return append(orders,
+	all := slices.Concat(orders, []feature.Command{
 		feature.Define("map replan", "Set whether blocked walks wait or find another way.", setReplan, feature.Admin),
 		feature.DefineLater("map cancel", "Stop a member's route.", m.cancel, feature.Admin|feature.Urgent|feature.Scriptable),
 		feature.DefineLater("map status", "Show who is being moved.", m.status, feature.ReadOnly),
 		feature.DefineLater("stop", "Stop your own route.", m.stop, feature.Urgent|feature.Personal),
-	)
+	})
+	for i := range all {
+		all[i].Relevant = func(ctx feature.Context, _ feature.Caller) bool { return ctx.Room().HasMap() }
+	}
+	return all
 }
 
 // An ending is the end of a route, as a program gets it.
@@ -58,17 +63,17 @@ func (e ending) Text() feature.Text {
 	case e.told:
 		return feature.Text{}
 	case e.Reason == events.Completed:
-		return feature.Textf("Completed: %s is at %s, after %s.", e.Member, e.At, moves.Steps(e.Steps))
+		return feature.Textf("Completed: %s is at %s, after %s.", e.Member, e.At, steps(e.Steps))
 	case e.Reason == events.Unwitnessed:
 		return feature.Textf("Sent [unwitnessed]: %s moved itself to %s, and no other account of mine saw it.", e.Member, e.Goal)
 	}
-	return feature.Textf("Stopped [%s]: %s was last seen at %s, after %s.", e.Reason, e.Member, e.At, moves.Steps(e.Steps))
+	return feature.Textf("Stopped [%s]: %s was last seen at %s, after %s.", e.Reason, e.Member, e.At, steps(e.Steps))
 }
 
-// orderCommand returns a command that ends when its route does. A member who gives it
+// order returns the handler of a command that ends when its route does. A member who gives it
 // hears from the actor that does the moving, in order with the steps.
-func orderCommand[A orderer](m *movement, kind Kind, summary string) feature.Command {
-	return feature.DefineLater("map "+string(kind), summary, func(ctx feature.Context, by feature.Caller, args A, done func(ending, error)) error {
+func order[A orderer](m *movement) func(feature.Context, feature.Caller, A, func(ending, error)) error {
+	return func(ctx feature.Context, by feature.Caller, args A, done func(ending, error)) error {
 		o, err := args.order(m, ctx)
 		if err != nil {
 			return err
@@ -85,7 +90,7 @@ func orderCommand[A orderer](m *movement, kind Kind, summary string) feature.Com
 			done(result, err)
 		})
 		return nil
-	}, feature.Admin|feature.Scriptable)
+	}
 }
 
 func (m *movement) gatherByChat(ctx feature.Context, by feature.Caller, args gatherArgs, done func(gathered, error)) error {
@@ -123,7 +128,7 @@ func (p plan) Text() feature.Text {
 		return feature.Textf("Preview: %s would stay at %s, on map:%d. Nothing was sent.", p.member, p.From, p.MapGeneration)
 	}
 	return feature.Textf("Preview: %s would go from %s to %s in %s and about %s, on map:%d. Nothing was sent.",
-		p.member, p.From, p.Tiles[p.Steps-1], moves.Steps(p.Steps), p.time.Round(100*time.Millisecond), p.MapGeneration)
+		p.member, p.From, p.Tiles[p.Steps-1], steps(p.Steps), p.time.Round(100*time.Millisecond), p.MapGeneration)
 }
 
 func preview(ctx feature.Context, o feature.Order, done func(plan, error)) {

@@ -11,7 +11,6 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/moves"
-	"github.com/veratown-bot/veratown/internal/phrase"
 )
 
 var errAway = feature.Refuse(string(events.Disconnected), "I am not in the room.")
@@ -104,9 +103,9 @@ func (m *movement) gather(g *gathering, members []bc.MemberNumber) error {
 	m.gatherings = append(m.gatherings, g)
 	m.gathers++
 	if len(walkers) > 0 {
-		stay := ""
+		var stay feature.Text
 		if slices.Contains(walkers, g.requester) {
-			stay = " Type /bot stop to stay."
+			stay = feature.Textf(" Type /bot stop to stay.")
 		}
 		g.say(feature.Textf("Gathering %s in %s, simulated with teleports.%s%s", headcount(len(walkers)), g.where(), stay, outcome.Excuses()))
 		g.notify(append(slices.Clone(walkers), g.requester)...)
@@ -134,7 +133,7 @@ func (m *movement) dismiss(n bc.MemberNumber) (found bool) {
 
 func (g *gathering) where() string { return cmp.Or(g.to.Location, g.to.Region.String()) }
 
-func headcount(n int) string { return phrase.Count(n, "member") }
+func headcount(n int) feature.Text { return feature.Count(n, "%d member", "%d members") }
 
 // id returns the ID of the gather's command.
 func (g *gathering) id() string { return g.cause.Causation }
@@ -206,14 +205,14 @@ func (g *gathering) finish(o gather.Outcome, text feature.Text) {
 // abandon ends a gather whose link was lost, and says so once the bot is back.
 func (g *gathering) abandon() {
 	g.close()
-	text := g.stopped(events.Disconnected, "I lost my connection to the room")
+	text := g.stopped(events.Disconnected, feature.Textf("I lost my connection to the room"))
 	g.finish(g.crowd.Abandoned(), text)
 	g.m.owe(g.ctx, text, g.notified)
 	g.spare(g.notified...)
 	g.m.courier.Deliver(g.ctx)
 }
 
-func (g *gathering) stopped(reason events.StopReason, why string) feature.Text {
+func (g *gathering) stopped(reason events.StopReason, why feature.Text) feature.Text {
 	return feature.Textf("Stopped [%s]: %s while gathering in %s.", reason, why, g.where())
 }
 
@@ -245,12 +244,12 @@ func (g *gathering) enlist(n bc.MemberNumber) {
 	}
 	g.enlisted = append(g.enlisted, n)
 	g.notify(n)
-	claim, who := g.claim(n), feature.Textf("I am")
+	claim, text := g.claim(n), feature.Textf("I am moving you, with others, to %s.", g.where())
 	if by := (feature.Caller{Member: g.requester, By: g.cause.By}); by.Member != 0 || by.Automated() {
-		who = feature.Textf("%s is", by)
+		text = feature.Textf("%s is moving you, with others, to %s.", by, g.where())
 	}
 	if n != g.requester {
-		claim.Tell(who.Add(" moving you, with others, to %s. Type /bot stop to stay.", g.where()))
+		claim.Announce(text.Add(" Type /bot stop to stay."))
 	}
 }
 

@@ -99,7 +99,7 @@ func (m *movement) endRoutes(ctx feature.Context) {
 		return
 	}
 	for _, g := range m.gatherings {
-		g.say(g.stopped(events.Cancelled, "movement was disabled"))
+		g.say(g.stopped(events.Cancelled, feature.Textf("movement was disabled")))
 		g.spare(g.notified...)
 	}
 	if room := ctx.Room(); room != nil {

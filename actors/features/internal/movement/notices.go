@@ -2,8 +2,6 @@ package movement
 
 import (
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc"
@@ -32,19 +30,15 @@ func (all *notices) close(c moves.NoticeClosed) {
 func (m *movement) sendNotices(ctx feature.Context) {
 	for _, n := range slices.Clone(m.book.Notices) {
 		ctx.Record(moves.NoticeClosed{Ref: n.Ref, To: n.To})
-		m.owe(ctx, withMembers(n.Text), n.To)
+		m.owe(ctx, textOf(n), n.To)
 	}
 	m.courier.Deliver(ctx)
 }
 
-// withMembers makes a Text of a stored notice, in which every "#" begins a member's number.
-func withMembers(notice string) feature.Text {
-	parts := strings.Split(notice, "#")
-	text := feature.Textf("%s", parts[0])
-	for _, part := range parts[1:] {
-		rest := strings.TrimLeft(part, "0123456789")
-		n, _ := strconv.Atoi(strings.TrimSuffix(part, rest))
-		text = text.Add("%s%s", bc.MemberNumber(n), rest)
+// textOf returns a notice's words or, if it was stored without them, its English.
+func textOf(n moves.NoticeKept) (text feature.Text) {
+	if text.UnmarshalJSON(n.Words) != nil {
+		return feature.Textf("%s", n.Text)
 	}
 	return text
 }
@@ -67,7 +61,7 @@ func (g *gathering) notify(members ...bc.MemberNumber) {
 		}
 	}
 	if len(g.notified) > before {
-		g.ctx.Record(moves.NoticeKept{Ref: g.id(), To: slices.Clone(g.notified), Text: g.stopped(events.Restarted, "I had to restart").String()})
+		g.ctx.Record(moves.Notice(g.id(), slices.Clone(g.notified), g.stopped(events.Restarted, feature.Textf("I had to restart"))))
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/moves"
 )
 
 // A route is one under way, as a program gets it.
@@ -29,7 +28,11 @@ type route struct {
 }
 
 func (r route) Text() feature.Text {
-	return feature.Textf("%s is at %s, on a %s to %s: %d of %s confirmed.", r.Member, r.At, r.Mode, r.Goal, r.Steps, moves.Steps(r.Steps+len(r.Tiles)))
+	all := steps(r.Steps + len(r.Tiles))
+	if r.Mode == events.Teleport {
+		return feature.Textf("%s is at %s, on a teleport to %s: %d of %s confirmed.", r.Member, r.At, r.Goal, r.Steps, all)
+	}
+	return feature.Textf("%s is at %s, on a walk to %s: %d of %s confirmed.", r.Member, r.At, r.Goal, r.Steps, all)
 }
 
 // A scene is the routes under way.
@@ -93,7 +96,7 @@ func describeIdle(room *bc.Room, n bc.MemberNumber, last *events.RouteStopped) f
 		text = feature.Textf("%s is at %s, and has no route.", n, at)
 	}
 	if last != nil {
-		text = text.Add(" The last one, to %s, ended %s after %s.", last.Goal, last.Reason, moves.Steps(last.Steps))
+		text = text.Add(" The last one, to %s, ended %s after %s.", last.Goal, last.Reason, steps(last.Steps))
 	}
 	return text
 }
@@ -119,3 +122,5 @@ func (m *movement) resync(ctx feature.Context, by feature.Caller, none struct{},
 	})
 	return nil
 }
+
+func steps(n int) feature.Text { return feature.Count(n, "%d step", "%d steps") }

@@ -2,7 +2,6 @@ package patrols
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/veratown-bot/veratown/actors/feature"
@@ -11,7 +10,7 @@ import (
 // saved is the result of a command that saves a definition, with a further sentence or two.
 type saved struct {
 	feature.Stored
-	hint string
+	hint feature.Text
 }
 
 func (s saved) Text() feature.Text { return s.Stored.Text().Add("%s", s.hint) }
@@ -31,7 +30,7 @@ func (p *patrols) add(ctx feature.Context, _ feature.Caller, args struct {
 	case len(p.walkers) == 1:
 		def.Helper = p.walkers[0].Key
 	}
-	return p.save(ctx, def, nil, " !patrol start "+def.Key+" sets it going.")
+	return p.save(ctx, def, nil, feature.Textf(" !patrol start %s sets it going.", def.Key))
 }
 
 // A target is the arguments that name the patrol to be changed.
@@ -63,7 +62,7 @@ func (p *patrols) edit(ctx feature.Context, _ feature.Caller, args struct {
 	} else if c.verb != "" || c.waypoints != nil {
 		def.Waypoints = slices.Concat(def.Waypoints[:from], c.waypoints, def.Waypoints[until:])
 	}
-	return p.save(ctx, def, args.Target.Revision, "")
+	return p.save(ctx, def, args.Target.Revision, feature.Text{})
 }
 
 // interrupt sets a patrol's interrupt at one location, or takes it away.
@@ -78,29 +77,29 @@ func (p *patrols) interrupt(ctx feature.Context, _ feature.Caller, args struct {
 	}
 	def.Interrupts = slices.DeleteFunc(slices.Clone(def.Interrupts), in.SamePlace)
 	if in.off {
-		return p.save(ctx, def, args.Target.Revision, " Its interrupt at "+place+" is gone.")
+		return p.save(ctx, def, args.Target.Revision, feature.Textf(" Its interrupt at %s is gone.", place))
 	}
 	def.Interrupts = append(def.Interrupts, in.Interrupt)
-	return p.save(ctx, def, args.Target.Revision, " Its interrupt at "+in.String()+".")
+	return p.save(ctx, def, args.Target.Revision, feature.Textf(" Its interrupt at %s.", in.Interrupt))
 }
 
 // save refuses a patrol that can't be walked, unless it could not be before: mending one may take
 // several edits. A room saves none that names something missing, so that one is disabled meanwhile.
-func (p *patrols) save(ctx feature.Context, def Patrol, seen *int, hint string) (saved, error) {
+func (p *patrols) save(ctx feature.Context, def Patrol, seen *int, hint feature.Text) (saved, error) {
 	if err := def.Validate(); err != nil {
 		return saved{}, err
 	}
 	switch err := p.check(ctx, def); {
 	case err == nil || def.Disabled:
 	case errors.Is(err, errUnseen):
-		hint += " Its helper or one of its rooms is out of sight, so I will check its ways later."
+		hint = hint.Add(" Its helper or one of its rooms is out of sight, so I will check its ways later.")
 	case p.state.Standings[def.Key].Fault == "":
 		return saved{}, faultf("Patrol %s could not be walked, so nothing was saved. %v", def.Key, err)
 	case feature.Warnings(ctx.Definitions(), def).String() != "":
 		def.Disabled = true
-		hint += " It is disabled until you have mended that, and say !patrol enable " + def.Key + "."
+		hint = hint.Add(" It is disabled until you have mended that, and say !patrol enable %s.", def.Key)
 	default:
-		hint += fmt.Sprintf(" It still can't be walked. %v", err)
+		hint = hint.Add(" It still can't be walked. %v", err)
 	}
 	stored, err := p.kind.Save(ctx, def, seen)
 	return saved{stored, hint}, err

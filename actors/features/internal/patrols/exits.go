@@ -32,9 +32,11 @@ func (e Exit) Validate() error {
 	return checkName(e.To)
 }
 
-// String describes e in one line.
-func (e Exit) String() string {
-	return fmt.Sprintf("%s from %s to %s in %s", e.Key, first(e.Tile), e.EntryTile(), e.To)
+func (e Exit) String() string { return e.Text().String() }
+
+// Text describes e in one line.
+func (e Exit) Text() feature.Text {
+	return feature.Textf("%s from %s to %s in %s", e.Key, first(e.Tile), e.EntryTile(), e.To)
 }
 
 // EntryTile returns the tile on which the helper appears.
@@ -77,7 +79,7 @@ func addExit(ctx feature.Context, by feature.Caller, args struct {
 		return err
 	}
 	back := fmt.Sprintf("%s to %s %s", e.Entry, s.Home, e.Tile)
-	ask := fmt.Sprintf(" Patrols can use it once an admin of %s says there: !exit add %s %s", e.To, e.Key, back)
+	ask := feature.Textf(" Patrols can use it once an admin of %s says there: !exit add %s %s", e.To, e.Key, back)
 	switch {
 	case s.hasExit(e.To, s.Home):
 		done(saved{Stored: stored}, nil)
@@ -85,9 +87,9 @@ func addExit(ctx feature.Context, by feature.Caller, args struct {
 		done(saved{stored, ask}, nil)
 	default:
 		ctx.RunIn(e.To, "exit add", map[string]any{"key": e.Key, "way": back}, func(_ json.RawMessage, err error) {
-			hint := " You are an admin there too, so that room now has the exit back."
+			hint := feature.Textf(" You are an admin there too, so that room now has the exit back.")
 			if err != nil {
-				hint = fmt.Sprintf(" In %s: %v%s", e.To, err, ask)
+				hint = feature.Textf(" In %s: %v%s", e.To, err, ask)
 			}
 			done(saved{stored, hint}, nil)
 		})

@@ -2,7 +2,6 @@ package patrols
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
@@ -39,6 +38,21 @@ type closure struct {
 	unseen bool
 }
 
+// Text gives the reason in a word or two.
+func (c closure) Text() feature.Text {
+	switch c.reason {
+	case "full":
+		return feature.Textf("full")
+	case "locked":
+		return feature.Textf("locked")
+	case "missing":
+		return feature.Textf("missing")
+	case "banned":
+		return feature.Textf("banned")
+	}
+	return feature.Textf("timed out")
+}
+
 func doubled(first, last time.Duration, times int) time.Duration {
 	return min(first<<min(times-1, 10), last)
 }
@@ -59,13 +73,13 @@ func (w *walker) head(ctx feature.Context, at spot, wp Waypoint, s survey, ended
 	exits, ok := s.Way(at, wp, func(room string) bool { return w.isShut(s, room) })
 	if !ok {
 		if _, later := s.Way(at, wp, nil); !later {
-			w.fail(ctx, fmt.Sprintf("There is no way from %s to %s.", at.Tile, wp.Place()))
+			w.fail(ctx, feature.Textf("There is no way from %s to %s.", at.Tile, wp.Place()))
 		}
 		ended(false)
 		return
 	}
 	work := feature.Work{Kind: feature.GoWork, Room: at.Room, Goal: s.Goal(wp), Location: wp.Location}
-	then := func() { w.failures, w.trouble = 0, ""; ended(true) }
+	then := func() { w.failures, w.trouble = 0, feature.Text{}; ended(true) }
 	if len(exits) > 0 {
 		if !s.Seen(exits[0].To) {
 			w.refused(ctx, w.aim.round, exits[0].To, closure{reason: "missing", unseen: true})
@@ -145,10 +159,10 @@ func (w *walker) refused(ctx feature.Context, r *round, room string, c closure) 
 	c.times = w.shut[room].times + 1
 	c.until = ctx.Now().Add(doubled(firstShut, lastShut, c.times))
 	w.shut[room] = c
-	e := RoomRefused{Ref{r.def.Key}, w.Key, room, c.reason}
-	ctx.Record(e)
+	ctx.Record(RoomRefused{Ref{r.def.Key}, w.Key, room, c.reason})
 	if c.times == 1 {
-		alert(ctx, e.Describe()+" It does without that room for now, and tries again later.")
+		alert(ctx, feature.Textf("Patrol %s could not take %s into room %s: %s. It does without that room for now, and tries again later.",
+			r.def.Key, w.Key, room, c))
 	}
 }
 
@@ -157,16 +171,20 @@ func (w *walker) failed(ctx feature.Context, o feature.Task) bool {
 	if o.Result == "preempted" || o.Reason == string(events.Replaced) && w.Assigned != nil || o.Reason == "offline" || o.Reason == "wrong_room" {
 		return false
 	}
-	w.fail(ctx, cmp.Or(o.Detail, "It ended as "+cmp.Or(o.Reason, o.Result)+"."))
+	why := o.Explanation()
+	if why.IsZero() {
+		why = feature.Textf("It ended as %s.", cmp.Or(o.Reason, o.Result))
+	}
+	w.fail(ctx, why)
 	return true
 }
 
-func (w *walker) fail(ctx feature.Context, why string) {
+func (w *walker) fail(ctx feature.Context, why feature.Text) {
 	w.failures, w.trouble = w.failures+1, why
 	w.rest(ctx, doubled(firstRetry, lastRetry, w.failures))
 	w.doubt()
 	if w.failures == reportAt {
-		alert(ctx, fmt.Sprintf("On patrol %s, %d walks of %s have failed in a row. %s It keeps trying, less and less often.",
+		alert(ctx, feature.Textf("On patrol %s, %d walks of %s have failed in a row. %s It keeps trying, less and less often.",
 			w.aim.round.def.Key, reportAt, w.Key, why))
 	}
 }

@@ -2,7 +2,6 @@ package patrols
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -12,7 +11,6 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc/grid"
-	"github.com/veratown-bot/veratown/internal/phrase"
 	"github.com/veratown-bot/veratown/internal/typing"
 )
 
@@ -282,41 +280,46 @@ func (w Waypoint) Place() string {
 	return text
 }
 
-// String describes w in one line.
-func (w Waypoint) String() string {
-	line := w.Place()
+func (w Waypoint) String() string { return w.Text().String() }
+
+// Text describes w in one line.
+func (w Waypoint) Text() feature.Text {
+	line := feature.Textf("%s", w.Place())
 	if w.Dwell != nil {
-		line += ", dwell " + w.Dwell.String()
+		line = line.Add(", dwell %s", w.Dwell)
 	}
 	if len(w.If) > 0 {
-		line += ", if " + w.If.String()
+		line = line.Add(", if %s", w.If)
 	}
 	return line
 }
 
-// String describes in in one line.
-func (in Interrupt) String() string {
-	line := fmt.Sprintf("%s: say %s, cooldown %s", in.Waypoint().Place(), feature.Quote(in.Say), in.Rest())
+func (in Interrupt) String() string { return in.Text().String() }
+
+// Text describes in in one line.
+func (in Interrupt) Text() feature.Text {
+	line := feature.Textf("%s: say %s, cooldown %s", in.Waypoint().Place(), feature.Quote(in.Say), in.Rest())
 	if len(in.If) > 0 {
-		line += ", if " + in.If.String()
+		line = line.Add(", if %s", in.If)
 	}
 	return line
 }
 
-// String describes p in one line, without its waypoints and interrupts.
-func (p Patrol) String() string {
+func (p Patrol) String() string { return p.Text().String() }
+
+// Text describes p in one line, without its waypoints and interrupts.
+func (p Patrol) Text() feature.Text {
 	p = p.WithDefaults()
-	count := phrase.Count(len(p.Waypoints), "waypoint")
-	var b strings.Builder
-	fmt.Fprintf(&b, "%s for %s: %s, %s, %s, dwell %s, pace %s", p.Key, p.Helper, count, p.Order, p.Repeat, p.Dwell, p.Pace)
+	count := feature.Count(len(p.Waypoints), "%d waypoint", "%d waypoints")
+	line := feature.Textf("%s for %s: %s, %s, %s, dwell %s, pace %s", p.Key, p.Helper, count, p.Order, p.Repeat, p.Dwell, p.Pace)
 	for _, room := range slices.Sorted(maps.Keys(p.Paces)) {
-		fmt.Fprintf(&b, ", in %s %s", room, p.Paces[room])
+		line = line.Add(", in %s %s", room, p.Paces[room])
 	}
 	if p.Priority != 0 {
-		fmt.Fprintf(&b, ", priority %d", p.Priority)
+		line = line.Add(", priority %d", p.Priority)
 	}
 	if p.Disabled {
-		b.WriteString(", disabled")
+		line = line.Add(", disabled")
 	}
-	return b.String()
+	return line
 }

@@ -44,7 +44,7 @@ type patrols struct {
 func New() feature.Feature {
 	p := &patrols{state: &state{}, stopTimer: func() {}, abroad: map[string]readings{}, asking: map[string]bool{}}
 	p.kind = feature.Kind{Of: Patrol{}, Section: "patrols", Limit: maxPatrols, Example: "rounds 3,2 8,2", Describe: p.describe}
-	return feature.Feature{
+	f := feature.Feature{
 		Name: "patrols", Summary: "Helpers walk their rounds, from room to room.", Help: help,
 		Kinds: []feature.Kind{exitKind(), p.kind},
 		Events: []events.Data{
@@ -69,6 +69,10 @@ func New() feature.Feature {
 			feature.Define("exit edit", "Give it other tiles, or another room.", editExit, feature.Admin),
 		}, exitKind().Commands("remove", "list", "show")),
 	}
+	for i := range f.Commands {
+		f.Commands[i].Relevant = func(ctx feature.Context, _ feature.Caller) bool { return len(ctx.Helpers()) > 0 }
+	}
+	return f
 }
 
 func (p *patrols) start(ctx feature.Context) error {

@@ -1,6 +1,7 @@
 package patrols
 
 import (
+	"encoding/json"
 	"errors"
 	"maps"
 	"slices"
@@ -67,36 +68,40 @@ func (p *patrols) judge(ctx feature.Context, def Patrol) {
 	switch {
 	case errors.Is(err, errUnseen):
 	case err != nil && st.Fault == "":
-		ctx.Record(Invalidated{Ref{def.Key}, err.Error()})
+		ctx.Record(Invalidated{Ref{def.Key}, err.Error(), feature.Textf("%s", err)})
 		for _, room := range def.Rooms(p.home) {
 			if room != p.home {
-				ctx.RunIn(room, "patrol alert", map[string]any{"text": "From room " + p.home + ": " + p.complaint(def)}, nil)
+				words, _ := json.Marshal(feature.Textf("From room %s: %s", p.home, p.complaint(def))) // it holds only strings and numbers
+				ctx.RunIn(room, "patrol alert", map[string]any{"words": json.RawMessage(words)}, nil)
 			}
 		}
 	case err == nil && st.Fault != "":
-		back := Revalidated{Ref{def.Key}}
-		ctx.Record(back)
+		ctx.Record(Revalidated{Ref{def.Key}})
 		if st.Reported {
-			alert(ctx, back.Describe())
+			alert(ctx, feature.Textf("Patrol %s can be walked again.", def.Key))
 		}
 	}
 }
 
-func (p *patrols) complaint(def Patrol) string {
+func (p *patrols) complaint(def Patrol) feature.Text {
 	st := p.state.Standings[def.Key]
-	text := Invalidated{Ref{def.Key}, st.Fault}.Describe()
+	why := st.FaultWords
+	if why.IsZero() {
+		why = feature.Textf("%s", st.Fault)
+	}
+	text := feature.Textf("Patrol %s can't be walked. %s", def.Key, why)
 	if st.running() {
-		text += " Until that is mended, " + def.Helper + " wanders in its room."
+		text = text.Add(" Until that is mended, %s wanders in its room.", def.Helper)
 	}
 	return text
 }
 
 // alert whispers to the admins in the room, and reports whether there was one.
-func alert(ctx feature.Context, text string) (told bool) {
+func alert(ctx feature.Context, text feature.Text) (told bool) {
 	if room := ctx.Room(); room != nil {
 		for _, m := range room.Members {
 			if room.IsAdmin(m.Number) && m.Number != room.Self && !ctx.Ours(m.Number) {
-				ctx.Whisper(m.Number, text)
+				ctx.Tell(m.Number, "%s", text)
 				told = true
 			}
 		}
@@ -105,9 +110,14 @@ func alert(ctx feature.Context, text string) (told bool) {
 }
 
 func passOn(ctx feature.Context, _ feature.Caller, args struct {
-	Text string `arg:"text,rest"`
+	Text  string          `arg:"text,optional,rest"`
+	Words json.RawMessage `arg:"words,option" help:"In place of the text, one that is put into each admin's language."`
 }) (feature.Text, error) {
-	if !alert(ctx, args.Text) {
+	text := feature.Textf("%s", args.Text)
+	if args.Text == "" && json.Unmarshal(args.Words, &text) != nil {
+		return feature.Text{}, feature.Mistakef("The text is missing.")
+	}
+	if !alert(ctx, text) {
 		return feature.Textf("No admin is here."), nil
 	}
 	return feature.Textf("The admins here are told."), nil

@@ -2,22 +2,21 @@ package patrols
 
 import (
 	"errors"
-	"fmt"
-	"strings"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 )
 
-func (s standing) String() string {
-	text := "stopped"
+// Text says how a patrol stands.
+func (s standing) Text() feature.Text {
+	text := feature.Textf("stopped")
 	if s.Paused {
-		text = "paused"
+		text = feature.Textf("paused")
 	} else if s.Started {
-		text = "started"
+		text = feature.Textf("started")
 	}
 	if s.Fault != "" {
-		text += ", invalid"
+		text = text.Add(", invalid")
 	}
 	return text
 }
@@ -54,20 +53,20 @@ func (p *patrols) show(ctx feature.Context, _ feature.Caller, args choice) (repo
 		return p.overview(ctx)
 	}
 	p.refresh(ctx)
-	lines := []string{fmt.Sprintf("Patrol %s; %s.", def, p.state.Standings[def.Key])}
+	lines := []feature.Text{feature.Textf("Patrol %s; %s.", def, p.state.Standings[def.Key])}
 	if err := p.check(ctx, def); err != nil && !errors.Is(err, errUnseen) {
-		lines = append(lines, fmt.Sprintf("It can't be walked. %v", err))
+		lines = append(lines, feature.Textf("It can't be walked. %v", err))
 	}
-	if doing := p.doing(ctx, def); doing != "" {
+	if doing := p.doing(ctx, def); !doing.IsZero() {
 		lines = append(lines, doing)
 	}
 	for i, w := range def.Waypoints {
-		lines = append(lines, fmt.Sprintf("%d. %s", i+1, w))
+		lines = append(lines, feature.Textf("%d. %s", i+1, w))
 	}
 	for _, in := range def.Interrupts {
-		lines = append(lines, "Interrupt at "+in.String())
+		lines = append(lines, feature.Textf("Interrupt at %s", in))
 	}
-	return p.report(ctx, def, feature.Textf("%s", strings.Join(lines, "\n"))), nil
+	return p.report(ctx, def, feature.Lines(lines...)), nil
 }
 
 // overview is what "patrol show" says if it can't tell which patrol is meant.
@@ -81,44 +80,43 @@ func (p *patrols) overview(ctx feature.Context) (r report, err error) {
 }
 
 // doing says what the helper does about a patrol that runs, and what keeps it from more.
-func (p *patrols) doing(ctx feature.Context, def Patrol) string {
+func (p *patrols) doing(ctx feature.Context, def Patrol) feature.Text {
 	w, s := p.walker(def.Helper), newSurvey(ctx, 0)
 	if w == nil || def.Disabled || !p.state.Standings[def.Key].running() {
-		return ""
+		return feature.Text{}
 	}
-	var b strings.Builder
-	fmt.Fprintf(&b, "Helper %s %s.", w.Key, w.activity(def.Key))
+	text := w.activity(def.Key)
 	for _, r := range ctx.Sites() {
 		if c := w.shut[r.Key]; w.isShut(s, r.Key) && c.unseen {
-			fmt.Fprintf(&b, " Room %s is missing, until its bot is back.", r.Key)
+			text = text.Add(" Room %s is missing, until its bot is back.", r.Key)
 		} else if w.isShut(s, r.Key) {
-			fmt.Fprintf(&b, " Room %s: %s. The next try is in %s.", r.Key, c.reason, feature.Duration(c.until.Sub(ctx.Now()).Round(time.Second)))
+			text = text.Add(" Room %s: %s. The next try is in %s.", r.Key, c, feature.Duration(c.until.Sub(ctx.Now()).Round(time.Second)))
 		}
 	}
-	if w.trouble != "" {
-		b.WriteString(" Its last walk failed. " + w.trouble)
+	if !w.trouble.IsZero() {
+		text = text.Add(" Its last walk failed. %s", w.trouble)
 	}
-	return b.String()
+	return text
 }
 
-func (w *walker) activity(key string) string {
+func (w *walker) activity(key string) feature.Text {
 	switch r := w.aim.round; {
 	case w.Room == "":
-		return "is in no room just now"
+		return feature.Textf("Helper %s is in no room just now.", w.Key)
 	case len(w.Tasks) > 0:
-		return "has tasks to do first"
+		return feature.Textf("Helper %s has tasks to do first.", w.Key)
 	case r == nil:
-		return "waits until a waypoint is due"
+		return feature.Textf("Helper %s waits until a waypoint is due.", w.Key)
 	case r.def.Key != key:
-		return "is on patrol " + r.def.Key + ", which comes first"
+		return feature.Textf("Helper %s is on patrol %s, which comes first.", w.Key, r.def.Key)
 	case w.aim.wander:
-		return "wanders in " + w.Room
+		return feature.Textf("Helper %s wanders in %s.", w.Key, w.Room)
 	case w.aim.call != nil:
-		return "answers the interrupt at " + w.aim.call.Waypoint().Place()
+		return feature.Textf("Helper %s answers the interrupt at %s.", w.Key, w.aim.call.Waypoint().Place())
 	}
 	i, heading := w.aim.round.cursor.Heading()
 	if heading || !w.aim.round.cursor.Begun() {
-		return fmt.Sprintf("is in %s, heading for waypoint %d", w.Room, i+1)
+		return feature.Textf("Helper %s is in %s, heading for waypoint %d.", w.Key, w.Room, i+1)
 	}
-	return fmt.Sprintf("is in %s, and has done waypoint %d", w.Room, i+1)
+	return feature.Textf("Helper %s is in %s, and has done waypoint %d.", w.Key, w.Room, i+1)
 }

@@ -36,6 +36,8 @@ type (
 type Invalidated struct {
 	Ref
 	Why string `json:"why"`
+	// Words is Why for a reader of any language. Older logs lack it.
+	Words feature.Text `json:"words,omitzero"`
 }
 
 // Reported records that an admin of the home room has been told so.
@@ -122,8 +124,9 @@ type standing struct {
 	Started bool `json:"started,omitempty"`
 	Paused  bool `json:"paused,omitempty"`
 	// Fault says why it turned invalid, and is empty while it is valid.
-	Fault    string `json:"fault,omitempty"`
-	Reported bool   `json:"reported,omitempty"`
+	Fault      string       `json:"fault,omitempty"`
+	FaultWords feature.Text `json:"fault_words,omitzero"`
+	Reported   bool         `json:"reported,omitempty"`
 }
 
 func (s standing) running() bool { return s.Started && !s.Paused }
@@ -148,11 +151,11 @@ func (s *state) Evolve(d events.Data) {
 	case Stopped:
 		s.change(d.Ref, func(st *standing) { st.Started, st.Paused = false, false })
 	case Invalidated:
-		s.change(d.Ref, func(st *standing) { st.Fault, st.Reported = d.Why, false })
+		s.change(d.Ref, func(st *standing) { st.Fault, st.FaultWords, st.Reported = d.Why, d.Words, false })
 	case Reported:
 		s.change(d.Ref, func(st *standing) { st.Reported = true })
 	case Revalidated:
-		s.change(d.Ref, func(st *standing) { st.Fault, st.Reported = "", false })
+		s.change(d.Ref, func(st *standing) { st.Fault, st.FaultWords, st.Reported = "", feature.Text{}, false })
 	case Interrupted:
 		s.Cooldowns.Start(cooldownKey(d.Patrol, d.Place), 0, d.At)
 	}

@@ -32,7 +32,7 @@ type walker struct {
 
 	// failures counts the walks that have failed in a row, and trouble says why the last did.
 	failures int
-	trouble  string
+	trouble  feature.Text
 	shut     map[string]closure
 }
 

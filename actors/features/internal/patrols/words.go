@@ -25,6 +25,25 @@ const (
 	OneWay       Repeat = "one-way"
 )
 
+// Text returns o's name.
+func (o Order) Text() feature.Text {
+	if o == Random {
+		return feature.Textf("random")
+	}
+	return feature.Textf("in-order")
+}
+
+// Text returns r's name.
+func (r Repeat) Text() feature.Text {
+	switch r {
+	case BackAndForth:
+		return feature.Textf("back-and-forth")
+	case OneWay:
+		return feature.Textf("one-way")
+	}
+	return feature.Textf("loop")
+}
+
 var joiners = strings.NewReplacer("-", "", "_", "", " ", "")
 
 // UnmarshalText reads an Order, or another common word for it.

@@ -51,7 +51,7 @@ func (t *travel) describe(ctx feature.Context, verb string, definition feature.D
 		}
 		text = text.Add(" Landing tiles: %d. Owed a trip: %s.", tiles.Len(), who)
 	}
-	if closed != "" && !d.Disabled {
+	if !closed.IsZero() && !d.Disabled {
 		text = text.Add(" Warning: it is closed, as %s.", closed)
 	}
 	if err := running(ctx); err != nil {
@@ -95,9 +95,7 @@ func (t *travel) survey(ctx feature.Context) {
 			ctx.Record(Opened{d.Key})
 		}
 	}
-	for _, m := range ctx.Room().Members {
-		if !t.replying && closed != nil && m.Number != ctx.Room().Self && ctx.Room().IsAdmin(m.Number) {
-			ctx.Whisper(m.Number, "Closed to travel, as every landing tile is blocked: "+strings.Join(closed, ", ")+".")
-		}
+	if !t.replying && closed != nil {
+		feature.TellAdmins(ctx, "Closed to travel, as every landing tile is blocked: %s.", strings.Join(closed, ", "))
 	}
 }

@@ -19,15 +19,15 @@ func (j *journey) awaitArrival() {
 	n := j.member
 	sent, waiting := j.state.Unconfirmed[n]
 	if len(j.legs) > 1 {
-		j.tell(j.ctx, n, "Your journey ends with this teleport, as I can't walk you on until it is confirmed.")
+		j.tell(j.ctx, n, feature.Textf("Your journey ends with this teleport, as I can't walk you on until it is confirmed."))
 	}
 	if !waiting {
 		return
 	}
 	j.ctx.After(min(reportTime, max(0, reportTime-j.ctx.Now().Sub(sent.At))), func() {
 		if j.state.Unconfirmed[n].At.Equal(sent.At) && !j.settle(j.ctx, sent) {
-			j.tell(j.ctx, n, "Your teleport to "+sent.Destination+" was sent. Your game confirms it once you are in map view. "+
-				"If it shows that you did not arrive, the trip costs you nothing.")
+			j.tell(j.ctx, n, feature.Textf("Your teleport to %s was sent. Your game confirms it once you are in map view. "+
+				"If it shows that you did not arrive, the trip costs you nothing.", sent.Destination))
 		}
 	})
 }
@@ -58,11 +58,11 @@ func (t *travel) settle(ctx feature.Context, sent Sent) bool {
 		return false
 	case at.Distance(sent.Hop.To) < at.Distance(sent.Hop.From):
 		ctx.Record(Arrived{k})
-		t.tell(ctx, k.Member, "You have arrived at "+k.Destination+".")
+		t.tell(ctx, k.Member, feature.Textf("You have arrived at %s.", k.Destination))
 	case ctx.Now().Sub(sent.At).Abs() < reportTime:
 		return false
 	default:
-		t.giveBack(ctx, k, Missed{k}, "Your game did not take you to "+k.Destination+"."+k.refund())
+		t.giveBack(ctx, k, Missed{k}, k.withRefund(feature.Textf("Your game did not take you to %s.", k.Destination)))
 	}
 	return true
 }

@@ -2,7 +2,6 @@ package travel
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -37,16 +36,19 @@ type Destination struct {
 
 func (Destination) Kind() string { return "destination" }
 
-func (d Destination) String() string {
-	line := fmt.Sprintf("%s at %s: %s, cast %s", d.Key, d.Location, price(d.Fare), d.castTime())
+func (d Destination) String() string { return d.Text().String() }
+
+// Text describes d in one line.
+func (d Destination) Text() feature.Text {
+	line := feature.Textf("%s at %s: %s, cast %s", d.Key, d.Location, price(d.Fare), d.castTime())
 	if len(d.If) > 0 {
-		line += ", if " + d.If.String()
+		line = line.Add(", if %s", d.If)
 	}
 	if d.Cooldown > 0 {
-		line += ", cooldown " + d.Cooldown.String()
+		line = line.Add(", cooldown %s", d.Cooldown)
 	}
 	if d.Disabled {
-		line += ", disabled"
+		line = line.Add(", disabled")
 	}
 	return line
 }
@@ -125,11 +127,11 @@ func destinations(in feature.Definitions) []Destination {
 }
 
 // price returns a fare in words.
-func price(fare int64) string {
+func price(fare int64) feature.Text {
 	if fare == 0 {
-		return "free"
+		return feature.Textf("free")
 	}
-	return feature.Credits(fare).String()
+	return feature.Credits(fare).Text()
 }
 
 // A locationKey is given as "key:dock", "at:dock" or "name:Old Dock", or bare.

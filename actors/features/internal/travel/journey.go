@@ -3,13 +3,11 @@ package travel
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"strconv"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/moves"
 )
 
 // Why a journey ends early.
@@ -107,7 +105,7 @@ func (j *journey) next() {
 	case l.teleports():
 		j.view(j.ctx, j.member, j.book)
 	default:
-		j.ctx.Tell(j.member, "Walking you %s. Type /bot stop to stay.", moves.Steps(l.steps))
+		j.ctx.Tell(j.member, "Walking you %s. Type /bot stop to stay.", steps(l.steps))
 		walk := feature.Order{Mode: events.Walk, Goal: l.goal, Location: l.location, Ref: j.newRef()}
 		j.order(walk, func(end events.RouteStopped, why error) {
 			if end.Reason == events.Completed {
@@ -115,7 +113,7 @@ func (j *journey) next() {
 				return
 			}
 			if j.ctx.Room() != nil { // or else the member's actor tells them later
-				j.tell(j.ctx, j.member, fmt.Sprintf("Your journey ends here. %v", why))
+				j.tell(j.ctx, j.member, feature.Textf("Your journey ends here. %v", why))
 			}
 			j.end()
 		})
@@ -151,11 +149,11 @@ func (j *journey) order(o feature.Order, then func(events.RouteStopped, error)) 
 
 // tell whispers to a member if they are there to hear it. If the bot is not, it
 // keeps the text for its return.
-func (t *travel) tell(ctx feature.Context, n bc.MemberNumber, text string) {
+func (t *travel) tell(ctx feature.Context, n bc.MemberNumber, text feature.Text) {
 	switch room := ctx.Room(); {
 	case room == nil:
-		ctx.Record(t.courier.Message(ctx, feature.Textf("%s", text), n))
+		ctx.Record(t.courier.Message(ctx, text, n))
 	case room.Member(n) != nil:
-		ctx.Whisper(n, text)
+		ctx.Tell(n, "%s", text)
 	}
 }

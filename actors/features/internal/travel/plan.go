@@ -2,9 +2,7 @@ package travel
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
@@ -48,16 +46,22 @@ func (w way) ticket() Ticket {
 	return Ticket{}
 }
 
-func (w way) String() string {
-	parts := make([]string, len(w))
-	for i, l := range w {
-		parts[i] = "walk " + moves.Steps(l.steps)
+// Text gives w's legs, its fare and its time.
+func (w way) Text() (text feature.Text) {
+	for _, l := range w {
+		part := feature.Textf("walk %s", steps(l.steps))
 		if l.teleports() {
-			parts[i] = "teleport to " + l.ticket.Destination
+			part = feature.Textf("teleport to %s", l.ticket.Destination)
 		}
+		if !text.IsZero() {
+			part = feature.Textf("%s, then %s", text, part)
+		}
+		text = part
 	}
-	return fmt.Sprintf("%s. Fare: %s. Time: about %s", strings.Join(parts, ", then "), w.ticket().price(), w.time())
+	return feature.Textf("%s. Fare: %s. Time: about %s", text, w.ticket().price(), w.time())
 }
+
+func steps(n int) feature.Text { return feature.Count(n, "%d step", "%d steps") }
 
 // walk returns the walk to goal, which is empty from inside it, and where it ends.
 func (v view) walk(from grid.Point, goal grid.Region, location string) (w way, end grid.Point, ok bool) {
@@ -98,9 +102,9 @@ func (v view) quickest(to world.Location) (way, error) {
 		}
 	}
 	if ways == nil {
-		text := fmt.Sprintf("There is no way for you to %s: by teleport, or on foot within %d steps.", to.Key, moves.MaxSteps)
+		text := feature.Textf("There is no way for you to %s: by teleport, or on foot within %d steps.", to.Key, moves.MaxSteps)
 		if barred != nil {
-			text += " " + barred.Error()
+			text = text.Add(" %s", barred)
 		}
 		return nil, feature.Refuse("no_route", "%s", text)
 	}

@@ -103,7 +103,7 @@ func (Opened) EventType() string    { return "destination.opened" }
 
 func (k Ticket) trip() string { return fmt.Sprintf("the trip of %s to %s", k.Member, k.Destination) }
 
-func (e Booked) Describe() string    { return "Booked " + e.trip() + ": " + e.price() + "." }
+func (e Booked) Describe() string    { return "Booked " + e.trip() + ": " + e.price().String() + "." }
 func (e CalledOff) Describe() string { return "Called off " + e.trip() + ": " + e.Reason + "." }
 func (e Departed) Describe() string  { return "Ended the cast for " + e.trip() + "." }
 func (e Sent) Describe() string      { return "Sent the teleport for " + e.trip() + "." }
@@ -126,9 +126,9 @@ func (k Ticket) due() int64 {
 	return k.Fare
 }
 
-func (k Ticket) price() string {
+func (k Ticket) price() feature.Text {
 	if k.Prepaid {
-		return "free, already paid"
+		return feature.Textf("free, already paid")
 	}
 	return price(k.Fare)
 }

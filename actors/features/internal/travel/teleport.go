@@ -2,7 +2,6 @@ package travel
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -51,16 +50,16 @@ func (j *journey) abandon(why error) {
 	j.end()
 }
 
-func (k Ticket) calledOff(why error) string {
-	return fmt.Sprintf("Your trip to %s is called off. %v%s", k.Destination, why, k.refund())
+func (k Ticket) calledOff(why error) feature.Text {
+	return k.withRefund(feature.Textf("Your trip to %s is called off. %v", k.Destination, why))
 }
 
-// refund is the end of a reply that gives the fare back.
-func (k Ticket) refund() string {
+// withRefund adds to a reply that the fare is given back, if one was due.
+func (k Ticket) withRefund(reply feature.Text) feature.Text {
 	if k.due() == 0 {
-		return ""
+		return reply
 	}
-	return " Refunded: " + price(k.Fare) + "."
+	return reply.Add(" Refunded: %s.", price(k.Fare))
 }
 
 // goal returns the tiles to teleport to, as the cast ends. Where the member has
@@ -146,7 +145,7 @@ func (t *travel) conclude(ctx feature.Context, dep Departed, end events.RouteSto
 }
 
 // giveBack commits d with the return of a fare that was taken, and tells the member text.
-func (t *travel) giveBack(ctx feature.Context, k Ticket, d events.Data, text string) {
+func (t *travel) giveBack(ctx feature.Context, k Ticket, d events.Data, text feature.Text) {
 	pay(ctx, k, feature.Grant(k.Member, k.Fare, 0), d, func(err error) {
 		if err != nil {
 			t.owe(ctx, k, reasonOf(err))
@@ -161,7 +160,7 @@ func (t *travel) giveBack(ctx feature.Context, k Ticket, d events.Data, text str
 func (t *travel) owe(ctx feature.Context, k Ticket, reason string) {
 	ctx.Record(Owed{k, reason})
 	if k.Fare > 0 {
-		t.tell(ctx, k.Member, "Your teleport may not have happened, so your next trip to "+k.Destination+" is free.")
+		t.tell(ctx, k.Member, feature.Textf("Your teleport may not have happened, so your next trip to %s is free.", k.Destination))
 	}
 	t.repay(ctx)
 }

@@ -66,18 +66,28 @@ func New() feature.Feature {
 			t.reconcile(ctx)
 			return nil
 		},
-		Idle:    t.reconcile,
-		Observe: t.observe,
-		Changed: t.changed,
-		Stop:    t.stop,
-		Commands: append([]feature.Command{
-			feature.DefineLater("travel", "List the destinations, or go to one.", t.travel, feature.Personal),
-			feature.DefineLater("travel to", "Quote the quickest way, by teleport and on foot.", t.quote, feature.Personal),
-			feature.DefineLater("travel yes", "Go the way that was quoted.", t.accept, feature.Personal),
-			feature.Define("travel no", "Drop the quote.", t.decline, feature.Personal),
-			feature.DefineLater("travel list", "List the destinations.", t.list, feature.ReadOnly),
-		}, t.adminCommands()...),
+		Idle:     t.reconcile,
+		Observe:  t.observe,
+		Changed:  t.changed,
+		Stop:     t.stop,
+		Commands: append(t.guestCommands(), t.adminCommands()...),
 	}
+}
+
+func (t *travel) guestCommands() []feature.Command {
+	all := []feature.Command{
+		feature.DefineLater("travel", "List the destinations, or go to one.", t.travel, feature.Personal),
+		feature.DefineLater("travel to", "Quote the quickest way, by teleport and on foot.", t.quote, feature.Personal),
+		feature.DefineLater("travel yes", "Go the way that was quoted.", t.accept, feature.Personal),
+		feature.Define("travel no", "Drop the quote.", t.decline, feature.Personal),
+		feature.DefineLater("travel list", "List the destinations.", t.list, feature.ReadOnly),
+	}
+	for i := range all {
+		all[i].Relevant = func(ctx feature.Context, _ feature.Caller) bool {
+			return slices.ContainsFunc(destinations(ctx.Definitions()), func(d Destination) bool { return !d.Disabled })
+		}
+	}
+	return all
 }
 
 var errNone = feature.Refuse("no_destinations", "This room has no travel destinations. An admin adds one with !travel add.")
@@ -203,19 +213,19 @@ type listing struct {
 func (l listing) Text() feature.Text { return l.text }
 
 func (t *travel) list(ctx feature.Context, by feature.Caller, page feature.Page, done func(listing, error)) error {
-	finish := func(line func(Destination) string, footer feature.Text) {
+	finish := func(line func(Destination) feature.Text, footer feature.Text) {
 		all := listing{Items: []feature.Stored{}}
 		var lines []feature.Text
 		for d := range feature.All[Destination](ctx.Definitions()) {
 			_, revision := ctx.Definitions().Find(d.Kind(), d.Key)
-			all.Items, lines = append(all.Items, feature.Stored{Definition: d, Revision: revision}), append(lines, feature.Textf("%s", line(d)))
+			all.Items, lines = append(all.Items, feature.Stored{Definition: d, Revision: revision}), append(lines, line(d))
 		}
 		text, err := page.Of(feature.Textf("Destinations"), lines, pageSize, feature.Textf("%v", errNone))
 		all.text = feature.Lines(text, footer)
 		done(all, err)
 	}
 	if by.Member == 0 || len(destinations(ctx.Definitions())) == 0 {
-		finish(Destination.String, feature.Text{})
+		finish(Destination.Text, feature.Text{})
 		return nil
 	}
 	t.view(ctx, by.Member, func(v view) {
@@ -252,7 +262,7 @@ func (t *travel) stop(ctx feature.Context) {
 		j := t.journeys[n]
 		if j.cancelCast != nil {
 			ctx.Record(CalledOff{j.legs[0].ticket, string(events.Cancelled)})
-			ctx.Whisper(n, "Your trip is called off, as travel has stopped. You pay nothing.")
+			ctx.Tell(n, "Your trip is called off, as travel has stopped. You pay nothing.")
 		}
 		j.end()
 	}

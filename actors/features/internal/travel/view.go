@@ -46,15 +46,15 @@ func (t *travel) viewOf(ctx feature.Context, n bc.MemberNumber) view {
 }
 
 // landing returns the tiles of d on which the walker could stand, or why d is closed.
-func landing(d Destination, in feature.Definitions, terrain grid.Terrain) (tiles grid.Region, closed string) {
+func landing(d Destination, in feature.Definitions, terrain grid.Terrain) (tiles grid.Region, closed feature.Text) {
 	l := d.place(in)
 	switch {
 	case d.Disabled:
-		return tiles, "an admin has closed it"
+		return tiles, feature.Textf("an admin has closed it")
 	case l.Key == "" || l.Disabled:
-		return tiles, "its location is missing or disabled"
+		return tiles, feature.Textf("its location is missing or disabled")
 	case !terrain.Map.Complete():
-		return tiles, "I can't read the room's map"
+		return tiles, feature.Textf("I can't read the room's map")
 	}
 	for tile := range l.Region.All() {
 		if terrain.Passable(tile) {
@@ -62,15 +62,15 @@ func landing(d Destination, in feature.Definitions, terrain grid.Terrain) (tiles
 		}
 	}
 	if tiles.Len() == 0 {
-		return tiles, "every landing tile is blocked"
+		return tiles, feature.Textf("every landing tile is blocked")
 	}
-	return tiles, ""
+	return tiles, closed
 }
 
 // land returns the tiles of d, and the one that a teleport from a tile would take.
 func (v view) land(d Destination, from grid.Point) (grid.Region, grid.Point, error) {
 	tiles, closed := landing(d, v.Definitions, v.terrain)
-	if closed != "" {
+	if !closed.IsZero() {
 		return tiles, from, feature.Refuse("closed", "Destination %s is closed: %s.", d.Key, closed)
 	}
 	if tiles.Contains(from) {
@@ -122,22 +122,22 @@ func (v view) mayTeleport(d Destination) error {
 }
 
 // line is d in the member's list.
-func (v view) line(d Destination) string {
-	line := d.Key
+func (v view) line(d Destination) feature.Text {
+	line := feature.Textf("%s", d.Key)
 	if l := d.place(v.Definitions); l.Key != "" && l.Name != d.Key {
-		line += " " + feature.Quote(l.Name)
+		line = line.Add(" %s", feature.Quote(l.Name))
 	}
-	line += ": " + v.state.ticket(d, v.Member).price()
+	line = line.Add(": %s", v.state.ticket(d, v.Member).price())
 	if left := v.state.cooling(d, v.Member, v.Now); left > 0 {
-		line += ", again in " + left.String()
+		line = line.Add(", again in %s", left)
 	} else if d.Cooldown > 0 {
-		line += ", cooldown " + d.Cooldown.String()
+		line = line.Add(", cooldown %s", d.Cooldown)
 	}
 	if !v.meets(d) {
-		line += ", requires " + d.If.String()
+		line = line.Add(", requires %s", d.If)
 	}
-	if _, closed := landing(d, v.Definitions, v.terrain); closed != "" {
-		line += ", closed: " + closed
+	if _, closed := landing(d, v.Definitions, v.terrain); !closed.IsZero() {
+		line = line.Add(", closed: %s", closed)
 	}
 	return line
 }
