@@ -44,9 +44,9 @@ func Moderation(room *bc.Room, configured []bc.MemberNumber, verb string, n bc.M
 	case n <= 0:
 		return Edit{}, feature.Mistakef("%d is no member number.", n)
 	case n == room.Self:
-		return Edit{}, feature.Refuse("self", "%s is me, and I don't %s myself. Use the game's own menu if you mean it.", n, verb)
+		return Edit{}, feature.Refuse("self", "%s is me, and I don't %s myself. Use the game's own menu if you mean it.", n, feature.Listed(verb))
 	case m.hostile && slices.Contains(configured, n):
-		return Edit{}, feature.Refuse("configured_admin", "%s is an admin by my configuration, so I don't %s them.", n, verb)
+		return Edit{}, feature.Refuse("configured_admin", "%s is an admin by my configuration, so I don't %s them.", n, feature.Listed(verb))
 	case m.list == nil && room.Member(n) == nil:
 		return Edit{}, feature.Refuse(feature.TargetLeft, "%s is not in the room.", n)
 	default:

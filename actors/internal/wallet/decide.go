@@ -184,11 +184,11 @@ func (r result) receipt() feature.Receipt {
 	return receipt
 }
 
-var refusals = map[string]string{
-	feature.AtCeiling:      "That balance is at its ceiling already.",
-	feature.Overflow:       "That is more credits than a town can hold.",
-	feature.BadReservation: "That stake is not open, or is open already.",
-	feature.BadOperation:   "That is not a valid operation on credits.",
-	feature.StaleID:        "That operation is over 30 days old, so it can't be told from a repeat.",
-	feature.ReusedID:       "That operation's ID was used for another one.",
+var refusals = map[string]feature.Text{
+	feature.AtCeiling:      feature.Textf("That balance is at its ceiling already."),
+	feature.Overflow:       feature.Textf("That is more credits than a town can hold."),
+	feature.BadReservation: feature.Textf("That stake is not open, or is open already."),
+	feature.BadOperation:   feature.Textf("That is not a valid operation on credits."),
+	feature.StaleID:        feature.Textf("That operation is over 30 days old, so it can't be told from a repeat."),
+	feature.ReusedID:       feature.Textf("That operation's ID was used for another one."),
 }

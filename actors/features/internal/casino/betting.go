@@ -70,7 +70,7 @@ func (r *round) admit(b *bet) error {
 // place reserves w's stake. A first bet opens a round only if that works.
 func (c *casino) place(ctx feature.Context, n bc.MemberNumber, game Game, w wager, done reply) error {
 	if w.stake == 0 {
-		done(feature.Textf("%s", c.status(ctx, game, n)), nil)
+		done(c.status(ctx, game, n), nil)
 		return nil
 	}
 	var log []events.Data

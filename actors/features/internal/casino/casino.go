@@ -7,7 +7,6 @@
 package casino
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -135,47 +134,25 @@ func (c *casino) show(ctx feature.Context, by feature.Caller, _ struct{}) (all t
 }
 
 // status describes one table to member n.
-func (c *casino) status(ctx feature.Context, game Game, n bc.MemberNumber) string {
+func (c *casino) status(ctx feature.Context, game Game, n bc.MemberNumber) feature.Text {
 	r := c.rounds[game]
 	if r == nil {
-		return fmt.Sprintf("%s: %s. %s starts a round.", game.title(), limits(ctx, game), game.example(limits(ctx, game)))
+		return feature.Textf("%s: %s. %s starts a round.", game.title(), limits(ctx, game), game.example(limits(ctx, game)))
 	}
-	text := fmt.Sprintf("%s: %s. Round %d ", game.title(), r.limits, r.number)
 	if r.cards != nil {
-		text += "is being played."
+		text := feature.Textf("%s: %s. Round %d is being played.", game.title(), r.limits, r.number)
 		if r.seat(n) >= 0 {
-			text += " " + r.prompt(ctx, r.seat(n))
+			return text.Add(" %s", r.prompt(ctx, r.seat(n)))
 		}
 		return text
 	}
-	text += fmt.Sprintf("takes bets for %s.", seconds(r.closes.Sub(ctx.Now())))
-	var own []string
+	text := feature.Textf("%s: %s. Round %d takes bets for %s.", game.title(), r.limits, r.number, seconds(r.closes.Sub(ctx.Now())))
+	var own []feature.Text
 	for _, b := range r.betsOf(n) {
-		own = append(own, fmt.Sprintf("%d on %s", b.stake, b.subject()))
+		own = append(own, feature.Textf("%d on %s", b.stake, b.subject()))
 	}
 	if len(own) > 0 {
-		text += " You have " + strings.Join(own, ", ") + "."
+		return text.Add(" You have %s.", own)
 	}
 	return text
-}
-
-func (g Game) title() string { return strings.ToUpper(string(g[:1])) + string(g[1:]) }
-
-// verb is the command that ends the betting early.
-func (g Game) verb() string {
-	if g == Roulette {
-		return "spin"
-	}
-	return "deal"
-}
-
-func (g Game) example(l Limits) string {
-	if g == Roulette {
-		return fmt.Sprintf("!roulette red %d", l.Min)
-	}
-	return fmt.Sprintf("!blackjack %d", l.Min)
-}
-
-func seconds(d time.Duration) string {
-	return fmt.Sprintf("%d s", max(1, d.Round(time.Second)/time.Second))
 }

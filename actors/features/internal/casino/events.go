@@ -148,16 +148,21 @@ const (
 	timedOut  Reason = "timed_out"
 )
 
-var reasonTexts = map[Reason]string{
-	cancelled: "every bet was taken back",
-	disabled:  "the casino was closed",
-	stopped:   "the bot was stopping",
-	restarted: "the bot restarted",
-	unpayable: "the town could not pay the winnings",
-	timedOut:  "the time ran out",
+var reasonTexts = map[Reason]feature.Text{
+	cancelled: feature.Textf("every bet was taken back"),
+	disabled:  feature.Textf("the casino was closed"),
+	stopped:   feature.Textf("the bot was stopping"),
+	restarted: feature.Textf("the bot restarted"),
+	unpayable: feature.Textf("the town could not pay the winnings"),
+	timedOut:  feature.Textf("the time ran out"),
 }
 
-func (r Reason) text() string { return cmp.Or(reasonTexts[r], string(r)) }
+func (r Reason) text() feature.Text {
+	if text, known := reasonTexts[r]; known {
+		return text
+	}
+	return feature.Textf("%s", string(r))
+}
 
 func (LimitsSet) EventType() string     { return "casino.limits_set" }
 func (Opened) EventType() string        { return "casino.opened" }
@@ -185,17 +190,17 @@ func (e Spun) Describe() string { return oneLine(e.lines()) }
 
 // lines is what the players are told too, so that they and the operator read the same.
 func (e Spun) lines() []feature.Text {
-	lines := []feature.Text{feature.Textf("Roulette round %d: the ball lands on %s.", e.Round, roulette.Pocket(e.Pocket))}
+	lines := []feature.Text{feature.Textf("Roulette round %d: the ball lands on %s.", e.Round, wheelText(roulette.Pocket(e.Pocket).String()))}
 	var members []bc.MemberNumber
-	results := map[bc.MemberNumber][]string{}
+	results := map[bc.MemberNumber][]feature.Text{}
 	for _, b := range e.Bets {
 		if results[b.Member] == nil {
 			members = append(members, b.Member)
 		}
-		results[b.Member] = append(results[b.Member], fmt.Sprintf("%d on %s %s", b.Stake, b.On, gain(b.Stake, b.Payout)))
+		results[b.Member] = append(results[b.Member], feature.Textf("%d on %s %s", b.Stake, wheelText(b.On), gain(b.Stake, b.Payout)))
 	}
 	for _, n := range members {
-		lines = append(lines, feature.Textf("%s: %s.", n, strings.Join(results[n], "; ")))
+		lines = append(lines, feature.Textf("%s: %s.", n, joined(results[n], "; ")))
 	}
 	return lines
 }
@@ -214,7 +219,7 @@ func (e Played) Describe() string {
 		text += ", drawing " + e.Drew
 	}
 	if e.Forced != "" {
-		text += ". The bot chose that, as " + e.Forced.text()
+		text += ". The bot chose that, as " + e.Forced.text().String()
 	}
 	return text + "."
 }
@@ -258,23 +263,23 @@ func oneLine(lines []feature.Text) string {
 	return strings.ReplaceAll(feature.Lines(lines...).String(), "\n", " ")
 }
 
-func score(points int, natural bool) string {
+func score(points int, natural bool) feature.Text {
 	if natural {
-		return "blackjack"
+		return feature.Textf("blackjack")
 	} else if points > 21 {
-		return fmt.Sprintf("bust with %d", points)
+		return feature.Textf("bust with %d", points)
 	}
-	return fmt.Sprintf("making %d", points)
+	return feature.Textf("making %d", points)
 }
 
-func gain(stake, payout int64) string {
+func gain(stake, payout int64) feature.Text {
 	switch payout {
 	case 0:
-		return "is lost"
+		return feature.Textf("is lost")
 	case stake:
-		return "comes back"
+		return feature.Textf("comes back")
 	}
-	return fmt.Sprintf("wins %d", payout-stake)
+	return feature.Textf("wins %d", payout-stake)
 }
 
 // state holds what outlasts an instance. No round does, since its stakes don't:

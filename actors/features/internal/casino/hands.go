@@ -1,7 +1,6 @@
 package casino
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -158,7 +157,7 @@ func (c *casino) move(ctx feature.Context, n bc.MemberNumber, m blackjack.Move, 
 	}
 	seat := r.seat(n)
 	if err := r.cards.Seats[seat].Check(m); err != nil {
-		return feature.Refuse("bad_move", "You can't %s: %v.", m, err)
+		return feature.Refuse("bad_move", "You can't %s: %v.", moveWords[m], err)
 	}
 	play := func(feature.Receipt) {
 		r.play(ctx, seat, m, "")
@@ -166,7 +165,7 @@ func (c *casino) move(ctx feature.Context, n bc.MemberNumber, m blackjack.Move, 
 			var prompt feature.Text
 			if open {
 				c.startTurn(ctx, r, seat, maxGraces)
-				prompt = feature.Textf("%s", r.prompt(ctx, seat))
+				prompt = r.prompt(ctx, seat)
 			}
 			done(prompt, nil)
 		})
@@ -213,36 +212,36 @@ func (c *casino) showdown(ctx feature.Context, r *round) {
 }
 
 // prompt shows a seat its cards and its choices.
-func (r *round) prompt(ctx feature.Context, seat int) string {
+func (r *round) prompt(ctx feature.Context, seat int) feature.Text {
 	s := &r.cards.Seats[seat]
-	var hands []string
+	var hands []feature.Text
 	for i, h := range s.Hands {
 		if len(s.Hands) == 1 {
-			hands = append(hands, "You have "+describe(h)+".")
+			hands = append(hands, feature.Textf("You have %s.", describe(h)))
 		} else {
-			hands = append(hands, fmt.Sprintf("Hand %d: %s.", i+1, describe(h)))
+			hands = append(hands, feature.Textf("Hand %d: %s.", i+1, describe(h)))
 		}
 	}
-	text := fmt.Sprintf("%s The dealer shows %s. ", strings.Join(hands, " "), r.cards.Dealer[0])
+	text := joined(hands, " ").Add(" The dealer shows %s.", r.cards.Dealer[0])
 	if s.Turn() < 0 {
-		return text + "The others are still playing."
+		return text.Add(" The others are still playing.")
 	} else if len(s.Hands) > 1 {
-		text += fmt.Sprintf("Hand %d is next. ", s.Turn()+1)
+		text = text.Add(" Hand %d is next.", s.Turn()+1)
 	}
-	var moves []string
+	var moves []feature.Text
 	for _, m := range []blackjack.Move{blackjack.Hit, blackjack.Stand, blackjack.Double, blackjack.Split} {
 		if s.Check(m) == nil {
-			moves = append(moves, "!"+string(m))
+			moves = append(moves, feature.Textf("!%s", moveWords[m]))
 		}
 	}
 	last := len(moves) - 1
-	return text + fmt.Sprintf("Say %s or %s within %s.", strings.Join(moves[:last], ", "), moves[last], seconds(r.bets[seat].turnEnds.Sub(ctx.Now())))
+	return text.Add(" Say %s or %s within %s.", moves[:last], moves[last], seconds(r.bets[seat].turnEnds.Sub(ctx.Now())))
 }
 
-func describe(h blackjack.Hand) string {
+func describe(h blackjack.Hand) feature.Text {
 	points, soft := h.Cards.Total()
 	if soft && points < 21 {
-		return fmt.Sprintf("%s, making soft %d", h.Cards, points)
+		return feature.Textf("%s, making soft %d", h.Cards, points)
 	}
-	return h.Cards.String() + ", " + score(points, h.Natural())
+	return feature.Textf("%s, %s", h.Cards, score(points, h.Natural()))
 }

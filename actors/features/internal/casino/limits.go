@@ -2,7 +2,6 @@ package casino
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
@@ -29,10 +28,13 @@ type Limits struct {
 	Turn int `json:"turn,omitempty"`
 }
 
-func (l Limits) String() string {
-	text := fmt.Sprintf("stakes from %d to %d, %d s to bet", l.Min, l.Max, l.Betting)
+func (l Limits) String() string { return l.Text().String() }
+
+// Text describes them for a player.
+func (l Limits) Text() feature.Text {
+	text := feature.Textf("stakes from %d to %d, %d s to bet", l.Min, l.Max, l.Betting)
 	if l.Turn > 0 {
-		text += fmt.Sprintf(", %d s a move", l.Turn)
+		return text.Add(", %d s a move", l.Turn)
 	}
 	return text
 }
@@ -65,7 +67,9 @@ func (e LimitsSet) Edit() feature.Edit {
 }
 
 func (table) Kind() string     { return "casino" }
-func (t table) String() string { return t.Key + ": " + t.limits().String() }
+func (t table) String() string { return t.Text().String() }
+
+func (t table) Text() feature.Text { return feature.Textf("%s: %s", t.Key, t.limits()) }
 
 func (t table) limits() Limits {
 	return Limits{t.Min, t.Max, int(t.Betting / second), int(t.Turn / second)}
@@ -119,8 +123,8 @@ type tables struct {
 
 func (all tables) Text() feature.Text { return all.text }
 
-func (all *tables) add(t table, line string) {
-	all.Tables, all.text = append(all.Tables, t), feature.Lines(all.text, feature.Textf("%s", line))
+func (all *tables) add(t table, line feature.Text) {
+	all.Tables, all.text = append(all.Tables, t), feature.Lines(all.text, line)
 }
 
 // choice is the arguments of a command for one game, or without one for both.
@@ -159,9 +163,9 @@ func (c *casino) set(ctx feature.Context, _ feature.Caller, args setting) (all t
 		return all, err
 	}
 	for _, game := range args.games() {
-		line := fmt.Sprintf("Set %s.", tableOf(ctx, game))
+		line := feature.Textf("Set %s.", tableOf(ctx, game))
 		if c.rounds[game] != nil {
-			line += " The open round keeps its limits."
+			line = line.Add(" The open round keeps its limits.")
 		}
 		all.add(tableOf(ctx, game), line)
 	}

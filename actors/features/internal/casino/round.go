@@ -1,7 +1,6 @@
 package casino
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -50,7 +49,12 @@ type bet struct {
 	timer    timer
 }
 
-func (b *bet) subject() string { return cmp.Or(b.on.String(), "the next hand") }
+func (b *bet) subject() feature.Text {
+	if b.on.String() == "" {
+		return feature.Textf("the next hand")
+	}
+	return wheelText(b.on.String())
+}
 
 func (r *round) seat(n bc.MemberNumber) int {
 	return slices.IndexFunc(r.bets, func(b *bet) bool { return b.member == n })

@@ -25,16 +25,16 @@ type (
 	eitherWager    struct{ wager }
 )
 
-func (w *rouletteWager) Read(_ feature.Context, _ feature.Caller, text string) error {
-	return w.readRoulette(meaningful(text))
+func (w *rouletteWager) Read(ctx feature.Context, by feature.Caller, text string) error {
+	return w.readRoulette(meaningful(ctx, by, text))
 }
 
-func (w *blackjackWager) Read(_ feature.Context, _ feature.Caller, text string) error {
-	return w.readBlackjack(meaningful(text))
+func (w *blackjackWager) Read(ctx feature.Context, by feature.Caller, text string) error {
+	return w.readBlackjack(meaningful(ctx, by, text))
 }
 
-func (w *eitherWager) Read(_ feature.Context, _ feature.Caller, text string) error {
-	words := meaningful(text)
+func (w *eitherWager) Read(ctx feature.Context, by feature.Caller, text string) error {
+	words := meaningful(ctx, by, text)
 	if len(without(words, string(Blackjack))) < len(words) {
 		w.game = Blackjack
 		return w.readBlackjack(without(words, string(Blackjack), "on"))
@@ -48,9 +48,9 @@ func (w *eitherWager) Read(_ feature.Context, _ feature.Caller, text string) err
 }
 
 // meaningful splits text, and drops the words that people put around a bet.
-func meaningful(text string) (words []string) {
+func meaningful(ctx feature.Context, by feature.Caller, text string) (words []string) {
 	for _, word := range typing.Split(text) {
-		words = append(words, word.Text)
+		words = append(words, inEnglish(ctx, by, word.Text))
 	}
 	return withoutFirstOn(without(words, "bet", "for", "credit", "credits", "chip", "chips"))
 }

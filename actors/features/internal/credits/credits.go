@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	dailyAmount = 20
+	dailyAmount = 20 // the command's summary says so too
 	day         = 24 * time.Hour
 )
 
@@ -23,7 +23,7 @@ func New() feature.Feature {
 		Commands: []feature.Command{
 			feature.DefineLater("credits", "Show your credits. Admins may name a member.", balance, feature.ReadOnly),
 			feature.DefineLater("credits give", "Give some of yours to a member in the room.", give, feature.Personal),
-			feature.DefineLater("credits daily", fmt.Sprintf("Collect %d, once a day.", dailyAmount), daily, feature.Personal),
+			feature.DefineLater("credits daily", "Collect 20, once a day.", daily, feature.Personal),
 			feature.DefineLater("credits top", "Show who has the most.", top, feature.ReadOnly),
 			feature.DefineLater("credits history", "Show your last changes. Admins may name a member.", history, feature.ReadOnly),
 			feature.DefineLater("credits grant", "Give a member new credits.", grant, feature.Admin|feature.Scriptable),
@@ -49,11 +49,11 @@ type payment struct {
 	Amount int64           `arg:"amount" min:"1"`
 }
 
-func describe(b events.Balance) string {
+func describe(b events.Balance) feature.Text {
 	if b.Reserved == 0 {
-		return feature.Credits(b.Available).String()
+		return feature.Credits(b.Available).Text()
 	}
-	return fmt.Sprintf("%s available and %d reserved", feature.Credits(b.Available), b.Reserved)
+	return feature.Textf("%s available and %d reserved", feature.Credits(b.Available), b.Reserved)
 }
 
 // pay carries out one move for a member, and ends the command with the text that then returns.
@@ -67,15 +67,25 @@ func pay(ctx feature.Context, n bc.MemberNumber, op feature.Operation, done func
 	})
 }
 
-// A notice is the formats that tell a member of a change: one for a caller and an
-// amount, and one for the amount alone, since a rule has no name that members know.
-type notice struct{ byCaller, byRule string }
+// A notice tells a member of a change of some amount, which a caller has made.
+type notice func(by feature.Caller, amount feature.Credits) feature.Text
+
+// noticeOf takes a format for a caller and an amount, and one for the amount alone, since
+// a rule has no name that members know.
+func noticeOf(byCaller, byRule string) notice {
+	return func(by feature.Caller, amount feature.Credits) feature.Text {
+		if by.Automated() {
+			return feature.Textf(byRule, amount)
+		}
+		return feature.Textf(byCaller, by, amount)
+	}
+}
 
 var (
-	given   = notice{byCaller: "%s gave you %s."}
-	granted = notice{"%s granted you %s.", "You got %s."}
-	charged = notice{"%s charged you %s.", "You paid %s."}
-	taken   = notice{"%s took %s from you.", "You lost %s."}
+	given   = noticeOf("%s gave you %s.", "You got %s.")
+	granted = noticeOf("%s granted you %s.", "You got %s.")
+	charged = noticeOf("%s charged you %s.", "You paid %s.")
+	taken   = noticeOf("%s took %s from you.", "You lost %s.")
 )
 
 // tell ends a command, and then lets member n know what someone else did to their credits.
@@ -86,10 +96,9 @@ func tell(ctx feature.Context, by feature.Caller, n bc.MemberNumber, what notice
 		case a.Moved == 0 || n == by.Member || ctx.Room().Member(n) == nil || n == ctx.Room().Self:
 		case by.Automated():
 			// A rule's packets give way to replies and doors. Say has no cause to refuse this one.
-			text := fmt.Sprintf(what.byRule, feature.Credits(a.Moved))
-			_ = feature.Say(ctx, feature.Message{Type: bc.Whisper, To: n, Text: text, Class: feature.Bulk}, nil)
+			_ = feature.Say(ctx, feature.Message{Type: bc.Whisper, To: n, Words: what(by, feature.Credits(a.Moved)), Class: feature.Bulk}, nil)
 		default:
-			ctx.Tell(n, what.byCaller, by, feature.Credits(a.Moved))
+			ctx.Tell(n, "%s", what(by, feature.Credits(a.Moved)))
 		}
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc"
@@ -103,14 +102,4 @@ func history(ctx feature.Context, by feature.Caller, args whose, done func(featu
 		done(text, err)
 	})
 	return nil
-}
-
-// describeMove is the move's own description, with its members ready to be named. The memo
-// is a feature's text, and stays as it is.
-func describeMove(moved events.CreditsMoved) feature.Text {
-	rest := strings.TrimPrefix(moved.Describe(), moved.Member.String())
-	if before, after, ok := strings.Cut(rest, moved.Target.String()); ok && moved.Kind == events.Transfer {
-		return feature.Textf("%s%s%s%s", moved.Member, before, moved.Target, after)
-	}
-	return feature.Textf("%s%s", moved.Member, rest)
 }

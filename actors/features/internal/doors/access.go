@@ -1,7 +1,6 @@
 package doors
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -9,6 +8,7 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/world"
+	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/internal/lists"
 	"github.com/veratown-bot/veratown/internal/typing"
 )
@@ -54,8 +54,8 @@ func access(ctx feature.Context, _ feature.Caller, args struct {
 const codeUsage = "<key> <name> <code>|remove [once] [expires:<time>] [for:<who>]"
 
 // misuse refuses "door code". No refusal of it quotes an argument, since any of them may be the code, misplaced.
-func misuse(text string) error {
-	return feature.Refuse("bad_code", "%s\nUsage: !door code %s", text, codeUsage)
+func misuse(format string) error {
+	return feature.Refuse("bad_code", "%s\nUsage: !door code %s", feature.Textf(format), codeUsage)
 }
 
 const codeOrder = "Give the door's key, a name that begins with a letter, and the code."
@@ -67,7 +67,7 @@ func (d *doors) setCodeCommand() feature.Command {
 	run := c.Run
 	c.Usage, c.Run = codeUsage, func(ctx feature.Context, call feature.Call) error {
 		if len(call.Args) == 2 || len(call.Args) > 2 && !removes(call.Args[2]) {
-			warnIfOverheard(call, "To keep a code secret, set it by a whisper from beside me, or by a beep.")
+			warnIfOverheard(ctx, call, adviceOnSetting(ctx, call.From))
 		}
 		switch err := run(ctx, call); {
 		case err == nil:
@@ -78,6 +78,13 @@ func (d *doors) setCodeCommand() feature.Command {
 		return misuse(codeOrder)
 	}
 	return c
+}
+
+func adviceOnSetting(ctx feature.Context, n bc.MemberNumber) feature.Text {
+	if ctx.Room().IsFriend(n) {
+		return feature.Textf("To keep a code secret, set it by a whisper from beside me, or by a beep.")
+	}
+	return feature.Textf("To keep a code secret, set it by a whisper from beside me.")
 }
 
 func removes(code string) bool {
@@ -165,6 +172,6 @@ func (d *doors) noticeLostGroup(ctx feature.Context, group string) {
 		}
 	}
 	if keys != nil {
-		d.alert(ctx, fmt.Sprintf("Warning: codes for group %s let nobody in until that group is back. These doors have one: %.300s.", group, join(keys)))
+		d.alert(ctx, feature.Textf("Warning: codes for group %s let nobody in until that group is back. These doors have one: %.300s.", group, join(keys)))
 	}
 }

@@ -16,18 +16,18 @@ const defaultPause, maxPause = 10 * time.Minute, time.Hour
 // describe gives the standard commands their words for a door.
 func (d *doors) describe(ctx feature.Context, verb string, definition feature.Definition) feature.Text {
 	def := definition.(world.Door)
-	text, codes := feature.Textf("%s", settings(def)), d.codes(ctx, def.Key)
+	text, codes := settings(def), d.codes(ctx, def.Key)
 	switch verb {
 	case "list":
 		return feature.Textf("%s: %s", def, d.condition(ctx, def))
 	case "remove":
 		text = feature.Textf("%s. It stays on the map.", def)
-		if codes != "" {
+		if !codes.IsZero() {
 			text = text.Add(" If a door gets this key again, it has its codes back.")
 		}
 		return text
 	case "add":
-		if codes != "" {
+		if !codes.IsZero() {
 			text = text.Add(" It has its old codes back: %s.", codes)
 		}
 	case "edit":
@@ -35,7 +35,10 @@ func (d *doors) describe(ctx feature.Context, verb string, definition feature.De
 			text = text.Add(" The old door at %s stays on the map, locked.", old.At())
 		}
 	case "show":
-		text = text.Add(" Codes: %s. It is %s.", cmp.Or(codes, "none"), d.condition(ctx, def))
+		if codes.IsZero() {
+			codes = feature.Textf("none")
+		}
+		text = text.Add(" Codes: %s. It is %s.", codes, d.condition(ctx, def))
 		if d.state.barred(def.Key, ctx.Now()) {
 			text = text.Add(" %s", d.guessedText(ctx, def.Key))
 		}
@@ -43,28 +46,30 @@ func (d *doors) describe(ctx feature.Context, verb string, definition feature.De
 	return text.Add("%s", d.warning(ctx, def))
 }
 
-func settings(def world.Door) string {
-	keypad := "around it"
+func settings(def world.Door) feature.Text {
+	keypad := feature.Textf("around it")
 	if def.Keypad.Len() > 0 {
-		keypad = def.Keypad.String()
+		keypad = feature.Textf("%s", def.Keypad)
 	}
 	def = def.WithDefaults()
-	text := fmt.Sprintf("%s: keypad %s, %s, then %s for %s", def, keypad, def.Locked, def.Open, def.Time)
+	text := feature.Textf("%s: keypad %s, %s, then %s for %s", def, keypad, def.Locked, def.Open, def.Time)
 	if def.Inside.Len() > 0 {
-		text += ", inside " + def.Inside.String()
+		text = text.Add(", inside %s", def.Inside)
 	}
 	if def.AutoOpen.Len() > 0 {
-		text += ", opens by itself from " + def.AutoOpen.String()
+		text = text.Add(", opens by itself from %s", def.AutoOpen)
 	}
-	return text + ". Access: " + join(def.Access) + "."
+	return text.Add(". Access: %s.", join(def.Access))
 }
 
-func (d *doors) codes(ctx feature.Context, key string) string {
-	var all []string
-	for _, c := range d.state.Codes[key] {
-		all = append(all, c.describe(ctx))
+func (d *doors) codes(ctx feature.Context, key string) (all feature.Text) {
+	for i, c := range d.state.Codes[key] {
+		if i > 0 {
+			all = all.Add("; ")
+		}
+		all = all.Add("%s", c.describe(ctx))
 	}
-	return strings.Join(all, "; ")
+	return all
 }
 
 func join[T any](items []T) string {
@@ -93,19 +98,19 @@ func (d *doors) warning(ctx feature.Context, def world.Door) (text feature.Text)
 }
 
 // condition says what the map shows of a door.
-func (d *doors) condition(ctx feature.Context, def world.Door) string {
+func (d *doors) condition(ctx feature.Context, def world.Door) feature.Text {
 	locked, open, err := def.Objects(d.facts)
 	switch room := ctx.Room(); {
 	case err != nil:
-		return "of an unknown style"
+		return feature.Textf("of an unknown style")
 	case room == nil:
-		return "out of my sight"
+		return feature.Textf("out of my sight")
 	case room.Map.Cell(def.At()).Object == locked:
-		return "locked"
+		return feature.Textf("locked")
 	case room.Map.Cell(def.At()).Object == open:
-		return "open"
+		return feature.Textf("open")
 	}
-	return "not on the map"
+	return feature.Textf("not on the map")
 }
 
 type pausing struct {

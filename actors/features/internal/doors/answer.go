@@ -12,12 +12,12 @@ type answer func(feature.Text, error)
 func silent(feature.Text, error) {}
 
 // saidBy returns the answer that hands its words to say.
-func saidBy(ctx feature.Context, say func(string)) answer {
+func saidBy(say func(feature.Text)) answer {
 	return func(text feature.Text, err error) {
 		if err != nil {
 			text = feature.Textf("%v", err)
 		}
-		say(ctx.Render(text))
+		say(text)
 	}
 }
 

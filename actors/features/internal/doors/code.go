@@ -95,21 +95,21 @@ func lasts(end time.Time, length time.Duration, now time.Time) bool {
 }
 
 // describe says all of a code but its secret.
-func (c Code) describe(ctx feature.Context) string {
-	text := c.Name
+func (c Code) describe(ctx feature.Context) feature.Text {
+	text := feature.Textf("%s", c.Name)
 	if c.For != "" {
-		text += ", for " + string(c.For)
+		text = text.Add(", for %s", string(c.For))
 	}
 	if c.lacksGroup(ctx) {
-		text += ", which is gone"
+		text = text.Add(", which is gone")
 	}
 	if c.Once {
-		text += ", for one use"
+		text = text.Add(", for one use")
 	}
 	if c.expired(ctx.Now()) {
-		text += ", expired"
+		text = text.Add(", expired")
 	} else if !c.Expires.IsZero() {
-		text += ", for another " + remaining(ctx.Now(), c.Expires).String()
+		text = text.Add(", for another %s", remaining(ctx.Now(), c.Expires))
 	}
 	return text
 }

@@ -6,7 +6,6 @@
 package doors
 
 import (
-	"fmt"
 	"iter"
 	"maps"
 	"slices"
@@ -60,7 +59,7 @@ func New() feature.Feature {
 		state: &state{}, cancelTend: func() {},
 		tiles: map[grid.Point]*tile{}, dwelling: map[bc.MemberNumber]func(){}, said: map[saying]time.Time{},
 	}
-	kind := feature.Kind{Of: world.Door{}, Section: "doors", Limit: maxDoors, Example: "vault xy:10,10", Describe: d.describe, Event: eventOf}
+	kind := feature.Kind{Of: world.Door{}, Noun: "door", Section: "doors", Limit: maxDoors, Example: "vault xy:10,10", Describe: d.describe, Event: eventOf}
 	return feature.Feature{
 		Name: "doors", Summary: "Keypad doors.", Kinds: []feature.Kind{kind}, Commands: d.commands(kind), State: d.state,
 		Triggers: []feature.Trigger{trigger},
@@ -103,6 +102,9 @@ func (d *doors) commands(kind feature.Kind) []feature.Command {
 		feature.DefineLater("door pass", "Open a door for a member who could open it from where they stand.", d.pass, feature.Admin|feature.NoChat),
 	})
 	for i, c := range commands {
+		if !c.Admin && c.Relevant == nil {
+			commands[i].Relevant = anyDoor(func(world.Door) bool { return true })
+		}
 		if c.Traits&feature.ReadOnly != 0 {
 			continue
 		}
@@ -115,6 +117,18 @@ func (d *doors) commands(kind feature.Kind) []feature.Command {
 		}
 	}
 	return commands
+}
+
+// anyDoor makes a command relevant while the room has an enabled door that it fits.
+func anyDoor(fits func(world.Door) bool) func(feature.Context, feature.Caller) bool {
+	return func(ctx feature.Context, _ feature.Caller) bool {
+		for def := range allDoors(ctx) {
+			if !def.Disabled && fits(def.WithDefaults()) {
+				return true
+			}
+		}
+		return false
+	}
 }
 
 func allDoors(ctx feature.Context) iter.Seq[world.Door] {
@@ -176,17 +190,17 @@ func (d *doors) observe(ctx feature.Context, o bc.Observation) {
 }
 
 // mention whispers text, unless that member has just heard it.
-func (d *doors) mention(ctx feature.Context, to bc.MemberNumber, text string) {
+func (d *doors) mention(ctx feature.Context, to bc.MemberNumber, text feature.Text) {
 	now := ctx.Now()
 	maps.DeleteFunc(d.said, func(_ saying, at time.Time) bool { return now.Sub(at) >= quietTime })
-	if _, heard := d.said[saying{to, text}]; !heard {
-		d.said[saying{to, text}] = now
-		ctx.Whisper(to, text)
+	if _, heard := d.said[saying{to, text.String()}]; !heard {
+		d.said[saying{to, text.String()}] = now
+		ctx.Tell(to, "%s", text)
 	}
 }
 
 // alert tells the admins who are in the room.
-func (d *doors) alert(ctx feature.Context, text string) {
+func (d *doors) alert(ctx feature.Context, text feature.Text) {
 	if room := ctx.Room(); room != nil {
 		for _, m := range room.Members {
 			if m.Number != room.Self && room.IsAdmin(m.Number) {
@@ -198,10 +212,10 @@ func (d *doors) alert(ctx feature.Context, text string) {
 
 // alertOf alerts the admins to something that has happened to some doors. One
 // writes the text for a single door, and many is the format for their number.
-func (d *doors) alertOf(ctx feature.Context, all []Opening, one func(Opening) string, many string) {
+func (d *doors) alertOf(ctx feature.Context, all []Opening, one func(Opening) feature.Text, many string) {
 	if len(all) == 1 {
 		d.alert(ctx, one(all[0]))
 	} else if len(all) > 1 {
-		d.alert(ctx, fmt.Sprintf(many, len(all)))
+		d.alert(ctx, feature.Textf(many, len(all)))
 	}
 }

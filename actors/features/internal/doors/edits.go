@@ -1,7 +1,6 @@
 package doors
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -13,8 +12,8 @@ import (
 
 const manyAltered = "Something else is on the tiles of %d doors, and I leave it there. !door list shows which."
 
-func altered(o Opening) string {
-	return fmt.Sprintf("Something else is at %s, the tile of door %s, and I leave it there. Erase it, and I put the door back.", o.At, o.Door)
+func altered(o Opening) feature.Text {
+	return feature.Textf("Something else is at %s, the tile of door %s, and I leave it there. Erase it, and I put the door back.", o.At, o.Door)
 }
 
 // findUnlocked takes on the locking of each door that the bot did not open. BC's
@@ -38,8 +37,8 @@ func (d *doors) findUnlocked(ctx feature.Context) {
 		}
 	}
 	const advice = " !door open or !door pause keeps a door open, and !door remove frees its tile."
-	d.alertOf(ctx, all, func(o Opening) string {
-		return "A change to the room has unlocked door " + o.Door + ", so I lock it again." + advice
+	d.alertOf(ctx, all, func(o Opening) feature.Text {
+		return feature.Textf("A change to the room has unlocked door %s, so I lock it again."+advice, o.Door)
 	}, "A change to the room has unlocked %d doors, so I lock them again."+advice)
 }
 
@@ -89,23 +88,21 @@ func (d *doors) noticeEdits(ctx feature.Context, o bc.Observation) {
 // editorWarning says so if BC's map editor would erase def, and names a better tile.
 // Each stroke clears the doors that are in no wall, and all objects on a wall that
 // has a wall or the map's edge to its south.
-func (d *doors) editorWarning(ctx feature.Context, def world.Door) string {
+func (d *doors) editorWarning(ctx feature.Context, def world.Door) (text feature.Text) {
 	room, at := ctx.Room(), def.At()
 	locked, _, _ := def.Objects(d.facts)
-	var why string
 	switch kind, _ := d.facts.Object(locked); {
 	case !d.isWall(room.Map, at) && kind.Type == "WallPath":
-		why = "its tile is no wall"
+		text = text.Add(" Warning: BC's editor erases this door whenever an admin paints, because its tile is no wall.")
 	case d.isWall(room.Map, at) && d.isWall(room.Map, south(at)):
-		why = "a wall is directly south of it"
+		text = text.Add(" Warning: BC's editor erases this door whenever an admin paints, because a wall is directly south of it.")
 	default:
-		return ""
+		return text
 	}
-	text := " Warning: BC's editor erases this door whenever an admin paints, because " + why + "."
 	if better, ok := d.nearestDoorway(ctx, at); ok {
-		return text + fmt.Sprintf(" This tile works: !door edit %s xy:%s", def.Key, better)
+		return text.Add(" This tile works: !door edit %s xy:%s", def.Key, better)
 	}
-	return text + " It needs a wall with floor to its south."
+	return text.Add(" It needs a wall with floor to its south.")
 }
 
 // nearestDoorway returns the free wall nearest to p that can be walked up to from

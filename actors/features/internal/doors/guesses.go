@@ -55,21 +55,22 @@ func (s *state) barred(key string, now time.Time) bool {
 }
 
 // warnIfOverheard tells a member who has sent a code in a way that others receive.
-func warnIfOverheard(call feature.Call, advice string) {
+func warnIfOverheard(ctx feature.Context, call feature.Call, advice feature.Text) {
 	if call.Channel == feature.ByBot {
-		call.Reply("Careful: /bot goes to everyone in the room, and a mod can show it. " + advice)
+		call.Reply(ctx.RenderFor(call.From, feature.Textf("Careful: /bot goes to everyone in the room, and a mod can show it. %s", advice)))
 	} else if call.From != 0 && !call.Channel.Private() {
-		call.Reply("Careful: others could read that code. " + advice)
+		call.Reply(ctx.RenderFor(call.From, feature.Textf("Careful: others could read that code. %s", advice)))
 	}
 }
 
 // codeCommand warns of being overheard, whatever becomes of the code.
 func (d *doors) codeCommand() feature.Command {
 	c := feature.DefineLater("code", "Type a code at a keypad.", d.enterCode, feature.Secret|feature.Personal)
+	c.Relevant = anyDoor(func(def world.Door) bool { return slices.Contains(def.Access, world.ByCode) })
 	run := c.Run
 	c.Run = func(ctx feature.Context, call feature.Call) error {
 		if len(call.Args) > 0 {
-			warnIfOverheard(call, "Next time, wait at the keypad until I am beside you, and whisper it.")
+			warnIfOverheard(ctx, call, feature.Textf("Next time, wait at the keypad until I am beside you, and whisper it."))
 		}
 		return run(ctx, call)
 	}
@@ -143,7 +144,7 @@ func (d *doors) match(ctx feature.Context, codes []Code, typed string) (match *C
 	for _, c := range codes {
 		same, err := c.matches(ctx, typed)
 		if err != nil {
-			d.alert(ctx, "I can't read a door's code, because the town's key has changed. Set it again with !door code.")
+			d.alert(ctx, feature.Textf("I can't read a door's code, because the town's key has changed. Set it again with !door code."))
 		}
 		if same && (match == nil || match.Once) {
 			match = &c
@@ -158,7 +159,7 @@ func (d *doors) countGuess(ctx feature.Context, e CodeRefused) {
 	for _, key := range e.Doors {
 		if d.state.barred(key, e.Time) {
 			ctx.Logger().Warn("too many wrong codes at a door", "door", key, "from", join(d.state.DoorGuesses[key].From))
-			d.alert(ctx, ctx.Render(d.guessedText(ctx, key)))
+			d.alert(ctx, d.guessedText(ctx, key))
 		}
 	}
 }
@@ -177,7 +178,7 @@ func (d *doors) noticeAdmin(ctx feature.Context, o bc.Observation) {
 	}
 	for _, key := range slices.Sorted(maps.Keys(d.state.DoorGuesses)) {
 		if d.state.barred(key, ctx.Now()) {
-			d.mention(ctx, joined.Character.MemberNumber, ctx.Render(d.guessedText(ctx, key)))
+			d.mention(ctx, joined.Character.MemberNumber, d.guessedText(ctx, key))
 		}
 	}
 }

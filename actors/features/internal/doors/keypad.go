@@ -136,7 +136,7 @@ func (d *doors) requestAll(ctx feature.Context, requests []request, done func(re
 	for _, r := range requests {
 		r.note, r.done = silent, answerFor(r.Door)
 		if r.Member != 0 {
-			r.note = saidBy(ctx, func(text string) { ctx.Whisper(r.Member, text) })
+			r.note = saidBy(func(text feature.Text) { ctx.Tell(r.Member, "%s", text) })
 		}
 		def, _ := find(ctx, r.Door) // the command has just found it
 		d.request(ctx, def, r)
@@ -175,14 +175,14 @@ func (d *doors) noticeMove(ctx feature.Context, o bc.Observation) {
 func (d *doors) greet(ctx feature.Context, n bc.MemberNumber) {
 	room := ctx.Room()
 	at, _ := room.Tile(n)
-	say := func(text string) { d.mention(ctx, n, text) }
+	say := func(text feature.Text) { d.mention(ctx, n, text) }
 	for _, def := range near(ctx, n) {
 		switch {
 		case def.AutoOpen.Contains(at):
-			d.request(ctx, def, request{Opened: Opened{def.Key, n, "auto"}, note: saidBy(ctx, say), done: saidBy(ctx, say)})
+			d.request(ctx, def, request{Opened: Opened{def.Key, n, "auto"}, note: saidBy(say), done: saidBy(say)})
 		case ctx.Ours(n): // a helper reads no hints
 		case def.Keypad.Contains(at) && d.isLocked(room, def) && way(ctx, n, def) != "":
-			say("Door " + def.Key + " is locked. Type /bot door open.")
+			say(feature.Textf("Door %s is locked. Type /bot door open.", def.Key))
 		}
 	}
 	if !ctx.Ours(n) {

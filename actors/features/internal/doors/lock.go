@@ -2,7 +2,6 @@ package doors
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -119,8 +118,8 @@ func (d *doors) locked(ctx feature.Context, all []Opening, outcomes []feature.Ou
 		d.serve(ctx, t)
 	}
 	d.alertOf(ctx, left, altered, manyAltered)
-	d.alertOf(ctx, doubtful, func(o Opening) string {
-		return fmt.Sprintf("Door %s may be open: BC has not confirmed that it is locked. I keep trying.", o.Door)
+	d.alertOf(ctx, doubtful, func(o Opening) feature.Text {
+		return feature.Textf("Door %s may be open: BC has not confirmed that it is locked. I keep trying.", o.Door)
 	}, "%d doors may be open: BC has not confirmed that they are locked. I keep trying.")
 }
 
@@ -134,8 +133,8 @@ func (d *doors) closed(ctx feature.Context, o Opening, left bool) {
 	t := d.tile(o.At)
 	for _, c := range t.closers {
 		if left {
-			c.tell(ctx, feature.Textf("%s", altered(o)), feature.Refuse(reason(errAltered), "%s", altered(o)))
-			d.said[saying{c.member, altered(o)}] = ctx.Now() // so that an admin is not alerted as well
+			c.tell(ctx, altered(o), feature.Refuse(reason(errAltered), "%s", altered(o)))
+			d.said[saying{c.member, altered(o).String()}] = ctx.Now() // so that an admin is not alerted as well
 		} else {
 			c.tell(ctx, feature.Textf("Door %s is locked.", o.Door), nil)
 		}
@@ -182,7 +181,7 @@ func (d *doors) letThrough(ctx feature.Context, n bc.MemberNumber, at grid.Point
 	}
 	for def := range allDoors(ctx) {
 		if def.At() == at && !def.Disabled && d.keepsOut(ctx.Room(), n, def) {
-			say := saidBy(ctx, func(text string) { ctx.Whisper(n, text) })
+			say := saidBy(func(text feature.Text) { ctx.Tell(n, "%s", text) })
 			d.request(ctx, def, request{Opened: Opened{def.Key, n, "doorway"}, time: passTime, note: say, done: say})
 		}
 	}

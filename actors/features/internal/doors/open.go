@@ -195,6 +195,6 @@ func (d *doors) fail(ctx feature.Context, r request, err error) {
 	refusal := feature.Refuse(why, "I could not open door %s. %v", r.Door, err)
 	r.done(feature.Text{}, refusal)
 	if (why == notAdmin || errors.Is(err, errAltered)) && !ctx.Room().IsAdmin(r.Member) {
-		d.alert(ctx, ctx.Render(feature.Textf("%v", refusal)))
+		d.alert(ctx, feature.Textf("%v", refusal))
 	}
 }

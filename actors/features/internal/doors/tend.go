@@ -102,7 +102,7 @@ func (d *doors) tend(ctx feature.Context) {
 	s, now := d.state, ctx.Now()
 	if !s.PausedUntil.IsZero() && !d.paused(ctx) {
 		ctx.Record(Paused{})
-		d.alert(ctx, "The pause is over, so I change the room again. !door pause starts another.")
+		d.alert(ctx, feature.Textf("The pause is over, so I change the room again. !door pause starts another."))
 	}
 	ctx.HoldEdits(d.paused(ctx))
 	blocked := d.writable(ctx)
@@ -126,7 +126,7 @@ func (d *doors) tend(ctx feature.Context) {
 			due = append(due, o)
 		case reason(blocked) == notAdmin && !t.warned:
 			t.warned = true
-			d.alert(ctx, ctx.Render(feature.Textf("A door may be open, and I can't lock it. %v", blocked)))
+			d.alert(ctx, feature.Textf("A door may be open, and I can't lock it. %v", blocked))
 		}
 	}
 	d.lock(ctx, &d.locking, due)

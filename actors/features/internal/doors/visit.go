@@ -48,7 +48,7 @@ func (d *doors) summon(ctx feature.Context, n bc.MemberNumber) {
 	default:
 		v.waiting = append(v.waiting, n)
 		if v.member != 0 {
-			d.mention(ctx, n, "Door "+key+" is locked. Stay there: I will come to you for the code in a moment.")
+			d.mention(ctx, n, feature.Textf("Door %s is locked. Stay there: I will come to you for the code in a moment.", key))
 		}
 	}
 }
@@ -65,7 +65,7 @@ func (d *doors) tendVisits(ctx feature.Context) {
 		if stayed := ctx.Now().Sub(v.since); stayed < turnTime || stayed < visitTime && len(v.waiting) == 0 {
 			return
 		}
-		ctx.Whisper(v.member, "I have to go. /bot door open calls me back.")
+		ctx.Tell(v.member, "I have to go. /bot door open calls me back.")
 	}
 	if len(v.waiting) > 0 {
 		v.member, v.since, v.waiting = v.waiting[0], ctx.Now(), v.waiting[1:]
@@ -82,10 +82,13 @@ func (d *doors) attend(ctx feature.Context, n bc.MemberNumber) {
 		switch key, needed := d.needsCode(ctx, n); {
 		case !needed || d.visits.member != n:
 		case beside:
-			d.mention(ctx, n, "Door "+key+" is locked. I am beside you, so whisper me !code <code>. "+
-				"If your speech is muffled, put that in round brackets.")
+			d.mention(ctx, n, feature.Textf("Door %s is locked. I am beside you, so whisper me !code <code>. "+
+				"If your speech is muffled, put that in round brackets.", key))
+		case ctx.Room().IsFriend(n):
+			d.mention(ctx, n, feature.Textf("Door %s needs a code, and I could not get beside you. Beep me !code <code>.", key))
 		default:
-			d.mention(ctx, n, "Door "+key+" needs a code, and I could not get beside you. /bot door open calls me again.")
+			d.mention(ctx, n, feature.Textf("Door %s needs a code, and I could not get beside you. /bot door open calls me again. "+
+				"/bot code <code> works from there, but a mod can show it to others.", key))
 		}
 	})
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/veratown-bot/veratown/internal/lists"
 )
 
-var kind = feature.Kind{Of: world.Group{}, Section: "groups", Limit: 200, Example: "staff @1234", Describe: describe}
+var kind = feature.Kind{Of: world.Group{}, Noun: "group", Section: "groups", Limit: 200, Example: "staff @1234", Describe: describe}
 
 // New returns the feature.
 func New() feature.Feature {

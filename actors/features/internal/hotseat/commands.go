@@ -11,18 +11,37 @@ import (
 
 // commands has none that is ReadOnly, because a read-only token may not learn who plays.
 func (h *hotseat) commands() []feature.Command {
-	const player = feature.Personal | feature.Private
 	return []feature.Command{
-		feature.DefineLater("hotseat join", "Opt in.", h.join, player),
-		// Leave and pass are not Private: a way out must work from any tile, and with garbled whispers.
+		feature.DefineLater("hotseat join", "Opt in.", h.join, feature.Personal),
 		feature.DefineLater("hotseat leave", "Opt out, even from the seat.", h.leave, feature.Personal),
-		feature.DefineLater("hotseat ask", "Ask the one in the seat.", h.ask, player|feature.Secret),
-		feature.DefineLater("hotseat answer", "Answer, for the room to see.", h.answer, player|feature.Secret),
+		h.askCommand(),
+		feature.DefineLater("hotseat answer", "Answer, for the room to see.", h.answer, feature.Personal|feature.Secret),
 		feature.DefineLater("hotseat pass", "Skip the question.", h.pass, feature.Personal),
-		feature.DefineLater("hotseat status", "Show the players, the turn, and your question.", h.status, feature.Private),
-		feature.DefineLater("hotseat skip", "End the turn.", h.skip, feature.Admin|feature.Private),
-		feature.DefineLater("hotseat end", "End the game.", h.end, feature.Admin|feature.Private),
+		feature.DefineLater("hotseat status", "Show the players, the turn, and your question.", h.status),
+		feature.DefineLater("hotseat skip", "End the turn.", h.skip, feature.Admin),
+		feature.DefineLater("hotseat end", "End the game.", h.end, feature.Admin),
 	}
+}
+
+// askCommand refuses a question that the room has seen, since a pass could not keep that from it.
+func (h *hotseat) askCommand() feature.Command {
+	c := feature.DefineLater("hotseat ask", "Ask the one in the seat.", h.ask, feature.Personal|feature.Secret)
+	run := c.Run
+	c.Run = func(ctx feature.Context, call feature.Call) error {
+		if call.Channel == feature.ByChat || call.Channel == feature.ByEmote {
+			return feature.Refuse("not_private", "Others could read that, so I did nothing. %s", howToAsk(ctx, call.From))
+		}
+		return run(ctx, call)
+	}
+	return c
+}
+
+// howToAsk names the most private way that works from where member n stands.
+func howToAsk(ctx feature.Context, n bc.MemberNumber) feature.Text {
+	if how, fromThere := relay.Privately(ctx.Room(), n, feature.Textf("hotseat ask <question>")); fromThere {
+		return how
+	}
+	return feature.Textf("Type /bot hotseat ask <question>. The game shows that to nobody, though a mod can.")
 }
 
 // A reply ends a command. Each command replies before it moves the game on, so that
@@ -38,7 +57,7 @@ func (h *hotseat) join(ctx feature.Context, by feature.Caller, _ struct{}, done 
 		"Answers are posted to the room, with the question and who asked it.")
 	switch {
 	case h.game.Seat != 0:
-		done(text.Add(" %s is in the seat: whisper me !hotseat ask <question>.", h.game.Seat), nil)
+		done(text.Add(" %s is in the seat. %s", h.game.Seat, howToAsk(ctx, by.Member)), nil)
 	case len(h.game.Players) < minPlayers:
 		done(text.Add(" The game begins when another player joins."), nil)
 	default:
@@ -147,7 +166,7 @@ func (s standing) Text() feature.Text {
 	text := feature.Textf("Players: %s.\n", s.Players)
 	switch {
 	case len(s.Players) == 0:
-		return feature.Textf("Nobody is playing. Whisper me !hotseat join.")
+		return feature.Textf("Nobody is playing. Type /bot hotseat join.")
 	case s.Seat == 0:
 		return text.Add("The game waits for another player.")
 	case s.Answering:

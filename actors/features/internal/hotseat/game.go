@@ -12,6 +12,7 @@ import (
 	"github.com/veratown-bot/veratown/internal/lists"
 )
 
+// The help text states these numbers too.
 const (
 	minPlayers   = 2
 	maxQuestions = 3
@@ -90,7 +91,7 @@ func (g *game) spent() bool {
 	return !g.waiting() && (g.Done >= maxQuestions || len(lists.Without(lists.Without(g.Players, g.Seat), g.Askers...)) == 0)
 }
 
-var errNotPlaying = feature.Refuse("not_playing", "You are not in the game. Whisper me !hotseat join.")
+var errNotPlaying = feature.Refuse("not_playing", "You are not in the game. Type /bot hotseat join.")
 
 func (g *game) ask(n bc.MemberNumber) (asked, error) {
 	var err error

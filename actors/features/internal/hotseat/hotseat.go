@@ -4,7 +4,6 @@
 package hotseat
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -15,13 +14,12 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 )
 
-var rules = fmt.Sprintf("Send its commands by whisper or beep; /bot hotseat pass and /bot hotseat leave work too. With %d players, I draw one for the seat, until each has had a turn.\n"+
-	"Each of the others may ask one question, up to %d a turn. Only the one in the seat sees it, and who asked.\n"+
-	"An answer is posted to the room, with the question and its asker. A pass keeps the question private.\n"+
-	"An answer earns %d credits, up to %d a day.\n"+
-	"A turn ends after %d minutes without a question. Leave one for %d minutes, and you are out of the game.\n"+
-	"Questions and answers have up to %d characters, and are never stored.",
-	minPlayers, maxQuestions, reward, reward*paidAnswers, askTime/time.Minute, answerTime/time.Minute, relay.MaxLength)
+const rules = `With 2 players, I draw one for the seat, until each has had a turn.
+Each of the others may ask one question, up to 3 a turn, by whisper, beep or /bot. I show it only to the one in the seat, with who asked. A mod can show others what is sent by /bot.
+An answer is posted to the room, with the question and its asker. After a pass, the question is not.
+An answer earns 5 credits, up to 20 a day.
+A turn ends after 2 minutes without a question. Leave one for 2 minutes, and you are out of the game.
+Questions and answers have up to 200 characters, and are never stored.`
 
 type hotseat struct {
 	game *game
@@ -69,7 +67,7 @@ func (h *hotseat) close(ctx feature.Context, reason string) bool {
 func (h *hotseat) interrupt(ctx feature.Context, reason string) {
 	players := h.game.Players
 	if h.close(ctx, reason) {
-		h.tell(ctx, feature.Textf("Hot seat: the game was interrupted. Whisper me !hotseat join to play again."), players...)
+		h.tell(ctx, feature.Textf("Hot seat: the game was interrupted. Type /bot hotseat join to play again."), players...)
 	}
 }
 
@@ -110,7 +108,7 @@ func (h *hotseat) remove(ctx feature.Context, reason string, players ...bc.Membe
 func (h *hotseat) beginTurn(ctx feature.Context) {
 	e := h.game.draw(ctx.Random)
 	ctx.Record(e)
-	relay.Announce(ctx, "Hot seat: %s is in the seat. Players, whisper me !hotseat ask <question>.", e.Member)
+	relay.Announce(ctx, "Hot seat: %s is in the seat. Players, type /bot hotseat ask <question>.", e.Member)
 	h.proceed(ctx)
 }
 
@@ -119,25 +117,25 @@ func (h *hotseat) proceed(ctx feature.Context) {
 	switch g := h.game; {
 	case g.waiting():
 		relay.Say(ctx, g.Seat, h.prompt(), nil)
-		h.wait(ctx, answerTime, "answer", func() {
-			ctx.Whisper(g.Seat, "Your time ran out, so you are out of the game. !hotseat join brings you back.")
+		h.wait(ctx, answerTime, feature.Textf("answer"), func() {
+			ctx.Tell(g.Seat, "Your time ran out, so you are out of the game. !hotseat join brings you back.")
 			h.remove(ctx, timedOut, g.Seat)
 		})
 	case g.spent():
 		h.endTurn(ctx, finished)
 	default:
-		h.wait(ctx, askTime, "ask", func() { h.endTurn(ctx, noQuestion) })
+		h.wait(ctx, askTime, feature.Textf("ask"), func() { h.endTurn(ctx, noQuestion) })
 	}
 }
 
 func (h *hotseat) prompt() feature.Text {
-	return feature.Textf("Hot seat: whisper me !hotseat answer <answer>, which the room will see, or type /bot hotseat pass. %s asks you: %s",
+	return feature.Textf("Hot seat: type /bot hotseat answer <answer>, which the room will see, or /bot hotseat pass. %s asks you: %s",
 		h.game.Askers[h.game.Done], h.questions[h.game.Done])
 }
 
 // wait gives players d to do what verb says, and then calls then. An outage of the
 // log refuses their commands, so after one they get d again.
-func (h *hotseat) wait(ctx feature.Context, d time.Duration, verb string, then func()) {
+func (h *hotseat) wait(ctx feature.Context, d time.Duration, verb feature.Text, then func()) {
 	h.cancel()
 	h.due = ctx.Now().Add(d)
 	h.cancel = deadline.After(ctx, d, func(lapse deadline.Lapse) {
@@ -166,9 +164,9 @@ func (h *hotseat) endTurn(ctx feature.Context, reason string) {
 	switch {
 	case g.Idle >= maxIdle:
 		h.close(ctx, noQuestion)
-		relay.Announce(ctx, "Hot seat: nobody is asking, so the game is over. Whisper me !hotseat join for a new one.")
+		relay.Announce(ctx, "Hot seat: nobody is asking, so the game is over. Type /bot hotseat join for a new one.")
 	case len(g.Players) < minPlayers:
-		relay.Announce(ctx, "Hot seat: the game waits for another player. Whisper me !hotseat join.")
+		relay.Announce(ctx, "Hot seat: the game waits for another player. Type /bot hotseat join.")
 	default:
 		h.beginTurn(ctx)
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/veratown-bot/veratown/events"
 )
 
-var kind = feature.Kind{Of: world.Location{}, Section: "locations", Limit: 500, Example: "entrance here", Describe: describe}
+var kind = feature.Kind{Of: world.Location{}, Noun: "location", Section: "locations", Limit: 500, Example: "entrance here", Describe: describe}
 
 // New returns the feature.
 func New() feature.Feature {

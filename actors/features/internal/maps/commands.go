@@ -35,11 +35,11 @@ type revision struct {
 
 func (r revision) Text() feature.Text { return r.text }
 
-func keptAs(name string) string {
+func keptAs(name string) feature.Text {
 	if name == "" {
-		return ""
+		return feature.Text{}
 	}
-	return " The one before is kept as " + name + "."
+	return feature.Textf(" The one before is kept as %s.", name)
 }
 
 func restoring(name string) string { return fmt.Sprintf("restore map revision %q", name) }

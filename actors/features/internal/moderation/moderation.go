@@ -10,11 +10,11 @@ import (
 // New returns the feature.
 func New() feature.Feature {
 	return feature.Feature{Name: "moderation", Summary: "Kicks, bans and the admin list.", Commands: []feature.Command{
-		measure("kick", "Put a member out. They may return.", "out of the room", feature.Scriptable),
-		measure("ban", "Put a member out, and keep them out.", "banned"),
-		measure("unban", "Lift a ban.", "off the ban list"),
-		measure("promote", "Make a member an admin.", "an admin"),
-		measure("demote", "Take an admin's rights away.", "off the admin list"),
+		measure("kick", "Put a member out. They may return.", "%s is now out of the room.", "%s is out of the room already.", feature.Scriptable),
+		measure("ban", "Put a member out, and keep them out.", "%s is now banned.", "%s is banned already."),
+		measure("unban", "Lift a ban.", "%s is now off the ban list.", "%s is off the ban list already."),
+		measure("promote", "Make a member an admin.", "%s is now an admin.", "%s is an admin already."),
+		measure("demote", "Take an admin's rights away.", "%s is now off the admin list.", "%s is off the admin list already."),
 		feature.Define("room adopt", "Trust a room whose admins changed while I was away.", adopt, feature.Admin),
 	}}
 }
@@ -27,33 +27,30 @@ type taken struct {
 	Member bc.MemberNumber `json:"member"`
 	// Changed is false if it was so already.
 	Changed bool `json:"changed"`
-	state   string
+	text    feature.Text
 }
 
-func (t taken) Text() feature.Text {
-	if t.Changed {
-		return feature.Textf("%s is now %s.", t.Member, t.state)
-	}
-	return feature.Textf("%s is %s already.", t.Member, t.state)
-}
+func (t taken) Text() feature.Text { return t.text }
 
-// measure returns the command for a verb. State completes "The member is …" once it is done.
-func measure(verb, summary, state string, traits ...feature.Trait) feature.Command {
+// measure returns the command for a verb. Now and already are the formats of its result.
+func measure(verb, summary, now, already string, traits ...feature.Trait) feature.Command {
 	return feature.DefineLater("room "+verb, summary, func(ctx feature.Context, by feature.Caller, args target, done func(taken, error)) error {
-		n := args.Member
+		n, word := args.Member, feature.Textf(verb)
 		if by.Automated() && ctx.Ours(n) {
-			return feature.Refuse("protected", "%s is one of my own accounts, and a rule or a game can't %s those.", n, verb)
+			return feature.Refuse("protected", "%s is one of my own accounts, and a rule or a game can't %s those.", n, word)
 		} else if by.Automated() && ctx.Room().IsAdmin(n) {
-			return feature.Refuse("protected", "%s is a room admin, and a rule or a game can't %s an admin.", n, verb)
+			return feature.Refuse("protected", "%s is a room admin, and a rule or a game can't %s an admin.", n, word)
 		}
 		return ctx.Moderate(verb, n, func(o feature.Outcome) {
 			switch {
+			case o.Err == nil && o.Sent:
+				done(taken{n, true, feature.Textf(now, n)}, nil)
 			case o.Err == nil:
-				done(taken{n, o.Sent, state}, nil)
+				done(taken{n, false, feature.Textf(already, n)}, nil)
 			case o.Sent && o.Status != events.Failed:
-				done(taken{}, feature.Refuse(o.Reason, "I can't tell whether %s is %s. %v", n, state, o.Err))
+				done(taken{}, feature.Refuse(o.Reason, "I can't tell whether I managed to %s %s. %v", word, n, o.Err))
 			default:
-				done(taken{}, feature.Refuse(o.Reason, "I could not %s %s. %v", verb, n, o.Err))
+				done(taken{}, feature.Refuse(o.Reason, "I could not %s %s. %v", word, n, o.Err))
 			}
 		})
 	}, append(traits, feature.Admin)...)

@@ -3,6 +3,7 @@ package scenery
 import (
 	"fmt"
 
+	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc/grid"
 )
 
@@ -49,16 +50,16 @@ func (e Changing) Describe() string {
 		n += r.Tiles.Len()
 	}
 	if e.Game != "" {
-		return "Decided to change " + count(n) + " for game " + e.Game + "."
+		return "Decided to change " + count(n).String() + " for game " + e.Game + "."
 	}
-	return "Decided to change " + count(n) + "."
+	return "Decided to change " + count(n).String() + "."
 }
 
 func (e Settled) Describe() string {
 	if e.Dropped.Len() > 0 {
 		return fmt.Sprintf("Changed %s, and left %d unchanged.", count(e.Done.Len()), e.Dropped.Len())
 	}
-	return "Changed " + count(e.Done.Len()) + "."
+	return "Changed " + count(e.Done.Len()).String() + "."
 }
 
 func (e PieceChanged) Describe() string {
@@ -68,12 +69,7 @@ func (e PieceChanged) Describe() string {
 	return "Decided to give game " + e.Game + " its place on the map."
 }
 
-func count(tiles int) string {
-	if tiles == 1 {
-		return "1 tile"
-	}
-	return fmt.Sprintf("%d tiles", tiles)
-}
+func count(tiles int) feature.Text { return feature.Count(tiles, "%d tile", "%d tiles") }
 
 // add notes that the tile at changes as r says.
 func (e *Changing) add(at grid.Point, r Repaint) {

@@ -17,7 +17,7 @@ func New() feature.Feature {
 	return feature.Feature{
 		Name:    "scenery",
 		Summary: "Changes to the map's tiles, and to the room's look and sound.",
-		Help:    settingsHelp(),
+		Help:    settingsHelp,
 		Events:  []events.Data{Changing{}, Settled{}, PieceChanged{}, world.SettingChanged{}},
 		State:   &t.state,
 		Start:   t.start,

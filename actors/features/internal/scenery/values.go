@@ -29,9 +29,7 @@ type setting struct {
 	name string
 	// object and field are where BC keeps it. Both are empty if [bc.Settings] has a field for it.
 	object, field string
-	// takes describes its values.
-	takes string
-	read  reader
+	read          reader
 }
 
 // A reader returns a value as members read it, and as BC stores it, which is nil to leave it out.
@@ -44,12 +42,12 @@ type option struct {
 }
 
 var allSettings = []setting{
-	{name: "description", takes: "a text, or none", read: readDescription},
-	{name: "background", takes: "one of the game's, such as MainHall", read: readBackground},
+	{name: "description", read: readDescription},
+	{name: "background", read: readBackground},
 	oneOf("fog", mapData, "Fog", option{"on", nil}, option{"off", false}),
 	oneOf("lighting", mapData, "Effects", lightings...),
 	address("image", "ImageURL", ".jpg", ".jpeg", ".png", ".webp"),
-	{name: "filter", object: custom, field: "ImageFilter", takes: "a colour such as #00008080, or none", read: readFilter},
+	{name: "filter", object: custom, field: "ImageFilter", read: readFilter},
 	oneOf("fit", custom, "SizeMode", option{"stretch", 1.0}, option{"crop", 2.0}, option{"whole", 3.0}),
 	address("music", "MusicURL", ".mp3", ".mp4"),
 	// With sync on, BC stores the time at which the music began.
@@ -64,13 +62,16 @@ func settingNamed(name string) setting {
 	return oneOf(name, "", "")
 }
 
-func settingsHelp() string {
-	var all []string
-	for _, s := range allSettings {
-		all = append(all, s.name+": "+s.takes+".")
-	}
-	return "What !room set takes:\n" + strings.Join(all, "\n")
-}
+const settingsHelp = `What !room set takes:
+description: a text, or none.
+background: one of the game's, such as MainHall.
+fog: on, off.
+lighting: none, dim, dusk, dark, red, blue, green, yellow.
+image: an https address that ends in .jpg or .jpeg or .png or .webp, or none.
+filter: a colour such as #00008080, or none.
+fit: stretch, crop, whole.
+music: an https address that ends in .mp3 or .mp4, or none.
+sync: on, off.`
 
 // parse lets the whole value be in quotes.
 func (s setting) parse(typed string) (text string, value any, err error) {
@@ -130,7 +131,7 @@ func oneOf(name, object, field string, options ...option) setting {
 		words = append(words, o.word)
 	}
 	takes := strings.Join(words, ", ")
-	return setting{name, object, field, takes, func(typed string) (string, any, error) {
+	return setting{name, object, field, func(typed string) (string, any, error) {
 		if i := slices.Index(words, strings.ToLower(typed)); i >= 0 {
 			return options[i].word, options[i].value, nil
 		}
@@ -140,15 +141,18 @@ func oneOf(name, object, field string, options ...option) setting {
 
 // address returns a setting for a file that members' clients fetch. The bot never does.
 func address(name, field string, endings ...string) setting {
-	takes := "an https address that ends in " + strings.Join(endings, " or ") + ", or none"
-	return setting{name, custom, field, takes, func(typed string) (string, any, error) {
+	suffixes := feature.Textf("%s", endings[0])
+	for _, ending := range endings[1:] {
+		suffixes = suffixes.Add(" or %s", ending)
+	}
+	return setting{name, custom, field, func(typed string) (string, any, error) {
 		switch u, err := url.Parse(typed); {
 		case strings.EqualFold(typed, none):
 			return "", nil, nil
 		case length(typed) > maxAddress:
 			return "", nil, feature.Refuse("too_long", "An address has at most %d characters.", maxAddress)
 		case err != nil || u.Scheme != "https" && u.Scheme != "http" || u.Host == "" || !slices.Contains(endings, strings.ToLower(path.Ext(u.Path))):
-			return "", nil, feature.Mistakef("The game would ignore %s. The %s takes %s.", feature.Quote(typed), name, takes)
+			return "", nil, feature.Mistakef("The game would ignore %s. The %s takes an https address that ends in %s, or none.", feature.Quote(typed), name, suffixes)
 		case u.User != nil:
 			return "", nil, feature.Mistakef("Every member can read that address, so it can't hold a name or a password.")
 		}

@@ -37,7 +37,13 @@ func (w *whisperer) join(ctx feature.Context, by feature.Caller, _ struct{}) (fe
 	if !slices.Contains(w.game.Players, by.Member) {
 		ctx.Record(joined{by.Member})
 	}
-	return feature.Textf("You are in, and will be listed as a suspect. Whisper or beep me !whisperer say <message>. %s", auditNotice), nil
+	return feature.Textf("You are in, and will be listed as a suspect. %s", howToSay(ctx, by.Member)).Add(" %s", feature.Textf(auditNotice)), nil
+}
+
+// howToSay never names /bot, which would tell every client who the author is.
+func howToSay(ctx feature.Context, n bc.MemberNumber) feature.Text {
+	how, _ := relay.Privately(ctx.Room(), n, feature.Textf("whisperer say <message>"))
+	return how
 }
 
 func (w *whisperer) leave(ctx feature.Context, by feature.Caller, _ struct{}) (feature.Text, error) {
@@ -53,7 +59,7 @@ func (w *whisperer) say(ctx feature.Context, by feature.Caller, args struct {
 }) (feature.Text, error) {
 	if by.Overheard {
 		return feature.Text{}, feature.Refuse("not_private", "Others could read that, with your name: even /bot reaches every client in the room. "+
-			"I posted nothing. Send a different message, by whisper or beep.")
+			"I posted nothing. Send a different message. %s", howToSay(ctx, by.Member))
 	}
 	message, err := relay.NewQuote(args.Message)
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/veratown-bot/veratown/internal/lists"
 )
 
+// The help text states these numbers too.
 const (
 	// A message is free: any price would show in its author's balance.
 	guessPrice = 2

@@ -21,11 +21,11 @@ import (
 const auditNotice = "Other players and room admins are not told who wrote a message, unless someone guesses right. " +
 	"The bot's operator can always see who wrote it, in the audit log. The text itself is never stored."
 
-var rules = fmt.Sprintf("Join, then whisper or beep me a message of up to %d characters. That is free, and needs %d players.\n"+
-	"I post it without your name %d to %d s later, and list the suspects.\n"+
-	"For %d minutes, each player may make one guess for %d credits. Right guesses share the pot of all guesses; if there are none, the house keeps it.\n"+
-	"Stakes stand if you leave. If an admin or a restart ends the round, they are refunded.\n",
-	relay.MaxLength, minSuspects, minDelay, maxDelay, guessTime/time.Minute, guessPrice) + auditNotice
+const rules = `Join, then send me a message of up to 200 characters: by whisper, which on a map needs a tile next to mine, or by beep if I list you as a friend. That is free, and needs 4 players.
+I post it without your name 10 to 30 s later, and list the suspects.
+For 2 minutes, each player may make one guess for 2 credits. Right guesses share the pot of all guesses; if there are none, the house keeps it.
+Stakes stand if you leave. If an admin or a restart ends the round, they are refunded.
+` + auditNotice
 
 const (
 	calledOff = "Whisperer: the round is called off, and every stake is refunded."

@@ -8,8 +8,9 @@
 package blackjack
 
 import (
-	"errors"
 	"slices"
+
+	"github.com/veratown-bot/veratown/internal/phrase"
 )
 
 // MaxHands is how many hands splitting can give one seat.
@@ -31,10 +32,10 @@ func (m Move) Raises() bool { return m == Double || m == Split }
 
 // The reasons against a move. They read as the end of a sentence to the player.
 var (
-	ErrDone    = errors.New("you have no hand left to play")
-	ErrDrawn   = errors.New("that is only for a hand of two cards")
-	ErrNoPair  = errors.New("the two cards must have the same value")
-	ErrTooMany = errors.New("four hands are the most")
+	ErrDone    = phrase.Errorf("you have no hand left to play")
+	ErrDrawn   = phrase.Errorf("that is only for a hand of two cards")
+	ErrNoPair  = phrase.Errorf("the two cards must have the same value")
+	ErrTooMany = phrase.Errorf("four hands are the most")
 )
 
 // A Hand is one set of cards that is played against the dealer's.
