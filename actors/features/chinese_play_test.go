@@ -8,6 +8,7 @@ import (
 
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/internal/testkit/chinese"
 )
 
 // A playroom is a Chinese room with the admin 1 and the guests 2 to 5, who are far from the bot.
@@ -35,10 +36,7 @@ func newPlayroom(t *testing.T, setUp ...string) playroom {
 // inChinese fails if text has two English words in a row, other than those of an admin's command.
 func (r playroom) inChinese(text string, want ...string) {
 	r.t.Helper()
-	prose := regexp.MustCompile(`![a-z]+( [a-z]+)*`).ReplaceAllString(text, "")
-	if leak := regexp.MustCompile(`[A-Za-z]{2,} [a-z]{2,}`).FindString(prose); leak != "" {
-		r.t.Errorf("%q is English, in %q", leak, text)
-	}
+	chinese.Only(r.t, regexp.MustCompile(`![a-z]+( [a-z]+)*`).ReplaceAllString(text, ""))
 	for _, part := range want {
 		if !strings.Contains(text, part) {
 			r.t.Errorf("got %q, want %q in it", text, part)

@@ -124,20 +124,31 @@ func TestATurn(t *testing.T) {
 	}
 }
 
-func TestOnlyTheWaysOutNeedNoPrivacy(t *testing.T) {
+func TestOnlyAQuestionIsKeptOutOfChat(t *testing.T) {
 	tn := newTown(t)
-	for _, line := range []string{"join", "ask x", "answer x", "status", "skip", "end"} {
-		tn.Replies(admin)
-		tn.Command(admin, "hotseat "+line)
-		tn.Say(admin, bc.Chat, "!hotseat "+line)
-		if got := strings.Join(tn.Replies(admin), "\n"); strings.Count(got, "Others could read that") != 2 {
-			t.Errorf("%s: %q", line, got)
-		}
+	chat := func(n bc.MemberNumber, line string) string {
+		tn.Replies(n)
+		tn.Say(n, bc.Chat, "!hotseat "+line)
+		return tn.Hears(n)
 	}
-	tn.Sync("AccountBeep", map[string]any{"MemberNumber": admin, "Message": "hotseat join"})
-	tn.Hears(admin, "type /bot hotseat leave")
-	tn.Command(admin, "hotseat leave")
-	tn.Hears(admin, "You are out")
+	tn.Join(2, 30, 30)
+	tn.Join(3, 32, 30)
+	want(t, chat(2, "join"), "You are in")
+	tn.Expect(3, "hotseat join", "You are in")
+	seat, other := tn.pair()
+	want(t, chat(other, "ask "+question), "I did nothing. Type /bot hotseat ask <question>.")
+	tn.Expect(other, "hotseat ask "+question, "I have put your question")
+	want(t, chat(seat, "status"), question)
+	want(t, chat(seat, "answer "+answer), "You earned 5 credits")
+
+	seat, other = tn.pair()
+	tn.Position(actortest.Bot, 31, 31)
+	want(t, chat(other, "ask "+question), "I did nothing. Whisper me !hotseat ask <question>.")
+	tn.Sync("AccountBeep", map[string]any{"MemberNumber": other, "Message": "hotseat ask " + question})
+	tn.Hears(other, "I have put your question")
+	want(t, chat(seat, "pass"), "You passed")
+	want(t, chat(admin, "skip"), "is over")
+	want(t, chat(admin, "end"), "The game is over")
 }
 
 func TestEveryoneSitsOnceInACircuit(t *testing.T) {

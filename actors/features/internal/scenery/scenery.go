@@ -24,9 +24,15 @@ func New() feature.Feature {
 		Changed: t.follow,
 		Observe: t.observe,
 		Commands: []feature.Command{
-			feature.DefineLater("tile set", "Change the floor or the object of some tiles, or of a location.", t.set, traits|feature.Repeatable),
-			feature.DefineLater("tile reset", "Put back what was there before.", t.reset, traits|feature.Repeatable),
+			onMaps(feature.DefineLater("tile set", "Change the floor or the object of some tiles, or of a location.", t.set, traits|feature.Repeatable)),
+			onMaps(feature.DefineLater("tile reset", "Put back what was there before.", t.reset, traits|feature.Repeatable)),
 			feature.DefineLater("room set", "Change a setting. !help scenery lists the values.", s.set, traits),
 		},
 	}
+}
+
+// onMaps has help leave c out in a room without a map.
+func onMaps(c feature.Command) feature.Command {
+	c.Relevant = func(ctx feature.Context, _ feature.Caller) bool { return ctx.Room().HasMap() }
+	return c
 }
