@@ -31,13 +31,19 @@ type Dresser interface {
 // NoConsent is the reason for leaving alone a member who has not said "!outfit allow".
 const NoConsent = "no_consent"
 
+// ChangedSince is the reason for leaving alone a group that someone has changed meanwhile.
+const ChangedSince = "changed_since"
+
 // A Dressing is a series of changes to one member's outfit. They are made in their order,
-// except where the game needs another, and each takes about 2 s. A piece that fails is never
-// repeated, and the next is tried unless the cause would stop that too.
+// except where the game needs another, four a second, and are reported 2 s after the last. A piece that
+// fails is never repeated, and the next is tried unless the cause would stop that too.
 type Dressing struct {
 	Member bc.MemberNumber
 	// ItemSet, if set, is the key of an item set whose pieces follow the Changes.
 	ItemSet string
+	// TakeOff, if set, is the key of an item set to take off, giving back what it replaced.
+	// There are no such pieces if the bot has not put it on the member.
+	TakeOff string
 	Changes []appearance.Change
 	// Requester, unless 0, must be an admin at each write.
 	Requester bc.MemberNumber
@@ -73,6 +79,9 @@ const (
 type Fitting struct {
 	// Piece names it, without colours, options, text or secrets.
 	Piece string `json:"piece"`
+	// Name is the same for a member to read, and Group is the group that it changes.
+	Name  Text   `json:"-"`
+	Group string `json:"-"`
 	Fate  Fate   `json:"fate"`
 	// Reason is a code and Why a sentence. Both are empty if the member was left as the piece wants.
 	Reason string `json:"reason,omitempty"`
@@ -81,19 +90,23 @@ type Fitting struct {
 
 // Text tells the outcome in a line.
 func (f Fitting) Text() Text {
+	name := f.Name
+	if name.IsZero() {
+		name = Textf("%s", f.Piece)
+	}
 	switch f.Fate {
 	case Fitted:
-		return Textf("Done: %s.", f.Piece)
+		return Textf("Done: %s.", name)
 	case Already:
-		return Textf("Done [already_satisfied]: %s. Nothing was sent.", f.Piece)
+		return Textf("Done [already_satisfied]: %s. Nothing was sent.", name)
 	case Corrected:
-		return Textf("Taken back: %s. %s", f.Piece, f.Why)
+		return Textf("Taken back: %s. %s", name, f.Why)
 	case Unconfirmed:
-		return Textf("Not confirmed [%s]: %s. %s", f.Reason, f.Piece, f.Why)
+		return Textf("Not confirmed [%s]: %s. %s", f.Reason, name, f.Why)
 	case Untried:
-		return Textf("Not tried: %s.", f.Piece)
+		return Textf("Not tried: %s.", name)
 	}
-	return Textf("Refused [%s]: %s. %s", f.Reason, f.Piece, f.Why)
+	return Textf("Refused [%s]: %s. %s", f.Reason, name, f.Why)
 }
 
 // Fittings are the outcomes of all pieces of a [Dressing], in the order in which they were made.

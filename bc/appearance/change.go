@@ -2,8 +2,6 @@ package appearance
 
 import (
 	"encoding/json"
-	"errors"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -13,6 +11,7 @@ import (
 
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/internal/wire"
+	"github.com/veratown-bot/veratown/internal/phrase"
 )
 
 // An Op is a kind of change.
@@ -56,6 +55,8 @@ type Change struct {
 	Lock     *Lock          `json:"lock,omitempty"`
 	// Item is a whole item as BC sends it.
 	Item json.RawMessage `json:"item,omitempty"`
+	// Replace lets a restore take the place of what its group holds, and of the bot's lock on that.
+	Replace bool `json:"replace,omitempty"`
 }
 
 // Restore returns the change that puts item back exactly, with its crafted
@@ -146,32 +147,32 @@ func (t *tables) unlisted(item bc.Item) Check {
 func (c Change) checkShape() error {
 	colors, settings, lock := len(c.Colors) > 0, len(c.Options)+len(c.Text) > 0, c.Lock != nil
 	var fits bool
-	var takes string
+	var takes error
 	switch c.Op {
 	case OpAdd:
-		fits, takes = c.Asset != "", "an item's name"
+		fits, takes = c.Asset != "", phrase.Errorf("an item's name")
 	case OpRemove, OpRestore:
-		fits, takes = !colors && !settings && !lock, "no colours, options, text or lock"
+		fits, takes = !colors && !settings && !lock, phrase.Errorf("no colours, options, text or lock")
 	case OpRecolor:
-		fits, takes = colors && !settings && !lock, "colours and nothing else"
+		fits, takes = colors && !settings && !lock, phrase.Errorf("colours and nothing else")
 	case OpConfigure:
-		fits, takes = settings && !colors && !lock, "options or text and nothing else"
+		fits, takes = settings && !colors && !lock, phrase.Errorf("options or text and nothing else")
 	case OpLock:
-		fits, takes = lock && !colors && !settings, "a lock and nothing else"
+		fits, takes = lock && !colors && !settings, phrase.Errorf("a lock and nothing else")
 	default:
-		return noSuch("change", string(c.Op), []string{"add", "remove", "recolor", "configure", "lock", "restore"})
+		return noSuch(phrase.Errorf("change"), string(c.Op), []string{"add", "remove", "recolor", "configure", "lock", "restore"})
 	}
 	switch {
 	case !fits:
-		return fmt.Errorf("%s takes %s", c.Op, takes)
+		return phrase.Errorf("%s takes %s", c.Op, takes)
 	case c.Group == "" && c.Asset == "":
-		return fmt.Errorf("%s needs a group or an item's name", c.Op)
+		return phrase.Errorf("%s needs a group or an item's name", c.Op)
 	case len(c.Item) > 0 && c.Op != OpRestore:
-		return errors.New("only restore takes a whole item")
+		return phrase.Errorf("only restore takes a whole item")
 	case len(c.Craft) > 0 && (c.Op != OpAdd || object(c.Craft) == nil):
-		return errors.New("crafted details are a JSON object, and only add takes them")
+		return phrase.Errorf("crafted details are a JSON object, and only add takes them")
 	case len(c.Property) > 0 && c.Op != OpAdd:
-		return errors.New("only add takes properties")
+		return phrase.Errorf("only add takes properties")
 	}
 	return checkProperty(c.Property)
 }
@@ -188,7 +189,7 @@ func cleanColors(colors []string) ([]string, error) {
 		case fold(color) == "default":
 			colors[i] = defaultColor
 		case m == nil:
-			return nil, fmt.Errorf("%.32q is not a colour; write #rrggbb or Default", color)
+			return nil, phrase.Errorf("%.32q is not a colour; write #rrggbb or Default", color)
 		case len(m[1]) == 3:
 			colors[i] = string([]byte{'#', m[1][0], m[1][0], m[1][1], m[1][1], m[1][2], m[1][2]})
 		default:
@@ -231,7 +232,7 @@ func respell(in map[string]string, spell func(k, v string) (string, string, erro
 			return in, err
 		}
 		if _, twice := out[k]; twice {
-			return in, fmt.Errorf("%s is given twice", k)
+			return in, phrase.Errorf("%s is given twice", k)
 		}
 		if out == nil {
 			out = map[string]string{}
@@ -244,7 +245,7 @@ func respell(in map[string]string, spell func(k, v string) (string, string, erro
 func (a *asset) option(key, value string) (string, string, error) {
 	modules := a.Variant.Keys
 	if len(modules) == 0 {
-		return "", "", errors.New("it has no options")
+		return "", "", phrase.Errorf("it has no options")
 	}
 	i := slices.IndexFunc(modules, func(m module) bool { return m.Key == key })
 	if i < 0 {
@@ -254,12 +255,12 @@ func (a *asset) option(key, value string) (string, string, error) {
 	}
 	var err error
 	if i < 0 {
-		if i, err = pick("setting", key, namesOf(modules, module.label)); err != nil {
+		if i, err = pick(phrase.Errorf("setting"), key, namesOf(modules, module.label)); err != nil {
 			return "", "", err
 		}
 	}
 	m := modules[i]
-	j, err := pick("option", value, namesOf(m.Options, func(o option) string { return o.Name }))
+	j, err := pick(phrase.Errorf("option"), value, namesOf(m.Options, func(o option) string { return o.Name }))
 	if err != nil {
 		n, notNumber := strconv.Atoi(strings.TrimSpace(value))
 		if notNumber != nil || n < 0 || n >= len(m.Options) {
@@ -284,20 +285,20 @@ func (m module) indexOf(name string) int {
 func (a *asset) text(field, text string) (string, string, error) {
 	fields := slices.Sorted(maps.Keys(a.Variant.TextMax))
 	if len(fields) == 0 {
-		return "", "", errors.New("the catalog lists no text for it")
+		return "", "", phrase.Errorf("the catalog lists no text for it")
 	}
 	if field == "" {
 		field = fields[0]
 	}
-	i, err := pick("text field", field, fields)
+	i, err := pick(phrase.Errorf("text field"), field, fields)
 	if err != nil {
 		return "", "", err
 	}
 	if most := a.Variant.TextMax[fields[i]]; len(utf16.Encode([]rune(text))) > most {
-		return "", "", fmt.Errorf("%s holds at most %d characters", fields[i], most)
+		return "", "", phrase.Errorf("%s holds at most %d characters", fields[i], most)
 	}
 	if !drawable.MatchString(text) {
-		return "", "", errors.New("the game draws only letters, digits, spaces and _~!$#%*+")
+		return "", "", phrase.Errorf("the game draws only letters, digits, spaces and _~!$#%*+")
 	}
 	return fields[i], text, nil
 }

@@ -1,6 +1,10 @@
 package appearance
 
-import "fmt"
+import (
+	"errors"
+
+	"github.com/veratown-bot/veratown/internal/phrase"
+)
 
 // A Status says whether a change may go ahead. Only [Satisfied] does.
 type Status string
@@ -49,6 +53,8 @@ type Check struct {
 	// Detail is a clause for people, without a capital or a full stop. It never
 	// holds a secret.
 	Detail string `json:"detail,omitempty"`
+
+	why error
 }
 
 // OK reports whether the change may go ahead.
@@ -64,16 +70,30 @@ func (c Check) String() string {
 
 var pass = Check{Status: Satisfied}
 
+// NewCheck returns a verdict whose detail a member can be told in their language.
+func NewCheck(s Status, r Reason, format string, args ...any) Check {
+	why := phrase.Errorf(format, args...)
+	return Check{s, r, why.Error(), why}
+}
+
+// Why returns the detail as an argument for a text, which translates it.
+func (c Check) Why() error {
+	if c.why == nil {
+		return errors.New(c.String())
+	}
+	return c.why
+}
+
 func refuse(r Reason, format string, args ...any) Check {
-	return Check{Unsatisfied, r, fmt.Sprintf(format, args...)}
+	return NewCheck(Unsatisfied, r, format, args...)
 }
 
 func unknown(r Reason, format string, args ...any) Check {
-	return Check{Unknown, r, fmt.Sprintf(format, args...)}
+	return NewCheck(Unknown, r, format, args...)
 }
 
 func unsupported(r Reason, format string, args ...any) Check {
-	return Check{Unsupported, r, fmt.Sprintf(format, args...)}
+	return NewCheck(Unsupported, r, format, args...)
 }
 
 // all passes if every check does. A definite refusal outranks a doubt.

@@ -20,6 +20,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"github.com/veratown-bot/veratown/bc/internal/assettable"
+	"github.com/veratown-bot/veratown/internal/phrase"
 )
 
 // A Kind is a class of groups.
@@ -268,21 +269,21 @@ func (t *tables) group(name string) (Group, error) {
 	if g, ok := t.groups[name]; ok {
 		return g, nil
 	}
-	i, err := pick("group", name, namesOf(t.Groups, func(g Group) string { return g.Name }))
-	if err != nil {
-		return Group{}, err
+	names, folded := namesOf(t.Groups, func(g Group) string { return g.Name }), fold(name)
+	if i := slices.IndexFunc(names, func(n string) bool { return fold(n) == folded }); i >= 0 {
+		return t.Groups[i], nil
 	}
-	return t.Groups[i], nil
+	return Group{}, suggest(phrase.Errorf("there is no group %.64q", name), name, names)
 }
 
 func (t *tables) asset(group, name string) (*asset, error) {
-	what := "item"
+	what := phrase.Errorf("item")
 	if group != "" {
 		g, err := t.group(group)
 		if err != nil {
 			return nil, err
 		}
-		group, what = g.Name, g.Name+" item"
+		group, what = g.Name, phrase.Errorf("%s item", g.Name)
 	}
 	if a := t.assets[slot{group, name}]; a != nil {
 		return a, nil
@@ -303,7 +304,7 @@ func (t *tables) asset(group, name string) (*asset, error) {
 		return nil, noSuch(what, name, names)
 	case len(found) > 1 && group == "":
 		groups := namesOf(found, func(a *asset) string { return a.Group })
-		return nil, fmt.Errorf("%s needs its group: %s", found[0].Name, strings.Join(groups, ", "))
+		return nil, phrase.Errorf("%s needs its group: %s", found[0].Name, strings.Join(groups, ", "))
 	}
 	return found[0], nil
 }
@@ -320,7 +321,7 @@ func namesOf[T any](list []T, name func(T) string) []string {
 func fold(s string) string { return strings.ToLower(strings.Join(strings.Fields(s), "")) }
 
 // pick returns the index of name among names.
-func pick(what, name string, names []string) (int, error) {
+func pick(what error, name string, names []string) (int, error) {
 	folded := fold(name)
 	if i := slices.IndexFunc(names, func(n string) bool { return fold(n) == folded }); i >= 0 {
 		return i, nil
@@ -328,19 +329,24 @@ func pick(what, name string, names []string) (int, error) {
 	return 0, noSuch(what, name, names)
 }
 
-func noSuch(what, name string, names []string) error {
+func noSuch(what error, name string, names []string) error {
+	return suggest(phrase.Errorf("there is no %s %.64q", what, name), name, names)
+}
+
+// suggest adds to problem the name that was probably meant.
+func suggest(problem error, name string, names []string) error {
 	const fewEnoughToList, longestName = 8, 64
-	problem, folded := fmt.Sprintf("there is no %s %.64q", what, name), fold(name)
+	folded := fold(name)
 	if len(names) == 0 || len(folded) > longestName {
-		return errors.New(problem)
+		return problem
 	}
 	distance := func(n string) int { return levenshtein.ComputeDistance(folded, fold(n)) }
 	best := slices.MinFunc(names, func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })
 	switch {
 	case distance(best) <= 1+len(folded)/4:
-		return fmt.Errorf("%s; did you mean %s?", problem, best)
+		return phrase.Errorf("%s; did you mean %s?", problem, best)
 	case len(names) <= fewEnoughToList:
-		return fmt.Errorf("%s; choose from %s", problem, strings.Join(names, ", "))
+		return phrase.Errorf("%s; choose from %s", problem, strings.Join(names, ", "))
 	}
-	return errors.New(problem)
+	return problem
 }

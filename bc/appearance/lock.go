@@ -1,7 +1,6 @@
 package appearance
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"regexp"
@@ -14,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/internal/phrase"
 )
 
 // A Lock is a padlock to put on an item.
@@ -58,13 +58,14 @@ const (
 )
 
 type secretKind struct {
-	field, preset, wants string
-	pattern              *regexp.Regexp
+	field, preset string
+	wants         error
+	pattern       *regexp.Regexp
 }
 
 var (
-	password    = &secretKind{"Password", "PASSWORD", "a password of 1 to 8 letters", regexp.MustCompile(`^[A-Z]{1,8}$`)}
-	combination = &secretKind{"CombinationNumber", "0000", "a combination of 4 digits", regexp.MustCompile(`^[0-9]{4}$`)}
+	password    = &secretKind{"Password", "PASSWORD", phrase.Errorf("a password of 1 to 8 letters"), regexp.MustCompile(`^[A-Z]{1,8}$`)}
+	combination = &secretKind{"CombinationNumber", "0000", phrase.Errorf("a combination of 4 digits"), regexp.MustCompile(`^[0-9]{4}$`)}
 )
 
 type lockKind struct {
@@ -123,7 +124,7 @@ func lockNamed(name string) (lockKind, bool) {
 
 func (l Lock) kind() (lockKind, error) {
 	short := func(s string) string { return strings.TrimSuffix(fold(s), "padlock") }
-	i, err := pick("lock", short(l.Type), namesOf(LockTypes(), short))
+	i, err := pick(phrase.Errorf("lock"), short(l.Type), namesOf(LockTypes(), short))
 	return lockKinds[i], err
 }
 
@@ -139,28 +140,28 @@ func (l Lock) resolve() (*Lock, error) {
 	case err != nil:
 		return nil, err
 	case k.longest == 0 && (l.Seconds != 0 || l.RemoveItem):
-		return nil, fmt.Errorf("%s has no timer", k.name)
+		return nil, phrase.Errorf("%s has no timer", k.name)
 	case l.Seconds < 0 || l.Seconds > int(k.longest.Seconds()):
-		return nil, fmt.Errorf("%s holds for 1 second to %s", k.name, span(k.longest))
+		return nil, phrase.Errorf("%s holds for 1 second to %s", k.name, span(k.longest))
 	case k.secret == nil && l.Secret.reveal() != "":
-		return nil, fmt.Errorf("%s takes no password or combination", k.name)
+		return nil, phrase.Errorf("%s takes no password or combination", k.name)
 	case k.secret != password && l.Hint != "":
-		return nil, errors.New("only a lock with a password takes a hint")
+		return nil, phrase.Errorf("only a lock with a password takes a hint")
 	case utf8.RuneCountInString(l.Hint) > longestHint:
-		return nil, fmt.Errorf("a hint holds at most %d characters", longestHint)
+		return nil, phrase.Errorf("a hint holds at most %d characters", longestHint)
 	}
 	l.Type = k.name
 	return &l, nil
 }
 
-func span(d time.Duration) string {
+func span(d time.Duration) error {
 	switch {
 	case d > day:
-		return fmt.Sprintf("%d days", d/day)
+		return phrase.Errorf("%d days", d/day)
 	case d > time.Hour:
-		return fmt.Sprintf("%d hours", d/time.Hour)
+		return phrase.Errorf("%d hours", d/time.Hour)
 	}
-	return fmt.Sprintf("%d minutes", d/time.Minute)
+	return phrase.Errorf("%d minutes", d/time.Minute)
 }
 
 func (l Lock) code() string { return strings.ToUpper(strings.TrimSpace(l.Secret.reveal())) }

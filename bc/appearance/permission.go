@@ -84,8 +84,12 @@ func (f *fitting) related(who relation, what string) Check {
 		return pass
 	case who == lover && f.owns():
 		return unknown(reasonRelationship, "a private rule decides whether their owner may use %s", what)
+	case who == owner:
+		return refuse(reasonRelationship, "only their owner may use %s", what)
+	case who == lover:
+		return refuse(reasonRelationship, "only their lover may use %s", what)
 	}
-	return refuse(reasonRelationship, "only their %s may use %s", who, what)
+	return refuse(reasonRelationship, "only their family may use %s", what)
 }
 
 // mayTouch holds for every change to a, putting it on and taking it off included.

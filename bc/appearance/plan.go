@@ -231,10 +231,15 @@ func (f *fitting) restore(c Change) (Plan, Check) {
 		p.Already = true
 		return p, pass
 	}
-	if _, occupied := f.outfit.in(c.Group); occupied {
+	old, occupied := f.outfit.in(c.Group)
+	switch {
+	case !occupied:
+		return p, f.mayPutOn(p.want)
+	case !c.Replace:
 		return Plan{}, refuse(reasonOccupied, "they wear something else in %s", c.Group)
 	}
-	return p, f.mayPutOn(p.want)
+	p.Removed = []bc.Item{old.Item}
+	return p, all(f.mayRemove(old), f.mayPutOn(p.want))
 }
 
 func (f *fitting) update(p Plan) bc.ChatRoomCharacterUpdate {
@@ -284,7 +289,7 @@ func (p Plan) Shows(c *bc.Character) bool {
 	}
 	return (len(asked.Colors) == 0 && !whole || sameColors(colorsOf(item), colorsOf(p.want.Item), got.asset.ColorSlots)) &&
 		(len(asked.Craft) == 0 && !whole || sameCraft(item.Craft, p.want.Craft)) &&
-		(asked.Lock == nil || sameLock(got, p.want))
+		(asked.Lock == nil || sameLock(got, p.want)) && (!asked.Replace || got.lock() == "")
 }
 
 // sameCraft compares the details that every release sends.

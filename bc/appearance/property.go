@@ -2,13 +2,12 @@ package appearance
 
 import (
 	"encoding/json"
-	"errors"
-	"fmt"
 	"maps"
 	"reflect"
 	"slices"
 
 	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/internal/phrase"
 )
 
 const priorityKey = "OverridePriority"
@@ -35,11 +34,11 @@ func (w worn) freeProperty() map[string]any {
 func checkProperty(property map[string]any) error {
 	for _, key := range reservedKeys {
 		if _, ok := property[key]; ok {
-			return fmt.Errorf("the property %s can't be set directly", key)
+			return phrase.Errorf("the property %s can't be set directly", key)
 		}
 	}
 	if _, err := json.Marshal(property); err != nil {
-		return errors.New("a property must be a JSON value")
+		return phrase.Errorf("a property must be a JSON value")
 	}
 	return nil
 }

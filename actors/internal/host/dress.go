@@ -18,6 +18,10 @@ func (in *instance) Dress(d feature.Dressing, then func(feature.Fittings)) (canc
 	if err != nil {
 		return func() {}, err
 	}
+	if d.TakeOff != "" {
+		job.For = "taking off item set " + d.TakeOff
+		return in.host.Wardrobe.TakeOff(in, job, d.TakeOff, then)
+	}
 	return in.host.Wardrobe.Apply(in, job, then)
 }
 
@@ -39,13 +43,14 @@ func (in *instance) jobOf(d feature.Dressing) (wardrobe.Job, error) {
 		if set.Disabled {
 			return job, feature.Refuse("disabled", "Item set %s is disabled. !itemset enable %[1]s lets it work.", set.Key)
 		}
-		job.For = fmt.Sprintf("item set %s, revision %d", set.Key, set.Revision)
+		job.Set, job.For = set.Key, fmt.Sprintf("item set %s, revision %d", set.Key, set.Revision)
 		for _, sealed := range set.Pieces {
 			p, err := sealed.Open(in.Open)
 			job.Pieces = append(job.Pieces, wardrobe.Piece{Change: p.Change(), Unreadable: err != nil})
 		}
 	}
-	job.Undo = job.Loan && d.Claimed && !slices.ContainsFunc(job.Pieces, func(p wardrobe.Piece) bool { return p.Op != appearance.OpRestore })
+	job.Undo = job.Loan && d.Claimed && d.TakeOff == "" &&
+		!slices.ContainsFunc(job.Pieces, func(p wardrobe.Piece) bool { return p.Op != appearance.OpRestore || p.Replace })
 	return job, nil
 }
 

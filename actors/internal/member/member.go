@@ -63,7 +63,7 @@ type core struct {
 	rekeying keyChanges    // those that the member's client has yet to confirm
 	prompt   runtime.Timer // runs until that client is made to report
 
-	fittings []*fitting // the outfit changes; only the first has begun
+	fittings fittings
 }
 
 // New returns the builder of a member's core.
@@ -143,7 +143,7 @@ var errClosed = feature.Refuse(string(events.Cancelled), "I am shutting down.")
 // they stay, it asks to be spared the others' every move.
 func (m *core) retire() {
 	switch {
-	case m.trip != nil || m.owed != nil || len(m.fittings) > 0 || m.sh.Busy():
+	case m.trip != nil || m.owed != nil || m.fittings.busy() || m.sh.Busy():
 	case m.room.Member(m.Member) == nil:
 		m.sh.Send(m.Room, Idle{Member: m.Member, Handled: m.handled})
 	case m.next == nil && len(m.awaits) == 0:

@@ -1,6 +1,6 @@
 // Package person is the one actor of a town that keeps what holds for a member
 // in every room: their language, whether the bot may change their outfit, and
-// what it has put on them.
+// what it has put on them in place of what.
 package person
 
 import (
@@ -55,7 +55,7 @@ type (
 
 // EventTypes returns a value of each event type of a person's stream.
 func EventTypes() []events.Data {
-	return []events.Data{Allowed{}, Denied{}, Marked{}, Unmarked{}, LanguageChosen{}}
+	return []events.Data{Allowed{}, Denied{}, Marked{}, Unmarked{}, Swapped{}, Unswapped{}, LanguageChosen{}}
 }
 
 func (LanguageChosen) EventType() string { return "language.chosen" }
@@ -91,10 +91,11 @@ func (m Mark) name() string {
 	return name + " with its " + m.Lock
 }
 
-// A Person is what the town knows of one member. Marks is never changed in place.
+// A Person is what the town knows of one member. Its lists are never changed in place.
 type Person struct {
 	Allows   bool   `json:"allows,omitempty"`
 	Marks    []Mark `json:"marks,omitempty"`
+	Swaps    []Swap `json:"swaps,omitempty"`
 	Language string `json:"language,omitempty"`
 }
 
@@ -113,6 +114,11 @@ func (p Person) after(d events.Data) Person {
 		}
 	case Unmarked:
 		p.Marks = slices.DeleteFunc(slices.Clone(p.Marks), func(m Mark) bool { return m == d.Mark })
+	case Swapped:
+		rest := without(p.Swaps, d.Trace)
+		p.Swaps = append(rest[max(0, len(rest)+1-maxSwaps):], d.Swap)
+	case Unswapped:
+		p.Swaps = without(p.Swaps, d.Trace)
 	}
 	return p
 }
@@ -126,6 +132,10 @@ func subject(d events.Data) bc.MemberNumber {
 	case Marked:
 		return d.Member
 	case Unmarked:
+		return d.Member
+	case Swapped:
+		return d.Member
+	case Unswapped:
 		return d.Member
 	case LanguageChosen:
 		return d.Member
@@ -142,7 +152,7 @@ type State struct {
 func (s *State) Evolve(_ events.Event, d events.Data) {
 	n := subject(d)
 	p := s.People[n].after(d)
-	if !p.Allows && len(p.Marks) == 0 && p.Language == "" {
+	if !p.Allows && len(p.Marks)+len(p.Swaps) == 0 && p.Language == "" {
 		delete(s.People, n)
 		return
 	}
@@ -199,7 +209,7 @@ func (c *core) note(m note) {
 	n := subject(m.data)
 	was := c.state.People[n]
 	now := was.after(m.data)
-	news := now.Allows != was.Allows || now.Language != was.Language || !slices.Equal(now.Marks, was.Marks)
+	news := now.Allows != was.Allows || now.Language != was.Language || !slices.Equal(now.Marks, was.Marks) || !slices.Equal(now.Swaps, was.Swaps)
 	if news {
 		c.sh.RecordShared(Stream+"/"+strconv.Itoa(int(n)), m.data)
 		c.publish(n, now)

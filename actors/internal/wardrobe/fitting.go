@@ -24,7 +24,7 @@ type fitting struct {
 	piece Piece
 	index int
 	ahead time.Duration
-	// shown is what the job's Before was shown.
+	// shown is what the group held for the job's Before, and for the swaps.
 	shown bc.Item
 	// admitted is set if the server has said that the bot may change the member.
 	admitted bool
@@ -34,6 +34,8 @@ type fitting struct {
 	proceed runtime.Reply
 	// intended is the mark that was logged for this piece, if one was.
 	intended *person.Mark
+	// swaps are those that were logged for it.
+	swaps []person.Swap
 	// written belongs to the connection's goroutine until the action has ended.
 	written draft
 }
@@ -44,12 +46,14 @@ type draft struct {
 	already       bool
 	shows         func(*bc.Character) bool
 	before, after bc.Item
+	// removed is what comes off, with what hangs on it.
+	removed []bc.Item
 }
 
 // refusal returns the error for a check that is not satisfied. Its reason is the
 // check's status, and its text gives the rule.
 func refusal(c appearance.Check) error {
-	return feature.Refuse(string(c.Status), "The check is %s [%s]: %s.", c.Status, c.Reason, c)
+	return feature.Refuse(string(c.Status), "The check is %s [%s]: %s.", c.Status, c.Reason, c.Why())
 }
 
 // begin queues the piece with the member's actor.
@@ -67,7 +71,7 @@ func (f *fitting) begin() error {
 		}
 	}
 	f.open = &member.Change{
-		Member: f.Member, Group: f.piece.Group, Helper: f.Helper,
+		Member: f.Member, Group: f.piece.Group, Job: f.run, Helper: f.Helper,
 		Shows: func(c *bc.Character) bool { return f.written.shows(c) },
 		Turn: f.sh.Expect(answerTime, func(answer any) {
 			if proceed, ok := answer.(runtime.Reply); ok {
@@ -83,8 +87,17 @@ func (f *fitting) begin() error {
 				f.cancel()
 			} else if !f.Loan {
 				f.settleMarks(outcome.Fate)
+				f.settleSwaps(outcome.Fate)
 			}
-			f.finish(result{outcome, f.piece, f.shutOut.Load()})
+			f.end(outcome)
+			f.next()
+		}),
+		Next: f.sh.Expect(answerTime, func(answer any) {
+			f.open = nil
+			if answer == nil {
+				f.halted = feature.Restarted
+			}
+			f.next()
 		}),
 	}
 	f.sh.Send(f.Room, f.open)
@@ -121,9 +134,8 @@ func (f *fitting) askGate() {
 	}, func(answer bc.ChatRoomAllowItem, o feature.Outcome) {
 		if answered := o.Status.Confirmed(); answered && !answer.AllowItem {
 			f.shutOut.Store(true)
-			f.sh.Answer(f.proceed, refusal(appearance.Check{
-				Status: appearance.Unsatisfied, Reason: appearance.ReasonPermission, Detail: "the server says that their item permission setting shuts the bot out",
-			}))
+			f.sh.Answer(f.proceed, refusal(appearance.NewCheck(appearance.Unsatisfied, appearance.ReasonPermission,
+				"the server says that their item permission setting shuts the bot out")))
 		} else {
 			f.admitted = answered
 			f.markAndSend()
@@ -131,7 +143,7 @@ func (f *fitting) askGate() {
 	})
 }
 
-// markAndSend logs what the piece would put on, and then hands it to the member's actor.
+// markAndSend logs what the piece would replace and put on, and then hands it to the member's actor.
 func (f *fitting) markAndSend() {
 	room := f.room()
 	d, check := f.plan(room)
@@ -139,16 +151,27 @@ func (f *fitting) markAndSend() {
 		f.send()
 		return
 	}
+	notes, err := f.keep(d)
+	if err != nil {
+		f.sh.Answer(f.proceed, err)
+		return
+	}
 	marks := f.People.Of(f.Member).Marks
-	mark, ours := markOf(d.before, d.after, room.Self, marks)
-	if !ours || slices.Contains(marks, mark) {
+	if mark, ours := markOf(d.before, d.after, room.Self, marks); ours && !f.piece.theirs && !slices.Contains(marks, mark) {
+		f.intended, notes = &mark, append(notes, person.Marked{Member: f.Member, Mark: mark})
+	}
+	f.sendAfter(notes)
+}
+
+// sendAfter sends the piece once the people's actor has taken each of notes.
+func (f *fitting) sendAfter(notes []events.Data) {
+	if len(notes) == 0 {
 		f.send()
 		return
 	}
-	f.intended = &mark
-	f.People.Record(f.sh, person.Marked{Member: f.Member, Mark: mark}, func(ok bool) {
+	f.People.Record(f.sh, notes[0], func(ok bool) {
 		if ok {
-			f.send()
+			f.sendAfter(notes[1:])
 		} else {
 			f.sh.Answer(f.proceed, feature.Refuse(feature.Restarted, "Something went wrong inside the bot."))
 		}
@@ -171,9 +194,14 @@ func (f *fitting) prepare(room *bc.Room) (bc.Request, error) {
 		return nil, err
 	}
 	worn := wornBy(room, f.Member, f.piece.Group)
-	if f.Before != nil && !sameItem(worn, f.shown) {
+	if (f.Before != nil || len(f.swaps) > 0) && !sameItem(worn, f.shown) {
 		return nil, errChangedSince
 	}
+	// If nothing need be sent, the piece holds while the group stays as it is.
+	f.written = draft{shows: func(c *bc.Character) bool {
+		now, _ := c.Item(f.piece.Group)
+		return sameItem(now, worn)
+	}}
 	if f.piece.Guard != nil {
 		if err := f.piece.Guard(worn); err != nil {
 			return nil, err
@@ -191,7 +219,7 @@ func (f *fitting) prepare(room *bc.Room) (bc.Request, error) {
 	return d.update, nil
 }
 
-var errChangedSince = feature.Refuse("changed_since", "It has been changed since, so I left it alone.")
+var errChangedSince = feature.Refuse(feature.ChangedSince, "It has been changed since, so I left it alone.")
 
 // match confirms on an appearance sync that shows the change, which is normally
 // the server's echo of our write.
@@ -217,7 +245,7 @@ func (f *fitting) plan(room *bc.Room) (draft, appearance.Check) {
 	}
 	p, check := f.Facts.Plan(room, f.Member, change, now)
 	after, _ := (&bc.Character{Appearance: p.Update.Appearance}).Item(change.Group)
-	return draft{update: p.Update, already: p.Already, shows: p.Shows, before: before, after: after}, check
+	return draft{update: p.Update, already: p.Already, shows: p.Shows, before: before, after: after, removed: p.Removed}, check
 }
 
 // planUnlock lets no rule but the server's keep the bot's own lock on a member.

@@ -101,7 +101,7 @@ func (f *fitting) settleMarks(fate feature.Fate) {
 		if fate == feature.Corrected { // a client may keep the item, and amend only its timer
 			after = wornBy(room, f.Member, f.piece.Group)
 		}
-		if m, ours := markOf(f.written.before, after, room.Self, marks); ours && after.Name == f.written.after.Name {
+		if m, ours := markOf(f.written.before, after, room.Self, marks); ours && !f.piece.theirs && after.Name == f.written.after.Name {
 			keep = m
 			f.People.Record(f.sh, person.Marked{Member: f.Member, Mark: m}, nil)
 		}

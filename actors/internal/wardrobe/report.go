@@ -35,7 +35,7 @@ func tell(then func(feature.Fittings), results []result) {
 	all := make(feature.Fittings, len(results))
 	for i, r := range results {
 		all[i] = r.Fitting
-		all[i].Piece = r.piece.String()
+		all[i].Piece, all[i].Name, all[i].Group = r.piece.String(), r.piece.Text(), r.piece.Group
 	}
 	then(all)
 }

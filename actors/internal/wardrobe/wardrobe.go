@@ -2,12 +2,10 @@
 // consent, piece by piece, and with an exact account of each.
 //
 // A piece is one action of the member's actor. It is planned just before its
-// write, and once observed is watched for 2 s, so a job takes that long for each
-// piece that it changes.
+// write. A job writes four a second, and all are watched until 2 s after the last.
 package wardrobe
 
 import (
-	"fmt"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -51,24 +49,43 @@ type Piece struct {
 	Guard func(worn bc.Item) error
 	// Unreadable refuses a piece of an item set whose details the town's key can't open.
 	Unreadable bool
+	// theirs says that the item is the member's own, and so gets no mark.
+	theirs bool
 }
 
 // opUnlock takes a lock off. Only a release uses it, and only on the bot's own.
 const opUnlock appearance.Op = "unlock"
 
-// String names the piece for the journal and for replies. It leaves out colours,
+// Text names the piece for the journal and for replies. It leaves out colours,
 // options, text and secrets.
-func (p Piece) String() string {
-	item := p.Group
+func (p Piece) Text() feature.Text {
+	item := feature.Textf("%s", p.Group)
 	if p.Asset != "" {
-		item += " " + p.Asset
+		item = item.Add(" %s", p.Asset)
 	}
-	text := fmt.Sprintf("%s %s", p.Op, item)
 	if p.Lock != nil {
-		text += " with " + p.Lock.Type
+		item = feature.Textf("%s with %s", item, p.Lock.Type)
 	}
-	return text
+	switch p.Op {
+	case appearance.OpAdd:
+		return feature.Textf("add %s", item)
+	case appearance.OpRemove:
+		return feature.Textf("remove %s", item)
+	case appearance.OpRecolor:
+		return feature.Textf("recolor %s", item)
+	case appearance.OpConfigure:
+		return feature.Textf("configure %s", item)
+	case appearance.OpLock:
+		return feature.Textf("lock %s", item)
+	case appearance.OpRestore:
+		return feature.Textf("restore %s", item)
+	case opUnlock:
+		return feature.Textf("unlock %s", item)
+	}
+	return feature.Textf("%s %s", p.Op, item)
 }
+
+func (p Piece) String() string { return p.Text().String() }
 
 // A Job is a series of pieces for one member. They are made in their order,
 // except where the game needs another, and are numbered as they are made. A piece
@@ -86,6 +103,9 @@ type Job struct {
 	// For tells the journal what the job is, such as "shower". It gives each
 	// piece's number too.
 	For string
+	// Set is the key of the item set that the pieces are, if they are one. What they
+	// replace is kept for [Wardrobe.TakeOff].
+	Set string
 	// Loan is for taking things off and giving them back. It leaves alone the
 	// record of what the bot has put on, and a release doesn't end it.
 	Loan bool
@@ -149,11 +169,16 @@ func (r *run) start() {
 type run struct {
 	*Wardrobe
 	Job
-	ctx    feature.Context
-	sh     *runtime.Scope
-	then   func([]result)
-	report []result
-	open   *member.Change
+	ctx  feature.Context
+	sh   *runtime.Scope
+	then func([]result)
+	// report has a place for each piece that has begun, and pending counts those still empty.
+	report  []result
+	pending int
+	// halted, if set, is the reason for which no more pieces begin.
+	halted string
+	// open is the newest piece's change, and nil once the next may begin.
+	open *member.Change
 	// cancelled is also read at the write, which a recall may reach too late.
 	cancelled atomic.Bool
 }
@@ -196,25 +221,29 @@ func (r *run) permitted(room *bc.Room) error {
 	return feature.Refuse(feature.NoConsent, "%s does not allow outfit changes. Only they can, with !outfit allow.", r.Member)
 }
 
+// next begins the next piece, or reports once all have ended.
 func (r *run) next() {
-	i := len(r.report)
-	if i == len(r.Pieces) {
+	for r.open == nil && len(r.report) < len(r.Pieces) {
+		f := &fitting{run: r, piece: r.Pieces[len(r.report)], index: len(r.report), ahead: r.ahead}
+		r.report, r.pending = append(r.report, result{}), r.pending+1
+		if r.halted != "" {
+			f.end(failure(feature.Untried, r.halted, "It was not tried."))
+		} else if err := f.begin(); err != nil {
+			f.end(refused(err))
+		}
+	}
+	if r.open == nil && r.pending == 0 {
 		r.dressing = slices.DeleteFunc(r.dressing, func(other *run) bool { return other == r })
 		r.then(r.report)
-		return
-	}
-	f := &fitting{run: r, piece: r.Pieces[i], index: i, ahead: r.ahead}
-	if err := f.begin(); err != nil {
-		r.finish(result{Fitting: refused(err), piece: f.piece})
 	}
 }
 
-func (r *run) finish(last result) {
-	r.open, r.report = nil, append(r.report, last)
+// end notes the piece's outcome.
+func (f *fitting) end(outcome feature.Fitting) {
+	last := result{outcome, f.piece, f.shutOut.Load()}
+	f.report[f.index] = last
+	f.pending--
 	if last.endsJob() {
-		for _, rest := range r.Pieces[len(r.report):] {
-			r.report = append(r.report, result{Fitting: failure(feature.Untried, last.Reason, "It was not tried."), piece: rest})
-		}
+		f.halted = last.Reason
 	}
-	r.next()
 }

@@ -90,16 +90,18 @@ func inCatalog(in feature.Definitions, args changer) error {
 	return nil
 }
 
-func changeItem[A changer](ctx feature.Context, by feature.Caller, args A, done func(changed, error)) error {
-	n, c, err := args.change()
-	if err != nil {
-		return err
+func changeItem[A changer](told notices) func(feature.Context, feature.Caller, A, func(changed, error)) error {
+	return func(ctx feature.Context, by feature.Caller, args A, done func(changed, error)) error {
+		n, c, err := args.change()
+		if err != nil {
+			return err
+		}
+		return told.change(ctx, by, n, c, done)
 	}
-	return change(ctx, by, n, c, done)
 }
 
 // lock quotes no argument that it has not recognised, since a misplaced one may be the secret.
-func lock(ctx feature.Context, by feature.Caller, args struct {
+func (told notices) lock(ctx feature.Context, by feature.Caller, args struct {
 	Slot           slot   `arg:",inline"`
 	Lock           string `arg:"lock"`
 	Time           timer  `arg:"time,option" also:"timer"`
@@ -109,25 +111,25 @@ func lock(ctx feature.Context, by feature.Caller, args struct {
 	facts := ctx.Definitions().Assets()
 	group, err := facts.Group(args.Slot.Group)
 	if err != nil {
-		return refusal(appearance.Check{Status: appearance.Unsupported, Reason: appearance.ReasonNoAsset, Detail: "the game has no such group"})
+		return refusal(appearance.NewCheck(appearance.Unsupported, appearance.ReasonNoAsset, "the game has no such group"))
 	}
 	c := appearance.Change{Op: appearance.OpLock, Group: group.Name, Lock: &appearance.Lock{Type: args.Lock}}
 	if _, check := facts.Resolve(c); !check.OK() {
 		locks := strings.ReplaceAll(strings.Join(appearance.LockTypes(), ", "), "Padlock", "")
-		return refusal(appearance.Check{Status: appearance.Unsupported, Reason: check.Reason, Detail: "the locks are " + locks})
+		return refusal(appearance.NewCheck(appearance.Unsupported, check.Reason, "the locks are %s", locks))
 	}
 	c.Lock.Seconds, c.Lock.RemoveItem, c.Lock.Secret = int(args.Time), args.RemoveOnExpiry, appearance.NewSecret(args.Password)
 	if args.Password != "" && by.Overheard {
-		ctx.Whisper(by.Member, "Warning: others could read that secret. Use a whisper.")
+		ctx.Tell(by.Member, "Warning: others could read that secret. Next time, whisper it from beside me, or beep it if we are friends.")
 	}
-	return change(ctx, by, args.Slot.Member, c, done)
+	return told.change(ctx, by, args.Slot.Member, c, done)
 }
 
 func refusal(c appearance.Check) error {
-	return feature.Refuse(string(c.Status), "The check is %s [%s]: %s.", c.Status, c.Reason, c)
+	return feature.Refuse(string(c.Status), "The check is %s [%s]: %s.", c.Status, c.Reason, c.Why())
 }
 
-func change(ctx feature.Context, by feature.Caller, n bc.MemberNumber, c appearance.Change, done func(changed, error)) error {
+func (told notices) change(ctx feature.Context, by feature.Caller, n bc.MemberNumber, c appearance.Change, done func(changed, error)) error {
 	c, check := ctx.Definitions().Assets().Resolve(c)
 	if !check.OK() {
 		group, ok := ownGroup(ctx, n, c)
@@ -136,7 +138,7 @@ func change(ctx feature.Context, by feature.Caller, n bc.MemberNumber, c appeara
 		}
 		c = appearance.Change{Op: appearance.OpRemove, Group: group}
 	}
-	return dress(ctx, by, feature.Dressing{Member: n, Changes: []appearance.Change{c}}, func(pieces feature.Fittings) {
+	return told.dress(ctx, by, feature.Dressing{Member: n, Changes: []appearance.Change{c}}, func(pieces feature.Fittings) {
 		done(changed{n, pieces[0]}, failure(by, pieces))
 	})
 }

@@ -76,7 +76,7 @@ func capture(facts *appearance.Facts, c *bc.Character, groups []appearance.Group
 		}
 		change, check := facts.Capture(item)
 		if !check.OK() {
-			notes = notes.Add("\nLeft out %s [%s]: %s.", g.Name, check.Status, check)
+			notes = notes.Add("\nLeft out %s [%s]: %s.", g.Name, check.Status, check.Why())
 			continue
 		}
 		if change.Lock == nil && gjson.GetBytes(item.Property, "LockedBy").Str != "" {
@@ -99,11 +99,11 @@ func (a applied) Text() feature.Text {
 	return feature.Textf("Item set %s, revision %d, on %s: %s", a.Key, a.Revision, a.Member, a.Pieces.Text())
 }
 
-func apply(ctx feature.Context, by feature.Caller, args struct {
+func (told notices) apply(ctx feature.Context, by feature.Caller, args struct {
 	Member bc.MemberNumber `arg:"member"`
 	Set    world.ItemSet   `arg:"key"`
 }, done func(applied, error)) error {
-	err := dress(ctx, by, feature.Dressing{Member: args.Member, ItemSet: args.Set.Key}, func(pieces feature.Fittings) {
+	err := told.dress(ctx, by, feature.Dressing{Member: args.Member, ItemSet: args.Set.Key}, func(pieces feature.Fittings) {
 		done(applied{args.Member, args.Set.Key, args.Set.Revision, pieces}, failure(by, pieces))
 	})
 	if err == nil && by.Member != 0 {

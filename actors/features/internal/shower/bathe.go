@@ -42,7 +42,7 @@ func (s *shower) begin(ctx feature.Context, n bc.MemberNumber, location string) 
 	if !allows(ctx, n) {
 		if !slices.Contains(s.state.Hinted, n) {
 			ctx.Record(Hinted{n})
-			ctx.Whisper(n, "This is a shower. Say !outfit allow and step in again, and I will take your clothes off and put them back afterwards.")
+			ctx.Tell(n, "This is a shower. Say !outfit allow and step in again, and I will take your clothes off and put them back afterwards.")
 		}
 		return
 	}
@@ -66,9 +66,7 @@ func admitted(room *bc.Room, n bc.MemberNumber) *bc.Room {
 
 func (s *shower) bathe(ctx feature.Context, n bc.MemberNumber, v *visit) {
 	if len(v.toTake) > 0 {
-		was := v.toTake[0]
-		v.toTake = v.toTake[1:]
-		s.takeOff(ctx, n, v, was)
+		s.takeOff(ctx, n, v)
 	} else if !v.narrated {
 		v.narrated = true
 		s.narrate(ctx, n, v)
@@ -77,47 +75,54 @@ func (s *shower) bathe(ctx feature.Context, n bc.MemberNumber, v *visit) {
 
 var errStaysOn = feature.Refuse("stays_on", "It stays on.")
 
-// takeOff keeps and removes a garment, unless it is no longer what they entered in.
-func (s *shower) takeOff(ctx feature.Context, n bc.MemberNumber, v *visit, was bc.Item) {
-	id := 0
+// takeOff keeps and removes each garment, unless it is no longer what they entered in.
+func (s *shower) takeOff(ctx feature.Context, n bc.MemberNumber, v *visit) {
+	clothes, facts := v.toTake, ctx.Definitions().Assets()
+	v.toTake = nil
+	ids, full := map[string]int{}, false
 	d := feature.Dressing{Member: n, Before: func(item bc.Item) error {
 		data, err := json.Marshal(appearance.Restore(item))
-		if err != nil || len(data) > maxGarmentSize || item.Name != was.Name || !ctx.Definitions().Assets().CanPutBack(admitted(ctx.Room(), n), n, was.Group).OK() {
+		entered := slices.ContainsFunc(clothes, func(was bc.Item) bool { return was.Group == item.Group && was.Name == item.Name })
+		if err != nil || full || s.visits[n] != v || len(data) > maxGarmentSize || !entered || !facts.CanPutBack(admitted(ctx.Room(), n), n, item.Group).OK() {
 			return errStaysOn
 		}
 		if !s.makeRoom(ctx, n) {
-			ctx.Whisper(n, "I have no space to keep more clothes, so the rest stay on. /bot shower clothes or /bot shower forget clears what I keep of yours.")
-			v.toTake = nil
+			full = true
+			ctx.Tell(n, "I have no space to keep more clothes, so the rest stay on. /bot shower clothes or /bot shower forget clears what I keep of yours.")
 			return errStaysOn
 		}
-		id = s.state.LastID + 1
-		ctx.Record(Kept{n, Garment{ID: id, Group: item.Group, Item: ctx.Seal(data), Since: ctx.Now().UTC()}})
+		ids[item.Group] = s.state.LastID + 1
+		ctx.Record(Kept{n, Garment{ID: ids[item.Group], Group: item.Group, Item: ctx.Seal(data), Since: ctx.Now().UTC()}})
 		return nil
 	}}
-	v.recall = s.change(ctx, v, d, appearance.Change{Op: appearance.OpRemove, Group: was.Group}, func(r feature.Fitting) {
-		switch g := s.state.garment(n, id); {
-		case g == nil:
-		case r.Fate == feature.Fitted || r.Fate == feature.Corrected:
-			v.taken[id], v.news = true, true // if it is on again, noticeChanges sees that
-		case r.Fate == feature.Unconfirmed || r.Reason == feature.Restarted:
-			v.sure, v.toTake = false, nil
-		default: // nothing was sent
-			ctx.Record(Settled{n, id, g.Group, worn})
-			if ctx.Definitions().Assets().CanPutBack(ctx.Room(), n, g.Group).Reason == appearance.ReasonPermission {
-				v.toTake = nil
-				ctx.Whisper(n, "Your item permission setting keeps me out, so your clothes stay on.")
+	for _, was := range clothes {
+		d.Changes = append(d.Changes, appearance.Change{Op: appearance.OpRemove, Group: was.Group})
+	}
+	v.recall = s.change(ctx, v, d, func(pieces feature.Fittings) {
+		shutOut := false
+		for _, r := range pieces {
+			switch g := s.state.garment(n, ids[r.Group]); {
+			case g == nil:
+			case r.Fate == feature.Fitted || r.Fate == feature.Corrected:
+				v.taken[g.ID], v.news = true, true // if it is on again, noticeChanges sees that
+			case r.Fate == feature.Unconfirmed || r.Reason == feature.Restarted:
+				v.sure = false
+			default: // nothing was sent
+				shutOut = shutOut || facts.CanPutBack(ctx.Room(), n, g.Group).Reason == appearance.ReasonPermission
+				ctx.Record(Settled{n, g.ID, g.Group, worn})
 			}
+		}
+		if shutOut {
+			ctx.Tell(n, "Your item permission setting keeps me out, so your clothes stay on.")
 		}
 	})
 }
 
 // narrate tells the shower, and ends it.
 func (s *shower) narrate(ctx feature.Context, n bc.MemberNumber, v *visit) {
-	set, song := settingsOf(ctx).withDefaults(), ""
+	set, song := settingsOf(ctx), feature.Text{}
 	if songs := songsOf(ctx); len(songs) > 0 {
 		song = songs[ctx.Random(len(songs))]
-	} else {
-		set.Sing = ""
 	}
 	at := func(d time.Duration, f func()) {
 		v.timers = append(v.timers, ctx.After(beat+d, func() {
@@ -127,13 +132,17 @@ func (s *shower) narrate(ctx feature.Context, n bc.MemberNumber, v *visit) {
 			}
 		}))
 	}
-	length := time.Duration(set.Seconds) * time.Second
-	for i, text := range []string{set.Water, set.Sing, set.Towel} {
+	length := time.Duration(set.withDefaults().Seconds) * time.Second
+	for i := range 3 {
 		at(time.Duration(i)*length/2, func() {
-			if m := ctx.Room().Member(n); m != nil && text != "" {
-				name := feature.Plain(cmp.Or(m.Character.Nickname, m.Character.Name, n.String()))
+			m := ctx.Room().Member(n)
+			if m == nil {
+				return
+			}
+			name := feature.Plain(cmp.Or(m.Character.Nickname, m.Character.Name, n.String()))
+			if line := set.lines(name, song)[i]; !line.IsZero() {
 				// Only a line with nothing to show is refused.
-				_ = feature.Say(ctx, feature.Message{Type: bc.Emote, To: feature.Everyone, Text: fill(text, name, song), Class: feature.Bulk}, nil)
+				_ = feature.Say(ctx, feature.Message{Type: feature.Narration, To: feature.Everyone, Words: line, Class: feature.Bulk}, nil)
 			}
 		})
 	}
@@ -152,11 +161,11 @@ func (s *shower) end(ctx feature.Context, n bc.MemberNumber, why string) {
 		v.recall()
 	}
 	if why == "denied" {
-		text := "I stopped your shower."
+		text := feature.Textf("I stopped your shower.")
 		if len(s.state.due(n)) > 0 {
-			text += " I am keeping what I took off. Type /bot shower clothes to have it back: that allows nothing else."
+			text = text.Add(" I am keeping what I took off. Type /bot shower clothes to have it back: that allows nothing else.")
 		}
-		ctx.Whisper(n, text)
+		ctx.Tell(n, "%s", text)
 	}
 	s.advance(ctx, n)
 }

@@ -3,7 +3,6 @@ package shower
 import (
 	"encoding/json"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
@@ -72,7 +71,7 @@ func (s *shower) occupied(ctx feature.Context, n bc.MemberNumber, g Garment) {
 	}
 }
 
-// giveBack starts on the garment that came off last, or ends the visit.
+// giveBack starts on what is due, the last to come off first, or ends the visit.
 func (s *shower) giveBack(ctx feature.Context, n bc.MemberNumber, v *visit) {
 	due := s.state.due(n)
 	switch {
@@ -88,18 +87,33 @@ func (s *shower) giveBack(ctx feature.Context, n bc.MemberNumber, v *visit) {
 		s.fence(ctx, n, v)
 		return
 	}
-	g := due[len(due)-1]
 	v.news = true
-	c, err := open(ctx, g)
-	if err != nil {
-		ctx.Logger().Error("a kept garment can't be opened; the town's key may have changed", "member", int(n), "error", err)
-		ctx.Record(Shelved{n, g.ID, g.Group, unreadable})
+	d, garments := feature.Dressing{Member: n, Claimed: v.asked}, map[string]Garment{}
+	for _, g := range slices.Backward(due) {
+		if _, newer := garments[g.Group]; newer {
+			continue
+		}
+		c, err := open(ctx, g)
+		if err != nil {
+			ctx.Logger().Error("a kept garment can't be opened; the town's key may have changed", "member", int(n), "error", err)
+			ctx.Record(Shelved{n, g.ID, g.Group, unreadable})
+			continue
+		}
+		delete(v.taken, g.ID)
+		garments[g.Group], d.Changes = g, append(d.Changes, c)
+	}
+	if len(garments) == 0 {
 		s.giveBack(ctx, n, v)
 		return
 	}
-	delete(v.taken, g.ID)
-	v.tries[g.ID]++
-	s.change(ctx, v, feature.Dressing{Member: n, Claimed: v.asked}, c, func(r feature.Fitting) { s.gaveBack(ctx, n, v, g, r) })
+	s.change(ctx, v, d, func(pieces feature.Fittings) {
+		for _, r := range pieces {
+			if g := garments[r.Group]; r.Fate != feature.Untried {
+				v.tries[g.ID]++
+				s.gaveBack(ctx, n, v, g, r)
+			}
+		}
+	})
 }
 
 func (s *shower) gaveBack(ctx feature.Context, n bc.MemberNumber, v *visit, g Garment, r feature.Fitting) {
@@ -144,24 +158,24 @@ func (s *shower) fence(ctx feature.Context, n bc.MemberNumber, v *visit) {
 func (s *shower) report(ctx feature.Context, n bc.MemberNumber) {
 	owed := s.state.Owed[n]
 	if len(owed) == 0 {
-		ctx.Whisper(n, "You have your clothes back.")
+		ctx.Tell(n, "You have your clothes back.")
 		return
 	}
-	lines := []string{"I am still keeping these. /bot shower clothes tries again, and /bot shower forget gives them up."}
+	text := feature.Textf("I am still keeping these. /bot shower clothes tries again, and /bot shower forget gives them up.")
 	for _, g := range owed {
-		lines = append(lines, g.Group+": "+explain(g.Shelved)+".")
+		text = feature.Lines(text, explain(g))
 	}
-	ctx.Whisper(n, strings.Join(lines, "\n"))
+	ctx.Tell(n, "%s", text)
 }
 
-func explain(reason string) string {
-	switch reason {
+func explain(g Garment) feature.Text {
+	switch g.Shelved {
 	case replaced:
-		return "you put on something else, which I left alone"
+		return feature.Textf("%s: you put on something else, which I left alone.", g.Group)
 	case unreadable:
-		return "I can't open my copy, and my operator can see why"
+		return feature.Textf("%s: I can't open my copy, and my operator can see why.", g.Group)
 	case string(feature.Corrected):
-		return "your client took it off again"
+		return feature.Textf("%s: your client took it off again.", g.Group)
 	}
-	return "I could not put it on [" + reason + "]"
+	return feature.Textf("%s: I could not put it on [%s].", g.Group, g.Shelved)
 }

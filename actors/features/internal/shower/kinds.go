@@ -48,11 +48,14 @@ func (s Shower) References() []feature.Reference {
 	return []feature.Reference{{Kind: "location", Key: s.Key}}
 }
 
-func (s Shower) String() string {
+func (s Shower) String() string { return s.Text().String() }
+
+// Text names it for a member.
+func (s Shower) Text() feature.Text {
 	if s.Disabled {
-		return s.Key + ", disabled"
+		return feature.Textf("%s, disabled", s.Key)
 	}
-	return s.Key
+	return feature.Textf("%s", s.Key)
 }
 
 // isShower reports whether a location is a shower that is enabled.
@@ -72,18 +75,37 @@ type Settings struct {
 
 func (Settings) Kind() string { return "shower_settings" }
 
-func (s Settings) String() string {
+func (s Settings) String() string { return s.Text().String() }
+
+// Text sums them up for a member.
+func (s Settings) Text() feature.Text {
 	s = s.withDefaults()
-	return fmt.Sprintf("time %ds, water %s, sing %s, towel %s", s.Seconds, feature.Quote(s.Water), feature.Quote(s.Sing), feature.Quote(s.Towel))
+	return feature.Textf("time %ds, water %s, sing %s, towel %s", s.Seconds, feature.Quote(s.Water), feature.Quote(s.Sing), feature.Quote(s.Towel))
 }
 
 func (s Settings) withDefaults() Settings {
-	return Settings{
-		Seconds: cmp.Or(s.Seconds, 10),
-		Water:   cmp.Or(s.Water, "Warm water runs, and steam rises around {name}."),
-		Sing:    cmp.Or(s.Sing, "{name} sings: ♪ {song} ♪"),
-		Towel:   cmp.Or(s.Towel, "The water stops, and {name} reaches for a towel."),
+	lines := s.lines("{name}", feature.Textf("%s", "{song}"))
+	return Settings{Seconds: cmp.Or(s.Seconds, 10), Water: lines[0].String(), Sing: lines[1].String(), Towel: lines[2].String()}
+}
+
+// lines returns what is told of the water, the song and the towel. Without a song, the second is zero.
+func (s Settings) lines(name string, song feature.Text) [3]feature.Text {
+	lines := [3]feature.Text{
+		feature.Textf("Warm water runs, and steam rises around %s.", name),
+		feature.Textf("%s sings: ♪ %s ♪", name, song),
+		feature.Textf("The water stops, and %s reaches for a towel.", name),
 	}
+	for i, own := range []string{s.Water, s.Sing, s.Towel} {
+		if before, after, sung := strings.Cut(own, "{song}"); sung {
+			lines[i] = feature.Textf("%s%s%s", fill(before, name), song, fill(after, name))
+		} else if own != "" {
+			lines[i] = feature.Textf("%s", fill(own, name))
+		}
+	}
+	if song.IsZero() {
+		lines[1] = feature.Text{}
+	}
+	return lines
 }
 
 // Tidy makes each text one plain line.
@@ -101,7 +123,7 @@ func (s Settings) Validate() error {
 		return errTime
 	case strings.Count(s.Sing, "{song}") != 1:
 		return feature.Mistakef("The sing text needs {song} once, where the song goes.")
-	case strings.Contains(s.Water+" "+s.Towel, "{song}"), strings.ContainsAny(fill(s.Water+" "+s.Sing+" "+s.Towel, "", ""), "{}"):
+	case strings.Contains(s.Water+" "+s.Towel, "{song}"), strings.ContainsAny(fill(s.Water+" "+strings.Replace(s.Sing, "{song}", "", 1)+" "+s.Towel, ""), "{}"):
 		return feature.Mistakef("The placeholders are {name} and, in the sing text, {song}.")
 	}
 	return checkLengths(s.Water, s.Sing, s.Towel)
@@ -116,9 +138,7 @@ func checkLengths(texts ...string) error {
 	return nil
 }
 
-func fill(text, name, song string) string {
-	return strings.NewReplacer("{name}", name, "{song}", song).Replace(text)
-}
+func fill(text, name string) string { return strings.ReplaceAll(text, "{name}", name) }
 
 // settingsOf returns the room's own settings, without the defaults.
 func settingsOf(ctx feature.Context) Settings {
@@ -132,7 +152,10 @@ type SongList struct {
 }
 
 func (SongList) Kind() string     { return "shower_songs" }
-func (l SongList) String() string { return fmt.Sprintf("songs: %d", len(l.Songs)) }
+func (l SongList) String() string { return l.Text().String() }
+
+// Text sums it up for a member.
+func (l SongList) Text() feature.Text { return feature.Textf("songs: %d", len(l.Songs)) }
 
 // Tidy makes each song one plain line.
 func (l SongList) Tidy() feature.Definition {
@@ -155,18 +178,37 @@ func (l SongList) Validate() error {
 	return checkLengths(l.Songs...)
 }
 
-// songsOf returns a copy of the room's songs.
-func songsOf(ctx feature.Context) []string {
-	if own, err := feature.Get[SongList](ctx.Definitions(), ""); err == nil {
-		return append([]string{}, own.Songs...)
+// songsOf returns the room's songs.
+func songsOf(ctx feature.Context) (songs []feature.Text) {
+	builtIn := []feature.Text{
+		feature.Textf("Oh, the kettle's on the boil and the soap is on the run"),
+		feature.Textf("I left my troubles on the mat, and there they're going to stay"),
+		feature.Textf("One bubble for the morning, and two for afternoon"),
+		feature.Textf("The drain knows all my secrets, and it gurgles them in tune"),
+		feature.Textf("Row me down the plughole to the wide and foamy sea"),
 	}
-	return []string{
-		"Oh, the kettle's on the boil and the soap is on the run",
-		"I left my troubles on the mat, and there they're going to stay",
-		"One bubble for the morning, and two for afternoon",
-		"The drain knows all my secrets, and it gurgles them in tune",
-		"Row me down the plughole to the wide and foamy sea",
+	own, err := feature.Get[SongList](ctx.Definitions(), "")
+	if err != nil {
+		return builtIn
 	}
+	for _, song := range own.Songs {
+		// A built-in song is still translated in a list that has been edited.
+		if i := slices.IndexFunc(builtIn, func(t feature.Text) bool { return t.String() == song }); i >= 0 {
+			songs = append(songs, builtIn[i])
+		} else {
+			songs = append(songs, feature.Textf("%s", song))
+		}
+	}
+	return songs
+}
+
+// stored returns songs as a [SongList] holds them.
+func stored(songs []feature.Text) []string {
+	lines := make([]string, len(songs))
+	for i, song := range songs {
+		lines[i] = song.String()
+	}
+	return lines
 }
 
 // The events that record edits of those kinds.

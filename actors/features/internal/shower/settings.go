@@ -1,7 +1,6 @@
 package shower
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,22 +31,26 @@ type overview struct {
 	Settings Settings `json:"settings"`
 	Songs    int      `json:"songs"`
 	Owed     int      `json:"owed"`
-	labels   []string
+	labels   []feature.Text
 }
 
 func (o overview) Text() feature.Text {
+	labels := o.labels
+	if len(labels) == 0 {
+		labels = append(labels, feature.Textf("none yet"))
+	}
 	return feature.Textf("Showers: %s.\ntime: %ds\nwater: %s\nsing: %s\ntowel: %s\nSongs: %d. Members who are owed clothes: %d.",
-		cmp.Or(strings.Join(o.labels, ", "), "none yet"), o.Settings.Seconds, o.Settings.Water, o.Settings.Sing, o.Settings.Towel, o.Songs, o.Owed)
+		labels, o.Settings.Seconds, o.Settings.Water, o.Settings.Sing, o.Settings.Towel, o.Songs, o.Owed)
 }
 
 func (s *shower) show(ctx feature.Context, _ feature.Caller, _ struct{}) (overview, error) {
 	o := overview{Showers: []Shower{}, Settings: settingsOf(ctx).withDefaults(), Songs: len(songsOf(ctx)), Owed: len(s.state.Owed)}
 	for one := range feature.All[Shower](ctx.Definitions()) {
-		label := one.Key
+		label := feature.Textf("%s", one.Key)
 		if l, err := feature.Get[world.Location](ctx.Definitions(), one.Key); err != nil {
-			label += " (no such location)"
+			label = feature.Textf("%s (no such location)", one.Key)
 		} else if l.Disabled || one.Disabled {
-			label += " (disabled)"
+			label = feature.Textf("%s (disabled)", one.Key)
 		}
 		o.Showers, o.labels = append(o.Showers, one), append(o.labels, label)
 	}
@@ -114,7 +117,7 @@ func set(ctx feature.Context, _ feature.Caller, args struct {
 func addSong(ctx feature.Context, _ feature.Caller, args struct {
 	Line line `arg:"line,rest"`
 }) (feature.Text, error) {
-	songs := append(songsOf(ctx), string(args.Line))
+	songs := append(stored(songsOf(ctx)), string(args.Line))
 	_, err := ctx.Change(feature.Save(SongList{songs}))
 	return feature.Textf("Added song %d.", len(songs)), err
 }
@@ -134,7 +137,7 @@ func (n *songNumber) Read(ctx feature.Context, _ feature.Caller, value string) e
 func removeSong(ctx feature.Context, _ feature.Caller, args struct {
 	Number songNumber `arg:"number" usage:"<number> | all"`
 }) (feature.Text, error) {
-	songs, i := songsOf(ctx), int(args.Number)
+	songs, i := stored(songsOf(ctx)), int(args.Number)
 	if i == 0 {
 		_, err := ctx.Change(feature.Save(SongList{[]string{}}))
 		return feature.Textf("Removed every song. Showers pass without singing until you add one."), err
@@ -163,5 +166,5 @@ func listSongs(ctx feature.Context, _ feature.Caller, page feature.Page) (songPa
 		lines[i] = feature.Textf("%d. %s", i+1, song)
 	}
 	text, err := page.Of(feature.Textf("Songs"), lines, pageSize, feature.Textf("There are no songs."))
-	return songPage{songs, text}, err
+	return songPage{stored(songs), text}, err
 }

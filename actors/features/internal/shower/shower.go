@@ -13,7 +13,6 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc"
-	"github.com/veratown-bot/veratown/bc/appearance"
 )
 
 // tickTime is how soon the feature notices what no sync tells it: a change of
@@ -36,7 +35,7 @@ type visit struct {
 	narrated bool
 	timers   []func()
 
-	// busy is set while a change or a question is out, and recall ends a removal.
+	// busy is set while a change or a question is out, and recall ends the removals.
 	busy   bool
 	recall func()
 	// sure is set if the room shows the result of every change that was written.
@@ -76,8 +75,8 @@ func New() feature.Feature {
 		Changed: s.endRemoved,
 		Stop:    s.stop,
 		Commands: slices.Concat([]feature.Command{
-			feature.Define("shower clothes", "Get back the clothes that a shower kept.", s.claim, feature.Personal),
-			feature.Define("shower forget", "Give them up. Only admins may name another member.", s.forget),
+			s.ifInUse(feature.Define("shower clothes", "Get back the clothes that a shower kept.", s.claim, feature.Personal)),
+			s.ifInUse(feature.Define("shower forget", "Give them up. Only admins may name another member.", s.forget)),
 			feature.Define("shower add", "Make a location a shower.", add, feature.Admin),
 		}, showerKind.Commands("remove", "enable", "disable", "list"), []feature.Command{
 			feature.Define("shower show", "Show the showers and their settings.", s.show, feature.Admin, feature.ReadOnly),
@@ -89,6 +88,19 @@ func New() feature.Feature {
 			feature.Define("shower owed", "List who is owed clothes.", s.listOwed, feature.Admin, feature.ReadOnly),
 		}),
 	}
+}
+
+// ifInUse keeps c from a guest's help, unless a shower works here or has kept their clothes.
+func (s *shower) ifInUse(c feature.Command) feature.Command {
+	c.Relevant = func(ctx feature.Context, by feature.Caller) bool {
+		for one := range feature.All[Shower](ctx.Definitions()) {
+			if !one.Disabled {
+				return true
+			}
+		}
+		return by.Admin || len(s.state.Owed[by.Member]) > 0
+	}
+	return c
 }
 
 // resume closes the showers that are open, and turns to what is owed.
@@ -118,7 +130,7 @@ func (s *shower) stop(ctx feature.Context) {
 	}
 	for _, n := range s.state.Bathing {
 		ctx.Record(Ended{n, "stopped"})
-		ctx.Whisper(n, "I have to go. I am keeping your clothes, and will put them back when we next meet here.")
+		ctx.Tell(n, "I have to go. I am keeping your clothes, and will put them back when we next meet here.")
 	}
 }
 
@@ -192,14 +204,14 @@ func allows(ctx feature.Context, n bc.MemberNumber) bool {
 	return allows
 }
 
-// change makes c the one piece of d, and advances once then has had its outcome. If it
+// change starts d, and advances once then has had its outcome. If it
 // can't begin, the member has just denied changes, which the next tick sees.
-func (s *shower) change(ctx feature.Context, v *visit, d feature.Dressing, c appearance.Change, then func(feature.Fitting)) (cancel func()) {
-	d.Changes, d.Loan = []appearance.Change{c}, "shower"
+func (s *shower) change(ctx feature.Context, v *visit, d feature.Dressing, then func(feature.Fittings)) (cancel func()) {
+	d.Loan = "shower"
 	cancel, err := ctx.Dress(d, func(pieces feature.Fittings) {
 		if s.visits[d.Member] == v {
 			v.busy, v.recall = false, nil
-			then(pieces[0])
+			then(pieces)
 			s.advance(ctx, d.Member)
 		}
 	})
