@@ -67,7 +67,8 @@ var plots = map[string][]string{
 	"outfits": {
 		"P outfit allow", "A outfit add @P Hat Bandana", "A outfit {recolor @P Hat #336699|configure @P Hat type=Circles}",
 		"A outfit add @P ItemNeck LeatherCollar", "A outfit lock @P ItemNeck TimerPassword time:1m password:" + plantedText,
-		"P {outfit status|.undress}", "A itemset {apply @P kit|list|show kit|save spare Socks|remove spare}", "A outfit {remove @P Hat|add @H Hat Beret1|remove @N Hat}", "P outfit {release|deny}",
+		"P {outfit status|.undress}", "A itemset {apply @P kit|list|show kit|save spare Socks|remove spare}", "A outfit {remove @P Hat|add @H Hat Beret1|remove @N Hat}",
+		"A itemset apply @P kit", "A {.wait|itemset takeoff @P kit}", "A itemset takeoff @P kit", "P outfit {release|deny}",
 	},
 	"shower": {
 		"Q outfit allow", "Q .place 6,0", "Q .wait", "R outfit allow", "R .place 7,1", "Q {.place 3,1|.wait|.leave}", "R shower {clothes|forget}",

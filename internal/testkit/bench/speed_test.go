@@ -75,6 +75,7 @@ func BenchmarkSpeed(b *testing.B) {
 			millis(reportDelay), "the client's wait", atMost(1.02))
 	})
 	b.Run("walkers", func(b *testing.B) { walkFullRoom(b, t, program) })
+	b.Run("outfit", func(b *testing.B) { timeOutfit(b, t, program) })
 	b.Run("rules", func(b *testing.B) { compareRules(b, t, program) })
 	b.Run("games", func(b *testing.B) { measureGames(b, t, program, theirs) })
 	b.Run("plan", func(b *testing.B) { timePlans(b, t) })
