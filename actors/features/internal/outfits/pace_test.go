@@ -86,7 +86,7 @@ func TestWhatAMemberTakesOffDuringASetIsNotSentAgain(t *testing.T) {
 	s.hears(s.admin, "9 of 10 done", "1. Taken back: add Hat Beret1")
 	s.wears(tenAssets[1:]...)
 	for _, p := range s.Sent()[before:] {
-		if gjson.GetBytes(p.Data, `Appearance.#(Group=="Hat")`).Exists() {
+		if gjson.GetBytes(p.Payload, `Appearance.#(Group=="Hat")`).Exists() {
 			t.Errorf("the hat was sent again: %s", p)
 		}
 	}
