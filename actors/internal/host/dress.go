@@ -79,17 +79,18 @@ func (in *instance) SetConsent(allow bool, then func(logged bool)) {
 	people.Deny(in.sh, n, func(kept person.Storage) {
 		switch kept {
 		case person.InMemory:
-			in.confirmDenial(n, "I could not store that anywhere yet. If I restart, say it again: /bot outfit deny")
+			in.confirmDenial(n, feature.Textf("I could not store that anywhere yet. If I restart, say it again: /bot outfit deny"))
 		case person.InFile:
-			in.confirmDenial(n, "That holds even if I restart.")
+			in.confirmDenial(n, feature.Textf("That holds even if I restart."))
 		}
 		then(kept == person.InLog)
 	})
 }
 
 // confirmDenial answers a denial without waiting for the log.
-func (in *instance) confirmDenial(n bc.MemberNumber, outlook string) {
-	for _, a := range runtime.Whispers(n, "I can't write my log just now, but I won't change your outfit, in any of my rooms. "+outlook) {
+func (in *instance) confirmDenial(n bc.MemberNumber, outlook feature.Text) {
+	text := feature.Textf("I can't write my log just now, but I won't change your outfit, in any of my rooms. %s", outlook)
+	for _, a := range runtime.Whispers(n, in.RenderFor(n, text)) {
 		in.sh.DoThrough(runtime.Path{Safeguard: true}, a, nil)
 	}
 }

@@ -152,7 +152,6 @@ languages:
       "lock {1}": "上锁 {1}"
       "restore {1}": "穿回 {1}"
       "unlock {1}": "解锁 {1}"
-      "{1} with {2}": "{1}，带 {2}"
       "It was called off.": "已被取消。"
       "I am not in the room.": "我不在房间里。"
       "{1} is no longer a room admin.": "{1} 已不再是房间管理员。"

@@ -269,3 +269,33 @@ func TestASetStopsWhenTheMemberLeaves(t *testing.T) {
 	s.guest.Leave()
 	s.hears(s.admin, "1 of 3 done", "2. Refused [target_left]", "3. Not tried")
 }
+
+func TestOutfitsInChinese(t *testing.T) {
+	s := newScene(t, actortest.Options{})
+	s.saveUniform()
+	s.do(s.admin.Update(map[string]any{"Language": "CN"}))
+	s.say(s.admin, "itemset apply @guest uniform", "不允许更改装扮")
+	s.say(s.guest, "允许换装", "现在我可以")
+	s.do(s.guest.BlockItem("Hat", "Beret1"))
+	s.say(s.admin, "itemset apply @guest uniform", "共 3 件，完成 2 件", "穿上 Hat Beret1", "对方禁用了 Beret1")
+	s.Hears(s.guest.Number(), "让我更改了你的装扮")
+	s.say(s.guest, "拒绝换装", "我不会", "可脱下")
+	s.say(s.guest, "解除换装", "完成 2 件")
+	s.wears()
+}
+
+func TestHelpOffersOutfitsOnlyWhereTheyAreUsed(t *testing.T) {
+	s := newScene(t, actortest.Options{})
+	offered := func() bool {
+		s.Replies(s.guest.Number())
+		s.send(s.guest, "help")
+		s.Wait(5 * time.Second)
+		return strings.Contains(s.Hears(s.guest.Number(), "help"), "outfit")
+	}
+	if offered() {
+		t.Error("help offers outfits in a room without sets or showers")
+	}
+	if s.saveUniform(); !offered() {
+		t.Error("help leaves outfits out of a room with a set")
+	}
+}

@@ -533,3 +533,14 @@ func TestAWorldFileSetsShowersUp(t *testing.T) {
 	b.wantSeen(b.admin, "Rain on Guest.", 1)
 	b.wantSeen(b.admin, "♪ Tra la ♪", 1)
 }
+
+func TestAShowerInChinese(t *testing.T) {
+	b := newBath(t)
+	b.must(b.admin.Update(map[string]any{"Language": "CN"}))
+	b.enterUntilOff("Hat")
+	b.wantDressed(0)
+	for _, text := range []string{"温水流下，Guest", "Guest 唱道", "毛巾", "你的衣服已经穿回去了"} {
+		b.wantSeen(b.guest, text, 1)
+	}
+	b.say(b.guest, "取回衣服", "我没有保管你的衣服")
+}
