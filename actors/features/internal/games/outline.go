@@ -158,7 +158,7 @@ func (f *games) offer(key string, c Command) feature.Command {
 		traits |= feature.Anonymous
 	}
 	of, _ := c.arguments() // the outline has been checked
-	offered := feature.DefineFor(strings.ToLower(c.Name), feature.Plain(c.Help), of, func(ctx feature.Context, by feature.Caller, args any, done func(feature.Text, error)) error {
+	offered := feature.DefineFor(strings.ToLower(c.Name), "", of, func(ctx feature.Context, by feature.Caller, args any, done func(feature.Text, error)) error {
 		event := map[string]any{"member": by.Member}
 		for field, value := range reflect.ValueOf(args).Fields() {
 			if !value.IsNil() {
@@ -171,7 +171,7 @@ func (f *games) offer(key string, c Command) feature.Command {
 		})
 		return nil
 	}, traits)
-	offered.Game = key
+	offered.Game, offered.Summary = key, feature.Plain(c.Help)
 	return offered
 }
 
