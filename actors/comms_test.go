@@ -83,13 +83,13 @@ func TestSayKeepsTextAsText(t *testing.T) {
 			for _, s := range tn.Sent()[before:] {
 				var chat struct{ Content string }
 				_ = json.Unmarshal(s.Payload, &chat)
-				shown, carries := strings.CutPrefix(chat.Content, "(")
+				shown, carries := chat.Content, strings.Contains(string(s.Payload), "HasSuperPowers")
 				if carries != (mode == grid.Always) || !strings.HasPrefix(shown, "»") && !strings.HasPrefix(shown, "🇫🇷") {
 					t.Errorf("%v: sent %.20q", mode, chat.Content)
 				}
 				all += strings.TrimPrefix(shown, "»\u00a0")
 			}
-			if want := strings.NewReplacer("(", "[", ")", "]").Replace(text); all != want || outcomes != 1 {
+			if all != text || outcomes != 1 {
 				t.Errorf("%v: %.20q arrived as %.20q, with %d outcomes", mode, text, all, outcomes)
 			}
 		}

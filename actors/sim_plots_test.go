@@ -122,6 +122,7 @@ var plots = map[string][]string{
 	"talk": {
 		"A motd {set Hello.|show|clear}", "P {help|help doors|status}", "A {testcomms|testmods @P}", "P .befriend", "A alias add tp map teleport",
 		"A tp @P to xy:XY", "A alias {list|remove tp|show tp|edit tp map walk|disable tp|enable tp}", "A feature list", "Q .say " + plantedText,
+		"A feature {enable|enable|disable} welcome", "A voice {set greeting off|set help Hello.|set nickname Vera|clear greeting|clear nickname|show}",
 	},
 	"definitions": {
 		"A group add team @P", "A group {edit team @P @Q|list|show team}", "A {undo|history group team|history location yard|who}", "A location remove {yard|lobby|dock}",

@@ -6,9 +6,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"sync/atomic"
 
+	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/builtin"
 	"github.com/veratown-bot/veratown/actors/internal/connection"
 	"github.com/veratown-bot/veratown/actors/internal/directory"
@@ -192,13 +194,26 @@ func (t *Town) startRoom(r Room, a *roomActors) {
 func (t *Town) runHost(r Room, a *roomActors) {
 	cfg := t.cfg
 	a.host.Run(coreevent.CommandStream(r.Key), a.connection, runtime.Supervised(a.park, host.New(&host.Config{
-		People: t.people, Features: builtin.Running(cmp.Or[script.Engine](cfg.Scripts, script.InProcess{}), cfg.Features), Rules: t.rules,
+		People: t.people, Features: t.features(), Rules: t.rules,
 		Edits: &a.edits, Wanted: r.Upkeep.wanted(), Configured: r.admins(), Park: a.park, Directory: t.directory,
 		Key: r.Key, Room: a.room, Connection: a.connection, Qualified: &t.qualified,
 		Wardrobe: &wardrobe.Wardrobe{Facts: cfg.Assets, People: t.people, Room: a.room, Directory: t.directory, Scope: host.Scope},
 		Wallet:   t.wallet, History: cfg.History,
 		Started: t.env.Clock.Now(), Queued: &a.gauges.Queued, Lag: cfg.Lag,
 	})))
+}
+
+// features returns what makes each of a room's.
+func (t *Town) features() []func() feature.Feature {
+	all := builtin.Running(cmp.Or[script.Engine](t.cfg.Scripts, script.InProcess{}), t.cfg.Features)
+	for i, newFeature := range all {
+		all[i] = func() feature.Feature {
+			f := newFeature()
+			f.OffByDefault = f.OffByDefault || slices.Contains(t.env.OffByDefault, f.Name)
+			return f
+		}
+	}
+	return all
 }
 
 func (t *Town) logHealth(up bool) {

@@ -32,6 +32,10 @@ type AccountUpdate struct {
 	// AllowedInteractions, and sends both.
 	ItemPermission      *int `bc:",omitempty"`
 	AllowedInteractions *int `bc:",omitempty"`
+	// Description and LabelColor are the profile's. Nickname is a string, or null for none.
+	Description *string         `bc:",omitempty"`
+	LabelColor  *string         `bc:",omitempty"`
+	Nickname    json.RawMessage `bc:",omitempty"`
 	// A list that is empty but not nil clears the account's.
 	FriendList []MemberNumber `bc:",omitempty"`
 	Appearance []Item         `bc:",omitempty"`

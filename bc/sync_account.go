@@ -3,6 +3,8 @@ package bc
 import (
 	"encoding/json"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/veratown-bot/veratown/bc/internal/wire"
 )
 
@@ -41,6 +43,9 @@ type LoginResponse struct {
 	ItemPermission       int
 	Raw                  json.RawMessage
 }
+
+// Dressed reports whether the account has an appearance. One that has never been opened in the game has none.
+func (r LoginResponse) Dressed() bool { return gjson.GetBytes(r.Raw, "Appearance.0").Exists() }
 
 // InvalidNamePassword is the Refusal of a login with wrong credentials.
 const InvalidNamePassword = "InvalidNamePassword"

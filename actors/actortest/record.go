@@ -30,10 +30,17 @@ func (s Sent) get(path string) gjson.Result { return gjson.GetBytes(s.Payload, p
 // Target returns the member for whom a chat packet is, or 0.
 func (s Sent) Target() bc.MemberNumber { return bc.MemberNumber(s.get("Target").Int()) }
 
-// Whisper returns a whisper's text, without the bracket that makes it carry.
+// Whisper returns a whisper's text, the same whether or not the bot is an admin: without
+// the bracket or the unseen marks that make it carry, and with square brackets for round ones.
 func (s Sent) Whisper() (string, bool) {
-	return strings.TrimPrefix(s.get("Content").Str, "("), s.Event == "ChatRoomChat" && s.get("Type").Str == "Whisper"
+	text := s.get("Content").Str
+	if !strings.Contains(text, ")") && !s.get("Dictionary.0.HasSuperPowers").Bool() {
+		text = strings.TrimPrefix(text, "(")
+	}
+	return oneForm.Replace(text), s.Event == "ChatRoomChat" && s.get("Type").Str == "Whisper"
 }
+
+var oneForm = strings.NewReplacer("(", "[", ")", "]", "Source\u200c", "Source", "Pronoun\u200c", "Pronoun")
 
 // Teleport returns the tile of a teleport.
 func (s Sent) Teleport() (grid.Point, bool) {

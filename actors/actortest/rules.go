@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/coreevent"
@@ -120,8 +122,23 @@ func (r *rules) written(s Sent) {
 
 // isNotice reports whether a whisper is one of those that go out without a record.
 func isNotice(text string) bool {
-	return strings.HasPrefix(text, "I can't write my log") || strings.HasSuffix(text, "I won't say this again today.")
+	return slices.ContainsFunc(noticeOpenings(), func(opening string) bool { return strings.HasPrefix(text, opening) })
 }
+
+// noticeOpenings returns how those begin, in each built-in language.
+var noticeOpenings = sync.OnceValue(func() []string {
+	english := []string{"I can't write my log", "Careful: /bot goes to everyone"}
+	all := slices.Clone(english)
+	for _, l := range world.BuiltInLanguages() {
+		for source, text := range l.Texts {
+			if slices.ContainsFunc(english, func(opening string) bool { return strings.HasPrefix(source, opening) }) {
+				opening, _, _ := strings.Cut(text, "{")
+				all = append(all, opening)
+			}
+		}
+	}
+	return all
+})
 
 // continues reports whether s may be a later part of a sealed message.
 func (r *rules) continues(s Sent) bool {

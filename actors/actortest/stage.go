@@ -105,7 +105,7 @@ func (l *link) answer(p Sent) {
 	case "AccountLogin":
 		account := s.character(Bot)
 		account["OnlineSharedSettings"] = object{"GameVersion": grid.Builtin().Release()}
-		account["ItemPermission"] = 5
+		account["ItemPermission"], account["Appearance"] = 5, []object{{"Group": "Eyes", "Name": "Eyes1"}}
 		l.send("LoginResponse", account)
 	case "AccountQuery":
 		l.send("AccountQueryResult", object{"Query": p.get("Query").Str, "Result": []int{}})

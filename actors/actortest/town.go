@@ -56,6 +56,9 @@ type Options struct {
 	Admins   []bc.MemberNumber
 	// Unqualified leaves movement off.
 	Unqualified bool
+	// Welcome turns on the feature "welcome", as it is in a real town: the bot greets first-time
+	// visitors, keeps its profile, and moves to the front of the room's order.
+	Welcome bool
 	// Log, if set, is the log to go on from.
 	Log events.Log
 	// Dialer, if set, replaces the synthetic room, typically with a bcsim.Server
@@ -189,6 +192,9 @@ func (tn *Town) Start() {
 		Ungrouped: func() bool { return tn.faults.crashIn > 0 },
 		Cleanup:   func(free func()) { tn.abandoned = append(tn.abandoned, free) },
 		Drive:     func(done func() bool) { tn.Until(time.Minute, func() bool { return done() || !tn.Running() }) },
+	}
+	if !tn.opts.Welcome {
+		rt.OffByDefault = []string{"welcome"}
 	}
 	if tn.game != nil {
 		rt.RandomOf, cfg.Scripts = tn.game.randomOf, tracer{cmp.Or[script.Engine](cfg.Scripts, script.InProcess{}), tn}

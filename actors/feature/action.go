@@ -26,6 +26,9 @@ type Action struct {
 	Class Class
 	// ForRoom is set for one member's copy of a message to the room. It keeps its order with those.
 	ForRoom bool
+	// Notice, if set, is the text that it tells its Target. If an action has told them the
+	// same in the last 30 s, nothing is sent, and this one ends already_satisfied. It is not logged.
+	Notice string
 
 	// Prepare builds the packet from the newest room, just before the write. On
 	// an error nothing is sent: [ErrAlreadySatisfied] ends the action so, and any

@@ -3,7 +3,6 @@ package feature
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -11,7 +10,6 @@ import (
 
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/textcut"
 )
 
 // Narration is the Type of a [Message] that is shown without the bot's name, at any distance.
@@ -19,22 +17,10 @@ import (
 // [Everyone] is confirmed by the server's echo.
 const Narration bc.ChatType = "Narration"
 
-// In a message that names a source character, a client replaces these words with the
-// character's name and pronouns. An unseen character inside each keeps it as text. The
-// game's other substitutions need dictionary entries that a narration never has.
-var guardWords = strings.NewReplacer(
-	"SourceCharacter", "Source\u200cCharacter",
-	"PronounPossessive", "Pronoun\u200cPossessive",
-	"PronounSelf", "Pronoun\u200cSelf",
-	"PronounSubject", "Pronoun\u200cSubject",
-	"PronounObject", "Pronoun\u200cObject",
-)
-
 // narrationParts returns text in parts that each fit a message, with room for the star
 // and the brackets that may be put around it. No bot can take one for a command.
 func narrationParts(text string) []string {
-	text = guardWords.Replace(strings.ToValidUTF8(strings.TrimSpace(text), "\ufffd"))
-	parts := textcut.Parts(text, bc.MaxChatUnits-len([]rune("*("+quotationMark+")")))
+	parts := bc.ChatParts(text, bc.MaxChatUnits-len([]rune("*("+quotationMark+")")))
 	for i, part := range parts {
 		// Bots drop an emote's stars before they look for a command.
 		if strings.IndexAny(opening(strings.ReplaceAll(part, "*", "")), commandMarks) == 0 {
@@ -55,14 +41,7 @@ func (m Message) narration(ctx Context, part string) Action {
 		chat.Dictionary = append(chat.Dictionary, fmt.Appendf(nil, `{"Tag":"MsgId","MsgId":%q}`, id))
 	}
 	a := chatAction("say."+m.kind(), "send a message ["+m.kind()+"]", m.To, ctx.Cause().Sealed, func(room *bc.Room) bc.ChatRoomChat {
-		switch {
-		case !room.HasMap(): // all are in range
-		case room.IsAdmin(room.Self):
-			chat.Dictionary = slices.Insert(chat.Dictionary, 0, fmt.Appendf(nil, `{"SourceCharacter":%d,"HasSuperPowers":true}`, room.Self))
-		default:
-			chat.Content = "*" + strings.Join(bc.Readable(part), "") + ")"
-		}
-		return chat
+		return room.Carry(chat)
 	})
 	if id != "" {
 		a.Match = func(o bc.Observation) Verdict { return echoOf(id, o) }

@@ -7,7 +7,6 @@ import (
 	"unicode"
 
 	"github.com/veratown-bot/veratown/bc"
-	"github.com/veratown-bot/veratown/internal/textcut"
 )
 
 // Everyone addresses the whole room. It has to be asked for, so that a missing
@@ -27,10 +26,11 @@ type Message struct {
 	Type bc.ChatType
 	// To is a member or, except for a whisper or a beep, [Everyone].
 	To bc.MemberNumber
-	// Text may be a user's: it is shown as text, at any distance, except that on a
-	// map only those who can see the bot get a [bc.Action] or a [bc.Activity]. In a
-	// room, its round brackets become square, but see [Narration]. For [bc.Hidden] and
-	// [bc.Status], which are not shown, it is instead one keyword of the feature's own.
+	// Text may be a user's: it is shown as text, at any distance, except that on a map only
+	// those who can see the bot get a [bc.Action] or a [bc.Activity]. Round brackets become
+	// square in those and in [bc.Chat], and in all but a beep on a map where the bot is no admin.
+	// For [bc.Hidden] and [bc.Status], which are not shown, it is instead one keyword of the
+	// feature's own.
 	Text string
 	// Words, in place of Text, is put into each reader's language. A message for [Everyone]
 	// is in the room's for all, if there is too much to send for that.
@@ -41,6 +41,9 @@ type Message struct {
 	// "say.redacted", whatever the type and the length; so it must fit one message.
 	Redacted bool
 	Class    Class
+	// Folded leaves it out if the member has had the same message in the last 30 s. It is for
+	// a notice of a change, so that several changes make one. Its outcome is then already_satisfied.
+	Folded bool
 
 	// isCopy is set for one member's copy of a message for [Everyone].
 	isCopy bool
@@ -53,8 +56,8 @@ type Message struct {
 // If m makes no sense, Say returns a [Refusal] that quotes nothing of it, and does
 // nothing else.
 func Say(ctx Context, m Message, then func(Outcome)) error {
-	if fault := m.fault(); fault != "" {
-		return Refuse(Unsayable, "I can't send that: %s.", fault)
+	if err := m.check(); err != nil {
+		return err
 	}
 	if !m.Words.IsZero() {
 		return sayInLanguages(ctx, m, then)
@@ -73,6 +76,9 @@ func Say(ctx Context, m Message, then func(Outcome)) error {
 		if m.To != Everyone {
 			a.Part = i + 1
 		}
+		if m.Folded {
+			a.Notice = part
+		}
 		ctx.Do(a, func(o Outcome) {
 			if result.Reason == "" {
 				result = o
@@ -87,60 +93,46 @@ func Say(ctx Context, m Message, then func(Outcome)) error {
 
 var keyword = regexp.MustCompile(`^[A-Za-z][\w:.-]{0,99}$`)
 
-func (m Message) fault() string {
+func (m Message) check() error {
 	switch m.Type {
 	case bc.Chat, bc.Emote, bc.Action, bc.Activity, Narration:
 	case bc.Whisper, Beep:
 		if m.To == Everyone {
-			return "a whisper or a beep is for one member"
+			return Refuse(Unsayable, "I can't send that: a whisper or a beep is for one member.")
 		}
 	case bc.Hidden, bc.Status:
 		if !keyword.MatchString(m.Text) {
-			return "a hidden message or a status is one keyword"
+			return Refuse(Unsayable, "I can't send that: a hidden message or a status is one keyword.")
 		} else if m.Text == "ChatRoomBot" || m.Text == "ChatRoomMapViewTeleport" {
-			return "that keyword is a command"
+			return Refuse(Unsayable, "I can't send that: that keyword is a command.")
 		}
 	default:
-		return "its type is unknown"
+		return Refuse(Unsayable, "I can't send that: its type is unknown.")
 	}
 	if m.To <= 0 && m.To != Everyone {
-		return "it is addressed to nobody"
+		return Refuse(Unsayable, "I can't send that: it is addressed to nobody.")
 	} else if len(m.Dictionary) > 0 && m.Type != bc.Hidden {
-		return "only a hidden message takes a dictionary"
+		return Refuse(Unsayable, "I can't send that: only a hidden message takes a dictionary.")
 	}
-	return ""
+	return nil
 }
 
-// parts returns the contents to send. Those that are shown begin with "(", but for a narration's.
+// parts returns the texts to send, each in a message of its own.
 func (m Message) parts() []string {
+	text, limit := m.Text, bc.MaxChatUnits-len("()")
 	switch m.Type {
 	case bc.Hidden, bc.Status:
-		return []string{m.Text}
+		return []string{text}
 	case Narration:
-		return narrationParts(m.Text)
+		return narrationParts(text)
+	case Beep:
+		text, limit = strings.ReplaceAll(text, "\uf124", "\ufffd"), maxBeepUnits
 	}
-	whole := bc.Readable(m.Text)
-	if m.Type == Beep {
-		whole = beepParts(m.Text)
-	}
-	var parts []string
-	for _, part := range whole {
-		parts = append(parts, defuse(part)...)
-	}
-	return parts
+	return defused(text, limit)
 }
 
-// maxBeepUnits is as much of a beep as a client keeps, in UTF-16 units.
+// maxBeepUnits is as much of a beep as a client keeps, in UTF-16 units. It also cuts one at U+F124.
 const maxBeepUnits = 1000
-
-// beepParts is [bc.Readable] for a beep, which a client also cuts at U+F124. It
-// leaves room for the two characters that defuse may add.
-func beepParts(text string) (parts []string) {
-	for _, part := range textcut.Parts(strings.ReplaceAll(text, "\uf124", "\ufffd"), maxBeepUnits-2) {
-		parts = append(parts, bc.Readable(part)...)
-	}
-	return parts
-}
 
 const (
 	// commandMarks are the characters with which bots' commands begin.
@@ -159,16 +151,19 @@ func opening(text string) string {
 	})
 }
 
-// defuse marks a part as a quotation if a bot could take it for a command, or a
-// client for an emote without a name. The mark may push its end into another part.
-func defuse(part string) []string {
-	if strings.IndexAny(opening(part), commandMarks+"*") != 0 {
-		return []string{part}
-	}
-	marked := bc.Readable(quotationMark + part[1:])
-	parts := marked[:1:1]
-	for _, rest := range marked[1:] {
-		parts = append(parts, defuse(rest)...)
+// defused cuts text into parts, and marks each as a quotation that a bot could take for a command,
+// or a client for an emote without a name. The mark may push a part's end into another.
+func defused(text string, limit int) (parts []string) {
+	for _, part := range bc.ChatParts(text, limit) {
+		if strings.IndexAny(opening(part), commandMarks+"*") != 0 {
+			parts = append(parts, part)
+			continue
+		}
+		marked := bc.ChatParts(quotationMark+part, limit)
+		parts = append(parts, marked[0])
+		for _, rest := range marked[1:] {
+			parts = append(parts, defused(rest, limit)...)
+		}
 	}
 	return parts
 }
@@ -197,22 +192,23 @@ func (m Message) action(ctx Context, part string) Action {
 	for _, entry := range m.Dictionary {
 		chat.Dictionary = append(chat.Dictionary, append(json.RawMessage(nil), entry...))
 	}
-	if m.Type == bc.Action || m.Type == bc.Activity {
-		// A client adds its own brackets, and ours would not carry it any further.
-		// The unseen character keeps the text from being taken for a key.
-		chat.Content, chat.Dictionary = "\u200c"+part[1:], eraseNotice
-	}
 	a := chatAction("say."+m.kind(), "send a message ["+m.kind()+"]", m.To, ctx.Cause().Sealed, func(room *bc.Room) bc.ChatRoomChat {
-		// Without a map all are in range. Chat still needs its bracket, or a deafened
-		// member's client would garble it.
-		if !room.HasMap() && chat.Type == bc.Emote {
-			chat.Content = chat.Content[1:]
+		switch m.Type {
+		case bc.Whisper, bc.Emote:
+			return room.Carry(chat)
+		case bc.Chat:
+			// Without its bracket, a deafened member's client would garble it.
+			chat.Content = bc.Bracketed(part)
+		case bc.Action, bc.Activity:
+			// A client adds its own brackets, and ours would not carry it any further.
+			// The unseen character keeps the text from being taken for a key.
+			chat.Content, chat.Dictionary = "\u200c"+bc.Bracketed(part)[1:], eraseNotice
 		}
 		return chat
 	})
 	if m.Type == Beep {
 		a.Prepare = func(*bc.Room) (bc.Request, error) {
-			return bc.AccountBeep{MemberNumber: m.To, Message: part[1:], IsSecret: true}, nil
+			return bc.AccountBeep{MemberNumber: m.To, Message: part, IsSecret: true}, nil
 		}
 	}
 	return a

@@ -33,6 +33,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/features/internal/upkeep"
 	"github.com/veratown-bot/veratown/actors/features/internal/variables"
 	"github.com/veratown-bot/veratown/actors/features/internal/voice"
+	"github.com/veratown-bot/veratown/actors/features/internal/welcome"
 	"github.com/veratown-bot/veratown/actors/features/internal/whisperer"
 	"github.com/veratown-bot/veratown/actors/script"
 )
@@ -48,6 +49,7 @@ func All(engine script.Engine) []func() feature.Feature {
 		motd.New,
 		voice.New,
 		languages.New,
+		welcome.New,
 		friends.New,
 		comms.New,
 		narration.New,

@@ -15,6 +15,7 @@ func (c *core) noteArrival(sync bc.Sync) {
 	case bc.ChatRoomSyncMemberJoin:
 		n := s.Character.MemberNumber
 		c.admit(n)
+		c.forgetTold(n)
 		if !arrival.Loads(&s.Character) || c.Directory.Ours(n) {
 			return
 		}

@@ -97,6 +97,8 @@ type desk struct {
 	// attending is set from a [directory.Attend] to the next [directory.Return].
 	attending bool
 	outing    *outing
+	// saidUndressed is set once the operator has been told that the account has no outfit.
+	saidUndressed bool
 
 	// Each kind of trouble has its own pace: a fight with a second copy of the
 	// bot, or with an admin, must be slow.
@@ -120,6 +122,8 @@ type core struct {
 	floor     *floor
 	notices   notices
 	loading   arrivals
+	folds     folds
+	version   version
 }
 
 // New returns the builder of a connection's core.
@@ -131,7 +135,7 @@ func New(cfg Config) runtime.Builder {
 	}
 	return func(sh *runtime.Scope) (runtime.Core, runtime.State) {
 		c := &core{
-			Config: cfg, desk: d, sh: sh, state: &State{}, loading: arrivals{},
+			Config: cfg, desk: d, sh: sh, state: &State{}, loading: arrivals{}, folds: folds{},
 			logger: sh.Env.Logger.With(role, cfg.Key), room: cfg.Gauges.Room.Load(),
 		}
 		// A core that is still loading, or has given up, never hears its Leave.
@@ -237,6 +241,7 @@ func (c *core) show(sync bc.Sync, room *bc.Room) {
 	}
 	c.review(sync)
 	c.keepStanding(o)
+	c.followVersion(sync)
 }
 
 // publish makes room the newest value, and passes it on.

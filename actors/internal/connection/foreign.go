@@ -108,7 +108,7 @@ func (c *core) explainForeign(to bc.MemberNumber) {
 }
 
 func (c *core) whisperInForeign(to bc.MemberNumber, text feature.Text) {
-	for _, a := range runtime.Whispers(to, c.sh.Render(text)) {
+	for _, a := range runtime.Whispers(to, c.sh.RenderFor(to, text)) {
 		prepare := a.Prepare
 		a.Class, a.Prepare = control, func(*bc.Room) (bc.Request, error) { return prepare(c.foreign.room) }
 		c.sh.Do(a, nil)

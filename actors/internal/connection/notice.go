@@ -11,23 +11,23 @@ import (
 
 // A noticeKind is a message that is sent without a record, and how often one member may get it.
 type noticeKind struct {
-	text  string
+	text  feature.Text
 	every time.Duration
 }
 
-const takesNoOrders = "Until it is back I take no new orders but /bot stop, /bot outfit deny and /bot map cancel."
+var takesNoOrders = feature.Textf("Until it is back I take no new orders but /bot stop, /bot outfit deny and /bot map cancel.")
 
 // The bot learns of an outage only when a write fails. The commands that it has
 // taken by then can't be undone, since that write may have reached the log.
 var (
-	outage = noticeKind{"I can't write my log just now. If I have yet to answer an order of yours, it is on hold, so don't repeat it: " +
-		"I go on with it when the log is back, unless I am stopped first. " + takesNoOrders, time.Minute}
-	refusal = noticeKind{"I can't write my log just now, so that command is not carried out, now or later. " + takesNoOrders, 5 * time.Second}
+	outage = &noticeKind{feature.Textf("I can't write my log just now. If I have yet to answer an order of yours, it is on hold, so don't repeat it: "+
+		"I go on with it when the log is back, unless I am stopped first. %s", takesNoOrders), time.Minute}
+	refusal = &noticeKind{feature.Textf("I can't write my log just now, so that command is not carried out, now or later. %s", takesNoOrders), 5 * time.Second}
 )
 
 // In the log, this warning would mark a newcomer's first private command as theirs.
-var overheard = noticeKind{"Careful: /bot goes to everyone in the room, and a mod can show it. " +
-	"Only a whisper or a beep reaches me alone. I won't say this again today.", 24 * time.Hour}
+var overheard = &noticeKind{feature.Textf("Careful: /bot goes to everyone in the room, and a mod can show it. " +
+	"Only a whisper or a beep reaches me alone. I won't say this again today."), 24 * time.Hour}
 
 // Overheard warns a member who has given a private command by /bot.
 type Overheard struct{ Member bc.MemberNumber }
@@ -41,7 +41,7 @@ type notices map[told]time.Time
 
 type told struct {
 	member bc.MemberNumber
-	kind   noticeKind
+	kind   *noticeKind
 }
 
 func (c *core) notify(n Notice) {
@@ -74,7 +74,7 @@ func (c *core) explainWait(t *runtime.Ticket) {
 	}
 }
 
-func (c *core) tell(n bc.MemberNumber, kind noticeKind) {
+func (c *core) tell(n bc.MemberNumber, kind *noticeKind) {
 	now := c.sh.Now()
 	maps.DeleteFunc(c.notices, func(t told, at time.Time) bool { return now.Sub(at) >= t.kind.every })
 	if _, recent := c.notices[told{n, kind}]; recent || n == c.self || c.room.Member(n) == nil {
@@ -84,5 +84,5 @@ func (c *core) tell(n bc.MemberNumber, kind noticeKind) {
 		c.notices = notices{}
 	}
 	c.notices[told{n, kind}] = now
-	c.enqueue(&runtime.Ticket{Action: runtime.Whispers(n, kind.text)[0], Lane: n})
+	c.enqueue(&runtime.Ticket{Action: runtime.Whispers(n, c.sh.RenderFor(n, kind.text))[0], Lane: n})
 }

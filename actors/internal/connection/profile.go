@@ -15,11 +15,13 @@ const (
 // updateProfile gives the account the settings that it lacks, before it enters a room.
 func (c *core) updateProfile(account bc.LoginResponse) {
 	var update bc.AccountUpdate
+	shared := account.OnlineSharedSettings
 	// Clients put a warning icon on a member who names no version of the game.
-	if shared := account.OnlineSharedSettings; shared.GameVersion == "" {
+	if shared.GameVersion == "" {
 		shared.GameVersion = c.Facts.Release()
 		update.OnlineSharedSettings = &shared
 	}
+	c.version.shared = shared
 	// A dressable account keeps any other level that its operator has chosen in the game.
 	switch closed := account.ItemPermission == ownerOnly; {
 	case closed && c.Dressable:
@@ -35,4 +37,13 @@ func (c *core) updateProfile(account bc.LoginResponse) {
 		Kind: "session.profile", Summary: "set the game version and the item permission", Class: control,
 		Prepare: c.onLink(c.epoch, func() bc.Request { return update }),
 	}, nil)
+}
+
+// checkOutfit tells the operator, once in a run, of an account that has never been dressed.
+func (c *core) checkOutfit(account bc.LoginResponse) {
+	if !account.Dressed() && !c.saidUndressed {
+		c.saidUndressed = true
+		c.logger.Warn("the account has never been dressed, so players see no proper character", "account", c.Account,
+			"fix", "stop the bot, log in to that account in a browser, choose its looks, log out, and start the bot again")
+	}
 }

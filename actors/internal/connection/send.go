@@ -115,6 +115,10 @@ func (c *core) write(t *runtime.Ticket) {
 		c.fail(t, feature.Disconnected, nil)
 		return
 	}
+	if c.repeats(t) {
+		c.finish(t, feature.Outcome{Status: events.AlreadySatisfied}, nil)
+		return
+	}
 	request, packet, err := c.prepare(t)
 	var refusal *feature.Refusal
 	switch {
@@ -139,6 +143,7 @@ func (c *core) write(t *runtime.Ticket) {
 	t.Path.Written.Answer(true)
 	now := c.sh.Now()
 	c.limiter.Sent(now)
+	c.noteTold(t)
 	c.queue.served(t, now)
 	pinged := c.pings.wrote(request)
 	if next := c.room.Wrote(request); next != c.room {

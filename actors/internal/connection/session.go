@@ -183,6 +183,7 @@ func (c *core) loggedIn(r bc.LoginResponse) {
 	c.Gauges.SetNumber(c.self)
 	c.sh.Record(coreevent.LoggedIn{Member: c.self, Epoch: c.epoch})
 	c.updateProfile(r)
+	c.checkOutfit(r)
 	c.seek()
 }
 

@@ -74,6 +74,7 @@ func (u *unit) switchedOn(in feature.Definitions) bool {
 func (h *core) recordSwitch(u *unit) {
 	h.recordEdit(feature.Save(Switch{u.name, u.on}))
 	h.publish()
+	h.sh.Send(h.sh.Self(), changed{})
 }
 
 // followSwitches starts and stops features after a change of the definitions.

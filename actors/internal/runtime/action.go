@@ -192,14 +192,14 @@ func Whispers(to bc.MemberNumber, text string) []feature.Action { return whisper
 // A failure would show the log whom it was for.
 func whispers(to bc.MemberNumber, text string, sealed bool) []feature.Action {
 	var actions []feature.Action
-	for i, part := range bc.Readable(text) {
+	for i, part := range bc.ChatParts(text, bc.MaxChatUnits-1) {
 		actions = append(actions, feature.Action{
 			Kind: "reply", Target: to, Summary: "whisper to " + to.String(), Part: i + 1,
 			Prepare: func(room *bc.Room) (bc.Request, error) {
 				if !sealed && room.Member(to) == nil {
 					return nil, feature.Refuse(feature.TargetLeft, "%s is not in the room.", to)
 				}
-				return bc.ChatRoomChat{Type: bc.Whisper, Content: part, Target: to}, nil
+				return room.Carry(bc.ChatRoomChat{Type: bc.Whisper, Content: part, Target: to}), nil
 			},
 		})
 	}

@@ -53,6 +53,8 @@ type Runtime struct {
 	Linger time.Duration
 	// Cleanup, if set, is given what frees a town that was abandoned, not halted.
 	Cleanup func(func())
+	// OffByDefault names further features that are off until a room enables them.
+	OffByDefault []string
 }
 
 // linger is half of the time between a walking client's reports.

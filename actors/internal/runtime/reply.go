@@ -14,8 +14,6 @@ const (
 	replyPause = 5 * time.Second
 	// replyTries bounds how often it is then requested, which leaves time to reconnect.
 	replyTries = 20
-
-	latePrefix = "From before my log failed: "
 )
 
 // A Whisper is text for one member, in a lane and a class of the send queue.
@@ -23,6 +21,8 @@ type Whisper struct {
 	To, Lane bc.MemberNumber
 	Class    feature.Class
 	Text     string
+	// Folded is as in a [feature.Message], for a text that fits one whisper.
+	Folded bool
 	// Then, which may be nil, is called when nothing is left to do for it.
 	Then func()
 }
@@ -42,13 +42,17 @@ func (s *Scope) say(w Whisper, text string, tries int, logWasDown func() bool) {
 	parts := whispers(w.To, text, s.run.cause.Sealed)
 	for i, a := range parts {
 		a.Class = w.Class
+		if w.Folded && len(parts) == 1 {
+			a.Notice = text
+		}
 		if i < len(parts)-1 || tries == 0 && w.Then == nil {
 			s.DoIn(w.Lane, a, nil)
 			continue
 		}
 		s.DoIn(w.Lane, a, func(o feature.Outcome) {
 			if lost := o.Reason == feature.Expired || o.Reason == feature.Disconnected; lost && tries > 0 && logWasDown() {
-				s.whenLogIsBack(func() { s.say(w, latePrefix+w.Text, tries-1, logWasDown) })
+				late := s.RenderFor(w.To, feature.Textf("From before my log failed: %s", w.Text))
+				s.whenLogIsBack(func() { s.say(w, late, tries-1, logWasDown) })
 			} else if w.Then != nil {
 				w.Then()
 			}

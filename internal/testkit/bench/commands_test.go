@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/bcsim"
 )
 
@@ -57,4 +58,27 @@ func BenchmarkCommandFlood(b *testing.B) {
 			b.ReportMetric(float64(r.disconnects()), "disconnects")
 		})
 	}
+}
+
+// measureOrder times /bot in a full room: with the bot last in the room's order, where an
+// admin has put it, and then once it has come back from a drop and moved to the front.
+func measureOrder(b *testing.B, t *table) {
+	r := newRowRig(b, fullRoom)
+	bot, last := r.town.Room(roomKey).Self, r.players[len(r.players)-1]
+	timeWith := func(first bc.MemberNumber) float64 {
+		r.until("the room's order", func() bool {
+			view, _ := r.admin().Room()
+			return len(view.Members) == fullRoom+1 && view.Members[0] == first
+		})
+		var answers []time.Duration
+		for range 3 {
+			time.Sleep(rest)
+			answers = append(answers, r.sayStop(r.admin())())
+		}
+		return millis(median(answers))
+	}
+	r.admin().Send("ChatRoomAdmin", object{"MemberNumber": 0, "Action": "Swap", "TargetMemberNumber": bot, "DestinationMemberNumber": last.Number()})
+	before := timeWith(last.Number())
+	r.server.Cut(bot)
+	t.judge("Reply to /bot in a full room", "%.1f ms", timeWith(bot), before, "the bot last in the order", atMost(0.1))
 }

@@ -67,6 +67,7 @@ func BenchmarkSpeed(b *testing.B) {
 		theirs.costs = ropeybotBare
 	}
 	b.Run("room", func(b *testing.B) { compareBots(b, t, program, &theirs) })
+	b.Run("order", func(b *testing.B) { measureOrder(b, t) })
 	b.Run("walker", func(b *testing.B) {
 		r := newRowRig(b, 1)
 		r.handOver(program)

@@ -3,7 +3,6 @@ package audit
 
 import (
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,7 +11,6 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/moves"
 )
 
 const listLength = 8
@@ -75,12 +73,15 @@ func (r report) Text() feature.Text {
 	}
 	text := feature.Textf("The last moves of %s, newest first:", r.Member)
 	for _, one := range r.Routes {
-		ending := "still under way"
+		ending := feature.Textf("still under way")
 		if end := one.Stopped; end != nil {
-			ending = fmt.Sprintf("%s at %s after %s", end.Reason, end.At, moves.Steps(end.Steps))
+			ending = feature.Textf("%s at %s after %s", end.Reason, end.At, feature.Count(end.Steps, "%d step", "%d steps"))
 		}
-		text = text.Add("\n%s: %s ordered a %s from %s to %s: %s. ID %s",
-			feature.When(one.Time, r.now), who(one.By), one.Started.Mode, one.Started.From, one.Started.Goal, ending, one.ID)
+		order := feature.Textf("%s ordered a walk from %s to %s", who(one.By), one.Started.From, one.Started.Goal)
+		if one.Started.Mode == events.Teleport {
+			order = feature.Textf("%s ordered a teleport from %s to %s", who(one.By), one.Started.From, one.Started.Goal)
+		}
+		text = text.Add("\n%s: %s: %s. ID %s", feature.When(one.Time, r.now), order, ending, one.ID)
 	}
 	return text
 }
@@ -89,8 +90,10 @@ func (r report) Text() feature.Text {
 func who(by string) any {
 	if n, err := strconv.Atoi(strings.TrimPrefix(by, "member:")); err == nil {
 		return bc.MemberNumber(n)
-	} else if kind, key, _ := strings.Cut(by, ":"); kind == "rule" || kind == "game" {
-		return kind + " " + key
+	} else if kind, key, _ := strings.Cut(by, ":"); kind == "rule" {
+		return feature.Textf("rule %s", key)
+	} else if kind == "game" {
+		return feature.Textf("game %s", key)
 	}
 	return by
 }

@@ -2,8 +2,6 @@
 package comms
 
 import (
-	"strings"
-
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc"
 )
@@ -20,30 +18,32 @@ func New() feature.Feature {
 }
 
 func test(ctx feature.Context, by feature.Caller, _ struct{}, done func(feature.Text, error)) error {
-	const inSight = "; on a map, it shows only if you can see me"
+	sent, unseen := feature.Textf("sent"), feature.Textf("sent; it shows nothing")
+	inSight := feature.Textf("sent; on a map, it shows only if you can see me")
 	probes := []struct {
-		name, note string
+		name string
+		note feature.Text
 		feature.Message
 	}{
-		{"whisper", "", feature.Message{Type: bc.Whisper, To: by.Member, Text: "Test of whisper."}},
-		{"redacted", "", feature.Message{Type: bc.Whisper, To: by.Member, Text: "Test of a redacted whisper.", Redacted: true}},
-		{"chat", "", feature.Message{Type: bc.Chat, To: feature.Everyone, Text: "Test of chat."}},
-		{"emote", "", feature.Message{Type: bc.Emote, To: feature.Everyone, Text: "tests an emote."}},
-		{"action", inSight, feature.Message{Type: bc.Action, To: by.Member, Text: "Test of action."}},
-		{"activity", inSight, feature.Message{Type: bc.Activity, To: by.Member, Text: "Test of activity."}},
-		{"status", "; it shows nothing", feature.Message{Type: bc.Status, To: by.Member, Text: "null"}},
-		{"hidden", "; it shows nothing", feature.Message{Type: bc.Hidden, To: by.Member, Text: "VeratownTest"}},
-		{"beep", "; it arrives only if you list me as a friend", feature.Message{Type: feature.Beep, To: by.Member, Text: "Test of beep."}},
+		{"whisper", sent, feature.Message{Type: bc.Whisper, To: by.Member, Words: feature.Textf("Test of whisper.")}},
+		{"redacted", sent, feature.Message{Type: bc.Whisper, To: by.Member, Words: feature.Textf("Test of a redacted whisper."), Redacted: true}},
+		{"chat", sent, feature.Message{Type: bc.Chat, To: feature.Everyone, Words: feature.Textf("Test of chat.")}},
+		{"emote", sent, feature.Message{Type: bc.Emote, To: feature.Everyone, Words: feature.Textf("tests an emote.")}},
+		{"action", inSight, feature.Message{Type: bc.Action, To: by.Member, Words: feature.Textf("Test of action.")}},
+		{"activity", inSight, feature.Message{Type: bc.Activity, To: by.Member, Words: feature.Textf("Test of activity.")}},
+		{"status", unseen, feature.Message{Type: bc.Status, To: by.Member, Text: "null"}},
+		{"hidden", unseen, feature.Message{Type: bc.Hidden, To: by.Member, Text: "VeratownTest"}},
+		{"beep", feature.Textf("sent; it arrives only if you list me as a friend"), feature.Message{Type: feature.Beep, To: by.Member, Words: feature.Textf("Test of beep.")}},
 	}
-	lines, open := make([]string, len(probes)), len(probes)
+	lines, open := make([]feature.Text, len(probes)), len(probes)
 	for i, p := range probes {
 		err := feature.Say(ctx, p.Message, func(o feature.Outcome) {
-			lines[i] = p.name + ": sent" + p.note
+			lines[i] = feature.Textf("%s: %s", p.name, p.note)
 			if !o.Sent {
-				lines[i] = p.name + ": not sent, " + o.Reason
+				lines[i] = feature.Textf("%s: not sent, %s", p.name, o.Reason)
 			}
 			if open--; open == 0 {
-				done(feature.Textf("BC confirms no delivery, so compare this with what you saw.\n%s", strings.Join(lines, "\n")), nil)
+				done(feature.Textf("BC confirms no delivery, so compare this with what you saw.\n%s", feature.Lines(lines...)), nil)
 			}
 		})
 		if err != nil {

@@ -51,7 +51,7 @@ func (f *friends) observe(ctx feature.Context, o bc.Observation) {
 		case o.Sent:
 			_ = feature.Say(ctx, feature.Message{Type: bc.Hidden, To: n, Text: request}, nil) // it is well formed
 		case o.Reason == listFull:
-			ctx.Whisper(n, o.Err.Error())
+			ctx.Tell(n, "%v", o.Err)
 		default:
 			delete(f.tried, n)
 		}

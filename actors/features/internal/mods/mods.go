@@ -67,14 +67,14 @@ func (t tester) test(ctx feature.Context, by feature.Caller, args struct {
 	p := &probe{done: done}
 	err := feature.SendEnvelope(ctx, n, mods.Envelope{Op: mods.Init}, func(o feature.Outcome) {
 		if !o.Sent {
-			t.end(n, "not_sent", "I could not ask %s: %s.", n, o.Reason)
+			t.end(n, "not_sent", feature.Textf("I could not ask %s: %s.", n, o.Reason))
 			return
 		}
 		p.stop = ctx.After(patience, func() {
 			if p.rejected {
-				t.end(n, "malformed", "I asked %s for a sync, and got only envelopes that were malformed or too large.", n)
+				t.end(n, "malformed", feature.Textf("I asked %s for a sync, and got only envelopes that were malformed or too large.", n))
 			} else {
-				t.end(n, "silent", "I asked %s for a sync, and saw none within %s. They may not run that mod.", n, patience)
+				t.end(n, "silent", feature.Textf("I asked %s for a sync, and saw none within %s. They may not run that mod.", n, patience))
 			}
 		})
 	})
@@ -91,11 +91,11 @@ func (t tester) hear(n bc.MemberNumber, e mods.Envelope, err error) {
 		p.rejected = true
 	case e.Op == mods.Sync:
 		p.stop()
-		t.end(n, "synced", "%s sent a valid %s after I asked. It is only loosely correlated: a sync does not say what prompted it.", n, e.Op)
+		t.end(n, "synced", feature.Textf("%s sent a valid %s after I asked. It is only loosely correlated: a sync does not say what prompted it.", n, e.Op))
 	}
 }
 
-func (t tester) end(n bc.MemberNumber, outcome, format string, args ...any) {
-	t.probes[n].done(verdict{n, outcome, feature.Textf(format, args...)}, nil)
+func (t tester) end(n bc.MemberNumber, outcome string, text feature.Text) {
+	t.probes[n].done(verdict{n, outcome, text}, nil)
 	delete(t.probes, n)
 }

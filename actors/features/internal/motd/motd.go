@@ -2,10 +2,10 @@
 package motd
 
 import (
-	"strings"
 	"unicode/utf8"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
 )
@@ -20,18 +20,11 @@ const (
 // A Message is the message of the day.
 type Message string
 
-func (Message) Kind() string       { return "motd" }
-func (m Message) String() string   { return feature.Quote(string(m)) }
-func (m Message) greeting() string { return "Message of the day: " + string(m) }
+func (Message) Kind() string     { return "motd" }
+func (m Message) String() string { return feature.Quote(string(m)) }
 
 // Tidy keeps the lines, and makes each one plain.
-func (m Message) Tidy() feature.Definition {
-	var lines []string
-	for line := range strings.Lines(string(m)) {
-		lines = append(lines, feature.Plain(line))
-	}
-	return Message(strings.TrimSpace(strings.Join(lines, "\n")))
-}
+func (m Message) Tidy() feature.Definition { return Message(world.PlainLines(string(m))) }
 
 func (m Message) Validate() error {
 	if n := utf8.RuneCountInString(string(m)); n == 0 {
@@ -72,6 +65,8 @@ type motd struct {
 // New returns the feature.
 func New() feature.Feature {
 	m := &motd{greeted: map[bc.MemberNumber]bool{}}
+	showing := feature.Define("motd show", "Show the message of the day.", show, feature.ReadOnly)
+	showing.Relevant = func(ctx feature.Context, by feature.Caller) bool { return by.Admin || current(ctx) != "" }
 	return feature.Feature{
 		Name:    "motd",
 		Summary: "A message of the day for those who enter.",
@@ -79,7 +74,7 @@ func New() feature.Feature {
 		Observe: m.observe,
 		Commands: []feature.Command{
 			feature.Define("motd set", "Set what I whisper to those who enter.", set, feature.Admin),
-			feature.Define("motd show", "Show the message of the day.", show, feature.ReadOnly),
+			showing,
 			feature.Define("motd clear", "Remove it.", remove, feature.Admin),
 		},
 	}
@@ -99,7 +94,7 @@ func set(ctx feature.Context, _ feature.Caller, args struct {
 
 func show(ctx feature.Context, _ feature.Caller, _ struct{}) (feature.Text, error) {
 	if m := current(ctx); m != "" {
-		return feature.Textf("%s", m.greeting()), nil
+		return feature.Textf("%s", string(m)), nil
 	}
 	return feature.Textf("There is no message of the day."), nil
 }
@@ -123,7 +118,7 @@ func (m *motd) observe(ctx feature.Context, o bc.Observation) {
 	if greeted[n] {
 		return
 	}
-	err := feature.Say(ctx, feature.Message{Type: bc.Whisper, To: n, Text: current(ctx).greeting(), Class: feature.Bulk}, func(o feature.Outcome) {
+	err := feature.Say(ctx, feature.Message{Type: bc.Whisper, To: n, Text: string(current(ctx)), Class: feature.Bulk}, func(o feature.Outcome) {
 		if !o.Sent {
 			delete(greeted, n)
 		}

@@ -72,7 +72,7 @@ const quoteLike = "`´′″‴‵‶‷ʹʺʻʼʽˮ˝˶׳״〃❛❜❝❞🙶�
 // it in the log. Text must begin with the bot's own words, and may hold up to
 // three Quotes. Then, which may be nil, learns whether it was sent.
 func Say(ctx feature.Context, to bc.MemberNumber, text feature.Text, then func(sent bool)) {
-	m := feature.Message{Type: bc.Whisper, To: to, Text: ctx.Render(text), Redacted: true}
+	m := feature.Message{Type: bc.Whisper, To: to, Words: text, Redacted: true}
 	if to == feature.Everyone {
 		m.Type = bc.Chat
 	}
@@ -88,7 +88,7 @@ func Say(ctx feature.Context, to bc.MemberNumber, text feature.Text, then func(s
 // It is made as by [feature.Textf].
 func Announce(ctx feature.Context, format string, args ...any) {
 	if ctx.Room() != nil {
-		text := ctx.Render(feature.Textf(format, args...))
-		_ = feature.Say(ctx, feature.Message{Type: bc.Chat, To: feature.Everyone, Text: text}, nil) // only an empty text is refused
+		text := feature.Textf(format, args...)
+		_ = feature.Say(ctx, feature.Message{Type: bc.Chat, To: feature.Everyone, Words: text}, nil) // only an empty text is refused
 	}
 }

@@ -26,8 +26,7 @@ func New() feature.Feature {
 
 // A choice is one field of the voice.
 type choice struct {
-	Setting  string `arg:"setting" oneof:"greeting help description nickname label_color"`
-	Language string `arg:"language,option" help:"For the help text: whose readers get it, such as cn."`
+	Setting string `arg:"setting" usage:"greeting|help|help.<language>|description|nickname|label_color" help:"greeting, help, description, nickname or label_color. help.cn is the help text for readers of Chinese."`
 }
 
 func set(ctx feature.Context, _ feature.Caller, args struct {
@@ -40,17 +39,21 @@ func set(ctx feature.Context, _ feature.Caller, args struct {
 func reset(ctx feature.Context, _ feature.Caller, c choice) (shown, error) { return change(ctx, c, "") }
 
 func change(ctx feature.Context, c choice, value string) (shown, error) {
-	v, language := world.VoiceOf(ctx.Definitions()), strings.ToLower(c.Language)
+	v := world.VoiceOf(ctx.Definitions())
+	fields := map[string]*string{"greeting": &v.Greeting, "description": &v.Description, "nickname": &v.Nickname, "label_color": &v.LabelColor}
+	setting, language, _ := strings.Cut(strings.ToLower(c.Setting), ".")
 	switch {
-	case c.Setting != "help" && language != "":
-		return shown{}, feature.Mistakef("Only the help text can be in several languages.")
-	case c.Setting != "help":
-		*map[string]*string{"greeting": &v.Greeting, "description": &v.Description, "nickname": &v.Nickname, "label_color": &v.LabelColor}[c.Setting] = value
-	case value == "" && language == "":
+	case setting == "help" && language == "" && value == "":
 		v.Help = nil
-	default:
+	case setting == "help":
 		v.Help = maps.Collect(maps.All(v.Help)) // the stored one is shared
 		v.Help[cmp.Or(language, world.English)] = value
+	case fields[setting] == nil:
+		return shown{}, feature.Mistakef("The voice has no setting %s.", feature.Quote(c.Setting))
+	case language != "":
+		return shown{}, feature.Mistakef("Only the help text can be in several languages.")
+	default:
+		*fields[setting] = value
 	}
 	if _, err := ctx.Change(feature.Save(v.Tidy())); err != nil {
 		return shown{}, err
@@ -81,7 +84,7 @@ func (s shown) Text() feature.Text {
 		lines = append(lines, line("help", ""))
 	}
 	for _, language := range slices.Sorted(maps.Keys(v.Help)) {
-		lines = append(lines, line("help language:"+language, v.Help[language]))
+		lines = append(lines, line("help."+language, v.Help[language]))
 	}
 	lines = append(lines, line("description", v.Description), line("nickname", v.Nickname), line("label_color", v.LabelColor))
 	if !s.Active {

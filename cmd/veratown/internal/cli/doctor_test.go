@@ -134,7 +134,7 @@ func TestDoctor(t *testing.T) {
 				}
 			}
 			p.finds(2, "ok log:", "ok projections", "ok town key: There is none", "ok server", "ok login room plaza", "ok login helper guard",
-				`ok room room plaza: "Plaza" is not open`, "warn qualification")
+				`ok room room plaza: "Plaza" is not open`, "warn qualification", "warn outfit room plaza: The account has never been dressed")
 		},
 		"all is well": func(p *patient) {
 			p.open(bcsim.RoomSettings{Admins: []bc.MemberNumber{p.bot}})
@@ -200,7 +200,7 @@ func TestDoctor(t *testing.T) {
 		"a running bot": func(p *patient) {
 			p.write("guard.password", "wrong")
 			p.run(func(c control.Condition) bool { return c.Rooms["plaza"].Room != "" && c.Helpers["guard"].Parked != "" })
-			p.finds(0, "ok log: A running bot", "ok admin room plaza", "fail login helper guard: The running bot has given up")
+			p.finds(0, "ok log: A running bot", "ok admin room plaza", "warn outfit room plaza", "fail login helper guard: The running bot has given up")
 			p.write("bot.password", "")
 			p.must(os.Remove(p.cfg.KeyPath()))
 			changed := *p.cfg

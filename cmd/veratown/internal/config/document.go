@@ -15,6 +15,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc"
 )
 
@@ -142,6 +143,13 @@ func (doc *Document) set(v reflect.Value, n *yaml.Node, path string) error {
 	case *Verbatim:
 		_, err := textOf(n)
 		*dst = Verbatim(n.Value)
+		return err
+	case *world.HelpText:
+		if n.Kind == yaml.MappingNode {
+			return doc.setMap(v, n, path)
+		}
+		s, err := wholeText(n)
+		*dst = world.HelpText{world.English: s}
 		return err
 	case encoding.TextUnmarshaler:
 		s, err := wholeText(n)

@@ -29,12 +29,16 @@ type Presence struct {
 	Room       string
 	Member     bc.MemberNumber
 	Admin, Map bool
+	// Undressed is set if the account has no appearance at all.
+	Undressed bool
 }
 
 // In returns p as it is in room, which may be nil.
 func (p Presence) In(room *bc.Room, self bc.MemberNumber) Presence {
 	if room != nil {
 		p.Room, p.Member, p.Admin, p.Map = room.Settings.Name, self, room.IsAdmin(self), room.HasMap()
+		m := room.Member(self)
+		p.Undressed = m != nil && len(m.Character.Appearance) == 0
 	}
 	return p
 }

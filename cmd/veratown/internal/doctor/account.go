@@ -80,6 +80,7 @@ func (e exam) checkRunning(a account, c control.Condition) {
 	default:
 		a.say(OK, "login", "", "The running bot is logged in as %q, member %s.", a.name, p.Member)
 		a.sayPresent(p)
+		a.checkOutfit(!p.Undressed)
 	}
 }
 
@@ -124,6 +125,7 @@ func (a account) logIn(ctx context.Context, l *link, last *events.RoomState) err
 	}
 	self := login.MemberNumber
 	a.say(OK, "login", "", "%q is member %s.", a.name, self)
+	a.checkOutfit(login.Dressed())
 
 	answer, err := ask[bc.ChatRoomSearchResponse](ctx, l, bc.ChatRoomJoin{Name: a.room})
 	if err != nil {
@@ -141,6 +143,13 @@ func (a account) logIn(ctx context.Context, l *link, last *events.RoomState) err
 		a.checkTrust(sync.Admin, slices.Concat(a.admins, last.Admins, []bc.MemberNumber{self}))
 	}
 	return l.send(bc.ChatRoomLeave(""))
+}
+
+func (a account) checkOutfit(dressed bool) {
+	if !dressed {
+		a.say(Warn, "outfit", fmt.Sprintf("With the bot stopped, log in as %q in a browser, choose its looks, and log out.", a.name),
+			"The account has never been dressed, so players see no proper character.")
+	}
 }
 
 func (a account) checkTrust(admins, trusted []bc.MemberNumber) {

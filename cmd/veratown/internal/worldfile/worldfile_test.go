@@ -196,6 +196,16 @@ func TestTheFileIsTheWholeRoom(t *testing.T) {
 	}
 }
 
+func TestTheVoiceIsASection(t *testing.T) {
+	tn := newTown(t, 0)
+	tn.apply(`voice: {greeting: off, help: Find the keys., nickname: Old Vera, label_color: "#ffcc00"}`)
+	tn.Expect(1, "!voice show", "greeting: off", "Find the keys.", "Old Vera", "#ffcc00")
+	tn.roundTrip("help: Find the keys.")
+	tn.apply("voice:\n  help: {en: Find the keys., cn: 找到钥匙。}")
+	tn.Expect(1, "!voice show", "greeting: on", "找到钥匙。")
+	tn.roundTrip("en: Find the keys.", "cn: 找到钥匙。")
+}
+
 func TestAKindFromOutsideHasASection(t *testing.T) {
 	tn := newTown(t, 0)
 	tn.apply(`x-signs: [{key: a, words: "No: entry", size: [3, 4], seal: "AQI=", hung: "2026-01-02T03:04:05Z", weight: 0.5}, {key: b, painter: 7}]`)
