@@ -112,6 +112,17 @@ func (w Worlds) Export(room string, sections ...string) (world.File, error) {
 	return w.of(room).Export(sections...)
 }
 
+// ItemSet returns one of a room's, or of its games', with its private parts in the clear.
+func (w Worlds) ItemSet(room, key string) (world.ItemSet, error) {
+	set, err := feature.Get[world.ItemSet](w.of(room), key)
+	if err != nil {
+		return set, err
+	}
+	opened, err := set.Open(w.rules.Key)
+	set, _ = opened.(world.ItemSet) // there is none after an error
+	return set, err
+}
+
 // Plan returns what the command "world apply" would do. With add, it removes nothing.
 func (w Worlds) Plan(room string, file world.File, add bool) world.Diff {
 	diff, _ := w.of(room).Plan(file, add)

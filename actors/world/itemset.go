@@ -15,8 +15,10 @@ const maxPieces = 40
 type ItemSet struct {
 	Key string `json:"key"`
 	// Revision counts the saves of this key. The town sets it.
-	Revision int     `json:"revision,omitempty"`
-	Pieces   []Piece `json:"pieces"`
+	Revision int `json:"revision,omitempty"`
+	// Code is an outfit code. The town saves its pieces, and never the code: see [ItemSet.Expand].
+	Code     string  `json:"code,omitempty" help:"An outfit code, as players share them. Its clothes and items become pieces."`
+	Pieces   []Piece `json:"pieces,omitempty"`
 	Disabled bool    `json:"disabled,omitempty"`
 }
 
@@ -54,9 +56,9 @@ func (s ItemSet) Check(in feature.Definitions) error {
 	return nil
 }
 
-// Seal returns s as the log has it, with its text, craft and properties sealed.
+// Seal returns s as the log has it, with its text, craft and properties sealed, and with no code.
 func (s ItemSet) Seal(key *events.Key) feature.Definition {
-	s.Pieces = slices.Clone(s.Pieces)
+	s.Code, s.Pieces = "", slices.Clone(s.Pieces)
 	for i, p := range s.Pieces {
 		s.Pieces[i] = p.seal(key)
 	}

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/veratown-bot/veratown/bc/grid/internal/lzstring"
+	"github.com/veratown-bot/veratown/bc/internal/lzstring"
 )
 
 // MaxFileSize is the most that [Read] takes, in bytes, and the most that an

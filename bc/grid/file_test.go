@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/veratown-bot/veratown/bc/grid/internal/lzstring"
+	"github.com/veratown-bot/veratown/bc/internal/lzstring"
 )
 
 // An exportCase is a map and what /mapcopy gives for it in BC's R131 client.

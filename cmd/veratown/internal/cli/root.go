@@ -43,6 +43,7 @@ func commands() []*cobra.Command {
 		newRoomCommand(),
 		newMapCommand(),
 		newWorldCommand(),
+		newItemSetCommand(),
 		newGameCommand(),
 		newImportPeerCommand(),
 		newRebuildCommand(),

@@ -1,5 +1,5 @@
 // Package lzstring implements the Base64 form of lz-string 1.4, the compression
-// that BC uses for exported maps. It works on UTF-16 units, as JavaScript does,
+// of exported maps and outfit codes. It works on UTF-16 units, as JavaScript does,
 // so any string survives, well-formed or not.
 //
 // The stream is LZW with a dictionary that starts empty: a unit is spelled out
