@@ -19,6 +19,8 @@ import (
 //
 // It may also have these methods, which hold whichever way a change arrives:
 //
+//	Expand(Definitions) (Definition, []Text, error)
+//	                            its full form, if it was given in a short one, and what that leaves out
 //	Tidy() Definition           the form that is saved
 //	Validate() error            whether it makes sense by itself
 //	Check(Definitions) error    whether it can work in the room; a disabled one need not

@@ -179,7 +179,7 @@ func (p Piece) validate() error {
 func (p Piece) check(facts *appearance.Facts) error {
 	c, check := facts.Resolve(p.Change())
 	if !check.OK() {
-		return phrase.Errorf("%s", check)
+		return check.Why()
 	}
 	if c.Lock != nil && c.Lock.NeedsSecret() {
 		return phrase.Errorf("a %s needs a password or a combination, which an item set can't hold", c.Lock.Type)

@@ -57,6 +57,9 @@ func (v Verdict) Err() error {
 
 // Judge holds a change to the rules. Every change passes through here, whichever way it arrives.
 func (d *Definitions) Judge(edits []feature.Edit) (v Verdict) {
+	if edits = d.spellOut(edits, &v); v.Problems != nil {
+		return Verdict{Problems: v.Problems}
+	}
 	var items []item
 	items, v.Problems = d.expand(edits)
 	after, changed := d, make([]bool, len(items))

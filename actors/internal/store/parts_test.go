@@ -119,6 +119,19 @@ func wantIn(t *testing.T, got string, want ...string) {
 	}
 }
 
+func TestAGameMayGiveAnItemSetAsACode(t *testing.T) {
+	r := newRoom(t)
+	code, err := appearance.WriteCode([]bc.Item{{Group: "Hat", Name: "Beret1"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	game := strings.Replace(maze, `"itemsets":[`, `"itemsets":[{"key":"cap","code":"`+code+`"},`, 1)
+	if _, problems := r.do("game add", map[string]any{"game": json.RawMessage(game)}); problems != "" {
+		t.Fatal(problems)
+	}
+	r.Expect(1, "itemset show maze.cap", "Hat Beret1")
+}
+
 func TestAGameComesAndGoesWithItsParts(t *testing.T) {
 	r := newRoom(t)
 	empty := r.export()

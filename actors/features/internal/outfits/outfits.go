@@ -40,7 +40,7 @@ func New() feature.Feature {
 			// It is not ReadOnly, because it opens the private details, which a read-only token may not see.
 			feature.Define("itemset show", "Show its pieces.", show, feature.Admin),
 			onlyDeletes(kind.Commands("remove")[0]),
-		}, kind.Commands("list", "enable", "disable")),
+		}, codeCommands(), kind.Commands("list", "enable", "disable")),
 	}
 }
 
