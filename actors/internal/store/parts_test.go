@@ -13,6 +13,8 @@ import (
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/world"
+	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/bc/appearance"
 	"github.com/veratown-bot/veratown/events"
 )
 

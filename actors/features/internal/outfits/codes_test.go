@@ -17,15 +17,15 @@ import (
 )
 
 // codeOf returns the outfit code for items, which are JSON.
-func (s *scene) codeOf(items ...string) string {
-	s.t.Helper()
+func codeOf(t *testing.T, items ...string) string {
+	t.Helper()
 	var list []bc.Item
 	if err := json.Unmarshal([]byte("["+strings.Join(items, ",")+"]"), &list); err != nil {
-		s.t.Fatal(err)
+		t.Fatal(err)
 	}
 	code, err := appearance.WriteCode(list)
 	if err != nil {
-		s.t.Fatal(err)
+		t.Fatal(err)
 	}
 	return code
 }
@@ -39,7 +39,7 @@ const (
 func TestACodeKeepsClothesAndItemsAndLeavesTheBodyAlone(t *testing.T) {
 	s := newScene(t, actortest.Options{})
 	s.allow()
-	code := s.codeOf(codedHair, codedHat, codedSign)
+	code := codeOf(t, codedHair, codedHat, codedSign)
 	s.say(s.guest, "itemset import kit "+code, "admin")
 	s.say(s.admin, "itemset import kit "+code, "revision 1, 2 pieces", "Left out the body", "HairFront")
 	s.say(s.admin, "itemset apply @guest kit", "2 of 2 done")
@@ -68,20 +68,20 @@ func TestAnImportSaysWhatItLeftOutAndWhy(t *testing.T) {
 		{`{"Group":"ItemNeck","Name":"LeatherCollar","Property":{"LockedBy":"PasswordPadlock","Password":"TULIP"}}`, "its lock needs a secret"},
 		{`{"Group":"ItemMisc","Name":"WoodenSign","Property":{"Text":"Far too long for any sign"}}`, "can't be written"},
 	} {
-		s.say(s.admin, "itemset import kit "+s.codeOf(codedHat, tt.item), "item set kit", tt.want)
+		s.say(s.admin, "itemset import kit "+codeOf(t, codedHat, tt.item), "item set kit", tt.want)
 	}
-	s.say(s.admin, "itemset import kit "+s.codeOf(`{"Group":"Hat","Name":"Bandana","Property":{"TypeRecord":{"typed":77}}}`), "lacks its choice")
-	s.say(s.admin, "itemset import old "+s.codeOf(`{"Group":"Hat","Name":"Bandana","Property":{"Type":"Flowers"}}`), "1 piece")
+	s.say(s.admin, "itemset import kit "+codeOf(t, `{"Group":"Hat","Name":"Bandana","Property":{"TypeRecord":{"typed":77}}}`), "lacks its choice")
+	s.say(s.admin, "itemset import old "+codeOf(t, `{"Group":"Hat","Name":"Bandana","Property":{"Type":"Flowers"}}`), "1 piece")
 	s.say(s.admin, "itemset show old", "=Flowers")
 }
 
 func TestABadCodeLeavesTheSetAsItWas(t *testing.T) {
 	s := newScene(t, actortest.Options{})
-	code := s.codeOf(codedHat, codedSign)
+	code := codeOf(t, codedHat, codedSign)
 	s.say(s.admin, "itemset import kit "+code, "revision 1")
 	s.say(s.admin, "itemset import kit "+code[:100], "cut short", "veratown itemset import kit FILE")
 	s.say(s.admin, "itemset import kit my best one!", "no outfit code")
-	s.say(s.admin, "itemset import kit "+s.codeOf(codedHair), "no clothes or items", "HairFront")
+	s.say(s.admin, "itemset import kit "+codeOf(t, codedHair), "no clothes or items", "HairFront")
 	s.say(s.admin, "itemset import "+code+" kit", "key before the code")
 	s.say(s.admin, "itemset show kit", "revision 1, 2 pieces")
 }
@@ -89,7 +89,7 @@ func TestABadCodeLeavesTheSetAsItWas(t *testing.T) {
 func TestAnExportedCodeImportsAsTheSameSet(t *testing.T) {
 	s := newScene(t, actortest.Options{})
 	collar := `{"Group":"ItemNeck","Name":"LeatherCollar","Property":{"LockedBy":"MetalPadlock","OverridePriority":9}}`
-	s.say(s.admin, "itemset import kit "+s.codeOf(codedHat, codedSign, collar), "3 pieces")
+	s.say(s.admin, "itemset import kit "+codeOf(t, codedHat, codedSign, collar), "3 pieces")
 	s.say(s.admin, "itemset show kit", "lock:MetalPadlock", "priority:9")
 	s.send(s.admin, "itemset export kit")
 	s.Wait(5 * time.Second)
@@ -113,8 +113,9 @@ func TestACodeThatWouldNotFitAMessageIsNotSent(t *testing.T) {
 }
 
 func TestAnImportAnswersInChinese(t *testing.T) {
-	s := newScene(t, actortest.Options{})
-	s.say(s.admin, "language cn")
-	s.say(s.admin, "itemset import kit "+s.codeOf(codedHair, codedHat), "已略去身体部分", "HairFront")
-	s.say(s.admin, "itemset import kit 你好", "这不是服装代码")
+	tn := actortest.New(t, actortest.Options{})
+	tn.Set("Language", "CN")
+	tn.Join(1, 0, 0)
+	tn.Expect(1, "itemset import kit "+codeOf(t, codedHair, codedHat), "已略去身体部分", "HairFront")
+	tn.Expect(1, "itemset import kit 你好", "这不是服装代码")
 }
