@@ -33,6 +33,9 @@ func newVariant(code, text string) Variant {
 
 func (v Variant) String() string { return v.Language + ":" + v.Text }
 
+// InGameLanguage reports whether v's code is that of one of the game's languages.
+func (v Variant) InGameLanguage() bool { return slices.Contains(gameLanguages, v.Language) }
+
 // MarshalText returns the written form.
 func (v Variant) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
 
@@ -61,7 +64,7 @@ func SplitVariants(text string) (all []Variant) {
 		}
 		all = append(all, newVariant(text[start[2]:start[3]], text[start[1]:end]))
 	}
-	if !slices.ContainsFunc(all, func(v Variant) bool { return slices.Contains(gameLanguages, v.Language) }) {
+	if !slices.ContainsFunc(all, Variant.InGameLanguage) {
 		return nil
 	}
 	return all

@@ -61,7 +61,7 @@ export interface G<S = any, M = any> {
   say(text: Speech): void;
   /** Narrates to one member, or to each of a list. */
   tell(who: Who | readonly Who[], text: Speech): void;
-  /** One of the `texts`, with each `{blank}` filled in. It is in the room's language, or else in English. A value may be a member, another text, or a list, which gets commas. For lines, use `list.join("\n")`. */
+  /** One of the `texts`, with each `{blank}` filled in. Each member reads it in their language, or else in the room's, or in English. A value may be a member, another text, or a list, which gets commas. For lines, use `list.join("\n")`. */
   text<K extends string>(key: Key<K, TextKey>, values?: Record<string, unknown>): Text;
   /**
    * Gives a command once the call is committed: ``g.do`map teleport ${member} to key:cell` ``. Values become arguments, never words. It returns the id that `on.done` gets.
@@ -144,7 +144,7 @@ export interface Member {
   readonly admin: boolean;
   /** Their credits, after this call's charges and payments. */
   readonly credits: number;
-  /** The language in which they are told things, which is the room's, such as `"en"` or `"cn"`. */
+  /** The language in which they are told things, such as `"en"` or `"cn"`. */
   readonly language: string;
   /** Whether they have said `!outfit allow`. */
   readonly consents: boolean;

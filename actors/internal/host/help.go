@@ -47,7 +47,7 @@ func (h help) run(ctx feature.Context, by feature.Caller, args struct {
 	if scope == "" {
 		lines = room.overview(by, ctx.Language(by.Member))
 	} else {
-		lines = room.details(scope, by.Admin)
+		lines = room.details(scope, by)
 	}
 	if len(lines) == 0 {
 		first, _ := typing.Head(scope)
@@ -75,11 +75,12 @@ func (h *core) usableAliases(admin bool) (all []usableAlias) {
 }
 
 // details explains all that scope names: a game, a command, a group, an alias, a feature or a topic.
-func (h *core) details(scope string, admin bool) (lines []feature.Text) {
+func (h *core) details(scope string, by feature.Caller) (lines []feature.Text) {
+	admin := by.Admin
 	offered, aliases := h.offered(admin), h.usableAliases(admin)
 	usable := slices.Concat(h.usable(admin), offered)
 	if g, _ := findGame(h.world.Definitions, scope); h.isRunning(scope) {
-		lines = h.gameLines(g, offered)
+		lines = h.gameLines(g, offered.Filter(func(e command.Entry) bool { return h.isRelevant(e, by) }))
 		usable = usable.Filter(func(e command.Entry) bool { return e.Game != g.Key })
 	}
 	group := usable.Under(scope)
@@ -112,7 +113,7 @@ func (h *core) details(scope string, admin bool) (lines []feature.Text) {
 // helpLine returns a command's line in the help. One that a feature offers may have no summary.
 func (h *core) helpLine(e command.Entry) feature.Text {
 	line := h.synopsis(e)
-	if e.Summary != "" {
+	if e.Summary != "" || len(e.Summaries) > 0 {
 		line = line.Add(" — %s", h.summary(e))
 	} else if isAnonymous(e) {
 		line = line.Add(" —")
@@ -125,7 +126,9 @@ func (h *core) helpLine(e command.Entry) feature.Text {
 
 // summary returns a command's summary. That of an offered one is an owner's text, and so is shown as it is.
 func (h *core) summary(e command.Entry) feature.Text {
-	if e.Game != "" || !h.chat.Begins(strings.Fields(e.Name)[0]) {
+	if len(e.Summaries) > 0 {
+		return e.SummaryText()
+	} else if e.Game != "" || !h.chat.Begins(strings.Fields(e.Name)[0]) {
 		return feature.Textf("%s", typing.Plain(e.Summary))
 	}
 	return feature.Listed(e.Summary)

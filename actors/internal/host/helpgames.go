@@ -10,7 +10,7 @@ import (
 func (h *core) runningGames(offered command.Registry) (lines []feature.Text) {
 	for g := range feature.All[world.Game](h.world.Definitions) {
 		if !g.Disabled {
-			lines = append(lines, feature.Textf("Game %s — !help %s", g.Name, g.Key))
+			lines = append(lines, feature.Textf("Game %s — !help %s", g.Title(), g.Key))
 			lines = append(lines, h.linesOf(offered, g.Key)...)
 		}
 	}
@@ -19,9 +19,9 @@ func (h *core) runningGames(offered command.Registry) (lines []feature.Text) {
 
 // gameLines returns the help on one game.
 func (h *core) gameLines(g world.Game, offered command.Registry) []feature.Text {
-	lines := []feature.Text{feature.Textf("Game %s", g.Name)}
-	if g.Help != "" {
-		lines = append(lines, feature.Textf("%s", g.Help))
+	lines := []feature.Text{feature.Textf("Game %s", g.Title())}
+	if help := g.HelpText(); !help.IsZero() {
+		lines = append(lines, help)
 	}
 	return append(lines, h.linesOf(offered, g.Key)...)
 }

@@ -2,6 +2,7 @@ package host
 
 import (
 	"slices"
+	"unicode/utf8"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/command"
@@ -51,6 +52,20 @@ func (h *core) offersOf(word string) (all command.Registry) {
 		}
 	}
 	return all
+}
+
+// spaceOffer returns line with a space after its offered word, if that is in a script without
+// spaces and the arguments follow it at once. As in translate, more of that script may just be a sentence.
+func (h *core) spaceOffer(line string, marked bool) (spaced string, found bool) {
+	const longestWord = 40 * utf8.UTFMax
+	var last rune
+	for i, next := range line[:min(len(line), longestWord+utf8.UTFMax)] {
+		if all := h.offersOf(line[:i]); typing.IsUnspaced(last) && all != nil && (!typing.IsUnspaced(next) || marked && all[0].Usage != "") {
+			spaced, found = line[:i]+" "+line[i:], true
+		}
+		last = next
+	}
+	return spaced, found
 }
 
 // isTaken reports whether a command or an alias has word, and so comes before any offer.

@@ -55,6 +55,9 @@ func (h *core) translate(line string, marked bool) string {
 	}
 	m, known := h.chat.Match(words[start])
 	next, _ := utf8.DecodeRuneInString(line[len(start):])
+	if spaced, offered := h.spaceOffer(line, marked); offered && !m.Urgent && strings.Index(spaced, " ") >= len(start) {
+		return spaced
+	}
 	switch {
 	case !known, m.Name != "stop" && h.isOwn(start):
 		return line

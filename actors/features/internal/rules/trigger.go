@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -82,12 +83,43 @@ func triggerOf(in feature.Definitions, def rule) (t trigger, err error) {
 		t.next, err = every(words)
 	case t.name == onAt:
 		t.next, err = calendar(strings.Fields(typing.Fold(def.On))[1:])
+	case t.name == string(feature.ByChat), t.name == string(feature.ByEmote):
+		t.matches, err = inAnyLanguage(in, known, words)
 	case known.Parse != nil:
 		t.matches, err = known.Parse(in, words)
 	case len(words) > 0:
 		err = usage
 	}
 	return t, err
+}
+
+// inAnyLanguage reads words such as `search bin cn:"翻 垃圾桶"`. A line needs those of only one language.
+func inAnyLanguage(in feature.Definitions, speech feature.Trigger, words []string) (func(feature.Firing) bool, error) {
+	lists := [][]string{nil}
+	for _, word := range words {
+		var v feature.Variant
+		switch {
+		case v.UnmarshalText([]byte(word)) != nil || !v.InGameLanguage():
+			lists[len(lists)-1] = append(lists[len(lists)-1], word)
+		case strings.TrimSpace(v.Text) == "":
+			return nil, feature.Mistakef("One of the trigger's words is empty.")
+		default:
+			lists = append(lists, strings.Fields(v.Text))
+		}
+	}
+	if lists[0] == nil && len(lists) > 1 {
+		lists = lists[1:] // no words would match every line
+	}
+	matchers := make([]func(feature.Firing) bool, len(lists))
+	for i, list := range lists {
+		var err error
+		if matchers[i], err = speech.Parse(in, list); err != nil {
+			return nil, err
+		}
+	}
+	return func(f feature.Firing) bool {
+		return slices.ContainsFunc(matchers, func(matches func(feature.Firing) bool) bool { return matches(f) })
+	}, nil
 }
 
 func commandWord(typed string) string { return strings.ToLower(strings.TrimPrefix(typed, "!")) }

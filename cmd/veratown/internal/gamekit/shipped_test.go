@@ -86,13 +86,22 @@ func TestTheShippedGamesAreShortAndHaveEachTextInBothLanguages(t *testing.T) {
 				t.Errorf("%s/%s has %d lines", name, path, lines)
 			}
 		}
-		en, cn := g.Texts["en"], g.Texts["cn"]
+		en, cn := g.Texts["en"], maps.Clone(g.Texts["cn"])
+		// A Chinese text names the same commands as the English one, by their Chinese words.
+		words := []string{"!" + name + " ", "!", "!允许换装", "!outfit"}
+		for key, word := range cn {
+			if command, isWord := strings.CutSuffix(key, ".word"); isWord {
+				words = append(words, "!"+word, "!"+command)
+			}
+		}
+		english := strings.NewReplacer(words...)
+		maps.DeleteFunc(cn, func(key, _ string) bool { return strings.Contains(key, ".") })
 		if keys := slices.Sorted(maps.Keys(en)); len(keys) == 0 || !slices.Equal(keys, slices.Sorted(maps.Keys(cn))) {
 			t.Errorf("%s has other texts in Chinese than in English", name)
 		}
 		for key := range en {
-			if !slices.Equal(blanks(en[key]), blanks(cn[key])) {
-				t.Errorf("%s: the text %s has the blanks and commands %v in English, and %v in Chinese", name, key, blanks(en[key]), blanks(cn[key]))
+			if want, got := blanks(english.Replace(en[key])), blanks(english.Replace(cn[key])); !slices.Equal(got, want) {
+				t.Errorf("%s: the text %s has the blanks and commands %v in English, and %v in Chinese", name, key, want, got)
 			}
 		}
 	}

@@ -252,3 +252,15 @@ func TestLivingTownDarkensEveryEvening(t *testing.T) {
 	pass(2, 6, "ParkDay", "The sun comes up.")
 	pass(2, 19, "ParkNight", "Evening falls")
 }
+
+func TestLivingTownIsPlayedInChinese(t *testing.T) {
+	tn := newLivingTown(t)
+	tn.play(tn.pat.Type("/bot 语言 中文"))
+	tn.sees(tn.pat, "中文")
+	tn.play(tn.pat.Place(bin))
+	tn.play(tn.pat.Type("*翻了翻垃圾桶"))
+	tn.sees(tn.pat, "Pat 找到了")
+	tn.sees(tn.quinn, "Pat finds ")
+	tn.play(tn.pat.Type("！购买"))
+	tn.sees(tn.pat, "售价 5 积分")
+}
