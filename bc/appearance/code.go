@@ -46,6 +46,8 @@ func ReadCode(code string) ([]bc.Item, error) {
 	switch {
 	case errors.Is(err, lzstring.ErrTooLarge):
 		return nil, phrase.Errorf("the outfit code expands to over %d characters, which is the limit", maxExpandedCode)
+	case err != nil && strings.HasPrefix(code, "nob"):
+		return nil, phrase.Errorf("the outfit code has lost its capital letters, as in the game's /beep")
 	case err != nil && code[0] != 'N': // the bracket that opens a list compresses to that
 		return nil, phrase.Errorf("that is no outfit code, or its start is missing")
 	case errors.Is(err, lzstring.ErrTruncated):

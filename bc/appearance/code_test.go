@@ -37,6 +37,7 @@ func TestReadCodeSaysWhatIsWrong(t *testing.T) {
 		{" \n", "is empty"},
 		{"my outfit!", "no outfit code"},
 		{code[:len(code)/2], "cut short"},
+		{strings.ToLower(code), "lost its capital letters"},
 		{code + code, "other text follows"},
 		{codeOf(`{"Tiles":"ddd"}`), "no list of items"},
 		{codeOf(`[]`), "no list of items"},

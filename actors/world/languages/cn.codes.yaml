@@ -232,6 +232,7 @@ languages:
       "Warning: {1}: {2}": "警告：{1}：{2}"
       "the outfit code is cut short": "服装代码不完整"
       "the outfit code is over the limit of {1} MiB": "服装代码超过了 {1} MiB 的上限"
+      "the outfit code has lost its capital letters, as in the game's /beep": "服装代码里的大写字母都成了小写，游戏的 /beep 就会这样"
       "the outfit code is empty": "服装代码是空的"
       "the outfit code expands to over {1} characters, which is the limit": "服装代码展开后超过了 {1} 个字符的上限"
       "that is no outfit code, or its start is missing": "这不是服装代码，或者缺了开头"
