@@ -10,8 +10,8 @@ import (
 	"github.com/veratown-bot/veratown/internal/typing"
 )
 
-// A code must arrive in one message. These leave room for the words before it.
-const longestWhispered, longestBeeped = 1900, 900
+// A code must arrive in one message. This leaves room for the words before it.
+const longestWhispered = 1900
 
 func codeCommands() []feature.Command {
 	return []feature.Command{
@@ -79,7 +79,7 @@ func exportCode(ctx feature.Context, by feature.Caller, args struct {
 	if err != nil {
 		return converted{}, err
 	}
-	if by.Member != 0 && (len(code) > longestWhispered || len(code) > longestBeeped && by.Channel == feature.ByBeep) {
+	if by.Member != 0 && len(code) > longestWhispered {
 		return converted{}, feature.Refuse("too_large", "The code has %d characters, which is too long for one message. The operator can get it with: veratown itemset export %s", len(code), set.Key)
 	}
 	c := resultOf(set, feature.Textf("Item set %s as a code:\n%s", set.Key, code), leftOut)
