@@ -95,6 +95,7 @@ export interface G<S = any, M = any> {
    * - `outfit recolor @<member> <group> <#rrggbb>[,…]` Colour it.
    * - `outfit configure @<member> <group> [<setting>=<option>…] [text:"<text>"]` Set its options.
    * - `itemset apply @<member> <key>` Put it on a member.
+   * - `itemset takeoff @<member> <key>` Take it off a member, and give back what it replaced.
    * - `var set <key> [@<member>] <value>` Give it a value.
    * - `var add <key> [@<member>] <value>` Add to a number. A negative one takes away.
    * - `var reset <key> [@<member>]` Put it back to its start, for one member or else for all.
@@ -283,6 +284,8 @@ export type DoorKey = string;
 /** The keys of its `texts`. */
 export type TextKey =
   | "abandoned"
+  | "addcard.help"
+  | "addcard.word"
   | "added"
   | "added_card"
   | "answer_first"
@@ -301,10 +304,20 @@ export type TextKey =
   | "card9"
   | "closed"
   | "done"
+  | "done.help"
+  | "done.word"
+  | "draw.help"
+  | "draw.word"
   | "draw_first"
   | "drew"
+  | "game.help"
+  | "game.name"
   | "is_in"
+  | "join.help"
+  | "join.word"
   | "joined"
+  | "leave.help"
+  | "leave.word"
   | "left"
   | "no_card"
   | "no_table"
@@ -312,11 +325,18 @@ export type TextKey =
   | "not_in"
   | "not_turn"
   | "order"
+  | "pass.help"
+  | "pass.word"
   | "passed"
   | "points"
   | "reminder"
+  | "removecard.help"
   | "removed"
   | "score"
+  | "score.help"
+  | "score.word"
+  | "start.help"
+  | "start.word"
   | "too_few"
   | "too_long"
   | "too_many"

@@ -95,6 +95,7 @@ export interface G<S = any, M = any> {
    * - `outfit recolor @<member> <group> <#rrggbb>[,…]` Colour it.
    * - `outfit configure @<member> <group> [<setting>=<option>…] [text:"<text>"]` Set its options.
    * - `itemset apply @<member> <key>` Put it on a member.
+   * - `itemset takeoff @<member> <key>` Take it off a member, and give back what it replaced.
    * - `var set <key> [@<member>] <value>` Give it a value.
    * - `var add <key> [@<member>] <value>` Add to a number. A negative one takes away.
    * - `var reset <key> [@<member>]` Put it back to its start, for one member or else for all.
@@ -287,6 +288,10 @@ export type TextKey =
   | "closed"
   | "code"
   | "found"
+  | "game.help"
+  | "game.name"
+  | "look.help"
+  | "look.word"
   | "look_alcove"
   | "look_cell"
   | "look_desk"
@@ -302,8 +307,14 @@ export type TextKey =
   | "nothing"
   | "opened"
   | "prize"
+  | "pull.help"
+  | "pull.word"
   | "queued"
+  | "read.help"
+  | "read.word"
   | "right"
+  | "search.help"
+  | "search.word"
   | "unmoved"
   | "welcome"
   | "won"

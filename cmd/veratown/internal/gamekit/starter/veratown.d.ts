@@ -95,6 +95,7 @@ export interface G<S = any, M = any> {
    * - `outfit recolor @<member> <group> <#rrggbb>[,…]` Colour it.
    * - `outfit configure @<member> <group> [<setting>=<option>…] [text:"<text>"]` Set its options.
    * - `itemset apply @<member> <key>` Put it on a member.
+   * - `itemset takeoff @<member> <key>` Take it off a member, and give back what it replaced.
    * - `var set <key> [@<member>] <value>` Give it a value.
    * - `var add <key> [@<member>] <value>` Add to a number. A negative one takes away.
    * - `var reset <key> [@<member>]` Put it back to its start, for one member or else for all.
