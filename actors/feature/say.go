@@ -44,6 +44,9 @@ type Message struct {
 	// Folded leaves it out if the member has had the same message in the last 30 s. It is for
 	// a notice of a change, so that several changes make one. Its outcome is then already_satisfied.
 	Folded bool
+	// AsWritten is for an owner's own text. If it begins like a command, the mark that keeps
+	// bots from obeying it is then an unseen one, in place of "»".
+	AsWritten bool
 
 	// isCopy is set for one member's copy of a message for [Everyone].
 	isCopy bool
@@ -128,7 +131,10 @@ func (m Message) parts() []string {
 	case Beep:
 		text, limit = strings.ReplaceAll(text, "\uf124", "\ufffd"), maxBeepUnits
 	}
-	return defused(text, limit)
+	if m.AsWritten {
+		return defused(text, unseenMark, limit)
+	}
+	return defused(text, quotationMark, limit)
 }
 
 // maxBeepUnits is as much of a beep as a client keeps, in UTF-16 units. It also cuts one at U+F124.
@@ -140,6 +146,7 @@ const (
 	// quotationMark goes before a text that would look like a command. Its space does
 	// not break, or a long word could be cut from the mark again.
 	quotationMark = "»\u00a0"
+	unseenMark    = "\u200c"
 )
 
 var unseen = []*unicode.RangeTable{unicode.C, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point}
@@ -151,18 +158,18 @@ func opening(text string) string {
 	})
 }
 
-// defused cuts text into parts, and marks each as a quotation that a bot could take for a command,
+// defused cuts text into parts, and puts mark before each that a bot could take for a command,
 // or a client for an emote without a name. The mark may push a part's end into another.
-func defused(text string, limit int) (parts []string) {
+func defused(text, mark string, limit int) (parts []string) {
 	for _, part := range bc.ChatParts(text, limit) {
 		if strings.IndexAny(opening(part), commandMarks+"*") != 0 {
 			parts = append(parts, part)
 			continue
 		}
-		marked := bc.ChatParts(quotationMark+part, limit)
+		marked := bc.ChatParts(mark+part, limit)
 		parts = append(parts, marked[0])
 		for _, rest := range marked[1:] {
-			parts = append(parts, defused(rest, limit)...)
+			parts = append(parts, defused(rest, mark, limit)...)
 		}
 	}
 	return parts

@@ -16,8 +16,8 @@ const (
 	// maxHelpText, in UTF-16 units, leaves room for the commands on the first page of the help.
 	maxHelpText      = 600
 	maxHelpLanguages = 20
-	// maxDescription is as much as the game's client keeps.
-	maxDescription = 10000
+	// MaxDescription is as much of a profile as the game's client keeps, in UTF-16 units.
+	MaxDescription = 10000
 	// compressionMark begins a description that the game's client would try to unpack.
 	compressionMark = "\u256c"
 )
@@ -95,8 +95,8 @@ func (v Voice) Validate() error {
 	switch {
 	case !slices.Contains([]string{"", "on", "off"}, v.Greeting):
 		return feature.Mistakef("The greeting is on or off, not %s.", feature.Quote(v.Greeting))
-	case units(v.Description) > maxDescription:
-		return feature.Refuse("too_long", "The description has %d characters, and the most is %d.", units(v.Description), maxDescription)
+	case units(v.Description) > MaxDescription:
+		return feature.Refuse("too_long", "The description has %d characters, and the most is %d.", units(v.Description), MaxDescription)
 	case strings.HasPrefix(v.Description, compressionMark):
 		return feature.Mistakef("The game can't show a description that begins with %s.", compressionMark)
 	case v.Nickname != "" && !nickname.MatchString(v.Nickname):

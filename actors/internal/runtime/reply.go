@@ -21,8 +21,6 @@ type Whisper struct {
 	To, Lane bc.MemberNumber
 	Class    feature.Class
 	Text     string
-	// Folded is as in a [feature.Message], for a text that fits one whisper.
-	Folded bool
 	// Then, which may be nil, is called when nothing is left to do for it.
 	Then func()
 }
@@ -42,9 +40,6 @@ func (s *Scope) say(w Whisper, text string, tries int, logWasDown func() bool) {
 	parts := whispers(w.To, text, s.run.cause.Sealed)
 	for i, a := range parts {
 		a.Class = w.Class
-		if w.Folded && len(parts) == 1 {
-			a.Notice = text
-		}
 		if i < len(parts)-1 || tries == 0 && w.Then == nil {
 			s.DoIn(w.Lane, a, nil)
 			continue

@@ -17,13 +17,9 @@ const listLength = 8
 
 // New returns the feature.
 func New() feature.Feature {
-	return feature.Feature{
-		Name:    "audit",
-		Summary: "Who moved whom.",
-		Commands: []feature.Command{
-			feature.DefineLater("audit", "Show a member's last moves, and who ordered them.", audit, feature.Admin|feature.ReadOnly),
-		},
-	}
+	c := feature.DefineLater("audit", "Show a member's last moves, and who ordered them.", audit, feature.Admin|feature.ReadOnly)
+	c.Relevant = func(ctx feature.Context, _ feature.Caller) bool { return ctx.Room().HasMap() }
+	return feature.Feature{Name: "audit", Summary: "Who moved whom.", Commands: []feature.Command{c}}
 }
 
 // A report is a member's last routes, the newest first.

@@ -17,18 +17,20 @@ const (
 
 // New returns the feature.
 func New() feature.Feature {
+	t := teller{}
 	return feature.Feature{
 		Name:    "credits",
 		Summary: "Play money, shared by the town's rooms.",
+		Stop:    t.flushAll,
 		Commands: []feature.Command{
 			feature.DefineLater("credits", "Show your credits. Admins may name a member.", balance, feature.ReadOnly),
-			feature.DefineLater("credits give", "Give some of yours to a member in the room.", give, feature.Personal),
+			feature.DefineLater("credits give", "Give some of yours to a member in the room.", t.give, feature.Personal),
 			feature.DefineLater("credits daily", "Collect 20, once a day.", daily, feature.Personal),
 			feature.DefineLater("credits top", "Show who has the most.", top, feature.ReadOnly),
 			feature.DefineLater("credits history", "Show your last changes. Admins may name a member.", history, feature.ReadOnly),
-			feature.DefineLater("credits grant", "Give a member new credits.", grant, feature.Admin|feature.Scriptable),
-			feature.DefineLater("credits charge", "Take an amount from a member: all of it, or nothing.", charge, feature.Admin|feature.Scriptable),
-			feature.DefineLater("credits forfeit", "Take a member's available credits, or some.", forfeit, feature.Admin|feature.Scriptable),
+			feature.DefineLater("credits grant", "Give a member new credits.", t.grant, feature.Admin|feature.Scriptable),
+			feature.DefineLater("credits charge", "Take an amount from a member: all of it, or nothing.", t.charge, feature.Admin|feature.Scriptable),
+			feature.DefineLater("credits forfeit", "Take a member's available credits, or some.", t.forfeit, feature.Admin|feature.Scriptable),
 		},
 	}
 }
@@ -67,43 +69,7 @@ func pay(ctx feature.Context, n bc.MemberNumber, op feature.Operation, done func
 	})
 }
 
-// A notice tells a member of a change of some amount, which a caller has made.
-type notice func(by feature.Caller, amount feature.Credits) feature.Text
-
-// noticeOf takes a format for a caller and an amount, and one for the amount alone, since
-// a rule has no name that members know.
-func noticeOf(byCaller, byRule string) notice {
-	return func(by feature.Caller, amount feature.Credits) feature.Text {
-		if by.Automated() {
-			return feature.Textf(byRule, amount)
-		}
-		return feature.Textf(byCaller, by, amount)
-	}
-}
-
-var (
-	given   = noticeOf("%s gave you %s.", "You got %s.")
-	granted = noticeOf("%s granted you %s.", "You got %s.")
-	charged = noticeOf("%s charged you %s.", "You paid %s.")
-	taken   = noticeOf("%s took %s from you.", "You lost %s.")
-)
-
-// tell ends a command, and then lets member n know what someone else did to their credits.
-func tell(ctx feature.Context, by feature.Caller, n bc.MemberNumber, what notice, done func(account, error)) func(account, error) {
-	return func(a account, err error) {
-		done(a, err)
-		switch {
-		case a.Moved == 0 || n == by.Member || ctx.Room().Member(n) == nil || n == ctx.Room().Self:
-		case by.Automated():
-			// A rule's packets give way to replies and doors. Say has no cause to refuse this one.
-			_ = feature.Say(ctx, feature.Message{Type: bc.Whisper, To: n, Words: what(by, feature.Credits(a.Moved)), Class: feature.Bulk}, nil)
-		default:
-			ctx.Tell(n, "%s", what(by, feature.Credits(a.Moved)))
-		}
-	}
-}
-
-func give(ctx feature.Context, by feature.Caller, p payment, done func(account, error)) error {
+func (t teller) give(ctx feature.Context, by feature.Caller, p payment, done func(account, error)) error {
 	switch to := p.Member; {
 	case to == by.Member || to == ctx.Room().Self:
 		return feature.Refuse("bad_target", "Credits can go to another member, not to yourself or to me.")
@@ -113,7 +79,7 @@ func give(ctx feature.Context, by feature.Caller, p payment, done func(account, 
 		return feature.Refuse(feature.TargetLeft, "%s is not in this room. Nothing was given.", to)
 	}
 	op := feature.Operation{Moves: []feature.Move{feature.Transfer(by.Member, p.Member, p.Amount)}}
-	pay(ctx, by.Member, op, tell(ctx, by, p.Member, given, done), func(r feature.Receipt) feature.Text {
+	pay(ctx, by.Member, op, t.tell(ctx, by, p.Member, given, done), func(r feature.Receipt) feature.Text {
 		return feature.Textf("You gave %s to %s, and have %s.", feature.Credits(p.Amount), p.Member, describe(r.Balance))
 	})
 	return nil
@@ -149,9 +115,9 @@ func memo(by feature.Caller) string {
 	return "by admin " + by.Member.String()
 }
 
-func grant(ctx feature.Context, by feature.Caller, p payment, done func(account, error)) error {
+func (t teller) grant(ctx feature.Context, by feature.Caller, p payment, done func(account, error)) error {
 	op := feature.Operation{Moves: []feature.Move{feature.Grant(p.Member, p.Amount, 0)}, Memo: memo(by)}
-	pay(ctx, p.Member, op, tell(ctx, by, p.Member, granted, done), func(r feature.Receipt) feature.Text {
+	pay(ctx, p.Member, op, t.tell(ctx, by, p.Member, granted, done), func(r feature.Receipt) feature.Text {
 		text := feature.Textf("Granted %s to %s, who has %s.", feature.Credits(p.Amount), p.Member, describe(r.Balance))
 		if ctx.Room().Member(p.Member) == nil {
 			return text.Add(" They are not in this room.")
@@ -162,13 +128,13 @@ func grant(ctx feature.Context, by feature.Caller, p payment, done func(account,
 }
 
 // charge reserves and settles in one operation, since only a reservation takes all or nothing.
-func charge(ctx feature.Context, by feature.Caller, args struct {
+func (t teller) charge(ctx feature.Context, by feature.Caller, args struct {
 	Member bc.MemberNumber `arg:"member" help:"Who pays."`
 	Amount int64           `arg:"amount" min:"1"`
 }, done func(account, error)) error {
 	const name = "charge"
 	n, price := args.Member, feature.Credits(args.Amount)
-	done = tell(ctx, by, n, charged, done)
+	done = t.tell(ctx, by, n, charged, done)
 	op := feature.Operation{Moves: []feature.Move{feature.Reserve(name, n, args.Amount), feature.Settle(name, 0)}, Memo: memo(by)}
 	ctx.Pay(op, func(r feature.Receipt) {
 		if r.Err != nil {
@@ -181,12 +147,12 @@ func charge(ctx feature.Context, by feature.Caller, args struct {
 	return nil
 }
 
-func forfeit(ctx feature.Context, by feature.Caller, args struct {
+func (t teller) forfeit(ctx feature.Context, by feature.Caller, args struct {
 	Member bc.MemberNumber `arg:"member"`
 	Amount int64           `arg:"amount,optional" min:"1" help:"The most to take. Without it, all that are available."`
 }, done func(account, error)) error {
 	op := feature.Operation{Moves: []feature.Move{feature.Forfeit(args.Member, args.Amount)}, Memo: memo(by)}
-	pay(ctx, args.Member, op, tell(ctx, by, args.Member, taken, done), func(r feature.Receipt) feature.Text {
+	pay(ctx, args.Member, op, t.tell(ctx, by, args.Member, taken, done), func(r feature.Receipt) feature.Text {
 		return feature.Textf("%s forfeited %s, and has %s.", args.Member, feature.Credits(r.Amount), describe(r.Balance))
 	})
 	return nil

@@ -28,7 +28,8 @@ func (f fitter) start(ctx feature.Context, _ feature.Caller, args struct {
 	d := feature.Dressing{Member: args.Member, ItemSet: args.Set.Key, Requester: args.Requester, Helper: args.Helper.Key}
 	f[d.Helper], err = ctx.Dress(d, func(all feature.Fittings) {
 		if all.Changed() && !ctx.Ours(d.Member) {
-			ctx.Tell(d.Member, "%s, a helper of mine, has changed your outfit. /bot outfit release takes off what it put on.", args.Helper.Member)
+			notice := feature.Textf("%s, a helper of mine, has changed your outfit. /bot outfit release takes off what it put on.", args.Helper.Member)
+			_ = feature.Say(ctx, feature.Message{Type: bc.Whisper, To: d.Member, Words: notice, Folded: true}, nil) // it is well formed
 		}
 		result := fitted{Result: "done", Words: all.Text()}
 		if failed := all.Failed(); len(failed) > 0 {

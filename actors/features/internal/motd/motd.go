@@ -118,7 +118,7 @@ func (m *motd) observe(ctx feature.Context, o bc.Observation) {
 	if greeted[n] {
 		return
 	}
-	err := feature.Say(ctx, feature.Message{Type: bc.Whisper, To: n, Text: string(current(ctx)), Class: feature.Bulk}, func(o feature.Outcome) {
+	err := feature.Say(ctx, feature.Message{Type: bc.Whisper, To: n, Text: string(current(ctx)), AsWritten: true, Class: feature.Bulk}, func(o feature.Outcome) {
 		if !o.Sent {
 			delete(greeted, n)
 		}

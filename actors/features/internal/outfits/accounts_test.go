@@ -111,3 +111,23 @@ func TestAdminsUndressAndDressOurAccounts(t *testing.T) {
 	c.order("!helper task guard dress shoes @%d", "plaza", "1 of 1 done")
 	c.wears("plaza", "Bandana", "Sneakers1")
 }
+
+func TestFiveFittingsByAHelperAreOneNotice(t *testing.T) {
+	c := newCast(t, false)
+	c.Command(c.guest, "!outfit allow")
+	hats := []string{"Beret1", "Bandana"}
+	for _, hat := range hats {
+		c.Do(c.admin.Wear(bc.Item{Group: "Hat", Name: hat}))
+		c.Command(c.admin, "!itemset save "+strings.ToLower(hat)+" Hat")
+	}
+	for i := range 5 {
+		c.Command(c.admin, fmt.Sprintf("!helper task guard dress %s @%d", strings.ToLower(hats[i%2]), c.guest.Number()))
+		c.Wait(4 * time.Second)
+		if hat, _ := c.guest.Wearing("Hat"); hat.Name != hats[i%2] {
+			t.Fatalf("after fitting %d the guest wears %q", i, hat.Name)
+		}
+	}
+	if told := strings.Join(c.Replies(c.guest.Number()), "\n"); strings.Count(told, "has changed your outfit") != 1 {
+		t.Errorf("the guest was told %q", told)
+	}
+}

@@ -59,10 +59,11 @@ type profile struct {
 	due bool
 }
 
-// observe plans an update on entering the room, and when its settings change.
+// observe plans an update on entering the room, and when its settings change. It also does when
+// someone joins, since a feature may offer other commands without any change of a definition.
 func (p *profile) observe(ctx feature.Context, o bc.Observation) {
 	switch o.Sync.(type) {
-	case bc.ChatRoomSync, bc.ChatRoomSyncRoomProperties:
+	case bc.ChatRoomSync, bc.ChatRoomSyncRoomProperties, bc.ChatRoomSyncMemberJoin:
 		p.plan(ctx)
 	}
 }
@@ -85,7 +86,7 @@ func (p *profile) update(ctx feature.Context) {
 		return
 	}
 	self, voice := room.Member(room.Self).Character, world.VoiceOf(ctx.Definitions())
-	description := p.choose(ctx, self, "Description", voice.Description, ctx.RenderFor(0, guide(ctx)))
+	description := p.choose(ctx, self, "Description", voice.Description, guide(ctx))
 	color := p.choose(ctx, self, "LabelColor", voice.LabelColor, "")
 	nickname := p.choose(ctx, self, "Nickname", voice.Nickname, "")
 	if description == nil && color == nil && nickname == nil {

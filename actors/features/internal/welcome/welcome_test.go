@@ -87,6 +87,8 @@ func TestTheGreetingGivesWay(t *testing.T) {
 	s := newScene(t)
 	s.admins("!motd set Quiz (at 8): https://example.org/a_(b)", "From now on")
 	s.saw(s.Join("Ann", "plaza", 18, 18), "Quiz (at 8): https://example.org/a_(b)")
+	s.admins("!motd set !help lists the games.", "From now on")
+	s.saw(s.Join("Al", "plaza", 15, 15), "\u200c!help lists the games.")
 	s.admins("!motd clear", "no message")
 	s.admins("!voice set greeting off", "greeting: off")
 	s.saw(s.Join("Bea", "plaza", 17, 17))
@@ -162,6 +164,30 @@ func TestTheDefaultProfileStaysCurrent(t *testing.T) {
 	})
 	if n := s.sent("I am the bot of"); n != 3 || len(confirmed) != 3 {
 		t.Errorf("the profile was sent %d times and confirmed %d times, want 3", n, len(confirmed))
+	}
+}
+
+func TestTheDefaultProfileListsWhatAGuestCanUse(t *testing.T) {
+	s := newScene(t)
+	s.admins(`!rule add well on:"command wish" do:"credits grant {member} 5"`, "Added")
+	got := s.profile("Description")
+	if own := strings.Index(got, "!wish"); own < 0 || own > strings.Index(got, "!credits") || strings.Contains(got, "!door") || strings.Contains(got, "!shower") {
+		t.Errorf("the description is %q", got)
+	}
+	s.Do(s.admin.Update(map[string]any{"Language": "CN"}))
+	if got := s.profile("Description"); !strings.Contains(got, "!积分") {
+		t.Errorf("in a Chinese room, the description is %q", got)
+	}
+}
+
+func TestTheGreetingIsOffInTestsUnlessAsked(t *testing.T) {
+	for _, asked := range []bool{false, true} {
+		town := actortest.New(t, actortest.Options{Welcome: asked})
+		town.Join(2, 5, 5)
+		town.Wait(10 * time.Second)
+		if got := town.Hears(2); (got == greeting) != asked {
+			t.Errorf("with Welcome %t, the visitor heard %q", asked, got)
+		}
 	}
 }
 
