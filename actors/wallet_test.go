@@ -200,8 +200,8 @@ func TestAuditNamesWhoOrderedEachMove(t *testing.T) {
 	tn.Command(1, "audit @2")
 	got := regexp.MustCompile(`ID \w+`).ReplaceAllString(strings.Join(tn.Replies(1), "|"), "ID")
 	want := `The last moves of Member #2, newest first:
-Thu 1 Jan 15:00 UTC, just now: Member #3 ordered a walk from 5,5 to 9,5: still under way. ID
-Thu 1 Jan 12:00 UTC, 3 h ago: Member #3 ordered a teleport from 3,5 to 5,5: completed at 5,5 after 1 step. ID`
+2026-01-01 15:00 UTC, just now: Member #3 ordered a walk from 5,5 to 9,5: still under way. ID
+2026-01-01 12:00 UTC, 3 h ago: Member #3 ordered a teleport from 3,5 to 5,5: completed at 5,5 after 1 step. ID`
 	if got != want {
 		t.Errorf("the audit is\n%s\nwant\n%s", got, want)
 	}
