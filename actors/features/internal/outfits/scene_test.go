@@ -126,6 +126,13 @@ func (s *scene) awaitWrite() {
 	}
 }
 
+// awaitFirstPiece returns once a write has landed, and before the job's next.
+func (s *scene) awaitFirstPiece() {
+	s.t.Helper()
+	s.awaitWrite()
+	s.Wait(150 * time.Millisecond)
+}
+
 func (s *scene) log() string {
 	var b strings.Builder
 	for _, e := range s.Events() {

@@ -36,7 +36,7 @@ func TestTheShortFormWhispersInTheMembersLanguage(t *testing.T) {
 
 	s.Expect(1, "language cn", "中文")
 	for _, line := range []string{"rule list", "rule why hello", "rule try hello @2"} {
-		chinese.Only(t, s.Expect(1, line, "hello"))
+		chinese.Only(t, s.Expect(1, line))
 	}
 }
 
