@@ -12,8 +12,8 @@ func WordOwner(in feature.Definitions, word string) feature.Text {
 	if alias, _ := in.Find("alias", word); alias != nil {
 		return feature.Textf("an alias in this room")
 	}
-	if CommandWords(in)[word] == "stop" { // which nothing of the room's comes before, in any language
-		word = "stop"
+	if CommandWords(in)[word] == stopCommand { // which nothing of the room's comes before, in any language
+		word = stopCommand
 	}
 	for _, f := range in.Features() {
 		if slices.ContainsFunc(f.Commands, func(c feature.Command) bool {
