@@ -3,6 +3,7 @@ package qualify
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
@@ -103,6 +104,8 @@ func verdicts(r events.MovementQualified) (signs, details string) {
 func TestScripted(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.cfg.Rooms = nil
+		var warnings strings.Builder
+		w.opts.Logger = slog.New(slog.NewTextHandler(&warnings, &slog.HandlerOptions{Level: slog.LevelWarn}))
 		start := time.Now()
 		result, err := Scripted(w.Context(), w.cfg, w.opts)
 		if signs, details := verdicts(result); err != nil || signs != "+++++" || !result.Passed || result.Proved != events.ProvedServer {
@@ -110,6 +113,9 @@ func TestScripted(t *testing.T) {
 		}
 		if took := time.Since(start); took > 13*time.Second || w.created.Load() != 3 || w.server.RateLimited() > 0 {
 			w.Errorf("took %s, %d accounts and %d rate limits", took, w.created.Load(), w.server.RateLimited())
+		}
+		if strings.Contains(warnings.String(), "dressed") {
+			w.Errorf("the operator is asked to dress a throw-away account: %s", &warnings)
 		}
 
 		time.Sleep(time.Minute)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/bcsim"
 	"github.com/veratown-bot/veratown/bc/socket"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
@@ -38,7 +39,10 @@ func Scripted(ctx context.Context, cfg *config.Config, opts Options) (result eve
 
 	account := newAccount("Checker")
 	bot := bcsim.NewPlayer(opts.Dialer, account)
-	err = register(ctx, bot, cfg.Server)
+	if err = register(ctx, bot, cfg.Server); err == nil {
+		// Or the operator would be asked to dress an account that is never used again.
+		err = bot.Wear(bc.Item{Group: "Cloth", Name: "TShirt1"}).Wait(ctx)
+	}
 	bot.Close()
 	if err != nil {
 		return result, err
