@@ -102,7 +102,12 @@ func (h *core) details(scope string, by feature.Caller) (lines []feature.Text) {
 		}
 	}
 	if u := h.unit(scope); u != nil && u.on && u.help != "" {
-		lines = append(lines, feature.Listed(u.help))
+		// A guest asks what it is, and an admin looks up its commands.
+		at := 0
+		if admin {
+			at = len(lines)
+		}
+		lines = slices.Insert(lines, at, feature.Listed(u.help))
 	}
 	if admin {
 		lines = append(lines, topicLines(h.Rules.Features, scope)...)

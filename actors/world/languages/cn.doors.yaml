@@ -30,7 +30,7 @@ languages:
       退出热座: hotseat leave
       提问: hotseat ask
       回答: hotseat answer
-      跳过: hotseat pass
+      不答: hotseat pass
       热座问答: hotseat status
       加入留言: whisperer join
       退出留言: whisperer leave
@@ -331,7 +331,7 @@ languages:
       "Groups": "分组"
       "There are no groups yet. Try !door group staff add @1234": "还没有分组。试试 !door group staff add @1234"
       "!group list 2 shows more.": "!group list 2 可查看更多。"
-      "Opt in.": "加入。"
+      "Join the hot seat, a game of questions. !help hotseat has the rules.": "加入热座问答游戏。规则见 !帮助 hotseat。"
       "Opt out, even from the seat.": "退出，坐在热座上时也可以。"
       "Answer, for the room to see.": "回答，全房间都能看到。"
       "Skip the question.": "跳过这个问题。"
@@ -382,7 +382,7 @@ languages:
       "answer": "回答"
       "Your time ran out, so you are out of the game. !hotseat join brings you back.": "你超时了，已退出游戏。输入 !加入热座 可以回来。"
       "ask": "提问"
-      "Hot seat: type /bot hotseat answer <answer>, which the room will see, or /bot hotseat pass. {1} asks you: {2}": "热座问答：请输入 /bot 回答 <内容>，全房间都会看到；或输入 /bot 跳过。{1} 问你：{2}"
+      "Hot seat: type /bot hotseat answer <answer>, which the room will see, or /bot hotseat pass. {1} asks you: {2}": "热座问答：请输入 /bot 回答 <内容>，全房间都会看到；或输入 /bot 不答。{1} 问你：{2}"
       "Hot seat: I could not hear you for a while. {1} is still in the seat, and there are {2} more minutes to {3}.": "热座问答：我刚才有一阵听不到大家。{1} 仍在热座上，还有 {2} 分钟可以{3}。"
       "The turn of {1} ended before your question was answered.": "你的问题还没得到回答，{1} 的回合就结束了。"
       "Hot seat: nobody is asking, so the game is over. Type /bot hotseat join for a new one.": "热座问答：没有人提问，游戏结束。输入 /bot 加入热座 开始新的一局。"
@@ -490,8 +490,8 @@ languages:
       "An address has at most {1} characters.": "地址最多 {1} 个字符。"
       "The game would ignore {1}. The {2} takes an https address that ends in {3}, or none.": "游戏会忽略 {1}。{2} 需要以 {3} 结尾的 https 地址，或 none。"
       "Every member can read that address, so it can't hold a name or a password.": "每个成员都能看到这个地址，所以其中不能有用户名或密码。"
-      "Opt in, until you leave the room.": "加入，直到你离开房间。"
-      "Opt out.": "退出。"
+      "Join a game of anonymous messages. !help whisperer has the rules.": "加入匿名留言游戏。规则见 !帮助 whisperer。"
+      "Opt out, as leaving the room does.": "退出；离开房间也会退出。"
       "Have it posted without your name. By whisper or beep only.": "匿名发布一条留言。只能用悄悄话或私聊。"
       "Guess the author.": "猜作者是谁。"
       "Show the players and the round.": "查看玩家和本轮情况。"

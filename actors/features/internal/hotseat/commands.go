@@ -12,7 +12,7 @@ import (
 // commands has none that is ReadOnly, because a read-only token may not learn who plays.
 func (h *hotseat) commands() []feature.Command {
 	return []feature.Command{
-		feature.DefineLater("hotseat join", "Opt in.", h.join, feature.Personal),
+		feature.DefineLater("hotseat join", "Join the hot seat, a game of questions. !help hotseat has the rules.", h.join, feature.Personal),
 		feature.DefineLater("hotseat leave", "Opt out, even from the seat.", h.leave, feature.Personal),
 		h.askCommand(),
 		feature.DefineLater("hotseat answer", "Answer, for the room to see.", h.answer, feature.Personal|feature.Secret),

@@ -303,3 +303,10 @@ func TestAProgramNeverGetsAQuestion(t *testing.T) {
 	}
 	want(t, do("end", false), "The game is over")
 }
+
+func TestAGuestFindsTheRulesOnTheFirstPage(t *testing.T) {
+	tn := newTown(t)
+	tn.Enter(2)
+	tn.Expect(2, "help hotseat join", "a game of questions. !help hotseat has the rules.")
+	tn.Expect(2, "help hotseat", "I draw one for the seat", "!hotseat join")
+}

@@ -13,8 +13,8 @@ import (
 // commands has none that is ReadOnly, because a read-only token may not learn who plays.
 func (w *whisperer) commands() []feature.Command {
 	return []feature.Command{
-		feature.Define("whisperer join", "Opt in, until you leave the room.", w.join, feature.Personal),
-		feature.Define("whisperer leave", "Opt out.", w.leave, feature.Personal),
+		feature.Define("whisperer join", "Join a game of anonymous messages. !help whisperer has the rules.", w.join, feature.Personal),
+		feature.Define("whisperer leave", "Opt out, as leaving the room does.", w.leave, feature.Personal),
 		// It is not Private, since it has a warning of its own.
 		feature.Define("whisperer say", "Have it posted without your name. By whisper or beep only.", w.say, feature.Personal|feature.Secret),
 		feature.DefineLater("whisperer guess", "Guess the author.", w.guess, feature.Personal),
