@@ -154,6 +154,7 @@ func TestMovesAsSteps(t *testing.T) {
 	}
 	s.run("map back {member}", "")
 	s.run("map step {member} north", "")
+	s.Wait(10 * time.Second) // until the first notice no longer holds
 	s.Has(s.run("map gather {member} to key:cell", ""), "Rule r4 is moving you")
 	s.caused("location.entered")
 

@@ -1,14 +1,17 @@
 package welcome_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/veratown-bot/veratown/actors/actortest"
+	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/bcsim"
 	"github.com/veratown-bot/veratown/events"
@@ -177,6 +180,24 @@ func TestTheDefaultProfileListsWhatAGuestCanUse(t *testing.T) {
 	s.Do(s.admin.Update(map[string]any{"Language": "CN"}))
 	if got := s.profile("Description"); !strings.Contains(got, "!积分") {
 		t.Errorf("in a Chinese room, the description is %q", got)
+	}
+}
+
+func TestTheDefaultProfileIsCutToWhatTheGameKeeps(t *testing.T) {
+	wordy := func() feature.Feature {
+		f := feature.Feature{Name: "x-wordy"}
+		for i := range 200 {
+			f.Commands = append(f.Commands, feature.Command{
+				Name: fmt.Sprint("word", i), Summary: strings.Repeat("On and on. ", 8) + "End.",
+				Run: func(feature.Context, feature.Call) error { return nil },
+			})
+		}
+		return f
+	}
+	town := simtown.New(t, simtown.Options{Rooms: []simtown.Room{{Key: "plaza"}}, Town: actortest.Options{Welcome: true, Features: []func() feature.Feature{wordy}}})
+	got := scene{Town: town, bot: town.Number("plaza")}.profile("Description")
+	if n := utf8.RuneCountInString(got); n < 9800 || n > 10000 || !strings.HasSuffix(got, "End.") {
+		t.Errorf("the description has %d characters, and ends %q", n, got[max(0, len(got)-40):])
 	}
 }
 
