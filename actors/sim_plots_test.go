@@ -123,6 +123,7 @@ var plots = map[string][]string{
 		"A motd {set Hello.|show|clear}", "P {help|help doors|status}", "A {testcomms|testmods @P}", "P .befriend", "A alias add tp map teleport",
 		"A tp @P to xy:XY", "A alias {list|remove tp|show tp|edit tp map walk|disable tp|enable tp}", "A feature list", "Q .say " + plantedText,
 		"A feature {enable|enable|disable} welcome", "A voice {set greeting off|set help Hello.|set nickname Vera|clear greeting|clear nickname|show}",
+		"P {language cn|language en|language room|帮助}", "A wording {set en \"You can use:\" Try:|list|disable en|enable en|remove en}",
 	},
 	"definitions": {
 		"A group add team @P", "A group {edit team @P @Q|list|show team}", "A {undo|history group team|history location yard|who}", "A location remove {yard|lobby|dock}",

@@ -1,7 +1,6 @@
 package feature
 
 import (
-	"cmp"
 	"encoding/json"
 	"maps"
 	"reflect"
@@ -139,7 +138,10 @@ func (s signature) sortWords(words []string, text string) (values, error) {
 		i += used
 	}
 	if t.led != nil && len(t.given[t.led]) == 0 {
-		return nil, Mistakef("The %s is missing after %s.", t.led.noun(), cmp.Or(t.led.after, "its name"))
+		if t.led.after == "" {
+			return nil, Mistakef("The %s is missing after its name.", t.led.noun())
+		}
+		return nil, Mistakef("The %s is missing after %s.", t.led.noun(), t.led.after)
 	}
 	return t.given, t.placeLoose()
 }
@@ -276,9 +278,9 @@ func (t *sorting) placeLoose() error {
 	if len(t.loose) == 0 {
 		return nil
 	}
-	hint := ""
+	var hint Text
 	if t.find(func(p *parameter) bool { return p.option && p.of.Kind() == reflect.String && len(t.given[p]) > 0 }) != nil {
-		hint = " Put a text with spaces in quotes."
+		hint = Textf(" Put a text with spaces in quotes.")
 	}
 	return Mistakef("I did not expect %s.%s", Quote(strings.Join(t.loose, " ")), hint)
 }

@@ -59,7 +59,7 @@ type Kind struct {
 	Event func(Edit) events.Data
 }
 
-func (k Kind) noun() string { return cmp.Or(k.Noun, k.Of.Kind()) }
+func (k Kind) noun() Text { return Listed(cmp.Or(k.Noun, k.Of.Kind())) }
 
 // A Reference names a definition that another one uses.
 type Reference struct {
@@ -121,16 +121,16 @@ func lookUp(in Definitions, kind, key string) (Definition, error) {
 	if d, _ := in.Find(kind, key); d != nil {
 		return d, nil
 	}
-	hint := ""
+	var hint Text
 	if game := SeenBy(in); game != "" {
-		hint = " Game " + game + " knows only its own, and those that its inputs name."
+		hint = Textf(" Game %s knows only its own, and those that its inputs name.", game)
 	}
 	for d := range in.List(kind) {
 		if other := keyOf(d); strings.EqualFold(other, key) {
-			hint = " Keys match exactly: did you mean " + other + "?"
+			hint = Textf(" Keys match exactly: did you mean %s?", other)
 		}
 	}
-	return nil, Refuse("unknown_"+kind, "Not found: no %s has the key %s.%s", kind, Quote(key), hint)
+	return nil, Refuse("unknown_"+kind, "Not found: no %s has the key %s.%s", Listed(kind), Quote(key), hint)
 }
 
 func keyOf(d Definition) string {

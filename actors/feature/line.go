@@ -115,7 +115,7 @@ func longestMatch(in Definitions, words []typing.Word) (found Command, length in
 }
 
 // suggest names the step that words were most likely meant to be.
-func suggest(in Definitions, words []typing.Word) string {
+func suggest(in Definitions, words []typing.Word) Text {
 	names := []string{"wait"}
 	for _, f := range in.Features() {
 		for _, c := range f.Commands {
@@ -124,14 +124,14 @@ func suggest(in Definitions, words []typing.Word) string {
 			}
 		}
 	}
-	best, least := " !help steps lists those that can.", 3
+	best, least := Textf(" !help steps lists those that can."), 3
 	for _, name := range names {
 		var start []string
 		for _, w := range words[:min(len(words), strings.Count(name, " ")+1)] {
 			start = append(start, strings.ToLower(w.Text))
 		}
 		if d := levenshtein.ComputeDistance(name, strings.Join(start, " ")); d < least {
-			best, least = " Did you mean "+name+"?", d
+			best, least = Textf(" Did you mean %s?", name), d
 		}
 	}
 	return best

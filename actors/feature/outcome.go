@@ -3,14 +3,14 @@ package feature
 import "errors"
 
 // whyNot explains the town's own reasons to a person.
-var whyNot = map[string]string{
-	Cancelled:    "it was cancelled",
-	Disconnected: "I lost the room",
-	TimedOut:     "no answer came in time",
-	Expired:      "it waited too long for its turn",
-	QueueFull:    "I have too much to send",
-	Restarted:    "I restarted",
-	TargetLeft:   "the member has left",
+var whyNot = map[string]Text{
+	Cancelled:    Textf("it was cancelled"),
+	Disconnected: Textf("I lost the room"),
+	TimedOut:     Textf("no answer came in time"),
+	Expired:      Textf("it waited too long for its turn"),
+	QueueFull:    Textf("I have too much to send"),
+	Restarted:    Textf("I restarted"),
+	TargetLeft:   Textf("the member has left"),
 }
 
 // Failure returns nil if the action did all that can be known of it, and otherwise
@@ -24,7 +24,7 @@ func (o Outcome) Failure() error {
 	}
 	why, known := whyNot[o.Reason]
 	if !known {
-		why = o.Reason
+		why = Textf("%s", o.Reason)
 	}
 	if o.Sent {
 		return Refuse(o.Reason, "I sent that, but it is not confirmed: %s.", why)

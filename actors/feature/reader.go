@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/internal/phrase"
@@ -80,10 +82,19 @@ func commas[T any](all []T) (list Text) {
 	return list
 }
 
+// A capital is a noun that begins a sentence.
+type capital Text
+
+func (c capital) String() string { return Reader{}.show("%s", c) }
+
 func (r Reader) show(verb string, arg any) string {
 	switch value := arg.(type) {
 	case Text:
 		arg = value.For(r)
+	case capital:
+		text := Text(value).For(r)
+		first, size := utf8.DecodeRuneInString(text)
+		arg = string(unicode.ToUpper(first)) + text[size:]
 	case Variants:
 		languages := slices.Concat([]string{r.Language, r.RoomLanguage, "en"}, slices.Sorted(maps.Keys(value)))
 		arg = ""

@@ -26,7 +26,8 @@ type part struct {
 // a list of Texts, and whatever has a method Text() Text, as a Text, a [Caller] and [Credits] do.
 func Textf(format string, args ...any) Text { return Text{}.Add(format, args...) }
 
-// Listed returns the Text for the Summary, the Help or the Noun of a feature, a command, a kind or a trigger.
+// Listed returns the Text for the Summary, the Help or the Noun of a feature, a command, a kind
+// or a trigger, or for the name of a kind.
 func Listed(text string) Text {
 	if text == "" {
 		return Text{}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"reflect"
 	"slices"
-	"strings"
 )
 
 const listSize = 25
@@ -42,18 +41,14 @@ func (k Kind) Commands(verbs ...string) []Command {
 			verbs = slices.Delete(verbs, 3, 5)
 		}
 	}
-	one := "a " + k.noun()
-	if strings.ContainsAny(k.noun()[:1], "aeiou") {
-		one = "an " + k.noun()
-	}
 	var all []Command
 	for _, verb := range verbs {
 		name := k.word() + " " + verb
 		switch verb {
 		case "add":
-			all = append(all, define(name, "Add "+one+".", signatureOf(reflect.TypeOf(k.Of)), Stored{}, []Trait{Admin}, k.add))
+			all = append(all, define(name, "Add a new one.", signatureOf(reflect.TypeOf(k.Of)), Stored{}, []Trait{Admin}, k.add))
 		case "edit":
-			all = append(all, define(name, "Change "+one+".", k.editSignature(), Stored{}, []Trait{Admin}, k.edit))
+			all = append(all, define(name, "Change one.", k.editSignature(), Stored{}, []Trait{Admin}, k.edit))
 		case "remove":
 			all = append(all, Define(name, "Delete one. !undo brings it back.", k.remove, Admin))
 		case "enable":
@@ -61,7 +56,7 @@ func (k Kind) Commands(verbs ...string) []Command {
 		case "disable":
 			all = append(all, Define(name, "Keep one, but don't let it work.", k.setDisabled(true), Admin))
 		case "list":
-			all = append(all, Define(name, "List the "+k.noun()+"s.", k.list, Admin|ReadOnly))
+			all = append(all, Define(name, "List them all.", k.list, Admin|ReadOnly))
 		case "show":
 			all = append(all, Define(name, "Show one.", k.show, Admin|ReadOnly))
 		default:
@@ -71,8 +66,8 @@ func (k Kind) Commands(verbs ...string) []Command {
 	return all
 }
 
-func (k Kind) word() string  { return cmp.Or(k.Word, k.Of.Kind()) }
-func (k Kind) title() string { return strings.ToUpper(k.noun()[:1]) + k.noun()[1:] }
+func (k Kind) word() string   { return cmp.Or(k.Word, k.Of.Kind()) }
+func (k Kind) title() capital { return capital(k.noun()) }
 
 func (k Kind) describe(ctx Context, verb string, d Definition) Text {
 	if k.Describe != nil {
@@ -93,14 +88,15 @@ func (k Kind) Save(ctx Context, d Definition, seen *int) (Stored, error) {
 	}
 	var s Stored
 	s.Definition, s.Revision = ctx.Definitions().Find(edit.Kind, edit.Key)
-	verb, did := "edit", "Changed"
 	switch before {
 	case 0:
-		verb, did = "add", "Added"
+		s.text = Textf("Added %s %s", k.noun(), k.describe(ctx, "add", s.Definition))
 	case s.Revision:
-		did = "Nothing changed:"
+		s.text = Textf("Nothing changed: %s %s", k.noun(), k.describe(ctx, "edit", s.Definition))
+	default:
+		s.text = Textf("Changed %s %s", k.noun(), k.describe(ctx, "edit", s.Definition))
 	}
-	s.text = Textf("%s %s %s%s", did, k.noun(), k.describe(ctx, verb, s.Definition), Warnings(ctx.Definitions(), s.Definition))
+	s.text = s.text.Add("%s", Warnings(ctx.Definitions(), s.Definition))
 	return s, nil
 }
 
@@ -109,7 +105,7 @@ func Warnings(in Definitions, d Definition) (text Text) {
 	if named, ok := d.(interface{ References() []Reference }); ok {
 		for _, r := range named.References() {
 			if found, _ := in.Find(r.Kind, r.Key); found == nil {
-				text = text.Add(" Warning: there is no %s %s.", r.Kind, r.Key)
+				text = text.Add(" Warning: there is no %s %s.", Listed(r.Kind), r.Key)
 			}
 		}
 	}
@@ -203,9 +199,9 @@ func (k Kind) remove(ctx Context, _ Caller, t target) (Stored, error) {
 }
 
 func (k Kind) setDisabled(disabled bool) func(Context, Caller, target) (Stored, error) {
-	state := "enabled"
+	state := Textf("enabled")
 	if disabled {
-		state = "disabled"
+		state = Textf("disabled")
 	}
 	return func(ctx Context, _ Caller, t target) (Stored, error) {
 		old, err := k.find(ctx, t)
@@ -214,13 +210,13 @@ func (k Kind) setDisabled(disabled bool) func(Context, Caller, target) (Stored, 
 		}
 		d := reflect.New(reflect.TypeOf(old)).Elem()
 		d.Set(reflect.ValueOf(old))
-		format := "%s %s is now %s."
+		text := Textf("%s %s is now %s.", k.title(), keyOf(old), state)
 		if d.FieldByName("Disabled").Bool() == disabled {
-			format = "%s %s is %s already."
+			text = Textf("%s %s is %s already.", k.title(), keyOf(old), state)
 		}
 		d.FieldByName("Disabled").SetBool(disabled)
 		stored, err := k.Save(ctx, d.Interface().(Definition), t.Revision)
-		stored.text = Textf(format, k.title(), keyOf(old), state)
+		stored.text = text
 		return stored, err
 	}
 }
@@ -232,11 +228,11 @@ func (k Kind) list(ctx Context, _ Caller, page Page) (all listing, err error) {
 		_, revision := ctx.Definitions().Find(d.Kind(), keyOf(d))
 		all.Items, lines = append(all.Items, Stored{Definition: d, Revision: revision}), append(lines, k.describe(ctx, "list", d))
 	}
-	none := "There are no " + k.noun() + "s yet."
+	none := Textf("There are no %ss yet.", k.noun())
 	if k.Example != "" {
-		none += " Try !" + k.word() + " add " + k.Example
+		none = none.Add(" Try !%s add %s", k.word(), k.Example)
 	}
-	all.text, err = page.Of(Textf("%ss", k.title()), lines, listSize, Textf("%s", none))
+	all.text, err = page.Of(Textf("%ss", k.title()), lines, listSize, none)
 	return all, err
 }
 

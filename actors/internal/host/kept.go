@@ -15,7 +15,7 @@ const maxReported = 30
 // It changed while the bot was away, so a stranger may have made it.
 func reportChanges(ctx feature.Context, kept *bc.Settings, room *bc.Room) {
 	var changes []feature.Text
-	note := func(what string, these, notThese []bc.MemberNumber) {
+	note := func(what feature.Text, these, notThese []bc.MemberNumber) {
 		left := slices.DeleteFunc(slices.Clone(these), func(n bc.MemberNumber) bool { return slices.Contains(notThese, n) })
 		if more := len(left) - maxReported; more > 0 {
 			changes = append(changes, feature.Textf("%s: %s, and %d more.", what, left[:maxReported], more))
@@ -24,10 +24,10 @@ func reportChanges(ctx feature.Context, kept *bc.Settings, room *bc.Room) {
 		}
 	}
 	now := room.Settings
-	note("No longer admins", kept.Admin, now.Admin)
-	note("No longer banned", kept.Ban, now.Ban)
-	note("Newly banned", now.Ban, kept.Ban)
-	note("Newly on the whitelist", now.Whitelist, kept.Whitelist)
+	note(feature.Textf("No longer admins"), kept.Admin, now.Admin)
+	note(feature.Textf("No longer banned"), kept.Ban, now.Ban)
+	note(feature.Textf("Newly banned"), now.Ban, kept.Ban)
+	note(feature.Textf("Newly on the whitelist"), now.Whitelist, kept.Whitelist)
 	m, _ := grid.ParseMapData(kept.MapData) // an unreadable map is no map
 	if cells, other := grid.Diff(m, room.Map); len(cells) > 0 || other {
 		changes = append(changes, feature.Textf("The map is another. !map list has the old one."))

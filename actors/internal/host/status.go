@@ -2,7 +2,6 @@ package host
 
 import (
 	"context"
-	"fmt"
 	"strings"
 	"time"
 
@@ -44,16 +43,16 @@ func (s status) watchRights(ctx feature.Context, o bc.Observation) {
 	for _, m := range room.Members {
 		if room.IsAdmin(m.Number) && !s[m.Number] {
 			s[m.Number] = true
-			ctx.Whisper(m.Number, fmt.Sprintf("I am not a room admin, so I can't move members or change the room. Promote me, %s, to mend that.", room.Self))
+			ctx.Tell(m.Number, "I am not a room admin, so I can't move members or change the room. Promote me, %s, to mend that.", room.Self.String())
 		}
 	}
 }
 
 func showStatus(ctx feature.Context, _ feature.Caller, _ struct{}, done func(feature.Text, error)) error {
 	h, queued := instanceOf(ctx).host, ctx.Status().Queued
-	reply := func(lag string) { done(feature.Textf("%s", h.report(ctx, queued, lag)), nil) }
+	reply := func(lag feature.Text) { done(h.report(ctx, queued, lag), nil) }
 	if h.Lag == nil {
-		reply("none run")
+		reply(feature.Textf("none run"))
 		return nil
 	}
 	measure := h.Lag
@@ -65,22 +64,22 @@ func showStatus(ctx feature.Context, _ feature.Caller, _ struct{}, done func(fea
 		return lag
 	}, func(result any) {
 		if lag, ok := result.(uint64); ok {
-			reply(fmt.Sprintf("behind the log by %d", lag))
+			reply(feature.Textf("behind the log by %d", lag))
 			return
 		}
 		ctx.Logger().Warn("the projections' lag is unknown", "error", result)
-		reply("lag unknown")
+		reply(feature.Textf("lag unknown"))
 	})
 	return nil
 }
 
-func (h *core) report(ctx feature.Context, queued int64, lag string) string {
-	rights, movement := "no", "not qualified, so nobody can be moved"
+func (h *core) report(ctx feature.Context, queued int64, lag feature.Text) feature.Text {
+	rights, movement := feature.Textf("no"), feature.Textf("not qualified, so nobody can be moved")
 	if room := ctx.Room(); room != nil && room.IsAdmin(room.Self) {
-		rights = "yes"
+		rights = feature.Textf("yes")
 	}
 	if h.Qualified.Load() {
-		movement = "qualified"
+		movement = feature.Textf("qualified")
 	}
 	var on, off []string
 	for _, f := range h.units {
@@ -90,37 +89,37 @@ func (h *core) report(ctx feature.Context, queued int64, lag string) string {
 			off = append(off, f.name)
 		}
 	}
-	text := fmt.Sprintf("Up for %s.\nRoom admin: %s.\nSend queue: %d waiting.\nProjections: %s.\nMovement: %s.\nFeatures on: %s.",
+	text := feature.Textf("Up for %s.\nRoom admin: %s.\nSend queue: %d waiting.\nProjections: %s.\nMovement: %s.\nFeatures on: %s.",
 		span(ctx.Now().Sub(h.Started)), rights, queued, lag, movement, strings.Join(on, ", "))
 	if len(off) > 0 {
-		text += "\nFeatures off: " + strings.Join(off, ", ") + "."
+		text = text.Add("\nFeatures off: %s.", strings.Join(off, ", "))
 	}
 	// The reasons name accounts, so they are for the operator alone.
-	var parked []string
+	var parked []feature.Text
 	for a := range h.Directory.Accounts {
 		switch {
 		case a.Parked() == nil:
 		case a.Helper != nil:
-			parked = append(parked, "helper "+a.Key)
+			parked = append(parked, feature.Textf("helper %s", a.Key))
 		default:
-			parked = append(parked, "room "+a.Key)
+			parked = append(parked, feature.Textf("room %s", a.Key))
 		}
 	}
 	if len(parked) > 0 {
-		text += "\nParked: " + strings.Join(parked, ", ") + ". The bot's operator can see why."
+		text = text.Add("\nParked: %s. The bot's operator can see why.", parked)
 	}
 	return text
 }
 
-func span(d time.Duration) string {
+func span(d time.Duration) feature.Text {
 	const day = 24 * time.Hour
 	switch {
 	case d >= day:
-		return fmt.Sprintf("%d d %d h", d/day, d%day/time.Hour)
+		return feature.Textf("%d d %d h", d/day, d%day/time.Hour)
 	case d >= time.Hour:
-		return fmt.Sprintf("%d h %d min", d/time.Hour, d%time.Hour/time.Minute)
+		return feature.Textf("%d h %d min", d/time.Hour, d%time.Hour/time.Minute)
 	case d >= time.Minute:
-		return fmt.Sprintf("%d min", d/time.Minute)
+		return feature.Textf("%d min", d/time.Minute)
 	}
-	return fmt.Sprintf("%d s", d/time.Second)
+	return feature.Textf("%d s", d/time.Second)
 }

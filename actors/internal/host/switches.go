@@ -1,7 +1,6 @@
 package host
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -152,18 +151,22 @@ func (h *core) disable(_ feature.Context, _ feature.Caller, args whichFeature) (
 }
 
 func (h *core) listFeatures(feature.Context, feature.Caller, struct{}) (feature.Text, error) {
-	lines := []string{"Features:"}
+	lines := []feature.Text{feature.Textf("Features:")}
 	for _, u := range h.units {
-		state := "off"
+		state := feature.Textf("off")
 		switch {
 		case u.failed:
-			state = "off, as it could not start"
+			state = feature.Textf("off, as it could not start")
 		case u.alwaysOn:
-			state = "always on"
+			state = feature.Textf("always on")
 		case u.on:
-			state = "on"
+			state = feature.Textf("on")
 		}
-		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s: %s. %s", u.name, state, u.summary)))
+		line := feature.Textf("%s: %s.", u.name, state)
+		if u.summary != "" {
+			line = line.Add(" %s", feature.Listed(u.summary))
+		}
+		lines = append(lines, line)
 	}
-	return feature.Textf("%s", strings.Join(lines, "\n")), nil
+	return feature.Lines(lines...), nil
 }

@@ -1,9 +1,7 @@
 package host
 
 import (
-	"cmp"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,7 +17,7 @@ import (
 const historyPage = 10
 
 // pastTense has that of each verb of a [world.Change].
-var pastTense = map[string]string{"add": "added", "change": "changed", "remove": "removed"}
+var pastTense = map[string]feature.Text{"add": feature.Textf("added"), "change": feature.Textf("changed"), "remove": feature.Textf("removed")}
 
 func (h *core) worldCommands() []feature.Command {
 	const program = feature.Admin | feature.NoChat
@@ -35,26 +33,35 @@ func (h *core) worldCommands() []feature.Command {
 // difference is the result of a command that changes several definitions.
 type difference struct {
 	world.Diff
-	title string
+	text feature.Text
 }
 
-func (d difference) Text() feature.Text {
+func (d difference) Text() feature.Text { return d.text }
+
+// differenceOf returns the result of a command that only programs give. Its text is English.
+func differenceOf(title string, diff world.Diff) difference {
+	var changes, notes []feature.Text
+	for _, c := range diff.Changes {
+		changes = append(changes, feature.Textf("%s %s", pastTense[c.Verb], c.What))
+	}
+	for _, p := range diff.Problems {
+		notes = append(notes, feature.Textf("%s", p.Text))
+	}
+	for _, warning := range diff.Warnings {
+		notes = append(notes, feature.Textf("%s", warning))
+	}
+	return difference{diff, summarize(feature.Textf("%s", title), changes, notes)}
+}
+
+// summarize lists the first changes after a title, and the first notes below it.
+func summarize(title feature.Text, changes, notes []feature.Text) feature.Text {
 	const most = 10
-	var what []string
-	for _, c := range d.Changes[:min(len(d.Changes), most)] {
-		what = append(what, pastTense[c.Verb]+" "+c.What)
+	if more := len(changes) - most; more > 0 {
+		changes = append(changes[:most], feature.Textf("and %d more", more))
+	} else if changes == nil {
+		changes = append(changes, feature.Textf("nothing changed"))
 	}
-	if more := len(d.Changes) - most; more > 0 {
-		what = append(what, fmt.Sprintf("and %d more", more))
-	}
-	text := feature.Textf("%s: %s.", d.title, cmp.Or(strings.Join(what, ", "), "nothing changed"))
-	for _, p := range d.Problems[:min(len(d.Problems), most)] {
-		text = text.Add("\n%s", p.Text)
-	}
-	for _, warning := range d.Warnings[:min(len(d.Warnings), most)] {
-		text = text.Add("\n%s", warning)
-	}
-	return text
+	return feature.Lines(feature.Textf("%s: %s.", title, changes), feature.Lines(notes[:min(len(notes), most)]...))
 }
 
 func (h *core) undo(ctx feature.Context, by feature.Caller, _ struct{}, done func(difference, error)) error {
@@ -62,15 +69,19 @@ func (h *core) undo(ctx feature.Context, by feature.Caller, _ struct{}, done fun
 		u, conflict, err := h.world.Undo(by.By)
 		if conflict != nil {
 			err = feature.Refuse("changed_since", "I took nothing back, since %s has been changed since, by %s, %s.",
-				h.world.Explain(*conflict).What, author(conflict.By), feature.When(conflict.At, ctx.Now()))
+				h.Rules.Label(conflict.Kind, conflict.Key), author(conflict.By), feature.When(conflict.At, ctx.Now()))
 		}
 		if err != nil {
 			done(difference{}, err)
 			return
 		}
-		diff := world.Diff{Changes: h.world.Definitions.Describe(u.Edits), Warnings: u.Warnings}
+		diff := h.world.Definitions.Diff(u.Verdict)
+		var changes []feature.Text
+		for i, edit := range u.Edits {
+			changes = append(changes, feature.Textf("%s %s", pastTense[diff.Changes[i].Verb], h.Rules.Label(edit.Kind, edit.Key)))
+		}
 		h.commit(u.Edits, store.Undone{Change: u.Change})
-		done(difference{diff, "Undone"}, nil)
+		done(difference{diff, summarize(feature.Textf("Undone"), changes, u.Warnings)}, nil)
 	})
 	return nil
 }
@@ -80,9 +91,9 @@ func author(by string) any {
 	if n, err := strconv.Atoi(strings.TrimPrefix(by, "member:")); err == nil {
 		return bc.MemberNumber(n)
 	} else if by == events.ByCLI {
-		return "the command line"
+		return feature.Textf("the command line")
 	} else if kind, key, _ := strings.Cut(by, ":"); kind == "rule" || kind == "game" {
-		return kind + " " + key
+		return feature.Textf("%s %s", feature.Listed(kind), key)
 	}
 	return by
 }
@@ -140,7 +151,10 @@ func (h *core) showHistory(ctx feature.Context, _ feature.Caller, args struct {
 		}
 		lines = append(lines, line)
 	}
-	name := strings.TrimSpace(kind.Name() + " " + fmt.Sprintf("%.60s", feature.Plain(args.Key)))
+	name := feature.Listed(kind.Name())
+	if args.Key != "" {
+		name = name.Add(" %.60s", feature.Plain(args.Key))
+	}
 	all.text, err = args.Of(feature.Textf("Changes of %s, newest first", name), lines, historyPage, feature.Textf("I know of no change of %s.", name))
 	return all, err
 }
@@ -159,13 +173,13 @@ func (h *core) apply(_ feature.Context, _ feature.Caller, args struct {
 		switch {
 		case diff.Problems != nil:
 			done(difference{}, &feature.Refusal{
-				Reason: "bad_world", Text: difference{diff, "The world has problems"}.Text().String(), Details: map[string]any{"problems": diff.Problems},
+				Reason: "bad_world", Text: differenceOf("The world has problems", diff).Text().String(), Details: map[string]any{"problems": diff.Problems},
 			})
 		case args.DryRun:
-			done(difference{diff, "Dry run"}, nil)
+			done(differenceOf("Dry run", diff), nil)
 		default:
 			h.commit(edits, nil)
-			done(difference{diff, "Applied"}, nil)
+			done(differenceOf("Applied", diff), nil)
 		}
 	})
 	return nil
@@ -225,7 +239,7 @@ func (h *core) write(edit feature.Edit, done func(written, error)) {
 			done(written{}, err)
 			return
 		}
-		w := written{difference: difference{world.Diff{Changes: h.world.Definitions.Describe(verdict.Edits), Warnings: verdict.Warnings}, "Done"}}
+		w := written{difference: differenceOf("Done", h.world.Definitions.Diff(verdict))}
 		h.commit(verdict.Edits, nil)
 		w.Definition, w.Revision = h.world.Definitions.Find(edit.Kind, edit.Key)
 		done(w, nil)

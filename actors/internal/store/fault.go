@@ -2,7 +2,6 @@ package store
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -32,7 +31,7 @@ func (d *Definitions) fault(def feature.Definition) error {
 func (d *Definitions) missingReference(def feature.Definition) error {
 	for _, r := range references(def) {
 		if found, _ := d.Find(r.Kind, r.Key); found == nil && r.Need != feature.Wanted {
-			return feature.Refuse("unknown_"+r.Kind, "Not found: no %s has the key %s.", r.Kind, typing.Quote(r.Key))
+			return feature.Refuse("unknown_"+r.Kind, "Not found: no %s has the key %s.", feature.Listed(r.Kind), typing.Quote(r.Key))
 		}
 	}
 	return nil
@@ -49,20 +48,22 @@ func (d *Definitions) explainedFault(def feature.Definition) error {
 	if !ok || !strings.HasSuffix(refusal.Text, "has the key "+typing.Quote(key)+".") {
 		return err
 	}
-	hint, least := "", 3
+	hint, least := feature.Text{}, 3
 	for _, other := range d.Keys(kind) {
 		// Short keys are all alike, so at most two letters in five may differ.
 		distance := levenshtein.ComputeDistance(strings.ToLower(key), strings.ToLower(other))
 		if distance < least && 5*distance <= 2*min(utf8.RuneCountInString(key), utf8.RuneCountInString(other)) {
-			hint, least = " Did you mean "+other+"?", distance
+			hint, least = feature.Textf(" Did you mean %s?", other), distance
 		}
 	}
-	return &feature.Refusal{Reason: refusal.Reason, Text: refusal.Text + hint, Details: refusal.Details}
+	err = feature.Refuse(refusal.Reason, "%v%s", refusal, hint)
+	err.(*feature.Refusal).Details = refusal.Details //nolint:errorlint // it was made just above
+	return err
 }
 
 // broken warns of each definition that works among d, and fails its check after the edits.
 // One that has lost a reference gets its warning from [Verdict.removed].
-func (d *Definitions) broken(after *Definitions, edits []feature.Edit) (warnings []string) {
+func (d *Definitions) broken(after *Definitions, edits []feature.Edit) (warnings []feature.Text) {
 	if len(edits) == 0 {
 		return nil
 	}
@@ -74,13 +75,13 @@ func (d *Definitions) broken(after *Definitions, edits []feature.Edit) (warnings
 			}
 			if err := after.fault(e.value); err != nil && d.fault(e.value) == nil {
 				if count++; count <= maxWarnings {
-					warnings = append(warnings, fmt.Sprintf("Warning: %s can't work now. %v", k.name(e.Key), err))
+					warnings = append(warnings, feature.Textf("Warning: %s can't work now. %v", k.label(e.Key), err))
 				}
 			}
 		}
 	}
 	if count > maxWarnings {
-		warnings = append(warnings, fmt.Sprintf("Warning: %d more can't work now.", count-maxWarnings))
+		warnings = append(warnings, feature.Textf("Warning: %d more can't work now.", count-maxWarnings))
 	}
 	return warnings
 }

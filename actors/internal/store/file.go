@@ -99,7 +99,8 @@ func (d *Definitions) Plan(file world.File, add bool) (world.Diff, []feature.Edi
 		k, _ := d.Rules.Kind(edit.Kind)
 		p.problemf(path.Join(p.paths[problem.Index], problem.within()), "%.60s: %v", k.name(edit.Key), problem.Err)
 	}
-	p.Changes, p.Warnings = d.Describe(v.Edits), v.Warnings
+	diff := d.Diff(v)
+	p.Changes, p.Warnings = diff.Changes, diff.Warnings
 	return p.Diff, v.Edits
 }
 
@@ -213,4 +214,13 @@ func (d *Definitions) fields(def feature.Definition) (fields map[string]json.Raw
 		return map[string]json.RawMessage{"value": []byte(strings.TrimSpace(text.String()))}
 	}
 	return fields
+}
+
+// Diff says in English what a verdict's edits would do, and its warnings.
+func (d *Definitions) Diff(v Verdict) world.Diff {
+	diff := world.Diff{Changes: d.Describe(v.Edits)}
+	for _, warning := range v.Warnings {
+		diff.Warnings = append(diff.Warnings, warning.String())
+	}
+	return diff
 }

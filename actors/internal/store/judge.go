@@ -44,7 +44,7 @@ type Verdict struct {
 	Edits    []feature.Edit
 	Problems []Problem
 	// Warnings name the definitions that the change leaves without something that they use, or unable to work.
-	Warnings []string
+	Warnings []feature.Text
 }
 
 // Err returns the first problem, or nil.
@@ -81,7 +81,7 @@ func (d *Definitions) Judge(edits []feature.Edit) (v Verdict) {
 	for i, it := range items {
 		var err error
 		if now, _ := after.Find(it.Kind, it.Key); now == nil && changed[i] {
-			err = v.removed(it.Edit, users())
+			err = v.removed(d.Rules, it.Edit, users())
 		} else if now != nil && (changed[i] || len(v.Edits) > 0 && d.fault(now) == nil) {
 			err = after.explainedFault(now) // what was wrong before, and is left as it was, may stay
 			v.saved(it.Edit, after)
@@ -140,9 +140,9 @@ func tidy(d feature.Definition) feature.Definition {
 }
 
 func stale(kind Kind, edit feature.Edit, revision int) error {
-	err := feature.Refuse(Stale, "The %s has changed since revision %d, so I did nothing. It is at revision %d.", kind.name(edit.Key), *edit.Seen, revision)
+	err := feature.Refuse(Stale, "The %s has changed since revision %d, so I did nothing. It is at revision %d.", kind.label(edit.Key), *edit.Seen, revision)
 	if revision == 0 {
-		err = feature.Refuse(Stale, "The %s has been removed since revision %d, so I did nothing.", kind.name(edit.Key), *edit.Seen)
+		err = feature.Refuse(Stale, "The %s has been removed since revision %d, so I did nothing.", kind.label(edit.Key), *edit.Seen)
 	}
 	err.(*feature.Refusal).Details = map[string]any{"revision": revision} //nolint:errorlint // it was made just above
 	return err
@@ -150,18 +150,27 @@ func stale(kind Kind, edit feature.Edit, revision int) error {
 
 func (k Kind) noun() string { return cmp.Or(k.Noun, k.Name()) }
 
-// name returns such as "door vault".
-func (k Kind) name(key string) string {
+// label returns such as "door vault".
+func (k Kind) label(key string) feature.Text {
 	if k.Single {
-		return k.noun()
+		return feature.Listed(k.noun())
 	}
-	return k.noun() + " " + key
+	return feature.Listed(k.noun()).Add(" %s", key)
+}
+
+// name is label in English.
+func (k Kind) name(key string) string { return k.label(key).String() }
+
+// Label names a definition for a member, as in "door vault".
+func (r *Rules) Label(kind, key string) feature.Text {
+	k, _ := r.Kind(kind)
+	return k.label(key)
 }
 
 func (d *Definitions) allowsGrowthTo(after *Definitions) error {
 	for _, k := range d.Rules.Kinds {
 		if n := len(after.Keys(k.Name())); !k.Single && n > k.Limit && n > len(d.Keys(k.Name())) {
-			return feature.Refuse("too_many", "A room can have %d %ss. Remove one first.", k.Limit, k.noun())
+			return feature.Refuse("too_many", "A room can have %d %ss. Remove one first.", k.Limit, feature.Listed(k.noun()))
 		}
 	}
 	if after.bytes > MaxBytes && after.bytes > d.bytes {
@@ -179,8 +188,8 @@ func references(d feature.Definition) []feature.Reference {
 
 // A user is a definition that names another.
 type user struct {
-	name string
-	need feature.Need
+	kind, key string
+	need      feature.Need
 }
 
 // users returns who names each kind and key.
@@ -189,7 +198,7 @@ func (d *Definitions) users() map[[2]string][]user {
 	for _, k := range d.Rules.Kinds {
 		for _, e := range d.kinds[k.Name()] {
 			for _, r := range references(e.value) {
-				of, u := [2]string{r.Kind, r.Key}, user{k.name(e.Key), r.Need}
+				of, u := [2]string{r.Kind, r.Key}, user{k.Name(), e.Key, r.Need}
 				if !slices.Contains(all[of], u) {
 					all[of] = append(all[of], u)
 				}
@@ -202,7 +211,8 @@ func (d *Definitions) users() map[[2]string][]user {
 func (v *Verdict) saved(edit feature.Edit, after *Definitions) {
 	for _, r := range references(edit.Definition) {
 		if found, _ := after.Find(r.Kind, r.Key); found == nil && !isDisabled(edit.Definition) {
-			v.Warnings = append(v.Warnings, "Warning: "+edit.Kind+" "+edit.Key+" uses "+r.Kind+" "+r.Key+", which does not exist.")
+			v.Warnings = append(v.Warnings, feature.Textf("Warning: %s %s uses %s %s, which does not exist.",
+				feature.Listed(edit.Kind), edit.Key, feature.Listed(r.Kind), r.Key))
 		}
 	}
 }
@@ -210,13 +220,13 @@ func (v *Verdict) saved(edit feature.Edit, after *Definitions) {
 // maxWarnings bounds the users that one removal names.
 const maxWarnings = 10
 
-func (v *Verdict) removed(edit feature.Edit, users map[[2]string][]user) error {
+func (v *Verdict) removed(rules *Rules, edit feature.Edit, users map[[2]string][]user) error {
 	for i, u := range users[[2]string{edit.Kind, edit.Key}] {
 		if u.need == feature.Held {
-			return feature.Refuse("in_use", "The %s uses %s %s. Change that first.", u.name, edit.Kind, edit.Key)
+			return feature.Refuse("in_use", "The %s uses %s %s. Change that first.", rules.Label(u.kind, u.key), feature.Listed(edit.Kind), edit.Key)
 		}
 		if i < maxWarnings {
-			v.Warnings = append(v.Warnings, "Warning: "+u.name+" uses "+edit.Kind+" "+edit.Key+", and misses it now.")
+			v.Warnings = append(v.Warnings, feature.Textf("Warning: %s uses %s %s, and misses it now.", rules.Label(u.kind, u.key), feature.Listed(edit.Kind), edit.Key))
 		}
 	}
 	return nil

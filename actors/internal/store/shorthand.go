@@ -28,7 +28,7 @@ func (d *Definitions) spellOut(edits []feature.Edit, v *Verdict) []feature.Edit 
 		edits[i].Definition = full
 		kind, _ := d.Rules.Kind(edit.Kind)
 		for _, note := range leftOut {
-			v.Warnings = append(v.Warnings, feature.Textf("Warning: %s: %s", kind.name(edit.Key), note).String())
+			v.Warnings = append(v.Warnings, feature.Textf("Warning: %s: %s", kind.label(edit.Key), note))
 		}
 	}
 	return edits

@@ -60,12 +60,12 @@ func (s *State) Undo(by string) (u Undo, conflict *Record, err error) {
 		return u, nil, nil
 	}
 	// What could not work comes back disabled, as in an export.
-	var warnings []string
+	var warnings []feature.Text
 	for _, p := range u.Problems {
 		if p.Index >= 0 && edits[p.Index].Definition != nil {
 			edit := &edits[p.Index]
 			edit.Definition = withField(edit.Definition, "Disabled", true)
-			warnings = append(warnings, "Warning: "+edit.Kind+" "+edit.Key+" is back, but disabled. "+p.Err.Error())
+			warnings = append(warnings, feature.Textf("Warning: %s %s is back, but disabled. %v", feature.Listed(edit.Kind), edit.Key, p.Err))
 		}
 	}
 	u.Verdict = d.Judge(edits)

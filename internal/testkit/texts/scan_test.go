@@ -214,6 +214,10 @@ func (s *scan) findTexts(f file) {
 					s.dynamic = append(s.dynamic, s.set.Position(format.Pos()))
 				}
 			}
+		case *ast.FuncDecl:
+			if name := kindName(n); name != nil && strings.HasPrefix(f.dir, "actors") {
+				s.add(f.dir, name)
+			}
 		case *ast.CompositeLit:
 			if isListed(n.Type) {
 				s.addFields(f.dir, n)
@@ -227,6 +231,14 @@ func (s *scan) findTexts(f file) {
 		}
 		return true
 	})
+}
+
+// kindName returns what a definition's method Kind returns, or nil for any other function.
+func kindName(d *ast.FuncDecl) ast.Expr {
+	if d.Name.Name != "Kind" || d.Type.Params.NumFields() > 0 || len(d.Body.List) != 1 {
+		return nil
+	}
+	return d.Body.List[0].(*ast.ReturnStmt).Results[0]
 }
 
 func (s *scan) addFields(dir string, literal *ast.CompositeLit) {

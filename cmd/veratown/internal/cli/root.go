@@ -44,6 +44,7 @@ func commands() []*cobra.Command {
 		newMapCommand(),
 		newWorldCommand(),
 		newItemSetCommand(),
+		newTextsCommand(),
 		newGameCommand(),
 		newImportPeerCommand(),
 		newRebuildCommand(),
