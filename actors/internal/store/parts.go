@@ -73,10 +73,9 @@ func (it item) problem(r *Rules, err error) Problem {
 		reason = refusal.Reason
 	}
 	kind, _ := r.Kind(it.Kind)
-	return Problem{it.index, &feature.Refusal{
-		Reason: reason, Text: kind.name(it.Key) + ": " + err.Error(),
-		Details: map[string]any{"path": path.Join(it.path, Problem{Err: err}.within())},
-	}}
+	placed := feature.Refuse(reason, "%s: %v", kind.label(it.Key), err)
+	placed.(*feature.Refusal).Details = map[string]any{"path": path.Join(it.path, Problem{Err: err}.within())} //nolint:errorlint // it was made just above
+	return Problem{it.index, placed}
 }
 
 // expand puts the edits of each whole's parts after its own, and refuses any other edit of a part.
