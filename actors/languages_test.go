@@ -11,6 +11,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/internal/testkit/chinese"
+	"github.com/veratown-bot/veratown/internal/testkit/simtown"
 )
 
 // newParlour returns a room in that language, with the admin 1 and the guests 2 and 3.
@@ -172,5 +173,16 @@ func TestAWhisperNeedsNoMark(t *testing.T) {
 	tn.Say(2, bc.Whisper, "(help is what another bot says")
 	if heard := tn.Hears(2); heard != "" {
 		t.Errorf("talk was answered with %q", heard)
+	}
+}
+
+func TestALanguageIsKeptTownWide(t *testing.T) {
+	s := simtown.New(t, guarded())
+	guest := s.Join("Ann", "plaza", 3, 3)
+	s.Command(guest, "!language cn")
+	s.Do(guest.Leave())
+	s.Enter(guest, "dock", 3, 3)
+	if reply := s.Command(guest, "!who"); !strings.Contains(reply, "房间里有") {
+		t.Errorf("in another room, she is told %q", reply)
 	}
 }

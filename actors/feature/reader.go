@@ -61,7 +61,7 @@ func (p part) arg(slot phrase.Slot) any {
 	case []Text:
 		return commas(arg)
 	case *phrase.Error:
-		return Textf(arg.Format, arg.Args...)
+		return Text{[]part{{arg.Format, arg.Args}}}
 	case Result:
 		return arg.Text()
 	case *Refusal:

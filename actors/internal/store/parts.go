@@ -112,9 +112,10 @@ func (d *Definitions) expand(edits []feature.Edit) (items []item, problems []Pro
 func (d *Definitions) notAlone(edit feature.Edit, of id) error {
 	kind, _ := d.Rules.Kind(edit.Kind)
 	if d.has(of) && d.has(id{edit.Kind, edit.Key}) {
-		return feature.Refuse("part_of_"+of.kind, "The %s is a part of %s %s, and changes only with it.", kind.name(edit.Key), of.kind, of.key)
+		return feature.Refuse("part_of_"+of.kind, "The %s is a part of %s %s, and changes only with it.", kind.label(edit.Key), feature.Listed(of.kind), of.key)
 	}
-	return feature.Refuse("part_of_"+of.kind, "The keys that begin with %q are those of %s %s, so the room's own %s needs another.", of.key+".", of.kind, of.key, kind.noun())
+	return feature.Refuse("part_of_"+of.kind, "The keys that begin with %q are those of %s %s, so the room's own %s needs another.",
+		of.key+".", feature.Listed(of.kind), of.key, feature.Listed(kind.noun()))
 }
 
 // partsAfter returns the edits that bring the parts into line with an edit of their whole.
@@ -155,7 +156,7 @@ func (d *Definitions) admits(edit feature.Edit, inTheWay []id) error {
 	if len(inTheWay) > 0 {
 		kind, _ := d.Rules.Kind(inTheWay[0].kind)
 		return feature.Refuse("key_taken", "The room has its own %s, and the keys that begin with %q would be those of %s %s. Give it another key first.",
-			kind.name(inTheWay[0].key), edit.Key+".", edit.Kind, edit.Key)
+			kind.label(inTheWay[0].key), edit.Key+".", feature.Listed(edit.Kind), edit.Key)
 	}
 	if checked, ok := edit.Definition.(interface {
 		CheckNew(feature.Definitions) error
