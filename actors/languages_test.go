@@ -180,8 +180,8 @@ func TestALanguageIsKeptTownWide(t *testing.T) {
 	s := simtown.New(t, guarded())
 	guest := s.Join("Ann", "plaza", 3, 3)
 	s.Command(guest, "!language cn")
-	s.Do(guest.Leave())
-	s.Enter(guest, "dock", 3, 3)
+	s.Do(guest.Leave(), guest.Join("dock"))
+	s.Wait(10 * time.Second)
 	if reply := s.Command(guest, "!who"); !strings.Contains(reply, "房间里有") {
 		t.Errorf("in another room, she is told %q", reply)
 	}

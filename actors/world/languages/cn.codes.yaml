@@ -207,7 +207,6 @@ languages:
       "unknown heading {1}: choose from {2}": "未知的方向 {1}：请从 {2} 中选"
       "Save an outfit code as an item set.": "把服装代码保存为套装。"
       "Show an item set as an outfit code.": "把套装显示为服装代码。"
-      "An outfit code, as players share them.": "玩家之间分享的服装代码。"
       "Give the set's key before the code. A key is one word of up to 40 letters, digits, dots, dashes and underscores.": "请先写套装的标识，再写代码。标识是一个词，最多 40 个字母、数字、点、连字符或下划线。"
       "The code is cut short, as the game does to a long message. The operator can import it with: veratown itemset import {1} FILE": "代码不完整，游戏会截断过长的消息。运营者可以这样导入：veratown itemset import {1} FILE"
       "The code has {1} characters, which is too long for one message. The operator can get it with: veratown itemset export {2}": "代码有 {1} 个字符，一条消息放不下。运营者可以这样获取：veratown itemset export {2}"
