@@ -14,8 +14,8 @@ import (
 	"github.com/veratown-bot/veratown/internal/testkit/simtown"
 )
 
-// newParlour returns a room in that language, with the admin 1 and the guests 2 and 3.
-func newParlour(t *testing.T, language string) *actortest.Town {
+// newRoomIn returns a room in that language, with the admin 1 and the guests 2 and 3.
+func newRoomIn(t *testing.T, language string) *actortest.Town {
 	tn := actortest.New(t, actortest.Options{})
 	tn.Set("Language", language)
 	for n := range 3 {
@@ -32,7 +32,7 @@ func addToWorld(t *testing.T, tn *actortest.Town, sections string) error {
 }
 
 func TestAMemberChoosesALanguage(t *testing.T) {
-	tn := newParlour(t, "CN")
+	tn := newRoomIn(t, "CN")
 	tn.Expect(2, "language", "我用中文", "模型翻译", "!language en")
 	tn.Expect(2, "语言 English", "I write to you in English.")
 	tn.Expect(2, "language klingon", `I have no language "klingon".`)
@@ -46,7 +46,7 @@ func TestAMemberChoosesALanguage(t *testing.T) {
 }
 
 func TestChineseWordsWorkForEveryone(t *testing.T) {
-	tn := newParlour(t, "EN")
+	tn := newRoomIn(t, "EN")
 	for _, line := range []string{"！帮助", "（！帮助）", "帮助", "帮助？"} {
 		tn.Say(2, bc.Chat, line)
 		tn.Hears(2, "You can use")
@@ -57,7 +57,7 @@ func TestChineseWordsWorkForEveryone(t *testing.T) {
 }
 
 func TestTheChineseStopIsUrgent(t *testing.T) {
-	tn := newParlour(t, "CN")
+	tn := newRoomIn(t, "CN")
 	tn.Command(1, "alias add 停止 who")
 	tn.Command(1, "map walk @2 to xy:1,9")
 	for range 25 {
@@ -71,7 +71,7 @@ func TestTheChineseStopIsUrgent(t *testing.T) {
 }
 
 func TestAdminsAreAnsweredInChinese(t *testing.T) {
-	tn := newParlour(t, "CN")
+	tn := newRoomIn(t, "CN")
 	for _, line := range []string{
 		"status", "who", "feature list", "feature disable help", "location list", "location add hall xy:3,3", "location add hall xy:3,3",
 		"location edit hall xy:4,4", "location disable hall", "location disable hall", "location show HALL", "location list",
@@ -90,7 +90,7 @@ func TestAdminsAreAnsweredInChinese(t *testing.T) {
 }
 
 func TestTheRoomIsToldInEachLanguage(t *testing.T) {
-	tn := newParlour(t, "EN")
+	tn := newRoomIn(t, "EN")
 	if err := addToWorld(t, tn, `{"rules": [{"key": "bell", "on": "command ring", "do": [{"say": {"en": "It rings.", "cn": "铃响了。"}}]}]}`); err != nil {
 		t.Fatal(err)
 	}
@@ -117,7 +117,7 @@ func TestTheRoomIsToldInEachLanguage(t *testing.T) {
 }
 
 func TestAnOwnerRewordsAndAddsALanguage(t *testing.T) {
-	tn := newParlour(t, "EN")
+	tn := newRoomIn(t, "EN")
 	const file = `{"languages": [{"key": %q, "name": %q, "commands": {"hilfe": "help"}, "texts": {%q: %q}}]}`
 	const source = "Only a room admin can use !{1}."
 	for text, want := range map[string]string{"No !{2}.": "can't use {2}", "No.": "lacks {1}", "No !{1}, {member}.": "can't use {member}"} {
@@ -141,7 +141,7 @@ func TestAnOwnerRewordsAndAddsALanguage(t *testing.T) {
 }
 
 func TestHelpBeginsWithTheRoomsOwn(t *testing.T) {
-	tn := newParlour(t, "EN")
+	tn := newRoomIn(t, "EN")
 	err := addToWorld(t, tn, `{"voice": {"help": "Find the bell."}, "rules": [{"key": "bell", "on": "command ring", "help": "Ring it.", "do": ["say Ding."]}]}`)
 	if err != nil {
 		t.Fatal(err)
@@ -159,7 +159,7 @@ func TestHelpBeginsWithTheRoomsOwn(t *testing.T) {
 }
 
 func TestAWhisperNeedsNoMark(t *testing.T) {
-	tn := newParlour(t, "EN")
+	tn := newRoomIn(t, "EN")
 	tn.Say(2, bc.Whisper, "who")
 	tn.Hears(2, "In the room")
 	tn.Say(2, bc.Chat, "Help!")

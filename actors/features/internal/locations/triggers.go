@@ -19,8 +19,8 @@ var triggers = []feature.Trigger{
 
 // unseen says why an entry that is no arrival sets nothing off.
 var unseen = map[world.Crossing]string{
-	world.FirstSighting: "they were first seen there, as on a spawn tile, and did not walk in",
-	world.Edit:          "the location was changed around them, and they did not walk in",
+	world.FirstSighting: feature.Textf("they were first seen there, as on a spawn tile, and did not walk in").String(),
+	world.Edit:          feature.Textf("the location was changed around them, and they did not walk in").String(),
 }
 
 // enter records an entry, and fires its triggers. If the bot had only lost sight of the member, their stay goes on.
