@@ -58,14 +58,17 @@ func TestChineseWordsWorkForEveryone(t *testing.T) {
 
 func TestTheChineseStopIsUrgent(t *testing.T) {
 	tn := newRoomIn(t, "CN")
-	tn.Command(1, "alias add 停止 who")
+	tn.Expect(1, "alias add 停止 who", "不能用作别名")
 	tn.Command(1, "map walk @2 to xy:1,9")
+	tn.Pause(true)
 	for range 25 {
 		tn.Command(2, "language cn")
 	}
 	tn.Say(2, bc.Chat, "！停止吧！")
+	tn.Pause(false)
 	tn.Wait(time.Second)
-	if trace := strings.Join(tn.Trace(), "\n"); !strings.Contains(trace, "route.cancelled") {
+	tn.Hears(2, "命令太多")
+	if trace := strings.Join(tn.Trace(), "\n"); !strings.Contains(trace, "route.stopped member=2 reason=cancelled") {
 		t.Errorf("the route goes on:\n%s", trace)
 	}
 }
@@ -91,7 +94,7 @@ func TestAdminsAreAnsweredInChinese(t *testing.T) {
 
 func TestTheRoomIsToldInEachLanguage(t *testing.T) {
 	tn := newRoomIn(t, "EN")
-	if err := addToWorld(t, tn, `{"rules": [{"key": "bell", "on": "command ring", "do": [{"say": {"en": "It rings.", "cn": "铃响了。"}}]}]}`); err != nil {
+	if err := addToWorld(t, tn, `{"rules": [{"key": "bell", "on": "command ring", "do": ["say en:\"It rings.\" cn:\"铃响了。\""]}]}`); err != nil {
 		t.Fatal(err)
 	}
 	tn.Command(3, "language cn")

@@ -201,7 +201,7 @@ func TestHelpIsPagedAndLimited(t *testing.T) {
 		return feature.Feature{Name: "x-game", Help: strings.Repeat("A rule of the game.\n", 100) + "The last rule."}
 	})
 	tn.Expect(2, "help x-game", "Say !help x-game 2 for more.")
-	tn.Expect(2, "help x-game 2", "The last rule.")
+	tn.Expect(2, "help x-game 9", "The last rule.")
 	for range 15 {
 		tn.Command(2, "help stop")
 	}

@@ -56,7 +56,10 @@ func (h help) run(ctx feature.Context, by feature.Caller, args struct {
 		}
 		return feature.Text{}, feature.Refuse("unknown_scope", "You have no command called %s. Say !help for those that you have.", typing.Quote(first))
 	}
-	return leaf(lines, scope, page)
+	if by.Member == 0 {
+		return leaf(ctx.Render(feature.Lines(lines...)), scope, page)
+	}
+	return leaf(ctx.RenderFor(by.Member, feature.Lines(lines...)), scope, page)
 }
 
 // A usableAlias is an alias, and the command that it stands for.

@@ -285,3 +285,5 @@ languages:
       "destination": "目的地"
       "feature": "功能"
       "alias": "别名"
+      "they were first seen there, as on a spawn tile, and did not walk in": "对方是首次出现在那里，例如在出生格子上，而不是走进去的"
+      "the location was changed around them, and they did not walk in": "是地点被改到了对方脚下，而不是对方走进去的"
