@@ -1,6 +1,7 @@
 package host_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -117,7 +118,11 @@ func TestHelpListsWhatRulesAreMadeOf(t *testing.T) {
 	tn := withRules(t)
 	for _, topic := range host.Topics(actors.Features()) {
 		line := "help " + topic.Name
-		got := tn.Expect(1, line, topic.Intro) + tn.Expect(1, line+" 2") + tn.Expect(1, line+" 3")
+		got := tn.Expect(1, line, topic.Intro.String())
+		for page := 2; strings.HasSuffix(got, "for more."); page++ {
+			tn.Wait(3 * time.Second)
+			got += "\n" + tn.Expect(1, fmt.Sprint(line, " ", page))
+		}
 		for _, want := range map[string][]string{
 			"triggers":   {"stay <location> <time> — ", "chat [<word>…] — ", "door <door> — ", "every <time> — "},
 			"conditions": {"in:vault — ", "chance:30 — "},

@@ -290,7 +290,7 @@ func TestAGamesMistakesAreNamedWithTheirPlace(t *testing.T) {
 		{`"at":"4,4"`, "at", "Games maze and race both want the tile 5,5. Game maze would fit with --at "},
 		{`"at":"30,30","map":{"rows":["#"]}`, "at", "would cover door vault"},
 		{`"at":"27,27"`, "doors/0", "Door vault is at 30,30 already"},
-		{`"map":{"rows":["?"]}`, "map", "legend lacks"},
+		{`"map":{"rows":["?"]}`, "map/rows/0", "legend lacks"},
 		{`"variables":[{"key":"finds"},{"key":"finds"}]`, "variables/1", "listed twice"},
 		{`"variables":[{"key":"member"}]`, "variables/0", "means something else"},
 		{`"variables":[{"key":"` + strings.Repeat("v", 36) + `"}]`, "variables/0", "it can have 35 characters"},
