@@ -149,7 +149,7 @@ func TestOffUntilEnabled(t *testing.T) {
 	tn.Enter(1)
 	tn.Expect(1, "roulette red 5", "is off in this room")
 	tn.Expect(1, "feature enable casino", "is on")
-	tn.Expect(1, "help casino", "pays 35 to 1")
+	tn.Expect(1, "help casino 2", "pays 35 to 1")
 	tn.Expect(1, "roulette red 5", "Not enough credits: 0")
 	tn.Expect(1, "casino", "!roulette red 1 starts a round")
 }
