@@ -88,7 +88,7 @@ func TestHelpListsOnlyTheDoorCommandsThatCanWork(t *testing.T) {
 func TestTheMapIsManagedInChinese(t *testing.T) {
 	r := newPlayroom(t)
 	r.types(1, "location add dock xy:3,3", "dock")
-	r.types(1, "location show dock", "里面有：没有人")
+	r.types(1, "location show dock", "里面有：无人")
 	r.types(1, "door group staff add @2", "分组 staff：")
 	r.types(1, "map save first", "已将地图保存为 first。")
 	r.types(1, "tile set dock object:2040", "已更改 1 个格子")
