@@ -21,8 +21,8 @@ import (
 // code, switch, admin or ban, and doesn't act as a member.
 func TestTheCommandsThatCanBeSteps(t *testing.T) {
 	want := []string{
-		"credits charge", "credits forfeit", "credits grant", "door close", "door group", "door open", "helper cancel", "helper task",
-		"itemset apply", "key give", "key take", "map back", "map cancel", "map follow", "map gather", "map route", "map step", "map teleport", "map walk",
+		"credits charge", "credits forfeit", "credits grant", "door close", "door group", "door open", "game send", "helper cancel", "helper task",
+		"itemset apply", "itemset takeoff", "key give", "key take", "map back", "map cancel", "map follow", "map gather", "map route", "map step", "map teleport", "map walk",
 		"outfit add", "outfit configure", "outfit recolor", "outfit remove", "patrol pause", "patrol resume", "patrol start", "patrol stop",
 		"room kick", "room set", "say", "tell", "tile reset", "tile set", "var add", "var reset", "var set", "var show", "var top",
 	}

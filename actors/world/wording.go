@@ -42,7 +42,7 @@ func readLanguages(pattern string, withTexts bool) map[string]Language {
 			panic(path + ": " + err.Error()) // a test reads each
 		}
 		for _, l := range file.Languages {
-			all[l.Key] = all[l.Key].with(l) // FRAGMENTS: while the translation is being written, it is in several files.
+			all[l.Key] = l
 		}
 	}
 	return all

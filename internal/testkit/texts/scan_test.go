@@ -40,15 +40,14 @@ type scan struct {
 	files     []file
 	constants map[string]ast.Expr // by folder and name
 	texts     []text
-	// used has the literals that are texts, and dynamic the formats that are no constants.
-	used    map[token.Pos]bool
+	// dynamic has the formats that are no constants.
 	dynamic []token.Position
 	// passed has the formats that are a sink's own parameters.
 	passed map[ast.Expr]bool
 }
 
 func scanSource(t *testing.T) *scan {
-	s := &scan{set: token.NewFileSet(), constants: map[string]ast.Expr{}, used: map[token.Pos]bool{}, passed: map[ast.Expr]bool{}}
+	s := &scan{set: token.NewFileSet(), constants: map[string]ast.Expr{}, passed: map[ast.Expr]bool{}}
 	for _, top := range []string{"actors", "bc", "internal"} {
 		err := filepath.WalkDir(filepath.Join(root, top), func(path string, entry fs.DirEntry, err error) error {
 			if err != nil || slices.Contains([]string{"testkit", "actortest", "bcsim", "testdata", "storage", "query"}, entry.Name()) {
@@ -267,7 +266,6 @@ func (s *scan) value(dir string, e ast.Expr) (string, bool) {
 	switch e := e.(type) {
 	case *ast.BasicLit:
 		value, err := strconv.Unquote(e.Value)
-		s.used[e.Pos()] = true
 		return value, err == nil
 	case *ast.Ident:
 		if value := s.constants[dir+" "+e.Name]; value != nil {
