@@ -10,10 +10,12 @@ export class Problem extends Error {
   /**
    * @param {number} status It is 0 if there was no answer.
    * @param {string} detail
+   * @param {{ code?: string, field?: string, [name: string]: unknown }} facts The rest of the bot's answer.
    */
-  constructor(status, detail) {
+  constructor(status, detail, facts = {}) {
     super(detail);
     this.status = status;
+    this.facts = facts;
   }
 }
 
@@ -43,7 +45,7 @@ export async function send(path, init) {
   if (response.ok) return response;
   if (response.status === 401) dispatchEvent(new Event("unauthorized"));
   const problem = await response.json().catch(() => ({}));
-  throw new Problem(response.status, problem.detail ?? `The server answered ${response.status}.`);
+  throw new Problem(response.status, problem.detail ?? `The server answered ${response.status}.`, problem);
 }
 
 /**

@@ -1,37 +1,30 @@
-// Starts the page's parts, and keeps the address in step with them: #map/plaza, #journal/plaza.
+// Starts the page's parts, and draws the frame around them.
 
+import { addressOf, go, pages, startAddress } from "./address.js";
+import { startBar } from "./bar/bar.js";
+import { startBuild } from "./build/build.js";
+import { startDefinitions } from "./definitions.js";
 import { $, h, patchList, typed } from "./dom.js";
+import { startGames } from "./games/games.js";
 import { startLink } from "./link.js";
 import { startLive } from "./live.js";
-import { startDrawing } from "./map/drawing.js";
-import { startOrders } from "./map/orders.js";
-import { startPainting } from "./map/painting.js";
-import { startPointing } from "./map/pointing.js";
-import { startRoster } from "./map/roster.js";
-import { startTimeline } from "./map/timeline.js";
+import { startMap } from "./map/map.js";
 import { startBalances } from "./pages/balances.js";
 import { startHealth } from "./pages/health.js";
 import { startJournal } from "./pages/journal.js";
+import { startMembers } from "./pages/members.js";
 import { startSession } from "./session.js";
-import { state, update, watch } from "./state.js";
+import { mapShown, state, watch } from "./state.js";
 
-const pages = ["map", "journal", "balances", "health"];
 const switcher = typed("room", HTMLSelectElement);
 
-function readAddress() {
-  const [page, room = ""] = location.hash.slice(1).split("/");
-  const rooms = state.status?.rooms ?? [];
-  const known = [room, state.room].find((key) => rooms.some((r) => r.key === key));
-  const changes = { page: pages.includes(page) ? page : "map", room: known ?? rooms[0]?.key ?? "" };
-  if (changes.page !== state.page || changes.room !== state.room) update(changes);
-}
-
 function drawFrame() {
-  readAddress();
+  $("workspace").hidden = !mapShown();
+  $("workspace").dataset.page = state.page;
   for (const page of pages) {
     $(`page-${page}`).hidden = page !== state.page;
     const link = typed(`to-${page}`, HTMLAnchorElement);
-    link.hash = `${page}/${state.room}`;
+    link.hash = addressOf({ page });
     link.ariaCurrent = page === state.page ? "page" : null;
   }
   const option = (/** @type {import("./types.js").RoomSummary} */ r) =>
@@ -41,20 +34,21 @@ function drawFrame() {
 }
 
 switcher.addEventListener("change", () => {
-  location.hash = `${state.page}/${switcher.value}`;
+  go({ room: switcher.value });
+  switcher.value = state.room; // the user may have chosen to stay
 });
-addEventListener("hashchange", readAddress);
-watch(drawFrame);
 
+startAddress();
+watch(drawFrame);
 startLive();
 startLink();
-startDrawing();
-startPointing();
-startOrders();
-startPainting();
-startRoster();
-startTimeline();
+startDefinitions();
+startMap();
+startBuild();
+startGames();
+startMembers();
 startJournal();
 startBalances();
 startHealth();
+startBar();
 startSession();

@@ -1,7 +1,7 @@
 // All that the page's parts share. They change it with update, and draw it in watch.
 
 /** @import { Tile } from "./map/tiles.js" */
-/** @import { Cell, LogEvent, Place, Plan, Room, Session, Status } from "./types.js" */
+/** @import { Cell, Defined, Kind, LogEvent, Place, Plan, Room, Session, Status } from "./types.js" */
 /** @typedef {{ room: Room, cells: Cell[] | null }} Scene */
 
 export const state = {
@@ -16,6 +16,13 @@ export const state = {
   page: "map",
   /** The key of the room on show. */
   room: "",
+  /** The rest of the address. Only address.js changes these four. */
+  path: /** @type {string[]} */ ([]),
+  query: /** @type {Record<string, string>} */ ({}),
+
+  kinds: /** @type {Kind[]} */ ([]),
+  /** The room's definitions now, or null until they are read. */
+  definitions: /** @type {Defined[] | null} */ (null),
   live: /** @type {Scene | null} */ (null),
   /** Why the live room could not be read, if it could not. */
   trouble: "",
@@ -69,6 +76,8 @@ export function whenChanged(read, react) {
 
 /** The room as it is on show: a past moment if one is chosen. */
 export const shown = () => state.past ?? state.live;
+
+export const mapShown = () => ["map", "build", "games"].includes(state.page);
 
 export const picked = () => shown()?.room.members.find((m) => m.number === state.member);
 

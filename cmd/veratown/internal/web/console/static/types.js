@@ -19,9 +19,19 @@
  * @typedef {{ from: Tile, tiles: Tile[], steps: number, seconds: number }} Plan
  *
  * @typedef {{ id: number, type?: string, style?: string, entry?: string, key?: string[], moving?: string[],
- *   grants?: string[], push?: string[], teleporter?: boolean, spawn?: boolean, exit?: boolean }} Kind
- * @typedef {{ tiles: number[], objects: number[], facts: { tiles: Kind[], objects: Kind[] } }} RoomMap
- * @typedef {{ tile?: Kind, object?: Kind }} Cell A kind is absent if its id is unknown.
+ *   grants?: string[], push?: string[], teleporter?: boolean, spawn?: boolean, exit?: boolean }} MapKind
+ * @typedef {{ tiles: number[], objects: number[], facts: { tiles: MapKind[], objects: MapKind[] } }} RoomMap
+ * @typedef {{ tile?: MapKind, object?: MapKind }} Cell A kind is absent if its id is unknown.
+ *
+ * @typedef {{ type?: string, title?: string, description?: string, properties?: Record<string, Schema>,
+ *   required?: string[], items?: Schema, additionalProperties?: Schema | boolean, enum?: string[], default?: unknown,
+ *   examples?: string[], minimum?: number, maximum?: number, "x-type"?: string, "x-section"?: string }} Schema
+ * @typedef {{ section: string, kind: string, noun: string, title: string, help: string, feature: string,
+ *   single: boolean, limit: number, schema: Schema }} Kind A type of definition.
+ * @typedef {{ section: string, key: string, revision: number, summary: string, definition: Record<string, unknown>,
+ *   uses?: { section: string, key: string }[], game?: string, problem?: string, tiles?: Tile[] }} Defined
+ * @typedef {{ name: string, feature: string, usage: string, summary: string, chat: boolean, members_only: boolean,
+ *   read_only: boolean, scriptable: boolean, arguments?: Schema }} Command
  *
  * @typedef {{ member?: number, route?: string, at?: Tile, goal?: Tile, reason?: string, steps?: number }} EventData
  * @typedef {{ position: number, type: string, time: string, correlation: string, by: string, text: string,
@@ -37,6 +47,11 @@
 /**
  * @template T
  * @typedef {{ items: T[], next?: string }} Page
+ */
+
+/**
+ * @template T
+ * @typedef {{ id?: string, done: boolean, text?: string, result: T }} Outcome
  */
 
 export {};

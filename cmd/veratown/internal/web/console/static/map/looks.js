@@ -3,7 +3,7 @@
 
 import { svg } from "../dom.js";
 
-/** @import { Kind } from "../types.js" */
+/** @import { MapKind } from "../types.js" */
 /** @typedef {{ name: string, tone: string, texture?: keyof typeof textures }} Ground */
 
 /** Strokes over one tile. */
@@ -41,7 +41,7 @@ const materials = [
 const spoken = (style) => style.replace(/(?<=[a-z])(?=[A-Z\d])|_/g, " ").toLowerCase();
 
 /**
- * @param {Kind | undefined} tile It is not a wall.
+ * @param {MapKind | undefined} tile It is not a wall.
  * @returns {Ground}
  */
 export function groundOf(tile) {
@@ -78,7 +78,7 @@ const plate = () => svg("rect", { class: "plate", x: 3, y: 3, width: 26, height:
 
 /**
  * Returns an object's name and its shapes on a tile at 0,0, or null if it is invisible.
- * @param {Kind | undefined} object
+ * @param {MapKind | undefined} object
  * @returns {{ name: string, shapes: SVGElement[] } | null}
  */
 export function objectOf(object) {

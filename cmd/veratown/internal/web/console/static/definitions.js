@@ -1,0 +1,64 @@
+// Keeping state.kinds and state.definitions up to date.
+
+import { addressOf } from "./address.js";
+import { get, roomPath } from "./api.js";
+import { throttle } from "./pace.js";
+import { state, update, whenChanged } from "./state.js";
+import { onEvent, onResync } from "./stream.js";
+
+/** @import { Defined, Kind, Page } from "./types.js" */
+
+const RETRY_MS = 2000;
+
+/** Reads them again. Call it after a write, so that the page need not wait for the stream. */
+export const refreshDefinitions = throttle(200, async () => {
+  const { room } = state;
+  if (!room) return;
+  try {
+    /** @type {[Page<Kind>, Page<Defined>]} */
+    const [kinds, definitions] = await Promise.all([
+      state.kinds.length > 0 ? { items: state.kinds } : get("/kinds"),
+      get(roomPath(room, "definitions")),
+    ]);
+    if (room === state.room) update({ kinds: kinds.items, definitions: definitions.items });
+  } catch {
+    setTimeout(() => state.link === "open" && refreshDefinitions(), RETRY_MS);
+  }
+});
+
+/** @param {string} section */
+export const kindOf = (section) => state.kinds.find((k) => k.section === section);
+
+/** @param {string} section */
+export const definitionsOf = (section) => state.definitions?.filter((d) => d.section === section) ?? [];
+
+/**
+ * @param {string} section
+ * @param {string} key
+ */
+export const findDefinition = (section, key) => state.definitions?.find((d) => d.section === section && d.key === key);
+
+/**
+ * Returns the address at which a definition is shown and edited.
+ * @param {{ section: string, key: string }} definition
+ */
+export const addressOfDefinition = ({ section, key }) =>
+  addressOf(section === "games" ? { page: "games", path: [key] } : { page: "build", path: [section, key] });
+
+/**
+ * Reports whether an event of that type may have changed a definition.
+ * @param {string} type
+ */
+const defines = (type) => /^world\.|\.(saved|removed)$/.test(type);
+
+export function startDefinitions() {
+  onResync(refreshDefinitions);
+  whenChanged(
+    () => state.room,
+    () => {
+      update({ definitions: null });
+      refreshDefinitions();
+    },
+  );
+  onEvent(({ room, type }) => room === state.room && defines(type) && refreshDefinitions());
+}
