@@ -58,7 +58,8 @@
  * @typedef {{ type?: string, title?: string, description?: string, properties?: Record<string, Schema>,
  *   required?: string[], items?: Schema, additionalProperties?: Schema | boolean, enum?: string[], default?: unknown,
  *   examples?: string[], minimum?: number, maximum?: number, readOnly?: boolean, "x-type"?: string,
- *   "x-section"?: string, "x-choices"?: string[], "x-min"?: string, "x-max"?: string }} Schema
+ *   "x-section"?: string, "x-choices"?: string[], "x-min"?: string, "x-max"?: string, anyOf?: Schema[],
+ *   $ref?: string, $defs?: Record<string, Schema> }} Schema
  */
 
 /**
