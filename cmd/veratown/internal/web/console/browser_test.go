@@ -20,7 +20,6 @@ func TestAnOperatorUsesTheConsole(t *testing.T) {
 	b.step("signs in", tn.signIn)
 	b.step("walks a member by mouse", tn.walkByMouse)
 	b.step("walks, cancels and teleports by keyboard", tn.moveByKeyboard)
-	b.step("paints a location", tn.paint)
 	b.step("looks at the past", tn.replay)
 	b.step("reads the journal, balances and health", tn.audit)
 	b.step("switches rooms", tn.switchRooms)
@@ -41,7 +40,7 @@ func (tn *town) signIn(b tab) {
 	b.press(kb.Enter)
 	b.sees("#link", "Live")
 	b.seesAt(mallory, "22,3")
-	b.sees("#locations", "Bath House")
+	b.sees("#zones", "Bath House")
 	b.sees("#doors", "locked")
 }
 
@@ -94,31 +93,10 @@ func (tn *town) moveByKeyboard(b tab) {
 	b.sees("#plan", "Pick a member")
 }
 
-func (tn *town) paint(b tab) {
-	b.click("#paint-new")
-	b.dragTiles(21, 1, 23, 2)
-	b.sees("#paint-count", "6 tiles")
-	b.press(kb.Enter)
-	b.sees("#paint-count", "5 tiles")
-	b.do(chromedp.KeyEvent(kb.ArrowRight, chromedp.KeyModifiers(chromedp.ModifierShift)))
-	b.sees("#paint-count", "7 tiles")
-	b.fill("#paint-key", "Hall")
-	b.press(kb.Enter)
-	b.sees("#paint-error", "already")
-	b.photograph("painting")
-
-	b.fill("#paint-key", "parlour")
-	b.fill("#paint-name", "<b>Parlour</b>")
-	b.click("#paint-avoid")
-	b.click("#paint-save")
-	b.sees("#locations", "<b>Parlour</b> parlour · 7 tiles · avoid")
-	b.seesNo("#paint, b")
-}
-
 func (tn *town) replay(b tab) {
 	b.click("#back")
 	b.sees("#link", "Viewing the past")
-	b.seesNo(`#locations [data-key="parlour"], .writes`)
+	b.seesNo(".writes")
 	b.photograph("past")
 
 	b.focus("#slider")
@@ -255,7 +233,7 @@ func (tn *town) readOnly(b tab) {
 	b.focus("#viewport")
 	b.press(kb.ArrowRight, kb.Enter)
 	b.sees("#plan", "to 12,8: 1 step,")
-	b.seesNo("#walk, #teleport, #cancel, #paint-new, #locations button")
+	b.seesNo("#walk, #teleport, #cancel")
 }
 
 func (tn *town) nameTheAbsent(b tab) {

@@ -51,14 +51,34 @@ type faults struct {
 	refusalsDue bool
 }
 
+// chromium is the one browser that all the tests share. The first to need it starts it.
+var chromium struct {
+	sync.Once
+	ctx  context.Context
+	stop context.CancelFunc
+	err  error
+}
+
+func TestMain(m *testing.M) {
+	m.Run()
+	if chromium.stop != nil {
+		chromium.stop()
+	}
+}
+
+// openTab opens a page in a window of its own. Each town has its own origin, and so its own storage.
 func openTab(t *testing.T, browser, origin string) tab {
-	ctx, cancel := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()), append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(browser), chromedp.DisableGPU,
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("no-proxy-server", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
-	)...)
-	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewContext(ctx)
+	chromium.Do(func() {
+		chromium.ctx, chromium.stop = chromedp.NewExecAllocator(context.Background(), append(chromedp.DefaultExecAllocatorOptions[:],
+			chromedp.ExecPath(browser), chromedp.DisableGPU,
+			chromedp.Flag("disable-component-update", true), chromedp.Flag("no-proxy-server", true),
+			chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+		)...)
+		chromium.ctx, _ = chromedp.NewContext(chromium.ctx) // it ends with the allocator
+		chromium.err = chromedp.Do(chromium.ctx)
+	})
+	must(t, chromium.err)
+	ctx, cancel := chromedp.NewContext(chromium.ctx)
 	t.Cleanup(cancel)
 	f := &faults{}
 	must(t, chromedp.Listen(ctx, func(event any) {

@@ -72,7 +72,7 @@ export function startLive() {
   whenChanged(
     () => state.room,
     () => {
-      update({ live: null, feed: [], trouble: "", member: 0, target: null, plan: null, draft: null });
+      update({ live: null, feed: [], trouble: "" });
       reload();
     },
   );

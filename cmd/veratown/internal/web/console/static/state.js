@@ -1,7 +1,7 @@
 // All that the page's parts share. They change it with update, and draw it in watch.
 
 /** @import { Tile } from "./map/tiles.js" */
-/** @import { Cell, Defined, Kind, LogEvent, Place, Plan, Room, Session, Status } from "./types.js" */
+/** @import { Cell, Defined, Kind, LogEvent, Plan, Room, Session, Status } from "./types.js" */
 /** @typedef {{ room: Room, cells: Cell[] | null }} Scene */
 
 export const state = {
@@ -30,12 +30,12 @@ export const state = {
   feed: /** @type {LogEvent[]} */ ([]),
   past: /** @type {(Scene & { feed: LogEvent[] }) | null} */ (null),
 
-  /** The number of the picked member, or 0. */
+  /** The number of the picked member, or 0. It follows the address. */
   member: 0,
   target: /** @type {Tile | null} */ (null),
   plan: /** @type {Plan | null} */ (null),
-  /** The tiles being painted, by index, and the location that they are to replace. */
-  draft: /** @type {{ tiles: Set<number>, replaces?: Place } | null} */ (null),
+  /** What is being picked on the map. */
+  draft: /** @type {import("./map/pick.js").Draft | null} */ (null),
 };
 
 /** @type {(() => void)[]} */

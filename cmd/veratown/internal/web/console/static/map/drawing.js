@@ -1,10 +1,13 @@
-// Drawing the room on show: its frame and zoom, locations, routes and members.
+// Drawing the room on show: its frame and zoom, marks, routes and members.
 
 import { $, button, patchList, say, svg, typed } from "../dom.js";
-import { nameOf, shown, state, update, watch } from "../state.js";
+import { mapShown, nameOf, shown, state, update, watch } from "../state.js";
 import { hue, initial, shorten } from "../words.js";
+import { drawLegend, visibility, visible } from "./legend.js";
+import { marks, openMark } from "./marks.js";
+import { drawMarks, label, round, zone } from "./overlay.js";
 import { crop, drawTerrain, wholeMap } from "./terrain.js";
-import { area, indexOf, outline, place, tileAt, UNIT } from "./tiles.js";
+import { area, centreOf, indexOf, place, tileAt, UNIT } from "./tiles.js";
 
 /** @import { Cell, Member, Room } from "../types.js" */
 /** @import { Tile } from "./tiles.js" */
@@ -30,8 +33,8 @@ let drawn = { cells: /** @type {Cell[] | null} */ (null), frame: "" };
  */
 function drawFrame(room, cells) {
   if (cells !== drawn.cells) layer("terrain").replaceChildren(drawTerrain(cells));
-  const keep = [...room.members.flatMap((m) => (m.tile ? [m.tile] : [])), ...room.locations.flatMap((l) => l.tiles)];
-  box = whole ? wholeMap : crop(cells, keep);
+  const keep = [...marks().byTile.keys()].map(tileAt).concat(room.members.flatMap((m) => (m.tile ? [m.tile] : [])));
+  box = whole || state.draft?.footprint ? wholeMap : crop(cells, keep);
   const [left, top] = box.from.map((n) => n * UNIT);
   const [width, height] = box.to.map((n, axis) => (n - box.from[axis] + 1) * UNIT);
   const frame = `${left - GUTTER} ${top - GUTTER} ${width + GUTTER} ${height + GUTTER}`;
@@ -48,36 +51,28 @@ function drawFrame(room, cells) {
   drawn = { cells, frame };
 }
 
+/** @type {Map<string, unknown[]>} What each layer was last drawn from. */
+const sources = new Map();
+
 /**
- * @param {string} key
- * @param {string} className
- * @param {Set<number>} region
- * @param {string} name
+ * Draws a layer again, unless all that it is made from is as it was.
+ * @param {string} id
+ * @param {unknown[]} from
+ * @param {() => Element[]} make
  */
-function zone(key, className, region, name) {
-  const [x, y] = tileAt(Math.min(...region));
-  return svg(
-    "g",
-    { "data-key": key, class: `zone ${className}` },
-    svg("path", { class: "fill", d: area(region) }),
-    svg("path", { class: "edge", d: outline(region) }),
-    name && region.size > 0 && svg("text", { class: "label", x: x * UNIT + 4, y: y * UNIT + 9 }, shorten(name, 24)),
-  );
+function redraw(id, from, make) {
+  if (sources.get(id)?.every((source, i) => source === from[i])) return;
+  sources.set(id, from);
+  layer(id).replaceChildren(...make());
 }
 
-/** @param {Room} room */
-function zones(room) {
-  const draft = state.past ? null : state.draft;
-  const locations = room.locations
-    .filter((l) => l.key !== draft?.replaces?.key)
-    .map((l) => {
-      const className = `${hue(l.key)} ${l.marks.includes("avoid") ? "avoid" : ""} ${l.disabled ? "off" : ""}`;
-      return zone(`location ${l.key}`, className, new Set(l.tiles.map(indexOf)), l.name);
-    });
-  const doors = room.doors.map((d) =>
-    svg("path", { "data-key": `door ${d.key}`, class: `keypad ${d.state}`, d: outline(new Set([indexOf(d.tile)])) }),
-  );
-  return [...locations, ...doors, ...(draft ? [zone("draft", "draft", draft.tiles, "")] : [])];
+/** Draws what is being picked, or else the definition that is open. */
+function spotlight() {
+  const [{ draft }, open] = [state, openMark()];
+  typed("footprint", SVGPathElement).setAttribute("d", area(draft?.footprint?.map(indexOf) ?? []));
+  if (draft?.mode === "path") return [round("draft", draft.tiles.map(tileAt))];
+  if (draft) return [zone("draft", new Set(draft.tiles))];
+  return open ? [zone("open", open.region), round("open", open.stops), ...label(open)] : [];
 }
 
 /**
@@ -86,7 +81,7 @@ function zones(room) {
  * @param {Tile[]} tiles The last is the goal.
  */
 function way(key, className, tiles) {
-  const centres = tiles.map((tile) => tile.map((n) => (n + 0.5) * UNIT));
+  const centres = tiles.map(centreOf);
   const [cx, cy] = centres[centres.length - 1];
   const points = centres.join(" ");
   return svg(
@@ -128,9 +123,11 @@ function pawn({ number, tile, bot }, everyone) {
 }
 
 function draw() {
+  if (!mapShown()) return;
   const { room, cells } = shown() ?? {};
   say($("room-name"), room?.name || state.room);
   drawing.toggleAttribute("hidden", !cells);
+  $("legend").hidden = !cells;
   $("no-map").hidden = !!cells;
   const absent = state.past ? "The log has no map of this room at this moment." : "The bot sees no map in this room.";
   say($("no-map"), room ? absent : "Loading…");
@@ -138,7 +135,11 @@ function draw() {
   button("zoom-in").disabled = zoom === ZOOMS.length - 1;
   if (!room || !cells) return;
   drawFrame(room, cells);
-  patchList(layer("zones"), zones(room));
+  redraw("zones", [marks(), visibility()], () => {
+    drawLegend(marks().all);
+    return drawMarks(marks().all.filter(visible));
+  });
+  redraw("spotlight", [state.draft, openMark()], spotlight);
   patchList(layer("ways"), ways(room));
   patchList(
     layer("pawns"),

@@ -1,8 +1,9 @@
 // Starts the map, and the panels beside it and under it.
 
 import { startDrawing } from "./drawing.js";
+import { startOpening } from "./opening.js";
 import { startOrders } from "./orders.js";
-import { startPainting } from "./painting.js";
+import { startPicking } from "./pick.js";
 import { startPointing } from "./pointing.js";
 import { startRoster } from "./roster.js";
 import { startTimeline } from "./timeline.js";
@@ -11,7 +12,8 @@ export function startMap() {
   startDrawing();
   startPointing();
   startOrders();
-  startPainting();
+  startPicking();
+  startOpening();
   startRoster();
   startTimeline();
 }

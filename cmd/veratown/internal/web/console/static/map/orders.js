@@ -94,7 +94,6 @@ function prompt() {
 
 function draw() {
   if (state.target && !picked()) update({ target: null });
-  $("order").hidden = !!state.draft && !state.past;
   say($("order-title"), writable() ? "Move a member" : "Routes");
   say($("plan"), prompt());
   const ready = !sending && state.link === "open";
@@ -125,7 +124,7 @@ export function startOrders() {
   );
   $("viewport").addEventListener("keydown", ({ key, ctrlKey, metaKey, altKey }) => {
     const id = { w: "walk", t: "teleport", c: "cancel" }[key.toLowerCase()];
-    if (id && writable() && !state.draft && !(ctrlKey || metaKey || altKey)) button(id).click();
+    if (id && writable() && state.page === "map" && !(ctrlKey || metaKey || altKey)) button(id).click();
   });
   onEvent(({ type, room, data }) => {
     if (type !== "route.stopped" || room !== state.room || data.member !== state.member) return;

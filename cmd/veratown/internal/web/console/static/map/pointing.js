@@ -1,8 +1,11 @@
 // The map's cursor, which the pointer and the keyboard move alike.
 
 import { $, say, typed } from "../dom.js";
-import { fullName, picked, shown, state, update, watch, whenChanged } from "../state.js";
+import { fullName, mapShown, picked, shown, state, update, watch, whenChanged } from "../state.js";
 import { box, drawing, zoomBy } from "./drawing.js";
+import { closeChoices, marksAt, nounOf, openAt } from "./opening.js";
+import { endPick, setPicked } from "./pick.js";
+import { pickMember } from "./roster.js";
 import { describeCell } from "./terrain.js";
 import { indexOf, place, rectangle, same, UNIT } from "./tiles.js";
 
@@ -10,13 +13,25 @@ import { indexOf, place, rectangle, same, UNIT } from "./tiles.js";
 
 /** @type {Record<string, Tile>} */
 const arrows = { ArrowUp: [0, -1], ArrowDown: [0, 1], ArrowLeft: [-1, 0], ArrowRight: [1, 0] };
+/** How many of a tile's definitions are named under the map. */
+const NAMED = 4;
 const marker = typed("cursor", SVGRectElement);
 
 let cursor = /** @type {Tile | null} */ (null);
+/** The member whom the cursor last went to. The tile does not say, since two can share one. */
+let visited = 0;
 /** The drag in progress: where it began, and the draft's tiles then. */
-let stroke = /** @type {{ from: Tile, base: Set<number> } | null} */ (null);
+let stroke = /** @type {{ from: Tile, base: number[] } | null} */ (null);
 
-const draft = () => (state.past ? null : state.draft);
+const painting = () => (state.draft?.mode === "area" ? state.draft.tiles : null);
+const placed = () => shown()?.room.members.filter((m) => m.tile) ?? [];
+
+/** Returns the members on a tile, and the visited one first. */
+function membersAt(/** @type {Tile} */ tile) {
+  const here = placed().flatMap((m) => (same(m.tile, tile) ? [m.number] : []));
+  const first = Math.max(0, here.indexOf(visited));
+  return [...here.slice(first), ...here.slice(0, first)];
+}
 
 /** @param {number[]} near The nearest tile on show is taken. */
 function moveTo(near) {
@@ -24,6 +39,7 @@ function moveTo(near) {
   if (!same(cursor, [x, y])) update();
   cursor = [x, y];
   marker.setAttribute("transform", place(cursor));
+  typed("footprint", SVGPathElement).setAttribute("transform", place(cursor));
   return cursor;
 }
 
@@ -34,32 +50,49 @@ function pointAt({ clientX, clientY }) {
 }
 
 /**
- * Picks whoever is on the tile, or else makes it the picked member's goal.
+ * Does what a click on a tile means just now.
  * @param {Tile} tile
  */
 function choose(tile) {
-  const member = shown()?.room.members.find((m) => same(m.tile, tile));
-  if (member) update({ member: member.number, target: null });
-  else if (picked() && !state.past) update({ target: tile });
+  const { draft, page, past } = state;
+  closeChoices();
+  if (draft?.mode === "tile") return endPick([tile]);
+  if (draft?.mode === "path") return setPicked([...draft.tiles, indexOf(tile)]);
+  if (draft || page !== "map") return openAt(tile);
+  const here = membersAt(tile);
+  // A second click goes on to whoever shares the tile.
+  if (here.length > 0) pickMember(here.find((n) => n !== state.member) ?? here[0]);
+  else if (picked() && !past) update({ target: tile });
+  else if (!past) openAt(tile);
 }
 
 /**
  * Paints a rectangle over base, or erases it if it begins on a painted tile.
- * @param {Set<number>} base
+ * @param {number[]} base
  * @param {Tile} from
  * @param {Tile} to
  */
-function paint(base, from, to, erase = base.has(indexOf(from))) {
-  const touched = new Set(rectangle(from, to));
-  update({ draft: { ...state.draft, tiles: erase ? base.difference(touched) : base.union(touched) } });
+function paint(base, from, to, erase = base.includes(indexOf(from))) {
+  const [before, touched] = [new Set(base), new Set(rectangle(from, to))];
+  setPicked([...(erase ? before.difference(touched) : before.union(touched))]);
 }
 
 /** @param {number} direction */
 function visitMember(direction) {
-  const tiles = shown()?.room.members.flatMap((m) => (m.tile ? [m.tile] : [])) ?? [];
-  const now = tiles.findIndex((tile) => same(tile, cursor));
-  const next = tiles.at((now < 0 && direction < 0 ? -1 : now + direction) % tiles.length);
-  if (next) moveTo(next);
+  const all = placed();
+  const from = cursor && membersAt(cursor)[0];
+  const now = all.findIndex((m) => m.number === from);
+  const next = all.at((now < 0 && direction < 0 ? -1 : now + direction) % all.length);
+  if (!next?.tile) return;
+  visited = next.number;
+  moveTo(next.tile);
+  update();
+}
+
+function back() {
+  if (state.draft) endPick(null);
+  else if (state.target) update({ target: null });
+  else if (state.page === "map") pickMember(0);
 }
 
 /** @param {KeyboardEvent} event */
@@ -67,7 +100,7 @@ function press(event) {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   const { key, shiftKey } = event;
   const at = cursor ?? moveTo(box.from.map((n, axis) => Math.round((n + box.to[axis]) / 2)));
-  const tiles = draft()?.tiles;
+  const tiles = painting();
   if (key in arrows) {
     const to = moveTo(at.map((n, axis) => n + arrows[key][axis]));
     if (tiles && shiftKey) paint(tiles, at, to, false);
@@ -75,35 +108,35 @@ function press(event) {
     if (tiles) paint(tiles, at, at);
     else choose(at);
   } else if (key.toLowerCase() === "n") visitMember(shiftKey ? -1 : 1);
-  else if (key === "Escape") update(state.target ? { target: null } : { member: 0 });
+  else if (key === "Escape") back();
   else if (key === "+" || key === "=") zoomBy(1);
   else if (key === "-") zoomBy(-1);
   else return;
   event.preventDefault();
-  marker.scrollIntoView({ block: "nearest", inline: "nearest" });
+  if (document.activeElement === $("viewport")) marker.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
 /** Says in words all that the drawing shows at the cursor. */
 function describe() {
   const { room, cells } = shown() ?? {};
   if (!room || !cells || !cursor) return "";
-  const here = (/** @type {Tile | null} */ tile) => same(tile, cursor);
+  const here = marksAt(cursor);
   const facts = [
-    ...room.members.filter((m) => here(m.tile)).map((m) => fullName(m.number)),
+    ...membersAt(cursor).map(fullName),
     describeCell(cells[indexOf(cursor)]),
-    ...room.doors.filter((d) => here(d.tile)).map((d) => `keypad door ${d.key}`),
-    ...room.locations.filter((l) => l.tiles.some(here)).map((l) => `in ${l.name}`),
-    ...room.routes.filter((r) => r.tiles.some(here)).map((r) => `on the route of ${fullName(r.member)}`),
-    ...(draft()?.tiles.has(indexOf(cursor)) ? ["painted"] : []),
+    ...here.slice(0, NAMED).map((m) => `${m.section === "locations" ? "in" : nounOf(m)} ${m.name}`),
+    ...(here.length > NAMED ? [`${here.length - NAMED} more`] : []),
+    ...room.routes.filter((r) => r.tiles.some((t) => same(t, cursor))).map((r) => `on the route of ${fullName(r.member)}`),
+    ...(state.draft?.tiles.includes(indexOf(cursor)) ? ["picked"] : []),
   ];
   return `${cursor}: ${facts.join(", ")}`;
 }
 
 export function startPointing() {
   $("viewport").addEventListener("keydown", press);
-  drawing.addEventListener("click", (event) => draft() || choose(pointAt(event)));
+  drawing.addEventListener("click", (event) => painting() || choose(pointAt(event)));
   drawing.addEventListener("pointerdown", (event) => {
-    const base = draft()?.tiles;
+    const base = painting();
     if (!base || event.button !== 0) return;
     drawing.setPointerCapture(event.pointerId);
     stroke = { from: pointAt(event), base };
@@ -111,23 +144,23 @@ export function startPointing() {
   });
   drawing.addEventListener("pointermove", (event) => {
     const to = pointAt(event);
-    if (stroke && draft()) paint(stroke.base, stroke.from, to);
+    if (stroke && painting()) paint(stroke.base, stroke.from, to);
   });
   // The browser has taken the touch for a pan, so it was no stroke.
-  drawing.addEventListener("pointercancel", () => {
-    if (stroke && draft()) update({ draft: { ...state.draft, tiles: stroke.base } });
-  });
+  drawing.addEventListener("pointercancel", () => stroke && painting() && setPicked(stroke.base));
   drawing.addEventListener("lostpointercapture", () => {
     stroke = null;
   });
   whenChanged(
-    () => state.member,
+    () => picked()?.number,
     () => {
       const tile = picked()?.tile;
       if (!tile) return;
+      visited = state.member;
       moveTo(tile);
       marker.removeAttribute("hidden");
       marker.scrollIntoView({ block: "nearest", inline: "nearest" });
+      $("stage").scrollIntoView({ block: "nearest" });
     },
   );
   whenChanged(
@@ -137,8 +170,9 @@ export function startPointing() {
     },
   );
   watch(() => {
+    if (!mapShown()) return;
     say($("tile"), describe());
     marker.toggleAttribute("hidden", !cursor);
-    $("viewport").classList.toggle("painting", !!draft());
+    $("viewport").classList.toggle("painting", !!painting());
   });
 }

@@ -1,15 +1,18 @@
 // The lists beside the map: members, locations and doors.
 
+import { setQuery } from "../address.js";
 import { $, h, patchList, say } from "../dom.js";
-import { fullName, nameOf, shown, state, update, watch } from "../state.js";
-import { badge, count, hue, initial } from "../words.js";
-import { beginPainting } from "./painting.js";
+import { fullName, nameOf, shown, state, update, watch, whenChanged } from "../state.js";
+import { badge, hue, initial } from "../words.js";
 
-/** @import { Door, Member, Place } from "../types.js" */
+/** @import { Door, Member } from "../types.js" */
+
+/** @param {number} member It is 0 for nobody. */
+export const pickMember = (member) => setQuery({ member: member ? String(member) : "" });
 
 /** @param {Member} member */
 function memberRow({ number, tile, admin, bot }) {
-  const click = () => update({ member: number === state.member ? 0 : number, target: null });
+  const click = () => pickMember(number === state.member ? 0 : number);
   const moving = shown()?.room.routes.some((r) => r.member === number);
   return h(
     "li",
@@ -25,19 +28,6 @@ function memberRow({ number, tile, admin, bot }) {
   );
 }
 
-/** @param {Place} location */
-function locationRow({ key, name, tiles, marks, disabled }) {
-  const click = () => beginPainting(state.live?.room.locations.find((l) => l.key === key));
-  const notes = [key, count(tiles.length, "tile"), ...marks, ...(disabled ? ["disabled"] : [])];
-  return h(
-    "li",
-    { "data-key": key },
-    h("span", { class: `swatch ${hue(key)}` }),
-    h("span", { class: "grow" }, h("bdi", {}, name), h("small", {}, ` ${notes.join(" · ")}`)),
-    h("button", { type: "button", class: "link writes", "aria-label": `Edit ${name}`, click }, "Edit"),
-  );
-}
-
 /** @param {Door} door */
 function doorRow(door) {
   return h(
@@ -49,11 +39,16 @@ function doorRow(door) {
 }
 
 export function startRoster() {
+  const inAddress = () => (state.page === "map" && Number(state.query.member)) || 0;
+  whenChanged(
+    () => `${state.room} ${inAddress()}`,
+    () => update({ member: inAddress(), target: null }),
+  );
   watch(() => {
-    const { members = [], locations = [], doors = [] } = shown()?.room ?? {};
+    if (state.page !== "map") return;
+    const { members = [], doors = [] } = shown()?.room ?? {};
     say($("members-title"), `Members (${members.length})`);
     patchList($("members"), members.map(memberRow));
-    patchList($("locations"), locations.map(locationRow));
     patchList($("doors"), doors.map(doorRow));
     $("doors-card").hidden = doors.length === 0;
   });

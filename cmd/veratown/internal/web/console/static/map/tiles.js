@@ -71,3 +71,20 @@ export function outline(region) {
  * @param {Tile} tile
  */
 export const place = ([x, y]) => `translate(${x * UNIT} ${y * UNIT})`;
+
+/**
+ * Returns a tile's centre, in the drawing's units.
+ * @param {Tile} tile
+ */
+export const centreOf = (tile) => tile.map((n) => (n + 0.5) * UNIT);
+
+/**
+ * Returns the region's tile that is nearest to its middle.
+ * @param {Iterable<number>} region It is not empty.
+ */
+export function middleOf(region) {
+  const tiles = [...region].map(tileAt);
+  const [x, y] = [0, 1].map((axis) => tiles.reduce((sum, tile) => sum + tile[axis], 0) / tiles.length);
+  const distance = (/** @type {Tile} */ tile) => Math.hypot(tile[0] - x, tile[1] - y);
+  return tiles.reduce((best, tile) => (distance(tile) < distance(best) ? tile : best));
+}
