@@ -14,7 +14,8 @@ const hidden = new Set(localStorage.getItem(STORED)?.split(" "));
  * While a definition is being picked, only its like are on show.
  * @param {Mark} mark
  */
-export const visible = (mark) => (state.draft?.section ? mark.section === state.draft.section : !hidden.has(mark.layer));
+export const visible = (mark) =>
+  state.draft?.section ? mark.section === state.draft.section : !hidden.has(mark.layer);
 
 /** Returns a text that changes whenever what is visible does. */
 export const visibility = () => state.draft?.section ?? ["without", ...hidden].join();

@@ -1,6 +1,6 @@
 // Opening the definition that is on a tile, or asking which, if there are several.
 
-import { kindOf, addressOfDefinition } from "../definitions.js";
+import { addressOfDefinition, kindOf } from "../definitions.js";
 import { $, h, say } from "../dom.js";
 import { state, whenChanged } from "../state.js";
 import { visible } from "./legend.js";

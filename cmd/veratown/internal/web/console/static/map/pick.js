@@ -91,7 +91,9 @@ export function startPicking() {
   $("pick-undo").addEventListener("click", () => setPicked(state.draft?.tiles.slice(0, -1) ?? []));
   $("pick-clear").addEventListener("click", () => setPicked([]));
   $("pick-cancel").addEventListener("click", () => endPick(null));
-  guard((next) => painted() && (!next || subjectOf(next) !== subjectOf(state)) && "Drop the tiles that you have picked?");
+  guard(
+    (next) => painted() && (!next || subjectOf(next) !== subjectOf(state)) && "Drop the tiles that you have picked?",
+  );
   whenChanged(
     () => subjectOf(state),
     () => pending && endPick(null),

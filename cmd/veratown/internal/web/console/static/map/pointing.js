@@ -126,7 +126,9 @@ function describe() {
     describeCell(cells[indexOf(cursor)]),
     ...here.slice(0, NAMED).map((m) => `${m.section === "locations" ? "in" : nounOf(m)} ${m.name}`),
     ...(here.length > NAMED ? [`${here.length - NAMED} more`] : []),
-    ...room.routes.filter((r) => r.tiles.some((t) => same(t, cursor))).map((r) => `on the route of ${fullName(r.member)}`),
+    ...room.routes
+      .filter((r) => r.tiles.some((t) => same(t, cursor)))
+      .map((r) => `on the route of ${fullName(r.member)}`),
     ...(state.draft?.tiles.includes(indexOf(cursor)) ? ["picked"] : []),
   ];
   return `${cursor}: ${facts.join(", ")}`;
