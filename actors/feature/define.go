@@ -92,7 +92,7 @@ const (
 // Other tags are min and max for a number or a [Duration], oneof for the words that a
 // string may be, after for a word that leads up to the value, also for an option's other
 // names, usage for its part of the usage line ("-" hides it), noun for what an error calls it,
-// and help.
+// and help. Forms also read the tags that a [Definition] can have.
 //
 // A field is a string, a bool, a number, a member, a tile, a region, JSON, a [Definition]
 // (given by its key), an [Argument], a type with UnmarshalText, or a slice of one of them.

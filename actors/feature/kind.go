@@ -17,6 +17,10 @@ import (
 // disabled or can fail a check. Its arg tags, as for [Define], give "add" and "edit" their
 // arguments. A stored one is shared, so never change its slices or maps.
 //
+// The console makes its form from the fields' tags: title, help, default, oneof, min and max; choices for
+// the usual words of a type that reads others too; and form for what the Go type does not say, which is
+// one of text, amount, secret, color, tile, place, room, helper, floor, object, key:KIND and fixed.
+//
 // It may also have these methods, which hold whichever way a change arrives:
 //
 //	Expand(Definitions) (Definition, []Text, error)
@@ -25,6 +29,8 @@ import (
 //	Validate() error            whether it makes sense by itself
 //	Check(Definitions) error    whether it can work in the room; a disabled one need not
 //	References() []Reference    the other definitions that it names
+//	OnMap(Definitions) []grid.Point
+//	                            its tiles, if not those of its first region or of the first location that it names
 //	Meaning() Definition        the form that is compared, such as with defaults filled in
 //	Seal(*events.Key) Definition, Open(*events.Key) (Definition, error)
 //	                            its form in the log and in a file, if it has private parts
@@ -50,6 +56,8 @@ type Kind struct {
 
 	// Noun is what replies call it, and Word begins its commands. Both default to Of.Kind().
 	Noun, Word string
+	// Title heads the console's list of them, and About says there what they are for. Both are optional.
+	Title, About string
 	// Example is the arguments of an "add", for one who has none yet.
 	Example string
 	// Describe, if set, gives a reply's words for one. It gets the verb, such as "show" or "list".

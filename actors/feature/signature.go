@@ -24,6 +24,8 @@ type Parameter struct {
 	Choices  []string `json:"choices,omitempty"`
 	// Logged is set if the log will show its value.
 	Logged bool `json:"-"`
+	// Field is the one that takes it, whose type and tags say how a form asks for it.
+	Field reflect.StructField `json:"-"`
 }
 
 // A parameter is a [Parameter], and how it is typed.
@@ -99,7 +101,7 @@ func parametersOf(t reflect.Type, index []int) (all []*parameter) {
 			continue
 		}
 		p := &parameter{
-			Parameter: Parameter{Name: words[0], Help: f.Tag.Get("help"), Choices: strings.Fields(f.Tag.Get("oneof"))},
+			Parameter: Parameter{Name: words[0], Help: f.Tag.Get("help"), Choices: strings.Fields(f.Tag.Get("oneof")), Field: f},
 			index:     at, tag: f.Tag, of: f.Type, after: f.Tag.Get("after"),
 			option: is("option"), spaced: is("spaced"), flag: is("flag"), rest: is("rest"), commas: is("commas"),
 			labels: append(strings.Fields(f.Tag.Get("also")), words[0]),

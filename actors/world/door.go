@@ -19,19 +19,16 @@ const (
 type Door struct {
 	Key string `json:"key" arg:"key"`
 	// Tile has exactly one tile.
-	Tile grid.Region `json:"tile" arg:"tile" usage:"xy:<x>,<y>"`
-	// Keypad is where members stand to use the door.
-	Keypad grid.Region `json:"keypad,omitzero" arg:"keypad,option"`
+	Tile   grid.Region `json:"tile" arg:"tile" usage:"xy:<x>,<y>" form:"tile" help:"Where the door is."`
+	Keypad grid.Region `json:"keypad,omitzero" arg:"keypad,option" help:"Where members stand to use it. The default is the tiles around it."`
 	// Locked and Open each name an object, by its id, its style or "Type/Style".
-	Locked string           `json:"locked,omitempty" arg:"locked,option" usage:"<style>"`
-	Open   string           `json:"open,omitempty" arg:"open,option" usage:"<style>"`
-	Time   feature.Duration `json:"time,omitempty" arg:"time,option" min:"1s"`
-	// Whoever is Inside keeps an opened door open, and may open it.
-	Inside grid.Region `json:"inside,omitzero" arg:"inside,option"`
-	// AutoOpen opens the door for anyone who stays there for a second.
-	AutoOpen grid.Region `json:"auto_open,omitzero" arg:"auto,option"`
-	Access   []Access    `json:"access,omitzero" arg:"access,option,commas" usage:"<who>,…"`
-	Disabled bool        `json:"disabled,omitempty"`
+	Locked   string           `json:"locked,omitempty" arg:"locked,option" usage:"<style>" title:"Look when locked" form:"object:WallPath" default:"WoodLocked" help:"What the map shows while it is locked."`
+	Open     string           `json:"open,omitempty" arg:"open,option" usage:"<style>" title:"Look when open" form:"object:WallPath" default:"WoodOpen" help:"What the map shows while it is open."`
+	Time     feature.Duration `json:"time,omitempty" arg:"time,option" min:"1s" title:"Stays open for" default:"10s" help:"After this it locks again."`
+	Inside   grid.Region      `json:"inside,omitzero" arg:"inside,option" help:"Whoever is here keeps an opened door open, and may open it."`
+	AutoOpen grid.Region      `json:"auto_open,omitzero" arg:"auto,option" title:"Opens by itself from" help:"It opens for anyone who stays here for a second."`
+	Access   []Access         `json:"access,omitzero" arg:"access,option,commas" usage:"<who>,…" title:"Who may open it" help:"The default is admins, and whoever has a code."`
+	Disabled bool             `json:"disabled,omitempty"`
 }
 
 // At returns the door's tile.

@@ -2,7 +2,11 @@
 // conditions that they may ask about a member, and the form of a world file.
 package world
 
-import "encoding/json"
+import (
+	"encoding/json"
+
+	"github.com/veratown-bot/veratown/actors/feature"
+)
 
 // A File is a room's definitions, as JSON by section. A section that it lacks says
 // nothing, and an empty one says that there are none.
@@ -28,4 +32,17 @@ type Problem struct {
 	// Path is where it is, such as "doors/2" or "doors", or "" if in no one place.
 	Path string `json:"path"`
 	Text string `json:"text"`
+}
+
+// A Standing is a stored definition, and how it fits into its room.
+type Standing struct {
+	feature.Definition
+	Key      string
+	Revision int
+	// Uses are the others that it names, also in its steps.
+	Uses []feature.Reference
+	// Whole is the key of the game that it is a part of, or "".
+	Whole string
+	// Fault says why it can't work, or is nil. One that is disabled has none.
+	Fault error
 }

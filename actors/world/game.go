@@ -15,8 +15,8 @@ import (
 // and the part's own key, and they come, change and go with the game.
 type Game struct {
 	Key     string `json:"key" arg:"key"`
-	Name    string `json:"name"`
-	Version string `json:"version"`
+	Name    string `json:"name" help:"What members call it."`
+	Version string `json:"version" help:"Such as 1.0."`
 	Help    string `json:"help,omitempty" help:"What !help says of the game."`
 	// May lists commands by name. Saying, telling and its own variables need no entry.
 	May    []string `json:"may,omitempty" help:"The commands that it may give, besides say, tell and var."`
@@ -26,18 +26,18 @@ type Game struct {
 	// At shifts its places and its Map.
 	At Offset `json:"at,omitzero" help:"How far its places and its map are shifted, as x,y."`
 
-	Locations []Location        `json:"locations,omitempty"`
-	Groups    []Group           `json:"groups,omitempty"`
-	Doors     []Door            `json:"doors,omitempty"`
-	ItemSets  []ItemSet         `json:"itemsets,omitempty"`
-	Variables []Variable        `json:"variables,omitempty"`
+	Locations []Location        `json:"locations,omitempty" help:"Its own locations."`
+	Groups    []Group           `json:"groups,omitempty" help:"Its own groups."`
+	Doors     []Door            `json:"doors,omitempty" help:"Its own doors."`
+	ItemSets  []ItemSet         `json:"itemsets,omitempty" title:"Item sets" help:"Its own item sets."`
+	Variables []Variable        `json:"variables,omitempty" help:"Its own variables."`
 	Rules     []json.RawMessage `json:"rules,omitempty" help:"Its rules, each as the room's are, but with its own keys."`
 	Map       Layout            `json:"map,omitzero" help:"Its piece of map."`
 
 	// Texts holds those of each language, such as "en", by their keys.
 	Texts map[string]map[string]string `json:"texts,omitempty" help:"Its texts, by language and key."`
 	// Files holds its modules, by their paths. A game of rules alone has none.
-	Files map[string]string `json:"files,omitempty" help:"Its JavaScript, by file."`
+	Files map[string]string `json:"files,omitempty" help:"Its JavaScript, by file." form:"text"`
 
 	Disabled bool `json:"disabled,omitempty"`
 }

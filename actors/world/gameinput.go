@@ -18,13 +18,13 @@ const maxInputs = 50
 // An Input is something that an owner can set when they install a game.
 type Input struct {
 	Key  string `json:"key"`
-	Type string `json:"type" oneof:"number text time location door itemset"`
+	Type string `json:"type" oneof:"number text time location door itemset" help:"What kind of value it takes."`
 	// Default may name one of the game's own parts. Without it, the owner has to give a value.
 	Default Value `json:"default,omitempty" help:"Its value unless the owner sets another. Without it, they must."`
 	// A number with Min or Max is a whole one, as credits and counts are.
 	Min  *int64 `json:"min,omitempty" help:"The least that a number can be. It must then be whole."`
 	Max  *int64 `json:"max,omitempty" help:"The most that a number can be. It must then be whole."`
-	Help string `json:"help,omitempty"`
+	Help string `json:"help,omitempty" help:"What the owner is told about it."`
 }
 
 var inputTypes = []string{"number", "text", "time", "location", "door", "itemset"}

@@ -166,3 +166,14 @@ func (g Game) fit(in feature.Definitions) feature.Text {
 	}
 	return feature.Textf(" The map has no space that is free for game %s.", g.Key)
 }
+
+// OnMap returns the tiles of its piece of map, its doors and its places.
+func (g Game) OnMap(in feature.Definitions) []grid.Point {
+	all := shifted(g.footprint().wanted, g.At)
+	for _, l := range g.Places(in) {
+		for p := range l.Region.All() {
+			all.Add(p)
+		}
+	}
+	return slices.Collect(all.All())
+}

@@ -12,7 +12,7 @@ const maxGroupMembers = 500
 // A Group is a named list of members, who need not be in the room.
 type Group struct {
 	Key     string            `json:"key" arg:"key"`
-	Members []bc.MemberNumber `json:"members,omitempty" arg:"members,optional,commas"`
+	Members []bc.MemberNumber `json:"members,omitempty" arg:"members,optional,commas" help:"Who is in it."`
 }
 
 func (Group) Kind() string { return "group" }

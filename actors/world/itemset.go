@@ -15,10 +15,10 @@ const maxPieces = 40
 type ItemSet struct {
 	Key string `json:"key"`
 	// Revision counts the saves of this key. The town sets it.
-	Revision int `json:"revision,omitempty"`
+	Revision int `json:"revision,omitempty" form:"fixed" help:"It counts the changes."`
 	// Code is an outfit code. The town saves its pieces, and never the code: see [ItemSet.Expand].
-	Code     string  `json:"code,omitempty" help:"An outfit code, as players share them. Its clothes and items become pieces."`
-	Pieces   []Piece `json:"pieces,omitempty"`
+	Code     string  `json:"code,omitempty" help:"An outfit code, as players share them. Its clothes and items become pieces." title:"Outfit code" form:"text"`
+	Pieces   []Piece `json:"pieces,omitempty" help:"One for each slot that it changes."`
 	Disabled bool    `json:"disabled,omitempty"`
 }
 

@@ -33,7 +33,7 @@ var languageKey = regexp.MustCompile(`^[a-z]{2,3}(-[a-z0-9]{1,8})?$`)
 // that is built in, it rewords only those that it lists.
 type Language struct {
 	// Key is its code, such as "cn". A room's is that of the game, in lower case.
-	Key  string `json:"key" yaml:"key"`
+	Key  string `json:"key" yaml:"key" help:"The language's code, such as en, cn or de."`
 	Name string `json:"name,omitempty" yaml:"name" help:"What its readers call it."`
 	// Commands work for every member, whatever language they read.
 	Commands map[string]string `json:"commands,omitempty" yaml:"commands" help:"Its words for commands, each with the command that it stands for."`

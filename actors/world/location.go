@@ -18,9 +18,9 @@ const (
 // A Location is a named part of a room's map.
 type Location struct {
 	Key      string      `json:"key" arg:"key"`
-	Name     string      `json:"name" arg:"name,option" usage:"\"<name>\""`
-	Region   grid.Region `json:"region" arg:"region" usage:"xy:<x>,<y> | rect:<x1>,<y1>,<x2>,<y2> | rows:<y>:<x1>-<x2>;… | here"`
-	Marks    Marks       `json:"marks,omitempty"`
+	Name     string      `json:"name" arg:"name,option" usage:"\"<name>\"" help:"What members call it. The default is its key."`
+	Region   grid.Region `json:"region" arg:"region" usage:"xy:<x>,<y> | rect:<x1>,<y1>,<x2>,<y2> | rows:<y>:<x1>-<x2>;… | here" title:"Tiles" help:"The tiles that it covers."`
+	Marks    Marks       `json:"marks,omitempty" help:"With no-travel, nobody can start a paid trip here. With avoid, walks go around it."`
 	Disabled bool        `json:"disabled,omitempty"`
 }
 

@@ -34,28 +34,28 @@ var (
 
 // A Piece is what an [ItemSet] does to one group.
 type Piece struct {
-	Group string `json:"group"`
+	Group string `json:"group" title:"Slot" form:"slot" help:"Where it is worn, such as Hat."`
 	// Asset is put on. A piece has either that or Remove, which empties the group.
-	Asset  string `json:"asset,omitempty"`
-	Remove bool   `json:"remove,omitempty"`
+	Asset  string `json:"asset,omitempty" title:"Item" help:"The game's name for it, such as Beret1."`
+	Remove bool   `json:"remove,omitempty" title:"Empty the slot" help:"Take off what is there, and put nothing on."`
 	// Colors holds one colour for the whole item, or one for each of its layers.
-	Colors []string `json:"colors,omitempty"`
+	Colors []string `json:"colors,omitempty" title:"Colours" help:"One for the whole item, or one for each layer, such as #336699."`
 	// Options maps each of the asset's option keys to an option's name or index.
-	Options map[string]string `json:"options,omitempty"`
+	Options map[string]string `json:"options,omitempty" help:"The choice for each of the item's options."`
 	// Lock names a lock that needs no secret, and Timer its time, such as "5m".
-	Lock           string `json:"lock,omitempty"`
-	Timer          string `json:"timer,omitempty"`
-	RemoveOnExpiry bool   `json:"remove_on_expiry,omitempty"`
+	Lock           string `json:"lock,omitempty" help:"A lock that needs no secret, such as TimerPadlock."`
+	Timer          string `json:"timer,omitempty" form:"duration" help:"How long the lock holds."`
+	RemoveOnExpiry bool   `json:"remove_on_expiry,omitempty" title:"Take it off when the time is up" help:"Otherwise only the lock goes."`
 	// Priority is the game's OverridePriority, which says what is drawn over what.
-	Priority any `json:"priority,omitempty"`
+	Priority any `json:"priority,omitempty" help:"What is drawn over what: a number, or one for each layer."`
 	// Text maps a field such as "Text" or "Text2" to what is written on the item. It is never logged in the clear.
-	Text map[string]string `json:"text,omitempty"`
+	Text map[string]string `json:"text,omitempty" help:"What is written on it, under a field such as Text. It is kept sealed."`
 	// Craft holds the game's crafted details, such as Name and Description. It is never logged in the clear.
-	Craft map[string]any `json:"craft,omitempty"`
+	Craft map[string]any `json:"craft,omitempty" help:"Its crafted details, such as Name. They are kept sealed."`
 	// Properties holds the item's other properties, such as Opacity. It is never logged in the clear.
-	Properties map[string]any `json:"properties,omitempty"`
+	Properties map[string]any `json:"properties,omitempty" help:"Its other properties, such as Opacity. They are kept sealed."`
 	// Sealed holds the text, craft and properties as the log has them.
-	Sealed *events.Sealed `json:"sealed,omitempty"`
+	Sealed *events.Sealed `json:"sealed,omitempty" title:"Private details" help:"Its text, craft and properties, as they are kept."`
 }
 
 // details are the parts of a piece that may hold a member's own words.

@@ -25,9 +25,9 @@ const (
 type Variable struct {
 	Key string `json:"key" arg:"key"`
 	// Per is "member" or "room", and Type is "number", "text" or "flag". A stored one has both.
-	Per   string `json:"per,omitempty" arg:"per,option" oneof:"member room" help:"Whether each member has a value, which is the default, or the room has one."`
-	Type  string `json:"type,omitempty" arg:"type,option" oneof:"number text flag" help:"What it holds. The default is a whole number."`
-	Start Value  `json:"start,omitempty" arg:"start,option" usage:"<value>" help:"Its value until it is set. The default is 0, no text, or no."`
+	Per   string `json:"per,omitempty" arg:"per,option" oneof:"member room" help:"Whether each member has a value, which is the default, or the room has one." title:"Kept for" default:"member"`
+	Type  string `json:"type,omitempty" arg:"type,option" oneof:"number text flag" help:"What it holds. The default is a whole number." default:"number"`
+	Start Value  `json:"start,omitempty" arg:"start,option" usage:"<value>" help:"Its value until it is set. The default is 0, no text, or no." title:"Starts as"`
 }
 
 // A Value is a variable's, as text: a number in digits, a flag as "yes" or "no".

@@ -30,11 +30,11 @@ var (
 
 // A Voice is how the bot presents its room. A room has one at most, and each empty field is the default.
 type Voice struct {
-	Greeting    string   `json:"greeting,omitempty" oneof:"on off" help:"Whether a first-time visitor is told how to ask for help. It is on by default."`
-	Help        HelpText `json:"help,omitempty" help:"What !help begins with: one text, or one under each language's key."`
-	Description string   `json:"description,omitempty" help:"The bot's profile. By default it explains the room and its commands."`
+	Greeting    string   `json:"greeting,omitempty" oneof:"on off" help:"Whether a first-time visitor is told how to ask for help. It is on by default." default:"on"`
+	Help        HelpText `json:"help,omitempty" help:"What !help begins with: one text, or one under each language's key." form:"text"`
+	Description string   `json:"description,omitempty" help:"The bot's profile. By default it explains the room and its commands." title:"Profile" form:"text"`
 	Nickname    string   `json:"nickname,omitempty" help:"The bot's name in the room: up to 20 letters, digits, spaces, apostrophes and dashes."`
-	LabelColor  string   `json:"label_color,omitempty" help:"The colour of that name, such as \"#ffcc00\"."`
+	LabelColor  string   `json:"label_color,omitempty" help:"The colour of that name, such as \"#ffcc00\"." title:"Name colour" form:"color"`
 }
 
 // VoiceOf returns the room's, or the zero Voice.

@@ -22,8 +22,8 @@ var validAlias = regexp.MustCompile(`^[\pL\pN][\pL\pN\pM_-]*$`)
 
 // An Alias is a word that stands for the start of a command line.
 type Alias struct {
-	Key      string `json:"key"`
-	For      string `json:"for"`
+	Key      string `json:"key" title:"Word" help:"What members type, without the !."`
+	For      string `json:"for" title:"Stands for" help:"The start of a command, such as map walk."`
 	Disabled bool   `json:"disabled,omitempty"`
 }
 
@@ -91,12 +91,16 @@ func (e AliasRemoved) Describe() string   { return "Removed the alias !" + e.Ali
 func (e AliasAdded) Edit() feature.Edit   { return feature.Save(Alias{e.Alias, e.For, e.Disabled}) }
 func (e AliasRemoved) Edit() feature.Edit { return feature.Remove(Alias{Key: e.Alias}) }
 
-var aliasKind = feature.Kind{Of: Alias{}, Section: "aliases", Limit: 50, Event: func(e feature.Edit) events.Data {
-	if a, saved := e.Definition.(Alias); saved {
-		return AliasAdded{a.Key, a.For, a.Disabled}
-	}
-	return AliasRemoved{e.Key}
-}}
+var aliasKind = feature.Kind{
+	Of: Alias{}, Section: "aliases", Limit: 50,
+	Title: "Aliases", About: "Short words that stand for longer commands.",
+	Event: func(e feature.Edit) events.Data {
+		if a, saved := e.Definition.(Alias); saved {
+			return AliasAdded{a.Key, a.For, a.Disabled}
+		}
+		return AliasRemoved{e.Key}
+	},
+}
 
 func (h *core) aliasCommands() []feature.Command {
 	list := feature.Define("alias list", "List the aliases.", h.listAliases, feature.ReadOnly)

@@ -11,8 +11,8 @@ import (
 // A Switch is an admin's choice to have a feature on or off in a room.
 type Switch struct {
 	// Key is the feature's name.
-	Key     string `json:"key"`
-	Enabled bool   `json:"enabled"`
+	Key     string `json:"key" title:"Feature" form:"feature" help:"Which feature."`
+	Enabled bool   `json:"enabled" help:"Whether it is on."`
 }
 
 func (Switch) Kind() string { return "feature" }
@@ -53,15 +53,19 @@ func (e FeatureDisabled) Describe() string   { return "Disabled the feature " + 
 func (e FeatureEnabled) Edit() feature.Edit  { return feature.Save(Switch{e.Feature, true}) }
 func (e FeatureDisabled) Edit() feature.Edit { return feature.Save(Switch{e.Feature, false}) }
 
-var switchKind = feature.Kind{Of: Switch{}, Section: "features", Limit: 200, Event: func(e feature.Edit) events.Data {
-	switch s, saved := e.Definition.(Switch); {
-	case !saved:
-		return nil
-	case s.Enabled:
-		return FeatureEnabled{e.Key}
-	}
-	return FeatureDisabled{e.Key}
-}}
+var switchKind = feature.Kind{
+	Of: Switch{}, Section: "features", Limit: 200,
+	Title: "Features", About: "Which features are switched on or off in this room.",
+	Event: func(e feature.Edit) events.Data {
+		switch s, saved := e.Definition.(Switch); {
+		case !saved:
+			return nil
+		case s.Enabled:
+			return FeatureEnabled{e.Key}
+		}
+		return FeatureDisabled{e.Key}
+	},
+}
 
 // switchedOn reports whether a room with these definitions wants the feature on.
 func (u *unit) switchedOn(in feature.Definitions) bool {

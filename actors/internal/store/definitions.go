@@ -110,8 +110,8 @@ type Definitions struct {
 	// kinds holds each kind's entries, ordered by key.
 	kinds map[string][]*entry
 	bytes int
-	// missed, if set, hears of each key that Find does not find.
-	missed func(kind, key string)
+	// sought, if set, hears of each key that Find is asked for.
+	sought func(kind, key string, found bool)
 }
 
 func (d *Definitions) search(kind, key string) (int, bool) {
@@ -127,13 +127,14 @@ func (d *Definitions) entry(kind, key string) *entry {
 }
 
 func (d *Definitions) Find(kind, key string) (feature.Definition, int) {
-	if e := d.entry(kind, key); e.value != nil {
-		return e.value, e.Revision
+	e := d.entry(kind, key)
+	if d.sought != nil {
+		d.sought(kind, key, e.value != nil)
 	}
-	if d.missed != nil {
-		d.missed(kind, key)
+	if e.value == nil {
+		return nil, 0
 	}
-	return nil, 0
+	return e.value, e.Revision
 }
 
 // Had reports whether there is a definition with that key, or ever was one.

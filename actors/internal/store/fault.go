@@ -42,7 +42,11 @@ func (d *Definitions) missingReference(def feature.Definition) error {
 func (d *Definitions) explainedFault(def feature.Definition) error {
 	var kind, key string
 	watched := *d
-	watched.missed = func(ofKind, withKey string) { kind, key = ofKind, withKey }
+	watched.sought = func(ofKind, withKey string, found bool) {
+		if !found {
+			kind, key = ofKind, withKey
+		}
+	}
 	err := watched.fault(def)
 	refusal, ok := errors.AsType[*feature.Refusal](err)
 	if !ok || !strings.HasSuffix(refusal.Text, "has the key "+typing.Quote(key)+".") {

@@ -41,11 +41,11 @@ func (l Limits) Text() feature.Text {
 
 // A table is the definition that holds one game's [Limits]. Its key is the game.
 type table struct {
-	Key     string           `json:"key"`
-	Min     int64            `json:"min,omitempty"`
-	Max     int64            `json:"max,omitempty"`
-	Betting feature.Duration `json:"betting,omitempty"`
-	Turn    feature.Duration `json:"turn,omitempty"`
+	Key     string           `json:"key" title:"Game" choices:"roulette blackjack" help:"Which table."`
+	Min     int64            `json:"min,omitempty" title:"Least stake" form:"amount" default:"1" help:"The least for one bet."`
+	Max     int64            `json:"max,omitempty" title:"Most stake" form:"amount" default:"500" help:"The most that a member may bet in one round."`
+	Betting feature.Duration `json:"betting,omitempty" title:"Time to bet" help:"From the first bet to the spin or the deal."`
+	Turn    feature.Duration `json:"turn,omitempty" title:"Time for a move" help:"For blackjack only."`
 }
 
 var defaults = map[Game]table{
@@ -53,12 +53,16 @@ var defaults = map[Game]table{
 	Blackjack: {Key: string(Blackjack), Min: 1, Max: 500, Betting: 15 * second, Turn: 45 * second},
 }
 
-var kind = feature.Kind{Of: table{}, Section: "casino", Limit: len(games), Noun: "casino table", Event: func(e feature.Edit) events.Data {
-	if t, saved := e.Definition.(table); saved {
-		return LimitsSet{Game(t.Key), t.limits()}
-	}
-	return nil
-}}
+var kind = feature.Kind{
+	Of: table{}, Section: "casino", Limit: len(games), Noun: "casino table",
+	Title: "Casino tables", About: "The stakes and times of roulette and blackjack.",
+	Event: func(e feature.Edit) events.Data {
+		if t, saved := e.Definition.(table); saved {
+			return LimitsSet{Game(t.Key), t.limits()}
+		}
+		return nil
+	},
+}
 
 // Edit returns the edit that e records.
 func (e LimitsSet) Edit() feature.Edit {

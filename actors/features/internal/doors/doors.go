@@ -59,7 +59,10 @@ func New() feature.Feature {
 		state: &state{}, cancelTend: func() {},
 		tiles: map[grid.Point]*tile{}, dwelling: map[bc.MemberNumber]func(){}, said: map[saying]time.Time{},
 	}
-	kind := feature.Kind{Of: world.Door{}, Noun: "door", Section: "doors", Limit: maxDoors, Example: "vault xy:10,10", Describe: d.describe, Event: eventOf}
+	kind := feature.Kind{
+		Of: world.Door{}, Noun: "door", Section: "doors", Limit: maxDoors, Example: "vault xy:10,10", Describe: d.describe, Event: eventOf,
+		Title: "Doors", About: "Doors that the bot opens for those with access or a code, and locks again.",
+	}
 	return feature.Feature{
 		Name: "doors", Summary: "Keypad doors.", Kinds: []feature.Kind{kind}, Commands: d.commands(kind), State: d.state,
 		Triggers: []feature.Trigger{trigger},

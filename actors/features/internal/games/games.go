@@ -34,7 +34,10 @@ type games struct {
 // New returns the feature, whose scripts run in engine.
 func New(engine script.Engine) feature.Feature {
 	f := &games{engine: engine, state: &state{}, runners: map[string]*runner{}}
-	kind := feature.Kind{Of: world.Game{}, Section: "games", Limit: maxGames}
+	kind := feature.Kind{
+		Of: world.Game{}, Section: "games", Limit: maxGames,
+		Title: "Games", About: "Games that bring their own places, rules and scripts.",
+	}
 	const program = feature.Admin | feature.NoChat
 	return feature.Feature{
 		Name: "games", Summary: "Games that the room's owner has installed.", Help: help, AlwaysOn: true,

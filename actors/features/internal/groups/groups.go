@@ -12,7 +12,10 @@ import (
 	"github.com/veratown-bot/veratown/internal/lists"
 )
 
-var kind = feature.Kind{Of: world.Group{}, Noun: "group", Section: "groups", Limit: 200, Example: "staff @1234", Describe: describe}
+var kind = feature.Kind{
+	Of: world.Group{}, Noun: "group", Section: "groups", Limit: 200, Example: "staff @1234", Describe: describe,
+	Title: "Groups", About: "Lists of members, for doors and conditions to ask about.",
+}
 
 // New returns the feature.
 func New() feature.Feature {

@@ -11,7 +11,10 @@ import (
 	"github.com/veratown-bot/veratown/internal/typing"
 )
 
-var kind = feature.Kind{Of: world.Language{}, Section: "languages", Word: "wording", Limit: 10}
+var kind = feature.Kind{
+	Of: world.Language{}, Section: "languages", Word: "wording", Limit: 10,
+	Title: "Wordings", About: "Your own words for the bot's texts and commands, in any language.",
+}
 
 // New returns the feature.
 func New() feature.Feature {

@@ -11,7 +11,10 @@ import (
 	"github.com/veratown-bot/veratown/events"
 )
 
-var kind = feature.Kind{Of: world.Location{}, Noun: "location", Section: "locations", Limit: 500, Example: "entrance here", Describe: describe}
+var kind = feature.Kind{
+	Of: world.Location{}, Noun: "location", Section: "locations", Limit: 500, Example: "entrance here", Describe: describe,
+	Title: "Locations", About: "Named areas of the map, which rules, travel and patrols refer to.",
+}
 
 // New returns the feature.
 func New() feature.Feature {

@@ -50,12 +50,16 @@ func (Cleared) Describe() string   { return "Cleared the message of the day." }
 func (e Set) Edit() feature.Edit   { return feature.Save(Message(e.Text)) }
 func (Cleared) Edit() feature.Edit { return feature.Remove(Message("")) }
 
-var kind = feature.Kind{Of: Message(""), Section: "motd", Single: true, Noun: "message of the day", Event: func(e feature.Edit) events.Data {
-	if m, saved := e.Definition.(Message); saved {
-		return Set{string(m)}
-	}
-	return Cleared{}
-}}
+var kind = feature.Kind{
+	Of: Message(""), Section: "motd", Single: true, Noun: "message of the day",
+	Title: "Message of the day", About: "What members are told when they arrive.",
+	Event: func(e feature.Edit) events.Data {
+		if m, saved := e.Definition.(Message); saved {
+			return Set{string(m)}
+		}
+		return Cleared{}
+	},
+}
 
 type motd struct {
 	epoch   uint64

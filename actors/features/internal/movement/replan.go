@@ -36,9 +36,13 @@ func (e ReplanSet) Edit() feature.Edit {
 	return feature.Remove(Replan(false))
 }
 
-var replanKind = feature.Kind{Of: Replan(false), Section: "replan", Single: true, Noun: "default for replanning", Event: func(e feature.Edit) events.Data {
-	return ReplanSet{On: e.Definition != nil}
-}}
+var replanKind = feature.Kind{
+	Of: Replan(false), Section: "replan", Single: true, Noun: "default for replanning",
+	Title: "Replanning", About: "Whether a walk looks for another way when it is blocked, unless its order says.",
+	Event: func(e feature.Edit) events.Data {
+		return ReplanSet{On: e.Definition != nil}
+	},
+}
 
 // replans returns what an order has asked for, or else the room's default.
 func replans(ctx feature.Context, asked *bool) bool {

@@ -14,7 +14,10 @@ import (
 
 const pageSize = 20
 
-var kind = feature.Kind{Of: world.ItemSet{}, Section: "itemsets", Limit: 200, Noun: "item set"}
+var kind = feature.Kind{
+	Of: world.ItemSet{}, Section: "itemsets", Limit: 200, Noun: "item set",
+	Title: "Item sets", About: "Clothes and items that are put on together.",
+}
 
 func save(ctx feature.Context, by feature.Caller, args struct {
 	Key    string   `arg:"key"`

@@ -13,10 +13,10 @@ import (
 // while that room has an exit back: so the admins of both have agreed.
 type Exit struct {
 	Key  string      `json:"key"`
-	Tile grid.Region `json:"tile"`
+	Tile grid.Region `json:"tile" form:"tile" help:"Where the helper leaves this room."`
 	// To is a room's key, and Entry a tile there.
-	To    string      `json:"to"`
-	Entry grid.Region `json:"entry"`
+	To    string      `json:"to" title:"Leads to" form:"room" help:"The other room."`
+	Entry grid.Region `json:"entry" title:"Arrives at" form:"tile" help:"Its tile in that room."`
 }
 
 func (Exit) Kind() string { return "exit" }
@@ -50,7 +50,10 @@ func first(r grid.Region) grid.Point {
 }
 
 func exitKind() feature.Kind {
-	return feature.Kind{Of: Exit{}, Section: "exits", Limit: maxExits, Example: "gate 13,11 to garden 7,1", Describe: describeExit}
+	return feature.Kind{
+		Of: Exit{}, Section: "exits", Limit: maxExits, Example: "gate 13,11 to garden 7,1", Describe: describeExit,
+		Title: "Exits", About: "Where a patrolling helper crosses to another of the town's rooms.",
+	}
 }
 
 func describeExit(ctx feature.Context, verb string, d feature.Definition) feature.Text {

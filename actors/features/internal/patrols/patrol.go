@@ -40,38 +40,38 @@ var (
 // the empty room key stands throughout.
 type Patrol struct {
 	Key       string     `json:"key"`
-	Helper    string     `json:"helper"`
-	Waypoints []Waypoint `json:"waypoints"`
-	Order     Order      `json:"order,omitempty"`
-	Repeat    Repeat     `json:"repeat,omitempty"`
+	Helper    string     `json:"helper" form:"helper" help:"Who walks it."`
+	Waypoints []Waypoint `json:"waypoints" help:"Its stops. Each has a tile or a location."`
+	Order     Order      `json:"order,omitempty" choices:"in-order random" default:"in-order" help:"How the next stop is chosen."`
+	Repeat    Repeat     `json:"repeat,omitempty" choices:"loop back-and-forth one-way" default:"loop" help:"What follows the last stop."`
 	// Dwell is the stay at each waypoint that has none of its own.
-	Dwell *feature.Seconds `json:"dwell,omitempty"`
+	Dwell *feature.Seconds `json:"dwell,omitempty" title:"Stay" default:"10s" help:"How long it stays at a stop that has no time of its own."`
 	// Pace is the time of a step, in each room that Paces leaves out.
-	Pace  feature.Seconds            `json:"pace,omitzero"`
-	Paces map[string]feature.Seconds `json:"paces,omitempty"`
+	Pace  feature.Seconds            `json:"pace,omitzero" default:"1s" help:"The time of one step."`
+	Paces map[string]feature.Seconds `json:"paces,omitempty" title:"Paces in other rooms" help:"The time of one step, under a room's key."`
 	// Priority ranks one helper's patrols, the highest first.
-	Priority   int         `json:"priority,omitempty"`
-	Interrupts []Interrupt `json:"interrupts,omitempty"`
+	Priority   int         `json:"priority,omitempty" max:"100" help:"Of one helper's patrols, the highest goes first."`
+	Interrupts []Interrupt `json:"interrupts,omitempty" help:"Locations that call the helper when a member enters."`
 	Disabled   bool        `json:"disabled,omitempty"`
 }
 
 // A Waypoint has either tiles, of which any will do, or a location's key.
 type Waypoint struct {
-	Room     string           `json:"room,omitempty"`
-	Tile     grid.Region      `json:"tile,omitzero"`
-	Location string           `json:"location,omitempty"`
-	Dwell    *feature.Seconds `json:"dwell,omitempty"`
-	If       world.Conditions `json:"if,omitempty"`
+	Room     string           `json:"room,omitempty" form:"room" help:"Leave it out for the patrol's own room."`
+	Tile     grid.Region      `json:"tile,omitzero" form:"tile" help:"Where it stops. Give this or a location."`
+	Location string           `json:"location,omitempty" form:"key:location" help:"Any of its tiles will do."`
+	Dwell    *feature.Seconds `json:"dwell,omitempty" title:"Stay" help:"How long it stays here."`
+	If       world.Conditions `json:"if,omitempty" title:"Only if" help:"Otherwise this stop is skipped."`
 }
 
 // An Interrupt calls the helper to a location that a member has entered.
 type Interrupt struct {
-	Room     string `json:"room,omitempty"`
-	Location string `json:"location"`
-	Say      string `json:"say"`
+	Room     string `json:"room,omitempty" form:"room" help:"Leave it out for the patrol's own room."`
+	Location string `json:"location" form:"key:location" help:"Entering it calls the helper."`
+	Say      string `json:"say" help:"What the helper says there."`
 	// If is about that member. Cooldown is the interrupt's, whoever enters.
-	If       world.Conditions `json:"if,omitempty"`
-	Cooldown feature.Duration `json:"cooldown,omitempty"`
+	If       world.Conditions `json:"if,omitempty" title:"Only if" help:"What must hold for the member who enters."`
+	Cooldown feature.Duration `json:"cooldown,omitempty" default:"1m" help:"The least time between two calls."`
 }
 
 func (Patrol) Kind() string { return "patrol" }
@@ -322,4 +322,14 @@ func (p Patrol) Text() feature.Text {
 		line = line.Add(", disabled")
 	}
 	return line
+}
+
+// OnMap returns a tile of each waypoint in the patrol's own room, in order. For a location, that is its middle one.
+func (p Patrol) OnMap(in feature.Definitions) (route []grid.Point) {
+	for _, w := range p.Waypoints {
+		if tiles := append(slices.Collect(w.Tile.All()), world.TilesOf(in, "location", w.Location)...); w.Room == "" && len(tiles) > 0 {
+			route = append(route, tiles[len(tiles)/2])
+		}
+	}
+	return route
 }

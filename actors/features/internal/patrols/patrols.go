@@ -43,7 +43,10 @@ type patrols struct {
 // New returns the feature.
 func New() feature.Feature {
 	p := &patrols{state: &state{}, stopTimer: func() {}, abroad: map[string]readings{}, asking: map[string]bool{}}
-	p.kind = feature.Kind{Of: Patrol{}, Section: "patrols", Limit: maxPatrols, Example: "rounds 3,2 8,2", Describe: p.describe}
+	p.kind = feature.Kind{
+		Of: Patrol{}, Section: "patrols", Limit: maxPatrols, Example: "rounds 3,2 8,2", Describe: p.describe,
+		Title: "Patrols", About: "Rounds that a helper walks.",
+	}
 	f := feature.Feature{
 		Name: "patrols", Summary: "Helpers walk their rounds, from room to room.", Help: help,
 		Kinds: []feature.Kind{exitKind(), p.kind},

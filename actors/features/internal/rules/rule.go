@@ -22,25 +22,25 @@ const (
 // A rule says what happens on a trigger, or while some conditions hold.
 type rule struct {
 	Key   string `json:"key" arg:"key"`
-	On    string `json:"on,omitempty" arg:"on,option" usage:"\"<trigger>\"" help:"What sets it off, such as \"enter hall\"."`
+	On    string `json:"on,omitempty" arg:"on,option" usage:"\"<trigger>\"" help:"What sets it off, such as \"enter hall\"." title:"When" form:"trigger"`
 	While whiles `json:"while,omitempty" arg:"while,option" usage:"<condition> …" help:"In place of a trigger: conditions that must all come to hold."`
 
 	// Location, Whisper, ItemSet, Grant and Take are the short form of an entry rule.
-	Location string  `json:"location,omitempty" arg:"at,option" also:"location in" usage:"<location>" help:"Short for on:\"enter <location>\". The default is the location with the rule's own key."`
-	Whisper  whisper `json:"whisper,omitempty" arg:"whisper,option" also:"say" usage:"\"<text>\""`
+	Location string  `json:"location,omitempty" arg:"at,option" also:"location in" usage:"<location>" help:"Short for on:\"enter <location>\". The default is the location with the rule's own key." form:"key:location"`
+	Whisper  whisper `json:"whisper,omitempty" arg:"whisper,option" also:"say" usage:"\"<text>\"" help:"What a member who enters the location is told."`
 	// Whispers are the whisper in other languages.
 	Whispers []feature.Variant `json:"whispers,omitempty" arg:"whispers,option" usage:"<language>:\"<text>\" …" help:"The whisper in other languages, each with its code and a colon before it."`
-	ItemSet  string            `json:"itemset,omitempty" arg:"itemset,option" usage:"<key>"`
-	Grant    grid.Keys         `json:"grant,omitempty" arg:"grant,option" also:"give" usage:"<map key>"`
-	Take     grid.Keys         `json:"take,omitempty" arg:"take,option" usage:"<map key>"`
+	ItemSet  string            `json:"itemset,omitempty" arg:"itemset,option" usage:"<key>" title:"Item set" form:"key:itemset" help:"What is put on a member who enters the location."`
+	Grant    grid.Keys         `json:"grant,omitempty" arg:"grant,option" also:"give" usage:"<map key>" title:"Give keys" help:"Map keys that they get."`
+	Take     grid.Keys         `json:"take,omitempty" arg:"take,option" usage:"<map key>" title:"Take keys" help:"Map keys that they lose."`
 
-	If       world.Conditions `json:"if,omitempty" arg:"if,option" usage:"<condition> | unless:<condition> …"`
-	Cooldown feature.Duration `json:"cooldown,omitempty" arg:"cooldown,option"`
-	Again    string           `json:"again,omitempty" arg:"again,option" oneof:"ignore restart queue" help:"What a second trigger does during a member's run."`
+	If       world.Conditions `json:"if,omitempty" arg:"if,option" usage:"<condition> | unless:<condition> …" title:"Only if" help:"All must hold."`
+	Cooldown feature.Duration `json:"cooldown,omitempty" arg:"cooldown,option" help:"How long it rests for a member after it has fired."`
+	Again    string           `json:"again,omitempty" arg:"again,option" oneof:"ignore restart queue" help:"What a second trigger does during a member's run." default:"ignore"`
 	Help     string           `json:"help,omitempty" arg:"help,option" usage:"\"<text>\"" help:"What !help says of its command. It may be written en:\"…\" cn:\"…\"."`
 
-	Do      steps `json:"do,omitempty" arg:"do,option" usage:"\"<step>\" …"`
-	Else    steps `json:"else,omitempty" arg:"else,option" usage:"\"<step>\" …" help:"The steps for when a condition or a step fails."`
+	Do      steps `json:"do,omitempty" arg:"do,option" usage:"\"<step>\" …" title:"Then" help:"The steps, in order."`
+	Else    steps `json:"else,omitempty" arg:"else,option" usage:"\"<step>\" …" help:"The steps for when a condition or a step fails." title:"Otherwise"`
 	Finally steps `json:"finally,omitempty" arg:"finally,option" usage:"\"<step>\" …" help:"The steps for when a run ends, in whatever way."`
 
 	Disabled bool `json:"disabled,omitempty"`

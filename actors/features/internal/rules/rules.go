@@ -22,7 +22,10 @@ If a condition or a step fails, the steps of else: run. !rule why says what a ru
 // New returns the feature.
 func New() feature.Feature {
 	r := newRules()
-	kind := feature.Kind{Of: rule{}, Section: "rules", Limit: 1000, Example: `hello at:entrance whisper:"Welcome!"`, Describe: r.describe}
+	kind := feature.Kind{
+		Of: rule{}, Section: "rules", Limit: 1000, Example: `hello at:entrance whisper:"Welcome!"`, Describe: r.describe,
+		Title: "Rules", About: "What the bot does when something happens: traps, shops, greetings and more.",
+	}
 	const reads = feature.Admin | feature.ReadOnly
 	return feature.Feature{
 		Name:     "rules",

@@ -18,27 +18,39 @@ const (
 )
 
 var (
-	showerKind = feature.Kind{Of: Shower{}, Section: "showers", Limit: 50, Example: "<location>", Event: func(e feature.Edit) events.Data {
-		if s, saved := e.Definition.(Shower); saved {
-			return Marked{s.Key, s.Disabled}
-		}
-		return Unmarked{e.Key}
-	}}
-	settingsKind = feature.Kind{Of: Settings{}, Section: "shower_settings", Single: true, Noun: "shower settings", Event: func(e feature.Edit) events.Data {
-		set, _ := e.Definition.(Settings) // a removal leaves the defaults
-		return Configured{set}
-	}}
-	songsKind = feature.Kind{Of: SongList{}, Section: "shower_songs", Single: true, Noun: "shower songs", Event: func(e feature.Edit) events.Data {
-		if list, saved := e.Definition.(SongList); saved {
-			return SongsChanged(list)
-		}
-		return SongsReset{}
-	}}
+	showerKind = feature.Kind{
+		Of: Shower{}, Section: "showers", Limit: 50, Example: "<location>",
+		Title: "Showers", About: "Locations where members can take a shower.",
+		Event: func(e feature.Edit) events.Data {
+			if s, saved := e.Definition.(Shower); saved {
+				return Marked{s.Key, s.Disabled}
+			}
+			return Unmarked{e.Key}
+		},
+	}
+	settingsKind = feature.Kind{
+		Of: Settings{}, Section: "shower_settings", Single: true, Noun: "shower settings",
+		Title: "Shower settings", About: "How long a shower takes, and what the bot says during one.",
+		Event: func(e feature.Edit) events.Data {
+			set, _ := e.Definition.(Settings) // a removal leaves the defaults
+			return Configured{set}
+		},
+	}
+	songsKind = feature.Kind{
+		Of: SongList{}, Section: "shower_songs", Single: true, Noun: "shower songs",
+		Title: "Shower songs", About: "What members sing in the shower.",
+		Event: func(e feature.Edit) events.Data {
+			if list, saved := e.Definition.(SongList); saved {
+				return SongsChanged(list)
+			}
+			return SongsReset{}
+		},
+	}
 )
 
 // A Shower makes the location with its key a shower.
 type Shower struct {
-	Key      string `json:"key"`
+	Key      string `json:"key" title:"Location" form:"key:location" help:"The location that is a shower."`
 	Disabled bool   `json:"disabled,omitempty"`
 }
 
@@ -67,10 +79,10 @@ func isShower(ctx feature.Context, location string) bool {
 
 // Settings are what admins choose. An empty field stands for its default.
 type Settings struct {
-	Seconds int    `json:"seconds,omitempty"`
-	Water   string `json:"water,omitempty"`
-	Sing    string `json:"sing,omitempty"`
-	Towel   string `json:"towel,omitempty"`
+	Seconds int    `json:"seconds,omitempty" min:"2" max:"120" default:"10" help:"How long a shower takes."`
+	Water   string `json:"water,omitempty" help:"What is said as it begins. {name} is the member."`
+	Sing    string `json:"sing,omitempty" help:"What is said halfway. {song} is where the song goes."`
+	Towel   string `json:"towel,omitempty" help:"What is said as it ends."`
 }
 
 func (Settings) Kind() string { return "shower_settings" }
@@ -148,7 +160,7 @@ func settingsOf(ctx feature.Context) Settings {
 
 // A SongList takes the place of the built-in songs. Songs may be empty, and then nobody sings.
 type SongList struct {
-	Songs []string `json:"songs,omitzero"`
+	Songs []string `json:"songs,omitzero" help:"One line each."`
 }
 
 func (SongList) Kind() string     { return "shower_songs" }

@@ -10,7 +10,10 @@ import (
 )
 
 func (t *travel) kind() feature.Kind {
-	return feature.Kind{Of: Destination{}, Section: "destinations", Limit: 100, Word: "travel", Describe: t.describe}
+	return feature.Kind{
+		Of: Destination{}, Section: "destinations", Limit: 100, Word: "travel", Describe: t.describe,
+		Title: "Destinations", About: "Places that members can travel to, free or for a fare.",
+	}
 }
 
 // adminCommands returns the standard ones, which here take a key in any case, as members do.

@@ -24,13 +24,13 @@ var verbs = []string{"add", "edit", "remove", "enable", "disable", "show", "list
 // A Destination is a location to which members may teleport themselves.
 type Destination struct {
 	Key      string      `json:"key" arg:"key"`
-	Location locationKey `json:"location" arg:"location,optional" usage:"key:<location>" help:"Where members land. The default is the location with the same key."`
+	Location locationKey `json:"location" arg:"location,optional" usage:"key:<location>" help:"Where members land. The default is the location with the same key." form:"key:location"`
 	// Fare is in credits, and may be 0.
-	Fare int64 `json:"fare,omitempty" arg:"fare,option" also:"price cost" usage:"<credits>"`
+	Fare int64 `json:"fare,omitempty" arg:"fare,option" also:"price cost" usage:"<credits>" form:"amount" help:"What a trip costs. Without it, it is free."`
 	// Cast is nil for the default.
-	Cast     *feature.Seconds `json:"cast,omitempty" arg:"cast,option" help:"The wait before the teleport."`
-	Cooldown feature.Duration `json:"cooldown,omitempty" arg:"cooldown,option"`
-	If       world.Conditions `json:"if,omitempty" arg:"if,option" usage:"<condition> | unless:<condition> …"`
+	Cast     *feature.Seconds `json:"cast,omitempty" arg:"cast,option" help:"The wait before the teleport." title:"Wait" default:"1.8s"`
+	Cooldown feature.Duration `json:"cooldown,omitempty" arg:"cooldown,option" help:"How long a member must wait to travel here again."`
+	If       world.Conditions `json:"if,omitempty" arg:"if,option" usage:"<condition> | unless:<condition> …" title:"Only if" help:"Who may travel here. All must hold."`
 	Disabled bool             `json:"disabled,omitempty"`
 }
 
@@ -92,7 +92,7 @@ func (d Destination) Check(in feature.Definitions) error {
 }
 
 func (d Destination) References() []feature.Reference {
-	return append(d.If.References(), feature.Reference{Kind: "location", Key: string(d.Location)})
+	return append([]feature.Reference{{Kind: "location", Key: string(d.Location)}}, d.If.References()...)
 }
 
 // castTime returns the time from the command to the teleport.

@@ -24,7 +24,10 @@ type variables struct{ state *state }
 // New returns the feature.
 func New() feature.Feature {
 	f := &variables{&state{}}
-	kind := feature.Kind{Of: world.Variable{}, Section: "variables", Word: "var", Limit: maxVariables, Describe: f.describe}
+	kind := feature.Kind{
+		Of: world.Variable{}, Section: "variables", Word: "var", Limit: maxVariables, Describe: f.describe,
+		Title: "Variables", About: "Numbers, texts and flags that rules remember, for each member or for the room.",
+	}
 	// "var add" adds to a value, so the kind's own "add" has another name.
 	define := kind.Commands("add")[0]
 	define.Name, define.Summary = "var define", "Make a variable."

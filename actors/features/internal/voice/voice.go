@@ -15,7 +15,10 @@ import (
 func New() feature.Feature {
 	return feature.Feature{
 		Name: "voice", Summary: "The room's greeting, its own help text, and my profile.", AlwaysOn: true,
-		Kinds: []feature.Kind{{Of: world.Voice{}, Section: "voice", Single: true}},
+		Kinds: []feature.Kind{{
+			Of: world.Voice{}, Section: "voice", Single: true,
+			Title: "Voice", About: "The bot's name, profile and greeting.",
+		}},
 		Commands: []feature.Command{
 			feature.Define("voice set", "Change the greeting, the help text or my profile.", set, feature.Admin),
 			feature.Define("voice clear", "Give one of those its default again.", reset, feature.Admin),

@@ -71,4 +71,6 @@ type server struct {
 	features []feature.Feature
 	document func() (json.RawMessage, error)
 	secrets  secretMoves
+	// surveys holds a [survey] for each room's key.
+	surveys sync.Map
 }

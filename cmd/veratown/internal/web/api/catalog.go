@@ -42,7 +42,7 @@ func (s *server) commands(schemaOf func(any) *jsonschema.Schema) (all []commandI
 				ReadOnly: c.Traits&feature.ReadOnly != 0, Scriptable: c.Traits&feature.Scriptable != 0,
 			}
 			if c.Result != nil {
-				info.Arguments = argumentSchema(c.Parameters)
+				info.Arguments = s.argumentSchema(c.Parameters)
 				if reflect.TypeOf(c.Result) != reflect.TypeFor[feature.Text]() {
 					info.Result = schemaOf(c.Result)
 				}

@@ -81,6 +81,9 @@ func (s *server) endpoints() []endpoint {
 		on("POST /rooms/{room}/do", "do", "Give any command", s.postDo, outcome{}).command(order{}),
 		on("GET /rooms/{room}/do/{id}", "getOutcome", "How a command has gone", s.getOutcome, outcome{}).query("wait_seconds"),
 
+		on("GET /kinds", "listKinds", "Every kind of definition, with the schema of its form", s.listKinds, page[kindInfo]{}),
+		on("GET /rooms/{room}/definitions", "listDefinitions", "All of a room's definitions", s.listDefinitions, definitions{}),
+
 		on("GET /rooms/{room}/routes", "listRoutes", "The routes under way, by member", s.listRoutes, page[route]{}).paged(),
 		on("GET /rooms/{room}/members/{n}/route", "getRoute", "A member's route", s.getRoute, route{}),
 		on("PUT /rooms/{room}/members/{n}/route", "putRoute", "Give a member an exact route", s.putRoute, command{}).command(exactRoute{}),
@@ -96,10 +99,8 @@ func (s *server) endpoints() []endpoint {
 		on("GET /balances", "listBalances", "Everyone's credits, by member", s.listBalances, balances{}).query("at").paged(),
 		on("GET /balances/{n}", "getAccount", "One member's credits and their history", s.getAccount, account{}).paged(),
 	}
-	for _, f := range s.features {
-		for _, k := range f.Kinds {
-			all = append(all, section{s, k, f}.endpoints()...)
-		}
+	for _, one := range s.sections() {
+		all = append(all, one.endpoints()...)
 	}
 	return all
 }

@@ -13,7 +13,6 @@ import (
 
 	"github.com/invopop/jsonschema"
 
-	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 )
@@ -151,39 +150,4 @@ func listOf(item *jsonschema.Schema) *jsonschema.Schema {
 
 func tileSchema() *jsonschema.Schema {
 	return &jsonschema.Schema{Type: "array", Items: typed("integer", ""), MinItems: new(uint64(2)), MaxItems: new(uint64(2))}
-}
-
-// argumentSchema returns the schema of a typed command's arguments.
-func argumentSchema(parameters []feature.Parameter) *jsonschema.Schema {
-	all := &jsonschema.Schema{Type: "object", Properties: jsonschema.NewProperties(), AdditionalProperties: jsonschema.FalseSchema}
-	for _, p := range parameters {
-		schema := valueSchema(p.Type)
-		for _, choice := range p.Choices {
-			schema.Enum = append(schema.Enum, choice)
-		}
-		if p.List {
-			schema = listOf(schema)
-		}
-		schema.Description, schema.Extras = p.Help, object{"x-type": p.Type}
-		all.Properties.Set(p.Name, schema)
-		if p.Required {
-			all.Required = append(all.Required, p.Name)
-		}
-	}
-	return all
-}
-
-// valueSchema returns the schema for the Type of a [feature.Parameter].
-func valueSchema(name string) *jsonschema.Schema {
-	switch name {
-	case "integer", "boolean":
-		return typed(name, "")
-	case "member":
-		return anyOf(typed("integer", ""), typed("string", "A name."))
-	case "tile", "tiles":
-		return ownSchema(reflect.TypeFor[place]())
-	case "json":
-		return typed("", "")
-	}
-	return typed("string", "")
 }

@@ -82,12 +82,16 @@ func (s section) bodySchema(all *schemas) *jsonschema.Schema {
 func (s section) open(r *request) (feature.Definitions, error) {
 	in := s.Town.Definitions(r.room.Key)
 	switch {
-	case r.readOnly() && redact.Stream(events.FeatureStream(r.room.Key, s.owner.Name)):
+	case s.hiddenFrom(r):
 		return nil, problem.New(http.StatusForbidden, "read_only", "A read-only token sees nothing of %s.", s.owner.Name)
 	case !isOn(in, s.owner):
 		return nil, feature.Refuse("feature_off", "The feature %s is off in this room. The command \"feature enable %[1]s\" turns it on.", s.owner.Name)
 	}
 	return in, nil
+}
+
+func (s section) hiddenFrom(r *request) bool {
+	return r.readOnly() && redact.Stream(events.FeatureStream(r.room.Key, s.owner.Name))
 }
 
 // isOn goes by the room's switch for f, which is a definition too.
