@@ -1,0 +1,77 @@
+// A definition's history, from which a change can be undone or an earlier version taken up.
+
+import { messageOf, roomPath } from "../api.js";
+import { h } from "../dom.js";
+import { getNamed } from "../names.js";
+import { newest } from "../pace.js";
+import { state } from "../state.js";
+import { author, badge, count, timeTag } from "../words.js";
+import { undo } from "./notice.js";
+import { action, detailsOf, verbBadge } from "./parts.js";
+
+/** @import { Defined, Page, Revision } from "../types.js" */
+
+/**
+ * @param {string} section
+ * @param {string} key
+ * @param {(definition: unknown) => void} restore
+ */
+export function historyPanel(section, key, restore) {
+  const list = h("ol", { class: "revisions" });
+  const note = h("p", { class: "muted", role: "status" });
+  const more = h("div");
+  const element = h("section", { class: "card stack", id: "build-history" }, h("h2", {}, "History"), list, note, more);
+  const next = newest();
+  /** @type {string | undefined} What the history was last read for. */
+  let known;
+
+  /**
+   * @param {Revision} r
+   * @param {boolean} latest Only that one can be undone.
+   */
+  function row(r, latest) {
+    const back = () => (r.others === 0 || confirm(`This also takes back ${count(r.others, "other change")} made with it. Undo?`)) && undo(r.change, r.undo);
+    return h(
+      "li",
+      {},
+      h(
+        "div",
+        { class: "row" },
+        verbBadge(r.verb),
+        h("span", { class: "grow" }, `${r.undo ? "by an undo of" : "by"} ${author(r.by)} `, h("small", {}, timeTag(r.time))),
+        r.undone && badge("undone"),
+        latest && action("Undo", "link undo writes", back),
+        !latest && r.definition !== undefined && action("Use this version", "link restore writes", () => restore(r.definition)),
+      ),
+      detailsOf(r.details),
+    );
+  }
+
+  /** @param {string} [cursor] */
+  async function read(cursor) {
+    const signal = next();
+    try {
+      /** @type {Page<Revision>} */
+      const page = await getNamed(roomPath(state.room, "history"), { section, key, cursor, limit: 10 }, signal);
+      if (signal.aborted) return;
+      if (!cursor) list.replaceChildren();
+      list.append(...page.items.map((r, i) => row(r, i === 0 && !cursor)));
+      note.textContent = list.firstChild ? "" : "No change of it is known.";
+      more.replaceChildren(page.next ? action("Show older", "", () => read(page.next)) : "");
+    } catch (error) {
+      if (signal.aborted) return;
+      note.textContent = messageOf(error);
+      more.replaceChildren(action("Try again", "", () => read(cursor)));
+    }
+  }
+
+  return {
+    element,
+    /** @param {Defined | undefined} now */
+    draw(now) {
+      const version = JSON.stringify([now?.revision, now?.definition]);
+      if (version !== known) read();
+      known = version;
+    },
+  };
+}
