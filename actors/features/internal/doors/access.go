@@ -163,6 +163,33 @@ func (d *doors) putCode(ctx feature.Context, _ feature.Caller, args codeArgs) (c
 	return codeChange{def.Key, name, false, text}, nil
 }
 
+type listedCode struct {
+	Name    string       `json:"name"`
+	For     world.Access `json:"for,omitempty"`
+	Once    bool         `json:"once,omitempty"`
+	Expires time.Time    `json:"expires,omitzero"`
+}
+
+type codeList struct {
+	Items []listedCode `json:"items"`
+	text  feature.Text
+}
+
+func (l codeList) Text() feature.Text { return l.text }
+
+func (d *doors) listCodes(ctx feature.Context, _ feature.Caller, args struct {
+	Door world.Door `arg:"key"`
+}) (codeList, error) {
+	all := codeList{[]listedCode{}, feature.Textf("none")}
+	for _, c := range d.state.Codes[args.Door.Key] {
+		all.Items = append(all.Items, listedCode{c.Name, c.For, c.Once, c.Expires})
+	}
+	if len(all.Items) > 0 {
+		all.text = d.codes(ctx, args.Door.Key)
+	}
+	return all, nil
+}
+
 // noticeLostGroup tells the admins of the codes that were for a group which has been removed.
 func (d *doors) noticeLostGroup(ctx feature.Context, group string) {
 	var keys []string

@@ -102,6 +102,7 @@ func (d *doors) commands(kind feature.Kind) []feature.Command {
 		feature.Define("door access", "Say who may open it.", access, feature.Admin),
 		feature.Define("door pause", "Hold my changes to the room while you build.", d.pause, feature.Admin),
 		feature.Define("door putcode", "Set a code exactly as given, even one such as \"off\".", d.putCode, feature.Admin|feature.Secret|feature.NoChat|feature.WhileOff),
+		feature.Define("door codes", "List a door's codes, without their secrets.", d.listCodes, feature.Admin|feature.ReadOnly|feature.NoChat|feature.WhileOff),
 		feature.DefineLater("door pass", "Open a door for a member who could open it from where they stand.", d.pass, feature.Admin|feature.NoChat),
 	})
 	for i, c := range commands {

@@ -10,21 +10,30 @@ import { onEvent, onResync } from "./stream.js";
 
 const RETRY_MS = 2000;
 
-/** Reads them again. Call it after a write, so that the page need not wait for the stream. */
-export const refreshDefinitions = throttle(200, async () => {
+/** The numbers of the last reading that was begun, and of the last that was taken. */
+let [begun, taken] = [0, 0];
+
+/** Reads them at once. Await it after a write, so that the page need not wait for the stream. */
+export async function readDefinitions() {
   const { room } = state;
   if (!room) return;
+  const reading = ++begun;
   try {
-    /** @type {[Page<Kind>, Page<Defined>]} */
-    const [kinds, definitions] = await Promise.all([
+    /** @type {[Page<Kind>, Page<Defined> & { off?: string[] }]} */
+    const [kinds, { items, off = [] }] = await Promise.all([
       state.kinds.length > 0 ? { items: state.kinds } : get("/kinds"),
       get(roomPath(room, "definitions")),
     ]);
-    if (room === state.room) update({ kinds: kinds.items, definitions: definitions.items });
+    if (room !== state.room || reading < taken) return;
+    taken = reading;
+    update({ kinds: kinds.items, definitions: items, sectionsOff: off });
   } catch {
     setTimeout(() => state.link === "open" && refreshDefinitions(), RETRY_MS);
   }
-});
+}
+
+/** Reads them again soon. */
+export const refreshDefinitions = throttle(200, readDefinitions);
 
 /** @param {string} section */
 export const kindOf = (section) => state.kinds.find((k) => k.section === section);

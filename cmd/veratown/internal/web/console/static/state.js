@@ -23,6 +23,8 @@ export const state = {
   kinds: /** @type {Kind[]} */ ([]),
   /** The room's definitions now, or null until they are read. */
   definitions: /** @type {Defined[] | null} */ (null),
+  /** The sections whose features are off in the room. */
+  sectionsOff: /** @type {string[]} */ ([]),
   live: /** @type {Scene | null} */ (null),
   /** Why the live room could not be read, if it could not. */
   trouble: "",

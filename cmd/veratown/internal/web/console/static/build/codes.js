@@ -23,7 +23,14 @@ const schema = {
     name: { type: "string", description: "What admins call it. It is no secret.", examples: ["guest"] },
     code: { type: "string", description: "What members whisper. It is never shown again.", examples: ["4821"] },
     expires: { type: "string", title: "Expires after", "x-type": "duration", default: "never" },
-    for: { type: "string", title: "Only for", "x-type": "access", "x-section": "groups", default: "anyone", examples: ["admin", "whitelist"] },
+    for: {
+      type: "string",
+      title: "Only for",
+      "x-type": "access",
+      "x-section": "groups",
+      default: "anyone",
+      examples: ["admin", "whitelist"],
+    },
     once: { type: "boolean", title: "It works only once" },
   },
 };
@@ -36,7 +43,12 @@ function codesPanel({ key }) {
   const list = h("ul", { class: "list" });
   const note = h("p", { role: "status" });
   const fields = h("div");
-  const adding = h("form", { class: "stack writes", novalidate: true }, fields, h("div", {}, h("button", { type: "submit" }, "Add the code")));
+  const adding = h(
+    "form",
+    { class: "stack writes", novalidate: true },
+    fields,
+    h("div", {}, h("button", { type: "submit" }, "Add the code")),
+  );
   const element = h("section", { class: "stack", id: "door-codes" }, h("h2", {}, "Codes"), list, adding, note);
   const next = newest();
   let form = makeForm(schema, {});
@@ -47,11 +59,20 @@ function codesPanel({ key }) {
   function row({ name, once, expires, for: who }) {
     const remove = async () => {
       if (!confirm(`Remove the code “${name}”? This can't be undone.`)) return;
-      note.textContent = await give("door code", { key, name, code: "remove" }).then(({ text = "" }) => text, messageOf);
+      note.textContent = await give("door code", { key, name, code: "remove" }).then(
+        ({ text = "" }) => text,
+        messageOf,
+      );
       await read();
     };
     const limits = [who && `for ${who.replace(":", " ")}`, once && "once", expires && `until ${when(expires)}`];
-    return h("li", {}, h("strong", { class: "grow" }, name), ...limits.map((text) => !!text && badge(text)), action("Remove", "link writes", remove));
+    return h(
+      "li",
+      {},
+      h("strong", { class: "grow" }, name),
+      ...limits.map((text) => !!text && badge(text)),
+      action("Remove", "link writes", remove),
+    );
   }
 
   async function read() {

@@ -27,7 +27,8 @@ export function equal(a, b) {
  * @param {unknown[]} mine
  */
 function combine(base = [], theirs = [], mine = []) {
-  const holds = (/** @type {unknown[]} */ list, /** @type {unknown} */ item) => list.some((other) => equal(other, item));
+  const holds = (/** @type {unknown[]} */ list, /** @type {unknown} */ item) =>
+    list.some((other) => equal(other, item));
   const all = mine.filter((item) => holds(theirs, item) || !holds(base, item));
   theirs.forEach((item, i) => {
     if (!holds(base, item) && !holds(mine, item)) all.splice(i, 0, item);
@@ -42,7 +43,9 @@ function inWords(value, schema) {
   if (Array.isArray(value)) return value.map((item) => inWords(item, schema)).join("\n") || "nothing";
   if (typeof value === "number" && schema?.["x-type"] === "member") return fullName(value);
   if (!value || typeof value !== "object") return spoken(String(value));
-  return Object.entries(value).map(([name, part]) => `${words(name)}: ${inWords(part)}`).join(", ");
+  return Object.entries(value)
+    .map(([name, part]) => `${words(name)}: ${inWords(part)}`)
+    .join(", ");
 }
 
 /**
@@ -55,11 +58,17 @@ function inWords(value, schema) {
  * @param {() => void} sides.drop
  */
 export function conflictPanel({ kind, base, theirs, mine, keep, drop }) {
-  const title = (/** @type {string} */ verb) => h("h3", { tabindex: -1 }, `Someone else ${verb} this while you were editing`);
+  const title = (/** @type {string} */ verb) =>
+    h("h3", { tabindex: -1 }, `Someone else ${verb} this while you were editing`);
   const discard = action("Discard my changes", "drop", drop);
   if (!theirs && !kind.single) {
     const again = action("Add it again, with my changes", "primary keep", () => keep(mine()));
-    return callout("warn", title("removed"), h("p", {}, "Your changes are still in the form below."), h("div", { class: "row" }, again, discard));
+    return callout(
+      "warn",
+      title("removed"),
+      h("p", {}, "Your changes are still in the form below."),
+      h("div", { class: "row" }, again, discard),
+    );
   }
 
   const [old, now] = [valuesOf(kind, base?.definition), valuesOf(kind, theirs?.definition)];
@@ -76,15 +85,30 @@ export function conflictPanel({ kind, base, theirs, mine, keep, drop }) {
       const label = schema?.title ?? capital(words(name));
       const text = (/** @type {unknown} */ value) => h("span", { class: "value" }, inWords(value, schema));
       if (equal(work[name], old[name]) || equal(work[name], now[name]) || schema?.readOnly) {
-        return { name, choose: () => ({ value: now[name] }), element: h("li", {}, h("strong", {}, label), " is now ", text(now[name])) };
+        return {
+          name,
+          choose: () => ({ value: now[name] }),
+          element: h("li", {}, h("strong", {}, label), " is now ", text(now[name])),
+        };
       }
-      const options = [{ side: "Theirs", value: now[name] }, { side: "Mine", value: work[name] }];
+      const options = [
+        { side: "Theirs", value: now[name] },
+        { side: "Mine", value: work[name] },
+      ];
       const lists = [old, now, work].every((values) => Array.isArray(values[name] ?? []));
       if (lists) options.unshift({ side: "Both", value: combine(old[name], now[name], work[name]) });
       const group = newID();
-      const radios = options.map(({ side }) => h("input", { type: "radio", name: group, value: side, checked: side === "Both" }));
-      const choices = options.map(({ side, value }, i) => h("label", {}, radios[i], h("strong", {}, side), text(value)));
-      const element = h("li", { "data-name": name }, h("fieldset", {}, h("legend", {}, h("strong", {}, label), ": you both changed it"), ...choices));
+      const radios = options.map(({ side }) =>
+        h("input", { type: "radio", name: group, value: side, checked: side === "Both" }),
+      );
+      const choices = options.map(({ side, value }, i) =>
+        h("label", {}, radios[i], h("strong", {}, side), text(value)),
+      );
+      const element = h(
+        "li",
+        { "data-name": name },
+        h("fieldset", {}, h("legend", {}, h("strong", {}, label), ": you both changed it"), ...choices),
+      );
       return { name, choose: () => options[radios.findIndex((radio) => radio.checked)], element };
     });
     list.replaceChildren(...rows.map((row) => row.element));

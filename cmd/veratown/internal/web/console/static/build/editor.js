@@ -113,7 +113,12 @@ export function editor(kind, key) {
     saving = fields.inert = true;
     try {
       /** @type {Outcome<Written>} */
-      const { id, result } = await give(command, { kind: section, key: key || undefined, revision: base?.revision ?? 0, ...args });
+      const { id, result } = await give(command, {
+        kind: section,
+        key: key || undefined,
+        revision: base?.revision ?? 0,
+        ...args,
+      });
       return { change: result?.changes?.length ? id : undefined, warnings: result?.warnings };
     } finally {
       await readDefinitions();
@@ -205,12 +210,26 @@ export function editor(kind, key) {
       now && !single
         ? h("div", { class: "row" }, ...badgesOf(now), h("div", { class: "reading grow" }, describe(now)))
         : h("p", { class: "muted" }, form.hidden ? `No ${noun} has this key. It may have been removed.` : kind.help),
-      users.length > 0 && h("p", { class: "links" }, "Used by ", ...users.slice(0, 8).map(linkTo), users.length > 8 && `and ${users.length - 8} more`),
-      now?.game && callout("busy", h("p", {}, "This comes with a game, and is changed there: ", linkTo({ section: "games", key: now.game }))),
+      users.length > 0 &&
+        h(
+          "p",
+          { class: "links" },
+          "Used by ",
+          ...users.slice(0, 8).map(linkTo),
+          users.length > 8 && `and ${users.length - 8} more`,
+        ),
+      now?.game &&
+        callout(
+          "busy",
+          h("p", {}, "This comes with a game, and is changed there: ", linkTo({ section: "games", key: now.game })),
+        ),
       now?.problem && callout("bad", h("p", {}, `This can't work now. ${capital(now.problem)}`)),
       ...featureNote(kind),
     ];
-    patch(notes, all.filter((note) => note instanceof Node));
+    patch(
+      notes,
+      all.filter((note) => note instanceof Node),
+    );
   }
 
   function drawConflict() {
@@ -222,7 +241,9 @@ export function editor(kind, key) {
         load(merged);
         return save();
       };
-      conflict.replaceChildren(conflictPanel({ kind, base, theirs: now, mine: () => sheet.read(), keep, drop: () => load() }));
+      conflict.replaceChildren(
+        conflictPanel({ kind, base, theirs: now, mine: () => sheet.read(), keep, drop: () => load() }),
+      );
     }
     theirs = now;
   }

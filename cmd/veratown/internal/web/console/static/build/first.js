@@ -28,9 +28,10 @@ const begins = () => (state.definitions?.length ?? 0) < 5 && !has("rules") && !h
 /** Turns on the map that the room has, or else gives it an empty floor. */
 async function turnMapOn() {
   try {
-    /** @type {import("../types.js").Outcome<any> | void} */
+    /** @type {import("../types.js").Outcome<any> | undefined} */
     const own = await give("map get").catch((error) => {
-      if (!(error instanceof Problem) || error.facts.code !== "no_map") throw error;
+      if (error instanceof Problem && error.facts.code === "no_map") return undefined;
+      throw error;
     });
     await give("map set", { map: { ...(own?.result.map ?? { Tiles: PLAIN, Objects: PLAIN }), Type: "Always" } });
     announce("The room has a map now. Its walls and floors are drawn in the game's own map editor.");
@@ -46,7 +47,11 @@ async function turnMapOn() {
  * @param {string} help
  */
 const step = (key, done, title, help) =>
-  h("li", { "data-key": key, class: done ? "done" : "" }, h("div", {}, title, done && h("span", { class: "unseen" }, " (done)"), h("small", {}, help)));
+  h(
+    "li",
+    { "data-key": key, class: done ? "done" : "" },
+    h("div", {}, title, done && h("span", { class: "unseen" }, " (done)"), h("small", {}, help)),
+  );
 
 /** Returns the steps, or nothing once the room is under way. */
 export function firstSteps() {
@@ -54,14 +59,28 @@ export function firstSteps() {
   const link = (/** @type {string} */ href, /** @type {string} */ text) => h("a", { href }, text);
   const all = [
     state.live?.room.in_room === false &&
-      step("room", false, link(addressOf({ page: "health" }), "Get the bot into the room"), "Until then you can build, but not pick on the map."),
+      step(
+        "room",
+        false,
+        link(addressOf({ page: "health" }), "Get the bot into the room"),
+        "Until then you can build, but not pick on the map.",
+      ),
     lacksMap() &&
-      step("map", false, action("Turn the map on", "link", turnMapOn), "This room has no map, which places, doors and walks need. Everyone in it will see one."),
+      step(
+        "map",
+        false,
+        action("Turn the map on", "link", turnMapOn),
+        "This room has no map, which places, doors and walks need. Everyone in it will see one.",
+      ),
     ...steps.map(([section, title, help]) => step(section, has(section), link(addressOfNew(section), title), help)),
     step("games", has("games"), link(addressOf({ page: "games" }), "Install a game"), "Several come ready to play."),
   ];
   const file = link(addressOf({ page: "build", path: ["world"] }), "upload a world file");
-  return [h("h2", { tabindex: -1 }, "Start here"), h("ol", {}, ...all), h("p", { class: "muted" }, "Or ", file, " from another room.")];
+  return [
+    h("h2", { tabindex: -1 }, "Start here"),
+    h("ol", {}, ...all),
+    h("p", { class: "muted" }, "Or ", file, " from another room."),
+  ];
 }
 
 /** Puts a pointer to the first steps beside the map of an empty room. */

@@ -30,7 +30,9 @@ export function historyPanel(section, key, restore) {
    * @param {boolean} latest Only that one can be undone.
    */
   function row(r, latest) {
-    const back = () => (r.others === 0 || confirm(`This also takes back ${count(r.others, "other change")} made with it. Undo?`)) && undo(r.change, r.undo);
+    const back = () =>
+      (r.others === 0 || confirm(`This also takes back ${count(r.others, "other change")} made with it. Undo?`)) &&
+      undo(r.change, r.undo);
     return h(
       "li",
       {},
@@ -38,10 +40,17 @@ export function historyPanel(section, key, restore) {
         "div",
         { class: "row" },
         verbBadge(r.verb),
-        h("span", { class: "grow" }, `${r.undo ? "by an undo of" : "by"} ${author(r.by)} `, h("small", {}, timeTag(r.time))),
+        h(
+          "span",
+          { class: "grow" },
+          `${r.undo ? "by an undo of" : "by"} ${author(r.by)} `,
+          h("small", {}, timeTag(r.time)),
+        ),
         r.undone && badge("undone"),
         latest && action("Undo", "link undo writes", back),
-        !latest && r.definition !== undefined && action("Use this version", "link restore writes", () => restore(r.definition)),
+        !latest &&
+          r.definition !== undefined &&
+          action("Use this version", "link restore writes", () => restore(r.definition)),
       ),
       detailsOf(r.details),
     );

@@ -23,14 +23,16 @@ const texts = new WeakMap();
 function matching(all) {
   const wanted = (state.query.q ?? "").toLowerCase().split(/\s+/);
   return all.filter((d) => {
-    const text = texts.get(d) ?? `${kindOf(d.section)?.noun} ${d.key} ${d.summary} ${wordsIn(d.definition)}`.toLowerCase();
+    const text =
+      texts.get(d) ?? `${kindOf(d.section)?.noun} ${d.key} ${d.summary} ${wordsIn(d.definition)}`.toLowerCase();
     texts.set(d, text);
     return wanted.every((word) => text.includes(word));
   });
 }
 
 /** @type {(value: unknown) => string} */
-const wordsIn = (value) => (value && typeof value === "object" ? Object.values(value).map(wordsIn).join(" ") : String(value));
+const wordsIn = (value) =>
+  value && typeof value === "object" ? Object.values(value).map(wordsIn).join(" ") : String(value);
 
 /**
  * A search box with its list. The address holds what is searched for.
@@ -38,11 +40,21 @@ const wordsIn = (value) => (value && typeof value === "object" ? Object.values(v
  * @param {boolean} mixed Whether its rows are of several kinds.
  */
 function finder(label, mixed) {
-  const box = h("input", { type: "search", class: "grow", placeholder: label, "aria-label": label, autocomplete: "off" });
+  const box = h("input", {
+    type: "search",
+    class: "grow",
+    placeholder: label,
+    "aria-label": label,
+    autocomplete: "off",
+  });
   box.addEventListener("input", () => setQuery({ q: box.value }, "replaceState"));
   const list = h("ul", { class: "definitions" });
   const total = h("p", { class: "muted grow", role: "status" });
-  const more = h("button", { type: "button", class: "all", click: () => setQuery({ all: "1" }, "replaceState") }, "Show all");
+  const more = h(
+    "button",
+    { type: "button", class: "all", click: () => setQuery({ all: "1" }, "replaceState") },
+    "Show all",
+  );
 
   /** @param {Defined} d */
   const row = (d) =>

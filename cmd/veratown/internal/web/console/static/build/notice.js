@@ -36,7 +36,9 @@ export const complain = (error) => show("bad", messageOf(error));
 function show(tone, text, button, lines) {
   const close = h("button", { type: "button", class: "link", "aria-label": "Dismiss" }, "×");
   close.addEventListener("click", () => notice.replaceChildren());
-  notice.replaceChildren(callout(tone, h("div", { class: "row" }, h("p", { class: "grow" }, text), button, close), detailsOf(lines)));
+  notice.replaceChildren(
+    callout(tone, h("div", { class: "row" }, h("p", { class: "grow" }, text), button, close), detailsOf(lines)),
+  );
   notice.scrollIntoView({ block: "nearest" });
 }
 

@@ -28,7 +28,8 @@ export const heading = (title, kind) =>
  * @param {string} section
  * @param {string} [copy] The key of one to begin from.
  */
-export const addressOfNew = (section, copy = "") => addressOf({ page: "build", path: [section], query: { new: "1", copy } });
+export const addressOfNew = (section, copy = "") =>
+  addressOf({ page: "build", path: [section], query: { new: "1", copy } });
 
 /**
  * Names a definition, such as "door vault".

@@ -18,7 +18,9 @@ export async function confirmRemoval(section, key, title) {
   /** @type {Removal} */
   const { items, parts, warnings, refusal } = await get(roomPath(state.room, "dependents"), { section, key });
   /** @type {(text: string, all: Removal["parts"]) => HTMLElement | false} */
-  const group = (text, all) => all.length > 0 && h("div", {}, h("p", {}, text), h("ul", { class: "details" }, ...all.map((d) => h("li", {}, linkTo(d)))));
+  const group = (text, all) =>
+    all.length > 0 &&
+    h("div", {}, h("p", {}, text), h("ul", { class: "details" }, ...all.map((d) => h("li", {}, linkTo(d)))));
   const answer = (/** @type {string} */ value) => () => dialog.close(value);
   const dialog = h(
     "dialog",

@@ -20,7 +20,9 @@ export function definitionOf(kind, values) {
 
 /** @type {(kind: Kind) => Schema} */
 export const schemaOf = (kind) =>
-  isBare(kind) ? { type: "object", properties: { value: { ...kind.schema, title: kind.title, description: "" } } } : kind.schema;
+  isBare(kind)
+    ? { type: "object", properties: { value: { ...kind.schema, title: kind.title, description: "" } } }
+    : kind.schema;
 
 /**
  * Makes the form. A saved definition's key can't change, and a button enables and disables it.
@@ -31,6 +33,8 @@ export const schemaOf = (kind) =>
  */
 export function makeSheet(kind, isNew, values, changed) {
   const whole = viewOf(kind.section).schema?.(schemaOf(kind), values) ?? schemaOf(kind);
-  const shown = Object.entries(whole.properties ?? {}).filter(([name]) => name !== "disabled" && (isNew || name !== "key"));
+  const shown = Object.entries(whole.properties ?? {}).filter(
+    ([name]) => name !== "disabled" && (isNew || name !== "key"),
+  );
   return makeForm({ ...whole, properties: Object.fromEntries(shown) }, values, changed, kind.section);
 }

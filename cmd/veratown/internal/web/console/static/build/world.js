@@ -44,22 +44,34 @@ function changesOf({ changes, warnings }) {
   // Removals come first, since they are what one may not expect.
   const order = ["remove", "change", "add"];
   const sorted = changes.toSorted((a, b) => order.indexOf(a.verb) - order.indexOf(b.verb));
-  const rows = sorted.map((c) => h("li", {}, h("div", { class: "row" }, verbBadge(c.verb), capital(c.what)), detailsOf(c.details)));
-  return [warnings.length > 0 && callout("warn", detailsOf(warnings)), h("ul", { class: "revisions changes" }, ...rows)];
+  const rows = sorted.map((c) =>
+    h("li", {}, h("div", { class: "row" }, verbBadge(c.verb), capital(c.what)), detailsOf(c.details)),
+  );
+  return [
+    warnings.length > 0 && callout("warn", detailsOf(warnings)),
+    h("ul", { class: "revisions changes" }, ...rows),
+  ];
 }
 
 /** @returns {import("./build.js").Screen} */
 export function worldFile() {
   const withMap = h("input", { type: "checkbox", id: "world-map" });
   const onlyAdd = h("input", { type: "checkbox", id: "world-add", change: () => preview() });
-  const chooser = h("input", { type: "file", id: "world-upload", accept: ".yaml,.yml,.json,.txt", hidden: true, change: choose });
+  const chooser = h("input", {
+    type: "file",
+    id: "world-upload",
+    accept: ".yaml,.yml,.json,.txt",
+    hidden: true,
+    change: choose,
+  });
   const result = h("div", { class: "stack", id: "world-difference", "aria-live": "polite" });
   const next = newest();
   /** @type {{ name: string, text: string } | undefined} */
   let file;
   let known = state.definitions;
 
-  const show = (/** @type {Child[]} */ ...children) => result.replaceChildren(...children.filter((c) => c instanceof Node));
+  const show = (/** @type {Child[]} */ ...children) =>
+    result.replaceChildren(...children.filter((c) => c instanceof Node));
 
   function forget() {
     file = undefined;
@@ -83,7 +95,9 @@ export function worldFile() {
 
   /** @param {unknown} error */
   function fail(error) {
-    const problems = /** @type {FileProblem[] | undefined} */ (error instanceof Problem ? error.facts.problems : undefined);
+    const problems = /** @type {FileProblem[] | undefined} */ (
+      error instanceof Problem ? error.facts.problems : undefined
+    );
     const lines = problems?.map(({ line, text }) => (line ? `Line ${line}: ${text}` : text)) ?? [messageOf(error)];
     show(callout("bad", h("h3", {}, "This file can't be applied"), detailsOf(lines)));
   }
@@ -98,9 +112,16 @@ export function worldFile() {
       const { changes, fingerprint } = difference;
       if (signal.aborted) return;
       if (changes.length === 0) return show(h("p", {}, `The room is already as ${name} has it.`));
-      const confirm = action(`Apply ${count(changes.length, "change")}`, "primary apply", () => apply({ text, add, fingerprint }));
+      const confirm = action(`Apply ${count(changes.length, "change")}`, "primary apply", () =>
+        apply({ text, add, fingerprint }),
+      );
       const buttons = h("div", { class: "row saving" }, confirm, action("Cancel", "", forget));
-      show(h("h3", {}, `What ${name} would do`), !!note && callout("warn", h("p", {}, note)), ...changesOf(difference), buttons);
+      show(
+        h("h3", {}, `What ${name} would do`),
+        !!note && callout("warn", h("p", {}, note)),
+        ...changesOf(difference),
+        buttons,
+      );
     } catch (error) {
       if (!signal.aborted) fail(error);
     }
@@ -133,7 +154,11 @@ export function worldFile() {
         "div",
         { class: "card stack" },
         heading("World file"),
-        h("p", { class: "muted" }, "All that is built in this room, in one file: to keep as a backup, or to copy to another room. Door codes are not in it."),
+        h(
+          "p",
+          { class: "muted" },
+          "All that is built in this room, in one file: to keep as a backup, or to copy to another room. Door codes are not in it.",
+        ),
         h("div", { class: "row" }, save, flag(withMap, "With the map")),
       ),
       h(
@@ -141,7 +166,13 @@ export function worldFile() {
         { class: "card stack writes" },
         h("h2", {}, "Upload one"),
         h("p", { class: "muted" }, "You see what it would change before anything does."),
-        h("div", { class: "row" }, action("Choose a file…", "", () => chooser.click()), chooser, flag(onlyAdd, "Remove nothing that the file lacks")),
+        h(
+          "div",
+          { class: "row" },
+          action("Choose a file…", "", () => chooser.click()),
+          chooser,
+          flag(onlyAdd, "Remove nothing that the file lacks"),
+        ),
         result,
       ),
     ),
