@@ -22,6 +22,7 @@ export async function confirmRemoval(section, key, title) {
     all.length > 0 &&
     h("div", {}, h("p", {}, text), h("ul", { class: "details" }, ...all.map((d) => h("li", {}, linkTo(d)))));
   const answer = (/** @type {string} */ value) => () => dialog.close(value);
+  /** @type {HTMLDialogElement} */
   const dialog = h(
     "dialog",
     { class: "card", id: "removal", "aria-labelledby": "removal-title" },

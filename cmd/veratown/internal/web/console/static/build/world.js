@@ -102,7 +102,10 @@ export function worldFile() {
     show(callout("bad", h("h3", {}, "This file can't be applied"), detailsOf(lines)));
   }
 
-  /** @param {string} [note] Why it is shown again. */
+  /**
+   * @param {string} [note] Why it is shown again.
+   * @returns {Promise<void>}
+   */
   async function preview(note) {
     if (!file) return;
     const [signal, { name, text }, add] = [next(), file, onlyAdd.checked];

@@ -122,10 +122,14 @@ export function listField({ schema, value, changed, label = "Item", defs }) {
     Object.entries(items.properties ?? {}).find(([, p]) => resolve(p, defs)["x-type"] === "tile") ?? [];
   const addTiles = async () => {
     const tiles = await pickTiles({ mode: "path", tiles: [], prompt: `${label}: click them in order` });
-    for (const tile of tiles ?? []) add(tileName ? { [tileName]: `xy:${tile}` } : `xy:${tile}`);
+    for (const tile of tiles ?? []) {
+      const one = items["x-type"] === "point" ? tile : `xy:${tile}`;
+      add(tileName ? { [tileName]: one } : one);
+    }
     if (tiles) changed();
   };
-  const picker = (tileName || items["x-type"] === "tile") && pickButton("Add from the map", addTiles);
+  const picker =
+    (tileName || ["tile", "point"].includes(items["x-type"] ?? "")) && pickButton("Add from the map", addTiles);
 
   return {
     element: h("div", { class: "stack" }, list, h("div", { class: "row" }, more, picker)),
