@@ -1,6 +1,7 @@
 package feature
 
 import (
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -21,6 +22,8 @@ type Line struct {
 	Traits Trait
 	typed  *typed
 	given  values
+	// written is given, before any [Compound] was taken apart.
+	written values
 }
 
 // typed is what [Define] knows of a command.
@@ -53,13 +56,14 @@ func ParseLine(in Definitions, line string) (Line, error) {
 			err = Mistakef("The %s is missing.", p.noun())
 		}
 	}
+	written := maps.Clone(given)
 	if err == nil {
 		err = c.typed.split(given)
 	}
 	if err != nil {
 		return Line{}, Refuse("bad_step", "%v Write it like: %s %s", err, c.Name, c.Usage)
 	}
-	return Line{c.Name, c.Usage, c.Traits, c.typed, given}, nil
+	return Line{c.Name, c.Usage, c.Traits, c.typed, given, written}, nil
 }
 
 // A Compound is an [Argument] that holds several values, such as "whisper @12 Hello". In a step

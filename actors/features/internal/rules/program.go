@@ -143,12 +143,9 @@ func (c *compiler) line(at instruction, text string) (err error) {
 	switch {
 	case utf8.RuneCountInString(text) > maxLine:
 		return phrase.Errorf("a step has at most %d characters", maxLine)
-	case strings.EqualFold(word, "wait"):
-		length, ok := typing.Duration(rest)
-		if !ok || length <= 0 || length > time.Duration(maxWait) {
-			return feature.Mistakef("%s is no length of time up to %s. Write it like wait 5s.", feature.Quote(rest), maxWait)
-		}
-		at.op, at.wait = opWait, length
+	case word == wait:
+		at.op = opWait
+		at.wait, err = waitOf(rest)
 	default:
 		at.line, err = feature.ParseLine(c.in, text)
 	}
@@ -156,6 +153,17 @@ func (c *compiler) line(at instruction, text string) (err error) {
 	c.usesText = c.usesText || strings.Contains(strings.ToLower(typing.Fold(text)), "{text}")
 	c.add(at)
 	return err
+}
+
+// wait is the one step that is a line and no command.
+const wait = "wait"
+
+func waitOf(text string) (time.Duration, error) {
+	length, ok := typing.Duration(text)
+	if !ok || length <= 0 || length > time.Duration(maxWait) {
+		return 0, feature.Mistakef("%s is no length of time up to %s. Write it like wait 5s.", feature.Quote(text), maxWait)
+	}
+	return length, nil
 }
 
 func (c *compiler) oneOf(at instruction, choices []steps, inEach bool) error {

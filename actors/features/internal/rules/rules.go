@@ -42,8 +42,9 @@ func New() feature.Feature {
 		Commands: slices.Concat([]feature.Command{addCommand(kind)}, kind.Commands("edit", "remove", "enable", "disable", "list"), []feature.Command{
 			feature.DefineLater("rule show", "Show one, and how a member stands with it.", r.show, reads),
 			feature.DefineLater("rule why", "Show its last runs, and the last triggers that led to none.", r.why, feature.Admin),
-			feature.DefineLater("rule try", "Say what it would do for a member, and do nothing.", r.try, feature.Admin),
-		}),
+			feature.DefineLater("rule try", "Say what it would do for a member, and do nothing.", r.try, reads),
+			feature.Define("rule runs", "List its last runs and misses, for a program.", r.recent, reads|feature.NoChat),
+		}, formCommands()),
 	}
 }
 

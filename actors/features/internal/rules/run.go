@@ -237,7 +237,7 @@ func (r *rules) finish(ctx feature.Context, u *run) {
 func (r *rules) end(ctx feature.Context, u *run) {
 	ctx.Under(u.cause, func() {
 		r.settle(ctx, u, true, Ended{Rule: u.Rule, Run: u.Run, Reason: u.at.Reason}, func() {
-			r.ran(ctx, u.Rule, u.Member, u.outcome())
+			r.ran(ctx, u.Rule, u.note())
 			r.forget(ctx, u)
 		})
 	})

@@ -24,7 +24,7 @@ func (r *rules) applyShortForm(ctx feature.Context, def rule, n bc.MemberNumber)
 		r.dress(ctx, fitting{def.ItemSet, n})
 	}
 	if !def.hasSteps() {
-		r.ran(ctx, def.Key, n, outcome)
+		r.ran(ctx, def.Key, note{Member: n, State: "done", text: outcome})
 	}
 }
 

@@ -23,23 +23,40 @@ type note struct {
 	At     time.Time       `json:"at"`
 	Member bc.MemberNumber `json:"member,omitempty"`
 	What   string          `json:"what"`
-	text   feature.Text
+	// State is done, failed, stopped or running for a run.
+	State string `json:"state,omitempty"`
+	// discreet, if set, is text without what may quote a member.
+	text, discreet feature.Text
 }
 
 // A diary keeps the two sorts apart, so that failed conditions never push the runs out.
 type diary struct{ runs, misses map[string][]note }
 
-func keep(ctx feature.Context, notes map[string][]note, key string, n bc.MemberNumber, text feature.Text) {
+func keep(ctx feature.Context, notes map[string][]note, key string, one note) {
+	one.At = ctx.Now().UTC()
 	list := notes[key]
-	notes[key] = append(list[max(0, len(list)+1-keptNotes):], note{At: ctx.Now().UTC(), Member: n, text: text})
+	notes[key] = append(list[max(0, len(list)+1-keptNotes):], one)
 }
 
-func (d diary) ran(ctx feature.Context, key string, n bc.MemberNumber, outcome feature.Text) {
-	keep(ctx, d.runs, key, n, outcome)
-}
+func (d diary) ran(ctx feature.Context, key string, one note) { keep(ctx, d.runs, key, one) }
 
 func (d diary) miss(ctx feature.Context, key string, n bc.MemberNumber, format string, args ...any) {
-	keep(ctx, d.misses, key, n, feature.Textf(format, args...))
+	keep(ctx, d.misses, key, note{Member: n, text: feature.Textf(format, args...)})
+}
+
+// note returns the note of a run that has ended.
+func (u *run) note() note {
+	one := note{Member: u.Member, State: "failed", text: u.outcome()}
+	switch u.at.Reason {
+	case "":
+		one.State = "done"
+	case conditionFailed, ruleGone, replaced:
+		one.State = "stopped"
+	}
+	if !u.failure.IsZero() && len(u.Origin.Text.Box) > 0 {
+		one.discreet = feature.Textf("failed: %s", u.at.Reason)
+	}
+	return one
 }
 
 func (u *run) outcome() feature.Text {
@@ -98,15 +115,9 @@ type aboutMember struct {
 
 func (r *rules) why(ctx feature.Context, _ feature.Caller, args aboutMember, done func(account, error)) error {
 	key, n := args.Rule.Key, args.Member
-	runs := slices.Clone(r.runs[key])
-	for _, id := range slices.Sorted(maps.Keys(r.live)) {
-		if u := r.live[id]; u.Rule == key {
-			runs = append(runs, note{At: cmp.Or(u.At, ctx.Now().UTC()), Member: u.Member, text: u.progress(ctx.Now())})
-		}
-	}
 	var a account
 	var ran, missed feature.Text
-	a.Runs, ran = newest(ctx, runs, n, feature.Textf("Runs, newest first:"), feature.Textf("No run since I started."))
+	a.Runs, ran = newest(ctx, r.runsWithLive(ctx, key), n, feature.Textf("Runs, newest first:"), feature.Textf("No run since I started."))
 	a.Misses, missed = newest(ctx, r.misses[key], n, feature.Textf("Triggers that led to none, newest first:"), feature.Textf("No trigger has been turned down since I started."))
 	a.text = feature.Lines(feature.Textf("Rule %s%s", r.describe(ctx, "why", args.Rule), feature.Warnings(ctx.Definitions(), args.Rule)), ran, missed)
 	if n == 0 || args.Rule.While == nil {
@@ -118,6 +129,35 @@ func (r *rules) why(ctx feature.Context, _ feature.Caller, args aboutMember, don
 		done(a, nil)
 	})
 	return nil
+}
+
+// runsWithLive returns the notes of a rule's ended runs, and then one for each that is under way.
+func (r *rules) runsWithLive(ctx feature.Context, key string) []note {
+	runs := slices.Clone(r.runs[key])
+	for _, id := range slices.Sorted(maps.Keys(r.live)) {
+		if u := r.live[id]; u.Rule == key {
+			one := u.note()
+			one.At, one.State, one.text = cmp.Or(u.At, ctx.Now().UTC()), "running", u.progress(ctx.Now())
+			runs = append(runs, one)
+		}
+	}
+	return runs
+}
+
+// recent is "rule why" for a read-only token too, so it never repeats what a member has said.
+func (r *rules) recent(ctx feature.Context, _ feature.Caller, args struct {
+	Rule rule `arg:"key"`
+},
+) (account, error) {
+	last := func(notes []note) []note {
+		found := []note{}
+		for _, one := range slices.Backward(notes[max(0, len(notes)-keptNotes):]) {
+			one.What = firstOf(one.discreet, one.text).String()
+			found = append(found, one)
+		}
+		return found
+	}
+	return account{Runs: last(r.runsWithLive(ctx, args.Rule.Key)), Misses: last(r.misses[args.Rule.Key])}, nil
 }
 
 // newest returns the last notes, of member n unless that is 0.
