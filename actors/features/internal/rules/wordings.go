@@ -137,6 +137,7 @@ var hints = map[string]hint{
 	"step/replan":           {label: "Find another way if blocked", is: "string", choices: "true false"},
 	"step map/to":           {is: "place"},
 	"step map/via":          {is: "place"},
+	"step map/members":      {example: "all"},
 	"step map/tiles":        {is: "path"},
 	"step map/map":          {label: "Only on this version of the map"},
 	"step map/direction":    {choices: "north east south west"},

@@ -13,6 +13,7 @@ import { startBalances } from "./pages/balances.js";
 import { startHealth } from "./pages/health.js";
 import { startJournal } from "./pages/journal.js";
 import { startMembers } from "./pages/members.js";
+import { startRules } from "./rules/rules.js";
 import { startSession } from "./session.js";
 import { mapShown, state, watch } from "./state.js";
 
@@ -44,6 +45,7 @@ startLive();
 startLink();
 startDefinitions();
 startMap();
+startRules();
 startBuild();
 startGames();
 startMembers();

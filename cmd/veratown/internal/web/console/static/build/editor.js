@@ -132,6 +132,7 @@ export function editor(kind, key) {
     // Tiles that are being picked belong to this save.
     if (state.draft) endPick(["area", "path"].includes(state.draft.mode) ? state.draft.tiles.map(tileAt) : null);
     await new Promise((resolve) => setTimeout(resolve));
+    await sheet.settled();
     if (saving) return;
     if (outdated()) return showConflict();
     if (!sheet.check()) return;

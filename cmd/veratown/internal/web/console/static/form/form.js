@@ -1,6 +1,7 @@
 // Forms made from JSON schemas. This file chooses the field for a schema; the fields are in the files beside it.
 
 import { h } from "../dom.js";
+import { delay } from "../pace.js";
 import { listField, objectField, tableField } from "./groups.js";
 import { keyField, memberField, tilesField } from "./pickers.js";
 import { choiceField, choicesField, flagField, jsonField, numberField, textField } from "./plain.js";
@@ -125,6 +126,10 @@ export function makeForm(schema, value, onChange = () => {}, section = undefined
     showErrors,
     /** @returns {any} */
     read: () => field.read(),
+    /** Waits for the fields that have marked themselves aria-busy, as their values are still to come from the bot. */
+    async settled() {
+      while (element.querySelector('[aria-busy="true"]')) await delay(20);
+    },
     /** Marks what is missing or malformed, and reports whether all is well. */
     check() {
       showErrors([]);
