@@ -16,6 +16,10 @@ import { describe } from "./views.js";
 /** How many rows a list has until all are asked for. */
 const FIRST_ROWS = 100;
 
+/** The kinds that most rooms need come first, and the rest by title. */
+const MAIN = ["locations", "doors", "rules", "games"];
+const rank = (/** @type {Kind} */ { section }) => [...MAIN, section].indexOf(section);
+
 /** @type {WeakMap<Defined, string>} */
 const texts = new WeakMap();
 
@@ -130,8 +134,9 @@ export function overview() {
       kinds.hidden = searching;
       search.results.hidden = !searching;
       search.draw(searching ? (state.definitions ?? []) : [], "Nothing matches.");
-      patchList(things, state.kinds.filter((k) => !k.single).map(tile));
-      patchList(settings, state.kinds.filter((k) => k.single).map(tile));
+      const sorted = state.kinds.toSorted((a, b) => rank(a) - rank(b) || a.title.localeCompare(b.title));
+      patchList(things, sorted.filter((k) => !k.single).map(tile));
+      patchList(settings, sorted.filter((k) => k.single).map(tile));
     },
   };
 }
