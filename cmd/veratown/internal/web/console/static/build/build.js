@@ -54,7 +54,7 @@ function draw() {
     page.scrollTop = 0;
   }
   const { room } = state.live ?? {};
-  const from = [state.definitions, state.query, room?.in_room, room?.has_map, writable()];
+  const from = [state.definitions, state.query, room?.in_room, room?.has_map, writable(), !state.draft];
   if (fresh || from.some((value, i) => value !== drawn[i])) screen?.draw();
   drawn = from;
   // The link that had the focus is gone.

@@ -54,15 +54,16 @@ function inWords(value, schema) {
  * @param {Defined | undefined} sides.base What the work began from.
  * @param {Defined | undefined} sides.theirs What is stored now.
  * @param {() => Values} sides.mine The work, which may go on while the panel is shown.
+ * @param {() => Promise<void>} sides.settle Waits until the work can be read whole.
  * @param {(merged: Values) => unknown} sides.keep
  * @param {() => void} sides.drop
  */
-export function conflictPanel({ kind, base, theirs, mine, keep, drop }) {
+export function conflictPanel({ kind, base, theirs, mine, settle, keep, drop }) {
   const title = (/** @type {string} */ verb) =>
     h("h3", { tabindex: -1 }, `Someone else ${verb} this while you were editing`);
   const discard = action("Discard my changes", "drop", drop);
   if (!theirs && !kind.single) {
-    const again = action("Add it again, with my changes", "primary keep", () => keep(mine()));
+    const again = action("Add it again, with my changes", "primary keep", () => settle().then(() => keep(mine())));
     return callout(
       "warn",
       title("removed"),
@@ -117,7 +118,8 @@ export function conflictPanel({ kind, base, theirs, mine, keep, drop }) {
 
   let compared = compare();
 
-  function merge() {
+  async function merge() {
+    await settle();
     // The choices must be about what the form holds now.
     if (changed.some((name) => !equal(compared.work[name], mine()[name]))) {
       compared = compare();

@@ -8,6 +8,7 @@ import { h, patch } from "../dom.js";
 import { capital } from "../form/rows.js";
 import { endPick } from "../map/pick.js";
 import { tileAt } from "../map/tiles.js";
+import { delay } from "../pace.js";
 import { state, writable } from "../state.js";
 import { conflictPanel, equal } from "./conflict.js";
 import { featureNote } from "./feature.js";
@@ -110,6 +111,7 @@ export function editor(kind, key) {
    */
   async function write(command, args) {
     // Nothing can be typed meanwhile, since the form is filled anew afterwards.
+    if (fields.contains(document.activeElement)) buttons.querySelector("button")?.focus();
     saving = fields.inert = true;
     try {
       /** @type {Outcome<Written>} */
@@ -128,11 +130,15 @@ export function editor(kind, key) {
 
   const onShow = () => element.isConnected && state.room === room;
 
-  async function save() {
-    // Tiles that are being picked belong to this save.
+  /** Waits until the form holds all the work, also the tiles that are being picked. */
+  async function settle() {
     if (state.draft) endPick(["area", "path"].includes(state.draft.mode) ? state.draft.tiles.map(tileAt) : null);
-    await new Promise((resolve) => setTimeout(resolve));
+    await delay(0);
     await sheet.settled();
+  }
+
+  async function save() {
+    await settle();
     if (saving) return;
     if (outdated()) return showConflict();
     if (!sheet.check()) return;
@@ -243,7 +249,7 @@ export function editor(kind, key) {
         return save();
       };
       conflict.replaceChildren(
-        conflictPanel({ kind, base, theirs: now, mine: () => sheet.read(), keep, drop: () => load() }),
+        conflictPanel({ kind, base, theirs: now, mine: () => sheet.read(), settle, keep, drop: () => load() }),
       );
     }
     theirs = now;
@@ -252,7 +258,7 @@ export function editor(kind, key) {
   function draw() {
     if (saving) return;
     // With no work to lose, the form follows the room.
-    if (outdated() && !dirty()) return load();
+    if (outdated() && !dirty() && !state.draft) return load();
     const now = stored();
     const locked = !writable() || !!now?.game;
     form.hidden = !isNew && !single && !base && !dirty();

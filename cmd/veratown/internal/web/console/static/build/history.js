@@ -11,6 +11,8 @@ import { action, detailsOf, verbBadge } from "./parts.js";
 
 /** @import { Defined, Page, Revision } from "../types.js" */
 
+const FIRST_ROWS = 8;
+
 /**
  * @param {string} section
  * @param {string} key
@@ -56,21 +58,23 @@ export function historyPanel(section, key, restore) {
     );
   }
 
-  /** @param {string} [cursor] */
-  async function read(cursor) {
+  async function read() {
     const signal = next();
     try {
       /** @type {Page<Revision>} */
-      const page = await getNamed(roomPath(state.room, "history"), { section, key, cursor, limit: 10 }, signal);
+      const { items } = await getNamed(roomPath(state.room, "history"), { section, key, limit: 1000 }, signal);
       if (signal.aborted) return;
-      if (!cursor) list.replaceChildren();
-      list.append(...page.items.map((r, i) => row(r, i === 0 && !cursor)));
-      note.textContent = list.firstChild ? "" : "No change of it is known.";
-      more.replaceChildren(page.next ? action("Show older", "", () => read(page.next)) : "");
+      /** @param {number} most */
+      const show = (most) => {
+        list.replaceChildren(...items.slice(0, most).map((r, i) => row(r, i === 0)));
+        more.replaceChildren(items.length > most ? action("Show older", "", () => show(items.length)) : "");
+      };
+      show(FIRST_ROWS);
+      note.textContent = items.length > 0 ? "" : "No change of it is known.";
     } catch (error) {
       if (signal.aborted) return;
       note.textContent = messageOf(error);
-      more.replaceChildren(action("Try again", "", () => read(cursor)));
+      more.replaceChildren(action("Try again", "", read));
     }
   }
 
