@@ -2,6 +2,9 @@ package feature
 
 import (
 	"encoding/json"
+	"errors"
+	"maps"
+	"strings"
 
 	"github.com/veratown-bot/veratown/bc"
 )
@@ -110,6 +113,21 @@ const Mistake = "mistake"
 func Refuse(reason, format string, args ...any) error {
 	words := Textf(format, args...)
 	return &Refusal{Reason: reason, Text: words.String(), words: words}
+}
+
+// At returns a copy of the [Refusal] err that says which part of a definition is at fault, such as "name" or
+// "waypoints/2". A form shows it at that field, and a world file at that line. Any other error is returned as it is.
+func At(field string, err error) error {
+	refusal, ok := errors.AsType[*Refusal](err)
+	if !ok {
+		return err
+	}
+	placed := *refusal
+	placed.Details = map[string]any{}
+	maps.Copy(placed.Details, refusal.Details)
+	within, _ := refusal.Details["path"].(string)
+	placed.Details["path"] = strings.Trim(field+"/"+within, "/")
+	return &placed
 }
 
 // Mistakef returns a [Refusal] of a command that was typed wrongly.

@@ -21,7 +21,7 @@ import (
 // the usual words of a type that reads others too; and form for what the Go type does not say, which is
 // one of text, amount, secret, color, tile, place, room, helper, floor, object, key:KIND and fixed.
 //
-// It may also have these methods, which hold whichever way a change arrives:
+// It may also have these methods, which hold whichever way a change arrives. [At] places their refusals.
 //
 //	Expand(Definitions) (Definition, []Text, error)
 //	                            its full form, if it was given in a short one, and what that leaves out

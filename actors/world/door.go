@@ -60,10 +60,11 @@ func (d Door) WithDefaults() Door {
 // Objects returns the ids of the door's two styles.
 func (d Door) Objects(facts *grid.Facts) (locked, open uint16, err error) {
 	d, facts = d.WithDefaults(), cmp.Or(facts, grid.Builtin())
-	if locked, err = Object(facts, d.Locked); err == nil {
-		open, err = Object(facts, d.Open)
+	if locked, err = Object(facts, d.Locked); err != nil {
+		return 0, 0, feature.At("locked", err)
 	}
-	return locked, open, err
+	open, err = Object(facts, d.Open)
+	return locked, open, feature.At("open", err)
 }
 
 func (Door) Kind() string { return "door" }
@@ -86,18 +87,18 @@ func (d Door) Meaning() feature.Definition { return d.WithDefaults() }
 
 func (d Door) Validate() error {
 	if d.Access != nil && len(d.Access) == 0 {
-		return feature.Mistakef(`"access" is empty; leave it out for admins and codes, or set "disabled: true".`)
+		return feature.At("access", feature.Mistakef(`"access" is empty; leave it out for admins and codes, or set "disabled: true".`))
 	}
 	d = d.WithDefaults()
 	switch {
 	case d.Tile.Len() != 1:
-		return feature.Mistakef("A door needs exactly one tile, such as xy:10,10.")
+		return feature.At("tile", feature.Mistakef("A door needs exactly one tile, such as xy:10,10."))
 	case d.Time < minOpenTime || d.Time > maxOpenTime:
-		return feature.Mistakef("The open time must be from %s to %s.", minOpenTime, maxOpenTime)
+		return feature.At("time", feature.Mistakef("The open time must be from %s to %s.", minOpenTime, maxOpenTime))
 	case d.Keypad == d.Tile:
-		return feature.Mistakef("The keypad can't be the door's own tile: nobody stands there while it is locked.")
+		return feature.At("keypad", feature.Mistakef("The keypad can't be the door's own tile: nobody stands there while it is locked."))
 	case len(d.Access) > maxAccess:
-		return feature.Mistakef("A door can have %d kinds of access.", maxAccess)
+		return feature.At("access", feature.Mistakef("A door can have %d kinds of access.", maxAccess))
 	}
 	return nil
 }
@@ -108,14 +109,14 @@ func (d Door) Check(in feature.Definitions) error {
 	if err != nil {
 		return err
 	} else if locked == open {
-		return feature.Mistakef("The locked and the open style must differ.")
+		return feature.At("open", feature.Mistakef("The locked and the open style must differ."))
 	}
 	for other := range feature.All[Door](in) {
 		if other.Key != d.Key && other.Tile == d.Tile && !other.Disabled {
-			return feature.Refuse("tile_taken", "Door %s is at %s already.", other.Key, d.At())
+			return feature.At("tile", feature.Refuse("tile_taken", "Door %s is at %s already.", other.Key, d.At()))
 		}
 	}
-	return d.checkUncovered(in)
+	return feature.At("tile", d.checkUncovered(in))
 }
 
 func (d Door) References() (all []feature.Reference) {

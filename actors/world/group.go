@@ -32,9 +32,9 @@ func (g Group) Tidy() feature.Definition {
 
 func (g Group) Validate() error {
 	if len(g.Members) > maxGroupMembers {
-		return feature.Refuse("too_many", "A group can have %d members.", maxGroupMembers)
+		return feature.At("members", feature.Refuse("too_many", "A group can have %d members.", maxGroupMembers))
 	} else if len(g.Members) > 0 && g.Members[0] <= 0 {
-		return feature.Mistakef("%d is no member number.", g.Members[0])
+		return feature.At("members", feature.Mistakef("%d is no member number.", g.Members[0]))
 	}
 	return nil
 }

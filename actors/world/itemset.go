@@ -2,6 +2,7 @@ package world
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/veratown-bot/veratown/actors/feature"
@@ -33,14 +34,14 @@ func (s ItemSet) Text() feature.Text {
 
 func (s ItemSet) Validate() error {
 	if n := len(s.Pieces); n == 0 || n > maxPieces {
-		return feature.Mistakef("An item set has 1 to %d pieces, not %d.", maxPieces, n)
+		return feature.At("pieces", feature.Mistakef("An item set has 1 to %d pieces, not %d.", maxPieces, n))
 	}
 	for i, p := range s.Pieces {
 		if err := p.validate(); err != nil {
-			return feature.Mistakef("Bad piece %d: %v.", i+1, err)
+			return feature.At("pieces/"+strconv.Itoa(i), feature.Mistakef("Bad piece %d: %v.", i+1, err))
 		}
 		if slices.ContainsFunc(s.Pieces[:i], func(q Piece) bool { return strings.EqualFold(q.Group, p.Group) }) {
-			return feature.Mistakef("Bad piece %d: group %s has a piece already.", i+1, p.Group)
+			return feature.At("pieces/"+strconv.Itoa(i), feature.Mistakef("Bad piece %d: group %s has a piece already.", i+1, p.Group))
 		}
 	}
 	return nil
@@ -50,7 +51,7 @@ func (s ItemSet) Validate() error {
 func (s ItemSet) Check(in feature.Definitions) error {
 	for i, p := range s.Pieces {
 		if err := p.check(in.Assets()); err != nil {
-			return feature.Mistakef("Bad piece %d: %v.", i+1, err)
+			return feature.At("pieces/"+strconv.Itoa(i), feature.Mistakef("Bad piece %d: %v.", i+1, err))
 		}
 	}
 	return nil

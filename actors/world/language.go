@@ -77,29 +77,23 @@ func (l Language) Tidy() feature.Definition {
 func (l Language) Validate() error {
 	switch {
 	case !languageKey.MatchString(l.Key):
-		return feature.Mistakef("%s is not the code of a language, such as en, de or pt-br.", feature.Quote(l.Key))
+		return feature.At("key", feature.Mistakef("%s is not the code of a language, such as en, de or pt-br.", feature.Quote(l.Key)))
 	case utf8.RuneCountInString(l.Name) > maxLanguageName:
-		return feature.Refuse("too_long", "A language's name has at most %d characters.", maxLanguageName)
+		return feature.At("name", feature.Refuse("too_long", "A language's name has at most %d characters.", maxLanguageName))
 	case len(l.Commands) > maxCommandWords:
-		return feature.Refuse("too_many", "A language has at most %d words for commands.", maxCommandWords)
+		return feature.At("commands", feature.Refuse("too_many", "A language has at most %d words for commands.", maxCommandWords))
 	}
 	for _, word := range slices.Sorted(maps.Keys(l.Commands)) {
 		if err := validateCommandWord(word, l.Commands[word]); err != nil {
-			return faultInLanguage("commands/"+word, err)
+			return feature.At("commands/"+word, err)
 		}
 	}
 	for _, source := range slices.Sorted(maps.Keys(l.Texts)) {
 		if err := validateWording(source, l.Texts[source]); err != nil {
-			return faultInLanguage("texts/"+source, err)
+			return feature.At("texts/"+source, err)
 		}
 	}
 	return nil
-}
-
-// faultInLanguage adds to a refusal the path by which a world file finds its line.
-func faultInLanguage(path string, err error) error {
-	err.(*feature.Refusal).Details = map[string]any{"path": path} //nolint:errorlint // this file has just made it
-	return err
 }
 
 func validateCommandWord(word, line string) error {
@@ -159,7 +153,7 @@ func nearestSource(typed string) (best string) {
 func (l Language) Check(in feature.Definitions) error {
 	for _, word := range slices.Sorted(maps.Keys(l.Commands)) {
 		if err := checkCommandWord(in, word, l.Commands[word]); err != nil {
-			return faultInLanguage("commands/"+word, err)
+			return feature.At("commands/"+word, err)
 		}
 	}
 	return nil

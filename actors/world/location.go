@@ -46,9 +46,9 @@ func (l Location) Tidy() feature.Definition {
 func (l Location) Validate() error {
 	switch {
 	case utf8.RuneCountInString(l.Name) > maxName:
-		return feature.Mistakef("A name has 1 to %d characters.", maxName)
+		return feature.At("name", feature.Mistakef("A name has 1 to %d characters.", maxName))
 	case l.Region.Len() == 0:
-		return feature.Mistakef("The tiles are missing.")
+		return feature.At("region", feature.Mistakef("The tiles are missing."))
 	}
 	return nil
 }
@@ -73,7 +73,7 @@ func (l Location) Check(in feature.Definitions) error {
 			}
 		}
 		if sharing > maxOverlap {
-			return feature.Refuse("too_many", "A tile can be in %d locations, and %s would be in more.", maxOverlap, at)
+			return feature.At("region", feature.Refuse("too_many", "A tile can be in %d locations, and %s would be in more.", maxOverlap, at))
 		}
 	}
 	return nil

@@ -84,14 +84,14 @@ func isTaken(key string) bool {
 func (v Variable) Validate() error {
 	switch {
 	case isTaken(v.Key):
-		return feature.Mistakef("%s means something else in a rule, so a variable needs another key.", feature.Quote(v.Key))
+		return feature.At("key", feature.Mistakef("%s means something else in a rule, so a variable needs another key.", feature.Quote(v.Key)))
 	case v.Per != "member" && v.Per != "room":
-		return feature.Mistakef("A variable is per member or per room, not per %s.", feature.Quote(v.Per))
+		return feature.At("per", feature.Mistakef("A variable is per member or per room, not per %s.", feature.Quote(v.Per)))
 	case v.Type != "number" && v.Type != "text" && v.Type != "flag":
-		return feature.Mistakef("A variable's type is number, text or flag, not %s.", feature.Quote(v.Type))
+		return feature.At("type", feature.Mistakef("A variable's type is number, text or flag, not %s.", feature.Quote(v.Type)))
 	}
 	_, err := v.Parse(v.Initial())
-	return err
+	return feature.At("start", err)
 }
 
 // Initial returns the value that v has until it is set.

@@ -94,23 +94,23 @@ func PlainLines(text string) string {
 func (v Voice) Validate() error {
 	switch {
 	case !slices.Contains([]string{"", "on", "off"}, v.Greeting):
-		return feature.Mistakef("The greeting is on or off, not %s.", feature.Quote(v.Greeting))
+		return feature.At("greeting", feature.Mistakef("The greeting is on or off, not %s.", feature.Quote(v.Greeting)))
 	case units(v.Description) > MaxDescription:
-		return feature.Refuse("too_long", "The description has %d characters, and the most is %d.", units(v.Description), MaxDescription)
+		return feature.At("description", feature.Refuse("too_long", "The description has %d characters, and the most is %d.", units(v.Description), MaxDescription))
 	case strings.HasPrefix(v.Description, compressionMark):
-		return feature.Mistakef("The game can't show a description that begins with %s.", compressionMark)
+		return feature.At("description", feature.Mistakef("The game can't show a description that begins with %s.", compressionMark))
 	case v.Nickname != "" && !nickname.MatchString(v.Nickname):
-		return feature.Mistakef("%s is no nickname. The game takes up to 20 letters, digits, spaces, apostrophes and dashes.", feature.Quote(v.Nickname))
+		return feature.At("nickname", feature.Mistakef("%s is no nickname. The game takes up to 20 letters, digits, spaces, apostrophes and dashes.", feature.Quote(v.Nickname)))
 	case v.LabelColor != "" && !labelColor.MatchString(v.LabelColor):
-		return feature.Mistakef("%s is no colour. Write one as #ffcc00.", feature.Quote(v.LabelColor))
+		return feature.At("label_color", feature.Mistakef("%s is no colour. Write one as #ffcc00.", feature.Quote(v.LabelColor)))
 	case len(v.Help) > maxHelpLanguages:
-		return feature.Refuse("too_many", "The help text can be in %d languages.", maxHelpLanguages)
+		return feature.At("help", feature.Refuse("too_many", "The help text can be in %d languages.", maxHelpLanguages))
 	}
 	for _, language := range slices.Sorted(maps.Keys(v.Help)) {
 		if !helpLanguage.MatchString(language) {
-			return feature.Mistakef("%s is not the key of a language, such as en or cn.", feature.Quote(language))
+			return feature.At("help", feature.Mistakef("%s is not the key of a language, such as en or cn.", feature.Quote(language)))
 		} else if n := units(v.Help[language]); n > maxHelpText {
-			return feature.Refuse("too_long", "The help text has %d characters, and the most is %d.", n, maxHelpText)
+			return feature.At("help", feature.Refuse("too_long", "The help text has %d characters, and the most is %d.", n, maxHelpText))
 		}
 	}
 	return nil

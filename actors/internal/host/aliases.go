@@ -38,13 +38,13 @@ func (a Alias) Tidy() feature.Definition {
 func (a Alias) Validate() error {
 	switch {
 	case a.For == "":
-		return feature.Mistakef("Give a word, and the command that it stands for.")
+		return feature.At("for", feature.Mistakef("Give a word, and the command that it stands for."))
 	case utf8.RuneCountInString(a.Key) > 20 || !validAlias.MatchString(a.Key):
-		return feature.Mistakef("An alias is one word of up to 20 letters, digits, dashes and underscores.")
+		return feature.At("key", feature.Mistakef("An alias is one word of up to 20 letters, digits, dashes and underscores."))
 	case slices.ContainsFunc(reserved, func(word string) bool { return typing.Alike(a.Key, word) }):
-		return errShadows(a.Key) // any other command may be newer than a world file's alias
+		return feature.At("key", errShadows(a.Key)) // any other command may be newer than a world file's alias
 	case utf8.RuneCountInString(a.For) > maxAliasLine:
-		return feature.Refuse("too_long", "An alias can stand for at most %d characters.", maxAliasLine)
+		return feature.At("for", feature.Refuse("too_long", "An alias can stand for at most %d characters.", maxAliasLine))
 	}
 	return nil
 }
@@ -52,7 +52,7 @@ func (a Alias) Validate() error {
 // Check repeats nothing of a line that it refuses: it may hold a secret.
 func (a Alias) Check(in feature.Definitions) error {
 	if _, exists := findGame(in, a.Key); exists {
-		return feature.Refuse("alias_shadows", "%s is the key of a game, so it can't be an alias.", a.Key)
+		return feature.At("key", feature.Refuse("alias_shadows", "%s is the key of a game, so it can't be an alias.", a.Key))
 	}
 	var chat command.Registry
 	for _, f := range in.Features() {
@@ -60,12 +60,12 @@ func (a Alias) Check(in feature.Definitions) error {
 	}
 	switch m, known := chat.Match(a.For); {
 	case !known || m.Traits&feature.NoChat != 0:
-		return feature.Refuse("unknown_command", "An alias must stand for a whole command, such as map walk, and not for another alias.")
+		return feature.At("for", feature.Refuse("unknown_command", "An alias must stand for a whole command, such as map walk, and not for another alias."))
 	case m.Secret:
-		return feature.Refuse("secret_command", "!%s carries secrets, so it can't have an alias.", m.Name)
+		return feature.At("for", feature.Refuse("secret_command", "!%s carries secrets, so it can't have an alias.", m.Name))
 	case m.Text != "" && slices.ContainsFunc(chat.Under(m.Name), isSecret):
 		// A mistyped secret command must not reach the log as a shorter one's arguments.
-		return feature.Refuse("secret_command", "Some !%s commands carry secrets, so its alias can't hold arguments.", m.Name)
+		return feature.At("for", feature.Refuse("secret_command", "Some !%s commands carry secrets, so its alias can't hold arguments.", m.Name))
 	}
 	return nil
 }

@@ -29,9 +29,9 @@ func (s Switch) Check(in feature.Definitions) error {
 	features := in.Features()
 	switch i := slices.IndexFunc(features, func(f feature.Feature) bool { return f.Name == s.Key }); {
 	case i < 0 && !isOutside(s.Key):
-		return feature.Refuse("unknown_feature", "No feature is called %s.", feature.Quote(s.Key))
+		return feature.At("key", feature.Refuse("unknown_feature", "No feature is called %s.", feature.Quote(s.Key)))
 	case i >= 0 && features[i].AlwaysOn && !s.Enabled:
-		return feature.Refuse("always_on", "The feature %s is always on.", s.Key)
+		return feature.At("enabled", feature.Refuse("always_on", "The feature %s is always on.", s.Key))
 	}
 	return nil
 }

@@ -1,7 +1,9 @@
 package host
 
 import (
+	"cmp"
 	"encoding/json"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +14,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/jsonplace"
 )
 
 const historyPage = 10
@@ -64,9 +67,11 @@ func summarize(title feature.Text, changes, notes []feature.Text) feature.Text {
 	return feature.Lines(feature.Textf("%s: %s.", title, changes), feature.Lines(notes[:min(len(notes), most)]...))
 }
 
-func (h *core) undo(ctx feature.Context, by feature.Caller, _ struct{}, done func(difference, error)) error {
+func (h *core) undo(ctx feature.Context, by feature.Caller, args struct {
+	Change string `arg:"change,option" usage:"-" help:"The ID of anyone's change, in place of your last."`
+}, done func(difference, error)) error {
 	h.whenSettled(func() {
-		u, conflict, err := h.world.Undo(by.By)
+		u, conflict, err := h.world.Undo(cmp.Or(args.Change, h.world.LastChange(by.By)))
 		if conflict != nil {
 			err = feature.Refuse("changed_since", "I took nothing back, since %s has been changed since, by %s, %s.",
 				h.Rules.Label(conflict.Kind, conflict.Key), author(conflict.By), feature.When(conflict.At, ctx.Now()))
@@ -105,6 +110,12 @@ type revision struct {
 	// Command is the correlation of the command that made it.
 	Command string `json:"command"`
 	world.Change
+	// Definition is as the change left it, with its private parts sealed.
+	Definition json.RawMessage `json:"definition,omitempty"`
+	Undo       bool            `json:"undo,omitempty"`
+	Undone     bool            `json:"undone,omitempty"`
+	// Others counts the further edits of that command.
+	Others int `json:"others,omitempty"`
 }
 
 type revisions struct {
@@ -142,9 +153,10 @@ func (h *core) showHistory(ctx feature.Context, _ feature.Caller, args struct {
 	}
 	all.Items = []revision{}
 	var lines []feature.Text
+	tallies := h.world.Tallies()
 	for _, r := range slices.Backward(h.world.Past(kind.Name(), args.Key)) {
-		change := h.world.Explain(r)
-		all.Items = append(all.Items, revision{r.By, r.At.UTC(), r.Revision, r.Change, change})
+		change, t := h.world.Explain(r), tallies[r.Change]
+		all.Items = append(all.Items, revision{r.By, r.At.UTC(), r.Revision, r.Change, change, r.After, t.Undo, t.Undone, t.Edits - 1})
 		line := feature.Textf("%s: %s by %s, at revision %d.", feature.When(r.At, ctx.Now()), pastTense[change.Verb], author(r.By), r.Revision)
 		if change.Details != nil {
 			line = line.Add(" %.300s", strings.Join(change.Details, "; "))
@@ -159,11 +171,27 @@ func (h *core) showHistory(ctx feature.Context, _ feature.Caller, args struct {
 	return all, err
 }
 
+// planned is the result of applying a world file.
+type planned struct {
+	difference
+	Fingerprint string `json:"fingerprint,omitempty" help:"Of a dry run. It stands for the file and for this difference."`
+}
+
+// fingerprint changes if the same request would have another effect, or would replace other revisions.
+func (h *core) fingerprint(file world.File, diff world.Diff, edits []feature.Edit) string {
+	revisions := make([]int, len(edits))
+	for i, edit := range edits {
+		_, revisions[i] = h.world.Definitions.Find(edit.Kind, edit.Key)
+	}
+	return h.digest(file, diff, revisions)
+}
+
 func (h *core) apply(_ feature.Context, _ feature.Caller, args struct {
 	World  json.RawMessage `arg:"world" help:"The sections of a world file."`
 	Add    bool            `arg:"add,flag" help:"Remove nothing that the sections lack."`
 	DryRun bool            `arg:"dry_run,flag" help:"Only show the difference."`
-}, done func(difference, error)) error {
+	Seen   string          `arg:"fingerprint,option" usage:"-" help:"That of a dry run. If the difference is another by now, nothing changes."`
+}, done func(planned, error)) error {
 	var file world.File
 	if json.Unmarshal(args.World, &file) != nil {
 		return feature.Mistakef("The world must be an object of sections.")
@@ -172,14 +200,16 @@ func (h *core) apply(_ feature.Context, _ feature.Caller, args struct {
 		diff, edits := h.world.Definitions.Plan(file, args.Add)
 		switch {
 		case diff.Problems != nil:
-			done(difference{}, &feature.Refusal{
+			done(planned{}, &feature.Refusal{
 				Reason: "bad_world", Text: differenceOf("The world has problems", diff).Text().String(), Details: map[string]any{"problems": diff.Problems},
 			})
 		case args.DryRun:
-			done(differenceOf("Dry run", diff), nil)
+			done(planned{differenceOf("Dry run", diff), h.fingerprint(file, diff, edits)}, nil)
+		case args.Seen != "" && args.Seen != h.fingerprint(file, diff, edits):
+			done(planned{}, &feature.Refusal{Reason: store.Stale, Text: "The room has changed since that difference was shown, so nothing was applied."})
 		default:
 			h.commit(edits, nil)
-			done(differenceOf("Applied", diff), nil)
+			done(planned{difference: differenceOf("Applied", diff)}, nil)
 		}
 	})
 	return nil
@@ -209,7 +239,7 @@ func (h *core) save(_ feature.Context, _ feature.Caller, args struct {
 	}
 	d, err := kind.Read(args.Definition)
 	if err != nil {
-		return feature.Mistakef("That is no %s: %v", kind.Name(), err)
+		return feature.At(jsonplace.OfMistake(args.Definition, reflect.TypeOf(kind.Of)), feature.Mistakef("That is no %s: %v", kind.Name(), err))
 	}
 	edit := feature.Save(d)
 	if args.Target.Key != "" && edit.Key != args.Target.Key {

@@ -110,6 +110,8 @@ type Definitions struct {
 	// kinds holds each kind's entries, ordered by key.
 	kinds map[string][]*entry
 	bytes int
+	// sealed keeps private parts from being opened.
+	sealed bool
 	// sought, if set, hears of each key that Find is asked for.
 	sought func(kind, key string, found bool)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/internal/jsonplace"
 	"github.com/veratown-bot/veratown/internal/typing"
 )
 
@@ -62,6 +63,9 @@ func (d *Definitions) explainedFault(def feature.Definition) error {
 	}
 	err = feature.Refuse(refusal.Reason, "%v%s", refusal, hint)
 	err.(*feature.Refusal).Details = refusal.Details //nolint:errorlint // it was made just above
+	if refusal.Details["path"] == nil {
+		return feature.At(jsonplace.OfKey(encode(def), key), err)
+	}
 	return err
 }
 

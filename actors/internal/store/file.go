@@ -15,11 +15,18 @@ import (
 	"github.com/veratown-bot/veratown/actors/world"
 )
 
+// Sealed returns the same definitions, to be exported and described with their private parts as the log has them.
+func (d *Definitions) Sealed() *Definitions {
+	same := *d
+	same.sealed = true
+	return &same
+}
+
 // open returns def as a file has it, or as it is stored if the key can't open it.
 func (d *Definitions) open(def feature.Definition) (feature.Definition, error) {
 	def = withField(tidy(def), "Revision", 0)
 	private, ok := def.(sealable)
-	if !ok {
+	if !ok || d.sealed {
 		return def, nil
 	}
 	opened, err := private.Open(d.Rules.Key)

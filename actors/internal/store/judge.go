@@ -115,7 +115,8 @@ func (d *Definitions) prepare(edit feature.Edit) (_ feature.Edit, same bool, err
 	}
 	def := tidy(edit.Definition)
 	if !kind.Single && !typing.IsKey(edit.Key) {
-		return edit, false, feature.Mistakef("%s is no key. A key is one word of up to 40 letters, digits, dots, dashes and underscores.", typing.Quote(edit.Key))
+		return edit, false, feature.At("key",
+			feature.Mistakef("%s is no key. A key is one word of up to 40 letters, digits, dots, dashes and underscores.", typing.Quote(edit.Key)))
 	}
 	if valid, ok := def.(interface{ Validate() error }); ok {
 		if err := valid.Validate(); err != nil {
@@ -143,8 +144,13 @@ func stale(kind Kind, edit feature.Edit, revision int) error {
 	err := feature.Refuse(Stale, "The %s has changed since revision %d, so I did nothing. It is at revision %d.", kind.label(edit.Key), *edit.Seen, revision)
 	if revision == 0 {
 		err = feature.Refuse(Stale, "The %s has been removed since revision %d, so I did nothing.", kind.label(edit.Key), *edit.Seen)
+	} else if *edit.Seen == 0 {
+		err = feature.Refuse(Stale, "The %s exists already, so I did nothing.", kind.label(edit.Key))
 	}
 	err.(*feature.Refusal).Details = map[string]any{"revision": revision} //nolint:errorlint // it was made just above
+	if *edit.Seen == 0 && !kind.Single {
+		return feature.At("key", err)
+	}
 	return err
 }
 

@@ -2,14 +2,15 @@ package store
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/world"
 )
 
-// lastChange returns the edits of by's newest change that is neither an undo nor undone.
-func (s *State) lastChange(by string) (records []Record) {
+// LastChange returns by's newest change that is neither an undo nor undone, or "".
+func (s *State) LastChange(by string) string {
 	skip := map[string]bool{}
 	for _, r := range s.History {
 		if r.Undoes != "" {
@@ -17,11 +18,43 @@ func (s *State) lastChange(by string) (records []Record) {
 		}
 	}
 	for _, r := range slices.Backward(s.History) {
-		if records == nil && r.By == by && !skip[r.Change] || records != nil && r.Change == records[0].Change {
+		if r.By == by && !skip[r.Change] {
+			return r.Change
+		}
+	}
+	return ""
+}
+
+// editsOf returns the records of one change's edits, newest first.
+func (s *State) editsOf(change string) (records []Record) {
+	for _, r := range slices.Backward(s.History) {
+		if r.Change == change && r.Undoes == "" {
 			records = append(records, r)
 		}
 	}
 	return records
+}
+
+// A Tally is what the history says of one change.
+type Tally struct {
+	Edits int
+	// Undo is set if it took another back, and Undone if it was taken back and has stayed so.
+	Undo, Undone bool
+}
+
+// Tallies returns that of each change in the history.
+func (s *State) Tallies() map[string]Tally {
+	all := map[string]Tally{}
+	for _, r := range slices.Backward(s.History) {
+		t := all[r.Change]
+		if r.Undoes == "" {
+			t.Edits++
+		} else if t.Undo = true; !t.Undone {
+			all[r.Undoes] = Tally{Undone: true}
+		}
+		all[r.Change] = t
+	}
+	return all
 }
 
 // An Undo is what takes back one change.
@@ -30,12 +63,14 @@ type Undo struct {
 	Change string
 }
 
-// Undo returns the edits that take back by's last change. If the definitions of that change
+// Undo returns the edits that take back a change. If the definitions of that change
 // are no longer as it left them, it returns the record of the edit that is in the way.
-func (s *State) Undo(by string) (u Undo, conflict *Record, err error) {
-	records, d := s.lastChange(by), s.Definitions
-	if records == nil {
+func (s *State) Undo(change string) (u Undo, conflict *Record, err error) {
+	records, d := s.editsOf(change), s.Definitions
+	if change == "" {
 		return u, nil, feature.Refuse("nothing_to_undo", "You have made no change that I can take back.")
+	} else if records == nil {
+		return u, nil, feature.Refuse("not_found", "The history has no such change, so I took nothing back.")
 	}
 	var edits []feature.Edit
 	for _, r := range records {
@@ -94,11 +129,17 @@ func (s *State) Past(kind, key string) []Record {
 	return slices.DeleteFunc(slices.Clone(s.History), func(r Record) bool { return r.Kind != kind || r.Key != key })
 }
 
-// Explain says what a record's edit did. It leaves private parts sealed.
+// sealedValue matches the JSON of an [events.Sealed].
+var sealedValue = regexp.MustCompile(`\{"sealed_with":"[^"]*","box":"[^"]*"\}`)
+
+// Explain says what a record's edit did. Of private parts it shows only where they are.
 func (s *State) Explain(r Record) world.Change {
-	rules := *s.Definitions.Rules
-	rules.Key = nil
+	rules := s.Definitions.Rules
 	before, _ := rules.editOf(Draft{r.Kind, r.Key, r.Before}) // the records of a known kind can be read
 	after, _ := rules.editOf(Draft{r.Kind, r.Key, r.After})
-	return (&Definitions{Rules: &rules}).with(before).Describe([]feature.Edit{after})[0]
+	change := (&Definitions{Rules: rules}).with(before).Sealed().Describe([]feature.Edit{after})[0]
+	for i, line := range change.Details {
+		change.Details[i] = sealedValue.ReplaceAllString(line, "(private)")
+	}
+	return change
 }

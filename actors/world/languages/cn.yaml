@@ -300,6 +300,8 @@ languages:
       "One definition can take {1} KiB.": "一个定义最多 {1} KiB。"
       "The {1} has changed since revision {2}, so I did nothing. It is at revision {3}.": "{1} 在第 {2} 版之后已被修改，所以我没有执行。现在是第 {3} 版。"
       "The {1} has been removed since revision {2}, so I did nothing.": "{1} 在第 {2} 版之后已被删除，所以我没有执行。"
+      "The {1} exists already, so I did nothing.": "{1} 已经存在，所以我没有执行。"
+      "The history has no such change, so I took nothing back.": "历史记录里没有这项更改，所以我没有撤销任何内容。"
       "A room can have {1} {2}s. Remove one first.": "一个房间最多有 {1} 个{2}。请先删除一个。"
       "A room's definitions can take {1} MiB in all.": "一个房间的定义总共最多 {1} MiB。"
       "Warning: {1} {2} uses {3} {4}, which does not exist.": "警告：{1} {2} 用到的{3} {4} 不存在。"

@@ -92,20 +92,24 @@ func (t table) Tidy() feature.Definition {
 	return t.or(defaults[Game(t.Key)])
 }
 
+var errTime = feature.Mistakef("The time to bet, and that for a move, must be from %s to %s.", minTime, maxTime)
+
 func (t table) Validate() error {
 	switch {
 	case !slices.Contains(games, Game(t.Key)):
-		return feature.Mistakef("%s is no game. There are roulette and blackjack.", feature.Quote(t.Key))
+		return feature.At("key", feature.Mistakef("%s is no game. There are roulette and blackjack.", feature.Quote(t.Key)))
 	case t.Min < 1 || t.Max < 1:
-		return feature.Mistakef("A stake is a whole number above 0.")
+		return feature.At("min", feature.Mistakef("A stake is a whole number above 0."))
 	case max(t.Min, t.Max) > maxStake:
-		return feature.Refuse("bad_limits", "No table takes more than %s.", feature.Credits(maxStake))
+		return feature.At("max", feature.Refuse("bad_limits", "No table takes more than %s.", feature.Credits(maxStake)))
 	case t.Min > t.Max:
-		return feature.Refuse("bad_limits", "At %s, the least stake, %d, would be above the most, %d. Nothing changed.", t.Key, t.Min, t.Max)
+		return feature.At("min", feature.Refuse("bad_limits", "At %s, the least stake, %d, would be above the most, %d. Nothing changed.", t.Key, t.Min, t.Max))
 	case Game(t.Key) == Roulette && t.Turn != 0:
-		return feature.Mistakef("Roulette has no turns.")
-	case min(t.Betting, cmp.Or(t.Turn, minTime)) < minTime || max(t.Betting, t.Turn) > maxTime:
-		return feature.Mistakef("The time to bet, and that for a move, must be from %s to %s.", minTime, maxTime)
+		return feature.At("turn", feature.Mistakef("Roulette has no turns."))
+	case t.Betting < minTime || t.Betting > maxTime:
+		return feature.At("betting", errTime)
+	case cmp.Or(t.Turn, minTime) < minTime || t.Turn > maxTime:
+		return feature.At("turn", errTime)
 	}
 	return nil
 }

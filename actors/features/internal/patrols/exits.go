@@ -21,15 +21,19 @@ type Exit struct {
 
 func (Exit) Kind() string { return "exit" }
 
+var errExitTiles = feature.Mistakef("An exit needs one tile here and one entry tile there, such as xy:10,10.")
+
 // Validate returns a mistake unless e makes sense by itself.
 func (e Exit) Validate() error {
 	switch {
 	case e.To == "":
-		return feature.Mistakef("The room that it leads to is missing.")
-	case e.Tile.Len() != 1 || e.Entry.Len() != 1:
-		return feature.Mistakef("An exit needs one tile here and one entry tile there, such as xy:10,10.")
+		return feature.At("to", feature.Mistakef("The room that it leads to is missing."))
+	case e.Tile.Len() != 1:
+		return feature.At("tile", errExitTiles)
+	case e.Entry.Len() != 1:
+		return feature.At("entry", errExitTiles)
 	}
-	return checkName(e.To)
+	return feature.At("to", checkName(e.To))
 }
 
 func (e Exit) String() string { return e.Text().String() }

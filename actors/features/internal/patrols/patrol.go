@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -127,16 +128,19 @@ func (p Patrol) Check(in feature.Definitions) error {
 	for i, w := range p.Waypoints {
 		leaves := i > 0 && p.Waypoints[i-1].Room == "" && p.Order != Random
 		if w.Room != "" && (exits == nil || leaves && !slices.ContainsFunc(exits, func(e Exit) bool { return e.To == w.Room })) {
-			return faultf(`Waypoint %d: no exit leads to room %s. Add one, or leave "room" out for the patrol's own room.`, i+1, w.Room)
+			return feature.At("waypoints/"+strconv.Itoa(i)+"/room", faultf(`Waypoint %d: no exit leads to room %s. Add one, or leave "room" out for the patrol's own room.`, i+1, w.Room))
 		}
 	}
-	for _, w := range p.stops() {
-		known := w.If
+	for i, w := range p.stops() {
+		known, path := w.If, "waypoints/"+strconv.Itoa(i)
+		if i >= len(p.Waypoints) {
+			path = "interrupts/" + strconv.Itoa(i-len(p.Waypoints))
+		}
 		if w.Room != "" {
 			known = naming(w.If, false) // that room's definitions can't be looked up here
 		}
 		if err := known.Check(in); err != nil {
-			return err
+			return feature.At(path+"/if", err)
 		}
 	}
 	return nil
@@ -177,35 +181,35 @@ func (p Patrol) Rooms(home string) []string {
 func (p Patrol) Validate() error {
 	switch {
 	case p.Helper == "":
-		return feature.Mistakef("The helper is missing.")
+		return feature.At("helper", feature.Mistakef("The helper is missing."))
 	case len(p.Waypoints) == 0 || len(p.Waypoints) > maxWaypoints:
-		return feature.Mistakef("A patrol has 1 to %d waypoints.", maxWaypoints)
+		return feature.At("waypoints", feature.Mistakef("A patrol has 1 to %d waypoints.", maxWaypoints))
 	case len(p.Interrupts) > maxInterrupts:
-		return feature.Mistakef("A patrol can have %d interrupts.", maxInterrupts)
+		return feature.At("interrupts", feature.Mistakef("A patrol can have %d interrupts.", maxInterrupts))
 	case len(p.Paces) > maxWaypoints:
-		return feature.Mistakef("A patrol can have a pace for %d rooms.", maxWaypoints)
+		return feature.At("paces", feature.Mistakef("A patrol can have a pace for %d rooms.", maxWaypoints))
 	case p.Order == Random && p.Repeat == BackAndForth:
-		return feature.Mistakef("A random patrol can't go back and forth. Choose loop or one-way.")
+		return feature.At("repeat", feature.Mistakef("A random patrol can't go back and forth. Choose loop or one-way."))
 	case p.Priority < 0 || p.Priority > maxPriority:
-		return feature.Mistakef("A priority is from 0 to %d.", maxPriority)
+		return feature.At("priority", feature.Mistakef("A priority is from 0 to %d.", maxPriority))
 	}
-	err := cmp.Or(checkName(p.Helper), checkDwell(p.Dwell))
+	err := cmp.Or(feature.At("helper", checkName(p.Helper)), feature.At("dwell", checkDwell(p.Dwell)))
 	for _, room := range slices.Sorted(maps.Keys(p.Paces)) {
-		err = cmp.Or(err, checkName(room), checkPace(p.Paces[room]))
+		err = cmp.Or(err, feature.At("paces", cmp.Or(checkName(room), checkPace(p.Paces[room]))))
 	}
-	if err = cmp.Or(err, checkPace(cmp.Or(p.Pace, defaultPace))); err != nil {
+	if err = cmp.Or(err, feature.At("pace", checkPace(cmp.Or(p.Pace, defaultPace)))); err != nil {
 		return err
 	}
 	for i, w := range p.Waypoints {
 		if err := w.validate(); err != nil {
-			return feature.Mistakef("Waypoint %d: %v", i+1, err)
+			return feature.At("waypoints/"+strconv.Itoa(i), feature.Mistakef("Waypoint %d: %v", i+1, err))
 		}
 	}
 	for i, in := range p.Interrupts {
 		if err := in.validate(); err != nil {
-			return feature.Mistakef("Interrupt %d: %v", i+1, err)
+			return feature.At("interrupts/"+strconv.Itoa(i), feature.Mistakef("Interrupt %d: %v", i+1, err))
 		} else if slices.ContainsFunc(p.Interrupts[:i], in.SamePlace) {
-			return feature.Mistakef("Location %s has two interrupts. Keep one.", in.Location)
+			return feature.At("interrupts/"+strconv.Itoa(i), feature.Mistakef("Location %s has two interrupts. Keep one.", in.Location))
 		}
 	}
 	return nil

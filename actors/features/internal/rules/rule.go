@@ -85,33 +85,36 @@ func (r rule) Validate() error {
 	short := strings.TrimSpace(string(r.Whisper)) != "" || r.ItemSet != "" || r.Grant|r.Take != 0
 	switch {
 	case !short && !r.hasSteps():
-		return feature.Mistakef("The rule does nothing. Give it steps with do:, or a whisper, an itemset, or a key to grant or take.")
+		return feature.At("do", feature.Mistakef("The rule does nothing. Give it steps with do:, or a whisper, an itemset, or a key to grant or take."))
 	case r.On != "" && (r.Location != "" || len(r.While) > 0), r.Location != "" && len(r.While) > 0:
-		return feature.Mistakef(`A rule has only one of on:, while: and a location. To drop one in an edit, write it like at:"".`)
+		return feature.At("on", feature.Mistakef(`A rule has only one of on:, while: and a location. To drop one in an edit, write it like at:"".`))
 	case r.Whispers != nil && r.Whisper == "":
-		return feature.Mistakef("whispers: translates a whisper, and the rule has none. To drop a language in an edit, write it like whispers:cn:.")
+		return feature.At("whispers", feature.Mistakef("whispers: translates a whisper, and the rule has none. To drop a language in an edit, write it like whispers:cn:."))
 	case short && r.Location == "":
-		return feature.Mistakef("A whisper, an itemset, grant and take are for a rule with a location. With on: or while:, write steps with do:.")
+		return feature.At("location", feature.Mistakef("A whisper, an itemset, grant and take are for a rule with a location. With on: or while:, write steps with do:."))
 	case longest(string(r.Whisper), r.Whispers) > maxWhisper:
-		return feature.Mistakef("A whisper has at most %d characters.", maxWhisper)
+		return feature.At("whisper", feature.Mistakef("A whisper has at most %d characters.", maxWhisper))
 	case utf8.RuneCountInString(r.On) > maxWords || longest("", r.summaries()) > maxWords:
 		return feature.Mistakef("A trigger and a help text have at most %d characters.", maxWords)
 	case r.Grant&r.Take != 0:
-		return feature.Mistakef("A rule can't both grant and take %s.", r.Grant&r.Take)
+		return feature.At("take", feature.Mistakef("A rule can't both grant and take %s.", r.Grant&r.Take))
 	case r.Cooldown < 0 || r.Cooldown > maxCooldown || r.Cooldown%feature.Duration(time.Second) != 0:
-		return feature.Mistakef("A cooldown is a time such as 30s, 10m, 2h or 1d12h, up to 365d.")
+		return feature.At("cooldown", feature.Mistakef("A cooldown is a time such as 30s, 10m, 2h or 1d12h, up to 365d."))
 	case r.Again != "" && r.Again != "restart" && r.Again != "queue":
 		return fault("again", "", feature.Mistakef("Again is ignore, restart or queue, not %s.", feature.Quote(r.Again)))
 	case r.Location != "" && !typing.IsKey(r.Location):
-		return feature.Mistakef("%s can't be the key of a location.", feature.Quote(r.Location))
+		return feature.At("location", feature.Mistakef("%s can't be the key of a location.", feature.Quote(r.Location)))
 	case r.ItemSet != "" && !typing.IsKey(r.ItemSet):
-		return feature.Mistakef("%s can't be the key of an item set.", feature.Quote(r.ItemSet))
+		return feature.At("itemset", feature.Mistakef("%s can't be the key of an item set.", feature.Quote(r.ItemSet)))
 	case slices.ContainsFunc(r.While, func(c world.Condition) bool {
 		return strings.HasPrefix(strings.TrimPrefix(c.String(), "not "), "chance:")
 	}):
 		return fault("while", "", feature.Mistakef("A chance can't go on holding. Put it under if:."))
 	}
-	return cmp.Or(feature.CheckVariants(r.Whispers), feature.CheckVariants(r.summaries()), r.If.Validate(), world.Conditions(r.While).Validate())
+	return cmp.Or(
+		feature.At("whispers", feature.CheckVariants(r.Whispers)), feature.At("help", feature.CheckVariants(r.summaries())),
+		feature.At("if", r.If.Validate()), feature.At("while", world.Conditions(r.While).Validate()),
+	)
 }
 
 // longest returns the characters of the longest of some texts.
@@ -124,7 +127,8 @@ func longest(text string, others []feature.Variant) int {
 }
 
 func (r rule) Check(in feature.Definitions) error {
-	if err := cmp.Or(r.If.Check(in), world.Conditions(r.While).Check(in), r.checkShortRights(scopeOf(in, r.Key))); err != nil || !r.hasSteps() {
+	conditions := cmp.Or(feature.At("if", r.If.Check(in)), feature.At("while", world.Conditions(r.While).Check(in)))
+	if err := cmp.Or(conditions, r.checkShortRights(scopeOf(in, r.Key))); err != nil || !r.hasSteps() {
 		return err
 	}
 	p, err := compile(in, r)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -132,13 +133,13 @@ func (s Settings) Validate() error {
 	s = s.withDefaults()
 	switch {
 	case s.Seconds < minSeconds || s.Seconds > maxSeconds:
-		return errTime
+		return feature.At("seconds", errTime)
 	case strings.Count(s.Sing, "{song}") != 1:
-		return feature.Mistakef("The sing text needs {song} once, where the song goes.")
+		return feature.At("sing", feature.Mistakef("The sing text needs {song} once, where the song goes."))
 	case strings.Contains(s.Water+" "+s.Towel, "{song}"), strings.ContainsAny(fill(s.Water+" "+strings.Replace(s.Sing, "{song}", "", 1)+" "+s.Towel, ""), "{}"):
 		return feature.Mistakef("The placeholders are {name} and, in the sing text, {song}.")
 	}
-	return checkLengths(s.Water, s.Sing, s.Towel)
+	return cmp.Or(feature.At("water", checkLengths(s.Water)), feature.At("sing", checkLengths(s.Sing)), feature.At("towel", checkLengths(s.Towel)))
 }
 
 func checkLengths(texts ...string) error {
@@ -180,14 +181,14 @@ func (l SongList) Tidy() feature.Definition {
 
 func (l SongList) Validate() error {
 	if len(l.Songs) > maxSongs {
-		return feature.Refuse("too_many", "A room can have %d songs. Remove one first.", maxSongs)
+		return feature.At("songs", feature.Refuse("too_many", "A room can have %d songs. Remove one first.", maxSongs))
 	}
 	for i, song := range l.Songs {
 		if slices.Contains(l.Songs[:i], song) {
-			return feature.Refuse("exists", "The song %s is on the list already.", feature.Quote(song))
+			return feature.At("songs/"+strconv.Itoa(i), feature.Refuse("exists", "The song %s is on the list already.", feature.Quote(song)))
 		}
 	}
-	return checkLengths(l.Songs...)
+	return feature.At("songs", checkLengths(l.Songs...))
 }
 
 // songsOf returns the room's songs.

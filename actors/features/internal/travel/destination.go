@@ -68,27 +68,27 @@ func (d Destination) Meaning() feature.Definition {
 func (d Destination) Validate() error {
 	switch {
 	case slices.Contains(verbs, strings.ToLower(d.Key)):
-		return feature.Mistakef("!travel %s is a command, so a destination needs another key.", d.Key)
+		return feature.At("key", feature.Mistakef("!travel %s is a command, so a destination needs another key.", d.Key))
 	case !typing.IsKey(string(d.Location)):
-		return feature.Mistakef("%s is no location's key.", feature.Quote(string(d.Location)))
+		return feature.At("location", feature.Mistakef("%s is no location's key.", feature.Quote(string(d.Location))))
 	case d.Fare < 0 || d.Fare > events.MaxCredits:
-		return feature.Mistakef("A fare is from 0 to %d credits.", int64(events.MaxCredits))
+		return feature.At("fare", feature.Mistakef("A fare is from 0 to %d credits.", int64(events.MaxCredits)))
 	case d.castTime() > time.Duration(maxCast):
-		return feature.Mistakef("A cast time is such as 1.8s or 500ms, from 0 to %s.", maxCast)
+		return feature.At("cast", feature.Mistakef("A cast time is such as 1.8s or 500ms, from 0 to %s.", maxCast))
 	case d.Cooldown > maxCooldown || time.Duration(d.Cooldown)%time.Second != 0:
-		return feature.Mistakef("A cooldown is a time such as 30s, 10m, 2h or 1d12h, up to %s.", maxCooldown)
+		return feature.At("cooldown", feature.Mistakef("A cooldown is a time such as 30s, 10m, 2h or 1d12h, up to %s.", maxCooldown))
 	}
-	return d.If.Validate()
+	return feature.At("if", d.If.Validate())
 }
 
 // Check refuses a key that differs from another in case alone: members could not tell the two apart.
 func (d Destination) Check(in feature.Definitions) error {
 	for other := range feature.All[Destination](in) {
 		if other.Key != d.Key && strings.EqualFold(other.Key, d.Key) {
-			return feature.Refuse("exists", "Destination %s exists already, and case makes no difference.", other.Key)
+			return feature.At("key", feature.Refuse("exists", "Destination %s exists already, and case makes no difference.", other.Key))
 		}
 	}
-	return d.If.Check(in)
+	return feature.At("if", d.If.Check(in))
 }
 
 func (d Destination) References() []feature.Reference {

@@ -199,11 +199,7 @@ func (r *storedRoom) lacksMap(ctx context.Context, m *grid.Map) (bool, error) {
 		return false, nil
 	}
 	now, err := r.lockedMap(ctx)
-	// Both pass through the file's form, which fills in the lighting. An incomplete map becomes nil.
-	now, _ = grid.Read([]byte(now.Export()))
-	m, _ = grid.Read([]byte(m.Export()))
-	cells, other := grid.Diff(now, m)
-	return cells != nil || other, err
+	return !worldfile.SameMap(now, m), err
 }
 
 func (f worldFlags) runApply(cmd *cobra.Command, path string) error {

@@ -44,7 +44,13 @@ func ReadDocument(kind, path string, dst any) (*Document, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	doc := ParseDocument(kind, path, text, dst, nil)
+	doc := ParseSections(kind, path, text, dst)
+	return doc, doc.Err()
+}
+
+// ParseSections is [ReadDocument] for the text of a file with that name. The problems are in [Document.Err].
+func ParseSections(kind, name, text string, dst any) *Document {
+	doc := ParseDocument(kind, name, text, dst, nil)
 	for pair := range slices.Chunk(doc.top, 2) {
 		key := strings.ToLower(pair[0].Value)
 		switch kind := members(reflect.ValueOf(dst).Elem())[key].Kind(); {
@@ -55,7 +61,7 @@ func ReadDocument(kind, path string, dst any) (*Document, error) {
 			doc.d.problemf(pair[0].Line, "nothing follows %q; give it a value, or remove the line to leave it alone", key)
 		}
 	}
-	return doc, doc.Err()
+	return doc
 }
 
 // ParseDocument is [ReadDocument] for the text of a file with that name, in which a key with no
@@ -88,6 +94,15 @@ func (doc *Document) Problemf(path, format string, args ...any) {
 		path = path[:strings.LastIndex(path, "/")]
 	}
 	doc.d.problemf(doc.lines[path], format, args...)
+}
+
+// Problems yields the line and the text of each problem so far, in the order of the file.
+func (doc *Document) Problems(yield func(line int, text string) bool) {
+	for _, p := range slices.SortedStableFunc(slices.Values(doc.d.problems), func(a, b problem) int { return a.line - b.line }) {
+		if !yield(p.line, p.text) {
+			return
+		}
+	}
 }
 
 // Err lists the problems so far, or is nil.

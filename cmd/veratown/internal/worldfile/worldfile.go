@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -121,12 +122,32 @@ func formatItem(k feature.Kind, data json.RawMessage) ([]byte, error) {
 func Read(path string, extra ...func() feature.Feature) (*File, error) {
 	kinds := kindsOf(extra)
 	v := newStruct(kinds)
-	doc, err := config.ReadDocument("world file, so nothing was changed", path, v.Addr().Interface())
+	doc, err := config.ReadDocument(documentKind, path, v.Addr().Interface())
 	if err != nil {
 		return nil, err
 	}
+	f := fileOf(doc, kinds, v)
+	return f, f.Err()
+}
+
+const documentKind = "world file, so nothing was changed"
+
+// Parse is [Read] for a file's text. The mistakes are the problems of its Document.
+func Parse(text string, extra ...func() feature.Feature) *File {
+	kinds := kindsOf(extra)
+	v := newStruct(kinds)
+	doc := config.ParseSections(documentKind, "world.yaml", strings.TrimPrefix(text, "\ufeff"), v.Addr().Interface())
+	if doc.Err() != nil {
+		return &File{Document: doc}
+	}
+	return fileOf(doc, kinds, v)
+}
+
+// fileOf checks what doc has put into v, which is from [newStruct].
+func fileOf(doc *config.Document, kinds []feature.Kind, v reflect.Value) *File {
 	f := &File{Document: doc, Sections: world.File{}}
 	for i, k := range kinds {
+		var err error
 		if section := v.Field(1 + i); !section.IsNil() {
 			if f.Sections[k.Section], err = json.Marshal(section.Interface()); err != nil {
 				f.Problemf(k.Section, "%v", err)
@@ -146,7 +167,15 @@ func Read(path string, extra ...func() feature.Feature) (*File, error) {
 	case len(f.Sections) == 0 && f.Map == nil:
 		f.Problemf("", `the file has no section; "veratown world export" prints one that has them all`)
 	}
-	return f, f.Err()
+	return f
+}
+
+// SameMap reports whether a file would have the same text for two maps. Either may be nil.
+func SameMap(a, b *grid.Map) bool {
+	a, _ = grid.Read([]byte(a.Export())) // what can't be exported is no map
+	b, _ = grid.Read([]byte(b.Export()))
+	cells, other := grid.Diff(a, b)
+	return cells == nil && !other
 }
 
 // RequireTriggers refuses each of a file's rules that has steps and no trigger. In chat that is

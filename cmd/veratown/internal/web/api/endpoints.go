@@ -16,6 +16,8 @@ type endpoint struct {
 	body, answer any
 	// statuses are those of a success.
 	statuses []int
+	// warns is set if a success may have warnings in its header.
+	warns bool
 }
 
 // methods holds the endpoints of one path.
@@ -51,6 +53,11 @@ func (e endpoint) header(names ...string) endpoint {
 	return e
 }
 
+func (e endpoint) warning() endpoint {
+	e.warns = true
+	return e
+}
+
 func (e endpoint) paged() endpoint { return e.query("limit", "cursor") }
 
 func (e endpoint) searched(sort string) endpoint {
@@ -83,6 +90,13 @@ func (s *server) endpoints() []endpoint {
 
 		on("GET /kinds", "listKinds", "Every kind of definition, with the schema of its form", s.listKinds, page[kindInfo]{}),
 		on("GET /rooms/{room}/definitions", "listDefinitions", "All of a room's definitions", s.listDefinitions, definitions{}),
+		on("GET /rooms/{room}/dependents", "listDependents", "What removing a definition would affect", s.listDependents, removal{}).query("section", "key"),
+		on("GET /rooms/{room}/history", "listHistory", "A definition's last changes, newest first", s.listHistory, page[pastEdit]{}).query("section", "key", "limit"),
+		on("POST /rooms/{room}/undo", "undo", "Take back a change of definitions", s.undo, difference{}).takes(undoing{}),
+		on("GET /rooms/{room}/world", "getWorld", "The world file, with private details sealed", s.getWorld, yamlType).query("map"),
+		on("POST /rooms/{room}/world/export", "exportWorld", "The world file, with private details in the clear", s.exportWorld, yamlType).query("map"),
+		on("POST /rooms/{room}/world/preview", "previewWorld", "What a world file would change", s.previewWorld, difference{}).takes(upload{}),
+		on("PUT /rooms/{room}/world", "putWorld", "Apply a world file, if its preview still holds", s.putWorld, difference{}).takes(upload{}),
 
 		on("GET /rooms/{room}/routes", "listRoutes", "The routes under way, by member", s.listRoutes, page[route]{}).paged(),
 		on("GET /rooms/{room}/members/{n}/route", "getRoute", "A member's route", s.getRoute, route{}),

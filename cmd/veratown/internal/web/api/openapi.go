@@ -40,6 +40,9 @@ var parameters = map[string]struct{ kind, help string }{
 	"query status":       {"string", "Statuses of an action, with commas between them."},
 	"query type":         {"string", "Such as route or route.stopped, with commas between them. * is a wildcard."},
 	"query kind":         {"string", "Such as map or map.step, with commas between them. * is a wildcard."},
+	"query section":      {"string", "A kind's section, such as doors."},
+	"query key":          {"string", "A definition's key. A setting has none."},
+	"query map":          {"boolean", "Whether the map is in it too."},
 	"query wait_seconds": {"number", "How long to wait for the command's end: 0 to 30, and 0 by default."},
 
 	"header " + keyHeader:  {"string", "For 24 hours, a repeat by the same token gets the first outcome, and does nothing."},
@@ -70,23 +73,24 @@ func outside(path, id, summary string, answer any) endpoint {
 
 // problemMembers are those that a problem may have.
 type problemMembers struct {
-	Type             string      `json:"type"`
-	Title            string      `json:"title"`
-	Status           int         `json:"status"`
-	Code             string      `json:"code" help:"Branch on this."`
-	Detail           string      `json:"detail"`
-	Parameter        string      `json:"parameter,omitempty" help:"The parameter or field at fault."`
-	Command          string      `json:"command,omitempty" help:"The ID of a command that was recorded as refused."`
-	Pending          bool        `json:"pending,omitempty" help:"With log_down: the request was taken, and goes on when the log is back."`
-	Revision         int         `json:"revision,omitempty" help:"With stale_revision: the present one."`
-	ExpectedMap      uint64      `json:"expected_map,omitempty" help:"The generation that the request named."`
-	ActualMap        uint64      `json:"actual_map,omitempty"`
-	ExpectedPosition *grid.Point `json:"expected_position,omitempty" help:"Where the request began."`
-	ActualPosition   *grid.Point `json:"actual_position,omitempty"`
-	Tile             *grid.Point `json:"tile,omitempty" help:"The first bad tile."`
-	Index            int         `json:"index,omitempty" help:"Its index in the request's tiles."`
-	Path             string      `json:"path,omitempty" help:"With bad_rule: the part of the rule at fault, such as do/1."`
-	FirstPosition    uint64      `json:"first_position,omitempty" help:"The earliest moment that pruning has left."`
+	Type             string        `json:"type"`
+	Title            string        `json:"title"`
+	Status           int           `json:"status"`
+	Code             string        `json:"code" help:"Branch on this."`
+	Detail           string        `json:"detail"`
+	Parameter        string        `json:"parameter,omitempty" help:"The parameter or field at fault."`
+	Command          string        `json:"command,omitempty" help:"The ID of a command that was recorded as refused."`
+	Pending          bool          `json:"pending,omitempty" help:"With log_down: the request was taken, and goes on when the log is back."`
+	Revision         int           `json:"revision,omitempty" help:"With stale_revision: the present one."`
+	ExpectedMap      uint64        `json:"expected_map,omitempty" help:"The generation that the request named."`
+	ActualMap        uint64        `json:"actual_map,omitempty"`
+	ExpectedPosition *grid.Point   `json:"expected_position,omitempty" help:"Where the request began."`
+	ActualPosition   *grid.Point   `json:"actual_position,omitempty"`
+	Tile             *grid.Point   `json:"tile,omitempty" help:"The first bad tile."`
+	Index            int           `json:"index,omitempty" help:"Its index in the request's tiles."`
+	Path             string        `json:"path,omitempty" help:"The part of a definition that is at fault, such as name or do/1."`
+	Problems         []fileProblem `json:"problems,omitempty" help:"With bad_world: each mistake in the file."`
+	FirstPosition    uint64        `json:"first_position,omitempty" help:"The earliest moment that pruning has left."`
 }
 
 func (s *server) getDocument(*request) (any, error) { return s.document() }
@@ -168,6 +172,11 @@ func (e endpoint) describe(all *schemas) object {
 			response["content"] = content(string(media), typed("string", ""))
 		} else if e.answer != nil {
 			response["content"] = content("application/json", all.of(e.answer))
+		}
+		if e.warns {
+			response["headers"] = object{warningHeader: object{
+				"description": "One for each thing that the change leaves unable to work. Text beyond ASCII is encoded as in RFC 2047.", "schema": typed("string", ""),
+			}}
 		}
 		responses[strconv.Itoa(status)] = response
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/problem"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/redact"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/jsonplace"
 )
 
 const staleRevision = "stale_revision"
@@ -43,8 +44,8 @@ func (s section) endpoints() []endpoint {
 	return append(all,
 		on("GET"+path, "get"+id, "The "+s.noun(), s.get, s.schema),
 		on("PUT"+path, "put"+id, "Add or replace the "+s.noun(), s.put, s.schema).
-			takes(s.bodySchema).header("If-Match", "If-None-Match", keyHeader).status(http.StatusOK, http.StatusCreated),
-		on("DELETE"+path, "delete"+id, "Remove the "+s.noun(), s.remove, nil).header("If-Match", keyHeader),
+			takes(s.bodySchema).header("If-Match", "If-None-Match", keyHeader).status(http.StatusOK, http.StatusCreated).warning(),
+		on("DELETE"+path, "delete"+id, "Remove the "+s.noun(), s.remove, nil).header("If-Match", keyHeader).warning(),
 	)
 }
 
@@ -156,7 +157,7 @@ func (s section) get(r *request) (any, error) {
 }
 
 // reply sends d. A setting that is not set is sent as its zero value.
-func (s section) reply(r *request, status int, d feature.Definition, revision int) (any, error) {
+func (s section) reply(r *request, status int, d feature.Definition, revision int) (reply, error) {
 	if d == nil {
 		d = s.kind.Of
 	}
@@ -173,7 +174,9 @@ type written struct {
 
 func (s section) put(r *request) (any, error) {
 	definition, seen, err := s.read(r)
-	if err != nil {
+	if p, ok := errors.AsType[*problem.Problem](err); ok && p.Extensions["path"] == nil && p.Extensions["parameter"] != nil {
+		return nil, p.With("path", p.Extensions["parameter"])
+	} else if err != nil {
 		return nil, err
 	}
 	w, err := s.write(r, "world save", object{"definition": definition}, seen)
@@ -193,12 +196,14 @@ func (s section) put(r *request) (any, error) {
 		}
 		d, revision = saved.Definition, w.Revision
 	}
-	return s.reply(r, status, d, revision)
+	answer, err := s.reply(r, status, d, revision)
+	answer.warnings = w.Warnings
+	return answer, err
 }
 
 func (s section) remove(r *request) (any, error) {
-	_, err := s.write(r, "world remove", object{}, nil)
-	return reply{status: http.StatusNoContent}, err
+	w, err := s.write(r, "world remove", object{}, nil)
+	return reply{status: http.StatusNoContent, warnings: w.Warnings}, err
 }
 
 // write gives a command that changes the request's definition. Seen is the revision that its body names.
@@ -283,10 +288,11 @@ func (s section) decode(text json.RawMessage) (feature.Definition, error) {
 	} else if err == nil {
 		return nil, malformed("The body is null.")
 	}
+	path := jsonplace.OfMistake(text, d.Elem().Type())
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return nil, malformed("%s: it can't be a JSON %s.", cmp.Or(wrong.Field, "The body"), wrong.Value).With("parameter", wrong.Field)
+		return nil, malformed("%s: it can't be a JSON %s.", cmp.Or(wrong.Field, "The body"), wrong.Value).With("parameter", wrong.Field).With("path", path)
 	} else if name, ok := strings.CutPrefix(err.Error(), "json: unknown field "); ok {
-		return nil, malformed("There is no field %.40s.", name).With("parameter", strings.Trim(name, `"`))
+		return nil, malformed("There is no field %.40s.", name).With("parameter", strings.Trim(name, `"`)).With("path", path)
 	}
-	return nil, feature.Mistakef("That is no %s: %v", s.noun(), err)
+	return nil, feature.At(path, feature.Mistakef("That is no %s: %v", s.noun(), err))
 }

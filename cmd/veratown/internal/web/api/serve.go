@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
+	"mime"
 	"net/http"
 	"slices"
 	"strings"
@@ -26,6 +27,16 @@ type reply struct {
 	// location and tag are its Location and its ETag.
 	location, tag string
 	body          any
+	// warnings go in the header, since the body of a write is the definition, or nothing.
+	warnings []string
+}
+
+const warningHeader, maxWarnings = "Veratown-Warning", 20
+
+// A download is an answer that is a file.
+type download struct {
+	name, media string
+	content     []byte
 }
 
 func (s *server) handler(m methods) http.HandlerFunc {
@@ -59,9 +70,18 @@ func (s *server) handler(m methods) http.HandlerFunc {
 
 // write sends a result. After an error it has sent nothing.
 func write(w http.ResponseWriter, result any) error {
+	if file, ok := result.(download); ok {
+		w.Header().Set("Content-Type", file.media+"; charset=utf-8")
+		w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": file.name}))
+		_, _ = w.Write(file.content) // a client that has gone cannot be told
+		return nil
+	}
 	r, ok := result.(reply)
 	if !ok {
 		r = reply{status: http.StatusOK, body: result}
+	}
+	for _, warning := range r.warnings[:min(len(r.warnings), maxWarnings)] {
+		w.Header().Add(warningHeader, mime.BEncoding.Encode("utf-8", warning))
 	}
 	if r.body == nil {
 		w.WriteHeader(r.status)
