@@ -160,8 +160,8 @@ func (h *core) commandOf(a Alias, admin bool) (e command.Entry, usable bool) {
 }
 
 type aliasLine struct {
-	Word    string `arg:"word"`
-	Command string `arg:"command,rest" usage:"<command> [<arguments>]"`
+	Word    string `arg:"word" help:"What members type, without the !."`
+	Command string `arg:"command,rest" usage:"<command> [<arguments>]" help:"What it stands for."`
 }
 
 func (h *core) saveAlias(exists bool) func(feature.Context, feature.Caller, aliasLine) (feature.Text, error) {
@@ -195,7 +195,7 @@ func errNoAlias(word string) error {
 }
 
 func (h *core) removeAlias(ctx feature.Context, _ feature.Caller, args struct {
-	Word string `arg:"word"`
+	Word string `arg:"word" help:"What members type, without the !."`
 }) (feature.Text, error) {
 	word, _ := typing.Head(typing.Bare(args.Word))
 	a, exists := h.alias(word)

@@ -231,7 +231,7 @@ type written struct {
 
 func (h *core) save(_ feature.Context, _ feature.Caller, args struct {
 	Target     target          `arg:",inline"`
-	Definition json.RawMessage `arg:"definition"`
+	Definition json.RawMessage `arg:"definition" help:"As the world file has it."`
 }, done func(written, error)) error {
 	kind, err := h.kind(args.Target.Kind)
 	if err != nil {

@@ -137,7 +137,7 @@ func (all *tables) add(t table, line feature.Text) {
 
 // choice is the arguments of a command for one game, or without one for both.
 type choice struct {
-	Game Game `arg:"game,optional" oneof:"roulette blackjack" usage:"<game>"`
+	Game Game `arg:"game,optional" oneof:"roulette blackjack" usage:"<game>" help:"Without it, both tables."`
 }
 
 func (c choice) games() []Game {
@@ -149,8 +149,8 @@ func (c choice) games() []Game {
 
 type setting struct {
 	choice
-	Min     int64           `arg:"min,option,spaced" also:"minimum" min:"1" usage:"<n>" help:"The least for one bet."`
-	Max     int64           `arg:"max,option,spaced" also:"maximum" min:"1" usage:"<n>" help:"The most for one member in a round."`
+	Min     int64           `arg:"min,option,spaced" also:"minimum" min:"1" usage:"<n>" help:"The least for one bet." form:"amount"`
+	Max     int64           `arg:"max,option,spaced" also:"maximum" min:"1" usage:"<n>" help:"The most for one member in a round." form:"amount"`
 	Betting feature.Seconds `arg:"betting,option,spaced" min:"5s" max:"5m" help:"From the first bet to the spin or the deal."`
 	Turn    feature.Seconds `arg:"turn,option,spaced" min:"5s" max:"5m" help:"For each move of blackjack."`
 }

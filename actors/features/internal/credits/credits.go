@@ -48,7 +48,7 @@ func (a account) Text() feature.Text { return a.text }
 
 type payment struct {
 	Member bc.MemberNumber `arg:"member" help:"Who gets them."`
-	Amount int64           `arg:"amount" min:"1"`
+	Amount int64           `arg:"amount" min:"1" form:"amount" help:"How many credits."`
 }
 
 func describe(b events.Balance) feature.Text {
@@ -130,7 +130,7 @@ func (t teller) grant(ctx feature.Context, by feature.Caller, p payment, done fu
 // charge reserves and settles in one operation, since only a reservation takes all or nothing.
 func (t teller) charge(ctx feature.Context, by feature.Caller, args struct {
 	Member bc.MemberNumber `arg:"member" help:"Who pays."`
-	Amount int64           `arg:"amount" min:"1"`
+	Amount int64           `arg:"amount" min:"1" form:"amount" help:"How many credits."`
 }, done func(account, error)) error {
 	const name = "charge"
 	n, price := args.Member, feature.Credits(args.Amount)
@@ -149,7 +149,7 @@ func (t teller) charge(ctx feature.Context, by feature.Caller, args struct {
 
 func (t teller) forfeit(ctx feature.Context, by feature.Caller, args struct {
 	Member bc.MemberNumber `arg:"member"`
-	Amount int64           `arg:"amount,optional" min:"1" help:"The most to take. Without it, all that are available."`
+	Amount int64           `arg:"amount,optional" min:"1" help:"The most to take. Without it, all that are available." form:"amount"`
 }, done func(account, error)) error {
 	op := feature.Operation{Moves: []feature.Move{feature.Forfeit(args.Member, args.Amount)}, Memo: memo(by)}
 	pay(ctx, args.Member, op, t.tell(ctx, by, args.Member, taken, done), func(r feature.Receipt) feature.Text {

@@ -26,7 +26,7 @@ func access(ctx feature.Context, _ feature.Caller, args struct {
 	Door   world.Door     `arg:"key"`
 	Add    bool           `arg:"add,flag" usage:"-" help:"Keep the access that it has."`
 	Remove bool           `arg:"remove,flag" usage:"-" help:"Take these away."`
-	Who    []world.Access `arg:"who,optional,commas" usage:"[add|remove] admin|whitelist|code|group:<key> …"`
+	Who    []world.Access `arg:"who,optional,commas" usage:"[add|remove] admin|whitelist|code|group:<key> …" help:"Who may open it."`
 }) (accessList, error) {
 	def, old := args.Door, args.Door.WithDefaults().Access
 	switch {
@@ -107,11 +107,11 @@ type codeChange struct {
 func (c codeChange) Text() feature.Text { return c.text }
 
 type codeArgs struct {
-	Key     string           `arg:"key"`
+	Key     string           `arg:"key" form:"key:door"`
 	Name    string           `arg:"name" help:"What admins and the log call the code."`
-	Code    string           `arg:"code" help:"The secret. For \"door code\", the word remove removes the code."`
+	Code    string           `arg:"code" help:"The secret. For \"door code\", the word remove removes the code." form:"secret"`
 	Once    bool             `arg:"once,flag" help:"Spend it when it has opened the door."`
-	Expires feature.Duration `arg:"expires,option" min:"1s"`
+	Expires feature.Duration `arg:"expires,option" min:"1s" help:"After this it no longer works."`
 	For     world.Access     `arg:"for,option" help:"admin, whitelist or group:<key>."`
 }
 

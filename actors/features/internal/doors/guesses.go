@@ -78,7 +78,7 @@ func (d *doors) codeCommand() feature.Command {
 }
 
 func (d *doors) enterCode(ctx feature.Context, by feature.Caller, args struct {
-	Code []string `arg:"code" usage:"<code>" help:"Spaces in it are left out."`
+	Code []string `arg:"code" usage:"<code>" help:"Spaces in it are left out." form:"secret"`
 }, done func(report, error)) error {
 	found, now := near(ctx, by.Member), ctx.Now()
 	if len(found) == 0 {

@@ -55,7 +55,7 @@ func way(ctx feature.Context, n bc.MemberNumber, def world.Door) string {
 
 // which is the arguments of "door open" and "door close".
 type which struct {
-	Key string `arg:"key,optional" help:"A member at its keypad can leave it out."`
+	Key string `arg:"key,optional" help:"A member at its keypad can leave it out." form:"key:door"`
 }
 
 // CheckStep wants a key, since a rule stands at no keypad.

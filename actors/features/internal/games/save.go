@@ -76,8 +76,8 @@ func setDisabled(disabled bool, state feature.Text) func(feature.Context, featur
 
 func setInput(ctx feature.Context, _ feature.Caller, args struct {
 	Game  world.Game `arg:"key"`
-	Input string     `arg:"input"`
-	Value string     `arg:"value,rest"`
+	Input string     `arg:"input" help:"Which of its inputs."`
+	Value string     `arg:"value,rest" help:"The new value."`
 }, done func(feature.Text, error)) error {
 	update(ctx, args.Game.Key, nil, func(g *world.Game) {
 		g.Set = maps.Collect(maps.All(g.Set))

@@ -48,8 +48,8 @@ type listing struct {
 func (l listing) Text() feature.Text { return l.text }
 
 type changeArgs struct {
-	Key     string            `arg:"key,optional"`
-	Verb    string            `arg:"verb,optional" oneof:"add remove delete"`
+	Key     string            `arg:"key,optional" form:"key:group"`
+	Verb    string            `arg:"verb,optional" oneof:"add remove delete" help:"What to do with the members, or with the whole group."`
 	Members []bc.MemberNumber `arg:"members,optional,commas"`
 }
 

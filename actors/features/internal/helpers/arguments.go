@@ -60,8 +60,8 @@ type order struct {
 // taskArgs are those of "helper task". A line has only the first two. A step has its member
 // and its text apart: see [order.Split].
 type taskArgs struct {
-	Helper string          `arg:"helper"`
-	Task   order           `arg:"task,rest" usage:"go <place> | say <text> | whisper @<member> <text> | dress <set> [@<member>] | room <room>"`
+	Helper string          `arg:"helper" form:"helper"`
+	Task   order           `arg:"task,rest" usage:"go <place> | say <text> | whisper @<member> <text> | dress <set> [@<member>] | room <room>" help:"What it should do, such as say Hello."`
 	Member bc.MemberNumber `arg:"member,option" usage:"-" help:"Whom to whisper to or to dress, if the task names nobody."`
 	Text   string          `arg:"text,option" usage:"-" help:"What to say or to whisper, if the task has no text."`
 }

@@ -20,7 +20,7 @@ func (f fitted) Text() feature.Text { return f.Words }
 
 // start counts a set as done only if every piece is.
 func (f fitter) start(ctx feature.Context, _ feature.Caller, args struct {
-	Helper    helper          `arg:"helper"`
+	Helper    helper          `arg:"helper" form:"helper"`
 	Set       world.ItemSet   `arg:"set"`
 	Member    bc.MemberNumber `arg:"member"`
 	Requester bc.MemberNumber `arg:"requester,option" help:"A member who must stay an admin throughout."`
@@ -41,7 +41,7 @@ func (f fitter) start(ctx feature.Context, _ feature.Caller, args struct {
 }
 
 func (f fitter) stop(_ feature.Context, _ feature.Caller, args struct {
-	Helper helper `arg:"helper"`
+	Helper helper `arg:"helper" form:"helper"`
 }) (feature.Text, error) {
 	if callOff := f[args.Helper.Key]; callOff != nil {
 		callOff()

@@ -100,8 +100,8 @@ func (c cancelled) Text() feature.Text {
 }
 
 func cancel(ctx feature.Context, by feature.Caller, args struct {
-	Helper string     `arg:"helper"`
-	Task   taskNumber `arg:"task,optional" usage:"<task>|all"`
+	Helper string     `arg:"helper" form:"helper"`
+	Task   taskNumber `arg:"task,optional" usage:"<task>|all" help:"Which task."`
 }, done func(cancelled, error)) error {
 	var h helper
 	if err := h.Read(ctx, by, args.Helper); err != nil {

@@ -36,7 +36,7 @@ type shown struct {
 func (s shown) Text() feature.Text { return s.text }
 
 func show(ctx feature.Context, _ feature.Caller, args struct {
-	Helper helper `arg:"helper"`
+	Helper helper `arg:"helper" form:"helper"`
 	feature.Page
 }) (shown, error) {
 	h := feature.Helper(args.Helper)

@@ -102,7 +102,7 @@ func choices(all []world.Language) feature.Text {
 func reword(ctx feature.Context, _ feature.Caller, args struct {
 	Language string `arg:"language" help:"Its code, such as en."`
 	Source   string `arg:"english" usage:"\"<English text>\"" help:"The built-in text, as veratown texts prints it."`
-	Text     string `arg:"text,optional,rest"`
+	Text     string `arg:"text,optional,rest" help:"What to look for."`
 }) (feature.Stored, error) {
 	key := strings.ToLower(args.Language)
 	l, _ := feature.Get[world.Language](ctx.Definitions(), key) // it may be new

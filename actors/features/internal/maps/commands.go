@@ -16,10 +16,10 @@ const pageSize = 20
 // The arguments that name a revision.
 type (
 	named struct {
-		Name string `arg:"name"`
+		Name string `arg:"name" help:"The revision's name."`
 	}
 	maybeNamed struct {
-		Name string `arg:"name,optional"`
+		Name string `arg:"name,optional" help:"The revision's name."`
 	}
 )
 

@@ -90,7 +90,7 @@ func current(ctx feature.Context) Message {
 }
 
 func set(ctx feature.Context, _ feature.Caller, args struct {
-	Text string `arg:"text,rest"`
+	Text string `arg:"text,rest" form:"text" help:"What members are told when they arrive."`
 }) (feature.Text, error) {
 	_, err := ctx.Change(feature.Save(Message(args.Text)))
 	return feature.Textf("From now on, those who enter are told:\n%s", string(current(ctx))), err

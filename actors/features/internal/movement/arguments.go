@@ -42,19 +42,19 @@ type teleportArgs struct {
 type walkArgs struct {
 	Target      target      `arg:",inline"`
 	Destination destination `arg:",inline"`
-	Via         waypoints   `arg:"via,optional" after:"via" noun:"place" usage:"<place> …"`
+	Via         waypoints   `arg:"via,optional" after:"via" noun:"place" usage:"<place> …" form:"place" help:"Places to pass on the way, in order."`
 	Replan      *bool       `arg:"replan,flag" help:"Whether to wait or find another way when blocked."`
 }
 
 type stepArgs struct {
 	Target    target    `arg:",inline"`
-	Direction direction `arg:"direction" usage:"north | east | south | west"`
+	Direction direction `arg:"direction" usage:"north | east | south | west" choices:"north east south west" help:"Which way."`
 	Flag      anyReplan `arg:",inline"`
 }
 
 type routeArgs struct {
 	Target target    `arg:",inline"`
-	Tiles  []string  `arg:"tiles,commas" usage:"<x>,<y> <x>,<y> …"`
+	Tiles  []string  `arg:"tiles,commas" usage:"<x>,<y> <x>,<y> …" help:"Each tile of the way, in order."`
 	Map    *uint64   `arg:"map,option" usage:"<generation>" help:"The map that it was planned on. !map preview shows it."`
 	Flag   anyReplan `arg:",inline"`
 }
@@ -66,14 +66,14 @@ type backArgs struct {
 
 type followArgs struct {
 	Target target          `arg:",inline"`
-	Leader bc.MemberNumber `arg:"leader"`
-	Time   limit           `arg:"time,optional" usage:"for <time>"`
+	Leader bc.MemberNumber `arg:"leader" help:"Whom they follow."`
+	Time   limit           `arg:"time,optional" usage:"for <time>" form:"duration" help:"For how long."`
 	Flag   anyReplan       `arg:",inline"`
 }
 
 type gatherArgs struct {
-	Members crowd       `arg:"members,commas,members" usage:"all | @<member>,@<member>…"`
-	To      world.Place `arg:"to" after:"to" noun:"destination" usage:"<place>"`
+	Members crowd       `arg:"members,commas,members" usage:"all | @<member>,@<member>…" form:"member" help:"Whom to gather, or all."`
+	To      world.Place `arg:"to" after:"to" noun:"destination" usage:"<place>" help:"Where to."`
 	Replan  *bool       `arg:"replan,flag" usage:"noreplan"`
 }
 

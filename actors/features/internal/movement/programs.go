@@ -113,7 +113,7 @@ func (m *movement) repeat(first *entry, move string, done func(command, error)) 
 }
 
 type commandID struct {
-	ID string `arg:"id"`
+	ID string `arg:"id" help:"The move's ID."`
 }
 
 func (m *movement) find(ctx feature.Context, id string) (*entry, error) {

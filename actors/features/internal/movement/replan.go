@@ -65,7 +65,7 @@ func (r replanning) Text() feature.Text {
 }
 
 func setReplan(ctx feature.Context, _ feature.Caller, args struct {
-	On *bool `arg:"on,optional" usage:"on | off"`
+	On *bool `arg:"on,optional" usage:"on | off" help:"Without it, the setting is shown."`
 }) (_ replanning, err error) {
 	if args.On != nil {
 		_, err = ctx.Change(feature.Save(Replan(*args.On)))

@@ -19,7 +19,7 @@ func (c changed) Text() feature.Text { return feature.Textf("%s: %s", c.Member, 
 // slot is the arguments that name what a member wears in one group.
 type slot struct {
 	Member bc.MemberNumber `arg:"member"`
-	Group  string          `arg:"group" help:"The game's name of a group, such as Hat."`
+	Group  string          `arg:"group" help:"The game's name of a group, such as Hat." form:"slot"`
 }
 
 // A changer is the arguments of a command that changes one item.
@@ -29,9 +29,9 @@ type changer interface {
 
 type addArgs struct {
 	Member bc.MemberNumber `arg:"member"`
-	Group  string          `arg:"group,optional" help:"It may be left out if only one group has an item of that name."`
-	Item   string          `arg:"item"`
-	Colors []color         `arg:"color,option,commas" also:"colour" usage:"<#rrggbb>[,…]"`
+	Group  string          `arg:"group,optional" help:"It may be left out if only one group has an item of that name." form:"slot"`
+	Item   string          `arg:"item" help:"The game's name for it, such as Beret1."`
+	Colors []color         `arg:"color,option,commas" also:"colour" usage:"<#rrggbb>[,…]" help:"One for the whole item, or one for each layer."`
 	Looks  variant         `arg:",inline"`
 }
 
@@ -42,7 +42,7 @@ type removeArgs struct {
 
 type recolorArgs struct {
 	Slot   slot     `arg:",inline"`
-	Colors []string `arg:"color,commas" usage:"<#rrggbb>[,…]"`
+	Colors []string `arg:"color,commas" usage:"<#rrggbb>[,…]" help:"One for the whole item, or one for each layer."`
 }
 
 type configureArgs struct {
@@ -103,10 +103,10 @@ func changeItem[A changer](told notices) func(feature.Context, feature.Caller, A
 // lock quotes no argument that it has not recognised, since a misplaced one may be the secret.
 func (told notices) lock(ctx feature.Context, by feature.Caller, args struct {
 	Slot           slot   `arg:",inline"`
-	Lock           string `arg:"lock"`
-	Time           timer  `arg:"time,option" also:"timer"`
-	RemoveOnExpiry bool   `arg:"remove-on-expiry,flag"`
-	Password       string `arg:"password,option" also:"combination" usage:"<secret>"`
+	Lock           string `arg:"lock" help:"Such as TimerPadlock."`
+	Time           timer  `arg:"time,option" also:"timer" form:"duration" help:"How long the lock holds."`
+	RemoveOnExpiry bool   `arg:"remove-on-expiry,flag" help:"Take the item off when the time is up."`
+	Password       string `arg:"password,option" also:"combination" usage:"<secret>" form:"secret" help:"For a lock that takes a password or a combination."`
 }, done func(changed, error)) error {
 	facts := ctx.Definitions().Assets()
 	group, err := facts.Group(args.Slot.Group)

@@ -44,7 +44,7 @@ func resultOf(s world.ItemSet, title feature.Text, leftOut []feature.Text) conve
 
 func importCode(ctx feature.Context, by feature.Caller, args struct {
 	Key  string `arg:"key"`
-	Code string `arg:"code,rest" help:"An outfit code, as players share them."`
+	Code string `arg:"code,rest" help:"An outfit code, as players share them." form:"text"`
 }) (converted, error) {
 	if label, key := typing.Option(args.Key); label == "key" && key != "" {
 		args.Key = key

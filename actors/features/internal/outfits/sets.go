@@ -21,7 +21,7 @@ var kind = feature.Kind{
 
 func save(ctx feature.Context, by feature.Caller, args struct {
 	Key    string   `arg:"key"`
-	Groups []string `arg:"groups,optional,commas" usage:"<group>…"`
+	Groups []string `arg:"groups,optional,commas" usage:"<group>…" help:"The slots to take it from."`
 }) (feature.Text, error) {
 	facts, wearer := ctx.Definitions().Assets(), ctx.Room().Member(by.Member).Character
 	groups, err := groupsOf(facts, wearer, args.Groups)

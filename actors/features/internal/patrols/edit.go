@@ -17,7 +17,7 @@ func (s saved) Text() feature.Text { return s.Stored.Text().Add("%s", s.hint) }
 
 func (p *patrols) add(ctx feature.Context, _ feature.Caller, args struct {
 	Key  string `arg:"key"`
-	Plan plan   `arg:"route,rest" usage:"[<helper>] <waypoint>… [<option>]…"`
+	Plan plan   `arg:"route,rest" usage:"[<helper>] <waypoint>… [<option>]…" help:"Its helper, its stops and its options."`
 }) (saved, error) {
 	if _, err := feature.Get[Patrol](ctx.Definitions(), args.Key); err == nil {
 		return saved{}, feature.Refuse("exists", "Patrol %s exists already. !patrol edit changes it.", args.Key)
@@ -41,7 +41,7 @@ type target struct {
 
 func (p *patrols) edit(ctx feature.Context, _ feature.Caller, args struct {
 	Target target `arg:",inline"`
-	Change change `arg:"change,rest" usage:"[<waypoint>… | add <waypoint>… | insert <n> <waypoint>… | drop <n>] [<option>]…"`
+	Change change `arg:"change,rest" usage:"[<waypoint>… | add <waypoint>… | insert <n> <waypoint>… | drop <n>] [<option>]…" help:"What to change."`
 }) (saved, error) {
 	c := args.Change
 	def := c.onto(args.Target.Patrol)
@@ -68,7 +68,7 @@ func (p *patrols) edit(ctx feature.Context, _ feature.Caller, args struct {
 // interrupt sets a patrol's interrupt at one location, or takes it away.
 func (p *patrols) interrupt(ctx feature.Context, _ feature.Caller, args struct {
 	Target    target  `arg:",inline"`
-	Interrupt summons `arg:"interrupt,rest" usage:"<location> say:\"<text>\" [cooldown:<time>] [if:<condition>]… | <key> <location> off"`
+	Interrupt summons `arg:"interrupt,rest" usage:"<location> say:\"<text>\" [cooldown:<time>] [if:<condition>]… | <key> <location> off" help:"The location, and what the helper says there."`
 }) (saved, error) {
 	def, in := args.Target.Patrol, args.Interrupt
 	place := in.Waypoint().Place()

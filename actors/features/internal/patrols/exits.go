@@ -74,7 +74,7 @@ func describeExit(ctx feature.Context, verb string, d feature.Definition) featur
 // addExit adds the exit back too, if the caller is a member on the other room's own list of admins.
 func addExit(ctx feature.Context, by feature.Caller, args struct {
 	Key     string  `arg:"key"`
-	Passage passage `arg:"way,rest" usage:"<x>,<y> to <room> <x>,<y>"`
+	Passage passage `arg:"way,rest" usage:"<x>,<y> to <room> <x>,<y>" help:"Its tile here, the other room, and the tile there."`
 }, done func(saved, error)) error {
 	if _, err := feature.Get[Exit](ctx.Definitions(), args.Key); err == nil {
 		return feature.Refuse("exists", "Exit %s exists already. !exit edit changes it.", args.Key)
@@ -107,7 +107,7 @@ func addExit(ctx feature.Context, by feature.Caller, args struct {
 func editExit(ctx feature.Context, _ feature.Caller, args struct {
 	Exit     Exit    `arg:"key"`
 	Revision *int    `arg:"revision,option" usage:"-" help:"The revision that you saw. If there is a newer one, nothing changes."`
-	Passage  passage `arg:"way,rest" usage:"[<x>,<y>] [to <room>] [entry:<x>,<y>]"`
+	Passage  passage `arg:"way,rest" usage:"[<x>,<y>] [to <room>] [entry:<x>,<y>]" help:"Its tile here, the other room, and the tile there."`
 }) (feature.Stored, error) {
 	e, given := args.Exit, args.Passage
 	e.Tile, e.To, e.Entry = cmp.Or(given.Tile, e.Tile), cmp.Or(given.To, e.To), cmp.Or(given.Entry, e.Entry)

@@ -28,8 +28,8 @@ type call struct {
 
 // A sighting is a member's arrival in a location of any room.
 type sighting struct {
-	Room     string          `arg:"room"`
-	Location string          `arg:"location"`
+	Room     string          `arg:"room" help:"The room's key."`
+	Location string          `arg:"location" help:"The location's key."`
 	Member   bc.MemberNumber `arg:"member"`
 }
 

@@ -44,13 +44,13 @@ func (o *objectID) Read(ctx feature.Context, _ feature.Caller, value string) err
 }
 
 type resetArgs struct {
-	Tiles area `arg:"tiles" noun:"place" help:"Tiles such as xy:5,7 or rect:2,2,6,4, or a location's key."`
+	Tiles area `arg:"tiles" noun:"place" help:"Tiles such as xy:5,7 or rect:2,2,6,4, or a location's key." form:"place"`
 }
 
 type setArgs struct {
-	Tiles  area     `arg:"tiles" noun:"place" help:"Tiles such as xy:5,7 or rect:2,2,6,4, or a location's key."`
-	Floor  floorID  `arg:"floor,option" also:"wall" usage:"<style>" help:"A floor, a wall or water: its style, Type/Style or id."`
-	Object objectID `arg:"object,option" usage:"<style>|none" help:"An object: its style, Type/Style or id."`
+	Tiles  area     `arg:"tiles" noun:"place" help:"Tiles such as xy:5,7 or rect:2,2,6,4, or a location's key." form:"place"`
+	Floor  floorID  `arg:"floor,option" also:"wall" usage:"<style>" help:"A floor, a wall or water: its style, Type/Style or id." form:"floor"`
+	Object objectID `arg:"object,option" usage:"<style>|none" help:"An object: its style, Type/Style or id." form:"object"`
 }
 
 func (a setArgs) Check(in feature.Definitions) error {

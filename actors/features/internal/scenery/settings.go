@@ -17,8 +17,8 @@ import (
 type settings struct{ line line[choice] }
 
 type settingArgs struct {
-	Setting string `arg:"setting" oneof:"description background fog lighting image filter fit music sync"`
-	Value   string `arg:"value,rest,logged"`
+	Setting string `arg:"setting" oneof:"description background fog lighting image filter fit music sync" help:"Which setting."`
+	Value   string `arg:"value,rest,logged" help:"The new value."`
 }
 
 func (a settingArgs) Check(feature.Definitions) error {

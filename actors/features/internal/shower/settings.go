@@ -89,8 +89,8 @@ func withColon(c feature.Command) feature.Command {
 }
 
 func set(ctx feature.Context, _ feature.Caller, args struct {
-	Setting string `arg:"setting" oneof:"time water sing towel"`
-	Value   line   `arg:"value,rest" usage:"<seconds>|<text>|default"`
+	Setting string `arg:"setting" oneof:"time water sing towel" help:"Which setting."`
+	Value   line   `arg:"value,rest" usage:"<seconds>|<text>|default" help:"The new value."`
 }) (feature.Text, error) {
 	own, value := settingsOf(ctx), string(args.Value)
 	if typing.Alike(value, "default") {
@@ -115,7 +115,7 @@ func set(ctx feature.Context, _ feature.Caller, args struct {
 }
 
 func addSong(ctx feature.Context, _ feature.Caller, args struct {
-	Line line `arg:"line,rest"`
+	Line line `arg:"line,rest" help:"The words of the song."`
 }) (feature.Text, error) {
 	songs := append(stored(songsOf(ctx)), string(args.Line))
 	_, err := ctx.Change(feature.Save(SongList{songs}))
@@ -135,7 +135,7 @@ func (n *songNumber) Read(ctx feature.Context, _ feature.Caller, value string) e
 }
 
 func removeSong(ctx feature.Context, _ feature.Caller, args struct {
-	Number songNumber `arg:"number" usage:"<number> | all"`
+	Number songNumber `arg:"number" usage:"<number> | all" help:"Its number in the list."`
 }) (feature.Text, error) {
 	songs, i := stored(songsOf(ctx)), int(args.Number)
 	if i == 0 {

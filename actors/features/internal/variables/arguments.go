@@ -36,9 +36,9 @@ func (v variable) allowsMember(given bool) error {
 
 // An assignment is the arguments of "var set".
 type assignment struct {
-	Variable variable        `arg:"key"`
+	Variable variable        `arg:"key" form:"key:variable"`
 	Member   bc.MemberNumber `arg:"member,optional" help:"Whose value it is, unless the variable is the room's."`
-	Value    string          `arg:"value,rest"`
+	Value    string          `arg:"value,rest" help:"A number, a text, or yes or no."`
 }
 
 func (a assignment) Check(feature.Definitions) error {
@@ -107,7 +107,7 @@ func (a addition) checkType() error {
 
 // A selection is a variable, and perhaps one member's value of it.
 type selection struct {
-	Variable variable        `arg:"key"`
+	Variable variable        `arg:"key" form:"key:variable"`
 	Member   bc.MemberNumber `arg:"member,optional"`
 }
 
@@ -162,7 +162,7 @@ func (s showing) CheckWritten(in feature.Definitions, written map[string]string)
 
 // ranking is the arguments of "var top".
 type ranking struct {
-	Variable variable `arg:"key"`
+	Variable variable `arg:"key" form:"key:variable"`
 	Count    int      `arg:"count,optional" min:"1" max:"50" help:"How many to list. The default is 10."`
 	Lowest   bool     `arg:"lowest,flag" help:"Rank the lowest numbers first."`
 	audience

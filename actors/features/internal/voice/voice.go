@@ -34,7 +34,7 @@ type choice struct {
 
 func set(ctx feature.Context, _ feature.Caller, args struct {
 	Choice choice `arg:",inline"`
-	Value  string `arg:"value,rest"`
+	Value  string `arg:"value,rest" help:"The new value."`
 }) (shown, error) {
 	return change(ctx, args.Choice, args.Value)
 }
