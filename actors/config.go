@@ -56,6 +56,11 @@ type Config struct {
 	// Lag tells !status how many events the slowest projection has yet to fold. It
 	// is called off the actors' goroutines.
 	Lag func(context.Context) (uint64, error)
+	// Disk returns the bytes that are free on the town's disk, and its size. LogBlocked reports
+	// whether a write would have to wait, although none has failed yet. Both are
+	// optional, serve [Town.Problems], and must not block.
+	Disk       func() (free, size uint64)
+	LogBlocked func() bool
 
 	// Owner names this process in the log. The default is "host:pid".
 	Owner  string

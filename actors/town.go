@@ -199,7 +199,7 @@ func (t *Town) runHost(r Room, a *roomActors) {
 		Key: r.Key, Room: a.room, Connection: a.connection, Qualified: &t.qualified,
 		Wardrobe: &wardrobe.Wardrobe{Facts: cfg.Assets, People: t.people, Room: a.room, Directory: t.directory, Scope: host.Scope},
 		Wallet:   t.wallet, History: cfg.History,
-		Started: t.env.Clock.Now(), Queued: &a.gauges.Queued, Lag: cfg.Lag,
+		Started: t.env.Clock.Now(), Queued: &a.gauges.Queued, Lag: cfg.Lag, Health: t.health(),
 	})))
 }
 

@@ -49,6 +49,9 @@ type Feature struct {
 	Offers func(Definitions) []Command
 	// Variable, if set, answers [Context.Variable].
 	Variable func(ctx Context, key string, n bc.MemberNumber) (value string, ok bool)
+	// Problems, if set, returns what it has had to give up until an admin mends it. It is called
+	// after every sync, event and change of the definitions, so it must be quick, and only read.
+	Problems func(Context) []Problem
 
 	// Start is called before any other hook. This is the place to close what the
 	// last run left open. The bot may not be in its room yet.
@@ -67,6 +70,13 @@ type Feature struct {
 	// that it starts are still sent; its timers and older actions end. If it is
 	// disabled and has an Idle hook, the timers that it sets from then on run, as Idle's do.
 	Stop func(Context)
+}
+
+// A Problem is something that does not work, for the town's list of them. Mere advice is none.
+// Admins and read-only tokens read it, so it holds no secret.
+type Problem struct {
+	// Subject names what is at fault, such as "rule trap". Detail and Fix are sentences.
+	Subject, Detail, Fix Text
 }
 
 // State is a feature's durable state: a pointer to a value that survives a round

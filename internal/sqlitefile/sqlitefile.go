@@ -15,6 +15,9 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
+// BusyTimeout is the pragma by which every connection waits for another's lock.
+const BusyTimeout = "busy_timeout(5000)"
+
 // idleReaders is enough for those who follow a town's log, its projections and its
 // event stream, to wake together and open no connection.
 const idleReaders = 4
@@ -82,7 +85,7 @@ func open(path, options string) (*sql.DB, error) {
 	uri := url.URL{
 		Scheme:   "file",
 		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
-		RawQuery: "_pragma=busy_timeout(5000)&" + options,
+		RawQuery: "_pragma=" + BusyTimeout + "&" + options,
 	}
 	return sql.Open("sqlite", uri.String())
 }

@@ -74,6 +74,7 @@ func (c *core) reportForeign(admins []bc.MemberNumber) {
 	why := fmt.Sprintf("the room named %q is not the town's: its admins include %s, whom no trusted admin promoted in the bot's sight. "+
 		"The bot runs nothing there, and makes its own room once the name is free. "+
 		"If the room is yours, say !room adopt in it, or run: %s", c.foreign.room.Settings.Name, list(named), c.adoptCommand(named))
+	c.Gauges.Refusal.Store(c.foreignSetback(named))
 	c.Gauges.SetAbsence(why)
 	if known := c.foreign.admins; !slices.Equal(named, known[:min(len(known), maxNamed)]) {
 		c.sh.Record(coreevent.ForeignRoomFound{Admins: named})

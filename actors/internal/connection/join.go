@@ -196,6 +196,7 @@ func (c *core) seekLater(answer bc.Sync, advice string) {
 	if advice != "" {
 		attrs, why = append(attrs, "advice", advice), why+": "+advice
 	}
+	c.Gauges.Refusal.Store(refusalOf(answer, c.self))
 	c.Gauges.SetAbsence(why)
 	c.logger.Warn("can't enter the room yet", attrs...)
 	c.deadline.Set(c.sh, pause, c.seek)

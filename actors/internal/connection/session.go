@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/internal/directory"
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/socket"
@@ -15,8 +16,8 @@ import (
 
 // The errors with which a connection is parked.
 var (
-	ErrLogin  = errors.New("BC refused the login")
-	ErrBanned = errors.New("the bot is banned")
+	ErrLogin  = directory.ErrLogin
+	ErrBanned = directory.ErrBanned
 )
 
 const (
@@ -181,6 +182,7 @@ func (c *core) loggedIn(r bc.LoginResponse) {
 	}
 	c.self, c.friends = r.MemberNumber, r.FriendList
 	c.Gauges.SetNumber(c.self)
+	c.Gauges.Outage.Store(nil)
 	c.sh.Record(coreevent.LoggedIn{Member: c.self, Epoch: c.epoch})
 	c.updateProfile(r)
 	c.checkOutfit(r)
@@ -190,6 +192,7 @@ func (c *core) loggedIn(r bc.LoginResponse) {
 func (c *core) entered() {
 	c.phase, c.refusals, c.foreign = present, backoff{}, foreign{}
 	c.Gauges.SetAbsence("")
+	c.Gauges.Refusal.Store(nil)
 	c.logger.Info("in the room", "name", c.room.Settings.Name, "as", int(c.self), "admin", c.room.IsAdmin(c.self))
 	c.watch()
 	if c.isGuest() {
@@ -260,6 +263,7 @@ func (c *core) lost(cause error) { c.reconnect(dropped, cause) }
 
 // reconnect ends the link, and dials again after a pause that suits the reason.
 func (c *core) reconnect(reason string, cause error) {
+	c.Gauges.Outage.Store(outageOf(reason, cause))
 	c.end(reason)
 	if c.leave != nil {
 		c.finishLeaving()

@@ -36,6 +36,8 @@ type Room struct {
 	Definitions atomic.Pointer[store.Definitions]
 	// Reserved is nil until the room has told it.
 	Reserved atomic.Pointer[Reserved]
+	// Problems are those that its features report.
+	Problems Problems
 }
 
 // Now returns the room as its bot sees it, or nil while the bot is not in it.

@@ -17,6 +17,9 @@ type Gauges struct {
 	// Malformed and Shed count dropped packets: bad ones, and chat in a flood.
 	Malformed, Shed atomic.Int64
 	Reconnects      atomic.Int64
+	// Outage is why the last link ended, until the next login. Refusal is why the account
+	// could not enter its room, until it has.
+	Outage, Refusal atomic.Pointer[Setback]
 	// Lookout is how the account serves another as a witness.
 	Lookout Lookout
 

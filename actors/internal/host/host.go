@@ -15,6 +15,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/command"
 	"github.com/veratown-bot/veratown/actors/internal/directory"
+	"github.com/veratown-bot/veratown/actors/internal/health"
 	"github.com/veratown-bot/veratown/actors/internal/person"
 	"github.com/veratown-bot/veratown/actors/internal/roomedit"
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
@@ -56,6 +57,8 @@ type Config struct {
 	Queued  *atomic.Int64
 	// Lag, which may be nil and may block, says how far the projections are behind.
 	Lag func(context.Context) (uint64, error)
+	// Health gives the town's problems.
+	Health health.Gauges
 }
 
 // Shutdown stops the features, the last first, and takes no more commands.

@@ -63,6 +63,11 @@ func Scope(ctx feature.Context) *runtime.Scope { return instanceOf(ctx).sh }
 func instanceOf(ctx feature.Context) *instance { return ctx.(*instance) } // there is no other Context
 
 func (in *instance) Receive(msg any) {
+	in.handle(msg)
+	in.publishProblems()
+}
+
+func (in *instance) handle(msg any) {
 	switch msg := msg.(type) {
 	case runtime.Started:
 		in.start()

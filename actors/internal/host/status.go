@@ -12,6 +12,9 @@ import (
 // lagTime bounds the wait for the projections' lag.
 const lagTime = time.Second
 
+// maxProblems is how many "!status" spells out.
+const maxProblems = 8
+
 // status holds the admins who know that the bot is not one.
 type status map[bc.MemberNumber]bool
 
@@ -48,9 +51,15 @@ func (s status) watchRights(ctx feature.Context, o bc.Observation) {
 	}
 }
 
-func showStatus(ctx feature.Context, _ feature.Caller, _ struct{}, done func(feature.Text, error)) error {
+func showStatus(ctx feature.Context, by feature.Caller, _ struct{}, done func(feature.Text, error)) error {
 	h, queued := instanceOf(ctx).host, ctx.Status().Queued
-	reply := func(lag feature.Text) { done(h.report(ctx, queued, lag), nil) }
+	reply := func(lag feature.Text) {
+		text := h.report(ctx, queued, lag)
+		if by.Admin {
+			text = feature.Lines(text, h.problems())
+		}
+		done(text, nil)
+	}
 	if h.Lag == nil {
 		reply(feature.Textf("none run"))
 		return nil
@@ -109,6 +118,36 @@ func (h *core) report(ctx feature.Context, queued int64, lag feature.Text) featu
 		text = text.Add("\nParked: %s. The bot's operator can see why.", parked)
 	}
 	return text
+}
+
+// problems are for admins alone: they tell of other rooms, of rules, and of the machine.
+func (h *core) problems() feature.Text {
+	all := h.Health.Problems()
+	if len(all) == 0 {
+		return feature.Textf("Problems: none.")
+	}
+	text := feature.Textf("Problems:")
+	for _, p := range all[:min(len(all), maxProblems)] {
+		text = text.Add("\n- %s: %s Fix: %s", p.Subject, p.Detail, p.Fix)
+	}
+	if more := len(all) - maxProblems; more > 0 {
+		text = text.Add("\nThe console's Health page has %d more.", more)
+	}
+	return text
+}
+
+// publishProblems tells the town's list what the feature has to report now.
+func (in *instance) publishProblems() {
+	if in.Problems == nil {
+		return
+	}
+	var problems []feature.Problem
+	if in.running {
+		problems = in.Problems(in)
+	}
+	if room := in.host.Directory.Room(in.host.Key); room != nil {
+		room.Problems.Set(in.Name, problems)
+	}
 }
 
 func span(d time.Duration) feature.Text {

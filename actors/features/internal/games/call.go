@@ -252,13 +252,14 @@ func (r *runner) fail(t *turn, fault *script.Error) {
 	if o.call == onStop {
 		r.dropOrders()
 	}
+	// A load would fail in the same way again, unless the engine was at fault.
+	hopeless := r.record().Failures+1 >= maxFailures || o.call == load && fault.Reason != script.Died
+	e.Suspends = hopeless && r.wanted && t.revision == r.revision
 	cause := r.ctx.Record(e)
 	r.spend(callBytes)
 	r.keepLine(script.CallFailed, o.call, fault.Error())
 	r.ctx.Logger().Warn("a game's call has failed, and changed nothing", "game", r.key, "call", o.call, "reason", e.Reason, "file", e.File, "line", e.Line)
-	// A load would fail in the same way again, unless the engine was at fault.
-	hopeless := r.record().Failures >= maxFailures || o.call == load && fault.Reason != script.Died
-	if hopeless && r.wanted && t.revision == r.revision {
+	if e.Suspends {
 		r.ctx.Under(cause, func() { r.disable(fault) })
 	} else if fault.Reason == runaway {
 		r.report("I have stopped a loop: %s.", fault.Message)

@@ -79,6 +79,8 @@ type Failed struct {
 	Line   int       `json:"line,omitempty"`
 	// Message is sealed, since it may quote a player.
 	Message events.Sealed `json:"message"`
+	// Suspends is set if the game is disabled for it.
+	Suspends bool `json:"suspends,omitempty"`
 }
 
 // Gave records that a game's command has had its turn, or is given again after a restart.

@@ -41,13 +41,14 @@ func New(engine script.Engine) feature.Feature {
 	const program = feature.Admin | feature.NoChat
 	return feature.Feature{
 		Name: "games", Summary: "Games that the room's owner has installed.", Help: help, AlwaysOn: true,
-		Kinds:   []feature.Kind{kind},
-		Events:  []events.Data{Loaded{}, Called{}, Paying{}, Failed{}, Gave{}, Finished{}, Staged{}, Compacted{}, Cleared{}},
-		State:   f.state,
-		Start:   f.start,
-		Changed: f.follow,
-		Observe: f.observe,
-		Offers:  f.offers,
+		Kinds:    []feature.Kind{kind},
+		Events:   []events.Data{Loaded{}, Called{}, Paying{}, Failed{}, Gave{}, Finished{}, Staged{}, Compacted{}, Cleared{}},
+		State:    f.state,
+		Start:    f.start,
+		Changed:  f.follow,
+		Observe:  f.observe,
+		Offers:   f.offers,
+		Problems: f.problems,
 		Commands: slices.Concat(kind.Commands("list"), []feature.Command{
 			feature.DefineLater("game enable", "Let one work again.", setDisabled(false, feature.Textf("enabled")), feature.Admin),
 			feature.DefineLater("game disable", "Keep one, but don't let it work.", setDisabled(true, feature.Textf("disabled")), feature.Admin),
@@ -100,6 +101,25 @@ func (f *games) follow(ctx feature.Context) {
 			delete(f.runners, r.key)
 		}
 	}
+}
+
+// problems has one for each game that is suspended. Its error may quote a player, and is left out.
+func (f *games) problems(feature.Context) (all []feature.Problem) {
+	var keys []string
+	for key, r := range f.state.Games {
+		if r.Suspended {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	for _, key := range keys {
+		all = append(all, feature.Problem{
+			Subject: feature.Textf("game %s", key),
+			Detail:  feature.Textf("It is suspended, since it keeps failing."),
+			Fix:     feature.Textf("!game show %s has its last error. Mend it and use !game enable %s, or remove it.", key, key),
+		})
+	}
+	return all
 }
 
 // observe lets the games go on once the bot knows its room.

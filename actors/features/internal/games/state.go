@@ -40,6 +40,8 @@ type record struct {
 	// Failures counts those in a row, and Failure is the last of all.
 	Failures int     `json:"failures,omitempty"`
 	Failure  *Failed `json:"failure,omitempty"`
+	// Suspended is set from the failure that disables it until it is enabled or removed.
+	Suspended bool `json:"suspended,omitempty"`
 }
 
 // An entry is a command in an outbox. Once it has Ended, it waits for "on.done".
@@ -77,6 +79,7 @@ func (s *state) Evolve(d events.Data) {
 		r := s.edit(e.Game)
 		r.end(e.Subject, e.Change)
 		r.On, r.Failures = e.Call != onStop, 0
+		r.Suspended = r.Suspended && !r.On
 		for _, o := range e.Orders {
 			r.LastOrder = o.ID
 			if o.Waits || o.Repeatable || o.Watched {
@@ -88,6 +91,7 @@ func (s *state) Evolve(d events.Data) {
 		r.end(e.Subject, e.Change)
 		e.Change = Change{}
 		r.Failure, r.Failures = &e, r.Failures+1
+		r.Suspended = r.Suspended || e.Suspends
 	case Gave:
 		s.edit(e.Game).update(e.Order, func(o *entry) bool {
 			o.Waits = false
@@ -108,7 +112,7 @@ func (s *state) Evolve(d events.Data) {
 	case Cleared:
 		// The numbers of commands go on, since an earlier one may still be under way.
 		old := s.of(e.Game)
-		fresh := record{LastOrder: old.LastOrder}
+		fresh := record{LastOrder: old.LastOrder, Suspended: old.Suspended}
 		if !old.On {
 			fresh.Outbox = old.Outbox // those of its "on.stop"
 		}
@@ -119,8 +123,12 @@ func (s *state) Evolve(d events.Data) {
 		if !isWanted(g) {
 			s.halt(g.Key)
 		}
+		if !g.Disabled {
+			s.pardon(g.Key)
+		}
 	case feature.Removed:
 		s.halt(e.Key)
+		s.pardon(e.Key)
 		s.Removed = append(s.Removed, e.Key)
 		if len(s.Removed) > maxRemoved {
 			delete(s.Games, s.Removed[0])
@@ -132,6 +140,12 @@ func (s *state) Evolve(d events.Data) {
 func (s *state) halt(key string) {
 	if r := s.Games[key]; r != nil {
 		r.Halted = r.On
+	}
+}
+
+func (s *state) pardon(key string) {
+	if r := s.Games[key]; r != nil {
+		r.Suspended = false
 	}
 }
 

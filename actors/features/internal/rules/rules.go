@@ -39,6 +39,7 @@ func New() feature.Feature {
 		Changed:  r.changed,
 		Observe:  r.observe,
 		Offers:   r.offers,
+		Problems: r.problems,
 		Commands: slices.Concat([]feature.Command{addCommand(kind)}, kind.Commands("edit", "remove", "enable", "disable", "list"), []feature.Command{
 			feature.DefineLater("rule show", "Show one, and how a member stands with it.", r.show, reads),
 			feature.DefineLater("rule why", "Show its last runs, and the last triggers that led to none.", r.why, feature.Admin),

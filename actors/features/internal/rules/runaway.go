@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc"
 )
 
@@ -71,6 +72,22 @@ func (r *rules) suspend(ctx feature.Context, keys []string) {
 		feature.TellAdmins(ctx, "I have suspended these rules, which kept setting each other off: %s. Mend them, and then use %s.",
 			strings.Join(keys, ", "), revival(ctx.Definitions(), keys[0]))
 	})
+}
+
+// problems has one for each rule that is suspended.
+func (r *rules) problems(ctx feature.Context) (all []feature.Problem) {
+	for _, key := range slices.Sorted(maps.Keys(r.state.Suspended)) {
+		how := feature.Textf("%s %s", "!rule enable", key)
+		if _, isPart := world.GameOf(ctx.Definitions(), key); isPart {
+			how = revival(ctx.Definitions(), key)
+		}
+		all = append(all, feature.Problem{
+			Subject: feature.Textf("rule %s", key),
+			Detail:  feature.Textf("It is suspended, as these rules kept setting each other off: %s.", strings.Join(r.state.Suspended[key], ", ")),
+			Fix:     feature.Textf("Mend it and use %s, or remove it.", how),
+		})
+	}
+	return all
 }
 
 // overLimit notes a trigger that a limit has kept from starting a run.

@@ -69,7 +69,7 @@ type App struct {
 }
 
 func parts(scratch bool) fx.Option {
-	core := fx.Provide(newRooms, newHelpers, newLinks, newCommits, newScripts, openPort, newTown)
+	core := fx.Provide(newRooms, newHelpers, newLinks, newCommits, newScripts, newVitals, openPort, newTown)
 	if scratch {
 		return fx.Options(core, fx.Provide(newScratchLog, newScratchHistory), fx.Supply(control.Services{Projections: runners(nil)}), fx.Supply(runners(nil)))
 	}

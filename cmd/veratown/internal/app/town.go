@@ -115,7 +115,7 @@ func newScripts(opts Options, stops *closers) script.Engine {
 	return child
 }
 
-func newTown(ctx context.Context, cfg *config.Config, opts Options, rooms rooms, helpers helpers, log events.Log, key *events.Key, dialer socket.Dialer, runners runners, grown commits, history actors.History, scripts script.Engine, stops *closers) (*actors.Town, error) {
+func newTown(ctx context.Context, cfg *config.Config, opts Options, rooms rooms, helpers helpers, log events.Log, key *events.Key, dialer socket.Dialer, runners runners, grown commits, history actors.History, scripts script.Engine, vitals *vitals, stops *closers) (*actors.Town, error) {
 	logCatalog(opts.Logger, cfg.Catalog)
 	town, err := actors.Start(ctx, actors.Config{
 		Log:         log,
@@ -136,6 +136,8 @@ func newTown(ctx context.Context, cfg *config.Config, opts Options, rooms rooms,
 		History:     history,
 		OnCommit:    func() { runners.wake(); grown.signal() },
 		Lag:         runners.lag,
+		Disk:        vitals.disk,
+		LogBlocked:  vitals.blocked.Load,
 	})
 	if err != nil {
 		return nil, err

@@ -200,7 +200,7 @@ func TestDoctor(t *testing.T) {
 		"a running bot": func(p *patient) {
 			p.write("guard.password", "wrong")
 			p.run(func(c control.Condition) bool { return c.Rooms["plaza"].Room != "" && c.Helpers["guard"].Parked != "" })
-			p.finds(0, "ok log: A running bot", "ok admin room plaza", "warn outfit room plaza", "fail login helper guard: The running bot has given up")
+			p.finds(0, "ok log: A running bot", "ok admin room plaza", "warn outfit room plaza", "fail login helper guard: Its account's name or password is wrong")
 			p.write("bot.password", "")
 			p.must(os.Remove(p.cfg.KeyPath()))
 			changed := *p.cfg
@@ -211,8 +211,8 @@ func TestDoctor(t *testing.T) {
 		"a running bot that is locked out": func(p *patient) {
 			p.cfg.Helpers = nil
 			p.open(bcsim.RoomSettings{Locked: true})
-			p.run(func(control.Condition) bool { return p.logins.Load() > 0 })
-			p.finds(0, "fail room room plaza: The running bot is connected, but in no room")
+			p.run(func(c control.Condition) bool { return c.Rooms["plaza"].Absence != "" })
+			p.finds(0, "fail room room plaza: The room is locked")
 		},
 		"a foreign room, and its adoption": func(p *patient) {
 			p.cfg.Helpers = nil

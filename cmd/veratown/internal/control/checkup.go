@@ -9,8 +9,8 @@ import (
 
 // A Condition is how a started town is doing.
 type Condition struct {
-	Server    string
-	Qualified bool
+	Server   string
+	Problems []actors.Problem
 	// SealedWith names the town keys that the log's secrets needed at the start.
 	SealedWith []string
 	// Rooms and Helpers hold each account by its key.
@@ -52,7 +52,7 @@ var Checkup = Op[struct{}, Condition]{
 // Condition returns how the town is doing. It never waits for an actor.
 func (s Services) Condition() Condition {
 	c := Condition{
-		Server: s.Config.Server, Qualified: s.Town.Qualified(), SealedWith: s.Town.SealedWith(),
+		Server: s.Config.Server, Problems: s.Town.Problems(), SealedWith: s.Town.SealedWith(),
 		Rooms: map[string]Presence{}, Helpers: map[string]Presence{},
 	}
 	for _, r := range s.Config.Rooms {

@@ -26,12 +26,15 @@ type account struct {
 	report    func(Finding)
 }
 
-func (a account) say(status Status, check, fix, format string, args ...any) {
-	subject := "room " + a.key
+func (a account) subject() string {
 	if a.helper {
-		subject = "helper " + a.key
+		return "helper " + a.key
 	}
-	a.report(Finding{status, check, subject, fmt.Sprintf(format, args...), fix})
+	return "room " + a.key
+}
+
+func (a account) say(status Status, check, fix, format string, args ...any) {
+	a.report(Finding{status, check, a.subject(), fmt.Sprintf(format, args...), fix})
 }
 
 // accounts returns the town's, and checks that each has a password.
@@ -68,18 +71,15 @@ func (e exam) checkRunning(a account, c control.Condition) {
 	switch {
 	case !strings.EqualFold(p.Account, a.name):
 		a.say(Warn, "login", "Restart the bot with this configuration.", "The running bot does not use %q for it.", a.name)
-	case p.Parked != "":
-		a.say(Fail, "login", "Mend that, and restart the bot.", "The running bot has given up: %s", p.Parked)
-	case !p.Connected:
-		a.say(Fail, "login", `It tries again by itself; "not connected" in its output says why. Nobody else may use its account.`,
-			"The running bot is not connected as %q.", a.name)
-	case p.Room == "" && p.Absence != "":
-		a.say(Fail, "room", "It tries again by itself.", "The running bot is connected, but in no room: %s", p.Absence)
+	case slices.ContainsFunc(c.Problems, func(p actors.Problem) bool { return p.Subject == a.subject() && p.Stops }):
 	case p.Room == "":
-		a.say(Fail, "room", `It tries again by itself; "can't enter the room yet" in its output says why.`, "The running bot is connected, but in no room.")
+		a.say(Fail, "room", "It joins once its room's bot is there.", "It is in no room.")
 	default:
 		a.say(OK, "login", "", "The running bot is logged in as %q, member %s.", a.name, p.Member)
-		a.sayPresent(p)
+		a.sayMap(p)
+		if p.Admin || a.helper { // or else it is among the problems
+			a.sayRights(p)
+		}
 		a.checkOutfit(!p.Undressed)
 	}
 }
@@ -138,7 +138,9 @@ func (a account) logIn(ctx context.Context, l *link, last *events.RoomState) err
 	if err != nil {
 		return err
 	}
-	a.sayPresent(control.Presence{}.In(bc.NewRoom(0, self, sync), self))
+	present := control.Presence{}.In(bc.NewRoom(0, self, sync), self)
+	a.sayMap(present)
+	a.sayRights(present)
 	if last != nil && !a.helper {
 		a.checkTrust(sync.Admin, slices.Concat(a.admins, last.Admins, []bc.MemberNumber{self}))
 	}
@@ -182,13 +184,16 @@ func (a account) sayAbsent(answer bc.ChatRoomSearchResponse, self bc.MemberNumbe
 	}
 }
 
-func (a account) sayPresent(p control.Presence) {
+func (a account) sayMap(p control.Presence) {
 	if p.Map {
 		a.say(OK, "room", "", "%q lets it in, and has a map.", p.Room)
 	} else {
 		a.say(OK, "room", `If you want one, turn it on in the game, or set "map_mode" before the bot creates the room.`,
 			"%q lets it in. It has no map, which movement, doors and places need.", p.Room)
 	}
+}
+
+func (a account) sayRights(p control.Presence) {
 	switch {
 	case p.Admin:
 		a.say(OK, "admin", "", "Member %s is an admin.", p.Member)

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/bc/socket"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/app"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
@@ -43,7 +44,7 @@ const (
 type Finding struct {
 	Status Status `json:"status"`
 	Check  string `json:"check"`
-	// Subject is "room KEY", "helper KEY", or empty for the town.
+	// Subject is "room KEY", "helper KEY", such as "rule KEY in room KEY", or empty for the town.
 	Subject string `json:"subject,omitempty"`
 	Detail  string `json:"detail"`
 	Fix     string `json:"fix,omitempty"`
@@ -73,6 +74,9 @@ func Examine(ctx context.Context, cfg *config.Config, opts Options) error {
 		}
 	}
 	condition, running, known := e.checkLog(ctx)
+	if !known {
+		e.checkDisk()
+	}
 	e.checkProjections(ctx)
 	e.checkKey(condition.SealedWith, running)
 	accounts := e.accounts(running)
@@ -93,6 +97,7 @@ func Examine(ctx context.Context, cfg *config.Config, opts Options) error {
 		}
 	}
 	e.checkQualification(condition, known)
+	e.reportProblems(condition)
 	return ctx.Err()
 }
 
@@ -107,14 +112,13 @@ func (e exam) checkLog(ctx context.Context) (c control.Condition, running, known
 	if e.cfg.Log != "" {
 		where = config.Redact(e.cfg.Log)
 	}
-	if space, err := diskspace.Of(e.cfg.Data); err == nil && space.Low() {
-		e.say(Warn, "disk", `Free some space, or run "veratown prune" with --archive on another disk.`, "The disk of %s is nearly full: %v.", e.cfg.Data, space)
-	}
 	asking, cancel := context.WithTimeout(ctx, answerTime)
 	defer cancel()
 	c, err := control.Checkup.Ask(asking, e.cfg.Data, struct{}{})
 	if err == nil {
-		e.say(OK, "log", "", "A running bot writes it (%s), and answers for its accounts.", where)
+		if !hasProblem(c, "log") {
+			e.say(OK, "log", "", "A running bot writes it (%s), and answers for its accounts.", where)
+		}
 		return c, true, true
 	} else if !errors.Is(err, control.ErrNoBot) {
 		e.say(Fail, "log", "Restart the bot.", "%v", err)
@@ -224,10 +228,32 @@ func (e exam) checkQualification(c control.Condition, known bool) {
 		e.say(Skip, "qualification", "", "It needs the log.")
 	case c.Server != e.cfg.Server:
 		e.say(Warn, "qualification", "Restart the bot.", "The running bot uses another server, %s.", c.Server)
-	case c.Qualified:
+	case !hasProblem(c, "qualification"):
 		e.say(OK, "qualification", "", "Movement is on.")
-	default:
-		e.say(Warn, "qualification", `Run "veratown qualify --targets N,N" with two people to move, or --scripted for a server on this machine.`,
-			"Movement is off: the checks have not passed on %s.", e.cfg.Server)
+	}
+}
+
+func hasProblem(c control.Condition, check string) bool {
+	return slices.ContainsFunc(c.Problems, func(p actors.Problem) bool { return p.Check == check })
+}
+
+// reportProblems passes on the town's own list, word for word.
+func (e exam) reportProblems(c control.Condition) {
+	for _, p := range c.Problems {
+		f := Finding{Status: Warn, Check: p.Check, Detail: p.Detail, Fix: p.Fix}
+		if p.Stops {
+			f.Status = Fail
+		}
+		if strings.Contains(p.Subject, " ") { // one word names a part of the town itself
+			f.Subject = p.Subject
+		}
+		e.Report(f)
+	}
+}
+
+// checkDisk is for a town that can't be asked, as on a disk that is full.
+func (e exam) checkDisk() {
+	if space, err := diskspace.Of(e.cfg.Data); err == nil && space.Low() {
+		e.say(Warn, "disk", `Free some space, or run "veratown prune" with --archive on another disk.`, "The disk of %s is nearly full: %v.", e.cfg.Data, space)
 	}
 }

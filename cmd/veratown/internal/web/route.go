@@ -137,7 +137,9 @@ func (s *Server) ready(w http.ResponseWriter, r *http.Request) {
 			absent++
 		}
 	}
-	if absent > 0 {
+	if s.cfg.Town.LogDown() {
+		problem.Write(w, problem.New(http.StatusServiceUnavailable, "not_ready", "The log can't be written."))
+	} else if absent > 0 {
 		problem.Write(w, problem.New(http.StatusServiceUnavailable, "not_ready", "The bot is outside %d of its %d rooms.", absent, len(s.cfg.Rooms)))
 	} else if _, err := s.cfg.Log.Head(ctx); err != nil {
 		problem.Write(w, problem.New(http.StatusServiceUnavailable, "not_ready", "The log can't be read."))

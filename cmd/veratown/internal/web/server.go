@@ -34,6 +34,12 @@ const (
 	idleTime    = time.Minute
 )
 
+// A Town is the part of a town that is measured, and asked whether it is ready.
+type Town interface {
+	metrics.Town
+	LogDown() bool
+}
+
 // Config describes a server. All but Hosts is required.
 type Config struct {
 	// Hosts are the names, with or without a port, by which the server may be
@@ -44,7 +50,7 @@ type Config struct {
 	API    http.Handler
 	Render func(events.Event) ([]byte, error)
 
-	Town     metrics.Town
+	Town     Town
 	Rooms    []string // their keys
 	Log      events.Reader
 	Commits  <-chan struct{} // signals that Log has grown

@@ -65,6 +65,8 @@ type site struct {
 }
 
 func (s *site) Room(string) *bc.Room { return s.room }
+func (*site) LogDown() bool          { return false }
+
 func (s *site) Helpers() []actors.HelperLink {
 	return []actors.HelperLink{{Key: "guard", Home: "plaza", Room: "plaza"}}
 }

@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors"
@@ -73,4 +74,6 @@ type server struct {
 	secrets  secretMoves
 	// surveys holds a [survey] for each room's key.
 	surveys sync.Map
+	// lastExtent is the log's, as the status last read it.
+	lastExtent atomic.Pointer[extent]
 }

@@ -21,6 +21,7 @@ type commandInfo struct {
 	MembersOnly bool               `json:"members_only" help:"It acts as the member who gives it, so no token can."`
 	ReadOnly    bool               `json:"read_only" help:"A read-only token may give it."`
 	Scriptable  bool               `json:"scriptable" help:"Rules and games may give it."`
+	Secret      bool               `json:"secret" help:"Its arguments may hold a secret, so keep them in no history."`
 	Arguments   *jsonschema.Schema `json:"arguments,omitempty" help:"Absent if it only takes a whole line."`
 	Result      *jsonschema.Schema `json:"result,omitempty" help:"Absent if its result is only a text."`
 }
@@ -40,6 +41,7 @@ func (s *server) commands(schemaOf func(any) *jsonschema.Schema) (all []commandI
 				Name: c.Name, Feature: f.Name, Usage: c.Usage, Summary: c.Summary, Admin: c.Admin,
 				Chat: c.Traits&feature.NoChat == 0, MembersOnly: c.Traits&feature.Personal != 0,
 				ReadOnly: c.Traits&feature.ReadOnly != 0, Scriptable: c.Traits&feature.Scriptable != 0,
+				Secret: c.Secret || c.Private,
 			}
 			if c.Result != nil {
 				info.Arguments = s.argumentSchema(c.Parameters)

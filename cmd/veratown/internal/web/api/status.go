@@ -28,11 +28,21 @@ type status struct {
 	Started       time.Time       `json:"started"`
 	UptimeSeconds int64           `json:"uptime_seconds"`
 	Qualified     bool            `json:"qualified"`
+	Problems      []townProblem   `json:"problems" help:"All that is wrong just now. It is empty when all is well."`
 	Log           extent          `json:"log"`
 	Projections   []progress      `json:"projections"`
 	Rooms         []roomSummary   `json:"rooms"`
 	Helpers       []helperSummary `json:"helpers"`
 }
+
+type townProblem struct {
+	Subject string `json:"subject" help:"log, disk, movement, room KEY, helper KEY, rule KEY in room KEY, or game KEY in room KEY."`
+	Detail  string `json:"detail"`
+	Fix     string `json:"fix"`
+}
+
+// outageTime bounds the status's wait for a log that is down.
+const outageTime = time.Second
 
 // An extent is the stretch of the log that is kept. If that is none, First is Head+1.
 type extent struct {
@@ -84,15 +94,20 @@ func whyParked(l actors.Link) string {
 
 func (s *server) getStatus(r *request) (any, error) {
 	ctx := r.Context()
-	log, err := s.extent(ctx)
-	if err == nil {
-		log.Time, err = s.timeAt(ctx, log.Head)
+	// A log that can't be written often can't be read either, and the status must still say so.
+	down := s.Town.LogDown()
+	if down {
+		var cancel func()
+		ctx, cancel = context.WithTimeout(ctx, outageTime)
+		defer cancel()
 	}
+	log, err := s.timedExtent(ctx)
 	if err == nil {
-		log.FirstTime, err = s.timeAt(ctx, log.First)
-	}
-	if err != nil {
+		s.lastExtent.Store(new(log))
+	} else if !down {
 		return nil, err
+	} else if last := s.lastExtent.Load(); last != nil {
+		log = *last
 	}
 	if r.readOnly() {
 		log.Hash = "" // as in the events that it gets
@@ -100,7 +115,10 @@ func (s *server) getStatus(r *request) (any, error) {
 	st := status{
 		Version: s.Version, Started: s.Started.UTC(), UptimeSeconds: max(0, int64(time.Since(s.Started).Seconds())),
 		Qualified: s.Town.Qualified(), Log: log, Projections: []progress{}, Rooms: each(s.Rooms, s.summary),
-		Helpers: each(s.Town.Helpers(), summarizeHelper),
+		Helpers: each(s.Town.Helpers(), summarizeHelper), Problems: []townProblem{},
+	}
+	for _, p := range s.Town.Problems() {
+		st.Problems = append(st.Problems, townProblem{p.Subject, p.Detail, p.Fix})
 	}
 	if s.Progress == nil {
 		return st, nil
@@ -109,7 +127,21 @@ func (s *server) getStatus(r *request) (any, error) {
 	for _, p := range all {
 		st.Projections = append(st.Projections, progress{p.Projection, p.Position, p.Lag, p.Trouble})
 	}
+	if down {
+		return st, nil
+	}
 	return st, err
+}
+
+func (s *server) timedExtent(ctx context.Context) (extent, error) {
+	log, err := s.extent(ctx)
+	if err == nil {
+		log.Time, err = s.timeAt(ctx, log.Head)
+	}
+	if err == nil {
+		log.FirstTime, err = s.timeAt(ctx, log.First)
+	}
+	return log, err
 }
 
 func (s *server) listRooms(r *request) (any, error) {
