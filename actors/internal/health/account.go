@@ -19,7 +19,7 @@ func (a account) problem(check string, stops bool, detail, fix feature.Text) []P
 	if a.Helper != nil {
 		subject = feature.Textf("helper %s", a.Key)
 	}
-	return []Problem{{feature.Problem{Subject: subject, Detail: detail, Fix: fix}, check, stops}}
+	return []Problem{{subject, detail, fix, check, stops}}
 }
 
 func (a account) problems() []Problem {

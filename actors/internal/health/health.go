@@ -13,9 +13,9 @@ import (
 	"github.com/veratown-bot/veratown/internal/diskspace"
 )
 
-// A Problem is a [feature.Problem] of any part of the town.
+// A Problem is a [feature.Problem] of any part of the town, and how grave it is.
 type Problem struct {
-	feature.Problem
+	Subject, Detail, Fix feature.Text
 	// Check is doctor's name for what has gone wrong.
 	Check string
 	// Stops is set if the town, a room or a helper can't work at all.
@@ -58,8 +58,7 @@ func (g Gauges) Problems() (all []Problem) {
 	}
 	for _, r := range g.Directory.Rooms() {
 		for name, p := range r.Problems.All {
-			p.Subject = feature.Textf("%s in room %s", p.Subject, r.Key)
-			all = append(all, Problem{Problem: p, Check: name})
+			all = append(all, Problem{Check: name, Subject: feature.Textf("%s in room %s", p.Subject, r.Key), Detail: p.Detail, Fix: p.Fix})
 		}
 	}
 	return all

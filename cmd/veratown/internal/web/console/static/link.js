@@ -1,8 +1,12 @@
-// Saying how far what is on show can be trusted.
+// Saying how far what is on show can be trusted, and what is wrong with the town.
 
-import { $, say } from "./dom.js";
+import { addressOf } from "./address.js";
+import { $, h, patch, say } from "./dom.js";
 import { state, watch } from "./state.js";
-import { when } from "./words.js";
+import { badge, capital, when } from "./words.js";
+
+/** How many problems fit under the header. */
+const NAMED = 2;
 
 /** @returns {{ label: string, tone: string, why?: string }} `why` is set if the live room may be out of date. */
 function verdict() {
@@ -21,7 +25,19 @@ function verdict() {
   return { label: "Live", tone: "good" };
 }
 
+function drawProblems() {
+  const problems = state.link === "lost" ? [] : (state.status?.problems ?? []);
+  const tally = problems.length > 0 ? [badge(String(problems.length), "bad")] : [];
+  patch($("to-health"), [new Text("Health"), ...tally]);
+  $("problems").hidden = problems.length === 0 || state.page === "health";
+  if ($("problems").hidden) return;
+  const lines = problems.slice(0, NAMED).map((p) => h("li", {}, h("b", {}, `${capital(p.subject)}: `), p.detail));
+  const more = problems.length > NAMED ? `${problems.length - NAMED} more, and what to do` : "What to do";
+  patch($("problems"), [h("ul", { class: "grow" }, ...lines), h("a", { href: addressOf({ page: "health" }) }, more)]);
+}
+
 export function startLink() {
+  watch(drawProblems);
   watch(() => {
     const { label, tone, why } = verdict();
     say($("link"), label);

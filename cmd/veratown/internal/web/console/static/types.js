@@ -4,11 +4,14 @@
 
 /**
  * @typedef {{ name: string, role: "admin" | "read_only" }} Session
- * @typedef {{ key: string, name: string, connected: boolean, in_room: boolean, members: number, queue: number }} RoomSummary
+ * @typedef {{ key: string, name: string, connected: boolean, in_room: boolean, members: number, queue: number,
+ *   parked?: string }} RoomSummary
+ * @typedef {{ key: string, room?: string, queue: number, parked?: string }} HelperSummary
+ * @typedef {{ subject: string, detail: string, fix: string }} TownProblem
  * @typedef {{ name: string, position: number, lag: number, trouble?: string }} Projection
  * @typedef {{ head: number, hash: string, time?: string, first: number, first_time?: string }} Log
  * @typedef {{ version: string, started: string, uptime_seconds: number, qualified: boolean, log: Log,
- *   projections: Projection[], rooms: RoomSummary[] }} Status
+ *   projections: Projection[], rooms: RoomSummary[], helpers: HelperSummary[], problems: TownProblem[] }} Status
  *
  * @typedef {{ number: number, name?: string, nickname?: string, tile: Tile | null, admin: boolean, bot: boolean }} Member
  * @typedef {{ id: string, member: number, goal: Tile, at: Tile, tiles: Tile[] }} Route
@@ -24,7 +27,7 @@
  * @typedef {{ tile?: MapKind, object?: MapKind }} Cell A kind is absent if its id is unknown.
  *
  * @typedef {{ name: string, feature: string, usage: string, summary: string, chat: boolean, members_only: boolean,
- *   read_only: boolean, scriptable: boolean, arguments?: Schema }} Command
+ *   read_only: boolean, scriptable: boolean, secret: boolean, arguments?: Schema }} Command
  *
  * @typedef {{ member?: number, route?: string, at?: Tile, goal?: Tile, reason?: string, steps?: number }} EventData
  * @typedef {{ position: number, type: string, time: string, correlation: string, by: string, text: string,

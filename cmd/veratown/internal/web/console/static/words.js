@@ -33,6 +33,9 @@ export function duration(seconds) {
  */
 export const count = (n, noun) => `${n.toLocaleString()} ${noun}${n === 1 ? "" : "s"}`;
 
+/** @param {string} text */
+export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
 /** @param {string} code Such as "timed_out". */
 export const words = (code) => code.replaceAll("_", " ");
 
