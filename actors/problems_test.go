@@ -8,7 +8,7 @@ import (
 
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/actortest"
-	"github.com/veratown-bot/veratown/actors/world"
+	defs "github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/bcsim"
 	"github.com/veratown-bot/veratown/events"
@@ -140,7 +140,7 @@ func TestProblemsOfRulesAndGamesLastUntilMended(t *testing.T) {
 	for _, verb := range []string{"enable", "remove"} {
 		tn := actortest.New(t, actortest.Options{})
 		tn.Join(1, 0, 0)
-		game := world.Game{Key: "toy", Name: "Toy", Version: "1.0.0", Files: map[string]string{
+		game := defs.Game{Key: "toy", Name: "Toy", Version: "1.0.0", Files: map[string]string{
 			"game.js": `export default { commands: { oops: { run() { throw new Error("private"); } } } }`,
 		}}
 		if _, err := tn.Actors().Do(t.Context(), actors.Request{Room: actortest.Room, Command: "game add", Args: map[string]any{"game": game}, Wait: time.Minute}); err != nil {

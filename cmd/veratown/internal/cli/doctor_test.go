@@ -206,7 +206,7 @@ func TestDoctor(t *testing.T) {
 			changed := *p.cfg
 			p.cfg, changed.Helpers, changed.Server = &changed, nil, "http://127.0.0.1:2"
 			changed.Rooms = []config.Room{{Key: "new", Account: "Other", Password: changed.Rooms[0].Password}}
-			p.finds(0, "warn password room new", "warn town key", "warn login room new", "warn qualification: The running bot uses another server")
+			p.finds(0, "warn password room new", "warn town key", "warn login room new", "warn qualification: The running bot uses another server", "fail login helper guard")
 		},
 		"a running bot that is locked out": func(p *patient) {
 			p.cfg.Helpers = nil
