@@ -2,6 +2,7 @@ package console_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -48,7 +49,9 @@ func (b tab) giveLine(line, status, answer string) {
 }
 
 func completeCommands(b tab) {
-	b.press("/", "tele")
+	b.press("/")
+	b.until(`document.activeElement.id === "bar-line"`)
+	b.typeLine("tele")
 	b.sees("#bar-options", "map teleport")
 	b.press(kb.Tab)
 	b.lineIs("map teleport ")
@@ -67,7 +70,9 @@ func completeCommands(b tab) {
 		"door code store main 1 o": "once", "location show h": "hall", "history loc": "location", "room set b": "background",
 	} {
 		b.typeLine(line)
-		b.sees("#bar-options code", want)
+		if got := eval[[]string](b, `[...document.querySelectorAll("#bar-options code")].map(e => e.textContent)`); !slices.Contains(got, want) {
+			b.Errorf("after %q it offers %q, want %q", line, got, want)
+		}
 	}
 
 	const walk = "map walk @Visitor to xy:11,8"
