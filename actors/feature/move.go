@@ -138,6 +138,8 @@ type Way struct {
 	Tiles         []grid.Point
 	Time          time.Duration
 	MapGeneration uint64
+	// Warning is set if a client would not stay on a teleport's goal. It is worded to follow a sentence.
+	Warning Text
 }
 
 // A Route is one under way.

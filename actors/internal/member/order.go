@@ -80,7 +80,7 @@ func (m *core) preview(ask Preview) {
 	}
 	m.sh.Answer(ask.Reply, feature.Way{
 		From: p.from, Tiles: p.tiles, MapGeneration: m.room.Map.Generation(),
-		Time: time.Duration(len(p.tiles)) * pace,
+		Time: time.Duration(len(p.tiles)) * pace, Warning: p.warning(),
 	})
 }
 

@@ -44,12 +44,19 @@ func (o Order) announcement(p plan, ours bool) feature.Text {
 		text = feature.Textf("Teleporting %s to %s.", o.Member, goal)
 	}
 	if p.hazard != "" {
-		text = text.Add(" Warning: that tile is %s, so their client may step aside.", hazardText(p.hazard))
+		text = text.Add("%s", p.warning())
 	}
 	if o.Requester == o.Member {
 		text = text.Add(" Type /bot stop to stay.")
 	}
 	return text
+}
+
+func (p plan) warning() feature.Text {
+	if p.hazard == "" {
+		return feature.Text{}
+	}
+	return feature.Textf(" Warning: that tile is %s, so their client may step aside.", hazardText(p.hazard))
 }
 
 // notice tells the member who moves them.

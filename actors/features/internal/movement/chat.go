@@ -119,6 +119,8 @@ type plan struct {
 	Steps         int          `json:"steps"`
 	Seconds       float64      `json:"seconds"`
 	MapGeneration uint64       `json:"map_generation"`
+	Warning       string       `json:"warning,omitempty"`
+	warning       feature.Text
 	member        bc.MemberNumber
 	time          time.Duration
 }
@@ -128,12 +130,15 @@ func (p plan) Text() feature.Text {
 		return feature.Textf("Preview: %s would stay at %s, on map:%d. Nothing was sent.", p.member, p.From, p.MapGeneration)
 	}
 	return feature.Textf("Preview: %s would go from %s to %s in %s and about %s, on map:%d. Nothing was sent.",
-		p.member, p.From, p.Tiles[p.Steps-1], steps(p.Steps), p.time.Round(100*time.Millisecond), p.MapGeneration)
+		p.member, p.From, p.Tiles[p.Steps-1], steps(p.Steps), p.time.Round(100*time.Millisecond), p.MapGeneration).Add("%s", p.warning)
 }
 
 func preview(ctx feature.Context, o feature.Order, done func(plan, error)) {
 	ctx.PreviewMove(o, func(w feature.Way, err error) {
-		done(plan{w.From, append([]grid.Point{}, w.Tiles...), len(w.Tiles), w.Time.Round(time.Millisecond).Seconds(), w.MapGeneration, o.Member, w.Time}, err)
+		done(plan{
+			From: w.From, Tiles: append([]grid.Point{}, w.Tiles...), Steps: len(w.Tiles), Seconds: w.Time.Round(time.Millisecond).Seconds(),
+			MapGeneration: w.MapGeneration, Warning: strings.TrimSpace(w.Warning.String()), warning: w.Warning, member: o.Member, time: w.Time,
+		}, err)
 	})
 }
 

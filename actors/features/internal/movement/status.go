@@ -40,14 +40,19 @@ type scene struct {
 	// MapGeneration changes whenever a way over the map may have.
 	MapGeneration uint64  `json:"map_generation"`
 	Routes        []route `json:"routes"`
-	text          feature.Text
+	// Gathering are those whom a gather has yet to bring in, whether they walk or wait.
+	Gathering []bc.MemberNumber `json:"gathering,omitempty"`
+	text      feature.Text
 }
 
 func (s scene) Text() feature.Text { return s.text }
 
 func (m *movement) survey(ctx feature.Context, _ feature.Caller, _ struct{}, done func(scene, error)) error {
 	ctx.Routes(func(all []feature.Route, err error) {
-		s := scene{m.generation(ctx.Room()), []route{}, feature.Textf("No routes: nobody is being moved.")}
+		s := scene{m.generation(ctx.Room()), []route{}, nil, feature.Textf("No routes: nobody is being moved.")}
+		for _, g := range m.gatherings {
+			s.Gathering = append(s.Gathering, g.crowd.Walkers()...)
+		}
 		if len(all) > 0 {
 			s.text = feature.Textf("Routes under way: %d.", len(all))
 		}
@@ -74,6 +79,7 @@ func (m *movement) status(ctx feature.Context, by feature.Caller, args struct {
 			return
 		}
 		s.Routes = slices.DeleteFunc(s.Routes, func(r route) bool { return r.Member != n })
+		s.Gathering = slices.DeleteFunc(s.Gathering, func(other bc.MemberNumber) bool { return other != n })
 		switch {
 		case len(s.Routes) > 0:
 			s.text = s.Routes[0].Text()

@@ -36,7 +36,9 @@ type report struct {
 	Paused     bool   `json:"paused"`
 	// Fault says why it can't be walked.
 	Fault string `json:"fault,omitempty"`
-	text  feature.Text
+	// Running are the keys of all the room's patrols that are started, and not paused.
+	Running []string `json:"running,omitempty"`
+	text    feature.Text
 }
 
 func (r report) Text() feature.Text { return r.text }
@@ -44,7 +46,16 @@ func (r report) Text() feature.Text { return r.text }
 func (p *patrols) report(ctx feature.Context, def Patrol, text feature.Text) report {
 	st := p.state.Standings[def.Key]
 	_, revision := ctx.Definitions().Find(def.Kind(), def.Key)
-	return report{def, revision, st.Started, st.Paused, st.Fault, text}
+	return report{def, revision, st.Started, st.Paused, st.Fault, p.running(ctx), text}
+}
+
+func (p *patrols) running(ctx feature.Context) (keys []string) {
+	for def := range feature.All[Patrol](ctx.Definitions()) {
+		if p.state.Standings[def.Key].running() {
+			keys = append(keys, def.Key)
+		}
+	}
+	return keys
 }
 
 func (p *patrols) show(ctx feature.Context, _ feature.Caller, args choice) (report, error) {
@@ -75,6 +86,7 @@ func (p *patrols) overview(ctx feature.Context) (r report, err error) {
 	for def := range feature.All[Patrol](ctx.Definitions()) {
 		lines = append(lines, p.describe(ctx, "list", def))
 	}
+	r.Running = p.running(ctx)
 	r.text, err = feature.Page{}.Of(feature.Textf("Patrols"), lines, maxPatrols, feature.Textf("This room has no patrols. !help patrols shows how to add one."))
 	return r, err
 }

@@ -172,6 +172,7 @@ type plan struct {
 	Steps         int          `json:"steps"`
 	Seconds       float64      `json:"seconds" help:"An estimate."`
 	MapGeneration uint64       `json:"map_generation"`
+	Warning       string       `json:"warning,omitempty" help:"Why a client may not stay where a teleport puts it."`
 }
 
 func (s *server) preview(r *request) (any, error) {

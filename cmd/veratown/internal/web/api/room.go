@@ -13,20 +13,21 @@ import (
 
 // A room is a live one or a past one. Only a past one has its Map.
 type room struct {
-	Key           string     `json:"key"`
-	Name          string     `json:"name"`
-	Live          bool       `json:"live"`
-	Position      uint64     `json:"position" help:"Live: the position to stream from. Past: the last event included."`
-	Time          time.Time  `json:"time,omitzero"`
-	InRoom        bool       `json:"in_room" help:"While false, who is in the room is unknown."`
-	Settings      *settings  `json:"settings,omitempty"`
-	HasMap        bool       `json:"has_map"`
-	MapGeneration uint64     `json:"map_generation" help:"It differs whenever a way over the map may. Compare it only for equality."`
-	Members       []member   `json:"members"`
-	Routes        []route    `json:"routes"`
-	Doors         []door     `json:"doors"`
-	Locations     []location `json:"locations"`
-	Map           *roomMap   `json:"map,omitempty" help:"Past only."`
+	Key           string            `json:"key"`
+	Name          string            `json:"name"`
+	Live          bool              `json:"live"`
+	Position      uint64            `json:"position" help:"Live: the position to stream from. Past: the last event included."`
+	Time          time.Time         `json:"time,omitzero"`
+	InRoom        bool              `json:"in_room" help:"While false, who is in the room is unknown."`
+	Settings      *settings         `json:"settings,omitempty"`
+	HasMap        bool              `json:"has_map"`
+	MapGeneration uint64            `json:"map_generation" help:"It differs whenever a way over the map may. Compare it only for equality."`
+	Members       []member          `json:"members"`
+	Routes        []route           `json:"routes"`
+	Gathering     []bc.MemberNumber `json:"gathering,omitempty" help:"Live only: those whom a gather has yet to bring in."`
+	Doors         []door            `json:"doors"`
+	Locations     []location        `json:"locations"`
+	Map           *roomMap          `json:"map,omitempty" help:"Past only."`
 }
 
 type settings struct {
@@ -90,7 +91,7 @@ func (s *server) getRoom(r *request) (any, error) {
 	live := s.Town.Room(r.room.Key)
 	out := room{
 		Key: r.room.Key, Name: r.room.Settings.Name, Live: true, Position: head.Position,
-		HasMap: live.HasMap(), MapGeneration: scene.MapGeneration, Members: membersOf(live), Routes: scene.Routes,
+		HasMap: live.HasMap(), MapGeneration: scene.MapGeneration, Members: membersOf(live), Routes: scene.Routes, Gathering: scene.Gathering,
 	}
 	var m *grid.Map
 	if live != nil {

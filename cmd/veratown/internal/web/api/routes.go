@@ -28,8 +28,9 @@ type route struct {
 
 // A scene is what the movement feature knows of a room.
 type scene struct {
-	MapGeneration uint64  `json:"map_generation"`
-	Routes        []route `json:"routes"`
+	MapGeneration uint64            `json:"map_generation"`
+	Routes        []route           `json:"routes"`
+	Gathering     []bc.MemberNumber `json:"gathering"`
 }
 
 func (s *server) scene(r *request) (scene, error) {

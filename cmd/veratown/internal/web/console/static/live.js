@@ -13,7 +13,7 @@ import { onEvent, onResync } from "./stream.js";
 /** @import { LogEvent, Room } from "./types.js" */
 
 const needsReading =
-  /^(room\.|door\.|connection\.|member\.(joined|left)|location\.(saved|removed)|route\.(started|changed|stopped))/;
+  /^(room\.|door\.|connection\.|member\.(joined|left)|location\.(saved|removed)|world\.|game\.(saved|removed)|move\.|route\.(started|changed|stopped))/;
 
 /** @type {LogEvent[]} Those that came since the room was last asked for, which the answer may lack. */
 let meanwhile = [];
@@ -34,7 +34,8 @@ function apply(room, { type, data, position }) {
   if (type === "route.stopped") room.routes = room.routes.filter((r) => r !== route);
 }
 
-const refresh = throttle(400, async () => {
+/** Reads the room again. Call it after a change that no event tells of. */
+export const refreshRoom = throttle(400, async () => {
   const key = state.room;
   if (!key) return;
   const whole = afresh;
@@ -56,7 +57,7 @@ const refresh = throttle(400, async () => {
     if (key !== state.room) return;
     update({ trouble: messageOf(error) });
     afresh = true;
-    setTimeout(() => state.link === "open" && refresh(), 2000);
+    setTimeout(() => state.link === "open" && refreshRoom(), 2000);
   } finally {
     reading = false;
   }
@@ -64,7 +65,7 @@ const refresh = throttle(400, async () => {
 
 function reload() {
   afresh = true;
-  refresh();
+  refreshRoom();
 }
 
 export function startLive() {
@@ -77,7 +78,7 @@ export function startLive() {
     },
   );
   // The bot can lose its room while the log is down, and then no event says so.
-  whenChanged(() => state.status?.rooms.find((r) => r.key === state.room)?.in_room, refresh);
+  whenChanged(() => state.status?.rooms.find((r) => r.key === state.room)?.in_room, refreshRoom);
   onEvent((event) => {
     if (event.room !== state.room) return;
     if (reading) meanwhile.push(event);
@@ -86,6 +87,6 @@ export function startLive() {
       update({ feed: [event, ...state.feed].slice(0, FEED_LENGTH) });
       learnMentioned(event.text);
     }
-    if (needsReading.test(event.type)) refresh();
+    if (needsReading.test(event.type)) refreshRoom();
   });
 }

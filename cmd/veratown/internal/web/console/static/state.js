@@ -34,7 +34,8 @@ export const state = {
 
   /** The number of the picked member, or 0. It follows the address. */
   member: 0,
-  target: /** @type {Tile | null} */ (null),
+  /** Where they are to go: a tile, or a location as "key:dock". */
+  target: /** @type {Tile | string | null} */ (null),
   plan: /** @type {Plan | null} */ (null),
   /** What is being picked on the map. */
   draft: /** @type {import("./map/pick.js").Draft | null} */ (null),

@@ -18,8 +18,9 @@
  * @typedef {{ key: string, tile: Tile, state: "locked" | "open" | "other", keypad: Tile[], disabled: boolean }} Door
  * @typedef {{ key: string, name: string, tiles: Tile[], marks: string[], disabled: boolean }} Place A location.
  * @typedef {{ key: string, name: string, position: number, time?: string, in_room: boolean, has_map: boolean,
- *   map_generation?: number, members: Member[], routes: Route[], doors: Door[], locations: Place[], map?: RoomMap }} Room
- * @typedef {{ from: Tile, tiles: Tile[], steps: number, seconds: number }} Plan
+ *   map_generation?: number, members: Member[], routes: Route[], gathering?: number[], doors: Door[],
+ *   locations: Place[], map?: RoomMap }} Room
+ * @typedef {{ from: Tile, tiles: Tile[], steps: number, seconds: number, warning?: string }} Plan
  *
  * @typedef {{ id: number, type?: string, style?: string, entry?: string, key?: string[], moving?: string[],
  *   grants?: string[], push?: string[], teleporter?: boolean, spawn?: boolean, exit?: boolean }} MapKind

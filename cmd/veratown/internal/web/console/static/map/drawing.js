@@ -97,7 +97,8 @@ function way(key, className, tiles) {
 function ways(room) {
   const all = room.routes.map((r) => way(r.id, `route ${hue(r.member)}`, [r.at, ...r.tiles]));
   const { plan, target, member } = state;
-  if (target) all.push(way("preview", `preview ${hue(member)}`, plan ? [plan.from, ...plan.tiles] : [target]));
+  const tiles = plan ? [plan.from, ...plan.tiles] : Array.isArray(target) && [target];
+  if (target && tiles) all.push(way("preview", `preview ${hue(member)}`, tiles));
   return all;
 }
 

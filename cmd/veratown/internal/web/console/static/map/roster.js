@@ -1,11 +1,11 @@
-// The lists beside the map: members, locations and doors.
+// The list of members beside the map. The address holds the one who is picked.
 
 import { setQuery } from "../address.js";
 import { $, h, patchList, say } from "../dom.js";
 import { fullName, nameOf, shown, state, update, watch, whenChanged } from "../state.js";
 import { badge, hue, initial } from "../words.js";
 
-/** @import { Door, Member } from "../types.js" */
+/** @import { Member } from "../types.js" */
 
 /** @param {number} member It is 0 for nobody. */
 export const pickMember = (member) => setQuery({ member: member ? String(member) : "" });
@@ -22,19 +22,9 @@ function memberRow({ number, tile, admin, bot }) {
       { type: "button", class: "entry", "aria-pressed": String(number === state.member), click },
       h("span", { class: `avatar ${bot ? "bot" : hue(number)}`, "aria-hidden": "true" }, initial(nameOf(number))),
       h("span", { class: "grow" }, fullName(number), h("small", {}, bot ? " · bot" : admin ? " · admin" : "")),
-      moving && badge("moving", "busy"),
+      moving ? badge("moving", "busy") : shown()?.room.gathering?.includes(number) && badge("waiting"),
       h("span", { class: "mono muted" }, tile ? String(tile) : "no tile"),
     ),
-  );
-}
-
-/** @param {Door} door */
-function doorRow(door) {
-  return h(
-    "li",
-    { "data-key": door.key },
-    h("span", { class: "grow" }, door.key, h("small", {}, ` ${door.tile}${door.disabled ? " · disabled" : ""}`)),
-    door.state === "other" ? badge("not on the map") : badge(door.state, door.state === "open" ? "good" : "warn"),
   );
 }
 
@@ -46,10 +36,11 @@ export function startRoster() {
   );
   watch(() => {
     if (state.page !== "map") return;
-    const { members = [], doors = [] } = shown()?.room ?? {};
-    say($("members-title"), `Members (${members.length})`);
+    const room = shown()?.room;
+    const members = room?.in_room ? room.members : [];
+    const unknown = `Unknown: the bot ${state.past ? "was" : "is"} not in the room.`;
+    say($("members-title"), room?.in_room ? `Members (${members.length})` : "Members");
+    $("members").dataset.empty = room ? unknown : "Loading…";
     patchList($("members"), members.map(memberRow));
-    patchList($("doors"), doors.map(doorRow));
-    $("doors-card").hidden = doors.length === 0;
   });
 }

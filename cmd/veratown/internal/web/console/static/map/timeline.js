@@ -1,5 +1,6 @@
-// The time slider, and the events of the moment that it is on.
+// The time slider, and the events of the moment that it is on. The address holds that moment as "at".
 
+import { setQuery } from "../address.js";
 import { messageOf, roomPath } from "../api.js";
 import { $, button, h, input, onSubmit, patchList, say } from "../dom.js";
 import { eventsNear } from "../feed.js";
@@ -22,6 +23,8 @@ const nextGesture = newest();
 
 /** The position or time last asked for, or null for the present. */
 let wanted = /** @type {number | string | null} */ (null);
+/** The moment that was last written to the address, or taken from it. */
+let addressed = "";
 let playing = false;
 /** Set while the time field is the user's, and must not follow the moment on show. */
 let typing = false;
@@ -38,10 +41,30 @@ async function load() {
     if (wanted === asked) wanted = room.position;
     say($("time-error"), "");
     update({ past: { room, cells: room.map ? cellsOf(room.map) : null, feed }, target: null });
+    if (wanted === room.position) address(String(wanted));
   } catch (error) {
     if (wanted === asked) wanted = state.past?.room.position ?? null;
     fail(error);
   }
+}
+
+/**
+ * Only going into the past and out of it are steps for Back.
+ * @param {string} at
+ */
+function address(at) {
+  if (state.page !== "map" || at === addressed) return;
+  const how = at && addressed ? "replaceState" : "pushState";
+  addressed = at;
+  setQuery({ at }, how);
+}
+
+/** Goes to the address's moment, unless that only echoes the one on show. */
+function followAddress() {
+  const at = (state.page === "map" && state.query.at) || "";
+  if (at && at === addressed && state.past?.room.key === state.room) return;
+  addressed = at;
+  seek(/^\d+$/.test(at) ? Number(at) : at || null);
 }
 
 const loadSoon = throttle(100, load);
@@ -64,8 +87,9 @@ function seek(moment) {
   typing = false;
   wanted = moment;
   say($("time-error"), "");
-  if (moment === null) update({ past: null });
-  else loadSoon();
+  if (moment !== null) return void loadSoon();
+  update({ past: null });
+  address("");
 }
 
 const position = () => (typeof wanted === "number" ? wanted : (state.past?.room.position ?? state.head));
@@ -130,6 +154,8 @@ function eventRow({ position, time, type, text }, index) {
 
 function draw() {
   const { past, head, status } = state;
+  $("moment").hidden = !past;
+  if (state.page !== "map") return;
   const moment = past ? `${past.room.time ? when(past.room.time) : "The start"} · event ${past.room.position}` : "Now";
   slider.min = String(status?.log.first || 1);
   slider.max = String(head);
@@ -138,7 +164,6 @@ function draw() {
   const time = past?.room.time ?? state.feed[0]?.time;
   if (time && !typing) input("jump-time").value = fieldTime(time);
   say($("moment"), moment);
-  $("moment").hidden = !past;
   $("now").ariaPressed = String(wanted === null);
   $("play").ariaPressed = String(playing);
   button("forward").ariaDisabled = String(wanted === null);
@@ -156,9 +181,6 @@ export function startTimeline() {
   });
   // The field has whole seconds, and all of that second is meant.
   onSubmit("jump", () => seek(new Date(Date.parse(input("jump-time").value) + 999).toISOString()));
-  whenChanged(
-    () => state.room,
-    () => seek(null),
-  );
+  whenChanged(() => [state.room, state.page === "map" && state.query.at].join(), followAddress);
   watch(draw);
 }
