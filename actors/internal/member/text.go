@@ -43,9 +43,7 @@ func (o Order) announcement(p plan, ours bool) feature.Text {
 		}
 		text = feature.Textf("Teleporting %s to %s.", o.Member, goal)
 	}
-	if p.hazard != "" {
-		text = text.Add("%s", p.warning())
-	}
+	text = text.Add("%s", p.warning())
 	if o.Requester == o.Member {
 		text = text.Add(" Type /bot stop to stay.")
 	}

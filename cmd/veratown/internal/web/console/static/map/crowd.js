@@ -23,6 +23,7 @@ async function stopEverything() {
   /** @type {import("../types.js").Room} */
   const { routes, gathering = [] } = await get(roomPath(state.room));
   const members = [...new Set([...gathering, ...routes.map((r) => r.member)])];
+  if (members.length + patrols.length === 0) return "Nobody was being moved.";
   await Promise.all([
     ...patrols.map((key) => give("patrol stop", { key })),
     ...members.map((member) => give("map cancel", { member })),
@@ -35,10 +36,9 @@ export function startCrowd() {
   $("stop-all").addEventListener("click", () => order(stopEverything));
   watch(() => {
     if (state.page !== "map") return;
-    const { routes = [], gathering = [] } = state.live?.room ?? {};
     $("gather").hidden = !!state.member;
     if (!state.member) offerPlaces(gatherIn, "Gather everyone in…");
     button("gather-go").disabled = gatherIn.disabled || state.link !== "open";
-    $("stop-all").hidden = routes.length + gathering.length + running.length === 0;
+    $("stop-all").hidden = !!state.member;
   });
 }

@@ -1,7 +1,7 @@
 // The definitions that have a place on the map, and the layers that they fall into.
 
 import { shown, state } from "../state.js";
-import { indexOf, middleOf } from "./tiles.js";
+import { indexOf } from "./tiles.js";
 
 /** @import { Defined, Room } from "../types.js" */
 /** @import { Tile } from "./tiles.js" */
@@ -31,36 +31,17 @@ export const layers = {
 /**
  * @param {{ section: string, key: string, name?: string, tiles?: Tile[], disabled?: unknown }} of
  * @param {string} look
- * @param {Tile[]} stops
  * @returns {Mark}
  */
-const mark = ({ section, key, name, tiles = [], disabled }, look = "", stops = []) => ({
+const mark = ({ section, key, name, tiles = [], disabled }, look = "") => ({
   section,
   key,
   name: name || key,
   layer: Object.hasOwn(layers, section) ? section : "other",
-  region: new Set([...tiles, ...stops].map(indexOf)),
+  region: new Set(tiles.map(indexOf)),
   look: disabled ? `${look} off` : look,
-  stops,
+  stops: section === "patrols" ? tiles : [],
 });
-
-/**
- * Returns a tile for each of a patrol's waypoints in this room.
- * @param {Defined} patrol
- * @param {Room} room
- * @returns {Tile[]}
- */
-function stopsOf({ definition }, room) {
-  const waypoints = /** @type {{ room?: string, tile?: string, location?: string }[]} */ (definition.waypoints ?? []);
-  return waypoints.flatMap(({ room: elsewhere, tile = "", location }) => {
-    if (elsewhere) return [];
-    const place = room.locations.find((l) => l.key === location);
-    if (place) return [middleOf(place.tiles.map(indexOf))];
-    const [a, b] = tile.match(/\d+/g)?.map(Number) ?? [];
-    if (b === undefined) return [];
-    return [/** @type {Tile} */ (tile.startsWith("rows:") ? [b, a] : [a, b])];
-  });
-}
 
 /**
  * Locations and doors come with the room, which knows them for the past too.
@@ -75,8 +56,7 @@ function collect(room, definitions) {
       .filter((d) => d.section !== "locations" && d.section !== "doors")
       .map((d) => {
         const { name, disabled } = d.definition ?? {};
-        const stops = d.section === "patrols" ? stopsOf(d, room) : [];
-        return mark({ ...d, name: typeof name === "string" ? name : "", disabled }, "", stops);
+        return mark({ ...d, name: typeof name === "string" ? name : "", disabled });
       }),
   ].filter((m) => m.region.size > 0);
   /** @type {Map<number, Mark[]>} */
