@@ -128,7 +128,6 @@ func TestAFullRoomIsRunFromTheMap(t *testing.T) {
 func (r *fullRoom) showLayers(b tab) {
 	b.do(chromedp.Navigate(r.bot.URL() + "/#token=" + r.admin))
 	b.sees("#members-title", "Members (17)")
-	b.sees("#unbuilt", "Nothing is built")
 	for _, line := range []string{
 		`location add hall rect:1,1,5,5 name:"Town Hall"`, `location add baths rect:3,10,5,11 name:"<b>Baths</b>"`,
 		"door add store xy:23,9", "travel add spa key:baths", `rule add hello at:baths whisper:"Hello."`, "patrol add rounds 9,2 17,2 17,5 9,5",
@@ -138,7 +137,6 @@ func (r *fullRoom) showLayers(b tab) {
 	b.sees("#legend", "Locations2Doors1Travel1Patrols1Rules1")
 	b.sees("#zones", "<b>Baths</b>")
 	b.until(`document.querySelector("#zones .round polyline").getAttribute("points") == "304,80 560,80 560,176 304,176"`)
-	b.seesNo("#unbuilt")
 	b.photograph("map-layers")
 
 	b.clickTile(4, 10)

@@ -1,9 +1,8 @@
 // The lists of doors and patrols beside the map, with their switches.
 
-import { addressOf } from "../address.js";
 import { give } from "../commands.js";
 import { addressOfDefinition, definitionsOf } from "../definitions.js";
-import { $, h, patchList, typed } from "../dom.js";
+import { $, h, patchList } from "../dom.js";
 import { throttle } from "../pace.js";
 import { shown, state, update, watch, whenChanged } from "../state.js";
 import { onEvent } from "../stream.js";
@@ -83,8 +82,6 @@ function draw() {
   patchList($("patrols"), patrols.map(patrolRow));
   $("doors-card").hidden = doors.length === 0;
   $("patrols-card").hidden = patrols.length === 0;
-  $("unbuilt").hidden = !shown()?.cells || !state.definitions || marks().all.length > 0;
-  typed("start-building", HTMLAnchorElement).hash = addressOf({ page: "build" });
 }
 
 export function startFixtures() {
