@@ -61,7 +61,7 @@ function address(at) {
 
 /** Goes to the address's moment, unless that only echoes the one on show. */
 function followAddress() {
-  const at = (state.page === "map" && state.query.at) || "";
+  const at = (state.room && state.page === "map" && state.query.at) || "";
   if (at && at === addressed && state.past?.room.key === state.room) return;
   addressed = at;
   seek(/^\d+$/.test(at) ? Number(at) : at || null);
