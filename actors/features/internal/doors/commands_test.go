@@ -67,6 +67,14 @@ func TestProgramsOpenAndCloseDoors(t *testing.T) {
 	s.shows(open)
 }
 
+func TestCodesAreListedWithoutTheirSecrets(t *testing.T) {
+	s := newScene(t, "door add side xy:9,9")
+	s.do("door putcode", map[string]any{"key": "side", "name": "day", "code": "77", "once": true, "for": "admin"})
+	if got, want := s.do("door codes side", nil), `{"items":[{"name":"day","for":"admin","once":true}]}`; got != want {
+		t.Errorf("the codes are %s, want %s", got, want)
+	}
+}
+
 func TestCloseAnswersAtOnceIfItHasToWait(t *testing.T) {
 	s := newScene(t)
 	s.Command(guest, "code "+secret)
