@@ -319,7 +319,7 @@ func (p plot) changeSetting(b tab) {
 	b.click(`.kind[data-key="motd"]`)
 	b.fill(editorRow("value")+" :is(input, textarea)", "Mind the gap.")
 	b.saveAs("Saved")
-	p.shows(b, "motd", "Mind the gap.")
+	p.shows(b, "motd show", "Mind the gap.")
 }
 
 func (p plot) uploadWorld(b tab) {
