@@ -2007,6 +2007,7 @@ languages:
       "Take out all that it added. !undo brings it back.": "移除它添加的一切。!undo 可以恢复。"
       "Call one of a game's own handlers.": "调用游戏自己的一个处理函数。"
       "Check a game, and install it or a new version of it.": "检查游戏，并安装它或它的新版本。"
+      "Get what it may do, and where it has failed.": "获取它可以做什么，以及它在哪里出过错。"
       "Get what its script has stored.": "获取它的脚本存储的数据。"
       "Installed game {1} {2}.": "已安装游戏 {1} {2}。"
       "Game {1} {2} can be installed.": "游戏 {1} {2} 可以安装。"

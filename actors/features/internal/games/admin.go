@@ -25,7 +25,9 @@ type shown struct {
 	Running   bool       `json:"running"`
 	Outline   Outline    `json:"outline"`
 	LastError *lastError `json:"last_error,omitempty"`
-	text      feature.Text
+	// Errors are its last ones, newest first.
+	Errors []lastError `json:"errors,omitempty"`
+	text   feature.Text
 }
 
 func (s shown) Text() feature.Text { return s.text }
@@ -52,15 +54,42 @@ func (f *games) show(ctx feature.Context, _ feature.Caller, args oneGame) (shown
 	if words != nil {
 		s.text = s.text.Add("\nCommands: %s.", strings.Join(words, ", "))
 	}
-	if e := log.Failure; e != nil {
+	for _, e := range log.Failed {
 		message, err := ctx.Open(e.Message)
 		if err != nil {
 			message = []byte(e.Reason)
 		}
-		s.LastError = &lastError{script.Error{Reason: e.Reason, Message: strings.TrimSpace(string(message)), File: e.File, Line: e.Line}, e.Call, e.Version, e.At}
-		s.text = s.text.Add("\nLast error, %s, in %s of version %s: %s", feature.When(e.At, ctx.Now()), e.Call, e.Version, s.LastError.Error.Error())
+		s.Errors = append(s.Errors, errorOf(e, strings.TrimSpace(string(message))))
+	}
+	if s.Errors != nil {
+		e := &s.Errors[0]
+		s.LastError = e
+		s.text = s.text.Add("\nLast error, %s, in %s of version %s: %s", feature.When(e.At, ctx.Now()), e.Call, e.Version, e.Error.Error())
 	}
 	return s, nil
+}
+
+func errorOf(e Failed, message string) lastError {
+	return lastError{script.Error{Reason: e.Reason, Message: message, File: e.File, Line: e.Line}, e.Call, e.Version, e.At}
+}
+
+// about is the result of "game about". It holds no secret: its errors lack their messages, and those of private commands are left out.
+type about struct {
+	offer
+	Errors []lastError `json:"errors,omitempty"`
+}
+
+func (f *games) about(ctx feature.Context, _ feature.Caller, args oneGame) (about, error) {
+	g := args.Game
+	a := about{offer: offerOf(ctx.Definitions(), g)}
+	a.Installed = true
+	f.addOutline(ctx, &a.offer, g, f.outlineOf(g))
+	for _, e := range f.state.of(g.Key).Failed {
+		if !e.Private {
+			a.Errors = append(a.Errors, errorOf(e, ""))
+		}
+	}
+	return a, nil
 }
 
 // rights lists all the commands that a game may give.

@@ -240,7 +240,7 @@ func (r *runner) end(o occasion, err error) {
 func (r *runner) fail(t *turn, fault *script.Error) {
 	o := t.occasion
 	e := Failed{
-		Subject: r.subject(t), Reason: fault.Reason, At: r.ctx.Now().UTC(),
+		Subject: r.subject(t), Reason: fault.Reason, At: r.ctx.Now().UTC(), Private: r.ctx.Cause().Sealed,
 		File: fault.File, Line: fault.Line, Message: r.seal(fmt.Appendf(nil, "%.1000s", fault.Message), 0),
 	}
 	if r.data != nil {

@@ -81,6 +81,8 @@ type Failed struct {
 	Message events.Sealed `json:"message"`
 	// Suspends is set if the game is disabled for it.
 	Suspends bool `json:"suspends,omitempty"`
+	// Private is set if a private command has led to the call.
+	Private bool `json:"private,omitempty"`
 }
 
 // Gave records that a game's command has had its turn, or is given again after a restart.

@@ -59,6 +59,7 @@ func New(engine script.Engine) feature.Feature {
 			feature.DefineLater("game remove", "Take out all that it added. !undo brings it back.", f.remove, feature.Admin),
 			feature.DefineLater("game send", "Call one of a game's own handlers.", f.send, feature.Admin|feature.Scriptable),
 			feature.DefineLater("game add", "Check a game, and install it or a new version of it.", f.add, program),
+			feature.Define("game about", "Get what it may do, and where it has failed.", f.about, program|feature.ReadOnly),
 			feature.Define("game state", "Get what its script has stored.", f.stored, program),
 		}),
 	}

@@ -3,6 +3,7 @@ package games
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -37,8 +38,9 @@ type offer struct {
 	// Uses names what its inputs give it of the room's, such as "door vault". NewUses are those that the installed version lacks.
 	Uses    []string `json:"uses,omitempty"`
 	NewUses []string `json:"new_uses,omitempty"`
-	// Listens is set if its script or one of its rules reads chat or emotes.
-	Listens bool `json:"listens,omitempty"`
+	// Listens is set if its script or one of its rules reads chat or emotes, and NewListens if the installed version does not.
+	Listens    bool `json:"listens,omitempty"`
+	NewListens bool `json:"new_listens,omitempty"`
 	// Inputs has the value of each, and Commands how each is typed.
 	Inputs    map[string]string `json:"inputs"`
 	Commands  []string          `json:"commands"`
@@ -93,13 +95,11 @@ func (f *games) add(ctx feature.Context, _ feature.Caller, args installation, do
 			err = json.Unmarshal(diff, &o.Diff)
 		}
 		if err != nil {
-			done(o, err)
+			done(o, o.attachTo(err))
 			return
 		}
 		f.read(ctx, g, func(outline Outline, fault *script.Error) {
-			whole := outline.withRules(g)
-			o.Outline, o.Commands, o.Listens = outline, append(o.Commands, f.synopses(g.Key, whole)...), whole.has("on.chat") || whole.has("on.emote")
-			o.Warnings = slices.Concat(o.Warnings, takenWords(ctx.Definitions(), g, whole), pieceWarnings(ctx, g))
+			f.addOutline(ctx, &o, g, outline)
 			switch {
 			case fault != nil:
 				done(o, &feature.Refusal{Reason: "bad_script", Text: fault.Error(), Details: map[string]any{"file": fault.File, "line": fault.Line}})
@@ -114,6 +114,36 @@ func (f *games) add(ctx feature.Context, _ feature.Caller, args installation, do
 		})
 	})
 	return nil
+}
+
+// attachTo adds the offer to a refusal's details, so that a form can show what is to be put right.
+func (o offer) attachTo(err error) error {
+	refusal, refused := errors.AsType[*feature.Refusal](err)
+	if !refused {
+		return err
+	}
+	detailed := *refusal
+	detailed.Details = map[string]any{"offer": o}
+	maps.Copy(detailed.Details, refusal.Details)
+	return &detailed
+}
+
+// addOutline completes an offer with what is known once its script has been read.
+func (f *games) addOutline(ctx feature.Context, o *offer, g world.Game, outline Outline) {
+	whole := outline.withRules(g)
+	o.Outline, o.Commands, o.Listens = outline, append(o.Commands, f.synopses(g.Key, whole)...), whole.listens()
+	if old, err := feature.Get[world.Game](ctx.Definitions(), g.Key); err == nil {
+		o.NewListens = o.Listens && !f.outlineOf(old).withRules(old).listens()
+	}
+	o.Warnings = slices.Concat(o.Warnings, takenWords(ctx.Definitions(), g, whole), pieceWarnings(ctx, g))
+}
+
+// outlineOf returns that of an installed game's script, as it was last loaded.
+func (f *games) outlineOf(g world.Game) Outline {
+	if len(g.Files) == 0 {
+		return Outline{}
+	}
+	return f.state.of(g.Key).Outline
 }
 
 func offerOf(in feature.Definitions, g world.Game) offer {

@@ -48,6 +48,8 @@ func (o Outline) has(call string) bool {
 	}
 }
 
+func (o Outline) listens() bool { return o.has("on.chat") || o.has("on.emote") }
+
 // hasSecrets reports whether the game has a private command. The log then never says whom it tells.
 func (o Outline) hasSecrets() bool {
 	return slices.ContainsFunc(o.Commands, func(c Command) bool { return c.Private })

@@ -12,6 +12,9 @@ import (
 // maxRemoved is how many removed games keep their data, for an undo. One change can remove that many.
 const maxRemoved = maxGames
 
+// maxErrors is how many of its failed calls a game remembers.
+const maxErrors = 10
+
 type state struct {
 	Games map[string]*record `json:"games,omitempty"`
 	// Removed has the keys of the games that are gone, oldest first.
@@ -37,9 +40,9 @@ type record struct {
 	Outbox    []entry `json:"outbox,omitempty"`
 	LastOrder int     `json:"last_order,omitempty"`
 
-	// Failures counts those in a row, and Failure is the last of all.
-	Failures int     `json:"failures,omitempty"`
-	Failure  *Failed `json:"failure,omitempty"`
+	// Failures counts those in a row, and Failed holds the last of all, newest first.
+	Failures int      `json:"failures,omitempty"`
+	Failed   []Failed `json:"failed,omitempty"`
 	// Suspended is set from the failure that disables it until it is enabled or removed.
 	Suspended bool `json:"suspended,omitempty"`
 }
@@ -90,7 +93,7 @@ func (s *state) Evolve(d events.Data) {
 		r := s.edit(e.Game)
 		r.end(e.Subject, e.Change)
 		e.Change = Change{}
-		r.Failure, r.Failures = &e, r.Failures+1
+		r.Failed, r.Failures = append([]Failed{e}, r.Failed[:min(len(r.Failed), maxErrors-1)]...), r.Failures+1
 		r.Suspended = r.Suspended || e.Suspends
 	case Gave:
 		s.edit(e.Game).update(e.Order, func(o *entry) bool {

@@ -13,25 +13,12 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/gameoffer"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/terminal"
 )
 
-// A gameOffer is the result of the command "game add".
-type gameOffer struct {
-	world.Diff
-	Key, Name, Version string
-	// Replaces is the version that is installed, and Revision its revision.
-	Replaces  string
-	Revision  int
-	May       []string
-	NewRights []string `json:"new_rights"`
-	Uses      []string
-	NewUses   []string `json:"new_uses"`
-	Listens   bool
-	Inputs    map[string]string
-	Commands  []string
-	At        world.Offset
-}
+// A gameOffer is an offer that can be printed.
+type gameOffer struct{ gameoffer.Offer }
 
 // print shows an owner what they are about to install. What the game may do comes last,
 // so that no text of its author's can push that off the screen.
@@ -155,54 +142,17 @@ func (o gameOffer) inputs(g world.Game) (lines []string) {
 	return lines
 }
 
-// plainRights words what a game can do to a room with a command, or with any that begins with a word.
-var plainRights = map[string]string{
-	"credits grant":   "make new credits, without limit",
-	"credits charge":  "take credits from members",
-	"credits forfeit": "take all of a member's credits",
-	"door":            "open and lock its doors",
-	"door group":      "change who is in its groups",
-	"helper":          "give your helpers tasks, or cancel them",
-	"itemset":         "change the clothes of members who have consented",
-	"key":             "change which map keys members hold",
-	"map":             "move members",
-	"outfit":          "change the clothes of members who have consented",
-	"patrol":          "start and stop patrols",
-	"room kick":       "put members out of the room",
-	"room set":        "change the room's description, background, music and the like",
-	"tile":            "change tiles of the map",
-}
-
 // rights says what the game may do, and marks what the installed version may not.
-func (o gameOffer) rights(extra []func() feature.Feature) []string {
-	summaries := map[string]string{}
-	for _, f := range actors.Features(extra...) {
-		for _, c := range f.Commands {
-			summaries[c.Name] = c.Summary
-		}
-	}
-	commands := map[string][]string{}
-	for _, name := range o.May {
-		word, _, _ := strings.Cut(name, " ")
-		right := cmp.Or(plainRights[name], plainRights[word], summaries[name])
-		if slices.Contains(o.NewRights, name) {
-			right = "NEW: " + right
-		}
-		commands[right] = append(commands[right], name)
-	}
-	lines := []string{"speak to the room and to members, and keep its own scores"}
-	if o.Listens {
-		lines = append(lines, "read what members say aloud in the room")
-	}
-	for _, what := range o.Uses {
-		line := "use the room's " + what + " as its own"
-		if slices.Contains(o.NewUses, what) {
+func (o gameOffer) rights(extra []func() feature.Feature) (lines []string) {
+	for _, right := range o.Rights(actors.Features(extra...)) {
+		line := right.Text
+		if right.New {
 			line = "NEW: " + line
 		}
+		if right.Commands != nil {
+			line += " (" + strings.Join(right.Commands, ", ") + ")"
+		}
 		lines = append(lines, line)
-	}
-	for _, right := range slices.Sorted(maps.Keys(commands)) {
-		lines = append(lines, right+" ("+strings.Join(commands[right], ", ")+")")
 	}
 	return lines
 }

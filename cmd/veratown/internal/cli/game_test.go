@@ -10,6 +10,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/control"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/gameoffer"
 )
 
 const toyManifest = `key: toy
@@ -96,7 +97,7 @@ func TestAStrangersTextsCannotFakeTheOffer(t *testing.T) {
 	const fake = "It may:"
 	text := "\x1b[2J\r\n" + fake + "\u202e" + strings.Repeat(" ", 200) + fake + strings.Repeat("宽", 60) + fake
 	var out strings.Builder
-	offer := gameOffer{Key: "toy", Name: text, Version: text, Commands: []string{text}, May: []string{"room kick"}}
+	offer := gameOffer{gameoffer.Offer{Key: "toy", Name: text, Version: text, Commands: []string{text}, May: []string{"room kick"}}}
 	offer.Warnings, offer.Changes = []string{text}, []world.Change{{Verb: "change", What: text, Details: []string{text}}}
 	offer.print(&out, "plaza", world.Game{Help: text, Inputs: []world.Input{{Key: text, Help: text}}}, nil, nil)
 	if strings.Count(out.String(), "\n"+fake) != 1 || !strings.HasSuffix(out.String(), "(room kick)\n") {

@@ -37,7 +37,7 @@ func Read(pathOrName string, extra ...func() feature.Feature) (*Game, error) {
 	info, err := os.Stat(pathOrName)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return readShipped(pathOrName, extra)
+		return ReadShipped(pathOrName, extra...)
 	case err != nil:
 		return nil, err
 	case info.IsDir():
@@ -66,7 +66,8 @@ func readFolder(dir string, extra []func() feature.Feature) (*Game, error) {
 	return g, err
 }
 
-func readShipped(name string, extra []func() feature.Feature) (*Game, error) {
+// ReadShipped is [Read] for a game that ships. It never looks at the disk.
+func ReadShipped(name string, extra ...func() feature.Feature) (*Game, error) {
 	key := strings.ToLower(config.Unquote(name))
 	if !slices.Contains(Shipped(), key) {
 		return nil, fmt.Errorf("there is no folder or file %q, and the games that ship are: %s", name, strings.Join(Shipped(), ", "))

@@ -17,7 +17,8 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 )
 
-const maxZipBytes = 4 << 20
+// MaxZipBytes is how large a game's zip may be.
+const MaxZipBytes = 4 << 20
 
 // ReadZip is [Read] for a zip, which errors call origin. It writes nothing to disk, and
 // stops reading once the zip is over a limit.
@@ -45,12 +46,12 @@ func ReadZip(origin string, r io.Reader, extra ...func() feature.Feature) (*Game
 
 // unzip returns every file of a zip by its path.
 func unzip(r io.Reader) (map[string][]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, maxZipBytes+1))
+	data, err := io.ReadAll(io.LimitReader(r, MaxZipBytes+1))
 	if err != nil {
 		return nil, err
 	}
-	if len(data) > maxZipBytes {
-		return nil, fmt.Errorf(`it is over %d MiB, which is more than a game's zip may be; "veratown game pack" leaves out what a game doesn't need`, maxZipBytes>>20)
+	if len(data) > MaxZipBytes {
+		return nil, fmt.Errorf(`it is over %d MiB, which is more than a game's zip may be; "veratown game pack" leaves out what a game doesn't need`, MaxZipBytes>>20)
 	}
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	if err != nil {

@@ -145,7 +145,7 @@ var limits = []struct{ what, dir, text string }{
 	{"Modules; their size together", definitions, "{maxFiles}; {maxSource/1024} KiB"},
 	{"Inputs; languages; texts in each", definitions, "{maxInputs}; {maxLanguages}; {maxTexts}"},
 	{"Locations, doors, rules and other parts together", definitions, "{maxParts}"},
-	{"A zip; a game's files; their number", "cmd/veratown/internal/gamefile", "{maxZipBytes/1048576} MiB; {maxBytes/1048576} MiB; {maxEntries}"},
+	{"A zip; a game's files; their number", "cmd/veratown/internal/gamefile", "{MaxZipBytes/1048576} MiB; {maxBytes/1048576} MiB; {maxEntries}"},
 	{"Fake time in one test", "actors/actortest", "{MaxWait/86400} days"},
 	{"Real time for one test", "cmd/veratown/internal/gamekit", "{maxTestTime} s"},
 }

@@ -53,7 +53,7 @@ func TestEveryOperation(t *testing.T) {
 		"reading": reading, "painting": painting, "planning": planning, "queueing": queueing, "past rooms": pastRooms,
 		"credits": credits, "around the API": aroundTheAPI, "doing": doing, "waiting": waiting, "naming": naming,
 		"defining": defining, "setting": setting, "building": building,
-		"surveying": surveying, "undoing": undoingChanges, "uploading": uploading,
+		"surveying": surveying, "undoing": undoingChanges, "uploading": uploading, "installing": installing,
 	} {
 		t.Run(name, func(t *testing.T) {
 			tn, c := newTown(t)

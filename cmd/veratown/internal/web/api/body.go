@@ -110,10 +110,12 @@ func jsonOf(v any) json.RawMessage {
 // wordsFor says in words what JSON a field takes.
 func wordsFor(t reflect.Type) string {
 	switch {
-	case t == reflect.TypeFor[tile]():
+	case t == reflect.TypeFor[tile](), t == reflect.TypeFor[grid.Point]():
 		return "a tile, [x,y]"
 	case t == reflect.TypeFor[place]():
 		return `a tile, [x,y], or text such as "key:dock"`
+	case t == reflect.TypeFor[[]byte]():
+		return "a string in base64"
 	case t.Kind() == reflect.Pointer:
 		return wordsFor(t.Elem())
 	case t.Kind() == reflect.Slice:

@@ -107,6 +107,10 @@ func (s *server) endpoints() []endpoint {
 		on("DELETE /rooms/{room}/commands/{id}", "cancelCommand", "Cancel a move that is still queued", s.cancelCommand, command{}),
 		on("POST /rooms/{room}/preview", "preview", "The way that a move would take", s.preview, plan{}).takes(move{}),
 
+		on("GET /games", "listShippedGames", "The games that ship", s.listShipped, page[gameCard]{}),
+		on("POST /rooms/{room}/install", "installGame", "Check a game, and install it", s.install, gameReview{}).takes(installation{}),
+		on("GET /rooms/{room}/games/{key}/review", "reviewGame", "What an installed game may do, its source and its errors", s.getReview, gameReview{}),
+
 		on("GET /events", "listEvents", "Search the log", s.listEvents, page[event]{}).searched("type"),
 		on("GET /journal", "listActions", "Search the last 30 days' actions", s.listActions, page[action]{}).searched("kind"),
 		on("GET /explain/{ref}", "explain", "Who asked, what was sent and how it ended", s.explain, explanation{}),

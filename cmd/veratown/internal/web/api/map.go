@@ -52,9 +52,16 @@ func (s *server) getMap(r *request) (any, error) {
 }
 
 func (s *server) mapOf(m *grid.Map) *roomMap {
-	out := &roomMap{Generation: m.Generation(), Mode: m.Mode(), Width: grid.Size, Height: grid.Size}
+	out := s.drawn(m.Cell)
+	out.Generation, out.Mode = m.Generation(), m.Mode()
+	return out
+}
+
+// drawn returns a map with these cells.
+func (s *server) drawn(cellAt func(grid.Point) grid.Cell) *roomMap {
+	out := &roomMap{Width: grid.Size, Height: grid.Size}
 	for i := range grid.Size * grid.Size {
-		cell := m.Cell(grid.Point{X: i % grid.Size, Y: i / grid.Size})
+		cell := cellAt(grid.Point{X: i % grid.Size, Y: i / grid.Size})
 		out.Tiles, out.Objects = append(out.Tiles, cell.Tile), append(out.Objects, cell.Object)
 	}
 	out.Facts = facts{s.Facts.Release(), factsOf(out.Tiles, s.Facts.Tile), factsOf(out.Objects, s.Facts.Object)}
