@@ -8,11 +8,13 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"regexp"
 	"runtime/debug"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/gamefile"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/console"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/problem"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/token"
@@ -105,14 +107,25 @@ func readOnly(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc) *p
 	return nil
 }
 
+var installPath = regexp.MustCompile(`^/api/v1/rooms/[^/]+/install$`)
+
+// bodyLimit allows more for an upload.
+func bodyLimit(r *http.Request) int64 {
+	if r.Method == http.MethodPost && installPath.MatchString(r.URL.EscapedPath()) {
+		return gamefile.MaxZipBytes*4/3 + maxBody // the zip is in base64
+	}
+	return maxBody
+}
+
 // readBody takes the whole body first, so that no handler waits for a slow client.
 func readBody(w http.ResponseWriter, r *http.Request) *problem.Problem {
-	tooLarge := problem.New(http.StatusRequestEntityTooLarge, "too_large", "A request's body is at most %d bytes.", maxBody)
-	if r.ContentLength > maxBody {
+	limit := bodyLimit(r)
+	tooLarge := problem.New(http.StatusRequestEntityTooLarge, "too_large", "A request's body is at most %d bytes.", limit)
+	if r.ContentLength > limit {
 		w.Header().Set("Connection", "close")
 		return tooLarge
 	}
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
 	if errors.As(err, new(*http.MaxBytesError)) {
 		return tooLarge
 	} else if err != nil {

@@ -224,6 +224,16 @@ func TestGuards(t *testing.T) {
 	})
 }
 
+func TestAnOversizedGameIsRefusedUnread(t *testing.T) {
+	for size, refused := range map[int]bool{(4<<20)*4/3 + 1000: false, 6 << 20: true} {
+		body := strings.NewReader(strings.Repeat("x", size))
+		p := readBody(httptest.NewRecorder(), httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/api/v1/rooms/plaza/install", body))
+		if (p != nil) != refused || refused && body.Len() != size {
+			t.Errorf("for %d bytes the answer is %v, with %d left", size, p, body.Len())
+		}
+	}
+}
+
 func TestABodyOfUnknownLengthIsNotReadPastTheLimit(t *testing.T) {
 	body := strings.NewReader(strings.Repeat("x", 2*maxBody))
 	p := readBody(httptest.NewRecorder(), httptest.NewRequestWithContext(t.Context(), http.MethodPut, "/", io.NopCloser(body)))

@@ -26,7 +26,7 @@ func zipped(t *testing.T, manifest, script string, fields object) string {
 
 func installing(_ *testing.T, _ *actortest.Town, c *client) {
 	const install = plaza + "/install"
-	c.get(prefix+"/games").want("items.#.key", `["cards","levers","race"]`, "items.#.footprint.#|0", "0", "items.2.footprint.#", "336")
+	c.get(prefix+"/games").want("items.#.key", `["cards","levers","race"]`, "items.0.footprint", "[]", "items.2.footprint.#", "336")
 	c.do(200, "POST", install, `{"shipped":"race","dry_run":true}`).
 		want("at", "[1,1]", "rights.3.text", `"move members"`, "inputs.3.value", `"race.crown"`, "problems", "")
 	c.do(404, "GET", plaza+"/games/race/review", "")

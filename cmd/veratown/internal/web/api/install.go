@@ -118,6 +118,7 @@ var (
 // gameProblems returns those that the owner can put right, with another place or other inputs.
 func gameProblems(g world.Game, all []world.Problem) (problems []gameProblem) {
 	for _, p := range all {
+		p.Text = strings.TrimPrefix(p.Text, "game "+g.Key+": ")
 		found := gameProblem{Path: strings.TrimPrefix(p.Path, "games/0/"), Detail: setAdvice.ReplaceAllString(p.Text, "")}
 		var input int
 		if _, err := fmt.Sscanf(found.Path, "inputs/%d", &input); err == nil && input < len(g.Inputs) && found.Detail != p.Text {

@@ -39,6 +39,8 @@ export const state = {
   plan: /** @type {Plan | null} */ (null),
   /** What is being picked on the map. */
   draft: /** @type {import("./map/pick.js").Draft | null} */ (null),
+  /** The tiles that a game would take, while its place is being chosen. */
+  ghost: /** @type {Tile[] | null} */ (null),
 };
 
 /** @type {(() => void)[]} */

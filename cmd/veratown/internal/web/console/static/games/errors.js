@@ -17,7 +17,9 @@ import { action } from "./notice.js";
  */
 function errorRow(review, { at, call, version, reason, file, line, message }) {
   // The lines of another version are not those on show.
-  const href = version === review.version && addressOf({ path: [review.key], query: { tab: "source", file: file ?? "", line: String(line) } });
+  const href =
+    version === review.version &&
+    addressOf({ path: [review.key], query: { tab: "source", file: file ?? "", line: String(line) } });
   return h(
     "li",
     {},

@@ -15,6 +15,9 @@ import { chosenZip } from "./zip.js";
 let view = null;
 let subject = "";
 
+/** @param {import("../address.js").View} address */
+const subjectOf = ({ page, room, path, query }) => JSON.stringify([page, room, path, query.add, query.zip]);
+
 function makeView() {
   const { add, zip } = state.query;
   if (state.path[0]) return gameView(state.path[0]);
@@ -24,9 +27,9 @@ function makeView() {
 }
 
 function draw() {
-  const { page, session, room, path, query } = state;
+  const { page, session, room } = state;
   const shown = page === "games" && session && room;
-  const now = shown ? JSON.stringify([room, path, query.add, query.zip, session.role, writable()]) : "";
+  const now = shown ? [subjectOf(state), session.role, writable()].join() : "";
   if (now !== subject) {
     const focused = $("page-games").contains(document.activeElement);
     subject = now;
@@ -42,7 +45,10 @@ function draw() {
 
 export function startGames() {
   watch(draw);
-  guard(() => !!view?.unsaved?.() && "Drop the changes that you have made to this game?");
+  guard((next) => {
+    const stays = next && subjectOf(next) === subjectOf(state) && next.query.tab === state.query.tab;
+    return !stays && !!view?.unsaved?.() && "Drop the changes that you have made to this game?";
+  });
   onResync(() => view?.reload?.());
   onEvent(({ room, type }) => room === state.room && /^game\.(failed|loaded|cleared)$/.test(type) && view?.reload?.());
 }

@@ -40,7 +40,11 @@ function terms(review) {
  * @returns {View}
  */
 export function offerView(origin) {
-  const card = h("section", { id: "game-offer", class: "card stack" }, h("p", { class: "muted" }, "Checking the game…"));
+  const card = h(
+    "section",
+    { id: "game-offer", class: "card stack" },
+    h("p", { class: "muted" }, "Checking the game…"),
+  );
   /** @type {View} */
   const view = { element: h("div", { class: "stack" }, backLink(), card) };
 

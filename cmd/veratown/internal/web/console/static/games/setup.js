@@ -91,7 +91,9 @@ export function makeSetup(origin, first, { terms, button, done }) {
     review = await reviewOf(origin, readForm());
     if (!element.isConnected) return false;
     const overtaken = review.revision !== seen.revision;
-    const widened = review.rights.some((right) => !seen.rights.some((old) => JSON.stringify(old) === JSON.stringify(right)));
+    const widened = review.rights.some(
+      (right) => !seen.rights.some((old) => JSON.stringify(old) === JSON.stringify(right)),
+    );
     if (overtaken) {
       const stale = form.element;
       began = review.inputs;

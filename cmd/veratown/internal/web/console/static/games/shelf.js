@@ -31,7 +31,11 @@ export function switchOf({ key, definition }) {
   const on = !definition.disabled;
   if (!writable()) return badge(on ? "On" : "Off", on ? "good" : "");
   const attributes = { "aria-checked": String(on), "aria-label": `${definition.name} is on`, "data-key": key };
-  const button = h("button", { type: "button", role: "switch", class: "game-switch", ...attributes }, on ? "On" : "Off");
+  const button = h(
+    "button",
+    { type: "button", role: "switch", class: "game-switch", ...attributes },
+    on ? "On" : "Off",
+  );
   button.addEventListener("click", async () => {
     try {
       const { text = "" } = await give(button.ariaChecked === "true" ? "game disable" : "game enable", { key });

@@ -6,7 +6,8 @@ import { h } from "../dom.js";
  * Spells out the characters that could make code read otherwise than it runs.
  * @param {string} line
  */
-const visible = (line) => line.replace(/[\p{Bidi_Control}\u2028\u2029]/gu, (c) => `‹U+${c.charCodeAt(0).toString(16)}›`);
+const visible = (line) =>
+  line.replace(/[\p{Bidi_Control}\u2028\u2029]/gu, (c) => `‹U+${c.charCodeAt(0).toString(16)}›`);
 
 /**
  * @param {Record<string, string>} files

@@ -34,7 +34,7 @@ let drawn = { cells: /** @type {Cell[] | null} */ (null), frame: "" };
 function drawFrame(room, cells) {
   if (cells !== drawn.cells) layer("terrain").replaceChildren(drawTerrain(cells));
   const keep = [...marks().byTile.keys()].map(tileAt).concat(room.members.flatMap((m) => (m.tile ? [m.tile] : [])));
-  box = whole || state.draft?.footprint ? wholeMap : crop(cells, keep);
+  box = whole || state.draft?.footprint ? wholeMap : crop(cells, keep.concat(state.ghost ?? []));
   const [left, top] = box.from.map((n) => n * UNIT);
   const [width, height] = box.to.map((n, axis) => (n - box.from[axis] + 1) * UNIT);
   const frame = `${left - GUTTER} ${top - GUTTER} ${width + GUTTER} ${height + GUTTER}`;
@@ -72,6 +72,7 @@ function spotlight() {
   typed("footprint", SVGPathElement).setAttribute("d", area(draft?.footprint?.map(indexOf) ?? []));
   if (draft?.mode === "path") return [round("draft", draft.tiles.map(tileAt))];
   if (draft) return [zone("draft", new Set(draft.tiles))];
+  if (state.ghost?.length) return [zone("ghost", new Set(state.ghost.map(indexOf)))];
   return open ? [zone("open", open.region), round("open", open.stops), ...label(open)] : [];
 }
 
@@ -140,7 +141,7 @@ function draw() {
     drawLegend(marks().all);
     return drawMarks(marks().all.filter(visible));
   });
-  redraw("spotlight", [state.draft, openMark()], spotlight);
+  redraw("spotlight", [state.draft, state.ghost, openMark()], spotlight);
   patchList(layer("ways"), ways(room));
   patchList(
     layer("pawns"),
