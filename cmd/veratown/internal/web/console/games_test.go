@@ -68,7 +68,7 @@ func (tn *town) installRace(b tab) {
 	b.click("#game-misplaced button")
 	b.seesNo("#game-misplaced .error")
 	place(2, 20)
-	b.sees(`#spotlight [data-key="ghost"]`, "")
+	b.sees("#spotlight .ghost", "")
 	b.fill(`[data-name="runners"] input`, "2")
 	b.fill(`[data-name="time"] input`, "soon")
 	b.click("#game-agree")

@@ -27,7 +27,8 @@ export function boundsOf(tiles) {
 export function picture({ key, name, footprint, piece }) {
   if (!piece) return h("span", { class: `game-picture plain ${hue(key)}`, "aria-hidden": "true" }, initial(name));
   const { left, top, width, height } = boundsOf(footprint);
-  const terrain = drawTerrain(cellsOf(piece));
+  const blank = { id: 0 }; // for what the piece leaves as it is
+  const terrain = drawTerrain(cellsOf(piece).map(({ tile = blank, object = blank }) => ({ tile, object })));
   terrain.querySelector("defs")?.remove(); // the room's map has these, and ids must be unique
   const viewBox = [left, top, width, height].map((n) => n * UNIT).join(" ");
   const attributes = { class: "game-picture", viewBox, preserveAspectRatio: "xMidYMid slice", "aria-hidden": "true" };

@@ -127,6 +127,7 @@ export function makeSetup(origin, first, { terms, button, done }) {
     }
   }
 
+  /** @type {HTMLElement} */
   const element = h(
     "div",
     { class: "stack" },

@@ -91,7 +91,7 @@ export function shelfView() {
     if (drawn === state.definitions || !state.definitions) return;
     drawn = state.definitions;
     const games = definitionsOf("games");
-    installed.dataset.empty = writable() ? "None yet. Pick one below, and it is ready in two clicks." : "None yet.";
+    installed.dataset.empty = writable() ? "None yet. Pick one below, or bring a zip of your own." : "None yet.";
     patchList(installed, games.map(installedRow));
     const byKey = new Map(games.map((game) => [game.key, game]));
     for (const { card, slot } of offered) patch(slot, [shippedControl(card, byKey.get(card.key))]);
