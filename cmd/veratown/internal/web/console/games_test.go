@@ -105,10 +105,12 @@ func (tn *town) removeRace(b tab) {
 	b.click(`#game [role="switch"][aria-checked="false"]`)
 	b.sees("#game-notice", "is now enabled")
 	b.sees(`#game [role="switch"]`, "On")
+	b.expectRefusals() // the page may be reading the game as it goes
 	b.click("#game-remove")
 	b.sees(`#games-installed:empty[data-empty^="None"]`, "")
 	b.click("#game-notice button")
 	b.sees("#games-installed", "The race")
+	b.sees(`#games-installed [role="switch"]`, "On")
 	b.sees(`#games-shipped [data-key="race"]`, "Installed")
 }
 

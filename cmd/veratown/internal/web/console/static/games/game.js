@@ -97,7 +97,8 @@ export function gameView(key) {
   /** It counts the times that the game may have failed. */
   let alarms = 0;
 
-  const read = throttle(500, async () => {
+  const read = throttle(300, async () => {
+    if (!card.isConnected || !findDefinition("games", key)) return;
     try {
       const fresh = /** @type {Review} */ (await get(roomPath(room, "games", key, "review")));
       if (fresh.revision !== review?.revision) top.replaceChildren(heading(fresh, `Version ${fresh.version}`, toggle));
@@ -169,7 +170,7 @@ export function gameView(key) {
 
   function reload() {
     alarms++;
-    if (findDefinition("games", key)) read();
+    read();
   }
 
   return { element: h("div", { class: "stack" }, backLink(), absent, card), draw, reload, unsaved: () => unsaved() };
