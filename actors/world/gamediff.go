@@ -56,8 +56,10 @@ func usualForm(value any) any {
 func (g Game) Difference(field string, earlier feature.Definition) string {
 	old := earlier.(Game)
 	switch field {
-	case "name", "version", "help", "set", "at", "disabled":
+	case "name", "version", "help", "at", "disabled":
 		return ""
+	case "set":
+		return g.changedValues(old)
 	case "files":
 		return changes(old.Files, g.Files)
 	case "texts":
@@ -69,6 +71,19 @@ func (g Game) Difference(field string, earlier feature.Definition) string {
 		return changes(byName(old.Inputs, key), byName(g.Inputs, key))
 	}
 	return "changed"
+}
+
+// changedValues returns such as `prize "10" -> "25"`.
+func (g Game) changedValues(old Game) string {
+	var all []string
+	for _, in := range g.Inputs {
+		if was, had := old.Input(in.Key); !had {
+			all = append(all, fmt.Sprintf("%s %q", in.Key, g.Value(in)))
+		} else if old.Value(was) != g.Value(in) {
+			all = append(all, fmt.Sprintf("%s %q -> %q", in.Key, old.Value(was), g.Value(in)))
+		}
+	}
+	return cmp.Or(strings.Join(all, ", "), "no value changes")
 }
 
 func byName[T any](list []T, name func(T) string) map[string]T {

@@ -94,6 +94,7 @@ func (tn *town) setUpRace(b tab) {
 	tn.playerHears(b, "Mayor", "is now")
 	b.click("#game-agree")
 	b.sees("#game-trouble", "was changed while you had it open")
+	b.sees("#game-trouble", `wins "3" → "7"`)
 	b.photograph("games-conflict")
 	b.click("#game-agree")
 	b.sees("#game-notice", "Saved")
@@ -197,9 +198,9 @@ func (tn *town) inspectGame(b tab) {
 }
 
 func (tn *town) readGames(b tab) {
-	b.click("#sign-out")
-	b.fill("#token", tn.auditor)
-	b.click("#token-form button")
+	eval[string](b, `location.hash = "#token=%s"`, tn.auditor)
+	b.sees("#who", "auditor")
+	b.click("#to-games")
 	b.sees("#games-installed", markup)
 	b.sees("#games-shipped", "The lever room")
 	b.seesNo("#page-games button")

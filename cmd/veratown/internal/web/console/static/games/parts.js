@@ -103,6 +103,7 @@ export function changesList({ changes }) {
       ([kind, all]) => `${word} ${count(all.length, kind)}: ${all.map(([, key]) => key).join(", ")}`,
     );
   });
-  for (const { what, details = [] } of changes) lines.push(...details.map((detail) => `Changes ${what}, ${detail}`));
+  for (const { what, details = [] } of changes)
+    lines.push(...details.map((detail) => `Changes ${what}, ${detail.replaceAll(" -> ", " → ")}`));
   return h("ul", { class: "game-lines", "data-empty": "Nothing." }, ...lines.map((line) => h("li", {}, line)));
 }
