@@ -57,7 +57,7 @@ func (l Location) Validate() error {
 func (l Location) Check(in feature.Definitions) error {
 	var others []grid.Region
 	for other := range feature.All[Location](in) {
-		if other.Key != l.Key {
+		if other.Key != l.Key && other.Region.Overlaps(l.Region) {
 			others = append(others, other.Region)
 		}
 	}

@@ -113,6 +113,16 @@ func rectangle(a, b Point) Region {
 func (r Region) Contains(p Point) bool { return r.has(p) }
 
 // has is Contains without the copy of r, for inner loops.
+// Overlaps reports whether r and other share a tile.
+func (r Region) Overlaps(other Region) bool {
+	for y := range r.rows {
+		if r.rows[y]&other.rows[y] != 0 {
+			return true
+		}
+	}
+	return false
+}
+
 func (r *Region) has(p Point) bool { return p.InBounds() && r.rows[p.Y]>>p.X&1 != 0 }
 
 // Add puts p in r, unless p is off the map.

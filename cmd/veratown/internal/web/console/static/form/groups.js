@@ -148,11 +148,13 @@ export function listField({ schema, value, changed, label = "Item", defs }) {
  */
 export function tableField(slot) {
   const { additionalProperties: each } = slot.schema;
+  // Texts by language are kept as a bare text while there is only the English one.
+  const given = typeof slot.value === "string" ? { en: slot.value } : (slot.value ?? {});
   const properties = { name: { type: "string" }, value: typeof each === "object" ? each : {} };
   const pairs = listField({
     ...slot,
     schema: { type: "array", items: { type: "object", properties, required: ["name", "value"] } },
-    value: Object.entries(slot.value ?? {}).map(([name, value]) => ({ name, value })),
+    value: Object.entries(given).map(([name, value]) => ({ name, value })),
   });
   /** @returns {{ name?: string, value: unknown }[]} */
   const all = () => pairs.read() ?? [];
