@@ -27,7 +27,7 @@ type Door struct {
 	Time     feature.Duration `json:"time,omitempty" arg:"time,option" min:"1s" title:"Stays open for" default:"10s" help:"After this it locks again."`
 	Inside   grid.Region      `json:"inside,omitzero" arg:"inside,option" help:"Whoever is here keeps an opened door open, and may open it."`
 	AutoOpen grid.Region      `json:"auto_open,omitzero" arg:"auto,option" title:"Opens by itself from" help:"It opens for anyone who stays here for a second."`
-	Access   []Access         `json:"access,omitzero" arg:"access,option,commas" usage:"<who>,…" title:"Who may open it" help:"The default is admins, and whoever has a code."`
+	Access   []Access         `json:"access,omitzero" arg:"access,option,commas" usage:"<who>,…" title:"Who may open it" default:"[\"admin\",\"code\"]" help:"Admins, the room's whitelist, whoever has a code, or a group."`
 	Disabled bool             `json:"disabled,omitempty"`
 }
 

@@ -154,7 +154,22 @@ func (h *core) disable(_ feature.Context, _ feature.Caller, args whichFeature) (
 	return feature.Textf("The feature %s is off. Its data is kept.", u.name), nil
 }
 
-func (h *core) listFeatures(feature.Context, feature.Caller, struct{}) (feature.Text, error) {
+type listedFeature struct {
+	Name     string `json:"name"`
+	Summary  string `json:"summary,omitempty"`
+	On       bool   `json:"on"`
+	AlwaysOn bool   `json:"always_on,omitempty"`
+	Failed   bool   `json:"failed,omitempty" help:"It could not start."`
+}
+
+type featureList struct {
+	Items []listedFeature `json:"items"`
+	text  feature.Text
+}
+
+func (l featureList) Text() feature.Text { return l.text }
+
+func (h *core) listFeatures(feature.Context, feature.Caller, struct{}) (all featureList, _ error) {
 	lines := []feature.Text{feature.Textf("Features:")}
 	for _, u := range h.units {
 		state := feature.Textf("off")
@@ -171,6 +186,8 @@ func (h *core) listFeatures(feature.Context, feature.Caller, struct{}) (feature.
 			line = line.Add(" %s", feature.Listed(u.summary))
 		}
 		lines = append(lines, line)
+		all.Items = append(all.Items, listedFeature{u.name, u.summary, u.on, u.alwaysOn, u.failed})
 	}
-	return feature.Lines(lines...), nil
+	all.text = feature.Lines(lines...)
+	return all, nil
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/search"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/coreevent"
@@ -17,10 +18,13 @@ func EventJSON(catalog *events.Catalog, e events.Event) (json.RawMessage, error)
 	if err != nil {
 		return nil, err
 	}
+	data, _ := catalog.Decode(e) // one that can't be read defines nothing
+	_, defines := data.(interface{ Edit() feature.Edit })
 	added, err := json.Marshal(struct {
-		Text string `json:"text"`
-		Room string `json:"room,omitempty"`
-	}{search.Describe(catalog, e), coreevent.StreamRoom(e.Stream)})
+		Text    string `json:"text"`
+		Room    string `json:"room,omitempty"`
+		Defines bool   `json:"defines,omitempty"`
+	}{search.Describe(catalog, e), coreevent.StreamRoom(e.Stream), defines})
 	if err != nil {
 		return nil, err
 	}
@@ -55,6 +59,7 @@ type logEvent struct {
 	Hash        string    `json:"hash" help:"Empty for a read-only token."`
 	Text        string    `json:"text" help:"What happened, in one sentence. It may quote players."`
 	Room        string    `json:"room,omitempty"`
+	Defines     bool      `json:"defines,omitempty" help:"It adds, changes or removes a definition."`
 }
 
 const (

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/feature"
+	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/bcsim"
 	"github.com/veratown-bot/veratown/bc/grid"
@@ -158,6 +160,7 @@ func TestAnOwnerBuildsARoom(t *testing.T) {
 	b.step("changes a setting", p.changeSetting)
 	b.step("uploads a world file", p.uploadWorld)
 	b.step("opens every kind's form", p.openForms)
+	b.step("edits an item set", p.editItems)
 	b.step("turns a room's map on", p.turnMapOn)
 	b.step("searches 500 places", p.searchMany)
 	b.step("may only read", func(b tab) { p.onlyRead(p.open(b.T, browser, p.auditor)) })
@@ -209,6 +212,9 @@ func (p plot) buildDoor(b tab) {
 	b.click(editorRow("tile") + " .pick")
 	b.sees("#pick", "")
 	b.clickTile(23, 9)
+	b.seesNo("#pick")
+	b.sees("#spotlight .zone.draft", "")
+	b.click(editorRow("access") + ` [value="whitelist"]`)
 	b.fill(editorRow("time")+" input", "a while")
 	b.click("#build-save")
 	b.sees(editorRow("time")+".faulty", "")
@@ -221,7 +227,7 @@ func (p plot) buildDoor(b tab) {
 	b.click(`#door-codes [type="submit"]`)
 	b.sees("#door-codes li", "guest")
 	b.photograph("build-door")
-	p.shows(b, "door show store", "23,9", "20s", "Codes: guest")
+	p.shows(b, "door show store", "23,9", "20s", "admin, whitelist, code", "Codes: guest")
 
 	b.fill(editorRow("time")+" input", "30s")
 	b.click("#editor .toggle")
@@ -277,7 +283,8 @@ func (p plot) editTogether(b, other tab) {
 	b.sees(`.conflicts [data-name="greeting"]`, "Welcome")
 	b.photograph("build-conflict")
 	b.click("#editor .keep")
-	b.sees("#editor .callout .error", "Choose theirs or yours")
+	b.sees("#editor .callout .error", "choose what to keep")
+	b.click(`.conflicts [data-name="stops"] [value="Both"]`)
 	b.click(`.conflicts [data-name="greeting"] [value="Mine"]`)
 	b.click("#editor .keep")
 	other.until(`document.querySelector('%s input').value === "Hello"`, editorRow("greeting"))
@@ -320,6 +327,17 @@ func (p plot) changeSetting(b tab) {
 	b.fill(editorRow("value")+" :is(input, textarea)", "Mind the gap.")
 	b.saveAs("Saved")
 	p.shows(b, "motd show", "Mind the gap.")
+	p.give(b, "motd set Mind the step.", nil)
+	b.until(`document.querySelector('%s :is(input, textarea)').value === "Mind the step."`, editorRow("value"))
+
+	b.buildAt("square/features")
+	b.click(`#features [data-key="doors"] button`)
+	b.sees(`#features [data-key="doors"]`, "Turn on")
+	b.photograph("build-features")
+	b.buildAt("square/doors")
+	b.click("#page-build .callout.warn button")
+	b.seesNo("#page-build .callout.warn")
+	p.shows(b, "feature list", "doors: on")
 }
 
 func (p plot) uploadWorld(b tab) {
@@ -351,11 +369,27 @@ func (p plot) openForms(b tab) {
 	b.click("#to-build")
 	b.sees(".kind", "")
 	b.photograph("build")
-	for _, section := range eval[[]string](b, `[...document.querySelectorAll('.kind[href^="#build"]')].map((e) => e.dataset.key)`) {
+	for _, section := range eval[[]string](b, `[...document.querySelectorAll('.kind[href^="#build"]:not([data-key="features"])')].map((e) => e.dataset.key)`) {
 		eval[bool](b, `document.getElementById("editor")?.remove(), true`)
 		b.buildAt("square/" + section + "?new=1")
 		b.sees("#editor .form-row", "")
-		b.photograph("form-" + section)
+	}
+}
+
+// editItems saves a deep definition after one change, and checks that the rest of it is as it was.
+func (p plot) editItems(b tab) {
+	piece := map[string]any{"group": "Hat", "asset": "Beret1", "colors": []string{"#336699"}, "craft": map[string]any{"Name": "Lucky hat"}}
+	p.give(b, "world save", map[string]any{"kind": "itemsets", "definition": map[string]any{"key": "hat", "pieces": []any{piece}}})
+	before, _ := p.town.Definitions("square").Find("itemset", "hat")
+	want := slices.Clone(before.(world.ItemSet).Pieces)
+	want[0].Colors = []string{"#ff0000"}
+	b.buildAt("square/itemsets/hat")
+	b.fill(editorRow("colors")+" input", "#ff0000")
+	b.photograph("build-items")
+	b.saveAs("Saved")
+	got, _ := p.town.Definitions("square").Find("itemset", "hat")
+	if pieces := got.(world.ItemSet).Pieces; !reflect.DeepEqual(pieces, want) {
+		b.Errorf("the pieces are %+v, want %+v", pieces, want)
 	}
 }
 

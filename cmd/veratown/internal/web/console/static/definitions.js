@@ -54,12 +54,6 @@ export const findDefinition = (section, key) => state.definitions?.find((d) => d
 export const addressOfDefinition = ({ section, key }) =>
   addressOf(section === "games" ? { page: "games", path: [key] } : { page: "build", path: [section, key] });
 
-/**
- * Reports whether an event of that type may have changed a definition.
- * @param {string} type
- */
-const defines = (type) => /^world\.|\.(saved|removed)$/.test(type);
-
 export function startDefinitions() {
   onResync(refreshDefinitions);
   whenChanged(
@@ -69,5 +63,7 @@ export function startDefinitions() {
       refreshDefinitions();
     },
   );
-  onEvent(({ room, type }) => room === state.room && defines(type) && refreshDefinitions());
+  onEvent(
+    ({ room, type, defines }) => room === state.room && (defines || type.startsWith("world.")) && refreshDefinitions(),
+  );
 }

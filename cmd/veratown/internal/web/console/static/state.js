@@ -37,6 +37,8 @@ export const state = {
   /** Where they are to go: a tile, or a location as "key:dock". */
   target: /** @type {Tile | string | null} */ (null),
   plan: /** @type {Plan | null} */ (null),
+  /** The tiles that the form on show names, while it has unsaved work. Stops are single tiles in order. */
+  unsaved: /** @type {{ area: Tile[], stops: Tile[] } | null} */ (null),
   /** What is being picked on the map. */
   draft: /** @type {import("./map/pick.js").Draft | null} */ (null),
   /** The tiles that a game would take, while its place is being chosen. */

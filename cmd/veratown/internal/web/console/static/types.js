@@ -32,7 +32,7 @@
  *
  * @typedef {{ member?: number, route?: string, at?: Tile, goal?: Tile, reason?: string, steps?: number }} EventData
  * @typedef {{ position: number, type: string, time: string, correlation: string, by: string, text: string,
- *   room?: string, data: EventData }} LogEvent
+ *   room?: string, defines?: boolean, data: EventData }} LogEvent
  * @typedef {{ id: string, room?: string, kind: string, summary: string, by: string, status: string, reason?: string,
  *   requested: { time: string } }} Action
  * @typedef {{ subject: number, open: boolean, partial: boolean,

@@ -3,9 +3,10 @@
 import { guard } from "../address.js";
 import { kindOf } from "../definitions.js";
 import { $, h } from "../dom.js";
-import { state, watch, writable } from "../state.js";
+import { state, update, watch, writable } from "../state.js";
 import { startCodes } from "./codes.js";
 import { editor } from "./editor.js";
+import { switchboard } from "./feature.js";
 import { startFirstSteps } from "./first.js";
 import { kindList, overview } from "./lists.js";
 import { notice, retireNotice } from "./notice.js";
@@ -38,6 +39,7 @@ function screenInAddress() {
   if (!section) return overview();
   if (section === "world") return worldFile();
   if (!kind) return { element: h("div", { class: "card" }, heading("There is no such kind")), draw() {} };
+  if (section === "features" && !key) return switchboard(kind);
   return key || kind.single || state.query.new ? editor(kind, kind.single ? "" : key) : kindList(kind);
 }
 
@@ -48,10 +50,13 @@ function draw() {
   const fresh = wanted !== subject;
   if (fresh) {
     subject = wanted;
+    if (state.unsaved) update({ unsaved: null });
     screen = wanted ? screenInAddress() : undefined;
     retireNotice();
     page.replaceChildren(notice, screen?.element ?? loading());
     page.scrollTop = 0;
+    // On a phone the page is under the map.
+    if (state.path.length > 0) page.querySelector("h2")?.scrollIntoView({ block: "nearest" });
   }
   const { room } = state.live ?? {};
   const from = [state.definitions, state.query, room?.in_room, room?.has_map, writable(), !state.draft];

@@ -113,7 +113,7 @@ function codesPanel({ key }) {
 
 export function startCodes() {
   const shown = () => (panel?.element.isConnected ? panel : undefined);
-  registerView("doors", { aside: codesPanel });
+  registerView("doors", { aside: codesPanel, next: "Its codes are set under the form." });
   onEvent(({ room, type }) => room === state.room && /^door\.code_(set|removed)/.test(type) && shown()?.read());
   onResync(() => shown()?.read());
   guard(() => !!shown()?.typed() && "Drop the code that you have typed?");

@@ -36,10 +36,15 @@ function combine(base = [], theirs = [], mine = []) {
   return all;
 }
 
+/** @type {(value: unknown, schema?: Schema) => boolean} */
+const isPoint = (value, schema) =>
+  schema?.["x-type"] === "point" && Array.isArray(value) && typeof value[0] === "number";
+
 /** @type {(value: unknown, schema?: Schema) => string} */
 function inWords(value, schema) {
   if (value === undefined) return "nothing";
   if (typeof value === "boolean") return value ? "yes" : "no";
+  if (isPoint(value, schema)) return String(value);
   if (Array.isArray(value)) return value.map((item) => inWords(item, schema)).join("\n") || "nothing";
   if (typeof value === "number" && schema?.["x-type"] === "member") return fullName(value);
   if (!value || typeof value !== "object") return spoken(String(value));
@@ -96,12 +101,14 @@ export function conflictPanel({ kind, base, theirs, mine, settle, keep, drop }) 
         { side: "Theirs", value: now[name] },
         { side: "Mine", value: work[name] },
       ];
-      const lists = [old, now, work].every((values) => Array.isArray(values[name] ?? []));
-      if (lists) options.unshift({ side: "Both", value: combine(old[name], now[name], work[name]) });
-      const group = newID();
-      const radios = options.map(({ side }) =>
-        h("input", { type: "radio", name: group, value: side, checked: side === "Both" }),
+      const lists = [old, now, work].every(
+        (values) => Array.isArray(values[name] ?? []) && !isPoint(values[name], schema),
       );
+      const usual = schema?.default;
+      if (lists)
+        options.push({ side: "Both", value: combine(old[name] ?? usual, now[name] ?? usual, work[name] ?? usual) });
+      const group = newID();
+      const radios = options.map(({ side }) => h("input", { type: "radio", name: group, value: side }));
       const choices = options.map(({ side, value }, i) =>
         h("label", {}, radios[i], h("strong", {}, side), text(value)),
       );
@@ -124,7 +131,8 @@ export function conflictPanel({ kind, base, theirs, mine, settle, keep, drop }) 
     if (changed.some((name) => !equal(compared.work[name], mine()[name]))) {
       compared = compare();
       error.textContent = "You have edited it since. Look at the choices again.";
-    } else if (compared.rows.some((row) => !row.choose())) error.textContent = "Choose theirs or yours first.";
+    } else if (compared.rows.some((row) => !row.choose()))
+      error.textContent = "Where you both changed it, choose what to keep.";
     else return keep({ ...mine(), ...Object.fromEntries(compared.rows.map((row) => [row.name, row.choose().value])) });
   }
 

@@ -5,11 +5,12 @@ import { messageOf, Problem } from "../api.js";
 import { give } from "../commands.js";
 import { findDefinition, readDefinitions } from "../definitions.js";
 import { h, patch } from "../dom.js";
+import { regionsIn } from "../form/regions.js";
 import { capital } from "../form/rows.js";
 import { endPick } from "../map/pick.js";
 import { tileAt } from "../map/tiles.js";
 import { delay } from "../pace.js";
-import { state, writable } from "../state.js";
+import { state, update, writable } from "../state.js";
 import { conflictPanel, equal } from "./conflict.js";
 import { featureNote } from "./feature.js";
 import { historyPanel } from "./history.js";
@@ -50,11 +51,12 @@ export function editor(kind, key) {
   const [tools, notes, conflict] = ["row", "notes", "notes"].map((name) => h("div", { class: name }));
   const fields = h("fieldset");
   const unsaved = h("span", { class: "muted grow", role: "status" });
+  const discarder = action(isNew ? "Cancel" : "Discard changes", "discard", discard);
   const buttons = h(
     "div",
     { class: "row saving writes" },
     h("button", { type: "submit", class: "primary", id: "build-save" }, "Save"),
-    action(isNew ? "Cancel" : "Discard changes", "discard", discard),
+    discarder,
     unsaved,
   );
   const form = h("form", { class: "stack", novalidate: true }, fields, buttons);
@@ -63,7 +65,7 @@ export function editor(kind, key) {
     save();
   });
   const aside = h("div", { class: "card aside" });
-  const history = isNew ? undefined : historyPanel(section, key, restore);
+  const history = isNew ? undefined : historyPanel(kind, key, restore);
   const title = heading(capital(label), single ? undefined : kind);
   const element = h(
     "div",
@@ -86,8 +88,16 @@ export function editor(kind, key) {
     draw();
   }
 
+  function showUnsaved() {
+    const work = dirty() ? regionsIn(sheet.read()) : null;
+    unsaved.textContent = work ? "Not saved yet" : "";
+    discarder.hidden = !isNew && !work;
+    if (!equal(work, state.unsaved)) update({ unsaved: work });
+  }
+
   function edited() {
-    unsaved.textContent = dirty() ? "Not saved yet" : "";
+    if (!element.isConnected) return;
+    showUnsaved();
     if (dirty() && !saving) retireNotice();
   }
 
@@ -149,7 +159,11 @@ export function editor(kind, key) {
       untouched = work;
       // The bot may have tidied the key.
       const added = isNew && [work.key, String(work.key).toLowerCase()].find((k) => findDefinition(section, k));
-      announce(`Saved ${isNew ? labelOf({ section, key: added || work.key }) : label}.`, { ...done, carry: isNew });
+      const advice = isNew && viewOf(section).next ? ` ${viewOf(section).next}` : "";
+      announce(`Saved ${isNew ? labelOf({ section, key: added || work.key }) : label}.${advice}`, {
+        ...done,
+        carry: isNew,
+      });
       if (isNew) go({ path: [section, added || work.key] }, "replaceState");
       else if (outdated() || !done.change) load();
     } catch (error) {
@@ -163,7 +177,7 @@ export function editor(kind, key) {
     if (code === "stale_revision" && isNew) {
       sheet.showErrors([{ path: "key", detail: `Another ${noun} has this key already. Choose a different one.` }]);
     } else if (outdated()) showConflict();
-    else sheet.showErrors([{ path: String(path), detail: messageOf(error) }]);
+    else sheet.showErrors([{ path: String(path), detail: messageOf(error).replace(/^That is no [\w-]+: /, "") }]);
   }
 
   function showConflict() {
@@ -267,7 +281,7 @@ export function editor(kind, key) {
     copier.hidden = single;
     switcher.hidden = !kind.schema.properties?.disabled;
     switcher.textContent = now?.definition.disabled ? "Enable" : "Disable";
-    unsaved.textContent = dirty() ? "Not saved yet" : "";
+    showUnsaved();
     if (now && !aside.firstChild) aside.append(viewOf(section).aside?.(now) ?? "");
     aside.hidden = !now || !viewOf(section).aside;
     drawNotes();

@@ -7,18 +7,18 @@ import { newest } from "../pace.js";
 import { state } from "../state.js";
 import { author, badge, count, timeTag } from "../words.js";
 import { undo } from "./notice.js";
-import { action, detailsOf, verbBadge } from "./parts.js";
+import { action, differencesOf, verbBadge } from "./parts.js";
 
-/** @import { Defined, Page, Revision } from "../types.js" */
+/** @import { Defined, Kind, Page, Revision } from "../types.js" */
 
 const FIRST_ROWS = 8;
 
 /**
- * @param {string} section
+ * @param {Kind} kind
  * @param {string} key
  * @param {(definition: unknown) => void} restore
  */
-export function historyPanel(section, key, restore) {
+export function historyPanel({ section, schema }, key, restore) {
   const list = h("ol", { class: "revisions" });
   const note = h("p", { class: "muted", role: "status" });
   const more = h("div");
@@ -45,7 +45,7 @@ export function historyPanel(section, key, restore) {
         h(
           "span",
           { class: "grow" },
-          `${r.undo ? "by an undo of" : "by"} ${author(r.by)} `,
+          `${r.undo ? "in an undo by" : "by"} ${author(r.by)} `,
           h("small", {}, timeTag(r.time)),
         ),
         r.undone && badge("undone"),
@@ -54,7 +54,7 @@ export function historyPanel(section, key, restore) {
           r.definition !== undefined &&
           action("Use this version", "link restore writes", () => restore(r.definition)),
       ),
-      detailsOf(r.details),
+      differencesOf(r.details, schema),
     );
   }
 

@@ -97,7 +97,8 @@ function finder(label, mixed) {
 
 /** @param {Kind} kind */
 function tile({ section, title, help, single }) {
-  const all = definitionsOf(section);
+  // The switches that are stored don't tell how many features there are.
+  const all = section === "features" ? [] : definitionsOf(section);
   const broken = all.filter((d) => d.problem).length;
   const href = section === "games" ? addressOf({ page: "games" }) : addressOf({ path: [section] });
   const amount = single ? !!findDefinition(section, "") && "set" : all.length > 0 && String(all.length);

@@ -8,7 +8,7 @@ import { newest } from "../pace.js";
 import { state, writable } from "../state.js";
 import { count } from "../words.js";
 import { announce, complain } from "./notice.js";
-import { action, callout, detailsOf, heading, verbBadge } from "./parts.js";
+import { action, callout, detailsOf, differencesOf, heading, verbBadge } from "./parts.js";
 
 /** @import { Child } from "../dom.js" */
 /** @import { Difference, FileProblem } from "../types.js" */
@@ -45,7 +45,7 @@ function changesOf({ changes, warnings }) {
   const order = ["remove", "change", "add"];
   const sorted = changes.toSorted((a, b) => order.indexOf(a.verb) - order.indexOf(b.verb));
   const rows = sorted.map((c) =>
-    h("li", {}, h("div", { class: "row" }, verbBadge(c.verb), capital(c.what)), detailsOf(c.details)),
+    h("li", {}, h("div", { class: "row" }, verbBadge(c.verb), capital(c.what)), differencesOf(c.details)),
   );
   return [
     warnings.length > 0 && callout("warn", detailsOf(warnings)),
@@ -68,6 +68,8 @@ export function worldFile() {
   const next = newest();
   /** @type {{ name: string, text: string } | undefined} */
   let file;
+  /** @type {string | undefined} The fingerprint of the difference on show. */
+  let shown;
   let known = state.definitions;
 
   const show = (/** @type {Child[]} */ ...children) =>
@@ -95,6 +97,7 @@ export function worldFile() {
 
   /** @param {unknown} error */
   function fail(error) {
+    shown = undefined;
     const problems = /** @type {FileProblem[] | undefined} */ (
       error instanceof Problem ? error.facts.problems : undefined
     );
@@ -113,7 +116,8 @@ export function worldFile() {
       /** @type {Difference} */
       const difference = await submit("POST", roomPath(state.room, "world", "preview"), { text, add });
       const { changes, fingerprint } = difference;
-      if (signal.aborted) return;
+      if (signal.aborted || (note && fingerprint === shown)) return;
+      shown = fingerprint;
       if (changes.length === 0) return show(h("p", {}, `The room is already as ${name} has it.`));
       const confirm = action(`Apply ${count(changes.length, "change")}`, "primary apply", () =>
         apply({ text, add, fingerprint }),

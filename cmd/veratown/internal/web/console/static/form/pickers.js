@@ -1,10 +1,12 @@
 // The fields for what is in the room: tiles, members and other definitions.
 
+import { get } from "../api.js";
 import { definitionsOf, kindOf } from "../definitions.js";
 import { h } from "../dom.js";
 import { pickDefinition, pickTiles } from "../map/pick.js";
 import { learnNames } from "../names.js";
-import { mapShown, nameOf, state } from "../state.js";
+import { throttle } from "../pace.js";
+import { mapShown, nameOf, setName, state } from "../state.js";
 import { count } from "../words.js";
 import { line, suggestions } from "./plain.js";
 import { regionOf, spoken, tilesOf, typedRegion } from "./regions.js";
@@ -68,7 +70,9 @@ export function tilesField(slot) {
 export function memberField(slot) {
   const { schema, value, changed } = slot;
   const labelOf = (/** @type {number} */ n) => (nameOf(n) === `#${n}` ? `#${n}` : `${nameOf(n)} #${n}`);
-  const present = () => state.live?.room.members.map((m) => m.number) ?? [];
+  /** @type {number[]} Those whom a search has found, who may be away. */
+  let found = [];
+  const known = () => [...new Set([...(state.live?.room.members.map((m) => m.number) ?? []), ...found])];
   const input = line({ ...slot, changed() {} }, typeof value === "number" ? labelOf(value) : undefined);
   input.placeholder ||= "A name or a number";
   if (typeof value === "number") {
@@ -79,24 +83,36 @@ export function memberField(slot) {
   function read() {
     const text = input.value.trim();
     const number = text.match(/(?:^@?|#)(\d+)$/)?.[1];
-    const named = present().filter((n) => nameOf(n).toLowerCase() === text.replace(/^@/, "").toLowerCase());
+    const named = known().filter((n) => nameOf(n).toLowerCase() === text.replace(/^@/, "").toLowerCase());
     return number ? Number(number) : named.length === 1 ? named[0] : text || undefined;
   }
 
-  input.addEventListener("input", () => {
+  function check() {
     const unknown = schema.type === "integer" && typeof read() === "string";
     input.setCustomValidity(unknown ? "Choose a member from the list, or give their number." : "");
     changed();
+  }
+
+  const search = throttle(200, async () => {
+    const text = input.value.trim();
+    if (text && !/#\d+$/.test(text)) {
+      /** @type {{ items: { member: number, name: string }[] }} */
+      const { items } = await get("/visitors", { search: text, limit: 10 }).catch(() => ({ items: [] }));
+      for (const { member, name } of items) setName(member, name);
+      found = items.map(({ member }) => member);
+      input.dispatchEvent(new Event("suggest"));
+      check();
+    }
+    if (text === input.value.trim()) input.ariaBusy = null;
   });
-  return {
-    element: h(
-      "div",
-      { class: "control" },
-      input,
-      suggestions(input, () => present().map(labelOf)),
-    ),
-    read,
-  };
+
+  input.addEventListener("input", () => {
+    check();
+    input.ariaBusy = "true";
+    search();
+  });
+  const names = suggestions(input, () => known().map(labelOf));
+  return { element: h("div", { class: "control" }, input, names), read };
 }
 
 /** @type {{ members: number[], done: Promise<void> } | undefined} */

@@ -29,14 +29,16 @@ export function line({ schema, value, label, required, changed }, text = String(
 }
 
 /**
- * Returns a list of suggestions for a line. It is filled when the line gets the focus, so it is current and costs nothing until then.
+ * Returns a list of suggestions for a line. It is filled when the line gets the focus or the event "suggest", so it is
+ * current and costs nothing until then.
  * @param {HTMLInputElement} input
  * @param {() => string[]} values
  */
 export function suggestions(input, values) {
   const list = h("datalist", { id: newID() });
   input.setAttribute("list", list.id);
-  input.addEventListener("focus", () => list.replaceChildren(...values().map((value) => h("option", { value }))));
+  const fill = () => list.replaceChildren(...values().map((value) => h("option", { value })));
+  for (const type of ["focus", "suggest"]) input.addEventListener(type, fill);
   return list;
 }
 

@@ -57,3 +57,15 @@ export function typedRegion(text) {
   const numbers = /^(\d|[\s,，]|to)+$/.test(text) ? (text.match(/\d+/g) ?? []) : [];
   return { 2: `xy:${numbers}`, 4: `rect:${numbers}` }[numbers.length] ?? text.trim();
 }
+
+/**
+ * Finds the regions in a form's values. Those within a list are stops.
+ * @param {Record<string, unknown>} values
+ */
+export function regionsIn(values) {
+  /** @type {(value: unknown) => Tile[]} */
+  const within = (value) =>
+    value && typeof value === "object" ? Object.values(value).flatMap(within) : tilesOf(String(value));
+  const all = Object.values(values);
+  return { area: within(all.filter((value) => !Array.isArray(value))), stops: within(all.filter(Array.isArray)) };
+}

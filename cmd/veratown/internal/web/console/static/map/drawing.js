@@ -66,13 +66,15 @@ function redraw(id, from, make) {
   layer(id).replaceChildren(...make());
 }
 
-/** Draws what is being picked, or else the definition that is open. */
+/** Draws what is being picked or is not saved yet, or else the definition that is open. */
 function spotlight() {
   const [{ draft }, open] = [state, openMark()];
   typed("footprint", SVGPathElement).setAttribute("d", area(draft?.footprint?.map(indexOf) ?? []));
   if (draft?.mode === "path") return [round("draft", draft.tiles.map(tileAt))];
   if (draft) return [zone("draft", new Set(draft.tiles))];
   if (state.ghost?.length) return [zone("ghost", new Set(state.ghost.map(indexOf)))];
+  const { area: tiles = [], stops = [] } = state.unsaved ?? {};
+  if (tiles.length + stops.length > 0) return [zone("draft", new Set(tiles.map(indexOf))), round("draft", stops)];
   return open ? [zone("open", open.region), round("open", open.stops), ...label(open)] : [];
 }
 
@@ -141,7 +143,7 @@ function draw() {
     drawLegend(marks().all);
     return drawMarks(marks().all.filter(visible));
   });
-  redraw("spotlight", [state.draft, state.ghost, openMark()], spotlight);
+  redraw("spotlight", [state.draft, state.ghost, state.unsaved, openMark()], spotlight);
   patchList(layer("ways"), ways(room));
   patchList(
     layer("pawns"),
