@@ -27,7 +27,7 @@ import (
 // A tour is a kind that the console has never heard of.
 type tour struct {
 	Key      string           `json:"key"`
-	Location string           `json:"location"`
+	Location string           `json:"location" form:"key:location"`
 	Greeting string           `json:"greeting" help:"What the guide says."`
 	Guide    bc.MemberNumber  `json:"guide,omitempty"`
 	Stops    []grid.Point     `json:"stops,omitempty"`
@@ -257,7 +257,9 @@ func (p plot) editTour(b tab) {
 	b.click(editorRow("stops") + ` [aria-label="Move down"]`)
 	b.click("#build-save")
 	b.sees(editorRow("location")+" .error", "moon")
-	b.fill(editorRow("location")+" input", "Dock")
+	b.click(editorRow("location") + " .pick")
+	b.sees("#pick", "")
+	b.clickTile(2, 2)
 	b.saveAs("Saved tour round")
 	b.sees("#editor .reading", markup)
 	b.photograph("build-tour")
