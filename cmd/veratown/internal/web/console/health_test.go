@@ -61,7 +61,7 @@ func completeCommands(b tab) {
 	b.lineIs("map teleport @Visitor to ")
 	b.press("key:h")
 	b.sees("#bar-options", "key:hall")
-	b.press(kb.ArrowDown, kb.Enter)
+	b.press(kb.ArrowDown, kb.Tab)
 	b.lineIs("map teleport @Visitor to key:hall ")
 
 	for line, want := range map[string]string{
