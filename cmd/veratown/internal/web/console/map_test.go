@@ -234,7 +234,7 @@ func (r *fullRoom) keepTheView(b tab) {
 	b.sees("#order-title", "Guest3")
 	eval[bool](b, "history.back(), true")
 	b.seesNo("#moment")
-	b.sees(`#member-page[href="#members/square/3"]`, "")
+	b.sees(`#member-page[href$="#members/square/3"]`, "")
 
 	eval[string](b, `location.hash = "#map/square?at=1"`)
 	b.sees(`#members:empty[data-empty^="Unknown"]`, "")

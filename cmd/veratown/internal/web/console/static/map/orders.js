@@ -43,7 +43,7 @@ function prompt() {
   const member = picked();
   const under = route();
   if (!member && state.member && shown()?.room.in_room) return past ? "They were not here." : "They are not here.";
-  if (!member) return past ? "Go back to Live to give orders." : "Pick a member, on the map or in the list.";
+  if (!member) return past ? "Go back to Live to give orders." : "Pick a member to move them.";
   const name = fullName(member.number);
   if (target && plan) return `${name} to ${goal()}: ${count(plan.steps, "step")}, about ${duration(plan.seconds)}.`;
   if (target) return verdict.refusal ? `No walk to ${goal()}. ${verdict.refusal}` : `Planning a way to ${goal()}…`;
