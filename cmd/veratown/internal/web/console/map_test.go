@@ -161,7 +161,7 @@ func (r *fullRoom) showLayers(b tab) {
 
 func (*fullRoom) pickTiles(b tab) {
 	begin := func(call string) {
-		eval[bool](b, `window.picked = "", import("./map/pick.js").then(async m => { picked = JSON.stringify(await m.%s) }), true`, call)
+		eval[bool](b, `document.activeElement.blur(), window.picked = "", import("./map/pick.js").then(async m => { picked = JSON.stringify(await m.%s) }), true`, call)
 		b.sees("#pick", "Which?")
 	}
 	gives := func(want string) { b.until("picked == %q", want) }
@@ -244,6 +244,9 @@ func (r *fullRoom) keepTheView(b tab) {
 }
 
 func (r *fullRoom) shareATile(b tab) {
+	for _, n := range []int{5, 6} {
+		r.guests[n].Behave(bcsim.Behaviour{Immobile: true}) // or one would step aside
+	}
 	r.place(b, 6, 8, 8)
 	b.clickTile(8, 8)
 	b.sees("#order-title", "Guest5")

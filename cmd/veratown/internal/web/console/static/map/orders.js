@@ -59,7 +59,7 @@ function draw() {
   const { member, target, past } = state;
   say($("order-title"), member ? fullName(member) : writable() ? "Run the room" : "Routes");
   say($("plan"), prompt());
-  say($("warning"), verdict.warning && `If teleported: ${verdict.warning}`);
+  say($("warning"), verdict.warning.replace(/^Warning:/, "Before you teleport:"));
   $("member-page").hidden = $("unpick").hidden = !member;
   typed("member-page", HTMLAnchorElement).hash = addressOf({ page: "members", path: [String(member)] });
   $("for-member").hidden = !picked() || !!past;
