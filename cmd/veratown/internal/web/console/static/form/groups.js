@@ -39,8 +39,9 @@ export function objectField({ schema, value, changed, required, path, defs, fold
     const element = row(field, { name, label, help, required: needed });
     return { name, field, element, needed, given, first: JSON.stringify(field.read()) };
   });
-  const rare =
-    folded && parts.length > UNFOLDED ? parts.slice(2).filter((p) => !p.needed && p.given === undefined) : [];
+  // An empty item shows its first fields, to begin with.
+  const foldable = folded && parts.length > UNFOLDED ? parts.slice(value ? 0 : UNFOLDED) : [];
+  const rare = foldable.filter((p) => !p.needed && p.given === undefined);
   const grid = (/** @type {typeof parts} */ some) => h("div", { class: "form-grid" }, ...some.map((p) => p.element));
   return {
     element: h(
