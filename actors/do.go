@@ -79,6 +79,23 @@ func (t *Town) Definitions(key string) feature.Definitions {
 // Name returns the name that member n was last seen with, or "".
 func (t *Town) Name(n bc.MemberNumber) string { return t.env.Names.Name(n) }
 
+// A Visitor is a member whose name the town knows.
+type Visitor struct {
+	Member bc.MemberNumber
+	// Name is their nickname, if they have one.
+	Name string
+	// Came is the start of the day, in UTC, on which the town last saw them arrive.
+	Came time.Time
+}
+
+// Visitors returns up to limit members, here or not, by a part of their name or by their number.
+func (t *Town) Visitors(typed string, limit int) (found []Visitor) {
+	for _, l := range t.env.Names.Search(typed, limit) {
+		found = append(found, Visitor{l.Member, cmp.Or(l.Nickname, l.Name.Name), l.Seen})
+	}
+	return found
+}
+
 // Forget erases member n's name, and reports whether the town had one. It learns the name
 // again when they next enter.
 func (t *Town) Forget(n bc.MemberNumber) (known bool, err error) { return t.env.Names.Forget(n) }

@@ -68,6 +68,8 @@ const (
 	// Anonymous is for a move in a game that others must not learn of. It is refused in chat and
 	// in emotes, and the log says neither who gave it nor whom the bot answers.
 	Anonymous
+	// Confidential keeps a ReadOnly command from read-only tokens, since its answer may hold a game's secret.
+	Confidential
 )
 
 // Define returns a command whose arguments are the fields of the struct A. The chat

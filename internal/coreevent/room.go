@@ -54,6 +54,10 @@ type MemberJoined struct {
 // MemberLeft takes a member off the roster.
 type MemberLeft struct {
 	Member bc.MemberNumber `json:"member"`
+	// Expelled is "kicked" or "banned", if the room's chat said so as they left, and Admin is who it named.
+	// A member's own client can fake that line.
+	Expelled string          `json:"expelled,omitempty"`
+	Admin    bc.MemberNumber `json:"admin,omitempty"`
 }
 
 // MemberMoved records a change of position. It is history, never live state.
@@ -94,7 +98,13 @@ func (SettingsChanged) Describe() string { return "Saw new room settings." }
 func (e AdminsChanged) Describe() string { return fmt.Sprintf("The admins are %v.", e.Admins) }
 func (e CellsChanged) Describe() string  { return phrase.Count(len(e.Cells), "map cell") + " changed." }
 func (e MemberJoined) Describe() string  { return e.Member.String() + " is in the room." }
-func (e MemberLeft) Describe() string    { return e.Member.String() + " left." }
+
+func (e MemberLeft) Describe() string {
+	if e.Expelled == "" {
+		return e.Member.String() + " left."
+	}
+	return fmt.Sprintf("%s was %s by %s.", e.Member, e.Expelled, e.Admin)
+}
 
 func (e RoomAdopted) Describe() string {
 	if len(e.Admins) == 0 {

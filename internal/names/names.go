@@ -168,6 +168,39 @@ func (b *Book) FindSince(typed string, since time.Time) (found []bc.MemberNumber
 	return found
 }
 
+// A Listing is one member's entry in a [Book].
+type Listing struct {
+	Member bc.MemberNumber
+	Name
+}
+
+// Search returns up to limit members whose name or nickname contains typed, in any case. Those whom it
+// fits whole come first, and then those seen last. It also takes a number, alone or in a label.
+func (b *Book) Search(typed string, limit int) (found []Listing) {
+	if b == nil {
+		return nil
+	}
+	typed = strings.ToLower(plain(typed))
+	number := typed[strings.LastIndexAny(typed, "#@")+1:]
+	b.mu.Lock()
+	for n, name := range b.members {
+		if n.String() == "#"+number || strings.Contains(strings.ToLower(name.Name+"\n"+name.Nickname), strings.TrimPrefix(typed, "@")) {
+			found = append(found, Listing{n, name})
+		}
+	}
+	b.mu.Unlock()
+	rank := func(l Listing) int {
+		if l.is(typed) || l.Member.String() == "#"+number {
+			return 0
+		}
+		return 1
+	}
+	slices.SortFunc(found, func(x, y Listing) int {
+		return cmp.Or(rank(x)-rank(y), y.Seen.Compare(x.Seen), cmp.Compare(x.Member, y.Member))
+	})
+	return found[:min(limit, len(found))]
+}
+
 // Forget erases member n's names, from the file too, and reports whether there were any.
 func (b *Book) Forget(n bc.MemberNumber) (known bool, err error) {
 	b.mu.Lock()

@@ -95,7 +95,7 @@ func (h *core) match(r Request) (m command.Match, err error) {
 		err = feature.Mistakef("!%s has no typed arguments. Give its whole line.", m.Name)
 	case m.Traits&feature.Personal != 0:
 		err = feature.Refuse("members_only", "!%s acts as the member who gives it, so only a member can.", m.Name)
-	case r.ReadOnly && !reads:
+	case r.ReadOnly && (!reads || m.Traits&feature.Confidential != 0):
 		err = feature.Refuse("read_only", "!%s needs a full token, and this one is read-only.", m.Name)
 	case len(r.Key) > maxKeyBytes:
 		err = feature.Mistakef("An idempotency key has at most %d bytes.", maxKeyBytes)

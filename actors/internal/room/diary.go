@@ -47,6 +47,8 @@ type diary struct {
 	settings []byte
 	// missed is the newest room that came while the log was down.
 	missed *bc.Room
+	// expulsion is what the last packet announced, if it was a kick or a ban.
+	expulsion coreevent.MemberLeft
 }
 
 func (d *diary) write(room *bc.Room) {
@@ -120,7 +122,9 @@ func (d *diary) writeRoster(room *bc.Room) {
 		return
 	}
 	for _, n := range slices.Sorted(maps.Keys(d.state.Members)) {
-		if room.Member(n) == nil {
+		if n == d.expulsion.Member && room.Member(n) == nil {
+			d.sh.Record(d.expulsion)
+		} else if room.Member(n) == nil {
 			d.sh.Record(coreevent.MemberLeft{Member: n})
 		}
 	}

@@ -101,6 +101,7 @@ func (r *core) Receive(msg any) {
 			r.share()
 			r.diary.write(r.room)
 		}
+		r.diary.expulsion = expulsionIn(msg)
 		r.sh.Send(r.Host, msg)
 	case CatchUp:
 		r.diary.write(r.room)

@@ -2198,6 +2198,7 @@ languages:
       "Put it back to its start, for one member or else for all.": "把它恢复为初始值，针对一位成员或所有人。"
       "Show its value.": "查看它的值。"
       "Show the members with the highest numbers.": "查看数字最高的成员。"
+      "Get all the values of one member, here or not.": "获取某位成员的所有值，无论其是否在房间内。"
       "Get the values of the room, and of the members who are in it.": "获取房间及房间内成员的值。"
       "{1}, now {2}": "{1}，当前为 {2}"
       "{1}. It has the values that it had when it was removed. !var reset {2} clears them.": "{1}。它保留着被移除时的值。!var reset {2} 可以清空。"

@@ -133,3 +133,20 @@ func (f *variables) read(ctx feature.Context, _ feature.Caller, args struct {
 	}
 	return r, nil
 }
+
+// of leaves out a text that was sealed with another key.
+func (f *variables) of(ctx feature.Context, _ feature.Caller, args struct {
+	Member bc.MemberNumber `arg:"member"`
+}) (report, error) {
+	r := report{Values: []reading{}}
+	var lines []feature.Text
+	for _, key := range slices.Sorted(maps.Keys(f.state.Tables)) {
+		v := f.state.Tables[key].Variable
+		if value, ok := f.lookUp(ctx, key, args.Member); ok && v.Per == "member" {
+			one := readingOf(v, args.Member, value)
+			r.Values, lines = append(r.Values, one), append(lines, one.Text())
+		}
+	}
+	r.text = feature.Lines(lines...)
+	return r, nil
+}

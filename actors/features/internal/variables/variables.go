@@ -46,6 +46,7 @@ func New() feature.Feature {
 			feature.DefineLater("var show", "Show its value.", f.show, step),
 			feature.DefineLater("var top", "Show the members with the highest numbers.", f.top, step),
 			feature.Define("var read", "Get the values of the room, and of the members who are in it.", f.read, feature.Admin|feature.ReadOnly|feature.NoChat),
+			feature.Define("var of", "Get all the values of one member, here or not.", f.of, feature.Admin|feature.ReadOnly|feature.Confidential|feature.NoChat),
 		}),
 	}
 }

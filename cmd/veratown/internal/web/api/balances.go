@@ -43,6 +43,8 @@ type credit struct {
 	ReservedChange  int64           `json:"reserved_change"`
 	Available       int64           `json:"available"`
 	Reserved        int64           `json:"reserved"`
+	Memo            string          `json:"memo,omitempty" help:"What it was for."`
+	Reservation     string          `json:"reservation,omitempty" help:"The same for a reserve, and for the settlement or refund that ends it."`
 }
 
 // moment returns the town at the parameter "at", or else now.
@@ -101,8 +103,17 @@ func (s *server) getAccount(r *request) (any, error) {
 		change := alone.Members[r.member]
 		out.History.Items = append(out.History.Items, credit{
 			e.Position, e.Time, moved.Kind, e.By, moved.Describe(), change.Available, change.Reserved, left.Available, left.Reserved,
+			moved.Memo, reservationOf(moved),
 		})
 		left.Available, left.Reserved = left.Available-change.Available, left.Reserved-change.Reserved
 	}
 	return out, nil
+}
+
+// reservationOf names a move's reservation town-wide, if it has one.
+func reservationOf(m events.CreditsMoved) string {
+	if m.Reservation == "" {
+		return ""
+	}
+	return m.Owner + "/" + m.Reservation
 }

@@ -40,7 +40,7 @@ func (s *server) commands(schemaOf func(any) *jsonschema.Schema) (all []commandI
 			info := commandInfo{
 				Name: c.Name, Feature: f.Name, Usage: c.Usage, Summary: c.Summary, Admin: c.Admin,
 				Chat: c.Traits&feature.NoChat == 0, MembersOnly: c.Traits&feature.Personal != 0,
-				ReadOnly: c.Traits&feature.ReadOnly != 0, Scriptable: c.Traits&feature.Scriptable != 0,
+				ReadOnly: c.Traits&(feature.ReadOnly|feature.Confidential) == feature.ReadOnly, Scriptable: c.Traits&feature.Scriptable != 0,
 				Secret: c.Secret || c.Private,
 			}
 			if c.Result != nil {

@@ -76,6 +76,7 @@ func (s *server) endpoints() []endpoint {
 		on("GET /status", "getStatus", "The log, the projections and each room's link", s.getStatus, status{}),
 		on("GET /commands", "listCommands", "Every command, with its schemas", s.listCommands, page[commandInfo]{}),
 		on("GET /names", "listNames", "The names that members were last seen with", s.listNames, page[name]{}).query("members"),
+		on("GET /visitors", "listVisitors", "Members by name, also those who have left", s.listVisitors, page[visitor]{}).query("search", "limit"),
 
 		on("GET /rooms", "listRooms", "The rooms that the town runs", s.listRooms, page[roomSummary]{}).paged(),
 		on("GET /rooms/{room}", "getRoom", "A room now", s.getRoom, room{}),
@@ -113,6 +114,8 @@ func (s *server) endpoints() []endpoint {
 
 		on("GET /events", "listEvents", "Search the log", s.listEvents, page[event]{}).searched("type"),
 		on("GET /journal", "listActions", "Search the last 30 days' actions", s.listActions, page[action]{}).searched("kind"),
+		on("GET /activity", "listActivity", "Each command and happening as one row, newest first", s.listActivity, activity{}).
+			query("search", "about", "outcome", "room", "member", "since", "until", "after").paged(),
 		on("GET /explain/{ref}", "explain", "Who asked, what was sent and how it ended", s.explain, explanation{}),
 		on("GET /balances", "listBalances", "Everyone's credits, by member", s.listBalances, balances{}).query("at").paged(),
 		on("GET /balances/{n}", "getAccount", "One member's credits and their history", s.getAccount, account{}).paged(),

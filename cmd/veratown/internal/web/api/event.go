@@ -1,7 +1,10 @@
 package api
 
 import (
+	"cmp"
 	"encoding/json"
+	"math"
+	"slices"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/feature"
@@ -102,6 +105,8 @@ type explanation struct {
 	Partial     bool   `json:"partial"`
 	Summary     []line `json:"summary"`
 	Nodes       []node `json:"nodes"`
+	// Rows tell the same in short.
+	Rows []*activityRow `json:"rows" help:"Its commands and their results as /activity gives them, oldest first."`
 }
 
 type line struct {
@@ -129,7 +134,12 @@ func (s *server) explain(r *request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	book := newRowBook(s.Catalog, 0, math.MaxInt64)
+	for _, n := range slices.SortedFunc(slices.Values(x.Nodes), func(a, b *audit.Node) int { return cmp.Compare(a.Event.Position, b.Event.Position) }) {
+		book.add(n.Event)
+	}
 	return explanation{
+		Rows:    list(book.finish(0)),
 		Subject: x.Subject, Correlation: x.Correlation, Open: x.Open, Partial: x.Partial,
 		Summary: each(x.Summary(), func(l audit.Line) line { return line{l.Position, l.Time, l.Depth, l.Text, l.Subject} }),
 		Nodes: each(x.Nodes, func(n *audit.Node) node {

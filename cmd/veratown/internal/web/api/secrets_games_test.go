@@ -30,9 +30,9 @@ func TestAReadOnlyTokenSeesNoPrivateCommandOfAGame(t *testing.T) {
 	tn.Expect(2, "peek twice", "Usage")
 
 	c := newClient(t, Config{Town: tn.Actors(), Log: log})
-	full := c.get(prefix+"/events?limit=1000").Raw + c.get(prefix+"/journal?limit=1000").Raw
+	full := c.get(prefix+"/events?limit=1000").Raw + c.get(prefix+"/journal?limit=1000").Raw + c.get(prefix+"/activity").Raw
 	seen := strings.Join(append(readAll(c, tn, from), streamed(c, tn)...), "\n")
-	for _, secret := range []string{`"by":"sealed"`, `"command":"night peek"`, "commands.peek"} {
+	for _, secret := range []string{`"by":"sealed"`, `"command":"night peek"`, `"title":"night peek"`, "commands.peek"} {
 		if !strings.Contains(full, secret) || strings.Contains(seen, secret) {
 			t.Errorf("%s is not for a full token alone", secret)
 		}

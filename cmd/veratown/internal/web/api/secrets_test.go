@@ -97,9 +97,9 @@ func TestAReadOnlyTokenLearnsNoSecret(t *testing.T) {
 // readAll returns a read-only token's answers about the log, and about each position after from,
 // and the results of all commands that it may give.
 func readAll(c *client, tn *actortest.Town, from int) (answers []string) {
-	targets := []string{"/events?limit=1000", "/events?type=whisperer.submitted", "/journal?limit=1000", "/balances", "/rooms/plaza"}
+	targets := []string{"/events?limit=1000", "/events?type=whisperer.submitted", "/journal?limit=1000", "/balances", "/rooms/plaza", "/activity?limit=1000", "/visitors"}
 	for _, n := range []int{2, 3} {
-		for _, target := range []string{"/events?member=%d", "/events?by=member:%d", "/journal?member=%d", "/balances/%d", "/balances/%d?limit=1"} {
+		for _, target := range []string{"/events?member=%d", "/events?by=member:%d", "/journal?member=%d", "/activity?member=%d", "/activity?search=%%23%d", "/balances/%d", "/balances/%d?limit=1"} {
 			targets = append(targets, fmt.Sprintf(target, n))
 		}
 	}

@@ -1,88 +1,103 @@
-// Everyone's credits, and one member's history.
+// Everyone's credits, and one member's history. Both are read as of one position.
 
-import { $, h, input, onSubmit, say } from "../dom.js";
+import { addressOf } from "../address.js";
+import { $, h, patchList, say } from "../dom.js";
 import { getNamed } from "../names.js";
-import { fullName, state, whenChanged } from "../state.js";
-import { onEvent, onResync } from "../stream.js";
-import { named, timeTag } from "../words.js";
-import { explain } from "./explain.js";
-import { listing } from "./listing.js";
+import { fullName, state } from "../state.js";
+import { creditList } from "./credits.js";
+import { keepCurrent } from "./current.js";
+import { finder } from "./finder.js";
 
-/** @import { Balance, Entry, Page } from "../types.js" */
+/** @import { Account } from "./credits.js" */
+/** @typedef {{ member: number, available: number, reserved: number }} Balance */
+/** @typedef {{ position: number, items: Balance[], next?: string }} Balances */
 
-/** Whose history is on show, as it was typed. */
-let whose = "";
+/** How many pages of balances are on show. */
+let pages = 1;
+let reload = async () => {};
 
-/**
- * @param {string | undefined} cursor
- * @param {AbortSignal} signal
- */
-async function readHistory(cursor, signal) {
-  /** @type {Balance & { history: Page<Entry> }} */
-  const account = await getNamed(`/balances/${encodeURIComponent(whose)}`, { limit: 50, cursor }, signal);
-  say($("wallet-title"), `${fullName(account.member)}: ${account.available.toLocaleString()} available`);
-  return account.history;
+const credits = creditList("history", () => reload());
+const title = h("h2", { id: "wallet-title", class: "grow", tabindex: -1 });
+const pageLink = h("a", {}, "Their page");
+const hint = h("p", { class: "muted" }, "Pick a member to see what they paid and got.");
+const trouble = h("p", { id: "balances-error", class: "error", role: "alert" });
+const rows = h("tbody", { id: "balances" });
+const heads = ["Member", "Available", "Set aside"].map((text) => h("th", {}, text));
+const table = h("table", { class: "figures" }, h("thead", {}, h("tr", {}, ...heads)), rows);
+const note = h("p", { class: "muted" });
+const more = h("button", { type: "button", id: "balances-more", hidden: true, click: showMore }, "Show more");
+
+const whose = () => state.query.member ?? "";
+const addressFor = (/** @type {number} */ member) => addressOf({ query: { member: String(member) } });
+
+function showMore() {
+  pages++;
+  reload();
 }
 
-/** @param {Entry} entry */
-function entryRow({ position, time, text, available_change: change, available }) {
-  const click = () => explain(position);
-  return h(
-    "li",
-    { "data-key": position },
-    h(
-      "span",
-      { class: "grow" },
-      h("button", { type: "button", class: "link", "aria-haspopup": "dialog", click }, named(text)),
-      timeTag(time),
-    ),
-    h(
-      "span",
-      { class: `change ${change > 0 ? "good" : change < 0 ? "bad" : ""}` },
-      change.toLocaleString(undefined, { signDisplay: "exceptZero" }),
-      h("small", {}, `= ${available.toLocaleString()}`),
-    ),
+/** @param {AbortSignal} signal */
+async function read(signal) {
+  const account = whose() ? await credits.read(whose(), signal) : null;
+  /** @type {Balances} */
+  const all = await getNamed("/balances", { at: account?.position }, signal);
+  for (let i = 1; i < pages && all.next; i++) {
+    /** @type {Balances} */
+    const { items, next } = await getNamed("/balances", { at: all.position, cursor: all.next }, signal);
+    Object.assign(all, { items: [...all.items, ...items], next });
+  }
+  return { account, all };
+}
+
+/** @param {Balance} balance */
+const row = ({ member, available, reserved }) =>
+  h(
+    "tr",
+    { "data-key": member, "aria-current": String(member) === whose() && "true" },
+    h("td", {}, h("a", { href: addressFor(member) }, fullName(member))),
+    h("td", {}, available.toLocaleString()),
+    h("td", {}, reserved.toLocaleString()),
   );
+
+/**
+ * @param {{ account: Account | null, all: Balances } | null} answer
+ * @param {string} error
+ */
+function draw(answer, error) {
+  const account = answer?.account;
+  const picked = account && pageLink.hidden;
+  say(trouble, error);
+  say(title, account ? fullName(account.member) : "History");
+  credits.draw(account);
+  hint.hidden = !!whose();
+  pageLink.hidden = !account;
+  pageLink.href = addressOf({ page: "members", path: [whose()] });
+  // On a phone the history is below the table.
+  if (picked && !document.activeElement?.matches("input")) title.focus();
+  if (!answer) return;
+  patchList(rows, answer.all.items.map(row));
+  table.hidden = answer.all.items.length === 0;
+  say(note, table.hidden ? "Nobody has credits yet. Members collect theirs with !credits daily." : "");
+  more.hidden = !answer.all.next;
 }
 
 export function startBalances() {
-  const history = listing("history", readHistory, entryRow, "No credits have moved.");
-  const show = (/** @type {string} */ member) => {
-    whose = member;
-    say($("wallet-title"), "History");
-    $("wallet-title").focus();
-    history.reload();
-  };
-  const balances = listing(
-    "balances",
-    (cursor, signal) => getNamed("/balances", { cursor }, signal),
-    (/** @type {Balance} */ { member, available, reserved }) =>
-      h(
-        "tr",
-        { "data-key": member },
-        h(
-          "td",
-          {},
-          h("button", { type: "button", class: "link", click: () => show(String(member)) }, fullName(member)),
-        ),
-        h("td", {}, available.toLocaleString()),
-        h("td", {}, reserved.toLocaleString()),
-      ),
-    "Nobody has credits yet.",
+  $("page-balances").append(
+    h(
+      "div",
+      { class: "card stack" },
+      h("h2", {}, "Balances"),
+      finder({ page: "balances", listsAll: false, addressOf: addressFor }),
+      trouble,
+      table,
+      note,
+      h("div", {}, more),
+    ),
+    h("div", { class: "card stack" }, h("div", { class: "row" }, title, pageLink), hint, credits.element),
   );
-
-  const open = () => state.page === "balances" && !!state.session;
-  const freshen = () => {
-    if (!open()) return;
-    balances.freshen();
-    if (whose) history.freshen();
-  };
-  onSubmit("wallet-form", () => show(input("wallet-member").value.trim().replace(/^[#@]/, "")));
-  whenChanged(open, () => {
-    if (!open()) return;
-    balances.reload();
-    if (whose) history.reload();
+  reload = keepCurrent({
+    subject: () => (state.page === "balances" ? `${state.room}/${whose()}` : ""),
+    changedBy: ({ type }) => type === "wallet.moved",
+    read,
+    draw,
   });
-  onResync(freshen);
-  onEvent(({ type }) => type.startsWith("wallet.") && freshen());
 }

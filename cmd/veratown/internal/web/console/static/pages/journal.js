@@ -1,79 +1,113 @@
-// The journal: every action, and how it ended.
+// The journal: one row for each command, and for what happened without one.
 
-import { $, h, onSubmit, patchList, typed } from "../dom.js";
-import { getNamed } from "../names.js";
-import { state, watch, whenChanged } from "../state.js";
-import { onEvent, onResync } from "../stream.js";
-import { author, badge, named, timeTag, words } from "../words.js";
-import { explain } from "./explain.js";
+import { addressOf, setQuery } from "../address.js";
+import { messageOf } from "../api.js";
+import { $, h, patch, say } from "../dom.js";
+import { learnNames } from "../names.js";
+import { fullName, state, whenChanged } from "../state.js";
+import { count, fieldTime } from "../words.js";
+import { exportRows } from "./export.js";
 import { listing } from "./listing.js";
+import { outcomes } from "./rows.js";
 
-/** @import { Action, Page } from "../types.js" */
-
-/** @type {Record<string, "good" | "warn" | "bad" | "busy" | "">} */
-const tones = {
-  requested: "busy",
-  dispatched: "busy",
-  acknowledged: "good",
-  observed: "good",
-  persisted_observed: "good",
-  already_satisfied: "good",
-  dispatched_unconfirmed: "",
-  persistence_not_observed: "warn",
-  timed_out_unobserved: "warn",
-  dispatch_unrecorded: "warn",
-  failed: "bad",
+const kinds = {
+  "": "Everything",
+  command: "Commands",
+  rule: "Rules",
+  move: "Moves",
+  presence: "Comings and goings",
+  kick: "Kicks and bans",
+  room: "The room itself",
+  other: "The rest",
 };
 
 /**
- * @param {string | undefined} cursor
- * @param {AbortSignal} signal
- * @returns {Promise<Page<Action>>}
+ * @param {string} name
+ * @param {string[][]} options Each is a value and its words.
  */
-function read(cursor, signal) {
-  const fields = [...new FormData(typed("journal-filters", HTMLFormElement))];
-  const filters = Object.fromEntries(fields.map(([name, value]) => [name, String(value).trim()]));
-  filters.member = filters.member.replace(/^[#@]/, "");
-  for (const name of ["since", "until"]) filters[name] &&= new Date(filters[name]).toISOString();
-  return getNamed("/journal", { ...filters, order: "desc", limit: 50, cursor }, signal);
+const select = (name, options) =>
+  h("select", { name }, ...options.map(([value, text]) => h("option", { value }, text)));
+
+/** Each field's name is its key in the address. */
+const fields = {
+  Search: h("input", { name: "search", type: "search", maxlength: 60, placeholder: "A name, or a word such as teleport" }),
+  Show: select("about", Object.entries(kinds)),
+  Outcome: select("outcome", [["", "Any"], ...Object.keys(outcomes).map((outcome) => [outcome, outcome])]),
+  In: select("rooms", [
+    ["", "This room"],
+    ["all", "All rooms"],
+  ]),
+  From: h("input", { name: "since", type: "datetime-local" }),
+  Until: h("input", { name: "until", type: "datetime-local" }),
+};
+
+const chosen = h("p", { id: "journal-chosen", class: "row" });
+const saved = h("span", { id: "journal-saved", class: "muted", role: "status" });
+const save = h("button", { type: "button", id: "journal-export", click: saveFile }, "Export CSV");
+
+const isOpen = () => state.page === "journal" && !!state.session;
+const isFiltered = () => Object.values(state.query).some(Boolean);
+
+/** Returns the query of /activity that the address stands for. */
+function filter() {
+  const { search = "", about, outcome, member, since, until, rooms } = state.query;
+  const room = rooms === "all" ? "" : state.room;
+  const all = { search: search.replaceAll(",", " ").trim() && search, about, outcome, member, since, until, room };
+  return Object.fromEntries(Object.entries(all).filter(([, value]) => value));
 }
 
-/** @param {Action} action */
-function row({ id, requested, summary, kind, room, by, status, reason }) {
-  return h(
-    "tr",
-    { "data-key": id },
-    h("td", { class: "muted" }, timeTag(requested.time)),
-    h(
-      "td",
-      {},
-      h(
-        "button",
-        { type: "button", class: "link", "aria-haspopup": "dialog", click: () => explain(id) },
-        named(summary),
-      ),
-    ),
-    h("td", {}, h("code", {}, kind)),
-    h("td", {}, room),
-    h("td", {}, author(by)),
-    h("td", {}, badge(words(status), tones[status]), reason && h("small", {}, ` ${words(reason)}`)),
-  );
+/** @param {HTMLInputElement | HTMLSelectElement} field */
+function apply({ name, type, value }) {
+  setQuery({ [name]: value && type === "datetime-local" ? new Date(value).toISOString() : value.trim() });
+}
+
+async function drawFilters() {
+  if (!isOpen()) return;
+  for (const field of Object.values(fields)) {
+    let value = state.query[field.name] ?? "";
+    if (field.type === "datetime-local") value = Number.isNaN(Date.parse(value)) ? "" : fieldTime(value).slice(0, 16);
+    // Setting a time anew would drop the digits that are being typed.
+    if (field.value !== value) field.value = value;
+  }
+  say(saved, "");
+  chosen.hidden = !isFiltered();
+  if (Number(state.query.member)) await learnNames([Number(state.query.member)]);
+  const { member } = state.query;
+  patch(chosen, [
+    ...(Number(member) ? [h("span", { class: "badge busy" }, `Only ${fullName(Number(member))}`)] : []),
+    h("a", { href: addressOf({}) }, "Clear the filters"),
+  ]);
+}
+
+async function saveFile() {
+  save.disabled = true;
+  say(saved, "Collecting the rows…");
+  try {
+    const { rows, whole } = await exportRows(filter());
+    say(saved, whole ? `Saved ${count(rows, "row")}.` : `Saved the newest ${count(rows, "row")}. Set Until for older ones.`);
+  } catch (error) {
+    say(saved, `Nothing was saved. ${messageOf(error)}`);
+  }
+  save.disabled = false;
 }
 
 export function startJournal() {
-  const journal = listing("journal", read, row, "No action matches.");
-  const open = () => state.page === "journal" && !!state.session;
-  $("journal-status").append(...Object.keys(tones).map((value) => h("option", { value }, words(value))));
-  $("journal-filters").addEventListener("change", journal.reload);
-  onSubmit("journal-filters", journal.reload);
-  whenChanged(open, () => open() && journal.reload());
-  onResync(() => open() && journal.freshen());
-  onEvent(({ type }) => open() && type.startsWith("action.") && journal.freshen());
-  watch(() => {
-    const rooms = [{ key: "", name: "All" }, ...(state.status?.rooms ?? [])];
-    patchList(
-      $("journal-room"),
-      rooms.map(({ key, name }) => h("option", { value: key, "data-key": key }, name || key)),
-    );
+  const labels = Object.entries(fields).map(([label, field]) => {
+    field.addEventListener("change", () => apply(field));
+    return h("label", { class: "field" }, label, field);
   });
+  // The cross that empties a search field fires no change.
+  fields.Search.addEventListener("input", () => fields.Search.value || apply(fields.Search));
+  $("page-journal").append(
+    h("div", { class: "row" }, h("h2", { class: "grow" }, "Journal"), saved, save),
+    h("div", { class: "filters", role: "search" }, ...labels),
+    chosen,
+    listing({
+      id: "journal",
+      size: 50,
+      filter: () => (isOpen() ? filter() : null),
+      none: () => (isFiltered() ? "Nothing matches these filters." : "Nothing has happened here yet."),
+    }),
+  );
+  whenChanged(() => isOpen() && state.query, drawFilters);
 }
