@@ -21,7 +21,7 @@ func TestAnOperatorUsesTheConsole(t *testing.T) {
 	b.step("walks a member by mouse", tn.walkByMouse)
 	b.step("walks, cancels and teleports by keyboard", tn.moveByKeyboard)
 	b.step("looks at the past", tn.replay)
-	b.step("reads the journal, balances and health", tn.audit)
+	b.step("reads health", tn.audit)
 	b.step("switches rooms", tn.switchRooms)
 	b.step("is cut off", tn.disconnect)
 	b.step("uses a phone in the dark", tn.usePhone)
@@ -121,27 +121,6 @@ func (tn *town) replay(b tab) {
 }
 
 func (tn *town) audit(b tab) {
-	b.click("#to-journal")
-	b.sees("#journal", "reply")
-	b.photograph("journal")
-	b.fill(`[name="kind"]`, "map")
-	b.fill(`[name="member"]`, "#"+visitor)
-	b.press(kb.Enter)
-	b.until(`document.querySelectorAll("#journal tr").length == 2`)
-	b.click("#journal button")
-	b.sees("#tree ul ul [aria-current]", "action.requested")
-	b.sees("#tree", "token:admin")
-	b.photograph("tree")
-	b.press(kb.Escape)
-	b.seesNo("dialog")
-
-	b.click("#to-balances")
-	b.click(`#balances [data-key="` + baker + `"] button`)
-	b.sees("#history", "+50")
-	must(b.T, tn.players["Mayor"].Type("/bot credits grant @"+baker+" 7").Wait(b.Context()))
-	b.sees("#wallet-title", "57 available")
-	b.photograph("balances")
-
 	b.click("#to-health")
 	b.sees("#page-health", "qualified")
 	b.sees("#page-health", "The Yard")

@@ -33,12 +33,6 @@
  * @typedef {{ member?: number, route?: string, at?: Tile, goal?: Tile, reason?: string, steps?: number }} EventData
  * @typedef {{ position: number, type: string, time: string, correlation: string, by: string, text: string,
  *   room?: string, defines?: boolean, data: EventData }} LogEvent
- * @typedef {{ id: string, room?: string, kind: string, summary: string, by: string, status: string, reason?: string,
- *   requested: { time: string } }} Action
- * @typedef {{ subject: number, open: boolean, partial: boolean,
- *   nodes: { depth: number, text: string, event: LogEvent }[] }} Explanation
- * @typedef {{ member: number, available: number, reserved: number }} Balance
- * @typedef {{ position: number, time: string, text: string, available_change: number, available: number }} Entry
  */
 
 /**

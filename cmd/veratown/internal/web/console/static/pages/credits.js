@@ -109,7 +109,10 @@ export function creditList(id, reload) {
     draw(account) {
       if (!account) wanted = PAGE;
       const aside = account?.reserved ? `, and ${account.reserved.toLocaleString()} set aside` : "";
-      patch(total, account ? [h("strong", {}, account.available.toLocaleString()), h("span", {}, ` available${aside}`)] : []);
+      patch(
+        total,
+        account ? [h("strong", {}, account.available.toLocaleString()), h("span", {}, ` available${aside}`)] : [],
+      );
       patchList(list, account ? linesOf(account).map(drawLine) : []);
       say(note, account?.history.items.length === 0 ? "They have never had credits." : "");
       more.hidden = !account?.history.next;

@@ -36,7 +36,7 @@ const steps = h(
 );
 const dialog = h(
   "dialog",
-  { id: "explain", class: "card", "aria-labelledby": "explain-title", close: () => dialog.open || show("") },
+  { id: "explain", class: "card", "aria-labelledby": "explain-title" },
   h(
     "form",
     { method: "dialog", class: "row" },
@@ -68,7 +68,9 @@ function drawTree() {
     const children = h("ul");
     const about = h("small", {}, timeTag(time), ` · event ${position}`);
     lists.length = Math.min(lists.length, depth + 1);
-    lists[lists.length - 1].append(h("li", {}, h("p", { "aria-current": subject && "true" }, named(text), about), children));
+    lists[lists.length - 1].append(
+      h("li", {}, h("p", { "aria-current": subject && "true" }, named(text), about), children),
+    );
     lists.push(children);
   }
   patch(tree, [...lists[0].children]);
@@ -110,6 +112,7 @@ export function explain(subject) {
 
 export function startExplain() {
   document.body.append(dialog);
+  dialog.addEventListener("close", () => dialog.open || show(""));
   keepCurrent({
     subject: () => ref,
     // Another command may end a route of this one.

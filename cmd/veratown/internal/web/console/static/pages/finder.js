@@ -45,8 +45,8 @@ export function finder({ page, listsAll, addressOf }) {
     maxlength: 60,
     placeholder: "Find a member by name or number",
     "aria-label": "Find a member",
-    input: () => setQuery({ search: field.value }, "replaceState"),
   });
+  field.addEventListener("input", () => setQuery({ search: field.value }, "replaceState"));
   const list = h("ul", { id: `${page}-found`, class: "found" });
   const note = h("p", { class: "muted", role: "status" });
 

@@ -30,7 +30,12 @@ const select = (name, options) =>
 
 /** Each field's name is its key in the address. */
 const fields = {
-  Search: h("input", { name: "search", type: "search", maxlength: 60, placeholder: "A name, or a word such as teleport" }),
+  Search: h("input", {
+    name: "search",
+    type: "search",
+    maxlength: 60,
+    placeholder: "A name, or a word such as teleport",
+  }),
   Show: select("about", Object.entries(kinds)),
   Outcome: select("outcome", [["", "Any"], ...Object.keys(outcomes).map((outcome) => [outcome, outcome])]),
   In: select("rooms", [
@@ -52,7 +57,7 @@ const isFiltered = () => Object.values(state.query).some(Boolean);
 function filter() {
   const { search = "", about, outcome, member, since, until, rooms } = state.query;
   const room = rooms === "all" ? "" : state.room;
-  const all = { search: search.replaceAll(",", " ").trim() && search, about, outcome, member, since, until, room };
+  const all = { search: search.replace(/^[\s,]+/, ""), about, outcome, member, since, until, room };
   return Object.fromEntries(Object.entries(all).filter(([, value]) => value));
 }
 
@@ -84,7 +89,10 @@ async function saveFile() {
   say(saved, "Collecting the rows…");
   try {
     const { rows, whole } = await exportRows(filter());
-    say(saved, whole ? `Saved ${count(rows, "row")}.` : `Saved the newest ${count(rows, "row")}. Set Until for older ones.`);
+    say(
+      saved,
+      whole ? `Saved ${count(rows, "row")}.` : `Saved the newest ${count(rows, "row")}. Set Until for older ones.`,
+    );
   } catch (error) {
     say(saved, `Nothing was saved. ${messageOf(error)}`);
   }

@@ -5,7 +5,7 @@ import { give } from "../commands.js";
 import { $, h, patch, say } from "../dom.js";
 import { same } from "../map/tiles.js";
 import { state, watch } from "../state.js";
-import { badge, named } from "../words.js";
+import { badge } from "../words.js";
 import { creditList } from "./credits.js";
 import { keepCurrent } from "./current.js";
 import { avatar, finder, findMembers } from "./finder.js";
@@ -56,7 +56,13 @@ function whoCard() {
     const { member, name } = visitor;
     const here = state.live?.room.members.find((m) => m.number === member);
     const query = { member: String(member) };
-    const title = h("h2", {}, h("bdi", {}, name), h("small", {}, ` #${member} `), here?.admin && badge("admin", "busy"));
+    const title = h(
+      "h2",
+      {},
+      h("bdi", {}, name),
+      h("small", {}, ` #${member} `),
+      here?.admin && badge("admin", "busy"),
+    );
     patch(head, [
       avatar(visitor),
       h("div", { class: "grow" }, title, h("p", { id: "member-where" }, whereabouts(visitor))),
@@ -68,7 +74,9 @@ function whoCard() {
     subject,
     changedBy: ({ type, room, data }) =>
       type === "room.exited" ||
-      (String(data.member) === whose() && type.startsWith("member.") && (type !== "member.moved" || room !== state.room)),
+      (String(data.member) === whose() &&
+        type.startsWith("member.") &&
+        (type !== "member.moved" || room !== state.room)),
     async read(signal) {
       const typed = whose();
       const found = (await findMembers(typed, signal)).find((v) => String(v.member) === typed);
@@ -114,7 +122,7 @@ function variablesCard() {
       const none = mayRead()
         ? "This room keeps no variable for each member."
         : "Only a full token sees them, since games keep secrets in them.";
-      say(note, named(error) || (values?.length === 0 ? none : ""));
+      say(note, error || (values?.length === 0 ? none : ""));
     },
   });
   return card("Variables", list, note);
@@ -134,7 +142,11 @@ function movesCard() {
 
 export function startMembers() {
   const addressFor = (/** @type {number} */ member) => addressOf({ path: [String(member)], query: state.query });
-  const hint = h("p", { id: "member-hint", class: "card muted" }, "Pick a member to see where they are, their moves, their credits and their variables.");
+  const hint = h(
+    "p",
+    { id: "member-hint", class: "card muted" },
+    "Pick a member to see where they are, their moves, their credits and their variables.",
+  );
   const back = h("a", { id: "member-back", class: "wide" }, "‹ All members");
   const member = h(
     "div",
@@ -144,7 +156,11 @@ export function startMembers() {
     movesCard(),
     h("div", { class: "stack" }, variablesCard(), creditsCard()),
   );
-  $("page-members").append(card("Members", finder({ page: "members", listsAll: true, addressOf: addressFor })), hint, member);
+  $("page-members").append(
+    card("Members", finder({ page: "members", listsAll: true, addressOf: addressFor })),
+    hint,
+    member,
+  );
   watch(() => {
     if (state.page !== "members") return;
     [member.hidden, hint.hidden] = [!whose(), !!whose()];
