@@ -125,7 +125,7 @@ func (b *rowBook) open(e events.Event) (row *activityRow) {
 // begin says what a row is about, by its first event.
 func (b *rowBook) begin(row *activityRow, e events.Event) {
 	row.Title = search.Describe(b.catalog, e)
-	row.concern(membersIn(e)...)
+	row.concern(concernedBy(e)...)
 	data, _ := b.catalog.Decode(e) // a type that this version lacks is described as such
 	switch d := data.(type) {
 	case coreevent.CommandReceived:
@@ -160,8 +160,8 @@ func (b *rowBook) begin(row *activityRow, e events.Event) {
 	}
 }
 
-// membersIn goes by the names of fields, which every feature's events share.
-func membersIn(e events.Event) []bc.MemberNumber {
+// concernedBy goes by the names of fields, which every feature's events share.
+func concernedBy(e events.Event) []bc.MemberNumber {
 	var by bc.MemberNumber
 	if strings.HasPrefix(e.By, "member:") {
 		by, _ = search.ParseMember(e.By) // the town wrote it
@@ -204,7 +204,7 @@ func (b *rowBook) fold(row *activityRow, e events.Event) {
 	default:
 		row.Results, row.Moment = append(row.Results, d.Describe()), e.Position
 	}
-	row.concern(membersIn(e)...)
+	row.concern(concernedBy(e)...)
 }
 
 // close notes the end of an action, a route or a reservation in the row that began it, whatever caused that end.
