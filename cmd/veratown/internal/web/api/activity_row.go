@@ -30,6 +30,7 @@ const (
 const (
 	rowRunning     = "running"
 	rowDone        = "done"
+	rowSent        = "sent" // BC gives no receipt for it
 	rowRefused     = "refused"
 	rowFailed      = "failed"
 	rowStopped     = "stopped"
@@ -38,7 +39,7 @@ const (
 
 var (
 	rowKinds    = []string{aboutCommand, aboutRule, aboutMove, aboutPresence, aboutKick, aboutRoom, aboutOther}
-	rowOutcomes = []string{rowRunning, rowDone, rowRefused, rowFailed, rowStopped, rowUnconfirmed}
+	rowOutcomes = []string{rowRunning, rowDone, rowSent, rowRefused, rowFailed, rowStopped, rowUnconfirmed}
 )
 
 // An activityRow is a command, or something that happened without one, with all that it led to.
@@ -52,7 +53,7 @@ type activityRow struct {
 	Title       string            `json:"title" help:"A command's name, or else a sentence."`
 	Results     []string          `json:"results" help:"The first 20 things that came of it."`
 	ResultCount int               `json:"result_count"`
-	Outcome     string            `json:"outcome,omitempty" help:"running, done, refused, failed, stopped or unconfirmed. What the bot only saw has none."`
+	Outcome     string            `json:"outcome,omitempty" help:"running, done, sent, refused, failed, stopped or unconfirmed. What the bot only saw has none."`
 	Reason      string            `json:"reason,omitempty"`
 	Members     []bc.MemberNumber `json:"members" help:"Those whom it concerns."`
 	Actions     []*foldedAction   `json:"actions" help:"The first 50 of the bot's actions, or of a member's own steps."`
@@ -167,6 +168,10 @@ func (row *activityRow) outcome() (outcome, reason string) {
 		case !isDeed(a) && (len(row.Results) > 0 || a.Status != events.Failed): // a lost reply undoes nothing
 		case a.Status == events.Failed:
 			return rowFailed, a.Reason
+		case a.Status == events.DispatchedUnconfirmed:
+			if outcome == rowDone && len(row.routes) == 0 {
+				outcome = rowSent
+			}
 		default:
 			outcome, reason = rowUnconfirmed, cmp.Or(reason, a.Reason)
 		}

@@ -23,9 +23,16 @@ func expel(tn *actortest.Town, line string, n, admin bc.MemberNumber) {
 	tn.Leave(n)
 }
 
+// joinAsBob brings in a member who has a name of their own.
+func joinAsBob(tn *actortest.Town, n bc.MemberNumber) {
+	tn.Enter(n)
+	tn.Sync("ChatRoomSyncCharacter", object{"SourceMemberNumber": n, "Character": object{"MemberNumber": n, "ID": "bob", "Name": "Bob"}})
+	tn.Position(n, 20, 20)
+}
+
 func journalRows(t *testing.T, tn *actortest.Town, c *client) {
 	tn.Obey(200 * time.Millisecond)
-	tn.Join(12, 20, 20)
+	joinAsBob(tn, 12)
 	tn.Wait(time.Minute)
 	since := fmt.Sprintf("%s?after=%d", rowsPath, len(tn.Events()))
 	tn.Command(1, "map walk @2 to xy:15,5")
@@ -53,9 +60,8 @@ func journalRows(t *testing.T, tn *actortest.Town, c *client) {
 	c.get(prefix+"/explain/"+all.Get("items.4.actions.3.position").Raw).want("rows", "["+all.Get("items.4").Raw+"]")
 
 	positions := c.all(since+"&limit=1", "@this", "position")
-	name := tn.Actors().Name(12)
 	for filter, want := range map[string][]int{
-		"search=TELEPORT": {2, 3}, "search=" + url.QueryEscape("\u2068"+name+"\u2069 #12"): {0, 1, 3}, "search=" + url.QueryEscape(strings.ToLower(name)): {0, 1, 3},
+		"search=TELEPORT": {2, 3}, "search=" + url.QueryEscape("\u2068Bob\u2069 #12"): {0, 1, 3}, "search=bob": {0, 1, 3},
 		"search=%231": {0, 3, 4}, "search=!map+refused": {2}, "search=nothing": {}, "member=2": {2, 4}, "about=move&member=12": {1, 3},
 		"about=move&member=1": {}, "about=kick": {0}, "outcome=refused": {2}, "room=yard": {},
 	} {
@@ -70,14 +76,14 @@ func journalRows(t *testing.T, tn *actortest.Town, c *client) {
 }
 
 func visitors(t *testing.T, tn *actortest.Town, c *client) {
-	tn.Enter(3)
+	joinAsBob(tn, 3)
 	for _, line := range []string{"var define finds", "var define motto type:text", "var define round per:room", "var set finds @3 4"} {
 		tn.Command(1, line)
 		tn.Wait(time.Second)
 	}
 	tn.Leave(3)
 	tn.Wait(time.Second)
-	c.get(prefix+"/visitors?search="+url.QueryEscape(strings.ToUpper(tn.Actors().Name(3)))).want("items.#.member", "[3]", "items.0.room", "")
+	c.get(prefix+"/visitors?search=BO").want("items.#.member", "[3]", "items.0.room", "")
 	c.get(prefix+"/visitors?search=%232").want("items.0.member", "2", "items.0.room", `"plaza"`, "items.0.tile", "[3,5]")
 	c.get(prefix+"/visitors?limit=2").want("items.#", "2")
 	const ask = `{"command":"var of","args":{"member":3}}`
@@ -123,7 +129,7 @@ func TestADayOver30DaysBackIsFound(t *testing.T) {
 	tn.Command(1, "credits grant @2 6")
 	tn.Wait(time.Second)
 	c.get(rowsPath+"?search=grant&since="+day.Format(time.RFC3339)+"&until="+day.AddDate(0, 0, 1).Format(time.RFC3339)).
-		want("items.#.results", `[["#2 was granted 5 credits: by #1."]]`)
+		want("items.#.results", `[["#2 was granted 5 credits: by admin #1."]]`)
 }
 
 func TestRowsAreTheSameInAnyWindow(t *testing.T) {

@@ -45,7 +45,7 @@ var parameters = map[string]struct{ kind, help string }{
 	"query map":          {"boolean", "Whether the map is in it too."},
 	"query search":       {"string", "Words to look for, in any case."},
 	"query about":        {"string", "command, rule, move, presence, kick, room or other."},
-	"query outcome":      {"string", "running, done, refused, failed, stopped or unconfirmed."},
+	"query outcome":      {"string", "running, done, sent, refused, failed, stopped or unconfirmed."},
 	"query wait_seconds": {"number", "How long to wait for the command's end: 0 to 30, and 0 by default."},
 
 	"header " + keyHeader:  {"string", "For 24 hours, a repeat by the same token gets the first outcome, and does nothing."},

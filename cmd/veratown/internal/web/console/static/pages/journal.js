@@ -34,7 +34,7 @@ const fields = {
     name: "search",
     type: "search",
     maxlength: 60,
-    placeholder: "A name, or a word such as teleport",
+    placeholder: "A name or a word",
   }),
   Show: select("about", Object.entries(kinds)),
   Outcome: select("outcome", [["", "Any"], ...Object.keys(outcomes).map((outcome) => [outcome, outcome])]),

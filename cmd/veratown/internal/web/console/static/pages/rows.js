@@ -20,6 +20,7 @@ const FEW = 2;
 export const outcomes = {
   running: "busy",
   done: "good",
+  sent: "",
   refused: "bad",
   failed: "bad",
   stopped: "warn",
@@ -97,7 +98,8 @@ export function drawRow(row, { unfolded, toggle, explain }) {
       "a",
       { class: "what", href, title: "See this moment on the map" },
       h("strong", {}, titleOf(row)),
-      (row.about === "command" || elsewhere) && h("small", {}, ` by ${named(row.who)}${elsewhere}`),
+      (row.about === "command" || row.about === "other" || elsewhere) &&
+        h("small", {}, ` by ${named(row.who)}${elsewhere}`),
       h("span", {}, resultsOf(row, unfolded ? undefined : FEW).join(" ")),
     ),
     outcomeTag(row),
