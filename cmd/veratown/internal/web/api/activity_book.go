@@ -32,7 +32,8 @@ func isBookkeeping(eventType string) bool {
 		return eventType != "location.saved" && eventType != "location.removed" && eventType != "move.replan_set"
 	}
 	switch eventType {
-	case "rule.stepped", "rule.ended", "rule.queued", "rule.scheduled", "game.gave", "game.finished", "game.staged", "world.staged":
+	case "rule.stepped", "rule.ended", "rule.queued", "rule.scheduled", "game.gave", "game.finished", "game.staged", "world.staged",
+		"travel.departed", "travel.sent":
 		return true
 	}
 	return false
@@ -185,8 +186,8 @@ func (b *rowBook) fold(row *activityRow, e events.Event) {
 		b.actions[e.ID] = &foldedAction{Position: e.Position, Time: e.Time, Text: d.Summary, Status: events.Requested, kind: d.Kind}
 		row.Actions = append(row.Actions, b.actions[e.ID])
 	case events.RouteStarted:
-		b.routes[e.ID] = &foldedRoute{RouteStarted: d, result: len(row.Results)}
-		row.routes, row.Results = append(row.routes, b.routes[e.ID]), append(row.Results, "")
+		b.routes[e.ID] = &foldedRoute{RouteStarted: d}
+		row.routes = append(row.routes, b.routes[e.ID])
 	case events.RouteStopped:
 		if b.rowOf[d.Route] != row && d.Reason == events.Cancelled {
 			row.Results = append(row.Results, fmt.Sprintf("Stopped %s at %s.", d.Member, d.At))

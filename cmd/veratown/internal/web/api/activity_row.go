@@ -79,8 +79,6 @@ type foldedAction struct {
 
 type foldedRoute struct {
 	events.RouteStarted
-	// result is its place in the row's results.
-	result int
 	// end has no Reason while it is under way.
 	end events.RouteStopped
 }
@@ -119,9 +117,7 @@ func (row *activityRow) moves(n bc.MemberNumber) bool {
 
 // conclude fills in what depends on all of the row's events.
 func (row *activityRow) conclude() {
-	for _, r := range row.routes {
-		row.Results[r.result] = r.String()
-	}
+	row.Results = append(each(row.routes, (*foldedRoute).String), row.Results...)
 	row.Outcome, row.Reason = row.outcome()
 	row.Reason = phrase.Words(row.Reason)
 	// A kick or an opened door records nothing but its action.

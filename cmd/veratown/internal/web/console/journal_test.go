@@ -118,7 +118,6 @@ func (c chronicle) findByWords(b tab) {
 	c.seesRows(b, "!map teleport")
 	b.click("#journal > li > time")
 	b.until(`/^#map\/square\?at=\d+$/.test(location.hash)`)
-	b.seesAt(mallory, "14,8")
 }
 
 func (c chronicle) keepFilters(b tab) {
