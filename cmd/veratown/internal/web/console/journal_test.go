@@ -118,6 +118,7 @@ func (c chronicle) findByWords(b tab) {
 	c.seesRows(b, "!map teleport")
 	b.click("#journal > li > time")
 	b.until(`/^#map\/square\?at=\d+$/.test(location.hash)`)
+	b.seesAt(mallory, "14,8")
 }
 
 func (c chronicle) keepFilters(b tab) {
@@ -208,7 +209,7 @@ func (c chronicle) readBalances(b tab) {
 	b.sees("#history li:first-child", "paid 10")
 	b.sees("#history li:first-child", "Travel to hall")
 	b.sees("#history li:first-child .change", "-1090 after")
-	b.sees("#history li:nth-child(2)", "was granted 45")
+	b.sees("#history li:nth-child(2)", "Granted by token admin")
 	b.sees("#history-total", "90 available")
 	if clashes := eval[[]string](b, "clashes"); len(clashes) > 0 {
 		b.Errorf("one screen showed the balances %v", clashes)

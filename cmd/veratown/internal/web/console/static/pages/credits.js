@@ -14,7 +14,7 @@ import { explain } from "./explain.js";
  */
 
 /** How many more moves each "Show older" reads. */
-const PAGE = 50;
+const PAGE = 30;
 
 /**
  * Says what a move was for, and how it went.
@@ -25,9 +25,11 @@ function wordsFor({ kind, text, memo = "", available_change: back, reserved_chan
   const stake = Math.abs(reserved_change).toLocaleString();
   if (kind === "reserve") return { what: what || "A payment", note: "set aside until it ends" };
   if (kind === "refund") return { what: what || "A payment", note: `called off, and ${stake} given back` };
-  if (kind !== "settle") return { what: text, note: "" };
-  const note = back > 0 ? `paid ${stake}, got ${back.toLocaleString()}` : `paid ${stake}`;
-  return { what: memo.startsWith("by ") ? `Charged ${memo}` : what || "A payment", note };
+  if (kind === "transfer") return { what: text, note: "" };
+  const verb = { grant: "Granted", forfeit: "Taken" }[kind] ?? "Charged";
+  const purpose = memo.startsWith("by ") || !memo ? `${verb} ${memo.replace("token:", "token ")}` : what;
+  if (kind !== "settle") return { what: purpose, note: "" };
+  return { what: purpose, note: back > 0 ? `paid ${stake}, got ${back.toLocaleString()}` : `paid ${stake}` };
 }
 
 /**

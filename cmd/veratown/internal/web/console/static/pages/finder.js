@@ -43,7 +43,7 @@ export function finder({ page, listsAll, addressOf }) {
     id: `${page}-search`,
     type: "search",
     maxlength: 60,
-    placeholder: "Find a member by name or number",
+    placeholder: "Find by name or number",
     "aria-label": "Find a member",
   });
   field.addEventListener("input", () => setQuery({ search: field.value }, "replaceState"));
