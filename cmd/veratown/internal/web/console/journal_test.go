@@ -101,12 +101,12 @@ func (c chronicle) watchWalk(b tab) {
 }
 
 func (c chronicle) findByWords(b tab) {
-	c.give(b, "map teleport @"+mallory+" to xy:14,8", "var define finds", "var define motto type:text",
+	c.give(b, "map teleport @"+mallory+" to xy:12,6", "var define finds", "var define motto type:text",
 		"var set finds @"+mallory+" 3", "var set motto @"+mallory+" "+markup)
 	c.types(b, "Baker", "map teleport @"+mayor+" to xy:2,2")
-	must(b.T, c.players["Mallory"].Place(grid.Point{X: 13, Y: 8}).Wait(b.Context()))
+	must(b.T, c.players["Mallory"].Place(grid.Point{X: 12, Y: 7}).Wait(b.Context()))
 	c.search(b, "mallory")
-	b.sees("#journal li", "went to 13,8")
+	b.sees("#journal li", "went to 12,7")
 	must(b.T, c.players["Mayor"].Kick(c.players["Mallory"].Number()).Wait(b.Context()))
 	b.sees("#journal li", "was kicked by \u2068Mayor")
 	b.click("#journal-chosen a")
@@ -118,7 +118,7 @@ func (c chronicle) findByWords(b tab) {
 	c.seesRows(b, "!map teleport")
 	b.click("#journal > li > time")
 	b.until(`/^#map\/square\?at=\d+$/.test(location.hash)`)
-	b.seesAt(mallory, "14,8")
+	b.seesAt(mallory, "12,6")
 }
 
 func (c chronicle) keepFilters(b tab) {
@@ -236,7 +236,7 @@ func (c chronicle) findMember(b tab) {
 	b.until(`document.querySelectorAll("#members-found a").length == 1`)
 	b.click("#members-found a")
 	b.sees("#member-where", "Not here now")
-	b.sees("#member-moves", "went to 13,8")
+	b.sees("#member-moves", "went to 12,7")
 	b.sees("#member-variables", "finds3motto"+markup)
 	b.seesNo("#member img")
 	c.give(b, "var add finds @"+mallory+" 1")
