@@ -109,10 +109,17 @@ func readOnly(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc) *p
 
 var installPath = regexp.MustCompile(`^/api/v1/rooms/[^/]+/install$`)
 
+var worldPath = regexp.MustCompile(`^/api/v1/rooms/[^/]+/world(/preview)?$`)
+
+// maxWorldBody is far below what a world file may have, since reading YAML takes a hundred times its size in memory.
+const maxWorldBody = 2 << 20
+
 // bodyLimit allows more for an upload.
 func bodyLimit(r *http.Request) int64 {
 	if r.Method == http.MethodPost && installPath.MatchString(r.URL.EscapedPath()) {
 		return gamefile.MaxZipBytes*4/3 + maxBody // the zip is in base64
+	} else if worldPath.MatchString(r.URL.EscapedPath()) {
+		return maxWorldBody
 	}
 	return maxBody
 }

@@ -218,6 +218,8 @@ func TestGuards(t *testing.T) {
 			s.expect(s.open(c.as, c.request, "", strings.FieldsFunc(c.headers, func(r rune) bool { return r == '|' })...), c.status, c.want)
 		}
 		s.expect(s.open("admin", "PUT /api/v1/x", strings.Repeat("x", maxBody)), 200)
+		s.expect(s.open("admin", "PUT /api/v1/rooms/plaza/world", strings.Repeat("x", maxWorldBody)), 200)
+		s.expect(s.open("admin", "POST /api/v1/rooms/plaza/world/preview", strings.Repeat("x", maxWorldBody+1)), 413, "too_large")
 		s.expect(s.open("admin", "PUT /api/v1/x", strings.Repeat("x", maxBody+1)), 413, "too_large")
 		s.room = &bc.Room{}
 		s.expect(s.open("", "GET /readyz", ""), 200)
