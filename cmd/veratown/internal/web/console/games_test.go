@@ -113,6 +113,7 @@ func (tn *town) removeRace(b tab) {
 	b.sees("#games-installed", "The race")
 	b.sees(`#games-installed [role="switch"]`, "On")
 	b.sees(`#games-shipped [data-key="race"]`, "Installed")
+	b.until(`document.querySelectorAll("#terrain .crown").length > 50`) // its hedge
 }
 
 func (b tab) chooseZip(data []byte) {

@@ -10,7 +10,7 @@ import { throttle } from "./pace.js";
 import { state, update, whenChanged } from "./state.js";
 import { onEvent, onResync } from "./stream.js";
 
-/** @import { LogEvent, Room } from "./types.js" */
+/** @import { LogEvent, Room, RoomMap } from "./types.js" */
 
 const needsReading =
   /^(room\.|door\.|connection\.|member\.(joined|left)|location\.(saved|removed)|world\.|game\.(saved|removed)|move\.|route\.(started|changed|stopped))/;
@@ -20,6 +20,8 @@ let meanwhile = [];
 let reading = false;
 /** Whether the map and the feed in hand cannot be trusted. */
 let afresh = true;
+/** That of the map in hand. It may not be the one that the room named, and a map can change back. */
+let generation = 0;
 
 /**
  * @param {Room} room
@@ -44,8 +46,10 @@ export const refreshRoom = throttle(400, async () => {
     /** @type {Room} */
     const room = await get(roomPath(key));
     let cells = room.has_map ? (state.live?.cells ?? null) : null;
-    if (room.has_map && (whole || !cells || room.map_generation !== state.live?.room.map_generation)) {
-      cells = cellsOf(await get(roomPath(key, "map")));
+    if (room.has_map && (whole || !cells || room.map_generation !== generation)) {
+      /** @type {RoomMap & { generation: number }} */
+      const map = await get(roomPath(key, "map"));
+      [cells, generation] = [cellsOf(map), map.generation];
     }
     await learnNames(room.members.map((m) => m.number));
     const older = whole ? await eventsNear(key, { before: room.position + 1 }) : null;
