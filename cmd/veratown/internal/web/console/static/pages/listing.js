@@ -70,7 +70,7 @@ export function listing({ id, filter, none, size }) {
     );
     bar.hidden = rows.length === 0;
     bar.classList.toggle("warn", paused);
-    say(pace, paused ? "Paused: what happens now is not shown." : "Newest first. Click a row to see it on the map.");
+    say(pace, paused ? "Paused: what happens now is not shown." : "Newest first. A row opens the map.");
     say(pause, paused ? "Back to the newest" : "Pause");
     say(trouble, error);
     const empty = held?.next ? "Nothing in the latest part of the log." : none();
