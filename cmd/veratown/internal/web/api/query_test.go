@@ -217,7 +217,7 @@ func BenchmarkMillionEvents(b *testing.B) {
 	for name, target := range map[string]string{
 		"at-position": plaza + "/at/504999", "at-time": plaza + "/at/" + worst.Get("time").Str,
 		"last-events": prefix + "/events?order=desc", "no-events": prefix + "/events?member=999999999",
-		"last-rows": prefix + "/activity?limit=50", "no-rows": prefix + "/activity?search=nothing",
+		"last-rows": prefix + "/activity?limit=50", "no-rows": prefix + "/activity?member=999999999",
 		"last-actions": prefix + "/journal?order=desc", "no-actions": prefix + "/journal?kind=none",
 	} {
 		b.Run(name, func(b *testing.B) {
