@@ -214,6 +214,8 @@ func (f *fitting) prepare(room *bc.Room) (bc.Request, error) {
 		return nil, refusal(check)
 	case d.already:
 		return nil, feature.ErrAlreadySatisfied
+	case f.piece.alone && len(d.removed) > 1:
+		return nil, refusal(appearance.NewCheck(appearance.Unsatisfied, "slot_occupied", "their %s would come off too", d.removed[1].Name))
 	}
 	f.written = d
 	return d.update, nil

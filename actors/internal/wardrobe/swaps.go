@@ -131,7 +131,7 @@ func (w *Wardrobe) TakeOff(ctx feature.Context, job Job, set string, then func(f
 
 // reversal returns the piece that undoes s, unless its group has been changed since.
 func reversal(ctx feature.Context, s person.Swap) Piece {
-	p := Piece{Change: appearance.Change{Op: appearance.OpRemove, Group: s.Group, Asset: s.Asset}, theirs: !s.Ours}
+	p := Piece{Change: appearance.Change{Op: appearance.OpRemove, Group: s.Group, Asset: s.Asset}, theirs: !s.Ours, alone: true}
 	var was bc.Item
 	if s.Was != nil {
 		data, err := ctx.Open(*s.Was)

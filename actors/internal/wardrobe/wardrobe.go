@@ -51,6 +51,8 @@ type Piece struct {
 	Unreadable bool
 	// theirs says that the item is the member's own, and so gets no mark.
 	theirs bool
+	// alone refuses the piece if another item hangs on the one that it takes off.
+	alone bool
 }
 
 // opUnlock takes a lock off. Only a release uses it, and only on the bot's own.

@@ -126,3 +126,20 @@ func TestRemoveWithAMemberDeletesNothing(t *testing.T) {
 	}
 	s.say(s.admin, "itemset show uniform", "3 pieces")
 }
+
+func TestTakingASetOffLeavesWhatTheyHaveHungOnIt(t *testing.T) {
+	s := newScene(t, actortest.Options{})
+	s.allow()
+	s.do(s.admin.Wear(item("ItemNeck", "LeatherCollar", ""), item("ItemNeckAccessories", "CollarBell", "")))
+	s.say(s.admin, "itemset save both itemneck itemneckaccessories", "2 pieces")
+	s.say(s.admin, "itemset apply @guest both", "2 of 2 done")
+	s.say(s.admin, "itemset takeoff @guest both", "2 of 2 done")
+	s.wears()
+
+	s.say(s.admin, "itemset save plain itemneck", "1 piece")
+	s.say(s.admin, "itemset apply @guest plain")
+	s.Wait(5 * time.Second)
+	s.do(s.guest.Wear(item("ItemNeckAccessories", "CollarBell", "#aa5500")))
+	s.say(s.admin, "itemset takeoff @guest plain", "CollarBell would come off too")
+	s.wears("LeatherCollar", "CollarBell")
+}
