@@ -189,3 +189,54 @@ func TestALanguageIsKeptTownWide(t *testing.T) {
 		t.Errorf("in another room, she is told %q", reply)
 	}
 }
+
+func TestTalkThatBeginsLikeACommandIsNoMistake(t *testing.T) {
+	tn := newRoomIn(t, "EN")
+	tn.Say(2, bc.Whisper, "who are you?")
+	tn.Hears(2, "I am a bot")
+	for _, talk := range []string{"tell me a joke", "status is everything"} {
+		tn.Say(2, bc.Whisper, talk)
+		if heard := tn.Hears(2); heard != "" {
+			t.Errorf("%q was answered with %q", talk, heard)
+		}
+	}
+
+	// A command that is cut short or mistyped is still answered.
+	tn.Say(2, bc.Whisper, "outfit alow")
+	tn.Hears(2, "Did you mean !outfit allow?")
+	tn.Say(2, bc.Whisper, "outfit")
+	tn.Hears(2, "!outfit deny")
+	tn.Say(2, bc.Whisper, "help outfit allow")
+	tn.Hears(2, "!outfit allow")
+}
+
+func TestMessagesAtOneMomentShareThePacketsForCopies(t *testing.T) {
+	tn := newRoomIn(t, "EN")
+	for i := range 6 {
+		rule := fmt.Sprintf(`{"rules": [{"key": "bell%d", "on": "chat ring", "do": ["say en:\"It rings.\" cn:\"铃响了。\""]}]}`, i)
+		if err := addToWorld(t, tn, rule); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for n := range 9 {
+		tn.Join(bc.MemberNumber(10+n), n, 7)
+		tn.Command(bc.MemberNumber(10+n), "language cn")
+	}
+	tn.Wait(time.Minute)
+	tn.Say(2, bc.Chat, "ring")
+	tn.Wait(time.Minute)
+	if copied := strings.Count(tn.Hears(10), "铃响了。"); copied != 1 {
+		t.Errorf("%d messages were sent as 12 copies each, want 1", copied)
+	}
+}
+
+func TestACodeIsKeptSecretHoweverItIsTyped(t *testing.T) {
+	tn := newRoomIn(t, "CN")
+	for _, line := range []string{"code zebra", "cod zebra", "zebra", "密码 zebra", "密码zebra", "！密码：zebra", "!密吗zebra", "door cod gate main zebra"} {
+		tn.Say(1, bc.Whisper, line)
+		tn.Wait(time.Second)
+		if seen := tn.Hears(1) + tn.Hears(2) + tn.Said() + strings.Join(tn.Trace(), "\n"); strings.Contains(seen, "zebra") {
+			t.Errorf("%q shows in:\n%s", line, seen)
+		}
+	}
+}

@@ -36,7 +36,7 @@ func (in *instance) Logger() *slog.Logger {
 func (in *instance) Status() feature.Status {
 	h := in.host
 	return feature.Status{
-		Room: h.Key, Started: h.Started, Queued: h.Queued.Load(),
+		Room: h.Key, Started: h.Started, Queued: max(h.Queued.Load(), in.copies),
 		Qualified: h.Qualified.Load(), LogDown: in.sh.Env.LogDown.Load(), Stopping: h.closed,
 		Outages: in.sh.Env.LogReturns.Load(),
 	}
@@ -106,6 +106,13 @@ func (in *instance) Open(s events.Sealed) ([]byte, error) { return in.host.Rules
 
 func (in *instance) Do(a feature.Action, then func(feature.Outcome)) (cancel func()) {
 	a.Class = max(a.Class, feature.Prompt)
+	if report := then; a.ForRoom && report != nil {
+		in.copies++
+		then = func(o feature.Outcome) {
+			in.copies--
+			report(o)
+		}
+	}
 	ticket := in.sh.Do(a, then)
 	return func() { in.sh.Cancel(ticket) }
 }

@@ -44,12 +44,11 @@ func isFromBot(content string) bool {
 
 func (h *core) hearWhisper(from bc.MemberNumber, line string, fromBot bool) {
 	match, known := h.resolve(h.chat, from, line)
-	word, _ := typing.Head(line)
 	switch now := h.sh.Now(); {
 	case match.Urgent:
 		h.route(from, line, feature.ByWhisper)
 	case fromBot:
-	case known || len(h.rivals(word, h.room.IsAdmin(from))) > 1:
+	case h.meansCommand(from, line, match, known):
 		if h.unmarked.count(from, now, unmarkedWindow) <= maxUnmarked {
 			h.route(from, line, feature.ByWhisper)
 		}
@@ -57,4 +56,17 @@ func (h *core) hearWhisper(from bc.MemberNumber, line string, fromBot bool) {
 		h.sh.SetCause(h.causeOf(from, match))
 		h.sh.Tell(from, "I am a bot, and that is none of my commands. Type /bot help for what you can use.")
 	}
+}
+
+// meansCommand tells a whispered command, even a mistyped one, from talk such as "who are you?".
+func (h *core) meansCommand(from bc.MemberNumber, line string, match command.Match, known bool) bool {
+	word, rest := typing.Head(line)
+	admin, builtIn := h.room.IsAdmin(from), h.chat.Begins(word)
+	switch {
+	case !known && builtIn:
+		return rest == "" || h.usable(admin).Under(word).Closest(line) != ""
+	case !known:
+		return len(h.rivals(word, admin)) > 1
+	}
+	return !builtIn || len(match.Args) == 0 || match.Usage != "" && (admin || !match.Admin)
 }
