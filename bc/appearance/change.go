@@ -298,7 +298,7 @@ func (a *asset) text(field, text string) (string, string, error) {
 		return "", "", phrase.Errorf("%s holds at most %d characters", fields[i], most)
 	}
 	if !drawable.MatchString(text) {
-		return "", "", phrase.Errorf("the game draws only letters, digits, spaces and _~!$#%*+")
+		return "", "", phrase.Errorf("the game draws only letters, digits, spaces and %s", "_~!$#%*+")
 	}
 	return fields[i], text, nil
 }

@@ -115,8 +115,8 @@ func (p Person) after(d events.Data) Person {
 	case Unmarked:
 		p.Marks = slices.DeleteFunc(slices.Clone(p.Marks), func(m Mark) bool { return m == d.Mark })
 	case Swapped:
-		rest := without(p.Swaps, d.Trace)
-		p.Swaps = append(rest[max(0, len(rest)+1-maxSwaps):], d.Swap)
+		swaps := append(without(p.Swaps, d.Trace), d.Swap)
+		p.Swaps = swaps[max(0, len(swaps)-maxSwaps):]
 	case Unswapped:
 		p.Swaps = without(p.Swaps, d.Trace)
 	}

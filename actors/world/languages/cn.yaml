@@ -1634,7 +1634,7 @@ languages:
       "the catalog lists no text for it": "物品目录中它没有文字栏"
       "text field": "文字栏"
       "{1} holds at most {2} characters": "{1} 最多 {2} 个字符"
-      "the game draws only letters, digits, spaces and _~!$#%*+": "游戏只能显示英文字母、数字、空格和 _~!$#%*+"
+      "the game draws only letters, digits, spaces and {1}": "游戏只能显示英文字母、数字、空格和 {1}"
       "there is no group {1}": "没有部位 {1}"
       "item": "物品"
       "{1} item": "{1} 物品"

@@ -103,11 +103,11 @@ func TestAnExportedCodeImportsAsTheSameSet(t *testing.T) {
 
 func TestACodeThatWouldNotFitAMessageIsNotSent(t *testing.T) {
 	s := newScene(t, actortest.Options{})
-	noise := ""
+	var noise []byte
 	for range 40 {
-		noise += fmt.Sprintf("%x", sha256.Sum256([]byte(noise)))
+		noise = fmt.Appendf(noise, "%x", sha256.Sum256(noise))
 	}
-	s.do(s.admin.Wear(bc.Item{Group: "Hat", Name: "Beret1", Property: json.RawMessage(`{"Pattern":"` + noise + `"}`)}))
+	s.do(s.admin.Wear(bc.Item{Group: "Hat", Name: "Beret1", Property: json.RawMessage(`{"Pattern":"` + string(noise) + `"}`)}))
 	s.say(s.admin, "itemset save big", "1 piece")
 	s.say(s.admin, "itemset export big", "too long for one message", "veratown itemset export big")
 }

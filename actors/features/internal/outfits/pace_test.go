@@ -48,7 +48,7 @@ func TestTenPiecesAreOnInThreeSecondsAndReportedInFive(t *testing.T) {
 
 // However late a client objects, and to whichever piece, the report is what the guest wears.
 func TestEachPieceIsReportedAsItEnds(t *testing.T) {
-	for _, delay := range []time.Duration{25, 240, 260, 700, 1500} {
+	for _, delay := range []int{25, 240, 260, 700, 1500} {
 		for _, nth := range []int{0, 4, 9} {
 			t.Run(fmt.Sprintf("piece %d after %d ms", nth+1, delay), func(t *testing.T) {
 				s := newTenScene(t)
@@ -56,9 +56,9 @@ func TestEachPieceIsReportedAsItEnds(t *testing.T) {
 				if nth > 0 {
 					s.Until(time.Minute, func() bool { _, on := s.guest.Wearing(tenGroups[nth-1]); return on })
 				}
-				s.guest.Behave(bcsim.Behaviour{Reverts: true, CorrectionDelay: delay * time.Millisecond})
+				s.guest.Behave(bcsim.Behaviour{Reverts: true, CorrectionDelay: time.Duration(delay) * time.Millisecond})
 				s.Until(time.Minute, func() bool { return s.writes() > nth })
-				s.Wait((delay + 5) * time.Millisecond)
+				s.Wait(time.Duration(delay+5) * time.Millisecond)
 				s.guest.Behave(bcsim.Behaviour{})
 				s.Wait(20 * time.Second)
 
