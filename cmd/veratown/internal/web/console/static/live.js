@@ -36,6 +36,14 @@ function apply(room, { type, data, position }) {
   if (type === "route.stopped") room.routes = room.routes.filter((r) => r !== route);
 }
 
+/** @param {string} room */
+async function readCells(room) {
+  /** @type {RoomMap & { generation: number }} */
+  const map = await get(roomPath(room, "map"));
+  generation = map.generation;
+  return cellsOf(map);
+}
+
 /** Reads the room again. Call it after a change that no event tells of. */
 export const refreshRoom = throttle(400, async () => {
   const key = state.room;
@@ -45,14 +53,12 @@ export const refreshRoom = throttle(400, async () => {
   try {
     /** @type {Room} */
     const room = await get(roomPath(key));
-    let cells = room.has_map ? (state.live?.cells ?? null) : null;
-    if (room.has_map && (whole || !cells || room.map_generation !== generation)) {
-      /** @type {RoomMap & { generation: number }} */
-      const map = await get(roomPath(key, "map"));
-      [cells, generation] = [cellsOf(map), map.generation];
-    }
-    await learnNames(room.members.map((m) => m.number));
-    const older = whole ? await eventsNear(key, { before: room.position + 1 }) : null;
+    const kept = whole || room.map_generation !== generation ? null : state.live?.cells;
+    const [cells, older] = await Promise.all([
+      room.has_map ? (kept ?? readCells(key)) : null,
+      whole ? eventsNear(key, { before: room.position + 1 }) : null,
+      learnNames(room.members.map((m) => m.number)),
+    ]);
     if (key !== state.room) return;
     for (const event of meanwhile) apply(room, event);
     const feed = older ? [...state.feed.filter((e) => e.position > room.position), ...older] : state.feed;

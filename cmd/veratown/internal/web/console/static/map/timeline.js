@@ -25,6 +25,8 @@ const nextGesture = newest();
 let wanted = /** @type {number | string | null} */ (null);
 /** The moment that was last written to the address, or taken from it. */
 let addressed = "";
+/** What the list of events was last drawn from. */
+let listed = "";
 let playing = false;
 /** Set while the time field is the user's, and must not follow the moment on show. */
 let typing = false;
@@ -167,7 +169,10 @@ function draw() {
   $("now").ariaPressed = String(wanted === null);
   $("play").ariaPressed = String(playing);
   button("forward").ariaDisabled = String(wanted === null);
-  patchList($("events"), (past?.feed ?? state.feed).map(eventRow));
+  const feed = past?.feed ?? state.feed;
+  const listing = [!!past, ...feed.map((event) => `${event.position} ${named(event.text)}`)].join();
+  if (listing !== listed) patchList($("events"), feed.map(eventRow));
+  listed = listing;
 }
 
 export function startTimeline() {
