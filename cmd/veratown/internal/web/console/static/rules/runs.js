@@ -8,6 +8,7 @@ import { learnMentioned } from "../names.js";
 import { delay } from "../pace.js";
 import { fullName, state } from "../state.js";
 import { badge, named, timeTag } from "../words.js";
+import { optionName } from "./values.js";
 
 /** @import { Defined } from "../types.js" */
 /** @typedef {{ at: string, member?: number, what: string, state?: "done" | "failed" | "stopped" | "running" }} Note */
@@ -59,7 +60,7 @@ function trial(key) {
 
   function drawMembers() {
     const all = state.live?.room.members.map((m) => m.number) ?? [];
-    const options = all.map((n) => h("option", { value: n, "data-key": n }, fullName(n)));
+    const options = all.map((n) => h("option", { value: n, "data-key": n }, optionName(n)));
     patchList(who, options.length > 0 ? options : [h("option", { value: "", "data-key": "" }, "Nobody is here")]);
   }
   drawMembers();

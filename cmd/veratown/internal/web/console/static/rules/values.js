@@ -28,6 +28,12 @@ const languages = new Map([
 const option = (value, text, chosen) => h("option", { value, selected: value === chosen }, text);
 
 /**
+ * Names a member in a select. It has no leading mark of direction, so that typing the name finds it.
+ * @param {number} member
+ */
+export const optionName = (member) => fullName(member).replace(/^\u2068(.*)\u2069/, "$1\u200e");
+
+/**
  * Reports whether the steps around an element have a member, or a text. The rule's form and "each" say so.
  * @param {Element} element
  * @param {"member" | "text"} what
@@ -100,7 +106,7 @@ function memberValue(slot) {
     ["{member}", "The member"],
   ]);
   if (schema.examples?.includes("all")) choices.set("all", "Everyone");
-  for (const { number } of state.live?.room.members ?? []) choices.set(`@${number}`, fullName(number));
+  for (const { number } of state.live?.room.members ?? []) choices.set(`@${number}`, optionName(number));
   const other = line(slot);
   Object.assign(other, { placeholder: "A number, such as @1234", required: false });
   other.removeAttribute("data-main");
