@@ -103,8 +103,9 @@ export function clauseField(sort, given, changed, within) {
     summary.replaceChildren(...sentence(clause));
     fold.addEventListener("toggle", fill);
     fill();
-    if (isNew) edit({});
-    if (isNew) focusOn(body, summary);
+    if (!isNew) return;
+    edit({});
+    focusOn(fold);
   });
 
   return {
@@ -122,10 +123,12 @@ export function clauseField(sort, given, changed, within) {
 
 /**
  * Gives the focus to the first control that is still to be filled in.
- * @param {Element} body
- * @param {HTMLElement} otherwise
+ * @param {Element} within
  */
-function focusOn(body, otherwise) {
-  const control = body.querySelector(":is(input, select):invalid") ?? body.querySelector("input, select");
-  (control instanceof HTMLElement ? control : otherwise).focus();
+export function focusOn(within) {
+  const wanted = [":is(input, select):invalid:not([hidden])", ".add", "input:not([hidden]), select", "summary"];
+  const control = wanted
+    .map((selector) => [...within.querySelectorAll(selector)].find((e) => e.checkVisibility()))
+    .find(Boolean);
+  if (control instanceof HTMLElement) control.focus();
 }

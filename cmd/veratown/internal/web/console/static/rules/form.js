@@ -4,7 +4,7 @@ import { findDefinition } from "../definitions.js";
 import { h } from "../dom.js";
 import { objectField } from "../form/groups.js";
 import { clearErrors } from "../form/rows.js";
-import { clauseField } from "./clause.js";
+import { clauseField, focusOn } from "./clause.js";
 import { formsOf } from "./grammar.js";
 import { conditionsField, stepsField } from "./lists.js";
 import { palette } from "./palette.js";
@@ -51,7 +51,7 @@ function whenField(slot) {
   const chooser = palette("", offered, (form) => {
     if (form === whileForm) show("while", conditionsField({ value: [], changed }));
     else show("on", clauseField("trigger", form, changed, holder));
-    /** @type {HTMLElement | null} */ (holder.querySelector(".add"))?.focus();
+    focusOn(holder);
     changed();
   });
 

@@ -2,7 +2,7 @@
 
 import { h } from "../dom.js";
 import { objectField } from "../form/groups.js";
-import { clauseField } from "./clause.js";
+import { clauseField, focusOn } from "./clause.js";
 import { formsOf } from "./grammar.js";
 import { fieldList } from "./order.js";
 import { palette } from "./palette.js";
@@ -40,11 +40,13 @@ export function stepsField(value, changed) {
   for (const step of [value ?? []].flat()) list.add(typeof step === "string" ? line(step) : block(step));
   list.element.append(
     palette("+ Add a step", offered, (form) => {
+      // The steps that are complete fold up, so that the rule stays in view.
+      for (const fold of list.element.querySelectorAll(".clause:not(:has(:invalid, .problem:not(:empty))) > details")) {
+        fold.removeAttribute("open");
+      }
       const field = form === oneOf ? block({ one_of: [[], []] }) : form === each ? block({}) : line(form);
       list.add(field);
-      /** @type {HTMLElement | null} */ (
-        field.element.querySelector("input:not([hidden], [type=search]), .add")
-      )?.focus();
+      focusOn(field.element);
       changed();
     }),
   );

@@ -107,7 +107,7 @@ export function describeRule({ definition }) {
   const rule = /** @type {Record<string, any>} */ (definition);
   /** @type {(word: string, between: string, parts: (Node | string)[]) => (Node | string)[]} */
   const part = (word, between, parts) =>
-    parts.flatMap((p, i) => (i > 0 ? [between, p] : [h("i", {}, word), " ", p])).concat(" ");
+    parts.flatMap((p, i) => (i > 0 ? [between, p] : [" ", h("i", {}, word), " ", p]));
   const conditions = (/** @type {string[]} */ all = []) => all.map((text) => reading("condition", text));
   /** @type {Step[]} */
   const steps = rule.do ?? [];

@@ -185,7 +185,7 @@ export function registerValues() {
 function schemaOf(sort, { name, type, label, help, example, list, choices }) {
   const about = {
     title: label,
-    description: type === "variants" || name === "text" || type === "place" ? undefined : help,
+    description: ["text", "member"].includes(name) || ["variants", "place"].includes(type) ? undefined : help,
   };
   if (type === "boolean") return { ...about, type };
   const plain = sort === "step" ? "step-text" : "string";
