@@ -60,6 +60,7 @@ func (s *simulation) checkRules() {
 		left := s.openRuns()
 		for d := range s.Actors().Definitions("plaza").List("rule") {
 			if !strings.HasSuffix(d.String(), ", disabled") {
+				s.order("rule runs", map[string]any{"key": feature.Save(d).Key})
 				s.order("rule disable "+feature.Save(d).Key, nil)
 				left = append(left, "the rule "+feature.Save(d).Key)
 			}

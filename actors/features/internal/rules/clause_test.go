@@ -66,6 +66,16 @@ var clauses = map[string][]string{
 func TestEveryFormIsParsedAndPrintedBack(t *testing.T) {
 	s := newStage(t, "")
 	forms := s.read("rule forms", nil)
+	for path, want := range map[string]string{
+		`step.#(name=="door open").fields.0.type`:     "key:door",
+		`step.#(name=="map walk").fields.2.type`:      "place",
+		`step.#(name=="map step").fields.1.choices.0`: "north",
+		`trigger.#(name=="enter").fields.0.label`:     "Location",
+	} {
+		if got := forms.Get(path).Str; got != want {
+			t.Errorf("%s is %q, want %q", path, got, want)
+		}
+	}
 	for sort, lines := range clauses {
 		var seen []string
 		for _, line := range lines {

@@ -138,13 +138,17 @@ func newForm(sort, name, help string, parameters []feature.Parameter) form {
 	for _, p := range parameters {
 		word, _, _ := strings.Cut(name, " ")
 		hint := cmp.Or(hints[sort+" "+name+"/"+p.Name], hints[sort+" "+word+"/"+p.Name], hints[sort+"/"+p.Name])
-		kind, isKey := strings.CutPrefix(cmp.Or(hint.is, p.Type), "key:")
-		label := p.Name
-		if isKey {
-			label = kind
+		// The other meanings of a form tag, such as an amount, would leave no room for a placeholder.
+		if tagged := p.Field.Tag.Get("form"); tagged == "place" || strings.HasPrefix(tagged, "key:") {
+			p.Type = tagged
 		}
-		if p.Type = cmp.Or(hint.is, p.Type); hint.choices != "" {
-			p.Choices = strings.Fields(hint.choices)
+		p.Type = cmp.Or(hint.is, p.Type)
+		if choices := cmp.Or(hint.choices, p.Field.Tag.Get("choices")); choices != "" {
+			p.Choices = strings.Fields(choices)
+		}
+		label := p.Name
+		if kind, isKey := strings.CutPrefix(p.Type, "key:"); isKey {
+			label = kind
 		}
 		f.Fields = append(f.Fields, field{p, cmp.Or(hint.label, strings.ToUpper(label[:1])+label[1:]), hint.example})
 	}

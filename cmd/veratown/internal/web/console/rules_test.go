@@ -235,6 +235,7 @@ func (w workshop) keepRule(b tab) {
 	b.sees(".each summary", markup)
 	b.photograph("rule-intricate")
 
+	b.sees(".rule-reading", "along 1,1 1,2")
 	b.click(".one-of li li:nth-child(2) summary")
 	b.fill(`.one-of [data-name="time"] input`, "3s")
 	b.saveAs("Saved rule dig")
@@ -275,7 +276,8 @@ func (w workshop) reorder(b tab) {
 	b.saveAs("Saved rule count")
 	w.holds(b, "count", "do", "say 1 | say 3 | say 2")
 	b.click(rulePart("do") + " li summary")
-	b.click(rulePart("do") + " .add")
+	b.sees(rulePart("do")+" .insert", "Insert")
+	b.click(rulePart("do") + " .palette > .add")
 	b.sees(".offers", "Wait")
 	b.until("document.documentElement.scrollWidth <= 390")
 	b.photograph("rule-phone")

@@ -39,8 +39,18 @@ function valueWords({ name, type, choices }, value) {
   return name === "text" || name === "words" ? `“${value}”` : value;
 }
 
+/** @type {(field: Parameter, values: string[]) => string} */
+const valuesWords = (field, values) =>
+  field.type === "path" ? pathWords(values) : values.map((v) => valueWords(field, v)).join(", ");
+
+/**
+ * Writes tiles in order, which the bot has as a flat list of numbers.
+ * @param {string[]} numbers
+ */
+export const pathWords = (numbers) => numbers.join(" ").replace(/(\S+) (\S+)/g, "$1,$2");
+
 /** @param {string} value */
-export const memberWords = (value) => (value.toLowerCase() === "{member}" ? "the member" : value);
+const memberWords = (value) => (value.toLowerCase() === "{member}" ? "the member" : value);
 
 /**
  * Returns a clause's sentence, with its values marked.
@@ -54,7 +64,7 @@ export function sentence({ text, form, values, not }) {
     (_, part, name) => (values[name] ? part : ""),
   );
   const value = (/** @type {Parameter} */ field) =>
-    h("b", {}, values[field.name]?.map((v) => valueWords(field, v)).join(", ") ?? "…");
+    h("b", {}, values[field.name] ? valuesWords(field, values[field.name]) : "…");
   const fields = form.fields ?? [];
   const unnamed = fields.filter(({ name }) => values[name] && !template.includes(`{${name}}`));
   return [

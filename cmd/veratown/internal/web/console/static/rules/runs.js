@@ -59,7 +59,7 @@ function trial(key) {
   who.addEventListener("change", () => answer.replaceChildren());
 
   function drawMembers() {
-    const all = state.live?.room.members.map((m) => m.number) ?? [];
+    const all = state.live?.room.members.filter((m) => !m.bot).map((m) => m.number) ?? [];
     const options = all.map((n) => h("option", { value: n, "data-key": n }, optionName(n)));
     patchList(who, options.length > 0 ? options : [h("option", { value: "", "data-key": "" }, "Nobody is here")]);
   }

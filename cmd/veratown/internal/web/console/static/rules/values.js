@@ -5,10 +5,10 @@ import { h } from "../dom.js";
 import { registerField } from "../form/form.js";
 import { objectField } from "../form/groups.js";
 import { pickButton } from "../form/pickers.js";
-import { line } from "../form/plain.js";
+import { line, suggestions } from "../form/plain.js";
 import { pickTiles } from "../map/pick.js";
 import { fullName, state } from "../state.js";
-import { choiceWord } from "./reading.js";
+import { choiceWord, pathWords } from "./reading.js";
 
 /** @import { Maker } from "../form/form.js" */
 /** @import { Schema } from "../types.js" */
@@ -93,8 +93,9 @@ function inserter(input, numeric) {
 /** @type {Maker} */
 function textValue(slot) {
   const input = line(slot);
+  const offered = slot.schema.examples && suggestions(input, () => slot.schema.examples ?? []);
   const numeric = slot.schema["x-type"] === "step-number";
-  const element = h("div", { class: "control with-placeholders" }, input, ...inserter(input, numeric));
+  const element = h("div", { class: "control with-placeholders" }, input, offered, ...inserter(input, numeric));
   return { element, wide: !numeric, read: () => input.value.trim() || undefined };
 }
 
@@ -149,12 +150,9 @@ function variantValue(slot) {
   return { ...field, read: () => field.read() && `${select.value}:${field.read()}` };
 }
 
-/**
- * Tiles in order. The bot has them as a flat list of numbers.
- * @type {Maker}
- */
+/** @type {Maker} */
 function pathValue(slot) {
-  const input = line(slot, (slot.value ?? []).join(" ").replace(/(\S+) (\S+)/g, "$1,$2"));
+  const input = line(slot, pathWords(slot.value ?? []));
   const pick = pickButton("Pick on the map", async () => {
     const tiles = await pickTiles({ mode: "path", prompt: "Click each tile in order, the member's own first" });
     if (!tiles) return;
@@ -198,8 +196,8 @@ function schemaOf(sort, { name, type, label, help, example, list, choices }) {
     ["clock", "clause-clock"],
   ]);
   const meaning = choices ? "clause-choice" : (special.get(type) ?? type);
-  const examples = example ? [example] : undefined;
-  const one = { type: "string", "x-type": meaning, enum: choices, examples };
+  const helpers = name === "helper" ? state.status?.helpers.map((helper) => helper.key) : undefined;
+  const one = { type: "string", "x-type": meaning, enum: choices, examples: example ? [example] : helpers };
   return list ? { ...about, type: "array", "x-type": meaning, items: one } : { ...about, ...one };
 }
 
