@@ -238,6 +238,7 @@ func (w workshop) keepRule(b tab) {
 	b.sees(".rule-reading", "along 1,1 1,2")
 	b.click(".one-of li li:nth-child(2) summary")
 	b.fill(`.one-of [data-name="time"] input`, "3s")
+	b.sees(".saving", "Not saved yet")
 	b.saveAs("Saved rule dig")
 	w.holds(b, "dig", "do.1.one_of.1", "credits grant {member} {gems} | wait 3s")
 	w.holds(b, "dig", "do.0", "!var add gems {member} 1")
@@ -294,6 +295,7 @@ func (w workshop) makeMistakes(b tab) {
 	b.fill(b.addClause("on", "every")("time")+" input", "soon")
 	b.sees(".problem", "no length of time")
 	b.fill(rulePart("on")+` [data-name="time"] input`, "1h")
+	b.seesNo(".problem")
 
 	text := b.addClause("do", "say")("text")
 	b.click("#build-save")
