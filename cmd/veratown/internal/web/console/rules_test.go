@@ -319,6 +319,7 @@ func (w workshop) onlyRead(b tab) {
 	b.sees(rulePart("do"), "teleport the member to cellar")
 	b.sees(".misses", "Baker")
 	b.seesNo(".rule-form button")
+	b.sees(".rule-runs select", "Mayor")
 	b.click(".rule-runs button")
 	b.sees(".trial", "would")
 }

@@ -5,11 +5,12 @@ import { registerField } from "../form/form.js";
 import { ruleField } from "./form.js";
 import { conditionsField } from "./lists.js";
 import { describeRule } from "./reading.js";
-import { runsPanel } from "./runs.js";
+import { runsPanel, startRuns } from "./runs.js";
 import { registerValues } from "./values.js";
 
 export function startRules() {
   registerValues();
+  startRuns();
   registerField("rules", ruleField);
   registerField("condition[]", conditionsField);
   registerView("rules", { describe: describeRule, aside: runsPanel });

@@ -6,7 +6,7 @@ import { h, patch, patchList, say } from "../dom.js";
 import { capital } from "../form/rows.js";
 import { learnMentioned } from "../names.js";
 import { delay } from "../pace.js";
-import { fullName, state } from "../state.js";
+import { fullName, state, watch } from "../state.js";
 import { badge, named, timeTag } from "../words.js";
 import { optionName } from "./values.js";
 
@@ -33,6 +33,11 @@ const noteRow = ({ at, member, what, state: how }) =>
     ),
     what !== how && h("p", { class: "muted" }, capital(named(what))),
   );
+
+/** Draws the members of the panel that was made last. */
+let redrawMembers = () => {};
+
+export const startRuns = () => watch(() => redrawMembers());
 
 /**
  * Returns the control that asks what a rule would do.
@@ -64,6 +69,7 @@ function trial(key) {
     patchList(who, options.length > 0 ? options : [h("option", { value: "", "data-key": "" }, "Nobody is here")]);
   }
   drawMembers();
+  redrawMembers = () => who.isConnected && drawMembers();
   const help = h("small", {}, "It says what the saved rule would do now, and does nothing.");
   const element = h(
     "div",
@@ -73,7 +79,7 @@ function trial(key) {
     help,
     answer,
   );
-  return { element, drawMembers };
+  return element;
 }
 
 /** @param {Defined} defined */
@@ -85,7 +91,6 @@ export function runsPanel({ key }) {
     "data-none": "No trigger has been turned down since the bot started.",
   });
   const trouble = h("p", { class: "error", role: "status" });
-  const tried = trial(key);
   const element = h(
     "section",
     { class: "rule-runs stack", "aria-label": "What it has done" },
@@ -96,7 +101,7 @@ export function runsPanel({ key }) {
       h("div", {}, h("h3", {}, "Last runs"), runs),
       h("div", {}, h("h3", {}, "Last misses"), misses),
     ),
-    tried.element,
+    trial(key),
   );
 
   async function refresh() {
@@ -111,7 +116,6 @@ export function runsPanel({ key }) {
     } catch (error) {
       say(trouble, `These are not current. ${messageOf(error)}`);
     }
-    tried.drawMembers();
   }
 
   async function follow() {
