@@ -51,7 +51,7 @@ test:
 test-full:
 	VERATOWN_TEST_FULL=1 $(MAKE) test TEST_FLAGS='-timeout 30m'
 
-# Faults with real processes, in about 45 minutes: see docs/reliability.md.
+# Faults with real processes, in about 45 minutes: see docs/developers/reliability.md.
 # FAULTS picks some, as in `make faults FAULTS='Disk|Secrets'`.
 faults: build
 	VERATOWN_TEST_PROGRAM="$(CURDIR)/bin/veratown" go test -vet=off -v -count 1 -timeout 2h -run 'TestFault($(FAULTS))' ./internal/testkit/systemtest
@@ -59,7 +59,7 @@ faults: build
 SEEDS ?= 10000
 FROM ?= 1
 
-# The whole-town simulation, on every core: see docs/reliability.md.
+# The whole-town simulation, on every core: see docs/developers/reliability.md.
 soak:
 	cd actors && GOGC=400 go test -vet=off -count 1 -timeout 0 -run 'TestSimulation$$' -seeds $(SEEDS) -seed $(FROM)
 
@@ -102,7 +102,7 @@ demo:
 	@echo 'Building. The first time, this takes a few minutes.'
 	go run ./cmd/veratown demo
 
-# The headline figures beside their goals, in about 4 minutes: see docs/performance.md.
+# The headline figures beside their goals, in about 4 minutes: see docs/developers/performance.md.
 bench: build
 	VERATOWN_PROGRAM="$(CURDIR)/bin/veratown" go test -vet=off -timeout 20m -run '^$$' -bench Speed -benchtime 1x ./internal/testkit/bench
 

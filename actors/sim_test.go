@@ -29,7 +29,7 @@ var (
 )
 
 // TestSimulation runs a whole town through random commands and faults, and holds
-// it to the rules of docs/reliability.md.
+// it to the rules of docs/developers/reliability.md.
 func TestSimulation(t *testing.T) {
 	var (
 		next, ran, failed atomic.Uint64

@@ -13,7 +13,7 @@ import (
 	"github.com/veratown-bot/veratown/internal/testkit/simtown"
 )
 
-const tutorialPage = "../docs/tutorial.md"
+const tutorialPage = "../docs/admins/tutorial.md"
 
 // The lines of the tutorial's chat that are inputs, besides the reader's own commands.
 var (

@@ -15,7 +15,7 @@ import (
 	"github.com/veratown-bot/veratown/internal/protocol"
 )
 
-var rewrite = flag.Bool("rewrite", false, "write docs/protocol.md afresh")
+var rewrite = flag.Bool("rewrite", false, "write docs/developers/protocol.md afresh")
 
 var requests = []bc.Request{
 	bc.AccountLogin{}, bc.AccountCreate{}, bc.PasswordReset(""),
@@ -109,7 +109,7 @@ func protocolPage() string {
 }
 
 func TestProtocolPageIsCurrent(t *testing.T) {
-	const path = "../docs/protocol.md"
+	const path = "../docs/developers/protocol.md"
 	if *rewrite {
 		if err := os.WriteFile(path, []byte(protocolPage()), 0o600); err != nil {
 			t.Fatal(err)

@@ -1,5 +1,5 @@
 # A town with its log in EventStoreDB and its projections in MongoDB.
-# See docs/deployment.md.
+# See docs/operators/deployment.md.
 name: veratown
 
 services:

@@ -52,7 +52,7 @@ func newRules(t tester) rules {
 	return rules{t: t, actions: map[string]*action{}, routes: map[string]bool{}, reports: map[report]bool{}}
 }
 
-// broken fails the test. The rules have the numbers of docs/reliability.md.
+// broken fails the test. The rules have the numbers of docs/developers/reliability.md.
 func (r *rules) broken(rule int, format string, args ...any) {
 	r.t.Errorf("actortest: rule %d: %s", rule, fmt.Sprintf(format, args...))
 }

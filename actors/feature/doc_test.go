@@ -16,8 +16,8 @@ func TestManualShowsTheCompiledExamples(t *testing.T) {
 	}
 	for file, promised := range map[string]int{"cheer_test.go": 60, "sign_test.go": 80} {
 		example := read(file)
-		if !strings.Contains(read("../../docs/features.md"), "```go\n"+example+"```") {
-			t.Errorf("docs/features.md does not show %s as it is", file)
+		if !strings.Contains(read("../../docs/developers/features.md"), "```go\n"+example+"```") {
+			t.Errorf("docs/developers/features.md does not show %s as it is", file)
 		}
 		if n := strings.Count(example, "\n"); n >= promised {
 			t.Errorf("%s has %d lines, and the manual promises under %d", file, n, promised)

@@ -111,7 +111,7 @@ func Dispatch(ctx Context, s Send, then func(Outcome)) (cancel func()) {
 }
 
 // Ask makes a request: it writes a packet and waits for the answer. It ends
-// acknowledged if docs/protocol.md lists S as a response, observed if as an
+// acknowledged if docs/developers/protocol.md lists S as a response, observed if as an
 // observation, and failed on a refusal or a listed failure. With
 // any other S, such as a progress event, it fails unsent as [Unsupported].
 //

@@ -1,4 +1,4 @@
-# Simplified Chinese, model-translated. To make another language, see docs/languages.md.
+# Simplified Chinese, model-translated. To make another language, see docs/admins/languages.md.
 # The texts come last, because the part before them is also read alone.
 languages:
   - key: cn

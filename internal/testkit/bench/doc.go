@@ -4,5 +4,5 @@
 //
 // It holds only benchmarks. Each reports its figures beside their goals, and
 // fails only if the run itself went wrong. BenchmarkSpeed has the headline
-// figures. See docs/performance.md.
+// figures. See docs/developers/performance.md.
 package bench

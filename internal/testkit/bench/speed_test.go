@@ -39,7 +39,7 @@ type costs struct {
 	resident           float64       // bytes, at the peak
 }
 
-// ropeybot holds the figures of docs/performance.md. They stand in unless
+// ropeybot holds the figures of docs/developers/performance.md. They stand in unless
 // VERATOWN_BENCH_OTHER names a bot to measure in the same run.
 var ropeybot = costs{
 	reply: 3580 * time.Microsecond, burst: 3017 * time.Millisecond,

@@ -1,4 +1,4 @@
-// Package eventdoc writes the event reference, docs/events.md, from the event
+// Package eventdoc writes the event reference, docs/developers/events.md, from the event
 // types and the comments in their source. After adding or changing a type, run
 //
 //	go test ./internal/testkit/eventdoc -rewrite
@@ -25,7 +25,7 @@ const preface = `# Events
 <!-- Generated from the Go types by "go test ./internal/testkit/eventdoc -rewrite". Edit those, not this. -->
 
 Every type of event that a town records. ` + "`veratown events --type NAME`" + ` lists those of one type, and
-[auditing.md](auditing.md) shows how to use them. A field marked *optional* is left out when it is
+[auditing.md](../operators/auditing.md) shows how to use them. A field marked *optional* is left out when it is
 empty, zero or false. Readers should skip types and fields that they don't know.
 `
 

@@ -11,10 +11,10 @@ import (
 	"github.com/veratown-bot/veratown/internal/testkit/eventdoc"
 )
 
-var rewrite = flag.Bool("rewrite", false, "write docs/events.md afresh")
+var rewrite = flag.Bool("rewrite", false, "write docs/developers/events.md afresh")
 
 func TestReferenceIsCurrent(t *testing.T) {
-	const name = "../../../docs/events.md"
+	const name = "../../../docs/developers/events.md"
 	catalog, err := events.NewCatalog(actors.EventTypes()...)
 	if err != nil {
 		t.Fatal(err)
@@ -27,6 +27,6 @@ func TestReferenceIsCurrent(t *testing.T) {
 		t.Fatal(err)
 	}
 	if got, err := os.ReadFile(name); err != nil || !bytes.Equal(got, want) {
-		t.Errorf("docs/events.md is out of date: run go test ./internal/testkit/eventdoc -rewrite (read error: %v)", err)
+		t.Errorf("docs/developers/events.md is out of date: run go test ./internal/testkit/eventdoc -rewrite (read error: %v)", err)
 	}
 }

@@ -1,3 +1,3 @@
 // Package systemtest tests whole towns on real storage, and under `make faults`
-// the built program: see docs/reliability.md.
+// the built program: see docs/developers/reliability.md.
 package systemtest

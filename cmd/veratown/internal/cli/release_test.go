@@ -28,7 +28,7 @@ import (
 	"github.com/veratown-bot/veratown/internal/testkit/testsize"
 )
 
-// release1 is a town that the first release ran until it was killed. See docs/testing.md.
+// release1 is a town that the first release ran until it was killed. See docs/developers/testing.md.
 const release1 = "../archive/testdata/release1"
 
 const (

@@ -76,7 +76,7 @@ func TestTheReferenceIsFresh(t *testing.T) {
 	for _, l := range limits {
 		p.row(l.what, placeholder.ReplaceAllStringFunc(l.text, func(found string) string { return constantOf(t, l.dir, found) }))
 	}
-	fresh(t, root+"docs/game-reference.md", p.String())
+	fresh(t, root+"docs/admins/game-reference.md", p.String())
 }
 
 var quoted = strings.NewReplacer("´", "`").Replace
@@ -112,7 +112,7 @@ var keyHelp = map[string]string{
 	"key":       "One lower-case word. Members can put it before a command, as in `!race start`.",
 	"name":      "What members call it.",
 	"version":   "Such as `1.0.0`.",
-	"locations": "Its [locations](places.md), as in a [world file](world.md). They and its map are drawn from 0,0.",
+	"locations": "Its [locations](places.md), as in a [world file](../operators/world.md). They and its map are drawn from 0,0.",
 	"groups":    "Its groups of members.",
 	"doors":     "Its [doors](doors.md).",
 	"itemsets":  "Its [item sets](outfits.md#item-sets).",

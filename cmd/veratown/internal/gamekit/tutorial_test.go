@@ -10,7 +10,7 @@ import (
 
 // TestTheTutorialsGameWorks makes a game of the page's three files, and plays its test.
 func TestTheTutorialsGameWorks(t *testing.T) {
-	page, err := os.ReadFile("../../../../docs/writing-games.md")
+	page, err := os.ReadFile("../../../../docs/admins/writing-games.md")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -58,7 +58,7 @@ type logEvent struct {
 	Correlation string    `json:"correlation"`
 	Causation   string    `json:"causation,omitempty"`
 	By          string    `json:"by" help:"member:N, token:NAME, rule:KEY, game:KEY, sealed, cli or system."`
-	Data        object    `json:"data" help:"By type: see docs/events.md."`
+	Data        object    `json:"data" help:"By type: see docs/developers/events.md."`
 	Hash        string    `json:"hash" help:"Empty for a read-only token."`
 	Text        string    `json:"text" help:"What happened, in one sentence. It may quote players."`
 	Room        string    `json:"room,omitempty"`
