@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/veratown-bot/veratown/internal/private"
 )
 
 // ErrLocked means that another writer has the directory.
@@ -31,7 +33,7 @@ type holder struct {
 // Take takes dir's writer lock without waiting, and creates dir if need be. The
 // system releases the lock when the process ends, however it ends.
 func Take(dir string) (*flock.Flock, error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	if err := private.MkdirAll(dir); err != nil {
 		return nil, fmt.Errorf("create the data directory: %w", err)
 	}
 	l := flock.New(filepath.Join(dir, lockName), flock.SetPermissions(0o600))

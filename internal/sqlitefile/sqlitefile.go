@@ -13,6 +13,8 @@ import (
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/veratown-bot/veratown/internal/private"
 )
 
 // BusyTimeout is the pragma by which every connection waits for another's lock.
@@ -26,12 +28,12 @@ const idleReaders = 4
 // and with the given value of PRAGMA synchronous. It creates the file and its
 // directory if need be, private to the user.
 func OpenWriter(path, synchronous string) (*sql.DB, error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+	if err := private.MkdirAll(filepath.Dir(path)); err != nil {
 		return nil, err
 	}
 	// SQLite gives its side files the mode of this one. O_EXCL matters: closing
 	// any descriptor of a database drops all of this process's locks on it.
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	f, err := private.Create(path)
 	if err == nil {
 		err = f.Close()
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/veratown-bot/veratown/events/memlog"
 	"github.com/veratown-bot/veratown/events/sqlitelog"
 	"github.com/veratown-bot/veratown/internal/dirlock"
+	"github.com/veratown-bot/veratown/internal/private"
 	"github.com/veratown-bot/veratown/internal/wholefile"
 )
 
@@ -122,7 +123,7 @@ func newKey(_ events.Log, cfg *config.Config, opts Options, logger *slog.Logger)
 	if _, missing := os.Lstat(path); missing == nil {
 		return nil, err // a link to a key that is not there now
 	}
-	err = os.MkdirAll(filepath.Dir(path), 0o700)
+	err = private.MkdirAll(filepath.Dir(path))
 	if err == nil {
 		err = wholefile.WriteBytes(path, []byte(events.NewKeyText()+"\n"))
 	}

@@ -73,10 +73,7 @@ func writeZip(path string, data []byte) error {
 		}
 		_ = old.Close()
 	}
-	if err := wholefile.WriteBytes(path, data); err != nil {
-		return err
-	}
-	return os.Chmod(path, 0o644) // it is for others to read
+	return wholefile.WriteShared(path, data)
 }
 
 // checkInEmptyRoom has a town that exists only in memory check a game and its script.

@@ -7,6 +7,8 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+
+	"github.com/veratown-bot/veratown/internal/private"
 )
 
 // maxSocketPath is within every system's limit on a socket's address.
@@ -18,10 +20,10 @@ func socketPath(dataDir string) string { return filepath.Join(dataDir, "control"
 
 func listen(dataDir string) (l *net.UnixListener, err error) {
 	path := socketPath(dataDir)
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+	if err := private.MkdirAll(filepath.Dir(path)); err != nil {
 		return nil, err
 	}
-	if err := os.Chmod(filepath.Dir(path), 0o700); err != nil {
+	if err := private.Restrict(filepath.Dir(path)); err != nil {
 		return nil, err
 	}
 	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
