@@ -296,6 +296,7 @@ func TestTheWorldFile(t *testing.T) {
 }
 
 // BenchmarkADay scales ten minutes of a loop with legs of five steps up to a day.
+// A step logs about six events: 205,000 a day with the defaults, and 1,030,000 at the fastest.
 func BenchmarkADay(b *testing.B) {
 	for name, options := range map[string]string{"defaults": "", "fastest": "dwell:0 pace:500ms"} {
 		b.Run(name, func(b *testing.B) {

@@ -15,6 +15,8 @@ import (
 	"github.com/veratown-bot/veratown/internal/testkit/testsize"
 )
 
+// With VERATOWN_TEST_FULL=1 it runs 100 seeds. Those take 21 to 37 s of fake time, which is
+// a median of 1.55 and at worst 1.86 times the ideal.
 func TestAFullRoomIsGatheredInTheHall(t *testing.T) {
 	var ratios []float64
 	for seed := range testsize.Pick[uint64](5, 100) {
