@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/progress"
 	"github.com/veratown-bot/veratown/internal/sqlitefile"
 	"github.com/veratown-bot/veratown/internal/storage/chain"
 )
@@ -73,7 +74,7 @@ func headOf(ctx context.Context, q querier) (events.Head, error) {
 
 // Read implements [events.Reader].
 func (r *Reader) Read(ctx context.Context, from uint64) iter.Seq2[events.Event, error] {
-	return chain.Unbroken(r.pages(ctx, from), func() (events.Head, error) { return baseHead(context.WithoutCancel(ctx), r.stmts) })
+	return progress.Reading(ctx, r, chain.Unbroken(r.pages(ctx, from), func() (events.Head, error) { return baseHead(context.WithoutCancel(ctx), r.stmts) }))
 }
 
 func (r *Reader) pages(ctx context.Context, from uint64) iter.Seq2[events.Event, error] {

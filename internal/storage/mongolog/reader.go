@@ -19,6 +19,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/writeconcern"
 
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/progress"
 	"github.com/veratown-bot/veratown/internal/storage/chain"
 	"github.com/veratown-bot/veratown/internal/storage/remote"
 )
@@ -143,14 +144,14 @@ func (r *Reader) baseHead(ctx context.Context) (events.Head, error) {
 
 // Read implements [events.Reader].
 func (r *Reader) Read(ctx context.Context, from uint64) iter.Seq2[events.Event, error] {
-	return chain.Unbroken(func(yield func(events.Event, error) bool) {
+	return progress.Reading(ctx, r, chain.Unbroken(func(yield func(events.Event, error) bool) {
 		if err := r.read(ctx, min(from, math.MaxInt64), yield); err != nil {
 			yield(events.Event{}, r.failed("read", err))
 		}
 	}, func() (events.Head, error) {
 		base, err := r.baseHead(ctx)
 		return base, r.failed("read", err)
-	})
+	}))
 }
 
 func (r *Reader) read(ctx context.Context, from uint64, yield func(events.Event, error) bool) error {

@@ -24,6 +24,7 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/control"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/progress"
 )
 
 // stopTime is when the parts give up waiting, counted from the request to stop.
@@ -86,6 +87,8 @@ func parts(scratch bool) fx.Option {
 // sqlitelog.ErrLocked and names that process.
 func Start(ctx context.Context, cfg *config.Config, opts Options) (*App, error) {
 	opts.Logger = cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))
+	ctx, started := progress.Step(ctx, "Starting the town")
+	defer started()
 	grace, hurry := context.WithCancel(context.WithoutCancel(ctx))
 	a := &App{hurry: hurry, done: make(chan struct{})}
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/archive"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
+	"github.com/veratown-bot/veratown/internal/progress"
 	"github.com/veratown-bot/veratown/internal/query/mongostore"
 	"github.com/veratown-bot/veratown/internal/storage/esdblog"
 	"github.com/veratown-bot/veratown/internal/storage/mongolog"
@@ -13,11 +14,15 @@ import (
 	"github.com/veratown-bot/veratown/projections/sqlitestore"
 )
 
+const dialing = "Waiting for the database"
+
 func onMongo(cfg *config.Config) bool { return strings.HasPrefix(cfg.Log, "mongodb") }
 
 // dialWriter and dialReader choose a server's backend by its URL. After an error
 // their result is not to be used, even if it is not nil.
 func dialWriter(ctx context.Context, cfg *config.Config) (archive.Log, error) {
+	ctx, end := progress.Step(ctx, dialing)
+	defer end()
 	if onMongo(cfg) {
 		return mongolog.Open(ctx, cfg.Log, cfg.Town)
 	}
@@ -25,6 +30,8 @@ func dialWriter(ctx context.Context, cfg *config.Config) (archive.Log, error) {
 }
 
 func dialReader(ctx context.Context, cfg *config.Config) (Reader, error) {
+	ctx, end := progress.Step(ctx, dialing)
+	defer end()
 	if onMongo(cfg) {
 		return mongolog.OpenReader(ctx, cfg.Log, cfg.Town)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/veratown-bot/veratown/bc/socket"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/progress"
 )
 
 // plainFloor fills the map of a room that has a mode and no map file.
@@ -117,6 +118,8 @@ func newScripts(opts Options, stops *closers) script.Engine {
 
 func newTown(ctx context.Context, cfg *config.Config, opts Options, rooms rooms, helpers helpers, log events.Log, key *events.Key, dialer socket.Dialer, runners runners, grown commits, history actors.History, scripts script.Engine, vitals *vitals, stops *closers) (*actors.Town, error) {
 	logCatalog(opts.Logger, cfg.Catalog)
+	ctx, read := progress.Step(ctx, "Reading the town's log")
+	defer read()
 	town, err := actors.Start(ctx, actors.Config{
 		Log:         log,
 		Dir:         dirOf(cfg, opts),

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/progress"
 )
 
 // A File is an export, or a listing from "veratown events --json", as an
@@ -76,7 +77,9 @@ func (f *File) Read(ctx context.Context, from uint64) iter.Seq2[events.Event, er
 }
 
 func (f *File) scan(ctx context.Context, more func(line) bool) error {
-	if err := scanLines(ctx, io.NewSectionReader(f.in, 0, math.MaxInt64), more); err != nil {
+	in := &meter{from: f.in}
+	defer progress.Measure(ctx, in.gauge)()
+	if err := scanLines(ctx, io.NewSectionReader(in, 0, math.MaxInt64), more); err != nil {
 		return fmt.Errorf("%s: %w", f.name, err)
 	}
 	return nil

@@ -13,6 +13,7 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/custom"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/coreevent"
+	"github.com/veratown-bot/veratown/internal/progress"
 	"github.com/veratown-bot/veratown/internal/query/audit"
 	"github.com/veratown-bot/veratown/internal/query/folds"
 )
@@ -27,6 +28,8 @@ type Checked struct {
 // Check reads all of f, and holds it to the rules that "veratown verify" holds a
 // log to. An error names the first bad line.
 func Check(ctx context.Context, f *File) (Checked, error) {
+	ctx, end := progress.Step(ctx, "Checking the file")
+	defer end()
 	catalog, err := events.NewCatalog(actors.EventTypes(custom.Features(ctx)...)...)
 	if err != nil {
 		return Checked{}, err
@@ -123,7 +126,12 @@ type filler interface {
 	Fill(context.Context, events.Base, iter.Seq2[[]events.Event, error]) error
 }
 
-// A log that is no filler takes an import a commit at a time. Meanwhile it has
+// A batcher takes many commits in one request.
+type batcher interface {
+	AppendAll(context.Context, iter.Seq2[[]events.Event, error]) error
+}
+
+// A log that is no filler takes an import in parts. Meanwhile it has
 // this in place of a snapshot's state, with the head that the import will reach.
 const importing = "an import is under way"
 
@@ -163,6 +171,9 @@ func (c Checked) append(ctx context.Context, log Log, head events.Head) error {
 		if err := log.Prune(ctx, c.base); err != nil {
 			return err
 		}
+	}
+	if many, ok := log.(batcher); ok {
+		return many.AppendAll(ctx, c.commits(ctx, head.Position+1))
 	}
 	for commit, err := range c.commits(ctx, head.Position+1) {
 		if err == nil {

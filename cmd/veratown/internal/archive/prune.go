@@ -15,6 +15,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/coreevent"
+	"github.com/veratown-bot/veratown/internal/progress"
 	"github.com/veratown-bot/veratown/internal/query/audit"
 	"github.com/veratown-bot/veratown/internal/query/folds"
 )
@@ -125,6 +126,8 @@ func lastCommitBefore(ctx context.Context, s Span, t time.Time) (events.Head, er
 }
 
 func (p *Pruner) baseFor(ctx context.Context, s Span) (events.Base, error) {
+	ctx, end := progress.Step(ctx, "Checking the old events")
+	defer end()
 	base := events.Base{Head: s.head, Parts: map[string]json.RawMessage{}}
 	if err := p.vouched(ctx, s.base); err != nil {
 		return base, err
@@ -185,6 +188,8 @@ func (p *Pruner) vouched(ctx context.Context, base events.Base) error {
 // store writes s to path, or to a file in p.Dir, and returns that file's path. It
 // replaces a file only with the same events, as one that a crash has left.
 func (p *Pruner) store(ctx context.Context, s Span, path string) (string, error) {
+	ctx, end := progress.Step(ctx, "Writing the archive")
+	defer end()
 	dir := p.Dir
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		dir, path = path, ""

@@ -213,6 +213,6 @@ func (q *planQuery) draw(w io.Writer, route []grid.Point, found bool) error {
 
 // wantsColor reports whether w is a terminal whose user has not turned colour off.
 func wantsColor(w io.Writer) bool {
-	f, ok := w.(*os.File)
+	f, ok := fileOf(w)
 	return ok && term.IsTerminal(int(f.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 }

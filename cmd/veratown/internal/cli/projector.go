@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -151,7 +150,7 @@ func (p *projector) drawRoom(b *strings.Builder, key string, room *folds.Room) {
 // latest events to its right.
 func (p *projector) redraw(m *folds.Moment) error {
 	width, height := 120, 50
-	if f, ok := p.out.(*os.File); ok {
+	if f, ok := fileOf(p.out); ok {
 		if w, h, err := term.GetSize(int(f.Fd())); err == nil && w > 0 && h > 2 {
 			width, height = w, h
 		}

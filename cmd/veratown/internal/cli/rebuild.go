@@ -5,21 +5,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/app"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/control"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/progress"
 	"github.com/veratown-bot/veratown/internal/query/folds"
 	"github.com/veratown-bot/veratown/projections"
 )
@@ -70,20 +67,20 @@ func runRebuild(cmd *cobra.Command, f rebuildFlags, args []string) error {
 	}
 	defer log.Close()
 
-	var progress []projections.Progress
+	var all []projections.Progress
 	began := time.Now()
 	if f.status {
-		progress, err = projectionStatus(ctx, cfg, log)
+		all, err = projectionStatus(ctx, cfg, log)
 	} else {
-		progress, err = rebuild(cmd, cfg, log, names)
+		all, err = rebuild(ctx, cfg, log, names)
 	}
 	if err != nil {
 		return err
 	}
-	progress = only(names, progress)
+	all = only(names, all)
 	if !f.status && !f.json {
 		_, err := fmt.Fprintf(cmd.OutOrStdout(), "Rebuilt %s up to position %d in %s.\n",
-			strings.Join(names, ", "), progress[0].Position, time.Since(began).Round(time.Millisecond))
+			strings.Join(names, ", "), all[0].Position, time.Since(began).Round(time.Millisecond))
 		return err
 	}
 	list := &listing[projections.Progress]{
@@ -93,7 +90,7 @@ func runRebuild(cmd *cobra.Command, f rebuildFlags, args []string) error {
 			return []string{p.Projection, strconv.FormatUint(p.Position, 10), strconv.FormatUint(p.Lag, 10), p.Trouble}
 		},
 	}
-	return printRows(list, progress, f.json)
+	return printRows(list, all, f.json)
 }
 
 func parseProjections(args []string) (names []string, err error) {
@@ -112,8 +109,8 @@ func parseProjections(args []string) (names []string, err error) {
 	return names, nil
 }
 
-func only(names []string, progress []projections.Progress) []projections.Progress {
-	return slices.DeleteFunc(progress, func(p projections.Progress) bool { return !slices.Contains(names, p.Projection) })
+func only(names []string, all []projections.Progress) []projections.Progress {
+	return slices.DeleteFunc(all, func(p projections.Progress) bool { return !slices.Contains(names, p.Projection) })
 }
 
 var errNoBot = errors.New("no bot is running")
@@ -129,9 +126,9 @@ func progressOfBot(ctx context.Context, cfg *config.Config) ([]projections.Progr
 
 // projectionStatus asks the bot, which knows why it is behind, or else the store.
 func projectionStatus(ctx context.Context, cfg *config.Config, log events.Reader) ([]projections.Progress, error) {
-	progress, err := progressOfBot(ctx, cfg)
+	all, err := progressOfBot(ctx, cfg)
 	if !errors.Is(err, errNoBot) {
-		return progress, err
+		return all, err
 	}
 	store, err := app.OpenStoreReader(cfg)
 	if err != nil {
@@ -143,62 +140,26 @@ func projectionStatus(ctx context.Context, cfg *config.Config, log events.Reader
 		if err != nil {
 			return nil, err
 		}
-		progress = append(progress, p)
+		all = append(all, p)
 	}
-	return progress, nil
+	return all, nil
 }
 
-func rebuild(cmd *cobra.Command, cfg *config.Config, log events.Reader, names []string) ([]projections.Progress, error) {
-	ctx, target := cmd.Context(), app.ProjectionsTarget(cfg)
-	if !writesToTerminal(cmd.ErrOrStderr()) {
-		return control.Rebuild.Do(ctx, target, names)
-	}
+func rebuild(ctx context.Context, cfg *config.Config, log events.Reader, names []string) ([]projections.Progress, error) {
 	base, err := events.BaseOf(ctx, log)
 	if err != nil {
 		return nil, err
 	}
-	var own atomic.Pointer[control.Services] // set if the work is done in this process
-	start := target.Start
-	target.Start = func(ctx context.Context) (control.Services, func() error, error) {
-		s, stop, err := start(ctx)
-		if err == nil {
-			own.Store(&s)
-		}
-		return s, stop, err
-	}
-	defer showProgress(ctx, cmd.ErrOrStderr(), base.Head.Position, func(ctx context.Context) (progress []projections.Progress) {
-		// A poll that fails only leaves the bar where it is.
-		if s := own.Load(); s != nil {
-			progress, _ = s.Projections.Progress(ctx)
-		} else {
-			progress, _ = progressOfBot(ctx, cfg)
-		}
-		return only(names, progress)
-	})()
-	return control.Rebuild.Do(ctx, target, names)
-}
-
-// showProgress draws a bar from the log's base to its head, until stop is called.
-func showProgress(ctx context.Context, w io.Writer, base uint64, poll func(context.Context) []projections.Progress) (stop func()) {
-	bar := progressbar.NewOptions64(1,
-		progressbar.OptionSetWriter(w), progressbar.OptionSetDescription("Rebuilding"),
-		progressbar.OptionSetWidth(24), progressbar.OptionShowCount())
-	ctx, cancel := context.WithCancel(ctx)
-	var polling sync.WaitGroup
-	polling.Go(func() {
-		_ = follow(ctx, func() error {
-			// A bar that has once been full draws no more.
-			if all := poll(ctx); len(all) > 0 && all[0].Lag > 0 && all[0].Position >= base {
-				done := int64(all[0].Position - base)
-				bar.ChangeMax64(done + int64(all[0].Lag))
-				_ = bar.Set64(done)
+	// Without a bot the work is done here, and measures itself.
+	if _, err := progressOfBot(ctx, cfg); err == nil {
+		defer progress.Measure(ctx, func() (done, total uint64) {
+			all, _ := progressOfBot(ctx, cfg) // without an answer, only the time is shown
+			if all = only(names, all); len(all) == 0 {
+				return 0, 0
 			}
-			return nil
-		})
-	})
-	return func() {
-		cancel()
-		polling.Wait()
-		_ = bar.Clear()
+			done = max(all[0].Position, base.Head.Position) - base.Head.Position
+			return done, done + all[0].Lag
+		})()
 	}
+	return control.Rebuild.Do(ctx, app.ProjectionsTarget(cfg), names)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/custom"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/coreevent"
+	"github.com/veratown-bot/veratown/internal/progress"
 	"github.com/veratown-bot/veratown/internal/query/folds"
 )
 
@@ -104,6 +105,8 @@ func runReplay(cmd *cobra.Command, f replayFlags) error {
 	if err != nil {
 		return err
 	}
+	ctx, found := progress.Step(ctx, "Searching the log")
+	defer found()
 	src, err := f.source.open(cmd)
 	if err != nil {
 		return err
@@ -135,6 +138,7 @@ func runReplay(cmd *cobra.Command, f replayFlags) error {
 	p.live = !f.json && writesToTerminal(out)
 	if p.live || cmd.Flag("speed").Changed {
 		p.speed = f.speed
+		found() // a pause in the play is no wait
 	}
 	if err := p.play(ctx, src.log, m, end.Head.Position); err != nil && ctx.Err() == nil {
 		return err

@@ -104,6 +104,7 @@ func execute(ctx context.Context, root *cobra.Command, args []string, stdin io.R
 		if run := cmd.RunE; run != nil {
 			cmd.RunE = func(cmd *cobra.Command, args []string) error {
 				started = true
+				defer showProgress(cmd, args)()
 				return run(cmd, args)
 			}
 		}

@@ -16,6 +16,7 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/app"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/custom"
+	"github.com/veratown-bot/veratown/internal/progress"
 )
 
 // runGCPercent spends a little processor time to save memory: most of a town's
@@ -61,6 +62,7 @@ of a user in the URL comes from VERATOWN_ETCD_PASSWORD, and etcds:// takes
 		if err != nil {
 			return err
 		}
+		progress.LogTo(cmd.Context(), logger, logging.json)
 		node, err := sharing.parse()
 		if err != nil {
 			return err
