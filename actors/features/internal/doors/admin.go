@@ -126,6 +126,8 @@ func (p pausing) Text() feature.Text {
 	return feature.Textf("For %s I change nothing in the room, so no door opens or locks. !door pause off ends that sooner.", p.length)
 }
 
+// pause holds the bot's updates of the room while an admin builds. A client sends its map edits
+// 5 seconds after the first, and any update of the room discards those that it has not yet sent.
 func (d *doors) pause(ctx feature.Context, _ feature.Caller, args struct {
 	Time feature.Duration `arg:"time,optional" min:"1s" usage:"<time>|off" help:"The default is 10m, and the most 1h."`
 	Off  bool             `arg:"off,flag" also:"end resume" usage:"-" help:"End the pause."`
