@@ -308,11 +308,26 @@ func (s *simulation) request(room string) {
 		{Command: "world remove", Args: args{"kind": "locations", "key": "lobby"}},
 		{Command: "world save", Args: args{"kind": "locations", "definition": args{"key": "lobby", "region": "rect:4,2,5,3"}}},
 		{Command: "world apply", Args: args{"add": true, "world": args{"locations": []args{{"key": "nook", "region": "xy:" + s.tile().String()}}}}},
+		{Command: oneOf(s.dice, "door codes gate", "game about fair", "rule forms", "rule runs finder", fmt.Sprintf("var of @%d", member), "wlak")},
+		{Command: "rule parse", Args: args{"sort": "step", "lines": []string{"tell {member} Hello", "wait", "map walk {member} to " + to}}},
+		{Command: "rule print", Args: args{"sort": "step", "form": "wait", "values": args{"time": []string{oneOf(s.dice, "2s", "soon")}}}},
+		{Command: "undo", Args: args{"change": s.anyChange()}},
 		{ID: s.judge.lastRequest},
 	}...)
 	r.By, r.Room = "token:sim", room
 	s.judge.tell("request %+v", r)
 	_, _ = s.Actors().Do(impatient, r)
+}
+
+// anyChange returns the ID of a command that has changed a definition, whoever gave it.
+func (s *simulation) anyChange() string {
+	ids := []string{"none"}
+	for _, e := range s.Events() {
+		if strings.HasSuffix(e.Type, ".saved") || strings.HasSuffix(e.Type, ".removed") {
+			ids = append(ids, e.Correlation)
+		}
+	}
+	return oneOf(s.dice, ids[max(0, len(ids)-5):]...)
 }
 
 // mischief is what players and their clients do to a town.

@@ -55,7 +55,7 @@ type Piece struct {
 	// Properties holds the item's other properties, such as Opacity. It is never logged in the clear.
 	Properties map[string]any `json:"properties,omitempty" help:"Its other properties, such as Opacity. They are kept sealed."`
 	// Sealed holds the text, craft and properties as the log has them.
-	Sealed *events.Sealed `json:"sealed,omitempty" title:"Private details" help:"Its text, craft and properties, as they are kept."`
+	Sealed *events.Sealed `json:"sealed,omitempty" title:"Private details" help:"Its text, craft and properties, as they are kept. Any that you give are added to them."`
 }
 
 // details are the parts of a piece that may hold a member's own words.
@@ -75,14 +75,15 @@ func (p Piece) details() []byte {
 }
 
 func (p Piece) seal(key *events.Key) Piece {
-	if data := p.details(); data != nil {
-		p.Sealed, p.Text, p.Craft, p.Properties = new(key.Seal(data)), nil, nil, nil
+	if p.details() != nil {
+		p, _ = p.Open(key.Open) // what another key has sealed gives way
+		p.Sealed, p.Text, p.Craft, p.Properties = new(key.Seal(p.details())), nil, nil, nil
 	}
 	return p
 }
 
 // Open returns p with its text, craft and properties in the clear, or as it is with an error.
-// A feature passes its context's Open.
+// A field that p has in the clear replaces the sealed one of that name. A feature passes its context's Open.
 func (p Piece) Open(open func(events.Sealed) ([]byte, error)) (Piece, error) {
 	if p.Sealed == nil {
 		return p, nil
@@ -95,8 +96,17 @@ func (p Piece) Open(open func(events.Sealed) ([]byte, error)) (Piece, error) {
 	if err := json.Unmarshal(data, &d); err != nil {
 		return p, err
 	}
-	p.Sealed, p.Text, p.Craft, p.Properties = nil, d.Text, d.Craft, d.Properties
+	p.Sealed, p.Text, p.Craft, p.Properties = nil, overlay(d.Text, p.Text), overlay(d.Craft, p.Craft), overlay(d.Properties, p.Properties)
 	return p, nil
+}
+
+// overlay adds the entries of top to base, which it may change.
+func overlay[V any](base, top map[string]V) map[string]V {
+	if base == nil {
+		return top
+	}
+	maps.Copy(base, top)
+	return base
 }
 
 // PieceOf returns the piece for a change that [appearance.Facts.Capture] made.

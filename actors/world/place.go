@@ -89,6 +89,7 @@ func Named(in feature.Definitions, name string) (Location, error) {
 	case 0:
 		return Location{}, feature.Refuse("unknown_location", "Not found: no location is named %s.", feature.Quote(name))
 	case 1:
+		in.Find(found[0].Kind(), found[0].Key) // what a check looks up by key counts as used
 		return found[0], nil
 	}
 	return Location{}, feature.Refuse("ambiguous_location", "%d locations are named %s. Use one of %s.", len(keys), feature.Quote(name), strings.Join(keys, ", "))

@@ -28,10 +28,12 @@ const (
 // ChannelSealed is the Channel of a private command, since a whisper or a beep could tell who gave it.
 const ChannelSealed = "sealed"
 
-// CommandRefused records that a command was not carried out.
+// CommandRefused records that a command was not carried out. One that is unknown or off has no command.received before it.
 type CommandRefused struct {
 	// Reason is a short code, such as "unauthorized" or "no_route".
 	Reason string `json:"reason"`
+	// Command is the name of one that is off.
+	Command string `json:"command,omitempty"`
 }
 
 func (CommandReceived) EventType() string { return "command.received" }
@@ -54,4 +56,9 @@ func (e CommandReceived) Describe() string {
 	return fmt.Sprintf("%s asked for !%s, by %s.", who, e.Command, e.Channel)
 }
 
-func (e CommandRefused) Describe() string { return "Refused: " + phrase.Words(e.Reason) + "." }
+func (e CommandRefused) Describe() string {
+	if e.Command != "" {
+		return "Refused !" + e.Command + ": " + phrase.Words(e.Reason) + "."
+	}
+	return "Refused: " + phrase.Words(e.Reason) + "."
+}

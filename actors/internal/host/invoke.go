@@ -54,6 +54,9 @@ func (in *instance) invoke(inv invocation) {
 		return
 	}
 	if !in.running && (inv.request == nil || inv.Traits&feature.WhileOff == 0) {
+		if inv.Traits&feature.ReadOnly == 0 && in.host.notesRefusalOf(inv.request) {
+			in.host.noteUnheard(inv.Match)
+		}
 		in.host.turnAway(inv, offError(inv.Entry))
 		return
 	}

@@ -66,6 +66,9 @@ func (h *core) take(r Request) {
 		return // the first request was taken, so it would be wrong to say that nothing was done
 	}
 	if err != nil {
+		if outcomeOf(err).Reason == "unknown_command" && h.notesRefusalOf(&r) {
+			h.noteUnheard(command.Match{})
+		}
 		h.sh.Answer(r.Reply, err)
 		return
 	}
@@ -73,6 +76,12 @@ func (h *core) take(r Request) {
 		r.Key = ""
 	}
 	h.deliver(invocation{Match: match, values: r.Args, channel: channel, request: &r})
+}
+
+// notesRefusalOf reports whether the log gets the refusal of a request that reaches no feature.
+// A read-only token never adds to the log.
+func (h *core) notesRefusalOf(r *Request) bool {
+	return r != nil && r.By != "" && !r.ReadOnly && !h.sh.Env.LogDown.Load()
 }
 
 func (h *core) match(r Request) (m command.Match, err error) {

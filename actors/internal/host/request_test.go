@@ -102,7 +102,7 @@ func TestRequestsThatAreTurnedAway(t *testing.T) {
 	for want, r := range map[string]actors.Request{
 		"":                {Command: "note list", ReadOnly: true},
 		"read_only":       {Command: "hum", ReadOnly: true},
-		"unknown_command": {Command: "nonsense"},
+		"unknown_command": {Command: "nonsense", ReadOnly: true},
 		"members_only":    {Command: "credits give @2 1"},
 		feature.Mistake:   {Command: "hum", Args: map[string]any{"tune": 1}},
 	} {

@@ -14,6 +14,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 // hear takes what a member has said, if they are in the room and are not of the town's own accounts.
@@ -75,6 +76,7 @@ func (h *core) route(from bc.MemberNumber, line string, channel feature.Channel)
 	case h.room.Kept != nil && slices.Contains(h.room.Kept.Ban, from) && !match.Urgent:
 		h.sh.Tell(from, "The town has banned you, so I take no commands from you until one of its admins has been here.")
 	case !known:
+		h.noteUnheard(match)
 		h.sh.Tell(from, "%s", hint)
 	default:
 		if !isAnonymous(match.Entry) {
@@ -88,6 +90,16 @@ func (h *core) route(from bc.MemberNumber, line string, channel feature.Channel)
 		h.deliver(invocation{Match: match, from: from, channel: channel})
 	}
 	return true
+}
+
+// noteUnheard records the refusal of a line that reaches no feature: m is off, or is no command at all.
+// It keeps nothing of what was typed, which may be a secret.
+func (h *core) noteUnheard(m command.Match) {
+	e := coreevent.CommandRefused{Reason: "unknown_command"}
+	if m.Name != "" {
+		e = coreevent.CommandRefused{Reason: "feature_off", Command: m.InFull().Name}
+	}
+	h.sh.Begin(e)
 }
 
 // causeOf returns the cause of a hint or a warning, which may be about an anonymous command.

@@ -118,12 +118,16 @@ func (d *Definitions) prepare(edit feature.Edit) (_ feature.Edit, same bool, err
 		return edit, false, feature.At("key",
 			feature.Mistakef("%s is no key. A key is one word of up to 40 letters, digits, dots, dashes and underscores.", typing.Quote(edit.Key)))
 	}
-	if valid, ok := def.(interface{ Validate() error }); ok {
-		if err := valid.Validate(); err != nil {
-			return edit, false, err
-		}
+	if err := validate(def); err != nil {
+		return edit, false, err
 	}
 	if private, ok := def.(sealable); ok && d.Rules.Key != nil {
+		// New details join those that are sealed, and the limits hold for all together.
+		if whole, err := private.Open(d.Rules.Key); err == nil && !reflect.DeepEqual(whole, def) {
+			if err := validate(whole); err != nil {
+				return edit, false, err
+			}
+		}
 		def = private.Seal(d.Rules.Key)
 	}
 	if len(encode(def)) > maxDefinitionBytes {
@@ -131,6 +135,13 @@ func (d *Definitions) prepare(edit feature.Edit) (_ feature.Edit, same bool, err
 	}
 	edit.Definition = withField(def, "Revision", d.entry(edit.Kind, edit.Key).Revision+1)
 	return edit, old != nil && d.differences(old, def) == nil, nil
+}
+
+func validate(d feature.Definition) error {
+	if v, ok := d.(interface{ Validate() error }); ok {
+		return v.Validate()
+	}
+	return nil
 }
 
 func tidy(d feature.Definition) feature.Definition {

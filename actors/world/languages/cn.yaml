@@ -1229,6 +1229,7 @@ languages:
       "Lock it now.": "立即锁上它。"
       "Hold my changes to the room while you build.": "在你建造期间，暂停我对房间的更改。"
       "Set a code exactly as given, even one such as \"off\".": "原样设置密码，即使它是“off”这样的词。"
+      "List a door's codes, without their secrets.": "列出一扇门的各个密码，但不显示密码内容。"
       "Open a door for a member who could open it from where they stand.": "为在所站位置有权开门的成员开门。"
       "The doors have been turned off.": "门的功能已关闭。"
       "Something else is at {1}, the tile of door {2}, and I leave it there. Erase it, and I put the door back.": "门 {2} 所在的格子 {1} 上有别的东西，我不会动它。把它擦掉，我就把门放回去。"

@@ -26,7 +26,8 @@ func New() feature.Feature {
 		Of: rule{}, Section: "rules", Limit: 1000, Example: `hello at:entrance whisper:"Welcome!"`, Describe: r.describe,
 		Title: "Rules", About: "What the bot does when something happens: traps, shops, greetings and more.",
 	}
-	const reads = feature.Admin | feature.ReadOnly
+	// Their answers may tell a variable's value, or what a member has said.
+	const reads = feature.Admin | feature.ReadOnly | feature.Confidential
 	return feature.Feature{
 		Name:     "rules",
 		Summary:  "What happens when members move, speak or act, and when the time has come.",

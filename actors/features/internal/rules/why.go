@@ -25,8 +25,7 @@ type note struct {
 	What   string          `json:"what"`
 	// State is done, failed, stopped or running for a run.
 	State string `json:"state,omitempty"`
-	// discreet, if set, is text without what may quote a member.
-	text, discreet feature.Text
+	text  feature.Text
 }
 
 // A diary keeps the two sorts apart, so that failed conditions never push the runs out.
@@ -52,9 +51,6 @@ func (u *run) note() note {
 		one.State = "done"
 	case conditionFailed, ruleGone, replaced:
 		one.State = "stopped"
-	}
-	if !u.failure.IsZero() && len(u.Origin.Text.Box) > 0 {
-		one.discreet = feature.Textf("failed: %s", u.at.Reason)
 	}
 	return one
 }
@@ -144,7 +140,7 @@ func (r *rules) runsWithLive(ctx feature.Context, key string) []note {
 	return runs
 }
 
-// recent is "rule why" for a read-only token too, so it never repeats what a member has said.
+// recent is "rule why" for a page that keeps asking, so it leaves nothing in the log.
 func (r *rules) recent(ctx feature.Context, _ feature.Caller, args struct {
 	Rule rule `arg:"key"`
 },
@@ -152,7 +148,7 @@ func (r *rules) recent(ctx feature.Context, _ feature.Caller, args struct {
 	last := func(notes []note) []note {
 		found := []note{}
 		for _, one := range slices.Backward(notes[max(0, len(notes)-keptNotes):]) {
-			one.What = firstOf(one.discreet, one.text).String()
+			one.What = one.text.String()
 			found = append(found, one)
 		}
 		return found

@@ -31,7 +31,10 @@ func New() feature.Feature {
 	// "var add" adds to a value, so the kind's own "add" has another name.
 	define := kind.Commands("add")[0]
 	define.Name, define.Summary = "var define", "Make a variable."
+	list := kind.Commands("list")[0]
+	list.Traits |= feature.Confidential // it shows the room's values
 	const step = feature.Admin | feature.Scriptable
+	const query = feature.Admin | feature.ReadOnly | feature.Confidential | feature.NoChat
 	return feature.Feature{
 		Name: "variables", Summary: "Numbers, texts and flags that the room remembers.", Help: help, AlwaysOn: true,
 		Kinds:    []feature.Kind{kind},
@@ -39,14 +42,15 @@ func New() feature.Feature {
 		Events:   []events.Data{Set{}, Reset{}},
 		State:    f.state,
 		Variable: f.lookUp,
-		Commands: slices.Concat([]feature.Command{define}, kind.Commands("edit", "remove", "list"), []feature.Command{
+		Commands: slices.Concat([]feature.Command{define}, kind.Commands("edit", "remove"), []feature.Command{
+			list,
 			feature.Define("var set", "Give it a value.", f.set, step),
 			feature.Define("var add", "Add to a number. A negative one takes away.", f.add, step),
 			feature.Define("var reset", "Put it back to its start, for one member or else for all.", f.reset, step),
 			feature.DefineLater("var show", "Show its value.", f.show, step),
 			feature.DefineLater("var top", "Show the members with the highest numbers.", f.top, step),
-			feature.Define("var read", "Get the values of the room, and of the members who are in it.", f.read, feature.Admin|feature.ReadOnly|feature.NoChat),
-			feature.Define("var of", "Get all the values of one member, here or not.", f.of, feature.Admin|feature.ReadOnly|feature.Confidential|feature.NoChat),
+			feature.Define("var read", "Get the values of the room, and of the members who are in it.", f.read, query),
+			feature.Define("var of", "Get all the values of one member, here or not.", f.of, query),
 		}),
 	}
 }

@@ -203,7 +203,7 @@ func TestTheVoiceIsASection(t *testing.T) {
 	tn.roundTrip("help: Find the keys.")
 	tn.apply("voice:\n  help: {en: Find the keys., cn: 找到钥匙。}")
 	tn.Expect(1, "!voice show", "greeting: on", "找到钥匙。")
-	tn.roundTrip("en: Find the keys.", "cn: 找到钥匙。")
+	tn.roundTrip("en: Find the keys.", `cn: "找到钥匙。"`)
 }
 
 func TestAKindFromOutsideHasASection(t *testing.T) {

@@ -131,6 +131,8 @@ func (b *rowBook) begin(row *activityRow, e events.Event) {
 	switch d := data.(type) {
 	case coreevent.CommandReceived:
 		row.About, row.Title = aboutCommand, d.Command
+	case coreevent.CommandRefused:
+		row.About, row.Title, row.refusal = aboutCommand, cmp.Or(d.Command, "(unknown)"), d.Reason
 	case coreevent.MemberJoined:
 		row.About, row.Who, row.Title = aboutPresence, d.Member.String(), d.Member.String()+" came in."
 	case coreevent.MemberLeft:

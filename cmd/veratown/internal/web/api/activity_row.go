@@ -124,7 +124,7 @@ func (row *activityRow) conclude() {
 	if i := slices.IndexFunc(row.Actions, isDeed); i >= 0 && row.About == aboutCommand && len(row.Results) == 0 {
 		row.Results = []string{sentence(row.Actions[i].Text)}
 	}
-	if row.Title == "" {
+	if row.Title == "" && len(row.Results) > 0 {
 		row.Title, row.Results = row.Results[0], row.Results[1:]
 	}
 	row.ResultCount, row.ActionCount = len(row.Results), len(row.Actions)

@@ -94,6 +94,46 @@ func visitors(t *testing.T, tn *actortest.Town, c *client) {
 	}
 }
 
+func TestAReadOnlyTokenLearnsNoVariable(t *testing.T) {
+	tn, c := newTown(t)
+	for _, line := range []string{
+		"var define role type:text", "var set role @2 wolf", "var define word type:text per:room", "var set word wolf",
+		`rule add r on:"command me" if:role=wolf do:"tell {member} You are {role}."`,
+	} {
+		tn.Command(1, line)
+		tn.Wait(time.Second)
+	}
+	for _, line := range []string{"var list", "var read role", "var of @2", "rule show r @2", "rule try r @2"} {
+		ask := string(jsonOf(object{"command": line}))
+		if got := c.do(200, "POST", do, ask).Get("text").Str; !strings.Contains(got, "wolf") {
+			t.Errorf("%s says %q", line, got)
+		}
+		c.auditor().do(403, "POST", do, ask)
+	}
+	c.auditor().do(403, "POST", do, `{"command":"rule runs r"}`)
+}
+
+func TestACommandThatIsMistypedOrOffHasARow(t *testing.T) {
+	tn, c := newTown(t)
+	tn.Command(1, "feature disable doors")
+	tn.Wait(time.Second)
+	since := fmt.Sprintf("?after=%d", len(tn.Events()))
+	tn.Say(2, bc.Whisper, "!cdoe hunter2")
+	tn.Say(2, bc.Whisper, "!code hunter2")
+	tn.Wait(5 * time.Second)
+	c.do(422, "POST", do, `{"command":"hunter2"}`)
+	c.do(409, "POST", do, `{"command":"door open hunter2"}`)
+	// Neither a read nor a read-only token adds to the log.
+	c.do(409, "POST", do, `{"command":"door list"}`)
+	c.auditor().do(422, "POST", do, `{"command":"hunter2"}`)
+	tn.Wait(time.Second)
+	c.get(rowsPath+since).want("items.#.title", `["door open","(unknown)","code","(unknown)"]`, "items.3.who", `"#2"`,
+		"items.#.reason", `["feature off","unknown command","feature off","unknown command"]`, `items.#(outcome=="refused")#|#`, "4")
+	if got := c.get(prefix + "/events" + since).Raw; strings.Contains(got, "hunter") || strings.Contains(got, "cdoe") {
+		t.Errorf("the log has %s", got)
+	}
+}
+
 func TestOnlyAnAdminsKickJustBeforeALeaveCounts(t *testing.T) {
 	tn, c := newTown(t)
 	for _, n := range []bc.MemberNumber{3, 4, 5} {

@@ -233,6 +233,26 @@ func TestAHistoryShowsNothingOfPrivateDetails(t *testing.T) {
 	}
 }
 
+func TestNewDetailsJoinThoseThatAreSealed(t *testing.T) {
+	_, c := newTown(t)
+	const path = plaza + "/itemsets/gown"
+	with := func(saved answer, craft string) string {
+		return `{"pieces":[{"group":"Cloth","asset":"TShirt1","craft":` + craft + `,"sealed":` + saved.Get("pieces.0.sealed").Raw + `}]}`
+	}
+	saved := c.do(200, "PUT", path, with(c.do(201, "PUT", path, gown), `{"Description":"Blue"}`))
+	if got := c.try("POST", plaza+"/world/export", "").Body.String(); !strings.Contains(got, "hunter3") || !strings.Contains(got, "Blue") {
+		t.Errorf("the file is\n%s", got)
+	}
+	c.do(422, "PUT", path, with(saved, `{"Note":"`+strings.Repeat("x", 4060)+`"}`)).want("path", `"pieces/0"`)
+}
+
+func TestAPlaceThatIsGivenByNameIsUsed(t *testing.T) {
+	_, c := newTown(t)
+	c.do(201, "PUT", plaza+"/locations/dock", `{"name":"Old Dock","region":"xy:1,1"}`)
+	c.do(201, "PUT", plaza+"/rules/ferry", `{"on":"command ferry","do":["map teleport {member} to name:\"Old Dock\""]}`)
+	c.get(dependents+"locations&key=dock").want("items.#.key", `["ferry"]`)
+}
+
 // BenchmarkSurvey describes 500 locations and 500 rules, as the first read after each change does.
 func BenchmarkSurvey(b *testing.B) {
 	var locations, rules []object

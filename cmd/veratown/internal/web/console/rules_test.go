@@ -317,9 +317,6 @@ func (w workshop) onlyRead(b tab) {
 	b.sees("#link", "Live")
 	b.buildAt("square/rules/trap")
 	b.sees(rulePart("do"), "teleport the member to cellar")
-	b.sees(".misses", "Baker")
+	b.sees(".rule-runs", "need a full token")
 	b.seesNo(".rule-form button")
-	b.sees(".rule-runs select", "Mayor")
-	b.click(".rule-runs button")
-	b.sees(".trial", "would")
 }

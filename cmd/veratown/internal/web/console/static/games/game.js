@@ -24,9 +24,9 @@ import { zipButton } from "./zip.js";
 async function remove({ key, name }) {
   const parts = count(state.definitions?.filter((d) => d.game === key).length ?? 0, "thing");
   if (!confirm(`Remove this game, with the ${parts} that it added to the room? You can undo that.`)) return;
-  const { text = "" } = await give("game remove", { key });
+  const { id, text = "" } = await give("game remove", { key });
   async function undo() {
-    await give("undo");
+    await give("undo", { change: id });
     refreshDefinitions();
     announce("good", h("bdi", {}, name), " is back.");
   }

@@ -84,6 +84,9 @@ function trial(key) {
 
 /** @param {Defined} defined */
 export function runsPanel({ key }) {
+  if (state.session?.role !== "admin") {
+    return h("p", { class: "rule-runs muted" }, "Its runs may tell a game's secrets, so they need a full token.");
+  }
   const { room } = state;
   const runs = h("ol", { class: "notes runs", "data-none": "It has not run since the bot started." });
   const misses = h("ol", {
