@@ -52,7 +52,7 @@ func New(engine script.Engine) feature.Feature {
 		Commands: slices.Concat(kind.Commands("list"), []feature.Command{
 			feature.DefineLater("game enable", "Let one work again.", setDisabled(false, feature.Textf("enabled")), feature.Admin),
 			feature.DefineLater("game disable", "Keep one, but don't let it work.", setDisabled(true, feature.Textf("disabled")), feature.Admin),
-			feature.Define("game show", "Show a game, and its last error.", f.show, feature.Admin),
+			feature.Define("game show", "Show a game, and its last error.", f.show, feature.Admin|feature.ReadOnly|feature.Confidential),
 			feature.DefineLater("game set", "Set one of its inputs.", setInput, feature.Admin),
 			feature.Define("game trace", "Show what its script has logged.", f.trace, feature.Admin),
 			feature.DefineLater("game reset", "Start it afresh. Its state and its scores are gone.", f.reset, feature.Admin),

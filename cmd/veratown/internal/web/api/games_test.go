@@ -71,7 +71,13 @@ func TestAReviewHasTheLastErrorsAndNoSecret(t *testing.T) {
 	tn.Expect(2, "peek", "went wrong")
 	tn.Expect(2, "rest", "Rested")
 	tn.Expect(2, "trip", "went wrong")
-	c.do(200, "POST", plaza+"/do", `{"command":"game show toy"}`).want("result.errors.#.line", "[2,3,2]")
+	const show = `{"command":"game show toy"}`
+	logged := len(tn.Events())
+	c.do(200, "POST", do, show).want("result.errors.#.line", "[2,3,2]")
+	c.auditor().do(403, "POST", do, show)
+	if n := len(tn.Events()) - logged; n != 0 {
+		t.Errorf("reading a game's errors logged %d events", n)
+	}
 
 	c.as.ReadOnly = true
 	before := len(tn.Events())
