@@ -11,9 +11,9 @@ import (
 )
 
 func TestAnOperatorUsesTheConsole(t *testing.T) {
-	browser := findBrowser(t)
+	shareBrowser(t)
 	tn := startTown(t)
-	b := openTab(t, browser, tn.proxy.URL)
+	b := openTab(t, tn.proxy.URL)
 	b.do(chromedp.EmulateViewport(1360, 860))
 	b.prefer("light")
 
@@ -143,7 +143,7 @@ func (tn *town) switchRooms(b tab) {
 	b.seesNo("#app main img")
 
 	before := tn.readings.Load()
-	must(b.T, tn.players["Mayor"].Walk(grid.Point{X: 17, Y: 6}).Wait(b.Context()))
+	must(b.TB, tn.players["Mayor"].Walk(grid.Point{X: 17, Y: 6}).Wait(b.Context()))
 	b.seesAt(mayor, "17,6")
 	if n := tn.readings.Load() - before; n > 0 {
 		b.Errorf("a member's steps made the page read the room %d times", n)
@@ -157,7 +157,7 @@ func (tn *town) disconnect(b tab) {
 		tn.proxy.CloseClientConnections()
 		b.sees("#link", "Disconnected")
 		b.sees("#banner", "how things stood")
-		must(b.T, tn.players["Mayor"].Place(to).Wait(b.Context()))
+		must(b.TB, tn.players["Mayor"].Place(to).Wait(b.Context()))
 	}
 	cut(grid.Point{X: 16, Y: 6})
 	b.photograph("disconnected")

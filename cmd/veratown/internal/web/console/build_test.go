@@ -12,16 +12,11 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/world"
 	"github.com/veratown-bot/veratown/bc"
-	"github.com/veratown-bot/veratown/bc/bcsim"
 	"github.com/veratown-bot/veratown/bc/grid"
-	"github.com/veratown-bot/veratown/cmd/veratown/internal/app"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
-	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/token"
-	"github.com/veratown-bot/veratown/events"
 )
 
 // A tour is a kind that the console has never heard of.
@@ -44,84 +39,15 @@ func (t tour) References() []feature.Reference {
 }
 
 // A plot is a bot with two empty rooms: the square, and an attic that has no map.
-type plot struct {
-	town           *actors.Town
-	url            string
-	admin, auditor string // tokens
-}
+type plot struct{ *bot }
 
 func startPlot(t *testing.T) plot {
-	sim := bcsim.NewServer(bcsim.Options{})
-	for _, name := range []string{"Veratown", "Porter", "Mayor"} {
-		_, err := sim.AddAccount(name, name)
-		must(t, err)
-	}
-	sketch, err := os.ReadFile("../../demo/town.txt")
-	must(t, err)
-	square, err := grid.ParseSketch(string(sketch))
-	must(t, err)
-	cfg := &config.Config{Server: server, Data: t.TempDir(), HTTP: "127.0.0.1:0", Rooms: []config.Room{
-		{Key: "square", Name: "Veratown Square", Account: "Veratown", Settings: config.Settings{Map: square}},
+	p := plot{startBot(t, config.Config{Rooms: []config.Room{
+		{Key: "square", Name: "Veratown Square", Account: "Veratown", Settings: config.Settings{Map: squareMap(t)}},
 		{Key: "attic", Name: "The Attic", Account: "Porter"},
-	}}
-	entered := make(chan struct{}, 16)
-	bot, err := app.Start(t.Context(), cfg, app.Options{
-		Version: "test", Dialer: sim.Dialer(server), Password: func(r config.Room) string { return r.Account },
-		Features: []func() feature.Feature{func() feature.Feature {
-			return feature.Feature{
-				Name: "x-tours", Kinds: []feature.Kind{{Of: tour{}, Section: "x-tours", Noun: "tour", Limit: 9}},
-				Observe: func(_ feature.Context, o bc.Observation) {
-					if o.Before == nil && o.Room != nil {
-						entered <- struct{}{}
-					}
-				},
-			}
-		}},
-	})
-	must(t, err)
-	t.Cleanup(func() { must(t, bot.Stop()) })
-	for range cfg.Rooms {
-		<-entered
-	}
-	player := bcsim.NewPlayer(sim.Dialer(server), bcsim.PlayerConfig{Name: "Mayor"})
-	t.Cleanup(player.Close)
-	for _, call := range []*bcsim.Call{player.Login(), player.Join("Veratown Square"), player.Place(grid.Point{X: 15, Y: 6})} {
-		must(t, call.Wait(t.Context()))
-	}
-	tokens, err := token.Open(cfg.Data, nil)
-	must(t, err)
-	admin, err := tokens.Get(token.Admin)
-	must(t, err)
-	auditor, err := tokens.Get(token.Auditor)
-	must(t, err)
-	return plot{bot.Town(), bot.URL(), admin.Secret, auditor.Secret}
-}
-
-// give gives a command in the square as someone else, and returns its text.
-func (p plot) give(b tab, line string, args map[string]any) string {
-	b.Helper()
-	result, err := p.town.Do(b.Context(), actors.Request{Room: "square", By: events.ByCLI, Command: line, Args: args, Wait: patience})
-	must(b.T, err)
-	return result.Text
-}
-
-// shows checks what a command's text says.
-func (p plot) shows(b tab, line string, parts ...string) {
-	b.Helper()
-	text := p.give(b, line, nil)
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			b.Errorf("%s says %q, without %q", line, text, part)
-		}
-	}
-}
-
-func (p plot) open(t *testing.T, browser, secret string) tab {
-	b := openTab(t, browser, p.url)
-	b.do(chromedp.EmulateViewport(1280, 800), chromedp.Navigate(p.url+"/#token="+secret))
-	b.prefer("light")
-	b.sees("#link", "Live")
-	return b
+	}}, feature.Kind{Of: tour{}, Section: "x-tours", Noun: "tour", Limit: 9})}
+	p.admit(t, "Mayor", 15, 6)
+	return p
 }
 
 // buildAt goes to an address of the Build page.
@@ -146,15 +72,15 @@ func (b tab) saveAs(notice string) {
 }
 
 func TestAnOwnerBuildsARoom(t *testing.T) {
-	browser := findBrowser(t)
+	shareBrowser(t)
 	p := startPlot(t)
-	b := p.open(t, browser, p.admin)
+	b := openConsole(t, p.URL(), p.admin)
 
 	b.step("marks a first place", p.markPlace)
 	b.step("is refused a key that exists", p.reuseKey)
-	b.step("builds a door with a code", p.buildDoor)
+	b.step("switches a door off, and goes back in its history", p.reviseDoor)
 	b.step("edits a kind of another feature", p.editTour)
-	b.step("shares a definition with another admin", func(b tab) { p.editTogether(b, p.open(b.T, browser, p.admin)) })
+	b.step("shares a definition with another admin", func(b tab) { p.editTogether(b, openConsole(b.TB, p.URL(), p.admin)) })
 	b.step("saves what was removed meanwhile", p.editRemoved)
 	b.step("removes a place, and undoes that", p.removePlace)
 	b.step("changes a setting", p.changeSetting)
@@ -163,7 +89,7 @@ func TestAnOwnerBuildsARoom(t *testing.T) {
 	b.step("edits an item set", p.editItems)
 	b.step("turns a room's map on", p.turnMapOn)
 	b.step("searches 500 places", p.searchMany)
-	b.step("may only read", func(b tab) { p.onlyRead(p.open(b.T, browser, p.auditor)) })
+	b.step("may only read", func(b tab) { p.onlyRead(openConsole(b.TB, p.URL(), p.auditor)) })
 }
 
 func (p plot) markPlace(b tab) {
@@ -203,32 +129,11 @@ func (p plot) reuseKey(b tab) {
 	p.shows(b, "location show well", "xy:7,7")
 }
 
-func (p plot) buildDoor(b tab) {
-	b.expectRefusals()
-	b.click("#to-build")
-	b.click(`.kind[data-key="doors"]`)
-	b.click("#build-new")
-	b.fill(editorRow("key")+" input", "store")
-	b.click(editorRow("tile") + " .pick")
-	b.sees("#pick", "")
-	b.clickTile(23, 9)
-	b.seesNo("#pick")
-	b.sees("#spotlight .zone.draft", "")
-	b.click(editorRow("access") + ` [value="whitelist"]`)
-	b.fill(editorRow("time")+" input", "a while")
-	b.click("#build-save")
-	b.sees(editorRow("time")+".faulty", "")
-	b.photograph("build-door-error")
-	b.fill(editorRow("time")+" input", "20s")
-	b.saveAs("Saved door store")
-
-	b.fill(editorRow("name")+" input", "guest")
-	b.fill(editorRow("code")+" input", "4821")
-	b.click(`#door-codes [type="submit"]`)
+func (p plot) reviseDoor(b tab) {
+	p.give(b, "door add store xy:23,9 time:20s", nil)
+	p.give(b, "door code store guest 4821", nil)
+	b.buildAt("square/doors/store")
 	b.sees("#door-codes li", "guest")
-	b.photograph("build-door")
-	p.shows(b, "door show store", "23,9", "20s", "admin, whitelist, code", "Codes: guest")
-
 	b.fill(editorRow("time")+" input", "30s")
 	b.click("#editor .toggle")
 	b.sees("#build-notice", "Disabled door store")
@@ -238,6 +143,13 @@ func (p plot) buildDoor(b tab) {
 	b.sees("#build-history li:first-child", "30s")
 	b.click("#build-history .undo")
 	b.until(`document.querySelector('%s input').value === "20s"`, editorRow("time"))
+
+	b.sees("#build-history li:first-child", "in an undo")
+	b.click("#build-history li:nth-child(2) .restore")
+	b.until(`document.querySelector('%s input').value === "30s"`, editorRow("time"))
+	p.shows(b, "door show store", "20s")
+	b.saveAs("Saved door store")
+	p.shows(b, "door show store", "30s", "Codes: guest")
 }
 
 func (p plot) editTour(b tab) {
@@ -264,7 +176,7 @@ func (p plot) editTour(b tab) {
 	b.sees("#editor .reading", markup)
 	b.photograph("build-tour")
 
-	got, _ := p.town.Definitions("square").Find("x-tour", "round")
+	got, _ := p.Town().Definitions("square").Find("x-tour", "round")
 	want := tour{"round", "Dock", markup, 3, []grid.Point{{X: 19, Y: 8}, {X: 13, Y: 8}}, feature.Duration(5 * time.Minute), 4, false}
 	if !reflect.DeepEqual(got, want) {
 		b.Errorf("the tour is %#v, want %#v", got, want)
@@ -292,7 +204,7 @@ func (p plot) editTogether(b, other tab) {
 	other.until(`document.querySelector('%s input').value === "Hello"`, editorRow("greeting"))
 	other.sees("#build-history", "Welcome")
 
-	got, _ := p.town.Definitions("square").Find("x-tour", "round")
+	got, _ := p.Town().Definitions("square").Find("x-tour", "round")
 	want := tour{"round", "Dock", "Hello", 3, []grid.Point{{X: 19, Y: 8}, {X: 13, Y: 8}, {X: 3, Y: 3}, {X: 2, Y: 2}}, feature.Duration(time.Hour), 6, false}
 	if !reflect.DeepEqual(got, want) {
 		b.Errorf("the tour is %#v, want %#v", got, want)
@@ -351,7 +263,7 @@ func (p plot) uploadWorld(b tab) {
 	b.until(`window.downloaded?.includes("Old Well")`)
 	upload := func(old, with string) {
 		path := filepath.Join(b.TempDir(), "square.yaml")
-		must(b.T, os.WriteFile(path, []byte(strings.Replace(eval[string](b, "downloaded"), old, with, 1)), 0o600))
+		must(b.TB, os.WriteFile(path, []byte(strings.Replace(eval[string](b, "downloaded"), old, with, 1)), 0o600))
 		b.do(chromedp.SetUploadFiles(chromedp.CSS("#world-upload"), []string{path}))
 	}
 	upload("xy:7,7", "xy:77,7")
@@ -382,14 +294,14 @@ func (p plot) openForms(b tab) {
 func (p plot) editItems(b tab) {
 	piece := map[string]any{"group": "Hat", "asset": "Beret1", "colors": []string{"#336699"}, "craft": map[string]any{"Name": "Lucky hat"}}
 	p.give(b, "world save", map[string]any{"kind": "itemsets", "definition": map[string]any{"key": "hat", "pieces": []any{piece}}})
-	before, _ := p.town.Definitions("square").Find("itemset", "hat")
+	before, _ := p.Town().Definitions("square").Find("itemset", "hat")
 	want := slices.Clone(before.(world.ItemSet).Pieces)
 	want[0].Colors = []string{"#ff0000"}
 	b.buildAt("square/itemsets/hat")
 	b.fill(editorRow("colors")+" input", "#ff0000")
 	b.photograph("build-items")
 	b.saveAs("Saved")
-	got, _ := p.town.Definitions("square").Find("itemset", "hat")
+	got, _ := p.Town().Definitions("square").Find("itemset", "hat")
 	if pieces := got.(world.ItemSet).Pieces; !reflect.DeepEqual(pieces, want) {
 		b.Errorf("the pieces are %+v, want %+v", pieces, want)
 	}

@@ -7,39 +7,24 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"testing"
 
 	"github.com/chromedp/chromedp"
 
-	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/bc/bcsim"
 )
 
-func TestAnOwnerRunsGames(t *testing.T) {
-	browser := findBrowser(t)
-	tn := startTown(t)
-	b := openTab(t, browser, tn.proxy.URL)
-	b.do(chromedp.EmulateViewport(1280, 800))
-	b.prefer("light")
-	b.do(chromedp.Navigate(tn.proxy.URL + "/#token=" + tn.admin))
-	b.sees("#link", "Live")
-	eval[bool](b, "window.confirm = () => true, true")
-
-	b.step("installs the race, which players then use", tn.installRace)
-	b.step("changes it beside another admin", tn.setUpRace)
-	b.step("switches it, removes it and brings it back", tn.removeRace)
-	b.step("refuses a bad zip", tn.refuseZips)
-	b.step("installs a zip and upgrades it", tn.upgradeZip)
-	b.step("reads its errors, source and state", tn.inspectGame)
-	b.step("may only read", tn.readGames)
-}
-
-func (tn *town) playerHears(b tab, player, text string) {
+func hear(b tab, player *bcsim.Player, text string) {
 	b.Helper()
 	ctx, cancel := context.WithTimeout(b.Context(), patience)
 	defer cancel()
-	if _, err := tn.players[player].Await(ctx, text); err != nil {
-		b.Fatalf("%s has not heard %q: %v", player, text, err)
+	if _, err := player.Await(ctx, text); err != nil {
+		b.Fatalf("member %d has not heard %q: %v\nThey saw: %v", player.Number(), text, err, player.Seen())
 	}
+}
+
+func (tn *town) hears(b tab, player, text string) {
+	b.Helper()
+	hear(b, tn.players[player], text)
 }
 
 func (b tab) openGameTab(name string) {
@@ -47,51 +32,14 @@ func (b tab) openGameTab(name string) {
 	b.click(`.game-tabs a[href$="tab=` + name + `"]`)
 }
 
-func (tn *town) installRace(b tab) {
-	b.click("#to-games")
-	b.sees(`#games-installed[data-empty^="None"]`, "")
-	b.sees("#games-shipped", "The lever room")
-	b.photograph("games-empty")
-	b.click(`#games-shipped [data-key="race"] button`)
-	b.sees(".game-rights", "move members")
-	b.sees("#game-where", "21 by 16 tiles, from 1,1 to 21,16")
-
-	place := func(x, y int) {
-		b.click("#game-place")
-		b.sees("#pick", "top left corner")
-		b.clickTile(x, y)
-		b.sees("#game-where", fmt.Sprintf("from %d,%d to", x, y))
-	}
-	place(10, 5)
-	b.sees("#game-misplaced", "would cover door store")
-	b.photograph("games-misplaced")
-	b.click("#game-misplaced button")
-	b.seesNo("#game-misplaced .error")
-	place(2, 20)
-	b.sees("#spotlight .ghost", "")
-	b.fill(`[data-name="runners"] input`, "2")
-	b.fill(`[data-name="time"] input`, "soon")
-	b.click("#game-agree")
-	b.sees(`[data-name="time"] .error`, "a length of time")
-	b.fill(`[data-name="time"] input`, "90s")
-	b.photograph("games-offer")
-	b.click("#game-agree")
-	b.sees("#game-notice", "The race 1.0.0 is installed")
-	b.sees("#game", "from 2,20 to 22,35")
-
-	for i, name := range []string{"Visitor", "Baker"} {
-		must(b.T, tn.players[name].Place(grid.Point{X: 18 + i, Y: 34}).Wait(b.Context()))
-	}
-	tn.playerHears(b, "Baker", "On your marks")
-	b.until(`["%s", "%s"].every(n => document.querySelector('.pawn[data-key="' + n + '"]').getAttribute("transform").endsWith(" %d)"))`, visitor, baker, 31*32)
-	b.photograph("games-race")
-}
-
 func (tn *town) setUpRace(b tab) {
+	b.replyToQuestions(true)
+	b.click("#to-games")
+	b.click(`#games-installed a`)
 	b.openGameTab("settings")
 	b.fill(`[data-name="wins"] input`, "7")
-	must(b.T, tn.players["Mayor"].Type("/bot game set race runners 4").Wait(b.Context()))
-	tn.playerHears(b, "Mayor", "is now")
+	must(b.TB, tn.players["Mayor"].Type("/bot game set race runners 4").Wait(b.Context()))
+	tn.hears(b, "Mayor", "is now")
 	b.click("#game-agree")
 	b.sees("#game-trouble", "was changed while you had it open")
 	b.sees("#game-trouble", `wins "3" → "7"`)
@@ -119,7 +67,7 @@ func (tn *town) removeRace(b tab) {
 func (b tab) chooseZip(data []byte) {
 	b.Helper()
 	path := filepath.Join(b.TempDir(), "toy.zip")
-	must(b.T, os.WriteFile(path, data, 0o600))
+	must(b.TB, os.WriteFile(path, data, 0o600))
 	b.sees("#page-games button", "from a zip")
 	b.do(chromedp.SetUploadFiles(chromedp.CSS("#game-zip"), []string{path}))
 }
@@ -137,11 +85,11 @@ func toyZip(b tab, version, rights string) []byte {
 		"padding.bin": string(make([]byte, 300<<10)),
 	} {
 		w, err := archive.CreateHeader(&zip.FileHeader{Name: name})
-		must(b.T, err)
+		must(b.TB, err)
 		_, err = w.Write([]byte(text))
-		must(b.T, err)
+		must(b.TB, err)
 	}
-	must(b.T, archive.Close())
+	must(b.TB, archive.Close())
 	return packed.Bytes()
 }
 
@@ -161,8 +109,8 @@ func (tn *town) upgradeZip(b tab) {
 	b.fill(`[data-name="word"] input`, "were")
 	b.click("#game-agree")
 	b.sees("#game-notice", markup+" 1.0.0 is installed")
-	must(b.T, tn.players["Mallory"].Type("/bot keep").Wait(b.Context()))
-	tn.playerHears(b, "Mallory", "Kept")
+	must(b.TB, tn.players["Mallory"].Type("/bot keep").Wait(b.Context()))
+	tn.hears(b, "Mallory", "Kept")
 
 	b.chooseZip(toyZip(b, "2.0.0", "map teleport, room kick"))
 	b.sees("#game-offer", "asks for more")
@@ -175,7 +123,7 @@ func (tn *town) upgradeZip(b tab) {
 func (tn *town) inspectGame(b tab) {
 	b.openGameTab("errors")
 	b.sees(`#game-errors[data-empty="No errors."]`, "")
-	must(b.T, tn.players["Mallory"].Type("/bot trip").Wait(b.Context()))
+	must(b.TB, tn.players["Mallory"].Type("/bot trip").Wait(b.Context()))
 	b.sees("#game-errors", "werewolf"+markup)
 	b.sees(".game-tabs", "Errors (1)")
 	b.photograph("games-errors")

@@ -11,13 +11,9 @@ import (
 )
 
 func TestHealthAndTheCommandBar(t *testing.T) {
-	browser := findBrowser(t)
+	shareBrowser(t)
 	tn := startTown(t)
-	b := openTab(t, browser, tn.proxy.URL)
-	b.do(chromedp.EmulateViewport(1280, 800))
-	b.prefer("light")
-	b.do(chromedp.Navigate(tn.proxy.URL + "/#token=" + tn.admin))
-	b.sees("#link", "Live")
+	b := openConsole(t, tn.proxy.URL, tn.admin)
 
 	b.step("completes", completeCommands)
 	b.step("keeps no secret", keepNoSecret)
@@ -130,7 +126,7 @@ func (tn *town) showProblems(b tab) {
 	b.giveLine(`rule add loop on:"var total" again:queue do:"var add total 1"`, "done", "")
 	b.giveLine("var set total 1", "done", "")
 	b.press(kb.Escape)
-	must(b.T, tn.players["Mayor"].Demote(1).Wait(b.Context()))
+	must(b.TB, tn.players["Mayor"].Demote(1).Wait(b.Context()))
 	b.sees("#verdict h2", "2 problems")
 	b.sees("#verdict", "/promote 1")
 	b.sees(`#verdict a[href="#build/square/rules/loop"]`, "Rule loop")
@@ -145,7 +141,7 @@ func (tn *town) showProblems(b tab) {
 	b.photograph("bar-phone")
 	b.until("document.documentElement.scrollWidth <= 390")
 
-	must(b.T, tn.players["Mayor"].Promote(1).Wait(b.Context()))
+	must(b.TB, tn.players["Mayor"].Promote(1).Wait(b.Context()))
 	b.giveLine("rule remove loop", "done", "")
 	b.seesNo("#problems")
 	b.seesNo("#to-health .badge")

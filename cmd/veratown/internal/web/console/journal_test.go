@@ -20,9 +20,9 @@ import (
 type chronicle struct{ *town }
 
 func TestAnOwnerReadsWhatHappened(t *testing.T) {
-	browser := findBrowser(t)
+	shareBrowser(t)
 	c := chronicle{startTown(t)}
-	b := openTab(t, browser, c.proxy.URL)
+	b := openTab(t, c.proxy.URL)
 	b.step("opens the journal", c.open)
 	b.step("watches a walk, folded", c.watchWalk)
 	b.step("finds what happened in the game", c.findByWords)
@@ -39,13 +39,13 @@ func (c chronicle) give(b tab, lines ...string) {
 	b.Helper()
 	for _, line := range lines {
 		r, err := http.NewRequestWithContext(b.Context(), http.MethodPost, c.proxy.URL+"/api/v1/rooms/square/do", strings.NewReader(fmt.Sprintf(`{"command":%q}`, line)))
-		must(b.T, err)
+		must(b.TB, err)
 		r.Header.Set("Authorization", "Bearer "+c.admin)
 		r.Header.Set("Content-Type", "application/json")
 		answer, err := http.DefaultClient.Do(r)
-		must(b.T, err)
+		must(b.TB, err)
 		body, err := io.ReadAll(answer.Body)
-		must(b.T, answer.Body.Close())
+		must(b.TB, answer.Body.Close())
 		if err != nil || answer.StatusCode != http.StatusOK {
 			b.Fatalf("%s: %v %s", line, err, body)
 		}
@@ -54,7 +54,7 @@ func (c chronicle) give(b tab, lines ...string) {
 
 func (c chronicle) types(b tab, player, line string) {
 	b.Helper()
-	must(b.T, c.players[player].Type("/bot "+line).Wait(b.Context()))
+	must(b.TB, c.players[player].Type("/bot "+line).Wait(b.Context()))
 }
 
 func (chronicle) search(b tab, words string) {
@@ -104,10 +104,10 @@ func (c chronicle) findByWords(b tab) {
 	c.give(b, "map teleport @"+mallory+" to xy:12,6", "var define finds", "var define motto type:text",
 		"var set finds @"+mallory+" 3", "var set motto @"+mallory+" "+markup)
 	c.types(b, "Baker", "map teleport @"+mayor+" to xy:2,2")
-	must(b.T, c.players["Mallory"].Place(grid.Point{X: 12, Y: 7}).Wait(b.Context()))
+	must(b.TB, c.players["Mallory"].Place(grid.Point{X: 12, Y: 7}).Wait(b.Context()))
 	c.search(b, "mallory")
 	b.sees("#journal li", "went to 12,7")
-	must(b.T, c.players["Mayor"].Kick(c.players["Mallory"].Number()).Wait(b.Context()))
+	must(b.TB, c.players["Mayor"].Kick(c.players["Mallory"].Number()).Wait(b.Context()))
 	b.sees("#journal li", "was kicked by \u2068Mayor")
 	b.click("#journal-chosen a")
 	b.sees("#journal .badge", "refused")
@@ -179,7 +179,7 @@ func (c chronicle) export(b tab) {
 	b.until("window.file")
 	file := eval[string](b, "file")
 	rows, err := csv.NewReader(strings.NewReader(file)).ReadAll()
-	must(b.T, err)
+	must(b.TB, err)
 	b.sees("#journal-saved", "Saved "+strconv.Itoa(len(rows)-1)+" rows.")
 	if len(rows) < 60 || rows[0][0] != "Time" || !strings.Contains(file, `"Mallory #6 was kicked by Mayor #3."`) || !strings.Contains(rows[1][5], "a;'=1+1") {
 		b.Errorf("the file has %d rows:\n%s", len(rows), file)

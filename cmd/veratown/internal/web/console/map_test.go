@@ -2,90 +2,48 @@ package console_test
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/veratown-bot/veratown/actors"
-	"github.com/veratown-bot/veratown/actors/feature"
-	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/bc/bcsim"
 	"github.com/veratown-bot/veratown/bc/grid"
-	"github.com/veratown-bot/veratown/cmd/veratown/internal/app"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
-	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/token"
-	"github.com/veratown-bot/veratown/events"
 )
 
-// A fullRoom has 17 members: the bot, its helper, and Guest3 to Guest17, who stand in a row from 6,8.
+// A fullRoom has the bot, its helper, and guests who stand in a row from 6,8. Their numbers begin at 3.
 type fullRoom struct {
-	bot    *app.App
+	*bot
 	guests map[int]*bcsim.Player // by member number
-	admin  string
 }
 
-func startFullRoom(t *testing.T) *fullRoom {
-	sim := bcsim.NewServer(bcsim.Options{})
-	for _, name := range []string{"Veratown", "Guard"} {
-		_, err := sim.AddAccount(name, name)
-		must(t, err)
-	}
-	sketch, err := os.ReadFile("../../demo/town.txt")
-	must(t, err)
-	square, err := grid.ParseSketch(string(sketch))
-	must(t, err)
-	cfg := &config.Config{
-		Server: server, Data: t.TempDir(), HTTP: "127.0.0.1:0",
-		Rooms:   []config.Room{{Key: "square", Name: "Square", Account: "Veratown", Settings: config.Settings{Limit: new(20), Map: square}}},
+func startFullRoom(t *testing.T, names ...string) *fullRoom {
+	r := &fullRoom{guests: map[int]*bcsim.Player{}, bot: startBot(t, config.Config{
+		Rooms:   []config.Room{{Key: "square", Name: "Veratown Square", Account: "Veratown", Settings: config.Settings{Limit: new(20), Map: squareMap(t)}}},
 		Helpers: []config.Helper{{Key: "guard", Account: "Guard", Room: "square"}},
+	})}
+	for i, name := range names {
+		r.guests[i+3] = r.admit(t, name, i+6, 8)
 	}
-	entered := make(chan struct{}, 1)
-	r := &fullRoom{guests: map[int]*bcsim.Player{}}
-	r.bot, err = app.Start(t.Context(), cfg, app.Options{
-		Dialer: sim.Dialer(server), Password: func(r config.Room) string { return r.Account },
-		Features: []func() feature.Feature{func() feature.Feature {
-			return feature.Feature{Name: "x-watch", Observe: func(_ feature.Context, o bc.Observation) {
-				if o.Before == nil && o.Room != nil {
-					entered <- struct{}{}
-				}
-			}}
-		}},
-	})
-	must(t, err)
-	t.Cleanup(func() { must(t, r.bot.Stop()) })
-	must(t, r.bot.Town().Qualify(t.Context(), events.ByCLI, events.MovementQualified{Server: server, Passed: true}))
-	<-entered
-	for n := 3; n <= 17; n++ {
-		name := fmt.Sprint("Guest", n)
-		_, err := sim.AddAccount(name, name)
-		must(t, err)
-		p := bcsim.NewPlayer(sim.Dialer(server), bcsim.PlayerConfig{Name: name})
-		t.Cleanup(p.Close)
-		for _, call := range []*bcsim.Call{p.Login(), p.Join("Square"), p.Place(grid.Point{X: n + 3, Y: 8})} {
-			must(t, call.Wait(t.Context()))
-		}
-		r.guests[n] = p
-	}
-	tokens, err := token.Open(cfg.Data, nil)
-	must(t, err)
-	admin, err := tokens.Get(token.Admin)
-	must(t, err)
-	r.admin = admin.Secret
 	return r
 }
 
-func (r *fullRoom) give(b tab, command string, args map[string]any) {
-	b.Helper()
-	_, err := r.bot.Town().Do(b.Context(), actors.Request{Room: "square", Command: command, Args: args, Wait: patience})
-	must(b.T, err)
+// addPlots adds n overlapping locations, each with a rule.
+func (b *bot) addPlots(t testing.TB, n int) {
+	var locations, rules []map[string]string
+	for i := range n {
+		key := fmt.Sprint("plot", i)
+		locations = append(locations, map[string]string{"key": key, "region": fmt.Sprintf("rect:%d,%d,%d,%d", i%25, i/25, i%25+1, i/25+1)})
+		rules = append(rules, map[string]string{"key": key, "location": key, "whisper": "Hello."})
+	}
+	b.give(t, "world apply", map[string]any{"add": true, "world": map[string]any{"locations": locations, "rules": rules}})
 }
 
 func (r *fullRoom) place(b tab, member, x, y int) {
 	b.Helper()
-	must(b.T, r.guests[member].Place(grid.Point{X: x, Y: y}).Wait(b.Context()))
+	must(b.TB, r.guests[member].Place(grid.Point{X: x, Y: y}).Wait(b.Context()))
 	b.seesAt(fmt.Sprint(member), fmt.Sprintf("%d,%d", x, y))
 }
 
@@ -108,9 +66,13 @@ func (*fullRoom) inView(b tab, selector string) {
 }
 
 func TestAFullRoomIsRunFromTheMap(t *testing.T) {
-	browser := findBrowser(t)
-	r := startFullRoom(t)
-	b := openTab(t, browser, r.bot.URL())
+	shareBrowser(t)
+	var names []string
+	for n := 3; n <= 17; n++ {
+		names = append(names, fmt.Sprint("Guest", n))
+	}
+	r := startFullRoom(t, names...)
+	b := openTab(t, r.URL())
 	b.do(chromedp.EmulateViewport(1280, 800))
 	b.prefer("light")
 
@@ -126,7 +88,7 @@ func TestAFullRoomIsRunFromTheMap(t *testing.T) {
 }
 
 func (r *fullRoom) showLayers(b tab) {
-	b.do(chromedp.Navigate(r.bot.URL() + "/#token=" + r.admin))
+	b.do(chromedp.Navigate(r.URL() + "/#token=" + r.admin))
 	b.sees("#members-title", "Members (17)")
 	for _, line := range []string{
 		`location add hall rect:1,1,5,5 name:"Town Hall"`, `location add baths rect:3,10,5,11 name:"<b>Baths</b>"`,
@@ -281,7 +243,7 @@ func (r *fullRoom) giveOrders(b tab) {
 	b.fill("#tell-text", words)
 	b.press(kb.Enter)
 	_, err := r.guests[17].Await(b.Context(), words)
-	must(b.T, err)
+	must(b.TB, err)
 	eval[bool](b, `window.confirm = () => true, true`)
 	b.click("#kick")
 	b.sees("#plan", "not here")
@@ -324,13 +286,7 @@ func (r *fullRoom) fitAPhone(b tab) {
 }
 
 func (r *fullRoom) crowdTheMap(b tab) {
-	var locations, rules []map[string]string
-	for i := range 498 {
-		key := fmt.Sprint("plot", i)
-		locations = append(locations, map[string]string{"key": key, "region": fmt.Sprintf("rect:%d,%d,%d,%d", i%25, i/25, i%25+1, i/25+1)})
-		rules = append(rules, map[string]string{"key": key, "location": key, "whisper": "Hello."})
-	}
-	r.give(b, "world apply", map[string]any{"add": true, "world": map[string]any{"locations": locations, "rules": rules}})
+	r.addPlots(b, 498)
 	b.sees("#legend", "Locations500")
 	b.sees("#legend", "Rules499")
 	b.seesNo("#zones .label, #zones .layer-rules .pin")

@@ -8,7 +8,6 @@ import (
 	"io"
 	"net/http"
 	"strings"
-	"testing"
 
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
@@ -21,36 +20,19 @@ import (
 // A workshop is a town in which rules are built.
 type workshop struct{ *town }
 
-func TestAnOwnerBuildsRules(t *testing.T) {
-	browser := findBrowser(t)
-	w := workshop{startTown(t)}
-	b := openTab(t, browser, w.proxy.URL)
-	b.do(chromedp.EmulateViewport(1280, 800), chromedp.Navigate(w.proxy.URL+"/#token="+w.admin))
-	b.prefer("light")
-	b.sees("#link", "Live")
-
-	b.step("builds the trap", w.buildTrap)
-	b.step("builds the shop", w.buildShop)
-	b.step("spares those who have the key, and sees why", w.spareKeyHolders)
-	b.step("keeps a rule from a file as it is", w.keepRule)
-	b.step("reorders by keyboard, mouse and finger", w.reorder)
-	b.step("is told what is wrong, and where", w.makeMistakes)
-	b.step("may only read", w.onlyRead)
-}
-
 // order gives a command over HTTP, and returns its outcome.
 func (w workshop) order(b tab, command string, args map[string]any) gjson.Result {
 	b.Helper()
 	body, err := json.Marshal(map[string]any{"command": command, "args": args})
-	must(b.T, err)
+	must(b.TB, err)
 	request, err := http.NewRequestWithContext(b.Context(), http.MethodPost, w.proxy.URL+"/api/v1/rooms/square/do", bytes.NewReader(body))
-	must(b.T, err)
+	must(b.TB, err)
 	request.Header = http.Header{"Authorization": {"Bearer " + w.admin}, "Content-Type": {"application/json"}}
 	response, err := http.DefaultClient.Do(request)
-	must(b.T, err)
+	must(b.TB, err)
 	defer response.Body.Close()
 	body, err = io.ReadAll(response.Body)
-	if must(b.T, err); response.StatusCode != http.StatusOK {
+	if must(b.TB, err); response.StatusCode != http.StatusOK {
 		b.Fatalf("%s: %s", command, body)
 	}
 	return gjson.ParseBytes(body)
@@ -73,20 +55,12 @@ func (w workshop) holds(b tab, key, part, want string) {
 	}
 }
 
-func (w workshop) hears(b tab, player, text string) {
-	b.Helper()
-	ctx, cancel := context.WithTimeout(b.Context(), patience)
-	defer cancel()
-	_, err := w.players[player].Await(ctx, text)
-	must(b.T, err)
-}
-
 func (w workshop) reaches(b tab, player string, x, y int) {
 	b.Helper()
 	ctx, cancel := context.WithTimeout(b.Context(), patience)
 	defer cancel()
 	p := w.players[player]
-	must(b.T, p.Until(ctx, func() bool { at, _ := p.Position(); return at == grid.Point{X: x, Y: y} }))
+	must(b.TB, p.Until(ctx, func() bool { at, _ := p.Position(); return at == grid.Point{X: x, Y: y} }))
 }
 
 // beginNew opens the form of a new definition, and gives it its key.
@@ -134,63 +108,6 @@ func (b tab) insertMember(field string) {
 	b.click(field + ` [value="{member}"]`)
 }
 
-func (w workshop) buildTrap(b tab) {
-	b.markLocation("pit", 10, 8, 11, 8)
-	b.markLocation("cellar", 21, 10, 22, 11)
-	b.beginNew("rules", "trap")
-	b.photograph("rule-new")
-	b.click(b.addClause("on", "enter")("key") + " .pick")
-	b.clickTile(10, 8)
-	b.sees(rulePart("on")+" summary", "a member enters pit")
-
-	text := b.addClause("do", "say")("text")
-	b.fill(text+" input", "The floor gives way under ")
-	b.insertMember(text)
-	b.press("!")
-	b.fill(b.addClause("do", "map teleport")("to")+" input", "cellar")
-	b.fill(b.addClause("do", "wait")("time")+" input", "1s")
-	b.click(b.addClause("do", "map teleport")("to") + " .pick")
-	b.dragTiles(17, 8, 17, 8)
-	b.photograph("rule-trap-open")
-	b.saveAs("Saved rule trap") // with the tile still being picked
-	w.holds(b, "trap", "on", "enter pit")
-	w.holds(b, "trap", "do", "say The floor gives way under {member}! | map teleport {member} to key:cellar | wait 1s | map teleport {member} to xy:17,8")
-	b.sees(".rule-reading", "When a member enters pit then say “The floor gives way under {member}!”, teleport the member to cellar, wait 1s")
-
-	must(b.T, w.players["Visitor"].Walk(grid.Point{X: 11, Y: 8}).Wait(b.Context()))
-	w.hears(b, "Baker", "The floor gives way under Visitor!")
-	w.reaches(b, "Visitor", 17, 8)
-	b.sees(".runs .badge", "done")
-	b.sees(".runs", "Visitor")
-}
-
-func (w workshop) buildShop(b tab) {
-	b.markLocation("shop", 19, 7, 20, 8)
-	b.beginNew("rules", "shop")
-	b.fill(b.addClause("on", "command")("word")+" input", "buy")
-	b.fill(b.addClause("if", "in")("name")+" input", "shop")
-	b.fill(b.addClause("do", "credits charge")("amount")+" input", "5")
-	b.chooseOption(b.addClause("do", "key give")("key")+" select", "gold")
-	text := b.addClause("do", "say")("text")
-	b.insertMember(text)
-	b.press(" buys the gold key.")
-	b.fill(b.addClause("else", "tell")("text")+" input", "The gold key costs 5 credits, in the shop.")
-	b.click(".rule-more > summary")
-	b.fill(editorRow("help")+" input", "Buy the gold key.")
-	b.saveAs("Saved rule shop")
-	w.holds(b, "shop", "do", "credits charge {member} 5 | key give {member} gold | say {member} buys the gold key.")
-	w.holds(b, "shop", "help", "Buy the gold key.")
-
-	must(b.T, w.players["Mallory"].Type("!buy").Wait(b.Context()))
-	must(b.T, w.players["Baker"].Type("!buy").Wait(b.Context()))
-	w.hears(b, "Mallory", "The gold key costs 5 credits, in the shop.")
-	w.hears(b, "Mallory", "Baker buys the gold key.")
-	if keys := w.players["Baker"].Keys(); keys != grid.Gold {
-		b.Errorf("the baker has the keys %v", keys)
-	}
-	b.photograph("rule-shop")
-}
-
 func (w workshop) spareKeyHolders(b tab) {
 	b.buildAt("square/rules/trap")
 	b.sees("#editor h2", "trap")
@@ -216,6 +133,7 @@ const intricate = `{"key":"dig","on":"EMOTE  dig cn:挖","if":["gems<3"],"cooldo
 	"map teleport {member} to name:\"Town Hall\" noreplan"],"finally":["map route {member} 1,1 1,2"]}`
 
 func (w workshop) keepRule(b tab) {
+	w.order(b, `location add hall rect:1,1,5,5 name:"Town Hall"`, nil)
 	w.order(b, "var define gems", nil)
 	w.order(b, `rule add hello at:hall whisper:"Welcome!" grant:silver unless:admin`, nil)
 	w.order(b, `rule add glow while:occupied:hall do:"say On." finally:"say Off."`, nil)
@@ -267,7 +185,7 @@ func (w workshop) reorder(b tab) {
 	eval[bool](b, `document.querySelector(%q).scrollIntoView({block: "center"}), true`, handle(2))
 	touch := func(kind input.DispatchTouchEventType, points ...*input.TouchPoint) {
 		_, err := chromedp.Call(b.ctx, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: kind, TouchPoints: append([]*input.TouchPoint{}, points...)})
-		must(b.T, err)
+		must(b.TB, err)
 	}
 	from, to := at(3), at(1)
 	touch("touchStart", &input.TouchPoint{X: from[0], Y: from[1]})
@@ -313,8 +231,7 @@ func (w workshop) makeMistakes(b tab) {
 }
 
 func (w workshop) onlyRead(b tab) {
-	b.do(chromedp.Navigate("about:blank"), chromedp.Navigate(w.proxy.URL+"/#token="+w.auditor))
-	b.sees("#link", "Live")
+	b.onDesk()
 	b.buildAt("square/rules/trap")
 	b.sees(rulePart("do"), "teleport the member to cellar")
 	b.sees(".rule-runs", "need a full token")

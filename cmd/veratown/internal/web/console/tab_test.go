@@ -22,7 +22,7 @@ import (
 // patience is for a busy machine; a passing test never uses it up.
 const patience = 30 * time.Second
 
-func findBrowser(t *testing.T) string {
+func findBrowser(t testing.TB) string {
 	for _, name := range []string{os.Getenv("VERATOWN_TEST_BROWSER"), "chromium", "chromium-browser", "google-chrome"} {
 		if path, err := exec.LookPath(name); err == nil {
 			return path
@@ -36,9 +36,15 @@ func findBrowser(t *testing.T) string {
 	return ""
 }
 
+// shareBrowser lets a test run beside the others, or skips it if there is no browser.
+func shareBrowser(t *testing.T) {
+	findBrowser(t)
+	t.Parallel()
+}
+
 // A tab is a browser's page, driven with real mouse and key events.
 type tab struct {
-	*testing.T
+	testing.TB
 	ctx    context.Context
 	faults *faults
 }
@@ -67,7 +73,8 @@ func TestMain(m *testing.M) {
 }
 
 // openTab opens a page in a window of its own. Each town has its own origin, and so its own storage.
-func openTab(t *testing.T, browser, origin string) tab {
+func openTab(t testing.TB, origin string) tab {
+	browser := findBrowser(t)
 	chromium.Do(func() {
 		chromium.ctx, chromium.stop = chromedp.NewExecAllocator(context.Background(), append(chromedp.DefaultExecAllocatorOptions[:],
 			chromedp.ExecPath(browser), chromedp.DisableGPU,
@@ -100,12 +107,34 @@ func openTab(t *testing.T, browser, origin string) tab {
 	}))
 	_, err := chromedp.Call(ctx, network.Enable, network.EnableParams{})
 	must(t, err)
+	// Only one window has the focus, and each page must act as if it did.
+	_, err = chromedp.Call(ctx, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+	must(t, err)
 	return tab{t, ctx, f}
+}
+
+// openConsole opens a tab that is signed in, on a desk by day.
+func openConsole(t testing.TB, origin, secret string) tab {
+	b := openTab(t, origin)
+	b.onDesk()
+	b.do(chromedp.Navigate(origin + "/#token=" + secret))
+	b.sees("#link", "Live")
+	return b
+}
+
+func (b tab) onDesk() {
+	b.do(chromedp.EmulateViewport(1280, 800))
+	b.prefer("light")
+}
+
+func (b tab) onPhone() {
+	b.do(chromedp.EmulateViewport(390, 800))
+	b.prefer("dark")
 }
 
 // step runs a subtest, which also fails on any fault. Each builds on the last, so a failure ends them.
 func (b tab) step(name string, test func(tab)) {
-	if !b.Run(name, func(t *testing.T) {
+	if !b.TB.(*testing.T).Run(name, func(t *testing.T) {
 		defer func() {
 			b.faults.Lock()
 			defer b.faults.Unlock()
@@ -130,25 +159,33 @@ func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
 	b.Helper()
 	ctx, cancel := context.WithTimeout(b.ctx, patience)
 	defer cancel()
-	must(b.T, chromedp.Do(ctx, steps...))
+	must(b.TB, chromedp.Do(ctx, steps...))
 }
 
 func eval[T any](b tab, format string, args ...any) T {
 	b.Helper()
 	v, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](fmt.Sprintf(format, args...)))
-	must(b.T, err)
+	must(b.TB, err)
 	return v
 }
 
 // until waits for a JavaScript condition.
 func (b tab) until(format string, args ...any) {
 	b.Helper()
+	await[bool](b, "!!("+format+")", args...)
+}
+
+// await waits until a JavaScript expression is truthy, and returns its value.
+func await[T any](b tab, format string, args ...any) T {
+	b.Helper()
 	condition := fmt.Sprintf(format, args...)
-	if _, err := chromedp.Run(b.ctx, chromedp.Poll[bool]("!!("+condition+")",
-		chromedp.WithPollingInterval(20*time.Millisecond), chromedp.WithPollingTimeout(patience))); err != nil {
-		b.photograph("failure")
+	v, err := chromedp.Run(b.ctx, chromedp.Poll[T](condition,
+		chromedp.WithPollingInterval(20*time.Millisecond), chromedp.WithPollingTimeout(patience)))
+	if err != nil {
+		b.photograph("failure-" + filepath.Base(b.Name()))
 		b.Fatalf("waiting for %s: %v\nThe page says:\n%s", condition, err, eval[string](b, "document.body.innerText"))
 	}
+	return v
 }
 
 // sees waits for a visible element that holds text.
@@ -169,12 +206,16 @@ func (b tab) seesAt(member, tile string) {
 
 func (b tab) click(selector string) {
 	b.Helper()
-	b.sees(selector+":not(:disabled)", "")
-	at := eval[[2]float64](b, `{
-		const e = document.querySelector(%q);
+	// The element is found, brought into view and seen to be uncovered in one go, as the page may be redrawing it.
+	at := await[[2]float64](b, `(e => {
+		if (!e) return;
+		const middle = () => {
+			const r = e.getClientRects()[0], at = [r.x + r.width/2, r.y + r.height/2];
+			return e.contains(document.elementFromPoint(...at)) && at;
+		};
 		e.scrollIntoView({block: "nearest"});
-		const r = e.getClientRects()[0];
-		[r.x + r.width/2, r.y + r.height/2] }`, selector)
+		return middle() || (e.scrollIntoView({block: "center"}), middle());
+	})([...document.querySelectorAll(%q)].find(e => e.checkVisibility() && !e.matches(":disabled")))`, selector)
 	b.do(chromedp.MouseClickXY(at[0], at[1]))
 }
 
@@ -188,7 +229,7 @@ func (b tab) fill(selector, text string) {
 	b.click(selector)
 	eval[bool](b, "document.activeElement.select(), true")
 	_, err := chromedp.Call(b.ctx, input.InsertText, input.InsertTextParams{Text: text})
-	must(b.T, err)
+	must(b.TB, err)
 }
 
 func (b tab) focus(selector string) {
@@ -222,7 +263,7 @@ func (b tab) prefer(scheme string) {
 	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{
 		{Name: "prefers-color-scheme", Value: scheme}, {Name: "prefers-reduced-motion", Value: "reduce"},
 	}})
-	must(b.T, err)
+	must(b.TB, err)
 }
 
 // photograph saves the page in the directory VERATOWN_TEST_SCREENSHOTS, if that is set.
@@ -230,7 +271,7 @@ func (b tab) photograph(name string) {
 	b.Helper()
 	if dir := os.Getenv("VERATOWN_TEST_SCREENSHOTS"); dir != "" {
 		png, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
-		must(b.T, err)
-		must(b.T, os.WriteFile(filepath.Join(dir, name+".png"), png, 0o600))
+		must(b.TB, err)
+		must(b.TB, os.WriteFile(filepath.Join(dir, name+".png"), png, 0o600))
 	}
 }
