@@ -4,6 +4,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/feature"
@@ -94,16 +95,19 @@ func (b *bot) addAccount(t testing.TB, name string) {
 	must(t, err)
 }
 
-// admit brings a player with the next member number into the first room.
+// admit brings a player with the next member number into the first room. They report their moves without the game's delay.
 func (b *bot) admit(t testing.TB, name string, x, y int) *bcsim.Player {
 	b.addAccount(t, name)
-	p := bcsim.NewPlayer(b.sim.Dialer(server), bcsim.PlayerConfig{Name: name})
+	p := bcsim.NewPlayer(b.sim.Dialer(server), bcsim.PlayerConfig{Name: name, Behaviour: bcsim.Behaviour{ReportDelay: 20 * time.Millisecond}})
 	t.Cleanup(p.Close)
 	for _, call := range []*bcsim.Call{p.Login(), p.Join(b.cfg.Rooms[0].Name), p.Place(grid.Point{X: x, Y: y})} {
 		must(t, call.Wait(t.Context()))
 	}
 	return p
 }
+
+// dawdle makes a player's walks last, so that a test can stop them halfway.
+func dawdle(p *bcsim.Player) { p.Behave(bcsim.Behaviour{ReportDelay: time.Second}) }
 
 // give gives a command in the square as someone else, waits for its end, and returns its text.
 func (b *bot) give(t testing.TB, line string, args map[string]any) string {

@@ -64,6 +64,7 @@ func (tn *town) walkByMouse(b tab) {
 }
 
 func (tn *town) moveByKeyboard(b tab) {
+	dawdle(tn.players["Baker"])
 	b.focus("#zoom-in")
 	b.press(kb.Tab, "n")
 	b.sees("#tile", "19,8: \u2068Baker")

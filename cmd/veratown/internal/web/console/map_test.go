@@ -256,6 +256,9 @@ func (r *fullRoom) giveOrders(b tab) {
 }
 
 func (r *fullRoom) gather(b tab) {
+	for _, guest := range r.guests {
+		dawdle(guest)
+	}
 	r.choose(b, "#gather-in", "key:hall")
 	b.click("#gather-go")
 	b.sees(`#members [data-key="16"]`, "waiting")

@@ -70,7 +70,7 @@ func (w workshop) buildDoor(b tab) {
 	b.sees("#doors .badge", "locked")
 	mallory := w.players["Mallory"]
 	must(b.TB, mallory.Place(grid.Point{X: 23, Y: 8}).Wait(b.Context()))
-	b.sees("#members", "23,8")
+	w.hears(b, "Mallory", "!code") // once the bot has come within a whisper's reach
 	must(b.TB, mallory.Whisper(1, "!code 4821").Wait(b.Context()))
 	b.sees("#doors .badge", "open")
 	w.hears(b, "Mallory", "open")

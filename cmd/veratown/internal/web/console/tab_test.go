@@ -207,11 +207,12 @@ func (b tab) seesAt(member, tile string) {
 func (b tab) click(selector string) {
 	b.Helper()
 	// The element is found, brought into view and seen to be uncovered in one go, as the page may be redrawing it.
+	// A link may cover its whole row.
 	at := await[[2]float64](b, `(e => {
 		if (!e) return;
 		const middle = () => {
 			const r = e.getClientRects()[0], at = [r.x + r.width/2, r.y + r.height/2];
-			return e.contains(document.elementFromPoint(...at)) && at;
+			return (e.closest("li") ?? e).contains(document.elementFromPoint(...at)) && at;
 		};
 		e.scrollIntoView({block: "nearest"});
 		return middle() || (e.scrollIntoView({block: "center"}), middle());

@@ -32,11 +32,11 @@ func (r lively) furnish(b tab) {
 	for _, line := range []string{
 		`location add hall rect:1,1,5,5 name:"Town Hall"`, `location add library rect:21,1,25,5 name:Library`,
 		`location add baths rect:1,10,5,11 name:"Bath House"`, `location add store rect:21,10,25,11 name:Store`,
-		`location add market rect:17,6,20,7 name:Market`, "door add storeroom xy:23,9", "door code storeroom staff 4821", "travel add spa key:baths",
+		`location add market rect:15,6,19,7 name:Market`, "door add storeroom xy:23,9", "door code storeroom staff 4821", "travel add spa key:baths",
 		`rule add welcome on:"enter library" do:"tell {member} Welcome to the library, {member}." do:"credits grant {member} 2"`,
 		`rule add key-shop on:"command buy" if:in:market do:"credits charge {member} 5" do:"key give {member} gold" do:"say {member} buys the gold key." else:"tell {member} Keys cost 5 credits, at the market."`,
 		"credits grant @3 120", "credits grant @4 45", "credits grant @5 80",
-		"map teleport @4 to xy:3,3", "map teleport @5 to xy:18,7", "map teleport @6 to xy:23,3", "map teleport @7 to xy:14,10",
+		"map teleport @4 to xy:3,3", "map teleport @5 to xy:18,7", "map teleport @6 to xy:22,4", "map teleport @7 to xy:16,10",
 	} {
 		r.give(b, line, nil)
 	}
@@ -73,7 +73,7 @@ func (r lively) duplicateOnPhone(b tab) {
 	r.inView(b, "#viewport")
 	b.photograph("phone-picking")
 	b.clickTile(2, 2)
-	b.sees(rulePart("on")+" summary", "Town Hall")
+	b.sees(rulePart("on")+" summary", "enters hall")
 	r.inView(b, rulePart("on")+" .pick")
 	b.saveAs("Saved rule hall-welcome")
 	r.shows(b, "rule show hall-welcome", "enter hall", "credits grant {member} 2")
