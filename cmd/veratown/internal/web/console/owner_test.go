@@ -191,7 +191,7 @@ func (w workshop) findEverything(b tab) {
 	b.sees(".rule-reading", "buys the gold key.")
 
 	w.give(b, "map teleport @"+baker+" to xy:19,8", nil)
-	w.shows(b, "credits balance @"+baker, "45")
+	w.shows(b, "credits @"+baker, "45")
 	must(b.TB, w.players["Mayor"].Place(grid.Point{X: 10, Y: 8}).Wait(b.Context()))
 	w.hears(b, "Baker", "The floor gives way under Mayor!")
 	w.reaches(b, "Mayor", 17, 8)
