@@ -123,7 +123,7 @@ func (tn *town) replay(b tab) {
 
 func (tn *town) audit(b tab) {
 	b.click("#to-health")
-	b.sees("#page-health", "qualified")
+	b.sees("#page-health", "Movementon")
 	b.sees("#page-health", "The Yard")
 	b.photograph("health")
 	b.click("#to-map")

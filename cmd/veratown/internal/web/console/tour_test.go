@@ -131,10 +131,11 @@ func (r lively) pose(b tab) {
 	if os.Getenv("VERATOWN_TEST_SCREENSHOTS") == "" {
 		b.Skip("no pictures are asked for")
 	}
+	b.click("header h1") // which takes the pointer and the focus off the controls
 	r.visit(b, func(name string) { b.photograph("tour-" + name) })
 	b.click("#to-map")
 	r.pick(b, 3)
-	b.clickTile(24, 2)
+	b.clickTile(22, 8)
 	b.sees(".way.preview", "")
 	b.photograph("console")
 	b.onPhone()

@@ -80,7 +80,8 @@ export function patch(parent, children) {
     else if (old.isEqualNode(next)) return;
     else if (old instanceof Element && next instanceof Element && alike(old, next)) {
       for (const name of old.getAttributeNames()) if (!next.hasAttribute(name)) old.removeAttribute(name);
-      for (const { name, value } of next.attributes) old.setAttribute(name, value);
+      for (const { name, value } of next.attributes)
+        if (old.getAttribute(name) !== value) old.setAttribute(name, value);
       patch(old, [...next.childNodes]);
     } else old.replaceWith(next);
   });

@@ -11,6 +11,9 @@ const BATCH = 100;
 /** @type {Map<number, number>} When each member was last asked about. */
 const asked = new Map();
 
+/** @type {Map<number, Promise<void>>} The request that is under way about each member. */
+const asking = new Map();
+
 /**
  * Learns these members' names anew. After a failure they keep those that they had.
  * @param {number[]} members
@@ -39,7 +42,12 @@ export async function learnNames(members) {
 export function learnMentioned(value) {
   const mentions = JSON.stringify(value).matchAll(/(?:#|"member:|"member":|"number":)([1-9]\d{0,8})\b/g);
   const members = new Set([...mentions].map((match) => Number(match[1])));
-  return learnNames([...members].filter((member) => Date.now() - (asked.get(member) ?? 0) > FRESH_MS));
+  const due = [...members].filter((member) => !asking.has(member) && Date.now() - (asked.get(member) ?? 0) > FRESH_MS);
+  const request = learnNames(due).finally(() => {
+    for (const member of due) asking.delete(member);
+  });
+  for (const member of due) asking.set(member, request);
+  return Promise.all([...members].map((member) => asking.get(member)));
 }
 
 /**

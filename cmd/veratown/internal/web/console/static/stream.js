@@ -1,13 +1,14 @@
 // Following the log. EventSource cannot send a token in a header, so this reads with fetch.
 
 import { get, send } from "./api.js";
-import { delay } from "./pace.js";
+import { delay, throttle } from "./pace.js";
 import { state, update } from "./state.js";
 
 /** @import { LogEvent, Status } from "./types.js" */
 
 const CHECK_MS = 3000;
 const MAX_RETRY_MS = 5000;
+const BATCH_MS = 150;
 
 /** @type {((event: LogEvent) => void)[]} */
 const listeners = [];
@@ -20,7 +21,7 @@ export const onEvent = (listener) => listeners.push(listener);
 /** @param {() => void} reload It is called whenever the stream opens, since events may have been missed. */
 export const onResync = (reload) => reloaders.push(reload);
 
-/** The last position handed to the listeners, or null to start from the log's head. */
+/** The last position that has arrived, or null to start from the log's head. */
 let cursor = /** @type {number | null} */ (null);
 
 /**
@@ -99,8 +100,19 @@ async function read(response) {
       /** @type {LogEvent} */
       const event = JSON.parse(data);
       cursor = event.position;
-      update({ head: Math.max(state.head, cursor), heard: Date.now() });
-      for (const listener of listeners) listener(event);
+      arrived.push(event);
     }
+    if (arrived.length > 0) handOn();
   }
 }
+
+/** @type {LogEvent[]} */
+const arrived = [];
+
+/** A busy room's events go to the listeners in batches, so that the page is drawn once for each batch. */
+const handOn = throttle(BATCH_MS, async () => {
+  for (const event of arrived.splice(0)) {
+    update({ head: Math.max(state.head, event.position), heard: Date.now() });
+    for (const listener of listeners) listener(event);
+  }
+});

@@ -55,7 +55,10 @@ export function fieldTime(time) {
 }
 
 /** @param {string} by An event's author. */
-export const author = (by) => (by.startsWith("member:") ? fullName(Number(by.slice("member:".length))) : by);
+export function author(by) {
+  if (by.startsWith("member:")) return fullName(Number(by.slice("member:".length)));
+  return by === "cli" ? "the command line" : by.replace(":", " ");
+}
 
 /**
  * @param {string} text

@@ -55,7 +55,7 @@ function draw() {
     retireNotice();
     page.replaceChildren(notice, screen?.element ?? loading());
     page.scrollTop = 0;
-    // On a phone the page is under the map.
+    // On a phone the window may have been scrolled past it.
     if (state.path.length > 0) page.querySelector("h2")?.scrollIntoView({ block: "nearest" });
   }
   const { room } = state.live ?? {};

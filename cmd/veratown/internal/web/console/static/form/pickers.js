@@ -147,7 +147,7 @@ export function keyField(slot) {
   const input = line(slot);
   input.placeholder ||= `Choose the ${noun}`;
   const pick = async () => {
-    const key = await pickDefinition({ section, prompt: `Click the ${noun}` });
+    const key = await pickDefinition({ section, prompt: `Which ${noun}?` });
     if (!key) return;
     input.value = key;
     changed();

@@ -62,7 +62,7 @@ function doorRow({ key, state: standing, disabled }) {
 function patrolRow({ key, definition }) {
   if (definition.disabled) return row("patrols", key, badge("off"), null);
   const runs = () => running.includes(key);
-  return row("patrols", key, runs() ? badge("running", "busy") : badge("still"), {
+  return row("patrols", key, runs() ? badge("running", "busy") : badge("stopped"), {
     label: runs() ? "Stop" : "Start",
     command: () => (runs() ? "patrol stop" : "patrol start"),
   });

@@ -3,6 +3,8 @@
 import { h, patchList } from "../dom.js";
 import { marks } from "./marks.js";
 
+const alphabet = new Intl.Collator(undefined, { numeric: true });
+
 /** @type {WeakMap<Element, unknown>} The marks that each list was filled from. */
 const filled = new WeakMap();
 
@@ -15,7 +17,7 @@ export function offerPlaces(select, prompt) {
   if (filled.get(select) === marks()) return;
   filled.set(select, marks());
   const places = marks().all.filter((m) => m.section === "locations" && !m.look.includes("off"));
-  places.sort((a, b) => a.name.localeCompare(b.name, undefined, { numeric: true }));
+  places.sort((a, b) => alphabet.compare(a.name, b.name));
   patchList(select, [
     h("option", { value: "", "data-key": "" }, places.length > 0 ? prompt : "No place has a name yet"),
     ...places.map((p) => h("option", { value: `key:${p.key}`, "data-key": p.key }, p.name)),

@@ -2,7 +2,7 @@
 
 import { h, patch, patchList, say } from "../dom.js";
 import { getNamed } from "../names.js";
-import { named, timeTag } from "../words.js";
+import { author, named, timeTag } from "../words.js";
 import { explain } from "./explain.js";
 
 /**
@@ -27,7 +27,7 @@ function wordsFor({ kind, text, memo = "", available_change: back, reserved_chan
   if (kind === "refund") return { what: what || "A payment", note: `called off, and ${stake} given back` };
   if (kind === "transfer") return { what: text, note: "" };
   const verb = { grant: "Granted", forfeit: "Taken" }[kind] ?? "Charged";
-  const purpose = memo.startsWith("by ") || !memo ? `${verb} ${memo.replace("token:", "token ")}` : what;
+  const purpose = memo.startsWith("by ") ? `${verb} by ${author(memo.slice("by ".length))}` : what || verb;
   if (kind !== "settle") return { what: purpose, note: "" };
   return { what: purpose, note: back > 0 ? `paid ${stake}, got ${back.toLocaleString()}` : `paid ${stake}` };
 }

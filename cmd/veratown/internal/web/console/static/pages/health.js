@@ -55,12 +55,15 @@ function standing(subject, present, parked) {
   return troubled ? badge("has a problem", "warn") : badge("in the room", "good");
 }
 
+/** @param {number} queue */
+const backlog = (queue) => (queue > 0 ? ` · ${count(queue, "message")} to send` : "");
+
 /**
  * @param {RoomSummary} room
  * @returns {Fact}
  */
 function roomFact({ key, name, in_room, members, queue, parked }) {
-  const load = in_room && `${count(members, "member")} · ${count(queue, "packet")} queued `;
+  const load = in_room && `${count(members, "member")}${backlog(queue)} `;
   return [name || key, parked ? `${capital(parked)} ` : load, standing(`room ${key}`, in_room, parked)];
 }
 
@@ -69,7 +72,7 @@ function roomFact({ key, name, in_room, members, queue, parked }) {
  * @returns {Fact}
  */
 function helperFact({ key, room, queue, parked }) {
-  const load = room && `${room} · ${count(queue, "packet")} queued `;
+  const load = room && `${room}${backlog(queue)} `;
   return [key, parked ? `${capital(parked)} ` : load, standing(`helper ${key}`, !!room, parked)];
 }
 
@@ -91,7 +94,7 @@ function cards({ version, started, uptime_seconds, qualified, log, rooms, helper
     card("Bot", [
       ["Version", version],
       ["Running", `${duration(uptime_seconds)}, since ${when(started)}`],
-      ["Movement", qualified ? badge("qualified", "good") : badge("off", "warn")],
+      ["Movement", qualified ? badge("on", "good") : badge("off", "warn")],
     ]),
     card("Log", [
       ["Last event", event(log.head, log.time)],

@@ -49,8 +49,11 @@ const valuesWords = (field, values) =>
  */
 export const pathWords = (numbers) => numbers.join(" ").replace(/(\S+) (\S+)/g, "$1,$2");
 
+/** Nearly every step has these words, so they are not marked as a value. */
+const THE_MEMBER = "the member";
+
 /** @param {string} value */
-const memberWords = (value) => (value.toLowerCase() === "{member}" ? "the member" : value);
+const memberWords = (value) => (value.toLowerCase() === "{member}" ? THE_MEMBER : value);
 
 /**
  * Returns a clause's sentence, with its values marked.
@@ -63,8 +66,10 @@ export function sentence({ text, form, values, not }) {
     /\[(.*?\{(\w+)\}.*?)\]/g,
     (_, part, name) => (values[name] ? part : ""),
   );
-  const value = (/** @type {Parameter} */ field) =>
-    h("b", {}, values[field.name] ? valuesWords(field, values[field.name]) : "…");
+  const value = (/** @type {Parameter} */ field) => {
+    const words = values[field.name] ? valuesWords(field, values[field.name]) : "…";
+    return words === THE_MEMBER ? words : h("b", {}, words);
+  };
   const fields = form.fields ?? [];
   const unnamed = fields.filter(({ name }) => values[name] && !template.includes(`{${name}}`));
   return [
