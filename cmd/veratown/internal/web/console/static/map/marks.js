@@ -81,8 +81,8 @@ export function marks() {
   const room = shown()?.room;
   const definitions = (!state.past && state.definitions) || none;
   if (room === last.room && definitions === last.definitions) return last.marks;
-  const places = JSON.stringify([room?.locations, room?.doors]);
-  const fresh = places !== last.places || definitions !== last.definitions;
+  const places = JSON.stringify([room?.locations, room?.doors, definitions]);
+  const fresh = places !== last.places;
   const found = !room ? { all: [], byTile: new Map() } : fresh ? collect(room, definitions) : last.marks;
   last = { room, places, definitions, marks: found };
   return last.marks;
