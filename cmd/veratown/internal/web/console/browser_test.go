@@ -11,9 +11,9 @@ import (
 )
 
 func TestAnOperatorUsesTheConsole(t *testing.T) {
-	browser := findBrowser(t)
+	shareBrowser(t)
 	tn := startTown(t)
-	b := openTab(t, browser, tn.proxy.URL)
+	b := openTab(t, tn.proxy.URL)
 	b.do(chromedp.EmulateViewport(1360, 860))
 	b.prefer("light")
 
@@ -64,6 +64,7 @@ func (tn *town) walkByMouse(b tab) {
 }
 
 func (tn *town) moveByKeyboard(b tab) {
+	dawdle(tn.players["Baker"])
 	b.focus("#zoom-in")
 	b.press(kb.Tab, "n")
 	b.sees("#tile", "19,8: \u2068Baker")
@@ -122,7 +123,7 @@ func (tn *town) replay(b tab) {
 
 func (tn *town) audit(b tab) {
 	b.click("#to-health")
-	b.sees("#page-health", "qualified")
+	b.sees("#page-health", "Movementon")
 	b.sees("#page-health", "The Yard")
 	b.photograph("health")
 	b.click("#to-map")
@@ -143,7 +144,7 @@ func (tn *town) switchRooms(b tab) {
 	b.seesNo("#app main img")
 
 	before := tn.readings.Load()
-	must(b.T, tn.players["Mayor"].Walk(grid.Point{X: 17, Y: 6}).Wait(b.Context()))
+	must(b.TB, tn.players["Mayor"].Walk(grid.Point{X: 17, Y: 6}).Wait(b.Context()))
 	b.seesAt(mayor, "17,6")
 	if n := tn.readings.Load() - before; n > 0 {
 		b.Errorf("a member's steps made the page read the room %d times", n)
@@ -157,7 +158,7 @@ func (tn *town) disconnect(b tab) {
 		tn.proxy.CloseClientConnections()
 		b.sees("#link", "Disconnected")
 		b.sees("#banner", "how things stood")
-		must(b.T, tn.players["Mayor"].Place(to).Wait(b.Context()))
+		must(b.TB, tn.players["Mayor"].Place(to).Wait(b.Context()))
 	}
 	cut(grid.Point{X: 16, Y: 6})
 	b.photograph("disconnected")
