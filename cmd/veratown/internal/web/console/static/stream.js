@@ -34,6 +34,8 @@ export async function follow(signal) {
   while (!signal.aborted) {
     const attempt = new AbortController();
     const ended = AbortSignal.any([signal, attempt.signal]);
+    // A page that is kept for Back would hold its stream, and a browser has only six connections to the bot.
+    addEventListener("pagehide", () => attempt.abort(), { signal: ended });
     try {
       const { log } = await checkStatus(ended);
       if (cursor === null || cursor > log.head) cursor = log.head;
