@@ -13,9 +13,11 @@ func settle() {}
 
 func pollableStdin() *os.File { return os.Stdin }
 
-// ownGroup keeps the console's Ctrl-C from the child.
+// ownGroup gives the child no console. Ctrl-C, or closing the window, would otherwise
+// end it while the bot still needs it to stop in good order.
 func ownGroup() *syscall.SysProcAttr {
-	return &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
+	const detachedProcess = 0x8
+	return &syscall.SysProcAttr{CreationFlags: detachedProcess}
 }
 
 // thisProcess is the handle by which any process names itself. No question about it fails.

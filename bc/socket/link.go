@@ -146,7 +146,6 @@ func (l *link) run(d dialer) {
 // of a handshake, where the dialer no longer watches its context.
 func (l *link) dial(url string, header http.Header) (*websocket.Conn, error) {
 	d := websocket.Dialer{
-		Proxy:             http.ProxyFromEnvironment,
 		EnableCompression: true,
 		NetDialContext: func(ctx context.Context, network, addr string) (net.Conn, error) {
 			conn, err := new(net.Dialer).DialContext(ctx, network, addr)
@@ -155,6 +154,13 @@ func (l *link) dial(url string, header http.Header) (*websocket.Conn, error) {
 			}
 			return conn, err
 		},
+	}
+	proxy, err := proxyFor(url)
+	if proxy != nil {
+		err = useProxy(&d, *proxy)
+	}
+	if err != nil {
+		return nil, err
 	}
 	ws, resp, err := d.DialContext(l.ctx, url, header) //nolint:bodyclose // the dialer owns the body
 	if errors.Is(err, websocket.ErrBadHandshake) && resp != nil {

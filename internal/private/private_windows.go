@@ -14,6 +14,21 @@ import (
 // user and the system alone can open. It inherits nothing from its parent.
 func Descriptor() (string, error) { return descriptor(false) }
 
+// Owns reports whether this user owns the object of an open handle, as they do
+// one that was made with [Descriptor].
+func Owns(handle uintptr) bool {
+	user, err := windows.GetCurrentProcessToken().GetTokenUser()
+	if err != nil {
+		return false
+	}
+	sd, err := windows.GetSecurityInfo(windows.Handle(handle), windows.SE_KERNEL_OBJECT, windows.OWNER_SECURITY_INFORMATION)
+	if err != nil {
+		return false
+	}
+	owner, _, err := sd.Owner()
+	return err == nil && owner != nil && owner.Equals(user.User.Sid)
+}
+
 func descriptor(dir bool) (string, error) {
 	user, err := windows.GetCurrentProcessToken().GetTokenUser()
 	if err != nil {
@@ -24,7 +39,8 @@ func descriptor(dir bool) (string, error) {
 		inherit = "OICI" // by the files and directories in it
 	}
 	allow := func(who string) string { return "(A;" + inherit + ";FA;;;" + who + ")" }
-	return "D:P" + allow(user.User.Sid.String()) + allow("SY"), nil
+	me := user.User.Sid.String()
+	return "O:" + me + "D:P" + allow(me) + allow("SY"), nil
 }
 
 // withSecurity calls f with path and a private descriptor in the forms that Windows

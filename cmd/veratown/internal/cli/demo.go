@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"runtime"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -115,8 +117,11 @@ func playGame(cmd *cobra.Command, f demoFlags, opts demo.Options) error {
 
 // shellQuote quotes s, if a shell needs that.
 func shellQuote(s string) string {
-	if shellWord.MatchString(s) {
+	switch {
+	case shellWord.MatchString(filepath.ToSlash(s)):
 		return s
+	case runtime.GOOS == "windows": // its Command Prompt knows only double quotes
+		return `"` + strings.ReplaceAll(inertText(s), `"`, `""`) + `"`
 	}
 	return "'" + strings.ReplaceAll(inertText(s), "'", `'\''`) + "'"
 }

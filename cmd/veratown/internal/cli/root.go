@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/terminal"
 )
 
 // commands lists the subcommands in the order that help shows them.
@@ -88,6 +89,7 @@ func init() {
 // returns the exit status: 0 on success, 1 on failure, 2 on bad usage, or one of "do".
 // Cancelling ctx asks the command to stop.
 func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	defer terminal.EnableEscapes()()
 	return execute(ctx, newRoot(commands()...), args, stdin, stdout, stderr)
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/app"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/custom"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/terminal"
 	"github.com/veratown-bot/veratown/internal/progress"
 )
 
@@ -55,6 +56,7 @@ of a user in the URL comes from VERATOWN_ETCD_PASSWORD, and etcds:// takes
 	cmd.Flag("config").Usage = manyTownsUsage
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		defer catchBrokenPipe()()
+		defer terminal.DisablePausing()()
 		if os.Getenv("GOGC") == "" {
 			defer debug.SetGCPercent(debug.SetGCPercent(runGCPercent))
 		}

@@ -34,8 +34,14 @@ func newVersionCommand() *cobra.Command {
 	return cmd
 }
 
-// version returns what Go stamped: a tag, or a pseudo-version that names the commit.
+// releaseVersion is set by the linker: see .goreleaser.yaml.
+var releaseVersion string
+
+// version returns a release's, or else what Go stamped: a tag, or a pseudo-version that names the commit.
 func version() string {
+	if releaseVersion != "" {
+		return releaseVersion
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		return info.Main.Version
 	}

@@ -30,7 +30,7 @@ func ReadMap(path string) (*grid.Map, error) {
 
 // resolvePath reads path as someone in dir would mean it.
 func resolvePath(dir, path string) (string, error) {
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+	if rest, ok := strings.CutPrefix(filepath.ToSlash(path), "~/"); ok {
 		home, err := os.UserHomeDir()
 		return filepath.Join(home, rest), err
 	}

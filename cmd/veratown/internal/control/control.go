@@ -1,7 +1,7 @@
 // Package control lets a command change a town, whether or not its bot runs.
 //
-// A running bot serves every [Op] as HTTP on a Unix socket in its data
-// directory. [Op.Do] uses that socket if it answers, and otherwise starts the
+// A running bot serves every [Op] as HTTP on a Unix socket in its data directory,
+// or on Windows a named pipe. [Op.Do] uses that socket if it answers, and otherwise starts the
 // town for the moment. The same function does the work either way.
 package control
 

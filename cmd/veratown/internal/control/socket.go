@@ -1,7 +1,6 @@
 package control
 
 import (
-	"context"
 	"errors"
 	"io/fs"
 	"net"
@@ -11,14 +10,11 @@ import (
 	"github.com/veratown-bot/veratown/internal/private"
 )
 
-// maxSocketPath is within every system's limit on a socket's address.
-const maxSocketPath = 100
-
 // The socket has a directory to itself, because a directory can be private from
 // the moment that it exists, and some systems ignore a socket's own permissions.
 func socketPath(dataDir string) string { return filepath.Join(dataDir, "control", "socket") }
 
-func listen(dataDir string) (l *net.UnixListener, err error) {
+func listen(dataDir string) (net.Listener, error) {
 	path := socketPath(dataDir)
 	if err := private.MkdirAll(filepath.Dir(path)); err != nil {
 		return nil, err
@@ -29,45 +25,5 @@ func listen(dataDir string) (l *net.UnixListener, err error) {
 	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	err = withShortPath(path, func(address string) error {
-		if l, err = net.ListenUnix("unix", &net.UnixAddr{Net: "unix", Name: address}); err == nil {
-			l.SetUnlinkOnClose(false) // the address may be gone by then
-		}
-		return err
-	})
-	return l, err
-}
-
-func dial(ctx context.Context, dataDir string) (conn net.Conn, err error) {
-	err = withShortPath(socketPath(dataDir), func(address string) error {
-		conn, err = new(net.Dialer).DialContext(ctx, "unix", address)
-		return err
-	})
-	return conn, err
-}
-
-// withShortPath calls f with a name for path that fits a socket's address. A long
-// path is reached through a symbolic link that lasts as long as the call.
-func withShortPath(path string, f func(address string) error) error {
-	path, err := filepath.Abs(path) // a relative one that starts with @ would name no file
-	if err != nil {
-		return err
-	}
-	if len(path) <= maxSocketPath {
-		return f(path)
-	}
-	parent := os.TempDir()
-	if len(parent) > maxSocketPath-len("/veratown4294967295/d/socket") {
-		parent = "/tmp"
-	}
-	temp, err := os.MkdirTemp(parent, "veratown")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.RemoveAll(temp) }()
-	link := filepath.Join(temp, "d")
-	if err := os.Symlink(filepath.Dir(path), link); err != nil {
-		return err
-	}
-	return f(filepath.Join(link, filepath.Base(path)))
+	return listenAt(path)
 }

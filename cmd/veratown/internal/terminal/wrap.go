@@ -1,4 +1,4 @@
-// Package terminal fits text to a terminal's columns.
+// Package terminal fits text to a terminal's columns, and prepares Windows' console.
 package terminal
 
 import (

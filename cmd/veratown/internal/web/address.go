@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"syscall"
 )
 
 // Listen opens the server's port. Its error says what to change.
@@ -14,7 +13,7 @@ func Listen(address string) (net.Listener, error) {
 	if err == nil {
 		return l, nil
 	}
-	if errors.Is(err, syscall.EADDRINUSE) {
+	if errors.Is(err, errAddressInUse) {
 		err = errors.New("another program has that port, perhaps another town")
 	} else if cause, ok := errors.AsType[*os.SyscallError](err); ok {
 		err = cause.Err

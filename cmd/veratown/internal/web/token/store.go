@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"github.com/rogpeppe/go-internal/robustio"
 
 	"github.com/veratown-bot/veratown/internal/wholefile"
 )
@@ -118,7 +119,7 @@ func (s *Store) Path() string { return filepath.Join(s.dir, fileName) }
 
 // read costs one small read unless the file has changed. Its result is shared.
 func (s *Store) read() ([]Token, error) {
-	text, err := os.ReadFile(s.Path())
+	text, err := robustio.ReadFile(s.Path()) // Windows may refuse for a moment while the file is replaced
 	if err != nil {
 		return nil, err
 	}

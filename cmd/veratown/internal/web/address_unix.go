@@ -1,0 +1,7 @@
+//go:build unix
+
+package web
+
+import "syscall"
+
+const errAddressInUse = syscall.EADDRINUSE
