@@ -5,6 +5,9 @@ GOLANGCI_LINT_VERSION := 2.12.2
 # Built on first use. Set GOLANGCI_LINT to use a copy that you already have.
 GOLANGCI_LINT ?= .tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/bin/golangci-lint
 
+GORELEASER_VERSION := 2.11.2
+GORELEASER ?= .tools/goreleaser-$(GORELEASER_VERSION)/bin/goreleaser
+
 MONGODB_VERSION := 8.3.7
 MONGOD := .tools/mongodb-$(MONGODB_VERSION)/bin/mongod
 
@@ -28,12 +31,12 @@ build:
 	CGO_ENABLED=0 go build -trimpath -tags grpcnotrace -o bin/veratown ./cmd/veratown
 	CGO_ENABLED=0 go build -trimpath -o bin/veratown-catalog ./cmd/veratown-catalog
 
-PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
-
-# An archive for each platform, and SHA256SUMS.
+# A snapshot of a release in dist/: an archive for each platform, and SHA256SUMS.
+# PLATFORMS picks some, as in `make dist PLATFORMS='linux/arm64 windows/amd64'`.
 .PHONY: dist
-dist:
-	go run ./internal/dist dist $(PLATFORMS)
+dist: $(filter .tools/%,$(GORELEASER))
+	sed '$(if $(PLATFORMS),s/targets: .*/targets: [$(subst /,_,$(PLATFORMS:=,))]/)' .goreleaser.yaml | \
+		$(GORELEASER) release --config - --snapshot --clean --skip docker
 
 # The linter runs vet. Some tests wait in wall time, so at least four packages run
 # at once, and the one that waits longest starts first. Without GORACE,
@@ -117,6 +120,10 @@ $(MONGOD):
 $(ETCD):
 	@command -v micromamba >/dev/null || { echo 'Installing etcd needs micromamba. An etcd on PATH will do instead.' >&2; exit 1; }
 	micromamba create -qy -p "$(CURDIR)/.tools/etcd-$(ETCD_VERSION)" -c conda-forge etcd=$(ETCD_VERSION) >&2
+
+.tools/goreleaser-%/bin/goreleaser:
+	{ command -v micromamba && micromamba create -qy -p "$(CURDIR)/.tools/goreleaser-$*" -c conda-forge goreleaser=$*; } || \
+		GOBIN="$(CURDIR)/$(@D)" go install github.com/goreleaser/goreleaser/v2@v$*
 
 # conda-forge's build saves compiling some 200 modules.
 .tools/golangci-lint-%/bin/golangci-lint:

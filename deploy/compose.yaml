@@ -7,6 +7,8 @@ services:
     build:
       context: ..
       dockerfile: deploy/Dockerfile
+      args:
+        VERATOWN_FROM: ${VERATOWN_FROM:-source}
     environment:
       VERATOWN_PASSWORD: ${VERATOWN_PASSWORD:?set it to the bot account's password}
       MONGO_PASSWORD: ${MONGO_PASSWORD:?set it to a password of your choice}
