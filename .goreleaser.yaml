@@ -36,6 +36,10 @@ archives:
       # By name, because a checkout's deploy/ may hold a town's passwords.
       - deploy/{Dockerfile,Dockerfile.dockerignore,compose.yaml,cluster.conf,veratown.service}
 
+snapshot:
+  # GoReleaser does not find the commit in a clone that has no remote.
+  version_template: '{{ .Version }}-snapshot-{{ envOrDefault "COMMIT" .ShortCommit }}'
+
 checksum:
   name_template: SHA256SUMS
 

@@ -36,7 +36,7 @@ build:
 .PHONY: dist
 dist: $(filter .tools/%,$(GORELEASER))
 	sed '$(if $(PLATFORMS),s/targets: .*/targets: [$(subst /,_,$(PLATFORMS:=,))]/)' .goreleaser.yaml | \
-		$(GORELEASER) release --config - --snapshot --clean --skip docker
+		COMMIT=$$(git rev-parse --short HEAD) $(GORELEASER) release --config - --snapshot --clean --skip docker
 
 # The linter runs vet. Some tests wait in wall time, so at least four packages run
 # at once, and the one that waits longest starts first. Without GORACE,
