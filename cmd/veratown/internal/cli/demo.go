@@ -1,13 +1,13 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
 
+	"github.com/rogpeppe/go-internal/robustio"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
@@ -72,7 +72,11 @@ func runDemo(cmd *cobra.Command, f demoFlags) (err error) {
 		if opts.Data, err = os.MkdirTemp("", "veratown-demo-"); err != nil {
 			return fmt.Errorf("%w; name a directory with --data", err)
 		}
-		defer func() { err = errors.Join(err, os.RemoveAll(opts.Data)) }()
+		defer func() {
+			if err := robustio.RemoveAll(opts.Data); err != nil { // on Windows, a virus scanner may have a file open
+				fmt.Fprintln(cmd.ErrOrStderr(), "The demo's temporary files are left:", err)
+			}
+		}()
 	}
 	if writesToTerminal(out) && os.Getenv("TERM") != "dumb" {
 		opts.Screen, _ = out.(*os.File)

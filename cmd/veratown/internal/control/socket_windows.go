@@ -32,6 +32,11 @@ func listenAt(path string) (net.Listener, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Windows refuses this, as nothing accepts yet. Wine gives its first caller the
+	// instance that only reserves the name, where a command would wait for ever.
+	if first, err := os.Open(pipePrefix + name); err == nil {
+		_ = first.Close()
+	}
 	if err := wholefile.WriteBytes(path, []byte(name)); err != nil {
 		return nil, errors.Join(err, l.Close())
 	}
