@@ -67,7 +67,7 @@ type RouteStarted struct {
 	NotifyMember bool `json:"notify_member,omitempty"`
 }
 
-// RouteStopped is a route's one final event.
+// RouteStopped records that a route has ended. It is a route's one final event.
 type RouteStopped struct {
 	Route  string          `json:"route"`
 	Member bc.MemberNumber `json:"member"`

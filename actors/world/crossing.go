@@ -42,7 +42,8 @@ type Entered struct {
 	At time.Time `json:"at,omitzero"`
 }
 
-// Left follows each [Entered] once, across restarts too.
+// Left records that a member is no longer inside a location. It follows each [Entered] once, across
+// restarts too.
 type Left struct{ Passage }
 
 func (Entered) EventType() string { return "location.entered" }

@@ -48,7 +48,7 @@ type ActionDispatched struct {
 	Witness bc.MemberNumber `json:"witness,omitempty"`
 }
 
-// ActionFinished gives an action its one final status.
+// ActionFinished records that an action has reached its final status.
 type ActionFinished struct {
 	Action string        `json:"action"`
 	Status events.Status `json:"status"`

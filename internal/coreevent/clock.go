@@ -5,9 +5,9 @@ import (
 	"time"
 )
 
-// ClockSetBack records that the machine's clock shows an earlier time than the
-// log has reached, as when a wrong clock is put right. Only this event can have an
-// earlier time than the one before it.
+// ClockSetBack records that the machine's clock has gone back. It shows an earlier time than the log
+// has reached, as when a wrong clock is put right. Only this event can have an earlier time than the
+// one before it.
 type ClockSetBack struct {
 	// From is the time of the event before.
 	From time.Time `json:"from"`

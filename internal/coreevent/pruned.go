@@ -4,9 +4,9 @@ import (
 	"fmt"
 )
 
-// LogPruned records that the events up to a position were archived, and that a
-// [events.Base] may stand for them. It is durable before they are dropped, so the hash
-// chain covers every base. A crash can leave one whose events are still there.
+// LogPruned records that the events up to a position were archived. A [events.Base] may stand for
+// them. It is durable before they are dropped, so the hash chain covers every base. A crash can leave
+// one whose events are still there.
 type LogPruned struct {
 	// Through and Hash are the base's Head.
 	Through uint64 `json:"through"`

@@ -29,8 +29,8 @@ type AdminsChanged struct {
 	Admins []bc.MemberNumber `json:"admins"`
 }
 
-// RoomAdopted records that the operator or a trusted admin has taken the room of the
-// town's name for the town's, as it stands. Admins are trusted from now on.
+// RoomAdopted records that the operator or a trusted admin has adopted a room. They have taken the
+// room of the town's name for the town's, as it stands. Admins are trusted from now on.
 type RoomAdopted struct {
 	Admins []bc.MemberNumber `json:"admins,omitempty"`
 }

@@ -8,9 +8,9 @@ import (
 	"github.com/veratown-bot/veratown/bc"
 )
 
-// A NoticeKept records what members are told about a move at the next start, unless
-// it is closed by then. It goes in the stream of the room's movement feature, which
-// does the telling.
+// NoticeKept keeps a notice about a move, in case of a restart. Members are told it at the next start,
+// unless it is closed by then. It goes in the stream of the room's movement feature, which does the
+// telling.
 type NoticeKept struct {
 	// Ref names the route or the gather. A notice replaces an earlier one with its Ref.
 	Ref string            `json:"ref"`

@@ -40,12 +40,12 @@ type TaskQueued struct {
 	Words *events.Sealed `json:"words,omitempty"`
 }
 
-// TaskStarted is durable before anything of the task is sent.
+// TaskStarted records that a task begins. It is durable before anything of the task is sent.
 type TaskStarted struct {
 	Task int `json:"task"`
 }
 
-// TaskEnded is a task's one final event.
+// TaskEnded records that a task has ended. It is a task's one final event.
 type TaskEnded struct {
 	Task int `json:"task"`
 	Outcome

@@ -30,7 +30,7 @@ type KeyUsed struct {
 	At      time.Time `json:"at"`
 }
 
-// KeyAnswered records the answer that a repeat of such a command gets.
+// KeyAnswered records the answer for repeats of an idempotency key.
 type KeyAnswered struct {
 	Command string        `json:"command"`
 	Answer  events.Sealed `json:"answer"`

@@ -53,8 +53,8 @@ type Ending struct {
 	Stopped events.RouteStopped `json:"stopped,omitzero"`
 }
 
-// RouteAttempted is committed with the request for the first step of a route that
-// has a Ref. Without it, nothing of the route was sent; after it, anything may be.
+// RouteAttempted records that a route with a Ref has asked for its first step. It is committed with
+// that request. Without it, nothing of the route was sent; after it, anything may be.
 type RouteAttempted struct {
 	Route string `json:"route"`
 }

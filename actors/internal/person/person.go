@@ -37,14 +37,15 @@ type (
 	Allowed struct {
 		Member bc.MemberNumber `json:"member"`
 	}
-	// Denied records that it may not.
+	// Denied records that the bot may no longer change a member's outfit.
 	Denied Allowed
-	// Marked records a mark before its change is sent, so that no crash loses it.
+	// Marked records that the bot is about to put an item or a lock on. It comes before the change is
+	// sent, so that no crash loses the mark.
 	Marked struct {
 		Member bc.MemberNumber `json:"member"`
 		Mark
 	}
-	// Unmarked records that what a mark stands for is not worn.
+	// Unmarked records that what the bot put on is not worn.
 	Unmarked Marked
 	// LanguageChosen records the language in which a member reads. Without one, it is each room's.
 	LanguageChosen struct {

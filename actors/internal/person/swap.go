@@ -32,12 +32,13 @@ func without(swaps []Swap, t Trace) []Swap {
 }
 
 type (
-	// Swapped records a swap before its change is sent, so that no crash loses the item.
+	// Swapped keeps the item that an item set is about to replace. It comes before the change is sent, so
+	// that no crash loses the item.
 	Swapped struct {
 		Member bc.MemberNumber `json:"member"`
 		Swap
 	}
-	// Unswapped records that there is nothing more to undo of a swap.
+	// Unswapped records that a replaced item is no longer owed. There is nothing more to undo of the swap.
 	Unswapped struct {
 		Member bc.MemberNumber `json:"member"`
 		Trace

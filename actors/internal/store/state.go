@@ -28,7 +28,7 @@ type Draft struct {
 	Definition json.RawMessage `json:"definition,omitempty"`
 }
 
-// Staged holds a part of a change that is too large for one commit. It changes nothing.
+// Staged holds a part of a change of definitions that is too large for one commit. It changes nothing.
 type Staged struct {
 	Edits []Draft `json:"edits"`
 }
@@ -37,7 +37,7 @@ type Staged struct {
 // of each edit follows, at the next start if a crash comes first.
 type Activated struct{}
 
-// Undone records that its command's edits take back an earlier change.
+// Undone records that a command takes back an earlier change.
 type Undone struct {
 	// Change is the correlation of that change.
 	Change string `json:"change"`

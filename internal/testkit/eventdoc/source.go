@@ -28,8 +28,8 @@ type declarations map[string]declaration
 
 type declaration struct {
 	doc       string
-	fields    map[string]string // each one's comment
-	constants []constant        // those that are text
+	file      string     // from the module's root
+	constants []constant // those that are text
 }
 
 type constant struct{ value, doc string }
@@ -39,13 +39,13 @@ func (s *source) lookup(t reflect.Type) declaration {
 	dir, ours := strings.CutPrefix(t.PkgPath(), module)
 	if ours && s.packages[dir] == nil {
 		s.packages[dir] = declarations{}
-		s.err = cmp.Or(s.err, s.packages[dir].read(filepath.Join(s.root, dir)))
+		s.err = cmp.Or(s.err, s.packages[dir].read(s.root, dir))
 	}
 	return s.packages[dir][t.Name()]
 }
 
-func (ds declarations) read(dir string) error {
-	names, err := filepath.Glob(filepath.Join(dir, "*.go"))
+func (ds declarations) read(root, dir string) error {
+	names, err := filepath.Glob(filepath.Join(root, dir, "*.go"))
 	for _, name := range names {
 		if strings.HasSuffix(name, "_test.go") {
 			continue
@@ -56,19 +56,19 @@ func (ds declarations) read(dir string) error {
 		}
 		for _, decl := range file.Decls {
 			if group, ok := decl.(*ast.GenDecl); ok {
-				ds.add(group)
+				ds.add(group, path.Join(dir, filepath.Base(name)))
 			}
 		}
 	}
 	return err
 }
 
-func (ds declarations) add(group *ast.GenDecl) {
+func (ds declarations) add(group *ast.GenDecl, file string) {
 	for _, spec := range group.Specs {
 		switch spec := spec.(type) {
 		case *ast.TypeSpec:
 			d := ds[spec.Name.Name]
-			d.doc, d.fields = cmp.Or(spec.Doc.Text(), group.Doc.Text()), fieldComments(spec.Type)
+			d.doc, d.file = cmp.Or(spec.Doc.Text(), group.Doc.Text()), file
 			ds[spec.Name.Name] = d
 		case *ast.ValueSpec:
 			of, typed := spec.Type.(*ast.Ident)
@@ -84,16 +84,4 @@ func (ds declarations) add(group *ast.GenDecl) {
 			}
 		}
 	}
-}
-
-func fieldComments(t ast.Expr) map[string]string {
-	comments := map[string]string{}
-	if s, ok := t.(*ast.StructType); ok {
-		for _, f := range s.Fields.List {
-			if len(f.Names) > 0 {
-				comments[f.Names[0].Name] = cmp.Or(f.Doc.Text(), f.Comment.Text())
-			}
-		}
-	}
-	return comments
 }

@@ -33,7 +33,7 @@ type Opened struct {
 	Command string `json:"command"`
 }
 
-// BetPlaced is committed with the reservation of its stake.
+// BetPlaced records that a member has bet. It is committed with the reservation of its stake.
 type BetPlaced struct {
 	Round  int             `json:"round"`
 	Member bc.MemberNumber `json:"member"`
@@ -42,7 +42,8 @@ type BetPlaced struct {
 	Stake int64  `json:"stake"`
 }
 
-// BetsCancelled is committed with the refund of all of a member's bets in a round.
+// BetsCancelled records that a member has taken back their bets in a round. It is committed with their
+// refund.
 type BetsCancelled struct {
 	Round  int             `json:"round"`
 	Member bc.MemberNumber `json:"member"`

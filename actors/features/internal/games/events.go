@@ -91,14 +91,15 @@ type Gave struct {
 	Order int    `json:"order"`
 }
 
-// Finished records how a command has ended, if it is watched or repeatable. It has no Reason if it worked.
+// Finished records how a game's command has ended. It is kept if the command is watched or repeatable.
+// It has no Reason if it worked.
 type Finished struct {
 	Game   string `json:"game"`
 	Order  int    `json:"order"`
 	Reason string `json:"reason,omitempty"`
 }
 
-// Staged holds a part of a patch that is too large for one commit. It changes nothing.
+// Staged holds a part of a change of state that is too large for one commit. It changes nothing.
 type Staged struct {
 	Game string `json:"game"`
 	// Index counts from 0.
@@ -106,7 +107,7 @@ type Staged struct {
 	Part  []byte `json:"part"`
 }
 
-// Compacted replaces a game's patches with one that has the same result.
+// Compacted replaces a game's changes of state with one that has the same result.
 type Compacted struct {
 	Game string `json:"game"`
 	Change

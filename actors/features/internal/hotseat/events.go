@@ -45,13 +45,13 @@ type seated struct {
 	Circuit bool              `json:"circuit,omitempty"`
 }
 
-// asked is a question from Member to Target, who is in the seat.
+// asked records a question from Member to Target, who is in the seat.
 type asked struct {
 	Member bc.MemberNumber `json:"member"`
 	Target bc.MemberNumber `json:"target"`
 }
 
-// answered is Member's answer to Target's question.
+// answered records Member's answer to Target's question.
 type answered struct {
 	Member bc.MemberNumber `json:"member"`
 	Target bc.MemberNumber `json:"target"`

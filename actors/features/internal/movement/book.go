@@ -65,7 +65,7 @@ func rejectionOf(err error) *Rejection {
 	return r
 }
 
-// Submitted opens a command that came from outside the game.
+// Submitted opens a move that came from outside the game.
 type Submitted struct {
 	// Command is the ID of its command.received.
 	Command string `json:"command"`
@@ -81,7 +81,7 @@ type Submitted struct {
 	Move string `json:"move,omitempty"`
 }
 
-// Progressed records a submitted command's new state.
+// Progressed records a submitted move's new state.
 type Progressed struct {
 	Command string `json:"command"`
 	// State is "running", "finished", "rejected" or "cancelled".
@@ -92,7 +92,7 @@ type Progressed struct {
 	Rejection *Rejection `json:"rejection,omitempty"`
 }
 
-// Ended notes the end of one of a submitted command's routes.
+// Ended records that one of a submitted move's routes has ended.
 type Ended struct {
 	Command string `json:"command"`
 	// Ending repeats the route's route.stopped.

@@ -24,7 +24,7 @@ const (
 // EventTypes returns the types that a feature with a [Book] records.
 func EventTypes() []events.Data { return []events.Data{Message{}, Delivered{}} }
 
-// A Message is owed to Members. It is committed together with what it tells of.
+// Message records that the bot owes Members a message. It is committed together with what it tells of.
 type Message struct {
 	// Number counts the messages of one feature in one room.
 	Number  int               `json:"number"`

@@ -21,11 +21,11 @@ type Ref struct {
 type (
 	// Started records that a patrol runs, from its first waypoint.
 	Started struct{ Ref }
-	// Paused records that it waits where it is.
+	// Paused records that a patrol waits where it is.
 	Paused struct{ Ref }
 	// Resumed ends a pause.
 	Resumed struct{ Ref }
-	// Stopped records that it no longer runs. Finished marks the end of a one-way patrol.
+	// Stopped records that a patrol no longer runs. Finished marks the end of a one-way patrol.
 	Stopped struct {
 		Ref
 		Finished bool `json:"finished,omitempty"`
@@ -40,10 +40,11 @@ type Invalidated struct {
 	Words feature.Text `json:"words,omitzero"`
 }
 
-// Reported records that an admin of the home room has been told so.
+// Reported records that an admin was told that a patrol can't be walked. It is an admin of the home
+// room.
 type Reported struct{ Ref }
 
-// Revalidated records that it can be walked again.
+// Revalidated records that a patrol can be walked again.
 type Revalidated struct{ Ref }
 
 // RoomChanged records that a patrol has taken its helper to another room.

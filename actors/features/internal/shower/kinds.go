@@ -232,7 +232,7 @@ type (
 		// Disabled is set if the shower is kept, but does not work.
 		Disabled bool `json:"disabled,omitempty"`
 	}
-	// Unmarked records that it no longer is.
+	// Unmarked records that a location is no longer a shower.
 	Unmarked struct {
 		Location string `json:"location"`
 	}

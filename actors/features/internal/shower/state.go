@@ -49,7 +49,7 @@ type (
 		Member   bc.MemberNumber `json:"member"`
 		Location string          `json:"location"`
 	}
-	// Ended records that it is over, whatever is still owed.
+	// Ended records that a shower is over, even if clothes are still owed.
 	Ended struct {
 		Member bc.MemberNumber `json:"member"`
 		Reason string          `json:"reason"`
@@ -68,7 +68,7 @@ type (
 	}
 	// Shelved records that a garment was not put back, and waits to be asked for.
 	Shelved Settled
-	// Claimed records that a member asked for what is shelved.
+	// Claimed records that a member asked for their shelved clothes.
 	Claimed Hinted
 )
 

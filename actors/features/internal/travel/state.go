@@ -33,7 +33,8 @@ type Hop struct {
 // Departed by [Sent], [Owed] or [Refunded];
 // and Sent by [Arrived], [Missed] or [Unseen].
 type (
-	// Booked records that the cast has begun. It is committed with the reservation.
+	// Booked records that a member's wait to travel (the cast) has begun. It is committed with the
+	// reservation.
 	Booked struct{ Ticket }
 	// CalledOff records that a cast ended early. It is committed with the refund, unless
 	// a stop or a restart has made that.
@@ -58,10 +59,10 @@ type (
 	}
 	// Arrived records that the member's client showed them at the destination.
 	Arrived struct{ Ticket }
-	// Missed records that their client showed them elsewhere. It is committed with
-	// the fare's return, or makes a prepaid trip owed again.
+	// Missed records that the member's client showed them elsewhere. It is committed with the fare's
+	// return, or makes a prepaid trip owed again.
 	Missed struct{ Ticket }
-	// Unseen records that they left before their client showed either. The fare is kept.
+	// Unseen records that the member left before their client showed the result. The fare is kept.
 	Unseen struct{ Ticket }
 	// Owed records that a trip is paid for, and still to be made.
 	Owed struct {
@@ -84,7 +85,7 @@ type (
 	Closed struct {
 		Key string `json:"key"`
 	}
-	// Opened records that they can again.
+	// Opened records that members can land at a destination again.
 	Opened Closed
 )
 

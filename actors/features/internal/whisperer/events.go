@@ -43,14 +43,15 @@ type unbarred struct {
 	Member bc.MemberNumber `json:"member"`
 }
 
-// submitted opens a round. Member is the author.
+// submitted records that a message was given, which opens a round. Member is the author.
 type submitted struct {
 	Round    int               `json:"round"`
 	Member   bc.MemberNumber   `json:"member"`
 	Suspects []bc.MemberNumber `json:"suspects"`
 }
 
-// posted opens the guessing. Delay is the seconds that were drawn to wait for it.
+// posted records that the message was posted, which opens the guessing. Delay is the seconds that were
+// drawn to wait for it.
 type posted struct {
 	Round int `json:"round"`
 	Delay int `json:"delay"`
