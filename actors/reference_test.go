@@ -18,7 +18,7 @@ const referenceHead = `# Command reference
 
 Look a command up here; [Commands](commands.md) says how to type one. ~<this>~ stands for a value, and ~[this]~ is optional.
 A ~<place>~ is ~` + placeUsage + `~.
-Commands for programs work only through [the shell](../operators/command-line.md) and [HTTP](../developers/http-api.md).
+Commands for programs work only through [the shell](../operators/command-line.md) and [HTTP](../developers/http-api.md), where ~/commands~ describes them.
 
 ## Shared commands
 
@@ -61,31 +61,9 @@ func commandReference(features []feature.Feature) string {
 			page.WriteString(" Off by default.")
 		}
 		page.WriteString("\n")
-		lines, shared := map[string]string{}, []string{}
+		writeCommands(&page, f.Commands)
 		for _, c := range f.Commands {
 			steps[strings.TrimSpace(c.Name+" "+c.Usage)] = c.Name
-			if isShared(c) {
-				shared = append(shared, "`!"+c.Name+"`")
-				continue
-			}
-			who, summary := "Anyone", prose(c.Summary)
-			if c.Traits&feature.NoChat != 0 {
-				who = "Programs"
-			} else if c.Admin {
-				who = "Admins"
-			}
-			if c.Private {
-				summary += " By whisper or beep."
-			}
-			lines[who] += fmt.Sprintf("- `%s`: %s\n", strings.ReplaceAll(command.Entry{Command: c}.Synopsis(), placeUsage, "<place>"), summary)
-		}
-		if len(shared) > 0 {
-			lines["Admins"] += "- [Shared](#shared-commands): " + strings.Join(shared, ", ") + "\n"
-		}
-		for _, who := range []string{"Anyone", "Admins", "Programs"} {
-			if lines[who] != "" {
-				fmt.Fprintf(&page, "\n**%s**\n\n%s", who, lines[who])
-			}
 		}
 	}
 	for _, topic := range host.Topics(features) {
@@ -103,6 +81,39 @@ func commandReference(features []feature.Feature) string {
 		}
 	}
 	return page.String()
+}
+
+// writeCommands groups a feature's commands by who may give them.
+func writeCommands(page *strings.Builder, commands []feature.Command) {
+	var anyone, admins, shared, programs []string
+	for _, c := range commands {
+		line := fmt.Sprintf("- `%s`: %s", strings.ReplaceAll(command.Entry{Command: c}.Synopsis(), placeUsage, "<place>"), prose(c.Summary))
+		if c.Private {
+			line += " By whisper or beep."
+		}
+		switch {
+		case c.Traits&feature.NoChat != 0:
+			programs = append(programs, "`"+c.Name+"`")
+		case isShared(c):
+			shared = append(shared, "`!"+c.Name+"`")
+		case c.Admin:
+			admins = append(admins, line)
+		default:
+			anyone = append(anyone, line)
+		}
+	}
+	if len(shared) > 0 {
+		admins = append(admins, "- [Shared](#shared-commands): "+strings.Join(shared, ", "))
+	}
+	if len(anyone) > 0 {
+		fmt.Fprintf(page, "\n**Anyone**\n\n%s\n", strings.Join(anyone, "\n"))
+	}
+	if len(admins) > 0 {
+		fmt.Fprintf(page, "\n**Admins**\n\n%s\n", strings.Join(admins, "\n"))
+	}
+	if len(programs) > 0 {
+		fmt.Fprintf(page, "\n**Programs:** %s\n", strings.Join(programs, ", "))
+	}
 }
 
 // isShared reports whether the page's head says all that there is to say of c.
