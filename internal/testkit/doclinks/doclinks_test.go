@@ -61,7 +61,7 @@ func check(t *testing.T, tree fs.FS) (problems []string) {
 			return err
 		} else if entry.IsDir() && isForeign(name) {
 			return fs.SkipDir
-		} else if !entry.Type().IsRegular() || slices.Contains([]string{".db", ".gz", ".zip", ".png", ".test"}, path.Ext(name)) {
+		} else if !entry.Type().IsRegular() {
 			return nil
 		}
 		text, err := fs.ReadFile(tree, name)
@@ -87,7 +87,7 @@ func isForeign(dir string) bool {
 // targets returns where a file points, as paths from the root.
 func targets(name, text string) (all []string) {
 	if path.Ext(name) != ".md" {
-		if !strings.Contains(text, "docs/") { // much faster than the pattern
+		if strings.Contains(text, "\x00") || !strings.Contains(text, "docs/") { // a binary file, or nothing to look for
 			return nil
 		}
 		return mention.FindAllString(text, -1)
