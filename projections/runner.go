@@ -118,7 +118,7 @@ func receive[T any](ctx context.Context, c <-chan T) bool {
 }
 
 // CatchUp makes one attempt to fold the log to its end. If the log does not go on
-// from the stored checkpoint, a record is damaged, or a wrong clock has expired
+// from the stored checkpoint, records are damaged or missing, or a wrong clock has expired
 // some, it starts again from the log's base.
 func (r *Runner) CatchUp(ctx context.Context) error {
 	r.pass.Lock()
@@ -135,11 +135,11 @@ func (r *Runner) CatchUp(ctx context.Context) error {
 
 func (r *Runner) catchUp(ctx context.Context) error {
 	at, err := r.projection.Checkpoint(ctx)
-	if err != nil {
-		return err
+	ok := false
+	if err == nil {
+		ok, err = holds(ctx, r.log, at)
 	}
-	ok, err := holds(ctx, r.log, at)
-	if err != nil {
+	if err != nil && !errors.Is(err, ErrIncomplete) {
 		return err
 	}
 	if ok {

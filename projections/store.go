@@ -20,6 +20,10 @@ var ErrDamaged = errors.New("damaged record")
 // have. A [Runner] then rebuilds it.
 var ErrExpiredEarly = errors.New("a clock that has since been set back made actions expire too soon")
 
+// ErrIncomplete means that a projection's records begin later than its log does. A
+// [Runner] then rebuilds it.
+var ErrIncomplete = errors.New("the projection is incomplete")
+
 // A Store keeps every projection of one town. It is safe for concurrent use.
 type Store interface {
 	JournalStore
@@ -35,6 +39,8 @@ type Checkpoint struct {
 	// Generation changes before Reset or Trim takes any record away. A reader who
 	// sees the same one before and after a query has missed nothing.
 	Generation int64
+	// From is the first position whose records Reset and Trim have left, or 0 if that is not known.
+	From uint64
 }
 
 // Checkpoints is what a store does for every projection, by name.

@@ -41,3 +41,14 @@ func EventAt(ctx context.Context, log events.Reader, position uint64) (events.Ev
 
 // HeadAt returns the head of a log that ends with e.
 func HeadAt(e events.Event) events.Head { return events.Head{Position: e.Position, Hash: e.Hash} }
+
+// BaseNear returns the base from which a fold reaches a position soonest. A log that is
+// read with its archives has several: this is the latest up to there, or else the earliest.
+func BaseNear(ctx context.Context, log events.Reader, position uint64) (events.Base, error) {
+	if several, ok := log.(interface {
+		BaseNear(context.Context, uint64) (events.Base, error)
+	}); ok {
+		return several.BaseNear(ctx, position)
+	}
+	return events.BaseOf(ctx, log)
+}

@@ -65,6 +65,15 @@ func fillWith(content []byte) func(io.Writer) error {
 	}
 }
 
+// Sync makes a file that is already there durable.
+func Sync(path string) error {
+	f, err := os.OpenFile(path, os.O_RDWR, 0)
+	if err != nil {
+		return err
+	}
+	return errors.Join(f.Sync(), f.Close(), syncDir(filepath.Dir(path)))
+}
+
 func syncDir(dir string) error {
 	if runtime.GOOS == "windows" {
 		return nil // it has no such call

@@ -158,13 +158,17 @@ func (s *Store) Checkpoint(ctx context.Context, projection string) (c projection
 }
 
 const (
-	selectCheckpoint = `SELECT position, hash, generation FROM checkpoints WHERE projection = ?`
+	selectCheckpoint = `SELECT position, hash, generation,
+		coalesce((SELECT position FROM checkpoints WHERE projection = ?1 || '.from'), 0) FROM checkpoints WHERE projection = ?1`
+	// Where a projection's records begin is a row of its own.
+	setFrom   = `REPLACE INTO checkpoints VALUES (?1 || '.from', ?2, '', 0)`
+	raiseFrom = `INSERT INTO checkpoints VALUES (?1 || '.from', ?2, '', 0) ON CONFLICT DO UPDATE SET position = ?2 WHERE position < ?2`
 	// A generation is random, so that a file made anew does not repeat one.
 	startCheckpoint = `REPLACE INTO checkpoints VALUES (?, ?, ?, random())`
 )
 
 func scanCheckpoint(row *sql.Row) (c projections.Checkpoint, err error) {
-	if err = row.Scan(&c.Position, &c.Hash, &c.Generation); errors.Is(err, sql.ErrNoRows) {
+	if err = row.Scan(&c.Position, &c.Hash, &c.Generation, &c.From); errors.Is(err, sql.ErrNoRows) {
 		err = nil
 	}
 	return c, err
@@ -189,6 +193,9 @@ func (s *Store) Reset(ctx context.Context, projection string, at events.Head) er
 	}
 	return s.update(ctx, func(ctx context.Context, tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, `DELETE FROM `+projection+`;`+startCheckpoint, projection, at.Position, at.Hash)
+		if err == nil {
+			_, err = tx.ExecContext(ctx, setFrom, projection, at.Position+1)
+		}
 		return err
 	})
 }
@@ -203,6 +210,9 @@ func (s *Store) Trim(ctx context.Context, projection string, through uint64) err
 			return err
 		}
 		_, err := tx.ExecContext(ctx, `UPDATE checkpoints SET generation = random() WHERE projection = ? AND changes() > 0`, projection)
+		if err == nil {
+			_, err = tx.ExecContext(ctx, raiseFrom, projection, through+1)
+		}
 		return err
 	})
 }

@@ -54,7 +54,7 @@ type Node struct {
 //
 // It reads the log several times, from where the tree begins until it has been
 // closed and quiet for 15 minutes, so its cost does not depend on the log's length.
-// Only for a tree with a rule or a game does it also read from the start up to where that was saved.
+// Only for a tree with a rule or a game does it also look for where that was saved, from the base before it.
 func Explain(ctx context.Context, log events.Reader, timeline *Timeline, catalog *events.Catalog, ref Ref) (*Explanation, error) {
 	f := finder{log, timeline}
 	subject, err := f.find(ctx, ref)

@@ -40,11 +40,7 @@ func (t *tree) traceGames(ctx context.Context) error {
 	if len(savings) == 0 {
 		return nil
 	}
-	states, err := t.baseStates(ctx)
-	if err == nil {
-		err = t.findSavings(ctx, savings, states, last)
-	}
-	if err != nil {
+	if err := t.findSavings(ctx, savings, last); err != nil {
 		return err
 	}
 	for n, r := range introduces {
@@ -65,16 +61,21 @@ func (t *tree) callOf(ctx context.Context, n *Node) (call *events.Event, _ error
 	}
 	gave := gjson.ParseBytes(n.Event.Data)
 	order := fmt.Sprintf("orders.#(id==%d)", gave.Get("order").Int())
-	for e, err := range t.log.Read(ctx, 1) {
-		if err != nil {
-			return nil, err
-		} else if e.Position >= n.Event.Position {
-			break
+	// The call came shortly before the restart, so search backwards, in windows that grow.
+	for before, width := n.Event.Position, uint64(1000); call == nil && before > 1; width *= 2 {
+		first := before - min(width, before-1)
+		for e, err := range t.log.Read(ctx, first) {
+			if err != nil {
+				return nil, err
+			} else if e.Position >= before {
+				break
+			}
+			if e.Type == gameCalled && e.Stream == n.Event.Stream &&
+				gjson.GetBytes(e.Data, "game").Str == gave.Get("game").Str && gjson.GetBytes(e.Data, order).Exists() {
+				call = &e
+			}
 		}
-		if e.Type == gameCalled && e.Stream == n.Event.Stream &&
-			gjson.GetBytes(e.Data, "game").Str == gave.Get("game").Str && gjson.GetBytes(e.Data, order).Exists() {
-			call = &e
-		}
+		before = first
 	}
 	if call != nil {
 		data := gjson.ParseBytes(call.Data)

@@ -38,10 +38,11 @@ func (t *tree) traceRules(ctx context.Context) error {
 	if nodes == nil {
 		return nil
 	}
-	states, err := t.baseStates(ctx)
+	base, err := events.BaseOf(ctx, t.log)
 	if err != nil {
 		return err
 	}
+	states := statesIn(base)
 
 	// The first node of a run introduces it. That is a step if the firing was pruned.
 	revisions, introduces := map[*Node]revision{}, map[*Node]bool{}
@@ -61,7 +62,7 @@ func (t *tree) traceRules(ctx context.Context) error {
 			revisions[n], savings[r], last = r, &saving{}, max(last, e.Position)
 		}
 	}
-	if err := t.findSavings(ctx, savings, states, last); err != nil {
+	if err := t.findSavings(ctx, savings, last); err != nil {
 		return err
 	}
 	for n, r := range revisions {

@@ -3,6 +3,7 @@ package audit
 import (
 	"context"
 	"fmt"
+	"maps"
 	"strings"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/coreevent"
+	"github.com/veratown-bot/veratown/internal/logscan"
 )
 
 // A definition names one rule or game.
@@ -70,15 +72,40 @@ func (l *lineage) add(s *saving) *saving {
 	return s
 }
 
-// baseStates returns the state of each stream where the log was pruned.
-func (t *tree) baseStates(ctx context.Context) (map[string]gjson.Result, error) {
-	base, err := events.BaseOf(ctx, t.log)
-	return gjson.GetBytes(base.Parts["streams"], "book.Streams").Map(), err
+// statesIn returns the state of each stream in a base.
+func statesIn(base events.Base) map[string]gjson.Result {
+	return gjson.GetBytes(base.Parts["streams"], "book.Streams").Map()
 }
 
-// findSavings fills in each of wanted, from the states of the log's base and the events up to
+// findSavings fills in each of wanted, from the events up to the position last. It goes
+// back through the log's bases until it has the event of each saving, or is at the earliest.
+func (t *tree) findSavings(ctx context.Context, wanted map[revision]*saving, last uint64) error {
+	left := maps.Clone(wanted)
+	for position := last; len(left) > 0; {
+		base, err := logscan.BaseNear(ctx, t.timeline.Log, position)
+		if err == nil {
+			err = t.findSavingsAfter(ctx, base, left, last)
+		}
+		if err != nil {
+			return err
+		}
+		maps.Copy(wanted, left)
+		if base.Head.Position == 0 || base.Head.Position > position {
+			break
+		}
+		maps.DeleteFunc(left, func(r revision, s *saving) bool {
+			return s.event != nil && (r.kind != "game" || s.install.event != nil)
+		})
+		// Steps that grow keep the bases that are read few, and the events that are read again too.
+		position = base.Head.Position - min(base.Head.Position, 1+(last-min(last, base.Head.Position))/4)
+	}
+	return nil
+}
+
+// findSavingsAfter fills in each of wanted, from the states of a base and the events up to
 // the position last. The event that saves a definition has no revision, so those are counted.
-func (t *tree) findSavings(ctx context.Context, wanted map[revision]*saving, states map[string]gjson.Result, last uint64) error {
+func (t *tree) findSavingsAfter(ctx context.Context, base events.Base, wanted map[revision]*saving, last uint64) error {
+	states := statesIn(base)
 	lineages, left := map[definition]*lineage{}, 0
 	for r := range wanted {
 		if lineages[r.definition] == nil {
@@ -91,7 +118,7 @@ func (t *tree) findSavings(ctx context.Context, wanted map[revision]*saving, sta
 	if left == 0 {
 		return nil
 	}
-	for e, err := range t.log.Read(ctx, 1) {
+	for e, err := range t.log.Read(ctx, base.Head.Position+1) {
 		if err != nil || e.Position > last || left == 0 {
 			return err
 		}

@@ -20,7 +20,7 @@ func Balances(log events.Reader, store projections.RecordStore) projections.Proj
 	return &recorded{
 		kept: kept{BalancesName, store}, store: store, fold: foldBalances,
 		resume: func(ctx context.Context, position uint64) (*Moment, error) {
-			m, err := baseMoment(ctx, log)
+			m, err := baseMoment(ctx, log, position)
 			if err != nil {
 				return nil, err
 			}

@@ -59,6 +59,7 @@ type check struct {
 	checkpoint projections.Checkpoint
 	comparer   comparer
 	loaded     uint64 // the end of the comparer's window
+	lacks      uint64 // the store need have no records up to here
 	done       bool
 	err        error
 }
@@ -67,6 +68,8 @@ type check struct {
 type comparer interface {
 	load(ctx context.Context, after, through uint64) error
 	compare(ctx context.Context, e *events.Event) error
+	// skip takes an event from before the store's records.
+	skip(e *events.Event) error
 	// finish is called after the checkpoint's event.
 	finish() error
 }
@@ -74,7 +77,7 @@ type comparer interface {
 // NewChecker returns a Checker that expects the events after base. Make it before
 // the read of the log begins, and before taking the head at which that will end.
 // The journal is compared only inside its 30 days before now.
-func NewChecker(ctx context.Context, store projections.Store, base events.Base, now time.Time) (*Checker, error) {
+func NewChecker(ctx context.Context, log events.Reader, store projections.Store, base events.Base, now time.Time) (*Checker, error) {
 	m, err := MomentFrom(base)
 	if err != nil {
 		return nil, err
@@ -86,9 +89,15 @@ func NewChecker(ctx context.Context, store projections.Store, base events.Base, 
 		if down == nil {
 			k.checkpoint, down = store.Checkpoint(ctx, name)
 		}
+		lacks, err := lacksThrough(ctx, log, k.checkpoint)
+		if err != nil {
+			return nil, err
+		}
+		k.loaded = max(k.loaded, lacks)
+		k.lacks = k.loaded
 		switch name {
 		case JournalName:
-			k.comparer = newJournalComparer(store, base.Head.Position, k.checkpoint.Position, now)
+			k.comparer = newJournalComparer(store, k.lacks, k.checkpoint.Position, now)
 		case RoomsName:
 			k.comparer = &recordComparer{store: store, name: name, fold: foldRooms, state: m}
 		case BalancesName:
@@ -120,7 +129,13 @@ func (k *check) apply(ctx context.Context, e *events.Event) error {
 			return err
 		}
 	}
-	if err := k.comparer.compare(ctx, e); err != nil || e.Position < k.checkpoint.Position {
+	var err error
+	if e.Position <= k.lacks {
+		err = k.comparer.skip(e)
+	} else {
+		err = k.comparer.compare(ctx, e)
+	}
+	if err != nil || e.Position < k.checkpoint.Position {
 		return err
 	}
 	if e.Hash != k.checkpoint.Hash {
@@ -181,6 +196,11 @@ func (c *recordComparer) compare(_ context.Context, e *events.Event) (err error)
 		return differs(e.Position, "the log gives no record %q", c.stored[0].Key)
 	}
 	return nil
+}
+
+func (c *recordComparer) skip(e *events.Event) (err error) {
+	c.folded, err = c.fold(c.folded[:0], c.state, e)
+	return err
 }
 
 func (*recordComparer) finish() error { return nil }

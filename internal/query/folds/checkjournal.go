@@ -40,6 +40,8 @@ func (c *journalComparer) load(ctx context.Context, after, through uint64) (err 
 	return err
 }
 
+func (*journalComparer) skip(*events.Event) error { return nil }
+
 func (c *journalComparer) compare(ctx context.Context, e *events.Event) error {
 	var stored *projections.Action
 	if len(c.stored) > 0 && c.stored[0].Requested.Position <= e.Position {

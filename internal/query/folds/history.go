@@ -74,7 +74,8 @@ func (h *History) last(ctx context.Context, projection, key string, end uint64, 
 	if n <= 0 {
 		return nil, nil
 	}
-	noted, covered, storeErr := h.noted(ctx, projection, key, end, n)
+	noted, checkpoint, storeErr := h.noted(ctx, projection, key, end, n)
+	covered := checkpoint.Position
 	head, err := h.log.Head(ctx)
 	if err != nil {
 		return nil, err
@@ -117,22 +118,22 @@ func (h *History) last(ctx context.Context, projection, key string, end uint64, 
 }
 
 // noted returns a key's last records up to end, and the store's checkpoint.
-func (h *History) noted(ctx context.Context, projection, key string, end uint64, n int) ([]projections.Record, uint64, error) {
+func (h *History) noted(ctx context.Context, projection, key string, end uint64, n int) (_ []projections.Record, none projections.Checkpoint, _ error) {
 	if h.store == nil {
-		return nil, 0, errors.ErrUnsupported
+		return nil, none, errors.ErrUnsupported
 	}
 	ctx, cancel := context.WithTimeout(ctx, historyPatience)
 	defer cancel()
 	c, err := projections.TrustedCheckpoint(ctx, h.log, h.store, projection)
 	if err != nil {
-		return nil, 0, err
+		return nil, none, err
 	}
 	records, err := h.store.LastRecords(ctx, projection, key, min(c.Position, end), n)
 	if err == nil {
 		err = intact(ctx, h.store, projection, c)
 	}
 	if err != nil {
-		return nil, 0, err
+		return nil, none, err
 	}
-	return records, c.Position, nil
+	return records, c, nil
 }

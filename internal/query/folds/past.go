@@ -1,6 +1,7 @@
 package folds
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,7 +23,7 @@ func MomentAt(ctx context.Context, log events.Reader, store projections.RecordSt
 		}
 		// If the fault was not the store's, it shows again.
 	}
-	m, err := baseMoment(ctx, log)
+	m, err := baseMoment(ctx, log, position)
 	if err != nil {
 		return nil, err
 	}
@@ -43,11 +44,14 @@ func storedMoment(ctx context.Context, log events.Reader, store projections.Reco
 		return nil, err
 	}
 	// Read after the checkpoints, the base covers all that was trimmed before them.
-	m, err := baseMoment(ctx, log)
+	m, err := baseMoment(ctx, log, min(position, rooms.Position, balances.Position))
 	if err != nil {
 		return nil, err
 	}
 	base := m.Head.Position
+	if err := cmp.Or(hasAllAfter(ctx, log, rooms, base), hasAllAfter(ctx, log, balances, base)); err != nil {
+		return nil, err
+	}
 	if err := m.loadRooms(ctx, store, min(position, rooms.Position, balances.Position)); err != nil {
 		return nil, err
 	}

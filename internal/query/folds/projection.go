@@ -24,7 +24,11 @@ func Names() []string { return []string{JournalName, RoomsName, BalancesName} }
 
 // All returns the projections of log in store, in the order of [Names].
 func All(log events.Reader, store projections.Store) []projections.Projection {
-	return []projections.Projection{Journal(store), Rooms(log, store), Balances(log, store)}
+	all := []projections.Projection{Journal(store), Rooms(log, store), Balances(log, store)}
+	for i, p := range all {
+		all[i] = &reaching{Projection: p, log: log, store: store}
+	}
+	return all
 }
 
 // kept does what is the same for every projection in a Store.

@@ -50,8 +50,9 @@ func (p *recorded) Reset(ctx context.Context, base events.Head) error {
 	return p.kept.Reset(ctx, base)
 }
 
-func baseMoment(ctx context.Context, log events.Reader) (*Moment, error) {
-	base, err := events.BaseOf(ctx, log)
+// baseMoment returns the Moment of the base that is nearest before a position.
+func baseMoment(ctx context.Context, log events.Reader, position uint64) (*Moment, error) {
+	base, err := logscan.BaseNear(ctx, log, position)
 	if err != nil {
 		return nil, err
 	}

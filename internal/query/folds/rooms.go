@@ -28,7 +28,7 @@ func Rooms(log events.Reader, store projections.RecordStore) projections.Project
 	return &recorded{
 		kept: kept{RoomsName, store}, store: store, fold: foldRooms,
 		resume: func(ctx context.Context, position uint64) (*Moment, error) {
-			m, err := baseMoment(ctx, log)
+			m, err := baseMoment(ctx, log, position)
 			if err != nil {
 				return nil, err
 			}

@@ -212,7 +212,7 @@ func (r *rig) dump() string {
 
 // check runs a checker over the log, calling meanwhile once it has been made.
 func (r *rig) check(meanwhile func()) []folds.Verdict {
-	c, err := folds.NewChecker(r.Context(), r.store, r.base(), time.Now())
+	c, err := folds.NewChecker(r.Context(), r.log, r.store, r.base(), time.Now())
 	must(r, err)
 	meanwhile()
 	for _, e := range r.told[r.base().Head.Position:] {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"iter"
 	"maps"
+	"math"
 	"time"
 
 	"github.com/veratown-bot/veratown/events"
@@ -39,6 +40,9 @@ func NewJournalView(log events.Reader, store projections.JournalStore, q project
 	return &JournalView{log: log, store: store, query: q}
 }
 
+// Since returns the time of the oldest request that the view may have.
+func (v *JournalView) Since() time.Time { return v.query.Since }
+
 // All yields the matching actions in the order of their requests, and stops
 // after the first error.
 func (v *JournalView) All(ctx context.Context) iter.Seq2[projections.Action, error] {
@@ -56,13 +60,16 @@ func (v *JournalView) All(ctx context.Context) iter.Seq2[projections.Action, err
 			last = a.Requested.Position
 			return yield(a, nil)
 		}
-		if v.store != nil && v.mergeStored(ctx, emit) == nil {
+		if v.store != nil && v.mergeStored(ctx, last, emit) == nil {
 			return
 		}
 		// The log alone gives whatever the store did not. If the fault was the
 		// log's, it shows again.
-		v.store, v.folded, v.recent = nil, base.Head, make(actionSet)
-		if err := v.advance(ctx); err != nil {
+		v.store, v.recent = nil, make(actionSet)
+		if v.folded, err = v.start(ctx); err == nil {
+			err = v.advance(ctx)
+		}
+		if err != nil {
 			yield(projections.Action{}, err)
 			return
 		}
@@ -70,9 +77,27 @@ func (v *JournalView) All(ctx context.Context) iter.Seq2[projections.Action, err
 	}
 }
 
+// start returns the latest base that comes before the query's period, or else the earliest.
+func (v *JournalView) start(ctx context.Context) (events.Head, error) {
+	position := uint64(math.MaxInt64)
+	if v.query.Since.IsZero() {
+		position = 0
+	}
+	for {
+		base, err := logscan.BaseNear(ctx, v.log, position)
+		if err != nil || base.Head.Position == 0 || base.Head.Position > position || base.Time.Before(v.query.Since) {
+			return base.Head, err
+		}
+		position = base.Head.Position - 1
+	}
+}
+
 // mergeStored emits the stored records, brought up to date, and then the new ones.
-func (v *JournalView) mergeStored(ctx context.Context, emit func(projections.Action) bool) error {
+func (v *JournalView) mergeStored(ctx context.Context, base uint64, emit func(projections.Action) bool) error {
 	checkpoint, err := projections.TrustedCheckpoint(ctx, v.log, v.store, JournalName)
+	if err == nil {
+		err = hasAllAfter(ctx, v.log, checkpoint, base)
+	}
 	if err != nil {
 		return err
 	}

@@ -165,6 +165,7 @@ type checkpointDocument struct {
 	Position   int64  `bson:"position"`
 	Hash       string `bson:"hash"`
 	Generation int64  `bson:"generation"`
+	From       int64  `bson:"from"`
 }
 
 func (s *Store) checkpointOf(projection string) bson.M {
@@ -180,7 +181,7 @@ func (s *Store) Checkpoint(ctx context.Context, projection string) (projections.
 	if errors.Is(err, mongo.ErrNoDocuments) {
 		err = nil
 	}
-	return projections.Checkpoint{Head: events.Head{Position: uint64(doc.Position), Hash: doc.Hash}, Generation: doc.Generation}, err
+	return projections.Checkpoint{Head: events.Head{Position: uint64(doc.Position), Hash: doc.Hash}, Generation: doc.Generation, From: uint64(doc.From)}, err
 }
 
 // save makes the writes, which take a projection from one checkpoint to another.
@@ -222,7 +223,7 @@ func (s *Store) Reset(ctx context.Context, projection string, at events.Head) er
 		if err := s.index(ctx, records.Database(), true); err != nil {
 			return err
 		}
-		doc := checkpointDocument{Position: int64(at.Position), Hash: at.Hash, Generation: rand.Int64()}
+		doc := checkpointDocument{Position: int64(at.Position), Hash: at.Hash, Generation: rand.Int64(), From: int64(at.Position) + 1}
 		_, err := checkpoints.UpdateOne(ctx, s.checkpointOf(projection), bson.M{"$set": doc}, options.UpdateOne().SetUpsert(true))
 		if err == nil {
 			_, err = records.DeleteMany(ctx, bson.M{"town": s.town})
@@ -234,6 +235,9 @@ func (s *Store) Reset(ctx context.Context, projection string, at events.Head) er
 // Trim implements [projections.Checkpoints].
 func (s *Store) Trim(ctx context.Context, projection string, through uint64) error {
 	return s.use(projection, func(records, checkpoints *mongo.Collection) error {
+		if _, err := checkpoints.UpdateOne(ctx, s.checkpointOf(projection), bson.M{"$max": bson.M{"from": int64(through) + 1}}); err != nil {
+			return err
+		}
 		old := bson.M{"town": s.town, "position": bson.M{"$lte": through}}
 		if n, err := records.CountDocuments(ctx, old, options.Count().SetLimit(1)); err != nil || n == 0 {
 			return err

@@ -75,7 +75,7 @@ func parts(scratch bool) fx.Option {
 		return fx.Options(core, fx.Provide(newScratchLog, newScratchHistory), fx.Supply(control.Services{Projections: runners(nil)}), fx.Supply(runners(nil)))
 	}
 	return fx.Options(core,
-		fx.Provide(openLog, newKey, newPruner, newServices),
+		fx.Provide(openLog, newKey, newArchives, newPruner, newServices),
 		fx.Provide(newStore, newRunners, newHistory),
 		fx.Invoke(func(*port) {}), // a taken port is found before the town is claimed
 		fx.Invoke(serveControl, serveHTTP, keepRetention, watchSpace),

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/archive"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/control"
 	"github.com/veratown-bot/veratown/events"
@@ -33,7 +34,7 @@ func newStore(_ events.Log, cfg *config.Config, stops *closers) projections.Stor
 	return store
 }
 
-func newHistory(log events.Log, store projections.Store) actors.History {
+func newHistory(log *archive.History, store projections.Store) actors.History {
 	return folds.NewHistory(log, store)
 }
 
@@ -42,14 +43,14 @@ func newScratchHistory(log events.Log) actors.History { return folds.NewHistory(
 // runners keep the town's projections up to date. They are a [control.Projections].
 type runners []*projections.Runner
 
-func idleRunners(log events.Log, store projections.Store, logger *slog.Logger) (all runners) {
+func idleRunners(log events.Reader, store projections.Store, logger *slog.Logger) (all runners) {
 	for _, p := range folds.All(log, store) {
 		all = append(all, projections.NewRunner(log, p, logger))
 	}
 	return all
 }
 
-func newRunners(ctx context.Context, log events.Log, store projections.Store, opts Options, logger *slog.Logger, stops *closers) runners {
+func newRunners(ctx context.Context, log *archive.History, store projections.Store, opts Options, logger *slog.Logger, stops *closers) runners {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	all := idleRunners(log, store, logger)
 	var running sync.WaitGroup
@@ -125,6 +126,6 @@ func ProjectionsTarget(cfg *config.Config) control.Target {
 		if err != nil {
 			return control.Services{}, nil, errors.Join(err, stop())
 		}
-		return control.Services{Projections: idleRunners(log, newStore(log, cfg, &stops), nil)}, stop, nil
+		return control.Services{Projections: idleRunners(withArchives(log, cfg, &stops), newStore(log, cfg, &stops), nil)}, stop, nil
 	}}
 }

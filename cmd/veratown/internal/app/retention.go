@@ -2,17 +2,42 @@ package app
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/archive"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/diskspace"
 )
 
-const retentionInterval = 24 * time.Hour
+const (
+	retentionInterval = 24 * time.Hour
+	// largestArchive is how many events one step of a pass moves. A long log is pruned
+	// in many, so that a stop loses little work and each frees space for the next.
+	largestArchive = 500_000
+	// spacePerEvent is several times what an archived event takes, so that an archive never fills its disk.
+	spacePerEvent = 500
+	// leastStep is the fewest events that are worth a step on a disk that is nearly full.
+	leastStep = 10_000
+)
+
+func withArchives(log events.Reader, cfg *config.Config, stops *closers) *archive.History {
+	h := archive.NewHistory(log, cfg.ArchiveDir())
+	stops.add(func(context.Context) error { h.Close(); return nil })
+	return h
+}
+
+// newArchives returns all that a running town can tell of its past. A damaged archive only shortens that.
+func newArchives(log events.Log, cfg *config.Config, logger *slog.Logger, stops *closers) *archive.History {
+	h := withArchives(log, cfg, stops)
+	h.OnDamage = func(err error) { logger.Warn("leaving out an archive", "cause", err) }
+	return h
+}
 
 func newPruner(cfg *config.Config, opts Options, log archive.Log, town *actors.Town) *archive.Pruner {
 	return &archive.Pruner{Log: log, Town: town, Features: opts.Features, Dir: cfg.ArchiveDir()}
@@ -38,16 +63,8 @@ func keepRetention(ctx context.Context, cfg *config.Config, opts Options, pruner
 	go func() {
 		defer close(done)
 		for now := time.Now().UTC(); ctx.Err() == nil; now = dayAfter(now) {
-			var pruned archive.Pruned
-			// An archive must not be what puts a new directory in the place of one that was moved.
-			_, err := os.Stat(cfg.Data)
-			if err == nil {
-				pruned, err = pruner.Prune(ctx, events.BySystem, archive.Cut{Before: now.Add(-cfg.Retention)})
-			}
-			if err != nil && ctx.Err() == nil {
+			if err := pruneInSteps(ctx, cfg, pruner, now.Add(-cfg.Retention), logger); err != nil && ctx.Err() == nil {
 				logger.Warn("old events stay in the log until the next try, in a day", "cause", err)
-			} else if pruned.Archive != "" {
-				logger.Info("pruned the log", "through", pruned.Head.Position, "archive", pruned.Archive)
 			}
 			select {
 			case <-ctx.Done():
@@ -63,4 +80,29 @@ func keepRetention(ctx context.Context, cfg *config.Config, opts Options, pruner
 		}
 		return nil
 	})
+}
+
+func pruneInSteps(ctx context.Context, cfg *config.Config, pruner *archive.Pruner, before time.Time, logger *slog.Logger) error {
+	for {
+		// An archive must not be what puts a new directory in the place of one that was moved.
+		if _, err := os.Stat(cfg.Data); err != nil {
+			return err
+		}
+		cut := archive.Cut{Before: before, Most: largestArchive, Thrifty: cfg.Retention == config.DefaultRetention}
+		space, err := diskspace.Of(cfg.ArchiveDir())
+		if err != nil { // there is no archive yet
+			space, err = diskspace.Of(filepath.Dir(cfg.ArchiveDir()))
+		}
+		if err == nil {
+			cut.Most = min(cut.Most, space.Free/spacePerEvent)
+		}
+		if cut.Most < leastStep {
+			return fmt.Errorf("the disk of %s has too little space for an archive: %s", cfg.ArchiveDir(), space)
+		}
+		pruned, err := pruner.Prune(ctx, events.BySystem, cut)
+		if err != nil || pruned.Archive == "" {
+			return err
+		}
+		logger.Info("pruned the log", "through", pruned.Head.Position, "archive", pruned.Archive)
+	}
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/veratown-bot/veratown/actors"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/archive"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/api"
@@ -76,7 +77,7 @@ func openPort(_ events.Log, cfg *config.Config, opts Options, logger *slog.Logge
 }
 
 func serveHTTP(ctx context.Context, p *port, cfg *config.Config, opts Options, town *actors.Town, rooms rooms,
-	log events.Log, grown commits, store projections.Store, runners runners, stops *closers,
+	log *archive.History, grown commits, store projections.Store, runners runners, stops *closers,
 ) error {
 	if p == nil {
 		return nil

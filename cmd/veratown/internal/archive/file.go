@@ -119,6 +119,9 @@ func (s *spool) ReadAt(p []byte, at int64) (n int, err error) {
 	return n, s.err
 }
 
+// Write fills a spool that has no pipe.
+func (s *spool) Write(p []byte) (int, error) { return len(p), s.keep(p) }
+
 func (s *spool) keep(p []byte) (err error) {
 	if s.size < spoolMemory {
 		s.start = append(s.start, p...)

@@ -36,6 +36,7 @@ func TestCheckRefusesAllButAWholeExport(t *testing.T) {
 		return err
 	}
 	must(t, check(export))
+	must(t, check(export+export))
 	must(t, check("\ufeff"+strings.ReplaceAll(export, "\n", "\r\n\r\n")))
 	for n := 1; n < len(lines); n++ {
 		wantError(t, check(strings.Join(lines[:n], "")), "cut short")
@@ -47,15 +48,15 @@ func TestCheckRefusesAllButAWholeExport(t *testing.T) {
 		"":                     "holds no events",
 		with(0, ""):            "line 1:",
 		with(4, ""):            "line 5:",
-		with(4, lines[3]):      "line 5: position",
+		with(4, lines[3]):      "line 6: position",
 		with(4, "{}\n"):        "line 5: the position",
 		with(4, lines[4][:50]): "line 5:",
-		with(4, strings.Replace(lines[4], `"by":"`, `"by":"x`, 1)):        "line 5:",
-		with(0, strings.Replace(lines[0], `"east"`, `"west"`, 1)):         "vouches",
-		with(0, strings.Replace(lines[0], `"export_through"`, `"x"`, 1)):  "a listing",
-		with(0, strings.Replace(lines[0], `"streams":`, `"x":`, 1)):       "line 1: the base",
-		with(0, strings.ReplaceAll(lines[0], `"format":1`, `"format":2`)): "newer version",
-		export + export: "follow on from one another",
+		with(4, strings.Replace(lines[4], `"by":"`, `"by":"x`, 1)):                        "line 5:",
+		with(0, strings.Replace(lines[0], `"east"`, `"west"`, 1)):                         "vouches",
+		with(0, strings.Replace(lines[0], `"export_through"`, `"x"`, 1)):                  "a listing",
+		with(0, strings.Replace(lines[0], `"streams":`, `"x":`, 1)):                       "line 1: the base",
+		with(0, strings.ReplaceAll(lines[0], `"format":1`, `"format":2`)):                 "newer version",
+		strings.Join(lines[:4], "") + strings.Replace(export, `"hash":"`, `"hash":"0`, 1): "not the same",
 	} {
 		wantError(t, check(text), want)
 	}

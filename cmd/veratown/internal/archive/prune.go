@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -18,6 +19,7 @@ import (
 	"github.com/veratown-bot/veratown/internal/progress"
 	"github.com/veratown-bot/veratown/internal/query/audit"
 	"github.com/veratown-bot/veratown/internal/query/folds"
+	"github.com/veratown-bot/veratown/internal/wholefile"
 )
 
 // recordTime outlasts a write to the log and the next try.
@@ -34,6 +36,8 @@ type Pruner struct {
 	Dir string
 
 	mu sync.Mutex
+	// made is the digest of the last base that this Pruner has recorded.
+	made string
 }
 
 // A Cut says what to prune.
@@ -43,6 +47,10 @@ type Cut struct {
 	Before time.Time `json:"before"`
 	// Archive is the path of the file to write, if not one in [Pruner.Dir].
 	Archive string `json:"archive,omitempty"`
+	// Most, if set, ends the prune with the commit that reaches so many events.
+	Most uint64 `json:"-"`
+	// Thrifty puts off, for up to a week, an archive whose base would outweigh its events.
+	Thrifty bool `json:"-"`
 }
 
 // Pruned says what was pruned, and where it is now. It is zero if nothing was.
@@ -63,11 +71,14 @@ func (p *Pruner) Prune(ctx context.Context, by string, cut Cut) (Pruned, error) 
 	if err != nil {
 		return Pruned{}, err
 	}
-	if old.head, err = lastCommitBefore(ctx, old, cut.Before); err != nil || old.head.Position == 0 {
+	if old.head, err = lastCommitBefore(ctx, old, cut.Before, cut.Most); err != nil || old.head.Position == 0 {
 		return Pruned{}, err
 	}
 	if old.head == old.base.Head {
 		return Pruned{}, p.Log.Prune(ctx, old.base)
+	}
+	if cut.Thrifty && tooSmall(old, cut.Before) {
+		return Pruned{}, nil
 	}
 	base, err := p.baseFor(ctx, old)
 	if err != nil {
@@ -79,12 +90,24 @@ func (p *Pruner) Prune(ctx context.Context, by string, cut Cut) (Pruned, error) 
 	}
 	err = p.record(ctx, by, base, path)
 	if err == nil {
+		p.made = base.Digest()
 		err = p.Log.Prune(ctx, base)
 	}
 	if err != nil {
 		return Pruned{}, fmt.Errorf("%s is written, but pruning did not finish; it is safe to prune again: %w", path, err)
 	}
 	return Pruned{old.Summary(), path}, nil
+}
+
+// tooSmall reports whether s is recent, and its base would add more than about 10 bytes
+// to each of its events in an archive.
+func tooSmall(s Span, before time.Time) bool {
+	const patience, textPerEvent = 7 * 24 * time.Hour, 50
+	var size uint64
+	for _, part := range s.base.Parts {
+		size += uint64(len(part))
+	}
+	return size > textPerEvent*(s.head.Position-s.base.Head.Position) && before.Sub(s.base.Time) < patience
 }
 
 // record makes log.pruned durable. It does not wait for long for a log that is down.
@@ -103,7 +126,7 @@ func (p *Pruner) record(ctx context.Context, by string, base events.Base, path s
 // lastCommitBefore returns the head of s's base if no commit ends before t. Events
 // whose time is yet to come are from a clock that was ahead. They go by the time of
 // those that follow them, and so hold no pruning up.
-func lastCommitBefore(ctx context.Context, s Span, t time.Time) (events.Head, error) {
+func lastCommitBefore(ctx context.Context, s Span, t time.Time, most uint64) (events.Head, error) {
 	cut, last := s.base.Head, s.base.Head // last is the last event before t
 	now := time.Now()
 	for e, err := range s.Read(ctx, 1) {
@@ -112,6 +135,9 @@ func lastCommitBefore(ctx context.Context, s Span, t time.Time) (events.Head, er
 		}
 		if e.Commit == e.Position && last.Position == e.Position-1 {
 			cut = last
+			if most > 0 && cut.Position-s.base.Head.Position >= most {
+				return cut, nil
+			}
 		}
 		if e.Time.Before(t) {
 			last = events.Head{Position: e.Position, Hash: e.Hash}
@@ -169,10 +195,10 @@ func (p *Pruner) baseFor(ctx context.Context, s Span) (events.Base, error) {
 // vouched makes sure that the chain covers the base that a new one is built on,
 // which would otherwise pass a change in it off as true.
 func (p *Pruner) vouched(ctx context.Context, base events.Base) error {
-	if base.Head.Position == 0 {
+	digest := base.Digest()
+	if base.Head.Position == 0 || digest != "" && digest == p.made {
 		return nil
 	}
-	digest := base.Digest()
 	for e, err := range p.Log.Read(ctx, 1) {
 		if err != nil {
 			return err
@@ -186,7 +212,7 @@ func (p *Pruner) vouched(ctx context.Context, base events.Base) error {
 }
 
 // store writes s to path, or to a file in p.Dir, and returns that file's path. It
-// replaces a file only with the same events, as one that a crash has left.
+// replaces no file, but takes over one with the same events, as a crash may have left.
 func (p *Pruner) store(ctx context.Context, s Span, path string) (string, error) {
 	ctx, end := progress.Step(ctx, "Writing the archive")
 	defer end()
@@ -198,7 +224,8 @@ func (p *Pruner) store(ctx context.Context, s Span, path string) (string, error)
 		if err := os.MkdirAll(dir, 0o700); err != nil {
 			return "", fmt.Errorf("create the directory for archives: %w", err)
 		}
-		path = filepath.Join(dir, fmt.Sprintf("events-%010d-%010d-%.8s.jsonl.gz", s.base.Head.Position+1, s.head.Position, s.head.Hash))
+		path = filepath.Join(dir, nameFor(s.Summary()))
+		removePartials(dir)
 	}
 	if info, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
 		if err != nil {
@@ -207,8 +234,21 @@ func (p *Pruner) store(ctx context.Context, s Span, path string) (string, error)
 		if !info.Mode().IsRegular() || !holds(ctx, path, s) {
 			return "", fmt.Errorf("%s exists already; give the archive another name", path)
 		}
+		return path, wholefile.Sync(path)
 	}
-	return path, s.WriteFile(ctx, path, false)
+	return path, s.writeArchive(ctx, path)
+}
+
+// removePartials deletes the half-written archives that crashes have left. A recent
+// one may be the work of another town that shares the directory.
+func removePartials(dir string) {
+	entries, _ := os.ReadDir(dir) // the archive's own write reports a bad directory
+	for _, entry := range entries {
+		partial, _ := filepath.Match(".events-*.partial", entry.Name())
+		if info, err := entry.Info(); partial && err == nil && time.Since(info.ModTime()) > time.Hour {
+			_ = os.Remove(filepath.Join(dir, entry.Name()))
+		}
+	}
 }
 
 func holds(ctx context.Context, path string, s Span) bool {
@@ -218,5 +258,5 @@ func holds(ctx context.Context, path string, s Span) bool {
 	}
 	defer f.Close()
 	there, err := Whole(ctx, f)
-	return err == nil && there.Summary() == s.Summary()
+	return err == nil && there.Summary() == s.Summary() && there.base.Digest() == s.base.Digest() && there.Write(ctx, io.Discard, false) == nil
 }

@@ -1,10 +1,10 @@
 // Package archive moves a town's events between a log and files: it exports,
-// reads an export back, imports, and prunes.
+// reads an export back, imports, prunes, and reads archives and log as one [History].
 //
 // An export is JSON Lines, gzipped or not, with one event a line. That of a pruned
 // log begins with {"base":…}. Its first line also has "export_through", the
 // position of its last event, by which a file that was cut short is known.
-// Exports that follow on from one another can be joined, and read as one.
+// Exports that follow on from one another, or overlap, can be joined, and read as one.
 package archive
 
 import (
@@ -18,6 +18,8 @@ import (
 	"strings"
 
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/logscan"
+	"github.com/veratown-bot/veratown/internal/storage/archivefile"
 	"github.com/veratown-bot/veratown/internal/wholefile"
 )
 
@@ -39,10 +41,13 @@ func Whole(ctx context.Context, log events.Reader) (Span, error) {
 	return Span{log, base, head}, err
 }
 
-// Through returns what log held once it had the event at a position. If that is within a
-// commit, the result is fit to be read, but not to be exported.
+// Through returns what log held once it had the event at a position, from the nearest
+// base on. If that is within a commit, the result is fit to be read, but not to be exported.
 func Through(ctx context.Context, log events.Reader, position uint64) (Span, error) {
 	s, err := Whole(ctx, log)
+	if err == nil {
+		s.base, err = logscan.BaseNear(ctx, log, position)
+	}
 	switch {
 	case err != nil:
 		return s, err
@@ -132,16 +137,45 @@ func (s Span) Write(ctx context.Context, w io.Writer, zip bool) error {
 		return z.Close()
 	}
 	out := bufio.NewWriterSize(w, 64<<10)
-	end := fmt.Sprintf(`,"export_through":%d}`+"\n", s.head.Position)
-	put := func(object []byte, err error) error {
-		if err == nil {
-			_, err = out.Write(append(object[:len(object)-1], end...))
-			end = "}\n"
-		}
+	err := s.lines(ctx, func(_ uint64, line []byte) error {
+		_, err := out.Write(line)
+		return err
+	})
+	if err != nil {
 		return err
 	}
+	return out.Flush()
+}
+
+// writeArchive is like WriteFile, but a gzipped file gets an index.
+func (s Span) writeArchive(ctx context.Context, path string) error {
+	if !gzipped(path) {
+		return s.WriteFile(ctx, path, false)
+	}
+	return wholefile.Write(path, func(w io.Writer) error {
+		out := archivefile.NewWriter(w)
+		if err := s.lines(ctx, out.Add); err != nil {
+			return err
+		}
+		return out.Finish(s.base.Head, s.head)
+	})
+}
+
+func gzipped(path string) bool { return strings.HasSuffix(strings.ToLower(path), ".gz") }
+
+// lines passes put each line of the export, with its event's position, or 0 for the base.
+func (s Span) lines(ctx context.Context, put func(position uint64, line []byte) error) error {
+	end := fmt.Sprintf(`,"export_through":%d}`+"\n", s.head.Position)
+	finish := func(object []byte) []byte {
+		object, end = append(object[:len(object)-1], end...), "}\n"
+		return object
+	}
 	if s.base.Head.Position > 0 {
-		if err := put(json.Marshal(map[string]events.Base{"base": s.base})); err != nil {
+		object, err := json.Marshal(map[string]events.Base{"base": s.base})
+		if err == nil {
+			err = put(0, finish(object))
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -153,17 +187,21 @@ func (s Span) Write(ctx context.Context, w io.Writer, zip bool) error {
 		if e.Position != last.Position+1 || e.Hash != e.Sum(last.Hash) {
 			return fmt.Errorf(`event %d is missing or was changed, so an export could not be imported; "veratown verify" says more, and "veratown events --json" copies the log as it is`, last.Position+1)
 		}
-		if err := put(e.MarshalJSON()); err != nil {
+		object, err := e.MarshalJSON()
+		if err == nil {
+			err = put(e.Position, finish(object))
+		}
+		if err != nil {
 			return err
 		}
 		last = events.Head{Position: e.Position, Hash: e.Hash}
 	}
-	return out.Flush()
+	return nil
 }
 
 // WriteFile writes s durably to a file, which appears whole or not at all. It is
 // gzipped if zip is set or its name says so.
 func (s Span) WriteFile(ctx context.Context, path string, zip bool) error {
-	zip = zip || strings.HasSuffix(strings.ToLower(path), ".gz")
+	zip = zip || gzipped(path)
 	return wholefile.Write(path, func(w io.Writer) error { return s.Write(ctx, w, zip) })
 }

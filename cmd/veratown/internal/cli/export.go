@@ -19,10 +19,11 @@ func newExportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export [FILE]",
 		Short: "Write a town's log to a file, as a backup",
-		Long: `Export writes the whole log as JSON Lines, to FILE or to standard output, whether
-or not the bot is running. FILE appears whole or not at all, and replaces an
-earlier export. "veratown import" reads it into any backend, and the audit
-commands read it with --from-file.
+		Long: `Export writes the whole history, from the archives and the log, as JSON Lines, to
+FILE or to standard output, whether or not the bot is running. If an archive is
+missing, it says which, and starts after it. FILE appears whole or not at all,
+and replaces an earlier export. "veratown import" reads it into any backend, and
+the audit commands read it with --from-file.
 
 The town key is not in an export: keep a copy of it too.`,
 		Example: `  veratown export town.jsonl.gz
@@ -52,6 +53,12 @@ func runExport(cmd *cobra.Command, from sourceFlags, path string, zip bool) erro
 		return err
 	}
 	defer src.close()
+	gap, err := src.gap(ctx)
+	if err != nil {
+		return err
+	} else if gap.Through > 0 {
+		fmt.Fprintf(cmd.ErrOrStderr(), "The export starts from the base at position %d, as %s.\n", gap.Through, inertText(gap.Why))
+	}
 	all, err := archive.Whole(ctx, src.log)
 	if err != nil {
 		return err

@@ -3,8 +3,10 @@ package cli
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
+	"iter"
 	"strconv"
 	"time"
 
@@ -27,8 +29,8 @@ of a walk. Its time is that of the request, and its status is the latest. With
 --follow, an action is printed again whenever it has changed. To learn more of
 one, give its POS to "veratown explain".
 
-The journal keeps 30 days. "veratown events" goes further back, and --from-file
-lists every action in the file.
+It lists the last 30 days, unless --since or --until names an earlier time.
+With --from-file, it lists every action in the file.
 
 ` + filterHelp,
 		Example: `  veratown journal --member 1234 --since yesterday
@@ -57,13 +59,6 @@ func runJournal(cmd *cobra.Command, from sourceFlags, f filterFlags) error {
 		return err
 	}
 
-	if src.store != nil {
-		asked, start := cmp.Or(q.Since, q.Until), projections.JournalStart(time.Now())
-		if !asked.IsZero() && start.Sub(asked) > time.Hour { // "30d" has passed by now
-			fmt.Fprintf(cmd.ErrOrStderr(), "The journal keeps 30 days, since %s. \"veratown events\" goes further back.\n", q.clock(start))
-		}
-	}
-
 	list := &listing[projections.Action]{
 		out:    bufio.NewWriter(cmd.OutOrStdout()),
 		keep:   q.Keeps,
@@ -84,7 +79,7 @@ func runJournal(cmd *cobra.Command, from sourceFlags, f filterFlags) error {
 		list.json = func(a projections.Action) ([]byte, error) { line, err := json.Marshal(a); return inertJSON(line), err }
 	}
 	view := folds.NewJournalView(src.log, src.store, q.JournalQuery)
-	if err := list.printAll(view.All(ctx), q.last); err != nil {
+	if err := list.printAll(src.actions(ctx, q, view), q.last); err != nil {
 		return err
 	}
 	if f.follow {
@@ -94,6 +89,32 @@ func runJournal(cmd *cobra.Command, from sourceFlags, f filterFlags) error {
 		fmt.Fprintln(cmd.ErrOrStderr(), q.nothingFound("actions"))
 	}
 	return nil
+}
+
+// actions yields those of view, after any that q asks for from before the journal's 30 days.
+func (s *source) actions(ctx context.Context, q filter, view *folds.JournalView) iter.Seq2[projections.Action, error] {
+	old, asked := q.Filter, cmp.Or(q.Since, q.Until)
+	if s.store == nil || asked.IsZero() || !asked.Before(view.Since()) {
+		return view.All(ctx)
+	}
+	if old.Until.IsZero() || old.Until.After(view.Since()) {
+		old.Until = view.Since()
+	}
+	return func(yield func(projections.Action, error) bool) {
+		spans, err := old.Spans(ctx, s.timeline())
+		if err != nil {
+			yield(projections.Action{}, err)
+			return
+		}
+		for _, span := range spans {
+			for a, err := range folds.ActionsIn(ctx, s.log, old.JournalQuery, span.First, span.Last) {
+				if !yield(a, err) || err != nil {
+					return
+				}
+			}
+		}
+		view.All(ctx)(yield)
+	}
 }
 
 func describeAction(a projections.Action) string {

@@ -27,12 +27,14 @@ func newPruneCommand() *cobra.Command {
 		Short: "Move old events from the log to an archive file",
 		Long: `Prune writes the events before TIME to an archive file and then drops them from
 the log, whether or not the bot is running. The town's state, its balances and
-"veratown verify" are unaffected. The audit commands read an archive with
---from-file. A prune that was cut off loses nothing, and can be repeated. It
-also works on a full disk, if --archive names a file on another.
+"veratown verify" are unaffected. The audit commands read the town's archives by
+themselves, and one that is elsewhere with --from-file.
+
+A prune that was cut off loses nothing, and can be repeated. It also works on a
+full disk, if --archive names a file on another.
 
 TIME is a span back from now (90d), a date (its start), or a timestamp. The
-setting "retention" prunes daily.`,
+bot prunes daily by the setting "retention", which is 30d for a SQLite log.`,
 		Example: `  veratown prune --before 90d
   veratown prune --before 2026-01-01 --archive 2025.jsonl.gz`,
 		RunE: func(cmd *cobra.Command, _ []string) error { return runPrune(cmd, f) },

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/app"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/archive"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/control"
 	"github.com/veratown-bot/veratown/events"
@@ -135,8 +136,10 @@ func projectionStatus(ctx context.Context, cfg *config.Config, log events.Reader
 		return nil, err
 	}
 	defer store.Close()
+	history := archive.NewHistory(log, cfg.ArchiveDir())
+	defer history.Close()
 	for _, name := range folds.Names() {
-		p, err := projections.StoredProgress(ctx, log, store, name)
+		p, err := projections.StoredProgress(ctx, history, store, name)
 		if err != nil {
 			return nil, err
 		}
@@ -146,7 +149,9 @@ func projectionStatus(ctx context.Context, cfg *config.Config, log events.Reader
 }
 
 func rebuild(ctx context.Context, cfg *config.Config, log events.Reader, names []string) ([]projections.Progress, error) {
-	base, err := events.BaseOf(ctx, log)
+	history := archive.NewHistory(log, cfg.ArchiveDir())
+	defer history.Close()
+	base, err := history.Base(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -80,6 +80,8 @@ func (f *sourceFlags) register(cmd *cobra.Command) {
 // A source is an open log. Nothing in it can write.
 type source struct {
 	log events.Reader
+	// history is the log with its archives, and is nil for a file.
+	history *archive.History
 	// store holds the projections, and is nil for a file.
 	store projections.Store
 	// sequential is set if every read of the log scans it from its start.
@@ -110,7 +112,19 @@ func (f sourceFlags) open(cmd *cobra.Command) (*source, error) {
 	if err != nil {
 		return nil, errors.Join(err, log.Close())
 	}
-	return &source{log: log, store: store, close: func() { _, _ = store.Close(), log.Close() }}, nil
+	history := archive.NewHistory(log, cfg.ArchiveDir())
+	return &source{log: history, history: history, store: store, close: func() {
+		history.Close()
+		_, _ = store.Close(), log.Close()
+	}}, nil
+}
+
+// gap says which archive is missing, if one is.
+func (s *source) gap(ctx context.Context) (archive.Gap, error) {
+	if s.history == nil {
+		return archive.Gap{}, nil
+	}
+	return s.history.Gap(ctx)
 }
 
 // timeline returns the way to search the log by time.
@@ -133,7 +147,7 @@ func (u unseekable) Base(ctx context.Context) (events.Base, error) {
 	return events.BaseOf(ctx, u.Reader)
 }
 
-// notePruned says so if q reaches back to events that were pruned, so that
+// notePruned says so if q reaches back to events whose archive is missing, so that
 // nobody takes a short listing for proof that nothing happened.
 func (s *source) notePruned(cmd *cobra.Command, q filter) error {
 	base, err := events.BaseOf(cmd.Context(), s.log)
@@ -146,7 +160,7 @@ func (s *source) notePruned(cmd *cobra.Command, q filter) error {
 			return err
 		}
 	}
-	fmt.Fprintf(cmd.ErrOrStderr(), "The events up to position %d, at %s, were pruned. To search them, give their archive to --from-file.\n",
+	fmt.Fprintf(cmd.ErrOrStderr(), "The events up to position %d, at %s, were pruned, and their archive is not at hand. To search them, give it to --from-file.\n",
 		base.Head.Position, q.clock(base.Time))
 	return nil
 }

@@ -28,7 +28,7 @@ func newVerifyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "verify",
 		Short: "Check that a town's log is whole, and that all that is stored agrees with it",
-		Long: `Verify reads a town's whole log, whether or not the bot is running. It checks the
+		Long: `Verify reads a town's log and archives, whether or not the bot runs. It checks the
 hash chain, that no position or version is missing, that each action and route
 begins and ends as it must, that credits are conserved, and that the stored
 journal, rooms and balances equal a fresh fold. It names the first bad position,
@@ -64,6 +64,8 @@ var keptHash = regexp.MustCompile(`^\W*(?:head\W+)?([0-9a-f]{64})\W*(?:at positi
 type verification struct {
 	OK bool `json:"ok"`
 	audit.Report
+	// Missing says why the events up to Pruned were not read.
+	Missing string `json:"missing,omitempty"`
 	// Fault is the log's or, if that is sound, the first of the projections'.
 	Fault       *audit.Fault       `json:"fault,omitempty"`
 	Projections []projectionResult `json:"projections,omitempty"`
@@ -108,6 +110,13 @@ func verifySource(ctx context.Context, src *source, head string) (v verification
 	if err != nil {
 		return v, err
 	}
+	gap, err := src.gap(ctx)
+	if err != nil {
+		return v, err
+	} else if gap.Damaged {
+		return v, inertError{errors.New(gap.Why)}
+	}
+	v.Missing = gap.Why
 	options := audit.Options{Head: head, Excerpt: src.sequential}
 	var checker *folds.Checker
 	var unfoldable error // the log's own check says more of a damaged base
@@ -120,7 +129,7 @@ func verifySource(ctx context.Context, src *source, head string) (v verification
 		if err != nil {
 			return v, err
 		}
-		checker, unfoldable = folds.NewChecker(ctx, src.store, base, now)
+		checker, unfoldable = folds.NewChecker(ctx, src.log, src.store, base, now)
 	}
 	if checker != nil {
 		options.Fold = func(_ context.Context, batch []events.Event) error {
@@ -181,6 +190,9 @@ func (v verification) print(w io.Writer) error {
 		row("pruned", "up to position %d; what stands in for that is not checked: join this file to the archives before it", v.Pruned)
 	} else if v.Pruned > 0 && !logAtFault {
 		row("pruned", "up to position %d, and the chain vouches for what stands in for that", v.Pruned)
+	}
+	if v.Missing != "" {
+		row("missing", "%s", v.Missing)
 	}
 	if v.Open > 0 && !logAtFault {
 		row("open", "actions, routes and reservations: %d; the bot is running, or its next start ends them", v.Open)

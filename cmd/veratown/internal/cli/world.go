@@ -119,9 +119,18 @@ func (f worldFlags) openPast(cmd *cobra.Command) (*storedRoom, error) {
 		return r, err
 	}
 	ctx := cmd.Context()
-	position, err := (&source{log: r.log, sequential: f.file != ""}).positionOf(ctx, at, view)
+	src := &source{log: r.log, sequential: true}
+	if f.file == "" {
+		closeRoom := r.close
+		if src, err = (sourceFlags{townFlags: f.town}).open(cmd); err != nil {
+			closeRoom()
+			return nil, err
+		}
+		r.close = func() { src.close(); closeRoom() }
+	}
+	position, err := src.positionOf(ctx, at, view)
 	if err == nil {
-		r.log, err = archive.Through(ctx, r.log, position)
+		r.log, err = archive.Through(ctx, src.log, position)
 	}
 	if err == nil {
 		err = r.read(ctx)

@@ -42,7 +42,8 @@ type Config struct {
 	Log, Projections string
 	// Town names the town in a database that it may share.
 	Town string
-	// Retention is how long events stay in the log, or 0 for ever.
+	// Retention is how long events stay in the log, or 0 for ever. The default is
+	// [DefaultRetention] for SQLite, and 0 for a server, since an archive is on one machine.
 	Retention time.Duration
 	// Archive and KeyFile are "" unless they were set: see [Config.ArchiveDir]
 	// and [Config.Key].

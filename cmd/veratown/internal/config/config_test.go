@@ -61,8 +61,9 @@ func TestLoadAsPeopleSaveIt(t *testing.T) {
 	want := &Config{
 		Server: "http://127.0.0.1:4288", Origin: "https://town.example",
 		Data: filepath.Join("town", "state"), HTTP: "127.0.0.1:9000",
-		Movement: Movement{StepTimeout: 8 * time.Second},
-		Town:     DefaultTown,
+		Movement:  Movement{StepTimeout: 8 * time.Second},
+		Town:      DefaultTown,
+		Retention: DefaultRetention,
 		Rooms: []Room{{
 			Key: "plaza", Name: "Town Square", Account: "007", Password: passwordFromEnv("PLAZA_PASSWORD"),
 			Settings: Settings{
@@ -101,9 +102,10 @@ func TestDefaults(t *testing.T) {
 	equal(t, load(t, minimal+"    admins:\nmovement:\n"), &Config{
 		Server: "http://127.0.0.1:1", Origin: "http://localhost",
 		Data: filepath.Join("town", "data"), HTTP: "127.0.0.1:8420",
-		Movement: Movement{StepTimeout: 5 * time.Second},
-		Town:     DefaultTown,
-		Rooms:    []Room{{Key: "square", Name: "Square", Account: "bot", Password: passwordFromEnv("VERATOWN_PASSWORD")}},
+		Movement:  Movement{StepTimeout: 5 * time.Second},
+		Town:      DefaultTown,
+		Retention: DefaultRetention,
+		Rooms:     []Room{{Key: "square", Name: "Square", Account: "bot", Password: passwordFromEnv("VERATOWN_PASSWORD")}},
 	})
 }
 

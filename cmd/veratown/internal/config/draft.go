@@ -69,6 +69,9 @@ func (d *draft) problemf(line int, format string, args ...any) {
 
 func (d *draft) finish() (*Config, error) {
 	d.Origin = cmp.Or(d.Origin, DefaultOrigin(d.Server))
+	if d.Log == "" && d.given["retention"] == 0 {
+		d.Retention = DefaultRetention
+	}
 	if d.Server == "" && d.given["server"] == 0 {
 		d.problemf(1, `"server" is missing; "veratown init" writes a file with the game's address`)
 	}

@@ -19,6 +19,9 @@ import (
 // KeyEnv names the environment variable that may hold the town key.
 const KeyEnv = "VERATOWN_TOWN_KEY"
 
+// DefaultRetention is how long events stay in a SQLite log before they move to archives.
+const DefaultRetention = 30 * 24 * time.Hour
+
 // ArchiveDir returns the directory for pruned events.
 func (c *Config) ArchiveDir() string { return cmp.Or(c.Archive, filepath.Join(c.Data, "archive")) }
 

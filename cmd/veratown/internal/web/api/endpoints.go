@@ -113,7 +113,7 @@ func (s *server) endpoints() []endpoint {
 		on("GET /rooms/{room}/games/{key}/review", "reviewGame", "What an installed game may do, its source and its errors", s.getReview, gameReview{}),
 
 		on("GET /events", "listEvents", "Search the log", s.listEvents, page[event]{}).searched("type"),
-		on("GET /journal", "listActions", "Search the last 30 days' actions", s.listActions, page[action]{}).searched("kind"),
+		on("GET /journal", "listActions", "Search the actions", s.listActions, page[action]{}).searched("kind"),
 		on("GET /activity", "listActivity", "Each command and happening as one row, newest first", s.listActivity, activity{}).
 			query("search", "about", "outcome", "room", "member", "since", "until", "after").paged(),
 		on("GET /explain/{ref}", "explain", "Who asked, what was sent and how it ended", s.explain, explanation{}),

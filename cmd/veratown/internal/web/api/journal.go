@@ -13,6 +13,9 @@ import (
 // journalReach is what eight windows cover. The store's indexes do most of the sifting.
 const journalReach = 255 * firstWindow
 
+// expiredReach is for a search that may have to fold the log, which is slower.
+const expiredReach = 127 * firstWindow
+
 type action struct {
 	ID           string          `json:"id"`
 	Room         string          `json:"room,omitempty"`
@@ -62,17 +65,20 @@ func (s *server) listActions(r *request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.Store != nil {
-		q.JournalQuery = q.Unexpired(time.Now())
-	}
+	// Actions that the journal no longer keeps are folded from the log and its archives.
+	start := projections.JournalStart(time.Now()).Add(time.Minute)
 	if err := s.narrow(ctx, &q); err != nil {
 		return nil, err
 	}
-	width := uint64(firstWindow)
-	if q.Correlation != "" {
+	width, reach := uint64(firstWindow), uint64(journalReach)
+	if oldest, err := s.timeAt(ctx, q.low); err != nil {
+		return nil, err
+	} else if oldest.Before(start) {
+		reach = expiredReach
+	} else if q.Correlation != "" {
 		width = q.high // one command's actions are few, however long the log
 	}
-	return scan(q, width, journalReach, func(low, high uint64, yield func(uint64, action) bool) (err error) {
+	return scan(q, width, reach, func(low, high uint64, yield func(uint64, action) bool) (err error) {
 		// The journal goes by time, and the window's ends may share theirs with others.
 		part := q.JournalQuery
 		if part.Since, err = s.timeAt(ctx, low); err != nil {
@@ -82,7 +88,11 @@ func (s *server) listActions(r *request) (any, error) {
 			return err
 		}
 		part.Until = part.Until.Add(time.Millisecond)
-		for a, err := range folds.NewJournalView(s.Log, s.Store, part).All(ctx) {
+		actions := folds.NewJournalView(s.Log, s.Store, part).All(ctx)
+		if part.Since.Before(start) {
+			actions = folds.ActionsIn(ctx, s.Log, q.JournalQuery, low, high)
+		}
+		for a, err := range actions {
 			at := a.Requested.Position
 			if err != nil || at > high {
 				return err
