@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/veratown-bot/veratown/events/sqlitelog"
+	"github.com/veratown-bot/veratown/internal/testkit/loggen"
+)
+
+func TestNobodyNoticesTheArchives(t *testing.T) {
+	dir, end := t.TempDir(), time.Now().AddDate(0, 0, -40)
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	run := func(status int, args string) (out, notes string) {
+		t.Helper()
+		return runAudit(t, status, "", append(strings.Fields(args), "--data", dir)...)
+	}
+	options := loggen.Options{Seed: 1, Events: 3000, End: end, Commit: 100}
+	all := loggen.Events(options)
+	log, err := sqlitelog.Open(t.Context(), dir)
+	must(err)
+	must(loggen.Write(t.Context(), log, options))
+	must(log.Close())
+	at := func(i int) string { return all[i].Time.Format(time.RFC3339) }
+	answers := map[string]string{}
+	for _, args := range []string{
+		"events --json --until 35d", "events --since " + at(900) + " --until " + at(1100), "journal --json --since 50d",
+		"explain " + all[990].ID, "replay --at 700", "balances --at " + at(1500), "world export --room plaza --at 1500",
+	} {
+		if answers[args], _ = run(0, args); answers[args] == "" {
+			t.Errorf("%s printed nothing", args)
+		}
+	}
+	if inFile, _ := runAudit(t, 0, answers["events --json --until 35d"], "journal", "--json", "--from-file", "-"); inFile != answers["journal --json --since 50d"] {
+		t.Error("the journal of long ago is not that of the same events in a file")
+	}
+	before, _ := run(0, "export")
+
+	run(0, "prune --before "+at(1000))
+	run(0, "prune --before 30d")
+	for _, step := range []string{"verify", "rebuild", "verify"} {
+		if out, _ := run(0, step); strings.Contains(out, "pruned") {
+			t.Errorf("%s says %s", step, out)
+		}
+		for args, want := range answers {
+			if got, notes := run(0, args); got != want || strings.Contains(notes, "pruned") {
+				t.Errorf("after %s, %s says %.300s\n%s", step, args, got, notes)
+			}
+		}
+	}
+	_, rest, _ := strings.Cut(before, "\n") // the first line says where the export ends
+	if after, _ := run(0, "export"); !strings.Contains(after, rest) {
+		t.Error("the export lacks archived events")
+	}
+
+	archives, err := filepath.Glob(filepath.Join(dir, "archive", "*.gz"))
+	must(err)
+	must(os.Truncate(archives[0], 0))
+	if _, notes := run(1, "verify"); !strings.Contains(notes, archives[0]+" can't be read") {
+		t.Errorf("verify says %s", notes)
+	}
+	must(os.Remove(archives[0]))
+	missing := filepath.Base(archives[0]) + " is not in"
+	if out, notes := run(0, "export"); !strings.HasPrefix(out, `{"base":`) || !strings.Contains(notes, missing) {
+		t.Errorf("export says %s", notes)
+	}
+	if out, _ := run(0, "verify"); !strings.Contains(out, missing) {
+		t.Errorf("verify says %s", out)
+	}
+}
