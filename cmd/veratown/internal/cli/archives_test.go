@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"database/sql"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -46,7 +48,14 @@ func TestNobodyNoticesTheArchives(t *testing.T) {
 
 	run(0, "prune --before "+at(1000))
 	run(0, "prune --before 30d")
-	for _, step := range []string{"verify", "rebuild", "verify"} {
+	for i, step := range []string{"verify", "rebuild", "verify", "verify", "rebuild"} {
+		if i == 3 { // the first release dropped the records of pruned events, and did not note that
+			db, err := sql.Open("sqlite", filepath.Join(dir, "projections.db"))
+			must(err)
+			_, err = db.ExecContext(t.Context(), `DELETE FROM checkpoints WHERE projection LIKE '%.from';
+				DELETE FROM balances WHERE position <= 3000; DELETE FROM rooms WHERE position <= 3000`)
+			must(errors.Join(err, db.Close()))
+		}
 		if out, _ := run(0, step); strings.Contains(out, "pruned") {
 			t.Errorf("%s says %s", step, out)
 		}

@@ -3,6 +3,7 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -88,5 +89,9 @@ func auditAfterWrongClock(t *testing.T, wrong time.Duration) {
 
 	runAudit(t, 0, "", "prune", "--data", dir, "--utc", "--before", "2026-01-06")
 	runAudit(t, 0, "", "verify", "--data", dir)
+	onDays("--data="+dir, "157", "--since=2026-01-01", "--until=2026-01-08")
+	if err := os.RemoveAll(filepath.Join(dir, "archive")); err != nil {
+		t.Fatal(err)
+	}
 	onDays("--data="+dir, "7")
 }

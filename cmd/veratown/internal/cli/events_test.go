@@ -163,12 +163,15 @@ func testAuditTables(t *testing.T) {
 	}
 }
 
-func TestJournalKeepsThirtyDays(t *testing.T) {
+func TestJournalListsThirtyDaysUnlessAskedForMore(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		time.Sleep(time.Until(time.Date(2026, 2, 1, 0, 0, 0, 0, time.UTC)))
-		out, note := runAudit(t, 0, "", "journal", "--data", newAuditedTown(t).dir, "--json", "--since", "60d")
-		if got := auditRows(t, out); got != "dispatched" || !strings.Contains(note, "keeps 30 days") {
-			t.Errorf("got %q, and the note %q", got, note)
+		dir := newAuditedTown(t).dir
+		for flag, want := range map[string]string{"--utc": "dispatched", "--since=60d": "observed dispatched"} {
+			out, _ := runAudit(t, 0, "", "journal", "--data", dir, "--json", flag)
+			if got := auditRows(t, out); got != want {
+				t.Errorf("%s gave %q, want %q", flag, got, want)
+			}
 		}
 	})
 }
@@ -189,13 +192,12 @@ func TestEventsFileRoundTrips(t *testing.T) {
 	z := gzip.NewWriter(&zipped)
 	_, _ = io.WriteString(z, export)
 	_ = z.Close()
-	for _, file := range []string{export, zipped.String(), "\ufeff" + strings.ReplaceAll(export, "\n", "\r\n\r\n")} {
+	for _, file := range []string{export, export + export, zipped.String(), "\ufeff" + strings.ReplaceAll(export, "\n", "\r\n\r\n")} {
 		if got, _ := runAudit(t, 0, file, "events", "--from-file", "-", "--json"); got != export {
 			t.Errorf("%.20q... came back as %q", file, got)
 		}
 	}
 	for file, want := range map[string]string{
-		export + export:                              "line 9: position 1 comes after 8",
 		export + "{}":                                "line 9: the position",
 		export[:len(export)-9]:                       "line 8: unexpected end",
 		zipped.String()[:zipped.Len()-40]:            "cut short",
