@@ -16,6 +16,8 @@ const (
 	// maxCommitBytes leaves room for an _id within MongoDB's 16 MiB.
 	maxCommitBytes = 16<<20 - 1<<10
 	chunkBytes     = 1 << 20
+	// envelopeBytes is about what an event takes besides its data.
+	envelopeBytes = 350
 )
 
 // A townDoc, whose _id is the town's name, marks that it has a log.

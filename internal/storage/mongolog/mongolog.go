@@ -6,7 +6,7 @@ package mongolog
 import (
 	"context"
 	"errors"
-	"fmt"
+	"sync/atomic"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -14,16 +14,24 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/storage/chain"
 )
 
 // indexTime bounds the making of collections and indexes, which takes many syncs
 // of the server's disk and, in a restored log, a pass over every commit.
 const indexTime = 10 * time.Minute
 
+// bulkWire is the wire version of MongoDB 8.0, which brought bulkWrite.
+const bulkWire = 25
+
 // A Log is an [events.Log] with [events.Snapshots], and an [events.Pruner]. It
 // holds no lock: of two writers, the later gets [events.ErrConflict].
-type Log struct{ *Reader }
+type Log struct {
+	*Reader
+	// bulk is set if the server has the bulkWrite command.
+	bulk bool
+	// last is the head after the last Append, or nil if that failed.
+	last atomic.Pointer[events.Head]
+}
 
 // Open opens a town's log in the database that the URL names, such as
 // mongodb://localhost/veratown, and creates it if need be. The error wraps
@@ -33,7 +41,7 @@ func Open(ctx context.Context, url, town string) (*Log, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Log{r}
+	l := &Log{Reader: r}
 	if err := l.initialize(ctx); err != nil {
 		_ = r.Close()
 		return nil, r.failed("open", err)
@@ -49,6 +57,13 @@ func (l *Log) initialize(ctx context.Context) error {
 	if err != nil && !blank {
 		return err
 	}
+	var server struct {
+		Wire int `bson:"maxWireVersion"`
+	}
+	if err := l.towns.Database().RunCommand(ctx, bson.M{"isMaster": 1}).Decode(&server); err != nil {
+		return err
+	}
+	l.bulk = server.Wire >= bulkWire
 	ctx, cancel := context.WithTimeout(ctx, indexTime) // the driver then sets no limit of its own
 	defer cancel()
 	if _, err := l.commits.Indexes().CreateMany(ctx, []mongo.IndexModel{unique("town", "position"), unique("town", "last")}); err != nil {
@@ -70,54 +85,6 @@ func unique(fields ...string) mongo.IndexModel {
 		keys = append(keys, bson.E{Key: field, Value: 1})
 	}
 	return mongo.IndexModel{Keys: keys, Options: options.Index().SetUnique(true)}
-}
-
-// Append implements [events.Log]. A commit must fit in a document, 16 MiB.
-func (l *Log) Append(ctx context.Context, commit []events.Event) error {
-	err := l.append(ctx, commit)
-	if mongo.IsDuplicateKeyError(err) || errors.Is(err, events.ErrConflict) {
-		// The look may have missed our own last commits, or an earlier try of this one:
-		// a new primary's reads by majority lag until it has committed a write.
-		if err = l.sync(ctx); err == nil {
-			err = l.append(ctx, commit)
-		}
-	}
-	return l.failed("write", err)
-}
-
-func (l *Log) append(ctx context.Context, commit []events.Event) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	head, base, err := l.ends(ctx)
-	if err != nil {
-		return err
-	}
-	fresh, err := chain.Admit(head, commit, func(position uint64) (string, error) { return chain.HashAt(ctx, l, base, position) })
-	if err != nil {
-		return err
-	}
-	if !fresh {
-		return l.sync(ctx)
-	}
-	doc, err := bson.Marshal(newCommitDoc(l.town, commit))
-	if err != nil {
-		return err
-	}
-	if len(doc) > maxCommitBytes {
-		return fmt.Errorf("a commit of %d bytes is over MongoDB's limit of 16 MiB", len(doc))
-	}
-	if _, err := l.commits.InsertOne(ctx, bson.Raw(doc)); err != nil {
-		return err
-	}
-	// The index can't guard a position that was taken and pruned since the look
-	// above.
-	first, last := commit[0], commit[len(commit)-1]
-	if base, err = l.baseHead(ctx); err == nil && base.Position >= first.Position && base.Hash != last.Hash {
-		_, _ = l.commits.DeleteOne(ctx, bson.M{"town": l.town, "position": int64(first.Position), "hash": last.Hash})
-		return fmt.Errorf("append at position %d, but the log is pruned up to %d: %w", first.Position, base.Position, events.ErrConflict)
-	}
-	return err
 }
 
 // sync returns once all that can be read is durable, and all that is durable can be

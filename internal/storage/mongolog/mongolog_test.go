@@ -77,6 +77,7 @@ func TestMongoDB(t *testing.T) {
 			must(t, err)
 		},
 	})
+	t.Run("Requests", func(t *testing.T) { testRequests(t, url, open) })
 	t.Run("OldValuesAreDropped", func(t *testing.T) {
 		l, w := open(t), new(logtest.Writer)
 		for range 3 {

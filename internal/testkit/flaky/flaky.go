@@ -21,6 +21,7 @@ type Proxy struct {
 	down   bool
 	marker []byte
 	resume time.Time // the end of a stall
+	delay  time.Duration
 }
 
 // IsLoopback reports whether address is one host and port on this machine.
@@ -85,6 +86,13 @@ func (p *Proxy) Stall(d time.Duration) {
 	p.resume = time.Now().Add(d)
 }
 
+// Delay holds up each piece of traffic for d, either way, as distance would.
+func (p *Proxy) Delay(d time.Duration) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.delay = d
+}
+
 // MuteAfter lets the next request that contains marker reach the server, and
 // drops all that the server says on that connection from then on.
 func (p *Proxy) MuteAfter(marker string) {
@@ -135,9 +143,9 @@ func (p *Proxy) forward(to, from net.Conn, pass func([]byte) bool) {
 			return
 		}
 		p.mu.Lock()
-		ok, resume := pass(buf[:n]), p.resume
+		ok, wait := pass(buf[:n]), max(time.Until(p.resume), p.delay)
 		p.mu.Unlock()
-		time.Sleep(time.Until(resume))
+		time.Sleep(wait)
 		if ok {
 			if _, err := to.Write(buf[:n]); err != nil {
 				return
