@@ -1,4 +1,4 @@
-# A town with its log in EventStoreDB and its projections in MongoDB.
+# A town with its log in KurrentDB and its projections in MongoDB.
 # See docs/operators/deployment.md.
 name: veratown
 
@@ -30,15 +30,16 @@ services:
     security_opt: ["no-new-privileges:true"]
     restart: unless-stopped
 
-  # It has no TLS and no users, so it must stay on the internal network.
+  # It has no TLS and no users, so it must stay on the internal network. The
+  # service and its volume keep KurrentDB's old name, which existing towns use.
   eventstore:
-    image: eventstore/eventstore:24.10
+    image: kurrentplatform/kurrentdb:26.0
     environment:
-      EVENTSTORE_CLUSTER_SIZE: "1"
-      EVENTSTORE_INSECURE: "true"
-      EVENTSTORE_RUN_PROJECTIONS: None
+      KURRENTDB_CLUSTER_SIZE: "1"
+      KURRENTDB_INSECURE: "true"
+      KURRENTDB_RUN_PROJECTIONS: None
     volumes:
-      - eventstore:/var/lib/eventstore
+      - eventstore:/var/lib/kurrentdb
     networks: [storage]
     healthcheck:
       test: [CMD, curl, --fail, --silent, "http://127.0.0.1:2113/health/live"]

@@ -1,4 +1,4 @@
-// Package esdblog keeps a town's log in EventStoreDB. An append is atomic for one
+// Package esdblog keeps a town's log in KurrentDB, formerly EventStoreDB. An append is atomic for one
 // stream only, so a town is one stream, "veratown-NAME", with a record for each
 // event. Side streams hold its format, snapshot and base. No error shows the
 // URL's credentials.
@@ -20,7 +20,7 @@ import (
 type Log struct{ *Reader }
 
 // Open opens a town's log on the server that the URL names, such as
-// esdb://localhost:2113?tls=false, and creates it if need be. The error wraps
+// kurrentdb://localhost:2113?tls=false, and creates it if need be. The error wraps
 // [events.ErrNewerFormat] if the log is not for this version to touch.
 func Open(ctx context.Context, url, town string) (*Log, error) {
 	r, err := connect(url, town)

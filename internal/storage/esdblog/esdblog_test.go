@@ -58,6 +58,30 @@ func TestSuite(t *testing.T) {
 	})
 }
 
+func TestKurrentDBAddresses(t *testing.T) {
+	url, town := esdbtest.URL(t), rand.Text()
+	_, rest, _ := strings.Cut(url, "://")
+	l, err := Open(t.Context(), "kurrentdb://"+rest, town)
+	must(t, err)
+	defer l.Close()
+	e := new(logtest.Writer).Append(t, l, entry(1))[0]
+	r, err := OpenReader(t.Context(), url, town)
+	must(t, err)
+	defer r.Close()
+	if head, err := r.Head(t.Context()); err != nil || head.Hash != e.Hash {
+		t.Errorf("the other address finds %v (error %v)", head, err)
+	}
+
+	if p, err := newPool("kurrentdb+discover://127.0.0.1:2113"); err != nil || !p.config.DnsDiscover {
+		t.Errorf("no discovery (error %v)", err)
+	}
+	for _, scheme := range []string{"kurrentdb", "kurrentdb+discover"} {
+		if _, err := Open(t.Context(), scheme+"://hush:hush@127.0.0.1:port", town); err == nil || strings.Contains(err.Error(), "hush") {
+			t.Errorf("%s: got %v, want an error without the credentials", scheme, err)
+		}
+	}
+}
+
 func TestReaderCreatesNothing(t *testing.T) {
 	url, town := esdbtest.URL(t), rand.Text()
 	for range 2 {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"sync"
 	"time"
 
@@ -30,6 +31,10 @@ type pool struct {
 }
 
 func newPool(url string) (*pool, error) {
+	// The client knows the server only by its old name.
+	if rest, ok := strings.CutPrefix(url, "kurrentdb"); ok {
+		url = "esdb" + rest
+	}
 	config, err := esdb.ParseConnectionString(url)
 	if err != nil {
 		// A *url.Error quotes the whole URL, but its cause does not.

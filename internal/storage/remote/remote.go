@@ -22,7 +22,7 @@ const Timeout = 5 * time.Second
 func Name(address, town string) (string, error) {
 	scheme, rest, ok := strings.Cut(address, "://")
 	if !ok || strings.ContainsAny(scheme, ":@") {
-		return "", errors.New("the log's URL has no scheme, such as mongodb:// or esdb://")
+		return "", errors.New("the log's URL has no scheme, such as mongodb:// or kurrentdb://")
 	}
 	at := strings.LastIndex(rest, "@")
 	login := rest[:max(at, 0)]

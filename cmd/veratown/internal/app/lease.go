@@ -30,7 +30,7 @@ func NodeName() string { return owner() }
 // CheckShared returns why several nodes can't take turns at cfg's town.
 func CheckShared(cfg *config.Config) error {
 	if cfg.Log == "" {
-		return errors.New(`a cluster needs a log that every node can reach: set "log" to a MongoDB or EventStoreDB URL`)
+		return errors.New(`a cluster needs a log that every node can reach: set "log" to a MongoDB or KurrentDB URL`)
 	}
 	// A key in the data directory may be one that this node made for itself.
 	if !cfg.KeyGiven() {

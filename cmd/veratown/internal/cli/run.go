@@ -43,7 +43,7 @@ default each has the data directory data/towns/NAME there, and a free port on
 127.0.0.1. One town's failure does not stop the others.
 
 With --cluster, nodes that have the same files share the towns, and take over
-those of a node that dies. Each town needs a MongoDB or EventStoreDB "log", and
+those of a node that dies. Each town needs a MongoDB or KurrentDB "log", and
 the same key on every node, from VERATOWN_TOWN_KEY or "key_file". The password
 of a user in the URL comes from VERATOWN_ETCD_PASSWORD, and etcds:// takes
 ?ca=FILE&cert=FILE&key=FILE.`,

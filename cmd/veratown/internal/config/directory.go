@@ -126,7 +126,7 @@ func (c *Config) needs() []need {
 	for kind, address := range map[string]string{"log": c.Log, "projections": c.Projections} {
 		if address != "" {
 			address = strings.TrimSuffix(Redact(address), "/")
-			all = append(all, need{kind + " " + strings.ToLower(address) + " " + c.Town,
+			all = append(all, need{kind + " " + strings.Replace(strings.ToLower(address), "kurrentdb", "esdb", 1) + " " + c.Town,
 				fmt.Sprintf("the %s of town %q in %s", kind, c.Town, address), `give each its own "town"`})
 		}
 	}

@@ -26,7 +26,7 @@ func (d *draft) townFields() fields {
 
 		"http_hosts": list(&d.HTTPHosts, parseHTTPHost),
 
-		"log":         scalar(&d.Log, databaseURL("mongodb", "mongodb+srv", "esdb", "esdb+discover")),
+		"log":         scalar(&d.Log, databaseURL("mongodb", "mongodb+srv", "kurrentdb", "kurrentdb+discover", "esdb", "esdb+discover")),
 		"projections": scalar(&d.Projections, databaseURL("mongodb", "mongodb+srv")),
 		"town":        scalar(&d.Town, parseKey),
 		"retention":   scalar(&d.Retention, parseRetention),
