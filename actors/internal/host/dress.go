@@ -76,11 +76,17 @@ func (in *instance) SetConsent(allow bool, then func(logged bool)) {
 		people.Record(in.sh, person.Allowed{Member: n}, then)
 		return
 	}
+	quiet := in.call != nil && in.call.quiet
+	if quiet && people.Of(n).Allows {
+		quiet = false
+		in.call.speakUp() // a denial that changes something is always answered
+	}
 	people.Deny(in.sh, n, func(kept person.Storage) {
-		switch kept {
-		case person.InMemory:
+		switch {
+		case quiet:
+		case kept == person.InMemory:
 			in.confirmDenial(n, feature.Textf("I could not store that anywhere yet. If I restart, say it again: /bot outfit deny"))
-		case person.InFile:
+		case kept == person.InFile:
 			in.confirmDenial(n, feature.Textf("That holds even if I restart."))
 		}
 		then(kept == person.InLog)

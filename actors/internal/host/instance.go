@@ -37,6 +37,8 @@ type instance struct {
 	lookups int
 	// asker is the member whose command is being carried out, or 0.
 	asker bc.MemberNumber
+	// call is the command that is running, if one is.
+	call *call
 	// copies counts its open copies of messages to the room. The send queue's length shows them only later.
 	copies int64
 

@@ -21,6 +21,9 @@ type invocation struct {
 	channel feature.Channel
 	// request is set unless a member gave it.
 	request *Request
+	// quiet is set for an urgent command from a member who has sent too many. It is carried out,
+	// but neither logged nor answered, so it adds to the log only if it stops something.
+	quiet bool
 }
 
 // received returns the event that opens it. An anonymous one's rank and channel could tell who gave it.
@@ -42,7 +45,7 @@ type call struct {
 	cause feature.Cause
 	// run collects the answer to a request.
 	run *run
-	// logged is false for a request that only reads.
+	// logged is false for a request that only reads, and for a quiet command.
 	logged bool
 	// replies are those of a plain command, in the turn in which it runs.
 	replies []string
@@ -61,11 +64,8 @@ func (in *instance) invoke(inv invocation) {
 		return
 	}
 	admin := in.isAdmin(inv.from)
-	c := &call{invocation: inv, in: in, logged: inv.request == nil || inv.Traits&feature.ReadOnly == 0}
-	if c.logged {
-		in.sh.Begin(inv.received(admin))
-	}
-	c.cause = in.sh.Cause()
+	c := &call{invocation: inv, in: in, logged: !inv.quiet && (inv.request == nil || inv.Traits&feature.ReadOnly == 0)}
+	c.begin()
 	if inv.request != nil {
 		c.run = in.host.open(c)
 	}
@@ -84,12 +84,28 @@ func (in *instance) invoke(inv invocation) {
 	}
 }
 
+func (c *call) begin() {
+	in := c.in
+	if c.logged {
+		in.host.bill(c.from, func() { in.sh.Begin(c.received(in.isAdmin(c.from))) })
+	}
+	c.cause = in.sh.Cause()
+}
+
+// speakUp has a quiet command logged and answered after all.
+func (c *call) speakUp() {
+	c.quiet, c.logged = false, true
+	c.begin()
+}
+
 // isAdmin reports whether a caller has an admin's rights. One who is no member has.
 func (in *instance) isAdmin(from bc.MemberNumber) bool { return from == 0 || in.Room().IsAdmin(from) }
 
 func (c *call) carryOut(admin bool) {
 	in := c.in
 	defer in.actFor(c.from)()
+	in.call = c
+	defer func() { in.call = nil }()
 	run := in.runOf(c.Entry)
 	if run == nil {
 		c.refuse(feature.Refuse("unknown_command", "!%s has just been removed.", c.Name))
@@ -126,6 +142,9 @@ func (in *instance) runOf(e command.Entry) func(feature.Context, feature.Call) e
 
 // whisper answers the member who gave it. An anonymous one may end during another's command.
 func (c *call) whisper(text string) {
+	if c.quiet {
+		return
+	}
 	cause := c.in.Cause()
 	if c.cause.Sealed {
 		cause = c.cause
@@ -199,10 +218,10 @@ func (h *core) deliver(inv invocation) {
 
 // turnAway answers an invocation that no feature has taken.
 func (h *core) turnAway(inv invocation, err error) {
-	if inv.request == nil {
-		h.sh.Tell(inv.from, "%v", err)
-	} else {
+	if inv.request != nil {
 		h.sh.Answer(inv.request.Reply, err)
+	} else if !inv.quiet {
+		h.sh.Tell(inv.from, "%v", err)
 	}
 }
 

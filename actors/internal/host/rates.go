@@ -4,6 +4,7 @@ import (
 	"maps"
 	"time"
 
+	"github.com/veratown-bot/veratown/actors/internal/connection"
 	"github.com/veratown-bot/veratown/bc"
 )
 
@@ -14,6 +15,40 @@ const (
 	adminBurst, adminInterval   = 80, 150 * time.Millisecond
 	warnEvery                   = 10 * time.Second
 )
+
+// withinRate counts one of a member's commands, and tells them if it is one too many.
+func (h *core) withinRate(n bc.MemberNumber, urgent bool) bool {
+	admin, now, logDown := h.room.IsAdmin(n), h.sh.Now(), h.sh.Env.LogDown.Load()
+	if !admin && !logDown {
+		spent, news := h.sh.Env.Allowances.Spent(n, now)
+		if news {
+			h.sh.Tell(n, "You have sent me a great many commands, so for some hours I take only a few a minute. !stop and !outfit deny always work.")
+		}
+		if spent {
+			return false
+		}
+	}
+	budget := h.rates
+	if urgent {
+		budget = h.urgentRates
+	}
+	allowed, warn := budget.take(n, admin, now)
+	if !allowed && logDown {
+		h.sh.Send(h.Connection, connection.Notice{To: n})
+	} else if warn {
+		h.sh.Tell(n, "That is too many commands at once, so I skip some. Wait a few seconds.")
+	}
+	return allowed
+}
+
+// bill counts what f leads to against a guest's allowance. Admins and programs have no need of one.
+func (h *core) bill(n bc.MemberNumber, f func()) {
+	if n == 0 || h.room.IsAdmin(n) {
+		f()
+		return
+	}
+	h.sh.Bill(n, f)
+}
 
 // rates holds those who have used some of their burst.
 type rates map[bc.MemberNumber]rate

@@ -62,20 +62,24 @@ func (h *core) route(from bc.MemberNumber, line string, channel feature.Channel)
 	match.Args = h.respell(match, channel == feature.ByBeep && line == strings.ToLower(line))
 
 	h.sh.SetCause(h.causeOf(from, match))
-	budget := h.rates
-	if match.Urgent {
-		budget = h.urgentRates // whoever has talked too much can still say stop
-	}
-	allowed, warn := budget.take(from, h.room.IsAdmin(from), h.sh.Now())
-	switch {
-	case h.sh.Env.LogDown.Load() && (!match.Urgent || !allowed):
+	h.bill(from, func() { h.admit(invocation{Match: match, from: from, channel: channel}, hint) })
+	return true
+}
+
+// admit carries out a member's command, or answers with hint if that is set, unless they have sent too many.
+func (h *core) admit(inv invocation, hint feature.Text) {
+	match, from, channel := inv.Match, inv.from, inv.channel
+	if h.sh.Env.LogDown.Load() && !match.Urgent {
 		h.sh.Send(h.Connection, connection.Notice{To: from})
-	case warn:
-		h.sh.Tell(from, "That is too many commands at once, so I skip some. Wait a few seconds.")
-	case !allowed:
+		return
+	}
+	// Whoever has talked too much can still say stop.
+	inv.quiet = !h.withinRate(from, match.Urgent)
+	switch {
+	case inv.quiet && (!match.Urgent || !hint.IsZero()):
 	case h.room.Kept != nil && slices.Contains(h.room.Kept.Ban, from) && !match.Urgent:
 		h.sh.Tell(from, "The town has banned you, so I take no commands from you until one of its admins has been here.")
-	case !known:
+	case !hint.IsZero():
 		h.noteUnheard(match)
 		h.sh.Tell(from, "%s", hint)
 	default:
@@ -87,9 +91,8 @@ func (h *core) route(from bc.MemberNumber, line string, channel feature.Channel)
 		if match.Game != "" {
 			h.notePlay(from, match.Game)
 		}
-		h.deliver(invocation{Match: match, from: from, channel: channel})
+		h.deliver(inv)
 	}
-	return true
 }
 
 // noteUnheard records the refusal of a line that reaches no feature: m is off, or is no command at all.

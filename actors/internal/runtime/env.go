@@ -79,6 +79,8 @@ type Env struct {
 	Names *names.Book
 	// Reader, if set, says how member n reads in the room with that key, or else in the room that they are in.
 	Reader func(room string, n bc.MemberNumber) feature.Reader
+	// Allowances bound what each guest adds to the log.
+	Allowances Allowances
 	// LogDown is set while the writer can't write.
 	LogDown atomic.Bool
 	// LogReturns counts the outages of the log that have ended.

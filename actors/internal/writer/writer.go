@@ -214,6 +214,7 @@ func (s *Writer) closeAll() {
 }
 
 func (s *Writer) accept(a runtime.Append) {
+	s.env.Allowances.Charge(a.Events)
 	a.Events = s.withClock(a.Events)
 	size := 0
 	for _, e := range a.Events {

@@ -217,6 +217,7 @@ languages:
       "!{1} has no typed arguments. Give its whole line.": "!{1} 没有具名参数。请给出整行命令。"
       "!{1} acts as the member who gives it, so only a member can.": "!{1} 以发出者的身份执行，所以只有成员能用。"
       "!{1} needs a full token, and this one is read-only.": "!{1} 需要完整权限的令牌，而这个是只读的。"
+      "You have sent me a great many commands, so for some hours I take only a few a minute. !stop and !outfit deny always work.": "你发的命令太多了，接下来几个小时我每分钟只接受几条。!stop 和 !outfit deny 始终有效。"
       "That is too many commands at once, so I skip some. Wait a few seconds.": "一下子命令太多，我会跳过一些。请等几秒。"
       "The town has banned you, so I take no commands from you until one of its admins has been here.": "你已被小镇封禁。在小镇的管理员来过之前，我不接受你的命令。"
       "Type /bot help for what you can use. If the game garbles your whispers, begin them with a round bracket.": "输入 /bot 帮助 查看你能用的命令。如果游戏让你的悄悄话变得含糊，请以圆括号开头。"
