@@ -56,6 +56,16 @@ func LogTo(ctx context.Context, logger *slog.Logger, only bool) {
 	}
 }
 
+// Answered tells ctx's display that the user has answered a question, and so ended its line.
+func Answered(ctx context.Context) {
+	if s, ok := ctx.Value(stepKey{}).(*step); ok {
+		s.display.screen.Lock()
+		defer s.display.screen.Unlock()
+		s.display.midLine = false
+		s.display.putOff(patience)
+	}
+}
+
 // Close erases the bar, and shows nothing more.
 func (d *Display) Close() {
 	d.mu.Lock()

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
+	"github.com/veratown-bot/veratown/internal/progress"
 )
 
 // A question is a value that comes from a flag or else from the user.
@@ -80,6 +81,7 @@ func (in *interview) prompt(q question) (string, error) {
 
 // readLine gives up when ctx is cancelled, though the read itself can't be.
 func (in *interview) readLine(ctx context.Context) (string, error) {
+	defer progress.Answered(ctx)
 	scanned := make(chan bool, 1)
 	go func() { scanned <- in.lines.Scan() }()
 	select {

@@ -16,17 +16,15 @@ import (
 // workOf says what a command is doing while it is silent, unless one of its steps
 // says more. It is "" for one that runs until it is stopped, or talks with the user.
 func workOf(cmd *cobra.Command, args []string) string {
-	for _, endless := range []string{"follow", "watch"} {
-		if flag := cmd.Flag(endless); flag != nil && flag.Value.String() == "true" {
-			return ""
-		}
+	if follow, _ := cmd.Flags().GetBool("follow"); follow {
+		return ""
 	}
 	in, ok := cmd.InOrStdin().(*os.File)
 	if ok && term.IsTerminal(int(in.Fd())) && slices.Contains(args, "-") && cmd.Name() != "export" {
 		return "" // the user is pasting
 	}
 	switch commandName(cmd) {
-	case "run", "replay":
+	case "", "run", "replay":
 		return ""
 	case "doctor":
 		return "Checking the set-up"
@@ -58,12 +56,12 @@ func commandName(cmd *cobra.Command) string {
 // showProgress shows on standard error how cmd's slow work is going, until stop is called.
 func showProgress(cmd *cobra.Command, args []string) (stop func()) {
 	stderr, ok := cmd.ErrOrStderr().(*os.File)
-	if !ok || slices.Contains([]string{"", "demo", "init", "sim"}, commandName(cmd)) || cmd.Hidden {
+	if !ok || slices.Contains([]string{"demo", "init", "sim"}, commandName(cmd)) || cmd.Hidden {
 		return func() {} // these have the screen to themselves
 	}
 	ctx, display := progress.Show(cmd.Context(), stderr, writesToTerminal(stderr) && os.Getenv("TERM") != "dumb")
 	cmd.SetErr(progress.Writer{To: stderr, Display: display})
-	if out, ok := cmd.OutOrStdout().(*os.File); ok {
+	if out, ok := cmd.OutOrStdout().(*os.File); ok && cmd.HasParent() {
 		// What goes down a pipe may come out on the same screen.
 		if info, err := out.Stat(); writesToTerminal(out) || err == nil && info.Mode()&fs.ModeNamedPipe != 0 && cmd.Name() != "export" {
 			cmd.SetOut(progress.Writer{To: out, Display: display})
