@@ -29,7 +29,7 @@ type Command struct {
 	// Private refuses it unless it comes by whisper or beep.
 	Private bool
 	// Urgent lets it run while the log is down. It is for commands that only
-	// halt something.
+	// halt something. Past a member's rate it still runs, but its replies are dropped.
 	Urgent bool
 	// Game is set in an offered command that belongs to the game with that key. Several games
 	// may offer one word, and the key before the word always says which is meant.
