@@ -2,6 +2,7 @@ package cli
 
 import (
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
@@ -9,7 +10,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/veratown-bot/veratown/actors"
+	"github.com/veratown-bot/veratown/actors/actortest"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/archive"
+	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/sqlitelog"
+	"github.com/veratown-bot/veratown/internal/query/audit"
 	"github.com/veratown-bot/veratown/internal/testkit/loggen"
 )
 
@@ -83,5 +89,38 @@ func TestNobodyNoticesTheArchives(t *testing.T) {
 	}
 	if out, _ := run(0, "verify"); !strings.Contains(out, missing) {
 		t.Errorf("verify says %s", out)
+	}
+}
+
+func TestExplainFindsSavingsInEarlierArchives(t *testing.T) {
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	catalog, err := events.NewCatalog(actors.EventTypes()...)
+	must(err)
+	for _, town := range []func(*testing.T) (*actortest.Town, archive.Log){ferried, sprungTrap} {
+		tn, log := town(t)
+		pruner := &archive.Pruner{Log: log, Town: tn.Actors(), Dir: t.TempDir()}
+		history, subject := archive.NewHistory(log, pruner.Dir), audit.Ref{ID: lastOf(tn.Events(), "route.started").ID}
+		explain := func() string {
+			x, err := audit.Explain(t.Context(), history, &audit.Timeline{Log: history}, catalog, subject)
+			must(err)
+			text, err := json.Marshal(x)
+			must(err)
+			return string(text)
+		}
+		want, cut := explain(), archive.Cut{Before: tn.Now(), Most: uint64(len(tn.Events()) / 6)}
+		wantParts(t, want, "was saved by")
+		for more := true; more; {
+			pruned, err := pruner.Prune(t.Context(), events.ByCLI, cut)
+			must(err)
+			more = pruned.Archive != ""
+		}
+		if got := explain(); got != want {
+			t.Errorf("got\n%s\nwant\n%s", got, want)
+		}
 	}
 }
