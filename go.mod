@@ -77,7 +77,7 @@ require (
 	github.com/google/uuid v1.6.0
 	github.com/gookit/color v1.6.1 // indirect
 	github.com/gorilla/websocket v1.5.3
-	github.com/inconshreveable/mousetrap v1.1.0 // indirect
+	github.com/inconshreveable/mousetrap v1.1.0
 	github.com/lithammer/shortuuid/v4 v4.0.0 // indirect
 	github.com/lmittmann/tint v1.0.3
 	github.com/mattn/go-isatty v0.0.24 // indirect

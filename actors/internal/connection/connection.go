@@ -97,6 +97,8 @@ type desk struct {
 	// attending is set from a [directory.Attend] to the next [directory.Return].
 	attending bool
 	outing    *outing
+	// lent is set from a [Lend] to the next [Reclaim].
+	lent bool
 	// saidUndressed is set once the operator has been told that the account has no outfit.
 	saidUndressed bool
 
@@ -193,6 +195,10 @@ func (c *core) Receive(msg any) {
 		c.standAside()
 	case Adopt:
 		c.serveAdopt(msg)
+	case Lend:
+		c.lend(msg)
+	case Reclaim:
+		c.reclaim()
 	case evacuate:
 		c.evacuate(msg.room)
 	case Leave:

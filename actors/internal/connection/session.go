@@ -41,6 +41,7 @@ const (
 	shared      = "room_shared"
 	foreignRoom = "foreign_room"
 	logDown     = "log_down"
+	lentOut     = "movement_checks"
 )
 
 // A phase is a stage of a session. Each has one deadline, so none can hang.
@@ -70,6 +71,9 @@ type session struct {
 }
 
 func (c *core) dial() {
+	if c.lent {
+		return
+	}
 	if c.sh.Env.LogDown.Load() {
 		c.deadline.Set(c.sh, time.Second, c.dial) // no login without a claim
 		return

@@ -53,7 +53,7 @@ func (g Gauges) Problems() (all []Problem) {
 	if !g.Qualified.Load() {
 		all = append(all, Problem{Check: "qualification", Subject: feature.Textf("movement"),
 			Detail: feature.Textf("Movement is off: the checks have not passed on this server."),
-			Fix:    feature.Textf(`Run "veratown qualify --targets N,N" with two people to move, or --scripted for a server on this machine.`),
+			Fix:    feature.Textf(`The console's Movement page leads you through them, and so does "veratown qualify".`),
 		})
 	}
 	for _, r := range g.Directory.Rooms() {

@@ -48,6 +48,8 @@ type Options struct {
 	// Scratch keeps the log in memory. Such a town leaves the data directory
 	// alone, and has no projections, no control socket and no HTTP server.
 	Scratch bool
+	// Qualifier, if set, makes what runs the movement checks for the HTTP API.
+	Qualifier func(*actors.Town, *config.Config, Options) Qualifier
 	// Version is what the HTTP API reports.
 	Version string
 	// Lease is set in a cluster. Once it is lost the town sends and logs nothing,

@@ -76,6 +76,12 @@ func openPort(_ events.Log, cfg *config.Config, opts Options, logger *slog.Logge
 	return &port{l, tokens}, nil
 }
 
+// A Qualifier is the HTTP API's. Close ends its run, as the town stops.
+type Qualifier interface {
+	api.Qualifier
+	Close(context.Context) error
+}
+
 func serveHTTP(ctx context.Context, p *port, cfg *config.Config, opts Options, town *actors.Town, rooms rooms,
 	log *archive.History, grown commits, store projections.Store, runners runners, stops *closers,
 ) error {
@@ -90,12 +96,17 @@ func serveHTTP(ctx context.Context, p *port, cfg *config.Config, opts Options, t
 	for _, r := range rooms {
 		keys = append(keys, r.Key)
 	}
+	var qualifier Qualifier
+	if opts.Qualifier != nil {
+		qualifier = opts.Qualifier(town, cfg, opts)
+		stops.add(qualifier.Close)
+	}
 	name, _, _ := net.SplitHostPort(cfg.HTTP)
 	server, err := web.Serve(ctx, p.listener, web.Config{
 		Hosts: slices.DeleteFunc(append([]string{name}, cfg.HTTPHosts...), func(h string) bool { return h == "" }),
 		API: api.New(api.Config{
 			Town: town, Rooms: rooms, Features: opts.Features, Log: log, Catalog: catalog, Store: store, Facts: cfg.Catalog.Map,
-			Progress: runners.Progress, Version: opts.Version, Started: time.Now(), Logger: opts.Logger,
+			Progress: runners.Progress, Qualifier: qualifier, Version: opts.Version, Started: time.Now(), Logger: opts.Logger,
 		}),
 		Render: func(e events.Event) ([]byte, error) { return api.EventJSON(catalog, e) },
 		Tokens: p.tokens, Town: town, Rooms: keys, Log: log, Commits: grown, Progress: runners.Progress, Logger: opts.Logger,

@@ -17,7 +17,7 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 )
 
-// The public game. These are only ever written into a new file, never dialled.
+// The public game. These are only ever the default answers to a question.
 const (
 	publicServer = "https://bondage-club-server.herokuapp.com"
 	publicOrigin = "https://www.bondageprojects.elementfx.com"
@@ -29,6 +29,8 @@ var initTemplate string
 // initAnswers are the values that init writes.
 type initAnswers struct {
 	Account, Room, Admins, Server, Origin string
+	// Only a first run sets these.
+	PasswordFile, Map, Language, HTTP string
 }
 
 func newInitCommand() *cobra.Command {
@@ -90,12 +92,17 @@ func askInit(in *interview, a initAnswers) (initAnswers, error) {
 			return a, err
 		}
 	}
-	a.Origin = cmp.Or(a.Origin, config.DefaultOrigin(a.Server))
-	if a.Server == publicServer {
-		a.Origin = cmp.Or(a.Origin, publicOrigin)
-	}
+	a.Origin = cmp.Or(a.Origin, originOf(a.Server))
 	err := in.ask(question{flag: "origin", text: "The page that the room's visitors play on", value: &a.Origin, parse: config.ParseOrigin})
 	return a, err
+}
+
+// originOf returns the page that a server's players use, or "" if it has to be asked.
+func originOf(server string) string {
+	if server == publicServer {
+		return publicOrigin
+	}
+	return config.DefaultOrigin(server)
 }
 
 // parseAdmins returns the inside of a YAML list.
@@ -121,7 +128,15 @@ func (a initAnswers) file() string {
 	if a.Admins != "" {
 		admins = "admins: [" + a.Admins + "]"
 	}
+	setting := func(key, value, example string) string {
+		if value == "" {
+			return "# " + key + ": " + example
+		}
+		return key + ": " + strconv.Quote(value)
+	}
 	return strings.NewReplacer(
+		"{{http}}", setting("http", a.HTTP, config.DefaultHTTP), "{{password_file}}", setting("password_file", a.PasswordFile, "bot.password"),
+		"{{language}}", setting("language", a.Language, "EN"), "{{map}}", setting("map", a.Map, "room.map"),
 		"{{server}}", strconv.Quote(a.Server), "{{origin}}", strconv.Quote(a.Origin),
 		"{{room}}", strconv.Quote(a.Room), "{{key}}", strconv.Quote(config.KeyFor(a.Room)),
 		"{{account}}", strconv.Quote(a.Account), "{{admins}}", admins,
@@ -152,17 +167,14 @@ func printNextSteps(w io.Writer, path string, a initAnswers) {
 		targets, who = "--scripted", "scripted players"
 	}
 	flag := ""
-	switch {
-	case !shellWord.MatchString(path):
-		flag = " --config '" + strings.ReplaceAll(path, "'", `'\''`) + "'"
-	case path != config.DefaultFile:
-		flag = " --config " + path
+	if path != config.DefaultFile {
+		flag = " --config " + shellQuote(path)
 	}
 	fmt.Fprintf(w, `Wrote %s. Next:
 
 1. Create the account %s in the game, if you haven't, and log out of it.
-   Type its password after this command, or see password_file in the file:
-     read -rs %[3]s && export %[3]s
+   Save its password as bot.password beside that file, and remove the # before
+   password_file there. Or put it in the environment variable %[3]s.
 2. Check the set-up, and do as it says:
      veratown doctor%[4]s
 3. Check that the server can move members, with %[6]s:

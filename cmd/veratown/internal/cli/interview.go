@@ -15,6 +15,7 @@ import (
 
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/internal/progress"
+	"github.com/veratown-bot/veratown/internal/typing"
 )
 
 // A question is a value that comes from a flag or else from the user.
@@ -66,6 +67,62 @@ func (in *interview) ask(q question) error {
 	}
 }
 
+// insist is [interview.ask] for a person at a terminal. It takes the end of input for an
+// error, and never for the fallback.
+func (in *interview) insist(q question) error {
+	for {
+		answer, err := in.prompt(q)
+		if err != nil {
+			return err
+		}
+		if *q.value, err = q.parse(cmp.Or(answer, q.fallback)); err == nil {
+			return nil
+		}
+		fmt.Fprintf(in.cmd.ErrOrStderr(), "  %v\n", err)
+	}
+}
+
+func (in *interview) yesOrNo(text, fallback string) (yes bool, err error) {
+	err = in.insist(question{text: text, value: new(string), fallback: fallback, parse: func(answer string) (string, error) {
+		is := func(word string) bool { return typing.Alike(answer, word) || typing.Alike(answer, word[:1]) }
+		if yes = is("yes"); !yes && !is("no") {
+			return "", errors.New("say yes or no")
+		}
+		return answer, nil
+	}})
+	return yes, err
+}
+
+// secret asks for a line that is not shown. Ctrl-C and Ctrl-D both give [io.EOF].
+func (in *interview) secret(text string) (string, error) {
+	ctx, w := in.cmd.Context(), in.cmd.ErrOrStderr()
+	keyboard, ok := in.cmd.InOrStdin().(*os.File)
+	if !ok { // nothing echoes it
+		fmt.Fprintf(w, "%s: ", text)
+		line, err := in.readLine(ctx)
+		return strings.TrimSpace(line), err
+	}
+	state, err := term.MakeRaw(int(keyboard.Fd()))
+	if err != nil {
+		return "", fmt.Errorf("hide the typing: %w", err)
+	}
+	editor := term.NewTerminal(keyByKey{keyboard, w}, "")
+	line, err := unlessCancelled(ctx, func() (string, error) { return editor.ReadPassword(text + ": ") })
+	_ = term.Restore(int(keyboard.Fd()), state) // fails only if the terminal has gone
+	if err != nil {
+		fmt.Fprintln(w)
+	}
+	return strings.TrimSpace(line), err
+}
+
+// keyByKey keeps a line editor from taking what was typed ahead for the next question.
+type keyByKey struct {
+	keys io.Reader
+	io.Writer
+}
+
+func (k keyByKey) Read(p []byte) (int, error) { return k.keys.Read(p[:min(len(p), 1)]) }
+
 func (in *interview) prompt(q question) (string, error) {
 	w := in.cmd.ErrOrStderr()
 	if q.fallback != "" {
@@ -79,18 +136,29 @@ func (in *interview) prompt(q question) (string, error) {
 	return config.Unquote(strings.TrimPrefix(line, "\ufeff")), err
 }
 
-// readLine gives up when ctx is cancelled, though the read itself can't be.
 func (in *interview) readLine(ctx context.Context) (string, error) {
-	defer progress.Answered(ctx)
-	scanned := make(chan bool, 1)
-	go func() { scanned <- in.lines.Scan() }()
-	select {
-	case <-ctx.Done():
-		return "", ctx.Err()
-	case ok := <-scanned:
-		if !ok {
+	return unlessCancelled(ctx, func() (string, error) {
+		if !in.lines.Scan() {
 			return "", cmp.Or(in.lines.Err(), io.EOF)
 		}
 		return in.lines.Text(), nil
+	})
+}
+
+// unlessCancelled gives up when ctx is cancelled, though the read itself can't be.
+func unlessCancelled(ctx context.Context, read func() (string, error)) (string, error) {
+	defer progress.Answered(ctx)
+	var line string
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		line, err = read()
+		done <- err
+	}()
+	select {
+	case <-ctx.Done():
+		return "", ctx.Err()
+	case err := <-done:
+		return line, err
 	}
 }

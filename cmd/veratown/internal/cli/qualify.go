@@ -38,7 +38,8 @@ in the town's log. The newest result for a server decides whether members may
 be moved there: a pass turns movement on for every room, a failure turns it off.
 
 With --targets, two people join with their own clients and follow the bot's
-whispers for a few minutes. That needs the bot's account, so stop the bot first.
+whispers for a few minutes. That needs the bot's account, so stop the bot first,
+or use the console's Movement page, which does the same while the bot runs.
 
 With --scripted, scripted players on three new accounts take their place. That
 proves the server and not the clients, and is only for a server on this
@@ -151,13 +152,12 @@ func qualifyWithPeople(ctx context.Context, cfg *config.Config, targets qualify.
 	defer func() { err = errors.Join(err, release()) }()
 
 	opts.OnRoom = func(r qualify.Room) {
-		lobby := map[string]string{"X": "everyone", "": "women", "M": "men", "Asylum": "the Asylum"}[r.Space]
 		fmt.Fprintf(guide, `The room %q is open, and only %s and %s can see it. Ask them to:
   1. log in at %s
   2. open the chat rooms' lobby for %s, search for %[1]q and join
   3. follow the bot's whispers
 Waiting for both to join and type !ready. Ctrl-C gives up.
-`, r.Name, targets[0], targets[1], cfg.Origin, lobby)
+`, r.Name, targets[0], targets[1], cfg.Origin, r.Lobby())
 	}
 	opts.OnWait = func(what string) { fmt.Fprintln(guide, what) }
 	return qualify.WithPeople(ctx, cfg, targets, opts)

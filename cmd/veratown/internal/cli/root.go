@@ -83,6 +83,7 @@ func usagef(format string, args ...any) error {
 func init() {
 	cobra.EnableCommandSorting = false
 	cobra.EnableCaseInsensitive = true
+	cobra.MousetrapHelpText = "" // a double-click is a first run
 }
 
 // Main runs the command that args (without the program's name) asks for, and
@@ -135,15 +136,19 @@ func newRoot(subcommands ...*cobra.Command) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "veratown",
 		Short: "Veratown runs rooms in the online game Bondage Club",
+		Long: `Veratown runs rooms in the online game Bondage Club.
+
+With no command, in a terminal, it asks a few questions, sets up a town in this
+folder, starts it and opens its console. The next time it just starts.`,
 		Example: `  veratown demo    # watch it work, with no account and no network
-  veratown init    # write a configuration for your own room
-  veratown doctor  # check it
-  veratown run     # run that room`,
+  veratown         # set up your own room, and run it
+  veratown run     # run it with no questions and no browser, as a service does`,
 		Version:           version(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
+	addFirstRun(root)
 	root.AddCommand(subcommands...)
 	for _, cmd := range subcommands {
 		if cmd.Args == nil {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"runtime/debug"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/lmittmann/tint"
@@ -16,6 +17,7 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/app"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/custom"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/qualify"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/terminal"
 	"github.com/veratown-bot/veratown/internal/progress"
 )
@@ -57,9 +59,7 @@ of a user in the URL comes from VERATOWN_ETCD_PASSWORD, and etcds:// takes
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		defer catchBrokenPipe()()
 		defer terminal.DisablePausing()()
-		if os.Getenv("GOGC") == "" {
-			defer debug.SetGCPercent(debug.SetGCPercent(runGCPercent))
-		}
+		defer tuneGC()()
 		logger, err := logging.logger(cmd.ErrOrStderr())
 		if err != nil {
 			return err
@@ -83,6 +83,14 @@ of a user in the URL comes from VERATOWN_ETCD_PASSWORD, and etcds:// takes
 	return cmd
 }
 
+func tuneGC() (restore func()) {
+	if os.Getenv("GOGC") != "" {
+		return func() {}
+	}
+	before := debug.SetGCPercent(runGCPercent)
+	return func() { debug.SetGCPercent(before) }
+}
+
 func loadTowns(flags config.Flags) ([]config.Town, error) {
 	if flags.Dir() != "" {
 		return flags.LoadDir()
@@ -95,8 +103,13 @@ func loadTowns(flags config.Flags) ([]config.Town, error) {
 }
 
 func runTown(ctx context.Context, cfg *config.Config, opts app.Options) error {
+	return runTownAnd(ctx, cfg, opts, func(context.Context, *app.App) {})
+}
+
+// runTownAnd also calls beside once the town has started. Its context ends when the town is to stop.
+func runTownAnd(ctx context.Context, cfg *config.Config, opts app.Options, beside func(context.Context, *app.App)) error {
 	logger := opts.Logger
-	opts.Version = version()
+	opts.Version, opts.Qualifier = version(), qualify.Beside
 	town, err := app.Start(ctx, cfg, opts)
 	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		return nil
@@ -108,14 +121,18 @@ func runTown(ctx context.Context, cfg *config.Config, opts app.Options) error {
 		logger.Info("serving HTTP; for the console's link, run `veratown token link --data "+shellQuote(cfg.Data)+"`", "url", url)
 	}
 	if !town.Town().Qualified() {
-		logger.Warn("movement is off until this server is qualified: stop the bot and run `veratown qualify --targets N,N` " +
-			"with two players' member numbers, or `veratown qualify --scripted` for a server on this machine")
+		logger.Warn("movement is off until this server is qualified: open the console's Movement page, or see `veratown qualify --help`")
 	}
+	running, cancel := context.WithCancel(ctx)
+	var besides sync.WaitGroup
+	besides.Go(func() { beside(running, town) })
 	select {
 	case <-ctx.Done():
 		logger.Info("stopping")
 	case <-town.Done():
 	}
+	cancel()
+	besides.Wait()
 	if err := town.Stop(); err != nil {
 		return err
 	}

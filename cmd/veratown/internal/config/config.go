@@ -17,8 +17,8 @@ const (
 	DefaultPasswordEnv = "VERATOWN_PASSWORD"
 	DefaultHTTP        = "127.0.0.1:8420"
 	DefaultTown        = "main"
+	DefaultData        = "data"
 
-	defaultData        = "data"
 	defaultStepTimeout = 5 * time.Second
 )
 

@@ -91,7 +91,7 @@ func isDir(path string) bool {
 }
 
 func ownData(file string) string {
-	return filepath.Join(filepath.Dir(file), defaultData, townsDir, stem(file))
+	return filepath.Join(filepath.Dir(file), DefaultData, townsDir, stem(file))
 }
 
 // defaultsFor lets a command that is given one file of a directory of towns find
@@ -100,13 +100,13 @@ func defaultsFor(file string) (data, http string) {
 	if own := ownData(file); file != "" && isDir(filepath.Dir(own)) {
 		return own, anyPort
 	}
-	return filepath.Join(filepath.Dir(file), defaultData), DefaultHTTP
+	return filepath.Join(filepath.Dir(file), DefaultData), DefaultHTTP
 }
 
 // checkNoneForgotten keeps a town that ran from its file alone from starting anew
 // with an empty log, now that its default data directory is another.
 func checkNoneForgotten(dir string, towns []Town) error {
-	old := filepath.Join(dir, defaultData)
+	old := filepath.Join(dir, DefaultData)
 	if _, err := os.Stat(filepath.Join(old, "writer.lock")); err != nil {
 		return nil
 	}
@@ -115,7 +115,7 @@ func checkNoneForgotten(dir string, towns []Town) error {
 	if slices.ContainsFunc(towns, owns) || !slices.ContainsFunc(towns, isNew) {
 		return nil
 	}
-	return fmt.Errorf(`%s holds a town that ran from a single file; write "data: %s" in that town's file, or move the directory away`, old, defaultData)
+	return fmt.Errorf(`%s holds a town that ran from a single file; write "data: %s" in that town's file, or move the directory away`, old, DefaultData)
 }
 
 // A need is something that only one town can have.

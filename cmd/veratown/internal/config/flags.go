@@ -31,7 +31,7 @@ func AddFlags(cmd *cobra.Command) Flags {
 	f.String("origin", "", "`URL` of the page that the room's visitors play on")
 	f.String("account", "", "`name` that the bot logs in with; the password comes from "+DefaultPasswordEnv)
 	f.String("room", "", "`name` of the room")
-	f.String("data", "", "`directory` of the log (default ./"+defaultData+")")
+	f.String("data", "", "`directory` of the log (default ./"+DefaultData+")")
 	f.String("http", "", "`address` to listen on, or off (default "+DefaultHTTP+")")
 	f.StringArray("admin", nil, "member `number` of an admin, if the bot creates the room; repeats")
 	f.String("map", "", "map `file`, if the bot creates the room")

@@ -71,6 +71,9 @@ func passwordFromFile(path, typed string) PasswordSource {
 // String names the source for a message: "the environment variable X".
 func (s PasswordSource) String() string { return s.label }
 
+// File returns the path of the password's file, or "" if it is in the environment.
+func (s PasswordSource) File() string { return s.file }
+
 // Read returns the password, without the space or line ending around it. Its
 // errors name the source.
 func (s PasswordSource) Read() (Password, error) {

@@ -39,7 +39,7 @@ func dial(ctx context.Context, d socket.Dialer) (*link, error) {
 func (l *link) Receive(p bc.Packet) {
 	sync, _ := bc.Decode(p) // a bad packet answers nothing
 	switch sync.(type) {
-	case bc.ServerInfo, bc.LoginQueue, bc.LoginResponse, bc.ChatRoomSearchResponse, bc.ChatRoomSync, bc.ForceDisconnect:
+	case bc.ServerInfo, bc.LoginQueue, bc.LoginResponse, bc.ChatRoomSearchResponse, bc.ChatRoomCreateResponse, bc.ChatRoomSync, bc.ForceDisconnect:
 		select {
 		case l.answers <- sync:
 		default:

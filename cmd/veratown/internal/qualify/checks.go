@@ -19,7 +19,7 @@ import (
 
 // What the targets are told. Scripted players go by the same words.
 const (
-	askWelcome = "Thank you for helping. I will move you around this map. Keep this tab in front with no dialog open, " +
+	askWelcome = "Thank you for helping. I will move you around this map. Stay on the map with no dialog open, " +
 		"and don't move unless I ask. Type !ready in the chat to go on."
 	askCharacterView = "Please switch from the map to the character view, then type !ready in the chat."
 	askMapView       = "Please switch back to the map."
@@ -35,23 +35,26 @@ const (
 	settleTime = 700 * time.Millisecond
 )
 
+// checkNames are in the order of the script.
+var checkNames = []string{"admin teleport", "clients and map modes", "tiles and steps", "non-admin teleport", "latency"}
+
 // script returns nil if it has reported all five checks.
 func (t *trial) script() error {
 	if err := t.gather(); err != nil {
 		return err
 	}
-	moved := t.check("admin teleport", t.adminTeleport)
+	moved := t.check(checkNames[0], t.adminTeleport)
 	next := func(name string, f func() (string, error)) {
 		if !moved {
 			f = func() (string, error) { return "", errors.New("not run, since an admin's teleport failed") }
 		}
 		t.check(name, f)
 	}
-	next("clients and map modes", t.clientsAndModes)
-	next("tiles and steps", t.tilesAndSteps)
-	next("non-admin teleport", t.nonAdminTeleport) // the bot can't get its rights back
+	next(checkNames[1], t.clientsAndModes)
+	next(checkNames[2], t.tilesAndSteps)
+	next(checkNames[3], t.nonAdminTeleport) // the bot can't get its rights back
 	detail, err := t.latency()
-	t.report("latency", t.latencies, detail, err)
+	t.report(checkNames[4], t.latencies, detail, err)
 	if t.broken == nil {
 		for _, n := range t.targets {
 			t.ctx.Whisper(n, sayDone)
@@ -69,7 +72,17 @@ func (t *trial) gather() error {
 		return fmt.Errorf("%s is the bot itself; name two other members", self)
 	}
 	t.news <- opened{}
-	if !t.await(t.arrival, func() bool { return t.settled(t.targets[0]) && t.settled(t.targets[1]) }) {
+	told := false
+	bothSettled := func() bool {
+		first := slices.IndexFunc(t.targets[:], t.settled)
+		both := first == 0 && t.settled(t.targets[1])
+		if first >= 0 && !both && !told {
+			told = true
+			t.news <- waiting(fmt.Sprintf("%s is ready. Waiting for %s to join and type !ready.", t.targets[first], t.targets[1-first]))
+		}
+		return both
+	}
+	if !t.await(t.arrival, bothSettled) {
 		var missing []string
 		for _, n := range t.targets {
 			if !t.settled(n) {
@@ -87,6 +100,8 @@ func (t *trial) check(name string, f func() (detail string, err error)) (passed 
 	if t.broken != nil {
 		return false
 	}
+	t.current = name
+	t.news <- working(name)
 	before := len(t.latencies)
 	detail, err := f()
 	t.report(name, t.latencies[before:], detail, err)

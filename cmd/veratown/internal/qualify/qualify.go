@@ -36,6 +36,8 @@ type Options struct {
 	OnRoom func(Room)
 	// OnWait is told, in a sentence, whenever the run waits for a target.
 	OnWait func(string)
+	// OnWork is given a check's name as it begins, and as it goes on after a wait.
+	OnWork func(string)
 	// OnCheck is given each check as it ends.
 	OnCheck func(events.Check)
 }
@@ -47,6 +49,11 @@ type Room struct {
 	Space string
 }
 
+// Lobby says whose lobby lists the room, such as "everyone".
+func (r Room) Lobby() string {
+	return map[string]string{"X": "everyone", "": "women", "M": "men", "Asylum": "the Asylum"}[r.Space]
+}
+
 // Targets are the two members who are moved.
 type Targets [2]bc.MemberNumber
 
@@ -56,12 +63,16 @@ type Targets [2]bc.MemberNumber
 // A check that fails is part of the result. An error means that there is no
 // result: the run was interrupted, or could not start.
 func WithPeople(ctx context.Context, cfg *config.Config, targets Targets, opts Options) (events.MovementQualified, error) {
+	return run(ctx, cfg, planForPeople(cfg, targets), opts)
+}
+
+func planForPeople(cfg *config.Config, targets Targets) plan {
 	first := cfg.Rooms[0]
-	return run(ctx, cfg, plan{
+	return plan{
 		host:    config.Room{Account: first.Account, Password: first.Password, Settings: config.Settings{Space: first.Settings.Space}},
 		targets: targets, proved: events.ProvedClients,
 		arrival: 10 * time.Minute, patience: 3 * time.Minute,
-	}, opts)
+	}
 }
 
 // A plan is what differs between people and scripted players.
@@ -79,6 +90,7 @@ type plan struct {
 type (
 	opened  struct{}
 	waiting string
+	working string
 	ended   struct{ err error }
 )
 
@@ -112,6 +124,8 @@ func run(ctx context.Context, cfg *config.Config, p plan, opts Options) (events.
 				notify(opts.OnRoom, room)
 			case waiting:
 				notify(opts.OnWait, string(n))
+			case working:
+				notify(opts.OnWork, string(n))
 			case events.Check:
 				result.Checks = append(result.Checks, n)
 				notify(opts.OnCheck, n)

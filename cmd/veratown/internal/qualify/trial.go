@@ -31,7 +31,9 @@ type trial struct {
 	// broken is why the run has no result. Once it is set, no wait waits.
 	broken error
 
-	ready map[bc.MemberNumber]bool
+	// current names the check that is under way.
+	current string
+	ready   map[bc.MemberNumber]bool
 	// latencies are those of every reported teleport, and unreported counts the
 	// teleports that should have been.
 	latencies  []time.Duration
@@ -133,6 +135,7 @@ func (t *trial) ask(n bc.MemberNumber, instruction, what string, done func() boo
 // expect waits for n to do something, which what names as in "waiting for n to".
 func (t *trial) expect(n bc.MemberNumber, what string, done func() bool) error {
 	t.news <- waiting(fmt.Sprintf("Waiting for %s to %s.", n, what))
+	defer func() { t.news <- working(t.current) }()
 	if !t.await(t.patience, done) {
 		return fmt.Errorf("waited %s for %s to %s", t.patience, n, what)
 	}

@@ -36,8 +36,10 @@ type Config struct {
 	Facts *grid.Facts
 	// Progress says how far each projection has come.
 	Progress func(context.Context) ([]projections.Progress, error)
-	Version  string
-	Started  time.Time
+	// Qualifier, if set, runs the movement checks.
+	Qualifier Qualifier
+	Version   string
+	Started   time.Time
 	// Logger hears of requests that failed through no fault of the client.
 	Logger *slog.Logger
 }

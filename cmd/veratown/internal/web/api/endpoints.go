@@ -78,6 +78,11 @@ func (s *server) endpoints() []endpoint {
 		on("GET /names", "listNames", "The names that members were last seen with", s.listNames, page[name]{}).query("members"),
 		on("GET /visitors", "listVisitors", "Members by name, also those who have left", s.listVisitors, page[visitor]{}).query("search", "limit"),
 
+		on("GET /qualification", "getQualification", "How the movement checks are going", s.withQualifier(s.getQualification), Qualification{}),
+		on("POST /qualification", "startQualification", "Start the movement checks", s.withQualifier(s.startQualification), Qualification{}).
+			takes(qualificationOrder{}).status(http.StatusAccepted),
+		on("DELETE /qualification", "cancelQualification", "Give them up, with no result", s.withQualifier(s.cancelQualification), nil),
+
 		on("GET /rooms", "listRooms", "The rooms that the town runs", s.listRooms, page[roomSummary]{}).paged(),
 		on("GET /rooms/{room}", "getRoom", "A room now", s.getRoom, room{}),
 		on("GET /rooms/{room}/map", "getMap", "Its map", s.getMap, roomMap{}),
