@@ -54,7 +54,7 @@ func TestEveryOperation(t *testing.T) {
 		"credits": credits, "around the API": aroundTheAPI, "doing": doing, "waiting": waiting, "naming": naming,
 		"defining": defining, "setting": setting, "building": building,
 		"surveying": surveying, "undoing": undoingChanges, "uploading": uploading, "installing": installing,
-		"journal": journalRows, "visitors": visitors,
+		"journal": journalRows, "visitors": visitors, "qualifying": qualifying,
 	} {
 		t.Run(name, func(t *testing.T) {
 			tn, c := newTown(t)

@@ -116,7 +116,7 @@ func newTown(t *testing.T) (*actortest.Town, *client) {
 	tn := actortest.New(t, actortest.Options{Log: log, Features: features})
 	tn.Join(1, 0, 0)
 	tn.Join(2, 3, 5)
-	return tn, newClient(t, Config{Town: tn.Actors(), Log: log, Features: features})
+	return tn, newClient(t, Config{Town: tn.Actors(), Log: log, Features: features, Qualifier: new(waitingQualifier)})
 }
 
 type answer struct {

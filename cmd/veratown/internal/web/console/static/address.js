@@ -5,7 +5,7 @@ import { state, update, watch } from "./state.js";
 
 /** @typedef {{ page: string, room: string, path: string[], query: Record<string, string> }} View */
 
-export const pages = ["map", "build", "games", "members", "journal", "balances", "health"];
+export const pages = ["map", "build", "games", "members", "journal", "balances", "health", "movement"];
 
 /** @type {((next: View | null) => string | false)[]} */
 const guards = [];

@@ -29,9 +29,12 @@ function drawProblems() {
   const problems = state.link === "lost" ? [] : (state.status?.problems ?? []);
   const tally = problems.length > 0 ? [badge(String(problems.length), "bad")] : [];
   patch($("to-health"), [new Text("Health"), ...tally]);
-  $("problems").hidden = problems.length === 0 || state.page === "health";
+  $("problems").hidden = problems.length === 0 || ["health", "movement"].includes(state.page);
   if ($("problems").hidden) return;
-  const lines = problems.slice(0, NAMED).map((p) => h("li", {}, h("b", {}, `${capital(p.subject)}: `), p.detail));
+  const turnOn = h("a", { href: addressOf({ page: "movement" }) }, "Turn it on");
+  const lines = problems
+    .slice(0, NAMED)
+    .map((p) => h("li", {}, h("b", {}, `${capital(p.subject)}: `), `${p.detail} `, p.subject === "movement" && turnOn));
   const more = problems.length > NAMED ? `${problems.length - NAMED} more, and what to do` : "What to do";
   patch($("problems"), [h("ul", { class: "grow" }, ...lines), h("a", { href: addressOf({ page: "health" }) }, more)]);
 }

@@ -21,6 +21,7 @@ const steps = [
 
 const has = (/** @type {string} */ section) => definitionsOf(section).length > 0;
 const lacksMap = () => !!state.live?.room.in_room && !state.live.room.has_map;
+const lacksMovement = () => state.status?.qualified === false;
 
 /** Whether so little is built that the first steps still help. */
 const begins = () => (state.definitions?.length ?? 0) < 5 && !has("rules") && !has("games");
@@ -55,7 +56,7 @@ const step = (key, done, title, help) =>
 
 /** Returns the steps, or nothing once the room is under way. */
 export function firstSteps() {
-  if (!begins() && !lacksMap()) return [];
+  if (!begins() && !lacksMap() && !lacksMovement()) return [];
   const link = (/** @type {string} */ href, /** @type {string} */ text) => h("a", { href }, text);
   const all = [
     state.live?.room.in_room === false &&
@@ -71,6 +72,13 @@ export function firstSteps() {
         false,
         action("Turn the map on", "link", turnMapOn),
         "This room has no map, which places, doors and walks need. Everyone in it will see one.",
+      ),
+    lacksMovement() &&
+      step(
+        "movement",
+        false,
+        link(addressOf({ page: "movement" }), "Turn movement on"),
+        "Walks, travel and most games need it. It takes a few minutes and two browser tabs.",
       ),
     ...steps.map(([section, title, help]) => step(section, has(section), link(addressOfNew(section), title), help)),
     step("games", has("games"), link(addressOf({ page: "games" }), "Install a game"), "Several come ready to play."),

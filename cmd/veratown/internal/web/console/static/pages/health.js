@@ -22,6 +22,7 @@ function card(title, facts) {
  * @param {string} subject
  */
 function titleOf(subject) {
+  if (subject === "movement") return h("a", { href: addressOf({ page: "movement" }) }, "Movement");
   const [, noun, key, room] = /^(rule|game) (\S+) in room (.+)$/.exec(subject) ?? [];
   if (!noun) return h("span", {}, capital(subject));
   const view = noun === "game" ? { page: "games", path: [key] } : { page: "build", path: ["rules", key] };
