@@ -22,6 +22,7 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/token"
 	"github.com/veratown-bot/veratown/events/sqlitelog"
+	"github.com/veratown-bot/veratown/internal/progress"
 	"github.com/veratown-bot/veratown/internal/wholefile"
 )
 
@@ -145,6 +146,7 @@ func (f *firstRun) serve(ctx context.Context, cfg *config.Config, newMap *grid.M
 		return err
 	}
 	defer tuneGC()()
+	progress.LogTo(ctx, logger, false)
 	f.say("Starting the town in %s.", f.dir)
 	err = runTownAnd(ctx, cfg, app.Options{Logger: logger, Features: custom.Features(ctx)}, func(ctx context.Context, town *app.App) {
 		// A console that opens on the room is a better start than one that opens on a problem.

@@ -1,9 +1,11 @@
 package qualify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
 	"sync"
 
@@ -32,6 +34,7 @@ type live struct {
 
 // Beside returns what runs the checks while town does. It is for [app.Options].
 func Beside(town *actors.Town, cfg *config.Config, opts app.Options) app.Qualifier {
+	opts.Logger = cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))
 	l := &live{cfg: cfg, opts: opts, town: town}
 	l.reset(api.Idle, nil)
 	return l

@@ -25,14 +25,20 @@ const titles = {
 };
 
 /** @type {Record<string, [string, string]>} */
-const marks = { idle: ["to do", ""], checking: ["running", "busy"], passed: ["passed", "good"], failed: ["failed", "bad"] };
+const marks = {
+  idle: ["to do", ""],
+  checking: ["running", "busy"],
+  passed: ["passed", "good"],
+  failed: ["failed", "bad"],
+};
 
 /** @type {Run | null} */
 let run = null;
 
 const underWay = () => ["opening", "gathering", "checking"].includes(run?.state ?? "");
 
-const field = (/** @type {string} */ id) => h("input", { id, inputmode: "numeric", autocomplete: "off", list: "players" });
+const field = (/** @type {string} */ id) =>
+  h("input", { id, inputmode: "numeric", autocomplete: "off", list: "players" });
 const [first, second] = [field("first-player"), field("second-player")];
 const players = h("datalist", { id: "players" });
 const scripted = h(
@@ -100,7 +106,8 @@ async function order(method, body) {
 /** @param {SubmitEvent} event */
 function start(event) {
   event.preventDefault();
-  const digits = (/** @type {HTMLInputElement} */ input) => /^[#@]?(\d{1,9})$/.exec(input.value.normalize("NFKC").trim());
+  const digits = (/** @type {HTMLInputElement} */ input) =>
+    /^[#@]?(\d{1,9})$/.exec(input.value.normalize("NFKC").trim());
   const wrong = [first, second].find((input) => !digits(input));
   if (!wrong) return order("POST", { targets: [first, second].map((input) => Number(digits(input)?.[1])) });
   refused = "A member number is digits, such as 12345.";
@@ -112,7 +119,8 @@ function summaryOf() {
   const title = (/** @type {string} */ text) => h("h2", {}, text);
   if (underWay()) return [title("Checking movement")];
   if (!state.status?.qualified) {
-    const why = "Walks, travel and most games move members. A few checks must first show that this works on your server.";
+    const why =
+      "Walks, travel and most games move members. A few checks must first show that this works on your server.";
     return [title("Movement is off"), h("p", {}, why)];
   }
   const link = (/** @type {string} */ page, /** @type {string} */ text) => h("a", { href: addressOf({ page }) }, text);
@@ -142,7 +150,13 @@ function guideOf({ state: stage, origin, targets, room, lobby, waiting, error })
     h(
       "ol",
       { class: "instructions" },
-      h("li", {}, "Log in to ", game, ` as ${targets.map(fullName).join(" and as ")}. Two windows side by side are easiest.`),
+      h(
+        "li",
+        {},
+        "Log in to ",
+        game,
+        ` as ${targets.map(fullName).join(" and as ")}. Two windows side by side are easiest.`,
+      ),
       h("li", {}, `As each, open the chat rooms' lobby for ${lobby}, search for `, name, " and join."),
       h("li", {}, "As each, type ", h("code", {}, "!ready"), " in the chat, and stay on the map."),
     ),
