@@ -24,7 +24,7 @@ const titles = {
   latency: "Moves are quick enough",
 };
 
-/** @type {Record<string, [string, string]>} */
+/** @type {Record<string, Parameters<typeof badge>>} */
 const marks = {
   idle: ["to do", ""],
   checking: ["running", "busy"],
