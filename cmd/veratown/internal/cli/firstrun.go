@@ -19,6 +19,7 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/control"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/custom"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/desktop"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/terminal"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/token"
 	"github.com/veratown-bot/veratown/events/sqlitelog"
@@ -145,6 +146,8 @@ func (f *firstRun) serve(ctx context.Context, cfg *config.Config, newMap *grid.M
 	if err != nil {
 		return err
 	}
+	defer catchBrokenPipe()()
+	defer terminal.DisablePausing()()
 	defer tuneGC()()
 	progress.LogTo(ctx, logger, false)
 	f.say("Starting the town in %s.", f.dir)

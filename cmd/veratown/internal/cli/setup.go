@@ -145,18 +145,19 @@ func (s *setup) askRoom(ctx context.Context) error {
 		}
 		s.say("  Looking for it…")
 		room, err := s.look(ctx)
+		if room != nil && !slices.ContainsFunc(room.Settings.Admin, s.isOurs) {
+			err = fmt.Errorf("%w, and you are no admin of it", doctor.ErrTaken)
+		}
 		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()
-		case errors.Is(err, doctor.ErrShutOut):
+		case errors.Is(err, doctor.ErrTaken):
 			s.say("  That name is taken: %s.\n  Choose another. If the room is yours, add %d to its admins, and press Enter.", inertText(err.Error()), s.bot)
 		case err != nil:
 			s.say("  That failed: %s. Enter tries again.", inertText(err.Error()))
 		case room == nil:
 			s.say("  The name is free, so the bot will create the room.")
 			return s.again(question{text: "Its language, English or Chinese", value: &s.Language, parse: parseRoomLanguage, fallback: "English"})
-		case !slices.ContainsFunc(room.Settings.Admin, s.isOurs):
-			s.say("  That name is taken by a room of which you are no admin. Choose another.")
 		default:
 			s.say("  That room is open, and it is yours, so the bot will join it.")
 			if s.existing = room; !room.IsAdmin(s.bot) {

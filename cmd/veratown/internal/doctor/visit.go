@@ -45,8 +45,8 @@ func LogIn(ctx context.Context, d socket.Dialer, account, password string) (*Vis
 // Close logs out.
 func (v *Visit) Close() { v.link.close() }
 
-// ErrShutOut means that a room has the name, and does not let the account in.
-var ErrShutOut = errors.New("a room of that name exists")
+// ErrTaken means that a room which the bot can't use has the name.
+var ErrTaken = errors.New("a room of that name exists")
 
 // Look enters the room of that name for a moment and returns it, or nil if the name is free.
 // It makes sure of that with a hidden room, since a name may be taken in another environment.
@@ -58,7 +58,7 @@ func (v *Visit) Look(ctx context.Context, name string) (*bc.Room, error) {
 	case answer == bc.CannotFindRoom:
 		return nil, v.tryName(ctx, name)
 	case answer != bc.JoinedRoom:
-		return nil, fmt.Errorf("%w, and does not let the bot in (%.40s)", ErrShutOut, answer)
+		return nil, fmt.Errorf("%w, and does not let the bot in (%.40s)", ErrTaken, answer)
 	}
 	sync, err := await[bc.ChatRoomSync](ctx, v.link)
 	if err != nil {
@@ -77,7 +77,7 @@ func (v *Visit) tryName(ctx context.Context, name string) error {
 	case err != nil:
 		return err
 	case answer == bc.RoomAlreadyExist:
-		return fmt.Errorf("%w, out of the bot's sight", ErrShutOut)
+		return fmt.Errorf("%w, out of the bot's sight", ErrTaken)
 	case answer != bc.ChatRoomCreated:
 		return fmt.Errorf("the server refused the room: %.40q", answer)
 	}

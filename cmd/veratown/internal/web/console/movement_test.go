@@ -2,6 +2,9 @@ package console_test
 
 import (
 	"context"
+	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -10,12 +13,21 @@ import (
 	"github.com/veratown-bot/veratown/bc/bcsim"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/app"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/config"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/desktop"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/qualify"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/starter"
 )
 
+// followRedirect opens the page that a first run gives the browser.
+func followRedirect(b tab, page string) {
+	b.do(chromedp.Navigate("file://"+filepath.ToSlash(page)), chromedp.WaitVisible(chromedp.CSS("#app")))
+	b.faults.Lock()
+	defer b.faults.Unlock()
+	b.faults.list = slices.DeleteFunc(b.faults.list, func(fault string) bool { return strings.HasPrefix(fault, "a request for file:") })
+}
+
 func TestTurningMovementOn(t *testing.T) {
-	browser := findBrowser(t)
+	shareBrowser(t)
 	sim := bcsim.NewServer(bcsim.Options{})
 	for _, name := range []string{"Veratown", "First", "Second"} {
 		_, err := sim.AddAccount(name, name)
@@ -31,12 +43,14 @@ func TestTurningMovementOn(t *testing.T) {
 	link, err := bot.ConsoleLink()
 	must(t, err)
 
-	b := openTab(t, browser, bot.URL())
-	b.do(chromedp.EmulateViewport(1280, 800))
-	b.prefer("light")
-	b.do(chromedp.Navigate(link))
+	b := openTab(t, bot.URL())
+	b.onDesk()
+	page := filepath.Join(t.TempDir(), "console.html")
+	must(t, desktop.WriteRedirect(page, link))
+	followRedirect(b, page)
 	b.step("leads from the problem and the first steps", func(b tab) {
 		b.sees("#link", "Live")
+		b.sees("#members", "Veratown")
 		b.photograph("movement-off")
 		b.click("#to-build")
 		b.sees(`[data-key="movement"] a`, "Turn movement on")
@@ -69,7 +83,7 @@ func TestTurningMovementOn(t *testing.T) {
 			ctx, cancel := context.WithTimeout(b.Context(), patience)
 			defer cancel()
 			_, err := p.Await(ctx, what)
-			must(b.T, err)
+			must(b.TB, err)
 		}
 
 		b.sees("#movement-guide", "#2 to switch to the character view")
@@ -91,8 +105,7 @@ func TestTurningMovementOn(t *testing.T) {
 
 		b.sees("#page-movement h2", "Movement is on")
 		b.until(`document.querySelectorAll("#checks .badge.good").length === 5`)
-		b.do(chromedp.EmulateViewport(390, 800))
-		b.prefer("dark")
+		b.onPhone()
 		b.photograph("movement-on")
 		if !bot.Town().Qualified() {
 			b.Error("the town is not qualified")
