@@ -16,6 +16,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/coreevent"
+	"github.com/veratown-bot/veratown/internal/private"
 	"github.com/veratown-bot/veratown/internal/progress"
 	"github.com/veratown-bot/veratown/internal/query/audit"
 	"github.com/veratown-bot/veratown/internal/query/folds"
@@ -221,7 +222,7 @@ func (p *Pruner) store(ctx context.Context, s Span, path string) (string, error)
 		dir, path = path, ""
 	}
 	if path == "" {
-		if err := os.MkdirAll(dir, 0o700); err != nil {
+		if err := private.MkdirAll(dir); err != nil {
 			return "", fmt.Errorf("create the directory for archives: %w", err)
 		}
 		path = filepath.Join(dir, nameFor(s.Summary()))
