@@ -110,7 +110,7 @@ func measureGames(b *testing.B, t *table, program string, theirs rival) {
 		time.Sleep(hangGap)
 		h.askWith(command, 1)
 	}
-	h.move(stintSyncs/2, fastSyncs)
+	pace(5*fastSyncs, fastSyncs, h)
 	child := h.child()
 	t.judge("Bot and child with ten games, summed PSS", "%.1f MB", (h.memory("Pss")+child.memory("Pss"))/1e6, theirs.resident/1e6, theirs.name, atMost(2.0/3))
 	t.add("  summed RSS, with shared pages twice", fmt.Sprintf("%.1f MB", (h.memory("Rss")+child.memory("Rss"))/1e6),

@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -103,7 +102,7 @@ func (r *rig) newHall(args func(account, room string) []string) *hall {
 
 	for i := range fullRoom {
 		g := r.newGuest()
-		r.must(send(g.conn, "AccountUpdate", guestProfile(i)))
+		r.must(send(g.conn, "AccountUpdate", r.guestProfile(i)))
 		r.until("the bot's room to admit a guest", func() bool {
 			time.Sleep(50 * time.Millisecond) // or the tries would pass the packet limit
 			r.must(send(g.conn, "ChatRoomJoin", object{"Name": room}))
@@ -115,13 +114,9 @@ func (r *rig) newHall(args func(account, room string) []string) *hall {
 	return h
 }
 
-// bare reports whether a guest has one item and nothing else, which favours a bot
-// whose work grows with outfits.
-func bare() bool { return os.Getenv("VERATOWN_BENCH_BARE") != "" }
-
-func guestProfile(seed int) object {
+func (r *rig) guestProfile(seed int) object {
 	p := profile(seed)
-	if bare() {
+	if r.bare {
 		return object{"Appearance": p["Appearance"].([]object)[:1], "OnlineSharedSettings": object{"GameVersion": "R131"}}
 	}
 	return p
@@ -185,23 +180,22 @@ func (h *hall) askWith(command string, n int) time.Duration {
 	return took
 }
 
-// move has the guests take turns to report a step, evenly and at that rate, and
-// returns the processor time that the bot used meanwhile.
-func (h *hall) move(steps, perSecond int) time.Duration {
-	start, before := time.Now(), h.cpu()
+// pace has the guests of each hall take turns to report a step, evenly and at that rate.
+func pace(steps, perSecond int, halls ...*hall) {
+	start := time.Now()
 	for step := range steps {
-		round, i := h.moves/len(h.guests), h.moves%len(h.guests)
-		h.must(send(h.guests[i].conn, "ChatRoomCharacterMapDataUpdate", object{
-			"Pos": object{"X": round % grid.Size, "Y": i}, "PrivateState": object{},
-		}))
-		h.moves++
+		for _, h := range halls {
+			round, i := h.moves/len(h.guests), h.moves%len(h.guests)
+			if h.guests[i].lost.Load() {
+				h.b.Fatal("a guest was disconnected")
+			}
+			h.must(send(h.guests[i].conn, "ChatRoomCharacterMapDataUpdate", object{
+				"Pos": object{"X": round % grid.Size, "Y": i}, "PrivateState": object{},
+			}))
+			h.moves++
+		}
 		time.Sleep(time.Until(start.Add(time.Duration(step+1) * time.Second / time.Duration(perSecond))))
 	}
-	time.Sleep(settle)
-	if slices.ContainsFunc(h.guests, func(g *guest) bool { return g.lost.Load() }) {
-		h.b.Fatal("a guest was disconnected")
-	}
-	return h.cpu() - before
 }
 
 // settle lets a bot finish what it has put off: a commit, and then the projections.

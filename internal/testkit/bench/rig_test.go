@@ -40,6 +40,9 @@ type rig struct {
 	// players are in the order of their tiles. The first is the only admin.
 	players []*bcsim.Player
 
+	// bare gives each guest of a hall one item and no profile, which favours a bot whose work grows with outfits.
+	bare bool
+
 	dials   atomic.Int64 // the bot's
 	packets atomic.Int64 // that the server took from the bot
 }

@@ -9,11 +9,8 @@ import (
 	"time"
 )
 
-const (
-	// zones is how many locations tile the map, at 4 by 8 tiles each.
-	zones      = 50
-	ruleStints = 3
-)
+// zones is how many locations tile the map, at 4 by 8 tiles each.
+const zones = 50
 
 // zoneRules are the ten rules of one zone, whose key replaces ZONE. Every score stays 0, so
 // a walker has rules judged and timed all along, and starts no run.
@@ -60,25 +57,15 @@ func compareRules(b *testing.B, t *table, program string) {
 	plain, ruled := newZonedHall(b, program, nil), newZonedHall(b, program, zoneRules)
 	time.Sleep(rest)
 
-	replies := inTurn(replyRounds, replyGap,
-		func() time.Duration { return ruled.askWith("!zone0", 1) },
-		func() time.Duration { return ruled.ask(1) },
-		func() time.Duration { return plain.ask(1) })
-	t.judge("A rule's tell answers a command, p50", "%.2f ms", millis(replies[0]), millis(replies[1]), "a built-in reply", atMost(1.2))
-	t.add("", "", fmt.Sprintf("%.2f ms, that reply without rules", millis(replies[2])))
+	replies := inTurn(scoreRounds, replyGap,
+		func() time.Duration { return ruled.askWith("!zone0", 1) }, func() time.Duration { return ruled.ask(1) })
+	t.judge("A rule answers a command", "%.2f ms", millis(replies[0]), millis(replies[1]), "built-in", atMost(1.2))
 
-	for _, rate := range []int{fastSyncs, walkingSyncs} {
-		var with, without time.Duration
-		syncs := 5 * rate
-		for range ruleStints {
-			with += ruled.move(syncs, rate) / time.Duration(ruleStints*syncs)
-			without += plain.move(syncs, rate) / time.Duration(ruleStints*syncs)
-		}
-		t.judge(fmt.Sprintf("CPU per sync with %d rules, %d a second", zones*len(zoneRules), rate), "%.0f µs", micros(with), micros(without), "no rules", atMost(1.25))
-	}
+	each := syncCosts(fastSyncs, ruled, plain)
+	t.judge(fmt.Sprintf("CPU per sync with %d rules", zones*len(zoneRules)), "%.0f µs", micros(each[0]), micros(each[1]), "no rules", atMost(1.25))
 	ruled.checkLogged(ruled.moves)
 	plain.checkLogged(plain.moves)
-	ruled.checkAnswered(replyRounds)
+	ruled.checkAnswered(scoreRounds)
 }
 
 // checkAnswered fails unless just that many runs have ended well. A refusal would have been timed as an answer too.

@@ -26,30 +26,19 @@ const (
 	bursts   = 3
 
 	// Syncs come in stints, so that bots take turns and share the machine's moods.
-	stints, stintSyncs = 5, 2000
-	fastSyncs          = 190 // a second
+	stints, stintTime = 3, 4 * time.Second
+	fastSyncs         = 190 // a second
 	// walkingSyncs is the rate of a full room in which everybody walks.
 	walkingSyncs = 2 * fullRoom
+	// warmSyncs come before any that are timed. They let a compiler do its work, and fill every cache and ring.
+	warmSyncs = 5000
 )
 
 // costs are the figures that are compared between bots.
 type costs struct {
-	reply, burst       time.Duration
+	burst              time.Duration
 	fastSync, slowSync time.Duration // processor time for one
 	resident           float64       // bytes, at the peak
-}
-
-// ropeybot holds the figures of docs/developers/performance.md. They stand in unless
-// VERATOWN_BENCH_OTHER names a bot to measure in the same run.
-var ropeybot = costs{
-	reply: 3580 * time.Microsecond, burst: 3017 * time.Millisecond,
-	fastSync: 3217 * time.Microsecond, slowSync: 3432 * time.Microsecond, resident: 138.6e6,
-}
-
-// ropeybotBare holds those with bare members.
-var ropeybotBare = costs{
-	reply: 2920 * time.Microsecond, burst: 3013 * time.Millisecond,
-	fastSync: 1066 * time.Microsecond, slowSync: 1103 * time.Microsecond, resident: 114.7e6,
 }
 
 // A rival is the bot that ours is set beside.
@@ -58,15 +47,20 @@ type rival struct {
 	name string
 }
 
+// These are ropeybot's figures in docs/developers/performance.md, with dressed and with bare members.
+// They stand in unless VERATOWN_BENCH_OTHER names a bot to measure in the same run.
+var (
+	ropeybot     = costs{burst: 3017 * time.Millisecond, fastSync: 3217 * time.Microsecond, resident: 138.6e6}
+	ropeybotBare = costs{fastSync: 1066 * time.Microsecond, slowSync: 1103 * time.Microsecond, resident: 114.7e6}
+)
+
 // BenchmarkSpeed prints the headline figures, each beside its baseline and goal.
 func BenchmarkSpeed(b *testing.B) {
 	needProc(b)
 	program, t := buildProgram(b), new(table)
-	theirs := rival{ropeybot, "ropeybot, recorded"}
-	if bare() {
-		theirs.costs = ropeybotBare
-	}
-	b.Run("room", func(b *testing.B) { compareBots(b, t, program, &theirs) })
+	dressed, bare := rival{ropeybot, "ropeybot, recorded"}, rival{ropeybotBare, "ropeybot, recorded"}
+	b.Run("bare", func(b *testing.B) { compareBare(b, t, program, bare) })
+	b.Run("room", func(b *testing.B) { compareDressed(b, t, program, &dressed) })
 	b.Run("order", func(b *testing.B) { measureOrder(b, t) })
 	b.Run("walker", func(b *testing.B) {
 		r := newRowRig(b, 1)
@@ -78,64 +72,88 @@ func BenchmarkSpeed(b *testing.B) {
 	b.Run("walkers", func(b *testing.B) { walkFullRoom(b, t, program) })
 	b.Run("outfit", func(b *testing.B) { timeOutfit(b, t, program) })
 	b.Run("rules", func(b *testing.B) { compareRules(b, t, program) })
-	b.Run("games", func(b *testing.B) { measureGames(b, t, program, theirs) })
+	b.Run("games", func(b *testing.B) { measureGames(b, t, program, dressed) })
 	b.Run("plan", func(b *testing.B) { timePlans(b, t) })
 	t.print(os.Stdout)
 }
 
-// compareBots replaces theirs, if it measures another bot.
-func compareBots(b *testing.B, t *table, program string, theirs *rival) {
-	ctx, cancel := context.WithTimeout(b.Context(), 2*patience)
+// newBots starts the program and then the other bot, if there is one, each in a full room.
+func newBots(b *testing.B, program string, bare bool) (*rig, []*hall) {
+	ctx, cancel := context.WithTimeout(b.Context(), patience)
 	b.Cleanup(cancel)
-	r := &rig{b: b, ctx: ctx, dir: b.TempDir()}
+	r := &rig{b: b, ctx: ctx, dir: b.TempDir(), bare: bare}
 	r.useServer()
-	self, err := os.Executable()
-	r.must(err)
-	echo := r.newHall(func(_, _ string) []string { return []string{self, echoArg} })
 	bots := []*hall{r.newHall(r.veratown(program))}
 	if other := os.Getenv("VERATOWN_BENCH_OTHER"); other != "" {
 		bots = append(bots, r.newHall(func(_, _ string) []string { return []string{other} }))
 	}
 	time.Sleep(rest)
+	return r, bots
+}
 
-	tasks := []func() time.Duration{newAppender(b), func() time.Duration { return echo.ask(1) }}
-	for _, h := range bots {
-		tasks = append(tasks, func() time.Duration { return h.ask(1) })
+func (r *rival) measured(c costs) { *r = rival{c, "the other bot"} }
+
+func compareBare(b *testing.B, t *table, program string, theirs rival) {
+	r, bots := newBots(b, program, true)
+	pace(warmSyncs, fastSyncs, bots...)
+	fast, slow := syncCosts(fastSyncs, bots...), syncCosts(walkingSyncs, bots...)
+	if len(bots) > 1 {
+		theirs.measured(costs{fastSync: fast[1], slowSync: slow[1], resident: bots[1].peakResident()})
 	}
-	replies := inTurn(replyRounds, replyGap, tasks...)
-	all := make([]costs, len(bots))
+	t.judge("CPU per sync, bare, 190 a second", "%.0f µs", micros(fast[0]), micros(theirs.fastSync), theirs.name, atMost(0.5))
+	t.judge("CPU per sync, bare, 38 a second", "%.0f µs", micros(slow[0]), micros(theirs.slowSync), theirs.name, atMost(0.5))
+	t.judge("Memory, bare", "%.1f MB", bots[0].peakResident()/1e6, theirs.resident/1e6, theirs.name, atMost(0.4))
+	r.checkLogged(bots[0].moves)
+}
+
+// compareDressed replaces theirs, if it measures another bot.
+func compareDressed(b *testing.B, t *table, program string, theirs *rival) {
+	r, bots := newBots(b, program, false)
+	self, err := os.Executable()
+	r.must(err)
+	echo := r.newHall(func(_, _ string) []string { return []string{self, echoArg} })
+	time.Sleep(rest)
+
+	replies := inTurn(replyRounds, replyGap, newAppender(b),
+		func() time.Duration { return echo.ask(1) }, func() time.Duration { return bots[0].ask(1) })
+	burst := make([]time.Duration, len(bots))
 	for i, h := range bots {
 		var lasts []time.Duration
 		for range bursts {
 			time.Sleep(rest)
 			lasts = append(lasts, h.ask(fullRoom))
 		}
-		all[i].reply, all[i].burst = replies[2+i], median(lasts)
+		burst[i] = median(lasts)
+	}
+	pace(warmSyncs, fastSyncs, bots...)
+	fast := syncCosts(fastSyncs, bots...)
+	if len(bots) > 1 {
+		theirs.measured(costs{burst: burst[1], fastSync: fast[1], resident: bots[1].peakResident()})
+	}
+	t.judge("CPU per sync, dressed, 190 a second", "%.0f µs", micros(fast[0]), micros(theirs.fastSync), theirs.name, atMost(0.5))
+	t.judge("Memory, dressed", "%.1f MB", bots[0].peakResident()/1e6, theirs.resident/1e6, theirs.name, atMost(0.4))
+	t.judge("Command to reply", "%.2f ms", millis(replies[2]), millis(replies[0]+replies[1]), "echo + append", atMost(1.25))
+	t.judge("19 commands at once", "%.0f ms", millis(burst[0]), millis(theirs.burst), theirs.name, atMost(1/2.3))
+	r.checkLogged(bots[0].moves)
+}
+
+// syncCosts has the halls take turns at that rate, and returns each bot's processor time for one
+// sync. Its clock also runs between its turns and after the last, so that work which it puts off counts.
+func syncCosts(perSecond int, halls ...*hall) []time.Duration {
+	syncs, each := perSecond*int(stintTime/time.Second), make([]time.Duration, len(halls))
+	for i, h := range halls {
+		each[i] = h.cpu()
 	}
 	for range stints {
-		for i, h := range bots {
-			all[i].fastSync += h.move(stintSyncs, fastSyncs) / (stints * stintSyncs)
+		for _, h := range halls {
+			pace(syncs, perSecond, h)
 		}
 	}
-	for i, h := range bots {
-		all[i].slowSync = h.move(10*walkingSyncs, walkingSyncs) / (10 * walkingSyncs)
-		all[i].resident = h.peakResident()
+	time.Sleep(settle)
+	for i, h := range halls {
+		each[i] = (h.cpu() - each[i]) / time.Duration(stints*syncs)
 	}
-	floor := echo.move(stintSyncs/2, fastSyncs) / (stintSyncs / 2)
-	r.checkLogged(bots[0].moves)
-
-	if len(all) > 1 {
-		*theirs = rival{all[1], "the other bot"}
-	}
-	ours, name := all[0], theirs.name
-	t.judge("Command to reply, p50", "%.2f ms", millis(ours.reply), millis(replies[0]+replies[1]),
-		fmt.Sprintf("echo %.2f + append %.2f", millis(replies[1]), millis(replies[0])), atMost(1.5))
-	t.add("", "", fmt.Sprintf("%.2f ms, %s", millis(theirs.reply), name))
-	t.judge("19 commands at once, last reply", "%.0f ms", millis(ours.burst), millis(theirs.burst), name, atMost(1/2.3))
-	t.judge("Resident memory, full room", "%.1f MB", ours.resident/1e6, theirs.resident/1e6, name, atMost(0.5))
-	t.judge("CPU per logged sync, 190 a second", "%.0f µs", micros(ours.fastSync), micros(theirs.fastSync), name, atMost(0.5))
-	t.add("", "", fmt.Sprintf("%.0f µs, the echo client", micros(floor)))
-	t.judge("CPU per logged sync, 38 a second", "%.0f µs", micros(ours.slowSync), micros(theirs.slowSync), name, atMost(0.5))
+	return each
 }
 
 // inTurn runs the tasks one after another, a round in every gap, and returns each
