@@ -119,7 +119,8 @@ func (c *core) write(t *runtime.Ticket) {
 		c.finish(t, feature.Outcome{Status: events.AlreadySatisfied}, nil)
 		return
 	}
-	request, packet, err := c.prepare(t)
+	whole, riders := c.share(t)
+	request, packet, err := c.prepare(whole)
 	var refusal *feature.Refusal
 	switch {
 	case errors.Is(err, feature.ErrAlreadySatisfied):
@@ -170,6 +171,7 @@ func (c *core) write(t *runtime.Ticket) {
 		runtime.Report{Ticket: t, Events: []events.Data{sent}}.Send(c.Room)
 		c.await(&wait{Ticket: t, mark: mark, watch: watch, pinged: pinged, written: now})
 	}
+	c.finishRiders(riders, sent)
 }
 
 func (c *core) prepare(t *runtime.Ticket) (request bc.Request, packet bc.Packet, err error) {

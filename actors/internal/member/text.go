@@ -184,7 +184,7 @@ func (r report) likelyCause() feature.Text {
 // also sent before it.
 func (m *core) tell(to bc.MemberNumber, text feature.Text) {
 	if to != 0 {
-		m.sh.Say(runtime.Whisper{To: to, Lane: m.Member, Class: feature.Step, Text: m.sh.RenderFor(to, text), Then: m.retire})
+		m.sh.Say(runtime.Whisper{To: to, Lane: m.Member, Class: feature.Step, Text: m.sh.RenderFor(to, text), Shares: true, Then: m.retire})
 	}
 }
 

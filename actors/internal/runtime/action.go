@@ -44,6 +44,8 @@ type Path struct {
 	// Safeguard is for an action that only makes the room safe again, such as locking
 	// a door. It waits just briefly for the log, and is otherwise logged after its write.
 	Safeguard bool
+	// Line, if set, is all the text of a whisper that may share a packet with others like it.
+	Line string
 }
 
 // Messages for the connection. A ticket is queued at once, so that it can be

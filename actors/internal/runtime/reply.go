@@ -21,6 +21,9 @@ type Whisper struct {
 	To, Lane bc.MemberNumber
 	Class    feature.Class
 	Text     string
+	// Shares lets it go in one packet with other such whispers that wait for the same member.
+	// A sealed one never does, since the log would then show whom it was for.
+	Shares bool
 	// Then, which may be nil, is called when nothing is left to do for it.
 	Then func()
 }
@@ -38,13 +41,17 @@ func (s *Scope) Say(w Whisper) {
 
 func (s *Scope) say(w Whisper, text string, tries int, logWasDown func() bool) {
 	parts := whispers(w.To, text, s.run.cause.Sealed)
+	path := Path{Connection: s.outlet}
+	if w.Shares && len(parts) == 1 && !s.run.cause.Sealed {
+		path.Line = text
+	}
 	for i, a := range parts {
 		a.Class = w.Class
 		if i < len(parts)-1 || tries == 0 && w.Then == nil {
-			s.DoIn(w.Lane, a, nil)
+			s.do(path, w.Lane, a, nil)
 			continue
 		}
-		s.DoIn(w.Lane, a, func(o feature.Outcome) {
+		s.do(path, w.Lane, a, func(o feature.Outcome) {
 			if lost := o.Reason == feature.Expired || o.Reason == feature.Disconnected; lost && tries > 0 && logWasDown() {
 				late := s.RenderFor(w.To, feature.Textf("From before my log failed: %s", w.Text))
 				s.whenLogIsBack(func() { s.say(w, late, tries-1, logWasDown) })
