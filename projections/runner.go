@@ -15,7 +15,11 @@ import (
 const (
 	// gather is the pause after a pass, in which a busy log's commits add up to
 	// one write to the store. Queries read the rest from the log, so it delays none.
+	// It doubles, up to lastGather, while the log grows in every pause.
 	gather     = time.Second
+	lastGather = 4 * time.Second
+	// headStart lets the town send what a commit has released, before a pass competes with it.
+	headStart  = 10 * time.Millisecond
 	firstRetry = 250 * time.Millisecond
 	lastRetry  = 30 * time.Second
 	// sweepInterval only bounds storage: queries skip what a sweep would discard.
@@ -73,6 +77,7 @@ func (r *Runner) Wake() {
 // it: it tries again, ever more slowly, and at least every 30 seconds.
 func (r *Runner) Run(ctx context.Context) {
 	var retry time.Duration // zero while all is well
+	pause := gather
 	idle := time.NewTimer(sweepInterval)
 	defer idle.Stop()
 	for {
@@ -94,12 +99,16 @@ func (r *Runner) Run(ctx context.Context) {
 			r.logger.Info("projection has caught up")
 			retry = 0
 		}
-		if !receive(ctx, time.After(gather)) {
+		if !receive(ctx, time.After(pause)) {
 			return
+		}
+		if pause = min(2*pause, lastGather); len(r.wake) == 0 {
+			pause = gather
 		}
 		idle.Reset(sweepInterval)
 		select {
 		case <-r.wake:
+			time.Sleep(headStart)
 		case <-idle.C:
 		case <-ctx.Done():
 			return

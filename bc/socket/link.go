@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"runtime"
 	"sync"
 	"time"
 
@@ -68,10 +69,12 @@ func (l *link) Send(p bc.Packet) error {
 		return err
 	}
 	l.mu.Lock()
-	defer l.mu.Unlock()
-	if !l.online || !l.enqueue(frame) {
+	taken := l.online && l.enqueue(frame)
+	l.mu.Unlock()
+	if !taken {
 		return ErrOffline
 	}
+	runtime.Gosched() // on one processor, the write would wait for all that the caller starts next
 	return nil
 }
 
@@ -149,10 +152,11 @@ func (l *link) dial(url string, header http.Header) (*websocket.Conn, error) {
 		EnableCompression: true,
 		NetDialContext: func(ctx context.Context, network, addr string) (net.Conn, error) {
 			conn, err := new(net.Dialer).DialContext(ctx, network, addr)
-			if err == nil {
-				context.AfterFunc(l.ctx, func() { _ = conn.Close() })
+			if err != nil {
+				return nil, err
 			}
-			return conn, err
+			context.AfterFunc(l.ctx, func() { _ = conn.Close() })
+			return quiet(conn), nil
 		},
 	}
 	proxy, err := proxyFor(url)

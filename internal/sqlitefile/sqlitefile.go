@@ -20,6 +20,10 @@ import (
 // BusyTimeout is the pragma by which every connection waits for another's lock.
 const BusyTimeout = "busy_timeout(5000)"
 
+// pageCache keeps 256 KiB of pages for each connection, where SQLite would keep 2 MB. A log
+// is written at its end and read in order, and the system's own cache has the rest.
+const pageCache = "cache_size(-256)"
+
 // idleReaders is enough for those who follow a town's log, its projections and its
 // event stream, to wake together and open no connection.
 const idleReaders = 4
@@ -87,7 +91,7 @@ func open(path, options string) (*sql.DB, error) {
 	uri := url.URL{
 		Scheme:   "file",
 		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
-		RawQuery: "_pragma=" + BusyTimeout + "&" + options,
+		RawQuery: "_pragma=" + BusyTimeout + "&_pragma=" + pageCache + "&" + options,
 	}
 	return sql.Open("sqlite", uri.String())
 }

@@ -10,11 +10,13 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/cli"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/custom"
+	"github.com/veratown-bot/veratown/internal/footprint"
 )
 
 // Main runs the command line and exits. Every room has these features after the built-in
 // ones, and so do the world file, the HTTP API and the audit commands.
 func Main(features ...func() feature.Feature) {
+	go footprint.Keep()
 	os.Exit(cli.Main(custom.With(untilSignal(), features), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 

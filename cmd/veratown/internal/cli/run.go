@@ -19,6 +19,7 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/custom"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/qualify"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/terminal"
+	"github.com/veratown-bot/veratown/internal/footprint"
 	"github.com/veratown-bot/veratown/internal/progress"
 )
 
@@ -110,6 +111,7 @@ func runTown(ctx context.Context, cfg *config.Config, opts app.Options) error {
 func runTownAnd(ctx context.Context, cfg *config.Config, opts app.Options, beside func(context.Context, *app.App)) error {
 	logger := opts.Logger
 	opts.Version, opts.Qualifier = version(), qualify.Beside
+	footprint.UnmapProgram() // or the start's peak would add to what initialising has touched
 	town, err := app.Start(ctx, cfg, opts)
 	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		return nil

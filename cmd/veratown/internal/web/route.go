@@ -88,7 +88,10 @@ func (s *Server) route(w http.ResponseWriter, r *http.Request) *problem.Problem 
 		defer cancel()
 		return readOnly(w, r.WithContext(ctx), s.hub.ServeHTTP)
 	case "/metrics":
-		return readOnly(w, r, s.scrape.ServeHTTP)
+		return readOnly(w, r, func(w http.ResponseWriter, r *http.Request) {
+			s.hub.Refresh(r.Context())
+			s.scrape.ServeHTTP(w, r)
+		})
 	}
 	ctx, cancel := context.WithTimeout(ctx, requestTime)
 	defer cancel()

@@ -79,7 +79,7 @@ func (m *Metrics) Handler() http.Handler {
 // Answered counts one HTTP response.
 func (m *Metrics) Answered(code string) { m.calls.WithLabelValues(code).Inc() }
 
-// Observe counts a committed event. One goroutine calls it, in the log's order.
+// Observe counts a committed event. Calls come one at a time, in the log's order.
 func (m *Metrics) Observe(e events.Event) {
 	m.committed.Inc()
 	room := coreevent.StreamRoom(e.Stream)

@@ -1,6 +1,6 @@
 // Package stream sends the log to HTTP clients as server-sent events.
 //
-// One goroutine reads the log into a bounded ring, where an event is rendered
+// The hub reads the log into a bounded ring, where an event is rendered
 // once, when the first consumer wants it.
 // A consumer is only a position in that ring. Nothing ever waits for one: if the
 // ring moves on without it, it is told to start again from a fresh state.
@@ -19,7 +19,6 @@ import (
 
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/redact"
 	"github.com/veratown-bot/veratown/events"
-	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 const (
@@ -32,6 +31,8 @@ const (
 	// linger lets the town act on a commit before consumers compete for the
 	// processor, and joins commits that follow each other into one write.
 	linger = 10 * time.Millisecond
+	// unwatchedLinger takes the place of linger while nobody listens.
+	unwatchedLinger = 2 * time.Second
 	// retryPause is the wait before a log that failed is read again.
 	retryPause = time.Second
 )
@@ -50,13 +51,15 @@ type Config struct {
 	Logger *slog.Logger
 }
 
-// A frame is one event as it goes on the wire. It is immutable.
+// A frame is one event in the ring, and its forms on the wire once a consumer has wanted them.
 type frame struct {
-	room, kind string
-	size       int // about that of text
-	// redacted is the text for a read-only token, and empty if it gets none.
-	text, redacted func() []byte
+	events.Event
+	mu             sync.Mutex
+	full, redacted []byte
 }
+
+// size returns about that of the frame's text.
+func (f *frame) size() int { return len(f.Data) + envelopeBytes }
 
 // A Hub follows a log, and is the http.Handler of its stream.
 type Hub struct {
@@ -65,13 +68,17 @@ type Hub struct {
 	stop    chan struct{}
 	abandon context.CancelFunc
 	done    chan struct{}
+	arrived chan struct{} // signals a new consumer
+
+	reading sync.Mutex // held while the log is read
+	next    uint64
 
 	consumers, resyncs atomic.Int64
 
 	mu sync.Mutex
 	// frames[i] is the event at first+i. Consumers hold slices of it, so it is
 	// only appended to and cut from the front.
-	frames []frame
+	frames []*frame
 	first  uint64
 	bytes  int
 	grown  chan struct{} // closed and replaced when frames are added
@@ -91,10 +98,12 @@ func Start(ctx context.Context, cfg Config) (*Hub, error) {
 	}
 	h := &Hub{
 		cfg: cfg, started: head.Position, stop: make(chan struct{}), done: make(chan struct{}), grown: make(chan struct{}),
-		first: max(base.Head.Position, head.Position-min(head.Position, uint64(cfg.Keep))) + 1,
+		arrived: make(chan struct{}, 1),
+		first:   max(base.Head.Position, head.Position-min(head.Position, uint64(cfg.Keep))) + 1,
 	}
 	ctx, h.abandon = context.WithCancel(context.WithoutCancel(ctx))
-	go h.follow(ctx, h.first)
+	h.next = h.first
+	go h.follow(ctx)
 	return h, nil
 }
 
@@ -113,14 +122,18 @@ func (h *Hub) Consumers() int64 { return h.consumers.Load() }
 // Resyncs returns how many consumers have been told to start again.
 func (h *Hub) Resyncs() int64 { return h.resyncs.Load() }
 
-func (h *Hub) follow(ctx context.Context, next uint64) {
+func (h *Hub) follow(ctx context.Context) {
 	defer close(h.done)
+	read := func() (err error) {
+		h.reading.Lock()
+		defer h.reading.Unlock()
+		h.next, err = h.catchUp(ctx, h.next)
+		return err
+	}
 	for failing := false; ; {
-		var (
-			err   error
-			retry <-chan time.Time
-		)
-		if next, err = h.catchUp(ctx, next); err != nil {
+		var retry <-chan time.Time
+		err := read()
+		if err != nil {
 			retry = time.After(retryPause)
 			if !failing && ctx.Err() == nil {
 				h.cfg.Logger.Warn("the event stream waits for the log", "cause", err)
@@ -130,17 +143,41 @@ func (h *Hub) follow(ctx context.Context, next uint64) {
 		select {
 		case <-retry:
 		case <-h.cfg.Commits:
-			time.Sleep(linger)
+			h.gather()
 		case <-h.stop:
-			_, _ = h.catchUp(ctx, next) // what it misses, consumers get when they resume
+			_ = read() // what it misses, consumers get when they resume
 			return
 		}
 	}
 }
 
+// gather waits for more commits, so that one read takes them all.
+func (h *Hub) gather() {
+	if h.consumers.Load() == 0 {
+		select {
+		case <-time.After(unwatchedLinger):
+		case <-h.arrived:
+		case <-h.stop:
+		}
+		return
+	}
+	time.Sleep(linger)
+}
+
+// Refresh reads the newest commits now, unless a read is under way. It is for
+// those who depend on Config.Observe, which lags while nobody listens.
+func (h *Hub) Refresh(ctx context.Context) {
+	if h.reading.TryLock() {
+		defer h.reading.Unlock()
+		ctx, cancel := context.WithTimeout(ctx, retryPause)
+		defer cancel()
+		h.next, _ = h.catchUp(ctx, h.next) // the next read reports a failure
+	}
+}
+
 // catchUp publishes the events from next on, and returns the position after them.
 func (h *Hub) catchUp(ctx context.Context, next uint64) (uint64, error) {
-	var batch []frame
+	var batch []*frame
 	flush := func() {
 		h.publish(next-uint64(len(batch)), batch)
 		batch = batch[:0]
@@ -156,22 +193,28 @@ func (h *Hub) catchUp(ctx context.Context, next uint64) (uint64, error) {
 		if h.cfg.Observe != nil && e.Position > h.started {
 			h.cfg.Observe(e)
 		}
-		batch, next = append(batch, h.frame(e)), e.Position+1
+		batch, next = append(batch, &frame{Event: e}), e.Position+1
 	}
 	return next, nil
 }
 
-func (h *Hub) frame(e events.Event) frame {
-	return frame{
-		room: coreevent.StreamRoom(e.Stream), kind: e.Type, size: len(e.Data) + envelopeBytes,
-		text: sync.OnceValue(func() []byte { return h.render(e) }),
-		redacted: sync.OnceValue(func() []byte {
-			if e, shown := redact.Event(e); shown {
-				return h.render(e)
-			}
-			return nil
-		}),
+// text returns f as it goes on the wire, which for a read-only token may be nothing.
+func (h *Hub) text(f *frame, readOnly bool) []byte {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if !readOnly {
+		if f.full == nil {
+			f.full = h.render(f.Event)
+		}
+		return f.full
 	}
+	if f.redacted == nil {
+		f.redacted = []byte{}
+		if e, shown := redact.Event(f.Event); shown {
+			f.redacted = h.render(e)
+		}
+	}
+	return f.redacted
 }
 
 func (h *Hub) render(e events.Event) []byte {
@@ -189,7 +232,7 @@ func (h *Hub) render(e events.Event) []byte {
 	return text.Bytes()
 }
 
-func (h *Hub) publish(from uint64, batch []frame) {
+func (h *Hub) publish(from uint64, batch []*frame) {
 	if len(batch) == 0 {
 		return
 	}
@@ -199,10 +242,10 @@ func (h *Hub) publish(from uint64, batch []frame) {
 		h.frames, h.first, h.bytes = nil, from, 0
 	}
 	for _, f := range batch {
-		h.frames, h.bytes = append(h.frames, f), h.bytes+f.size
+		h.frames, h.bytes = append(h.frames, f), h.bytes+f.size()
 	}
 	for len(h.frames) > h.cfg.Keep || h.bytes > maxBytes && len(h.frames) > 1 {
-		h.frames, h.first, h.bytes = h.frames[1:], h.first+1, h.bytes-h.frames[0].size
+		h.frames, h.first, h.bytes = h.frames[1:], h.first+1, h.bytes-h.frames[0].size()
 	}
 	close(h.grown)
 	h.grown = make(chan struct{})
@@ -210,7 +253,7 @@ func (h *Hub) publish(from uint64, batch []frame) {
 
 // A view is what the ring has for a consumer.
 type view struct {
-	frames []frame
+	frames []*frame
 	// lost is set if the next event has left the ring, which starts at first.
 	lost  bool
 	first uint64

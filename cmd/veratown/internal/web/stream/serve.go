@@ -15,6 +15,7 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/problem"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/token"
 	"github.com/veratown-bot/veratown/events"
+	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
 const (
@@ -78,8 +79,8 @@ func words(values []string) []string {
 	return strings.FieldsFunc(strings.ToLower(strings.Join(values, ",")), func(r rune) bool { return r == ',' || r == ' ' })
 }
 
-func (q request) wants(f frame) bool {
-	return (len(q.rooms) == 0 || slices.Contains(q.rooms, f.room)) && q.kinds.Match(f.kind)
+func (q request) wants(f *frame) bool {
+	return (len(q.rooms) == 0 || slices.Contains(q.rooms, coreevent.StreamRoom(f.Stream))) && q.kinds.Match(f.Type)
 }
 
 // ServeHTTP streams the events after the position that r names, or else those to
@@ -104,6 +105,10 @@ func (h *Hub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	h.consumers.Add(1)
 	defer h.consumers.Add(-1)
+	select {
+	case h.arrived <- struct{}{}:
+	default:
+	}
 
 	c := consumer{w: w, control: http.NewResponseController(w), at: *cmp.Or(q.after, &head.Position)}
 	v := h.after(c.at)
@@ -134,9 +139,7 @@ func (h *Hub) feed(r *http.Request, c *consumer, q request) {
 			if !q.wants(f) {
 				continue
 			}
-			if !readOnly {
-				c.write(f.text())
-			} else if text := f.redacted(); len(text) > 0 {
+			if text := h.text(f, readOnly); len(text) > 0 {
 				c.write(text)
 			}
 		}
