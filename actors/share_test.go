@@ -13,17 +13,20 @@ import (
 	"github.com/veratown-bot/veratown/internal/coreevent"
 )
 
+// firstRow is south of the bot.
+const firstRow = 20
+
 // crossTheMap has member 1 order all 19, themselves included, from the west edge to the east one.
 func crossTheMap(t *testing.T) (tn *actortest.Town, ordered time.Time) {
 	tn = actortest.New(t, actortest.Options{})
 	for y := range 19 {
-		tn.Join(bc.MemberNumber(y+1), 0, y)
+		tn.Join(bc.MemberNumber(y+1), 0, firstRow+y)
 	}
 	tn.Obey(500 * time.Millisecond)
 	tn.Wait(5 * time.Second)
 	tn.Pause(true)
 	for y := range 19 {
-		tn.Command(1, fmt.Sprintf("map walk @%d to xy:39,%d", y+1, y))
+		tn.Command(1, fmt.Sprintf("map walk @%d to xy:39,%d", y+1, firstRow+y))
 	}
 	return tn, tn.Now()
 }
@@ -45,13 +48,8 @@ func TestRoutesRepliesSharePacketsAndLeaveTheLimitToSteps(t *testing.T) {
 	if share := float64(steps) / (last.Sub(ordered).Seconds() + 0.5) / (14 / 1.2); steps != 19*39 || share < 0.95 {
 		t.Errorf("%d steps took %.1f%% of the packet limit, beside %d whispers", steps, 100*share, whispers)
 	}
-	for _, s := range tn.Sent() {
-		if text, ok := s.Whisper(); ok {
-			t.Logf("%v %d %.150q", s.Time.Sub(ordered), strings.Count(text, "\n")+1, text)
-		}
-	}
 	for y := range 19 {
-		for _, want := range []string{fmt.Sprintf("to 39,%d: 39 steps", y), fmt.Sprintf("arrived at 39,%d after", y)} {
+		for _, want := range []string{fmt.Sprintf("to 39,%d: 39 steps", firstRow+y), fmt.Sprintf("arrived at 39,%d after", firstRow+y)} {
 			if !slices.ContainsFunc(lines, func(line string) bool { return strings.Contains(line, want) }) {
 				t.Errorf("no line has %q", want)
 			}
