@@ -105,9 +105,9 @@ demo:
 	@echo 'Building. The first time, this takes a few minutes.'
 	go run ./cmd/veratown demo
 
-# The headline figures beside their goals, in about 4 minutes: see docs/developers/performance.md.
+# The headline figures beside their goals, as a table for docs/developers/performance.md.
 bench: build
-	VERATOWN_PROGRAM="$(CURDIR)/bin/veratown" go test -vet=off -timeout 20m -run '^$$' -bench Speed -benchtime 1x ./internal/testkit/bench
+	VERATOWN_PROGRAM="$(CURDIR)/bin/veratown" go test -vet=off -timeout 40m -run '^$$' -bench Speed -benchtime 1x ./internal/testkit/bench
 
 # One package at a time, as some benchmarks measure wall time.
 bench-all: build

@@ -80,5 +80,5 @@ func measureOrder(b *testing.B, t *table) {
 	r.admin().Send("ChatRoomAdmin", object{"MemberNumber": 0, "Action": "Swap", "TargetMemberNumber": bot, "DestinationMemberNumber": last.Number()})
 	before := timeWith(last.Number())
 	r.server.Cut(bot)
-	t.judge("Reply to /bot in a full room", "%.1f ms", timeWith(bot), before, "the bot last in the order", atMost(0.1))
+	t.judge("Reply to `/bot`, full room", "%.1f ms", timeWith(bot), before, "when last", atMost(0.1))
 }

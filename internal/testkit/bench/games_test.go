@@ -94,7 +94,7 @@ func measureGames(b *testing.B, t *table, program string, theirs rival) {
 	builtIn := func() time.Duration { return h.ask(1) }
 	scripted := func() time.Duration { return h.askWith(commands[0], 1) }
 	replies := inTurn(scoreRounds, replyGap, scripted, builtIn)
-	t.judge("A script answers a command, p50", "%.2f ms", millis(replies[0]), millis(replies[1]), "a built-in reply", atMost(1.5))
+	t.judge("A script answers a command", "%.2f ms", millis(replies[0]), millis(replies[1]), "built-in", atMost(1.5))
 
 	var ofBuiltIn, ofScript []time.Duration
 	for i := range hangs {
@@ -103,8 +103,7 @@ func measureGames(b *testing.B, t *table, program string, theirs rival) {
 			ofBuiltIn = append(ofBuiltIn, builtIn())
 		})
 	}
-	t.judge("While a game hangs, slowest built-in reply", "%.0f ms", millis(slices.Max(ofBuiltIn)), millis(goalHang), "allowed", atMost(1))
-	t.judge("  slowest of another game", "%.0f ms", millis(slices.Max(ofScript)), millis(goalHang), "allowed", atMost(1))
+	t.judge("Slowest reply while a game hangs", "%.0f ms", millis(slices.Max(append(ofBuiltIn, ofScript...))), millis(goalHang), "", atMost(1))
 
 	for _, command := range commands { // the new child has yet to meet them
 		time.Sleep(hangGap)
@@ -112,13 +111,11 @@ func measureGames(b *testing.B, t *table, program string, theirs rival) {
 	}
 	pace(5*fastSyncs, fastSyncs, h)
 	child := h.child()
-	t.judge("Bot and child with ten games, summed PSS", "%.1f MB", (h.memory("Pss")+child.memory("Pss"))/1e6, theirs.resident/1e6, theirs.name, atMost(2.0/3))
-	t.add("  summed RSS, with shared pages twice", fmt.Sprintf("%.1f MB", (h.memory("Rss")+child.memory("Rss"))/1e6),
-		fmt.Sprintf("%.1f MB of it the child's", child.memory("Rss")/1e6))
+	t.judge("Memory with ten games", "%.1f MB", (h.memory("Pss")+child.memory("Pss"))/1e6, theirs.resident/1e6, theirs.name, atMost(2.0/3))
 
 	h.checkLogged(h.moves)
 	largest := h.checkCalls(scoreRounds + len(ofScript) + tallies)
-	t.judge(fmt.Sprintf("Event that changes one score of %d", scored), "%.0f bytes", float64(largest), goalEventBytes, "allowed", atMost(1))
+	t.judge(fmt.Sprintf("Event for one score of %d", scored), "%.0f bytes", float64(largest), goalEventBytes, "", atMost(1))
 }
 
 // duringHang gives a command that hangs, and keeps calling ask until that is refused. The

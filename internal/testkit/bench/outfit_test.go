@@ -43,6 +43,6 @@ func timeOutfit(b *testing.B, t *table, program string) {
 			return worn.Name != piece.Name
 		})
 	}))
-	t.judge("A ten-piece set, order to worn", "%.2f s", time.Since(ordered).Seconds(), 3, "allowed", atMost(1))
-	t.judge("  order to report", "%.2f s", hears(admin, "10 of 10 done").Time.Sub(ordered).Seconds(), 5, "allowed", atMost(1))
+	t.judge("Ten-piece set, until worn", "%.2f s", time.Since(ordered).Seconds(), 3, "", atMost(1))
+	t.judge("Until its report", "%.2f s", hears(admin, "10 of 10 done").Time.Sub(ordered).Seconds(), 5, "", atMost(1))
 }

@@ -67,7 +67,7 @@ func BenchmarkSpeed(b *testing.B) {
 		r.handOver(program)
 		w := r.walkEast()
 		t.judge("One walker, per step", "%.1f ms", millis(w.last().Sub(w.ordered))/float64(w.steps()),
-			millis(reportDelay), "the client's wait", atMost(1.02))
+			millis(reportDelay), "client", atMost(1.02))
 	})
 	b.Run("walkers", func(b *testing.B) { walkFullRoom(b, t, program) })
 	b.Run("outfit", func(b *testing.B) { timeOutfit(b, t, program) })
@@ -91,7 +91,7 @@ func newBots(b *testing.B, program string, bare bool) (*rig, []*hall) {
 	return r, bots
 }
 
-func (r *rival) measured(c costs) { *r = rival{c, "the other bot"} }
+func (r *rival) measured(c costs) { *r = rival{c, "other bot"} }
 
 func compareBare(b *testing.B, t *table, program string, theirs rival) {
 	r, bots := newBots(b, program, true)
@@ -132,7 +132,7 @@ func compareDressed(b *testing.B, t *table, program string, theirs *rival) {
 	}
 	t.judge("CPU per sync, dressed, 190 a second", "%.0f µs", micros(fast[0]), micros(theirs.fastSync), theirs.name, atMost(0.5))
 	t.judge("Memory, dressed", "%.1f MB", bots[0].peakResident()/1e6, theirs.resident/1e6, theirs.name, atMost(0.4))
-	t.judge("Command to reply", "%.2f ms", millis(replies[2]), millis(replies[0]+replies[1]), "echo + append", atMost(1.25))
+	t.judge("Command to reply", "%.2f ms", millis(replies[2]), millis(replies[0]+replies[1]), "echo+append", atMost(1.25))
 	t.judge("19 commands at once", "%.0f ms", millis(burst[0]), millis(theirs.burst), theirs.name, atMost(1/2.3))
 	r.checkLogged(bots[0].moves)
 }
@@ -218,15 +218,10 @@ func walkFullRoom(b *testing.B, t *table, program string) {
 	}
 
 	steady := w.rate(w.steady())
-	t.judge("19 walkers, while all walk", "%.2f steps/s", steady, packetRate, "the packet limit", atLeast(0.95))
-	t.judge("19 walkers, first order to last step", "%.2f steps/s", w.rate(w.ordered, w.last()), packetRate, "the packet limit", atLeast(0.95))
-	t.add("  replies among those packets", fmt.Sprintf("%.0f of %.0f", packets-steps, packets))
-	t.add("  slowest answer to !map status", fmt.Sprintf("%.0f ms", millis(slices.Max(answers))))
-	report := func(name string, bytes float64) {
-		t.add(name, fmt.Sprintf("%.0f bytes", bytes/steps), fmt.Sprintf("%.2f GB a day if 19 never stop", bytes/steps*steady*86400/1e9))
-	}
-	report("Log per confirmed step", r.stored("events.db")-logBefore)
-	report("  with the projections", r.stored("*.db")-allBefore)
+	t.judge("19 walkers, while all walk", "%.2f steps/s", steady, packetRate, "limit", atLeast(0.95))
+	t.judge("19 walkers, first order to last step", "%.2f steps/s", w.rate(w.ordered, w.last()), packetRate, "limit", atLeast(0.95))
+	t.add("Replies among those packets", fmt.Sprintf("%.0f of %.0f", packets-steps, packets), fmt.Sprint(len(answers), " are answers"))
+	t.add("Log per step", fmt.Sprintf("%.0f bytes", (r.stored("events.db")-logBefore)/steps), fmt.Sprintf("%.0f with projections", (r.stored("*.db")-allBefore)/steps))
 }
 
 // stored returns the size of the databases that match, as it will be once their
@@ -286,6 +281,6 @@ func timePlans(b *testing.B, t *table) {
 		tasks, allocations = append(tasks, plan), max(allocations, testing.AllocsPerRun(20, func() { plan() }))
 	}
 	times := inTurn(100, 40*time.Millisecond, tasks...)
-	t.judge("Worst-case plan on 40 × 40", "%.0f µs", micros(slices.Max(times[1:])), micros(times[0]), "one durable append", atMost(0.25))
-	t.judge("  its allocations", "%.0f", allocations, 2, "allowed", atMost(1))
+	t.judge("Worst-case plan", "%.0f µs", micros(slices.Max(times[1:])), micros(times[0]), "append", atMost(0.25))
+	t.judge("Its allocations", "%.0f", allocations, 2, "", atMost(1))
 }

@@ -64,16 +64,21 @@ func BenchmarkStreamConsumers(b *testing.B) {
 	b.ReportMetric(goalStreams, "ratio-goal")
 }
 
-// buildProgram returns the path of the program: VERATOWN_PROGRAM if that is set,
-// so that two builds can be compared, or else this tree's.
+// buildProgram returns the path of a copy of the program: of VERATOWN_PROGRAM if that is set,
+// so that two builds can be compared, or else of this tree's. Linux maps a file that comes
+// straight from the linker in larger pieces than an installed one, which shows as memory.
 func buildProgram(b *testing.B) string {
-	if program := os.Getenv("VERATOWN_PROGRAM"); program != "" {
-		return program
+	run := func(name string, args ...string) {
+		if out, err := exec.CommandContext(b.Context(), name, args...).CombinedOutput(); err != nil {
+			b.Fatalf("%v: %s", err, out)
+		}
 	}
-	program := filepath.Join(b.TempDir(), "veratown")
-	if out, err := exec.CommandContext(b.Context(), "go", "build", "-tags=grpcnotrace", "-o", program, "../../../cmd/veratown").CombinedOutput(); err != nil {
-		b.Fatalf("%v: %s", err, out)
+	built, program := os.Getenv("VERATOWN_PROGRAM"), filepath.Join(b.TempDir(), "veratown")
+	if built == "" {
+		built = program + ".built"
+		run("go", "build", "-tags=grpcnotrace", "-o", built, "../../../cmd/veratown")
 	}
+	run("cp", built, program)
 	return program
 }
 

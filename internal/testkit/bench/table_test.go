@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// A table collects figures, to print them together at the end.
+// A table collects figures, to print them at the end as the rows of docs/developers/performance.md.
 type table struct{ rows []string }
 
 // A goal bounds the ratio of a figure to its baseline.
@@ -27,20 +27,20 @@ func (t *table) judge(name, format string, figure, baseline float64, baselineNam
 	if g.atLeast {
 		sign = "≥"
 	}
-	if over := ratio/g.ratio - 1; g.atLeast && over < 0 || !g.atLeast && over > 0 {
-		verdict = fmt.Sprintf("MISSED by %.1f%%", 100*max(over, -over))
+	if g.atLeast && ratio < g.ratio || !g.atLeast && ratio > g.ratio {
+		verdict = "**missed**"
 	}
-	t.add(name, fmt.Sprintf(format, figure), fmt.Sprintf(format+", %s", baseline, baselineName),
-		fmt.Sprintf("%.3f", ratio), fmt.Sprintf("%s %.3g", sign, g.ratio), verdict)
+	t.add(name, fmt.Sprintf(format, figure), strings.TrimSpace(fmt.Sprintf(strings.Fields(format)[0]+" %s", baseline, baselineName)),
+		fmt.Sprintf("%s%.3g×", sign, g.ratio), fmt.Sprintf("%.3f×, %s", ratio, verdict))
 }
 
 func (t *table) add(cells ...string) {
-	t.rows = append(t.rows, strings.Join(append(cells, make([]string, 6-len(cells))...), "\t"))
+	t.rows = append(t.rows, "| "+strings.Join(append(cells, make([]string, 5-len(cells))...), "\t| ")+"\t|")
 }
 
 func (t *table) print(w io.Writer) {
-	tw := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(tw, "\nFigure\tMeasured\tBaseline\tRatio\tGoal\tVerdict\n%s\n", strings.Join(t.rows, "\n"))
+	tw := tabwriter.NewWriter(w, 0, 0, 1, ' ', 0)
+	fmt.Fprintf(tw, "\n| Figure | Measured | Baseline | Goal | Verdict |\n|---|---|---|---|---|\n%s\n", strings.Join(t.rows, "\n"))
 	_ = tw.Flush()
 }
 
