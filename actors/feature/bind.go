@@ -39,7 +39,7 @@ func (s signature) read(ctx Context, by Caller, given values, args reflect.Value
 	for _, p := range s.all {
 		if len(given[p]) == 0 {
 			if p.Required {
-				return Mistakef("The %s is missing.", p.noun())
+				return Mistakef("The %s is missing.", Listed(p.noun()))
 			}
 			continue
 		}

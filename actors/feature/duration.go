@@ -33,6 +33,18 @@ func (d Duration) String() string {
 	return cmp.Or(text.String(), "0")
 }
 
+// wordsFor returns d with its units in r's language. English has the short form.
+func (d Duration) wordsFor(r Reader) string {
+	short := d.String()
+	if cmp.Or(r.Language, "en") == "en" || d < Duration(time.Second) {
+		return short
+	}
+	unit := func(t Text) string { return t.For(r) + " " }
+	return strings.TrimSpace(strings.NewReplacer(
+		"d", unit(Textf("%s d", "")), "h", unit(Textf("%s h", "")), "m", unit(Textf("%s min", "")), "s", unit(Textf("%s s", "")),
+	).Replace(short))
+}
+
 // MarshalText returns the text of String.
 func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
 

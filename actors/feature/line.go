@@ -53,7 +53,7 @@ func ParseLine(in Definitions, line string) (Line, error) {
 	given, err := c.typed.sortWords(args, text)
 	for _, p := range c.typed.all {
 		if err == nil && p.Required && len(given[p]) == 0 {
-			err = Mistakef("The %s is missing.", p.noun())
+			err = Mistakef("The %s is missing.", Listed(p.noun()))
 		}
 	}
 	written := maps.Clone(given)

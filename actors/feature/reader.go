@@ -91,6 +91,12 @@ func (r Reader) show(verb string, arg any) string {
 	switch value := arg.(type) {
 	case Text:
 		arg = value.For(r)
+	case Seconds:
+		return r.show(verb, value.Duration)
+	case Duration:
+		if !strings.HasSuffix(verb, "d") {
+			arg = value.wordsFor(r)
+		}
 	case capital:
 		text := Text(value).For(r)
 		first, size := utf8.DecodeRuneInString(text)

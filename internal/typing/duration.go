@@ -10,7 +10,8 @@ import (
 
 var (
 	timeUnits = strings.NewReplacer(",", ".", "seconds", "s", "second", "s", "secs", "s", "sec", "s",
-		"minutes", "m", "minute", "m", "mins", "m", "min", "m", "hours", "h", "hour", "h", "days", "d", "day", "d")
+		"minutes", "m", "minute", "m", "mins", "m", "min", "m", "hours", "h", "hour", "h", "days", "d", "day", "d",
+		"秒", "s", "分钟", "m", "小时", "h", "天", "d")
 	daysAndRest = regexp.MustCompile(`^\+?(?:(\d{1,5})d)?([\d.][^d]*)?$`)
 )
 

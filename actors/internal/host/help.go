@@ -50,6 +50,9 @@ func (h help) run(ctx feature.Context, by feature.Caller, args struct {
 		lines = room.details(scope, by)
 	}
 	if len(lines) == 0 {
+		if name := room.offFeature(scope); name != "" && by.Admin {
+			return feature.Text{}, feature.Refuse("feature_off", "The feature %s is off in this room. Say !feature enable %s to turn it on.", name, name)
+		}
 		first, _ := typing.Head(scope)
 		if len(typable.Under(first)) > 0 {
 			return feature.Text{}, feature.Refuse("unknown_scope", "You have no such command. Say !help %s for those that you have.", first)
@@ -60,6 +63,19 @@ func (h help) run(ctx feature.Context, by feature.Caller, args struct {
 		return leaf(ctx.Render(feature.Lines(lines...)), scope, page)
 	}
 	return leaf(ctx.RenderFor(by.Member, feature.Lines(lines...)), scope, page)
+}
+
+// offFeature returns the name of a feature that is off, if scope names it or some of its commands.
+func (h *core) offFeature(scope string) string {
+	if u := h.unit(scope); u != nil && !u.on {
+		return u.name
+	}
+	for _, e := range h.chat.Under(scope) {
+		if !h.unit(e.Feature).on {
+			return e.Feature
+		}
+	}
+	return ""
 }
 
 // A usableAlias is an alias, and the command that it stands for.

@@ -1,11 +1,13 @@
 package texts
 
 import (
+	"cmp"
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"io/fs"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -217,6 +219,10 @@ func (s *scan) findTexts(f file) {
 			if name := kindName(n); name != nil && strings.HasPrefix(f.dir, "actors") {
 				s.add(f.dir, name)
 			}
+		case *ast.Field:
+			if noun := neededArgument(n); noun != "" && strings.HasPrefix(f.dir, "actors") {
+				s.texts = append(s.texts, text{noun, s.set.Position(n.Pos())})
+			}
 		case *ast.CompositeLit:
 			if isListed(n.Type) {
 				s.addFields(f.dir, n)
@@ -230,6 +236,19 @@ func (s *scan) findTexts(f file) {
 		}
 		return true
 	})
+}
+
+// neededArgument returns what a command's argument is called when it is missing, or "" if the field is none that can be.
+func neededArgument(field *ast.Field) string {
+	if field.Tag == nil {
+		return ""
+	}
+	tag := reflect.StructTag(strings.Trim(field.Tag.Value, "`"))
+	name, how, _ := strings.Cut(tag.Get("arg"), ",")
+	if name == "" || name == "-" || how != "" && how != "rest" {
+		return ""
+	}
+	return cmp.Or(tag.Get("noun"), name)
 }
 
 // kindName returns what a definition's method Kind returns, or nil for any other function.

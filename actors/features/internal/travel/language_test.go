@@ -13,7 +13,7 @@ func TestTravelInChinese(t *testing.T) {
 	s := newScene(t, actortest.Options{})
 	s.Set("Language", "CN")
 	s.Obey(500 * time.Millisecond)
-	chinese.Only(t, s.Expect(2, "出行", "dock", "冷却 1h", "!出行 <目的地>"))
+	chinese.Only(t, s.Expect(2, "出行", "dock", "冷却 1 小时", "!出行 <目的地>"))
 	s.Command(2, "出行 dock")
 	s.Crash()
 	s.Start()
