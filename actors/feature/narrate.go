@@ -40,7 +40,7 @@ func (m Message) narration(ctx Context, part string) Action {
 		id = strconv.FormatInt(int64(ctx.Random(math.MaxInt32)), 36)
 		chat.Dictionary = append(chat.Dictionary, fmt.Appendf(nil, `{"Tag":"MsgId","MsgId":%q}`, id))
 	}
-	a := chatAction("say."+m.kind(), "send a message ["+m.kind()+"]", m.To, ctx.Cause().Sealed, func(room *bc.Room) bc.ChatRoomChat {
+	a := chatAction("say."+m.kind(), m.deed(), m.To, ctx.Cause().Sealed, func(room *bc.Room) bc.ChatRoomChat {
 		return room.Carry(chat)
 	})
 	if id != "" {

@@ -60,7 +60,7 @@ func ReadBackBy[S bc.Sync](a Question[S], shows func(S) bool) *ReadBack {
 	return &ReadBack{func(of Send) Action {
 		a := a
 		a.Kind, a.Target = cmp.Or(a.Kind, of.Kind+".read_back"), cmp.Or(a.Target, of.Target)
-		a.Summary = cmp.Or(a.Summary, "read back the attempt to "+of.Summary)
+		a.Summary = cmp.Or(a.Summary, "check whether I managed to "+of.Summary)
 		a.Current = nil // only the server's word counts
 		return a.action(new(S), func(s S, _ events.Status) Verdict {
 			if shows(s) {

@@ -191,6 +191,23 @@ func (m Message) kind() string {
 	return strings.ToLower(string(m.Type))
 }
 
+// deed says what sending the message is, for an action's summary.
+func (m Message) deed() string {
+	switch m.kind() {
+	case "chat":
+		return "say something"
+	case "whisper":
+		return "whisper"
+	case "narration":
+		return "narrate something"
+	case "emote":
+		return "show an emote"
+	case "hidden":
+		return "send a hidden message"
+	}
+	return "send a message"
+}
+
 func (m Message) action(ctx Context, part string) Action {
 	if m.Type == Narration {
 		return m.narration(ctx, part)
@@ -199,7 +216,7 @@ func (m Message) action(ctx Context, part string) Action {
 	for _, entry := range m.Dictionary {
 		chat.Dictionary = append(chat.Dictionary, append(json.RawMessage(nil), entry...))
 	}
-	a := chatAction("say."+m.kind(), "send a message ["+m.kind()+"]", m.To, ctx.Cause().Sealed, func(room *bc.Room) bc.ChatRoomChat {
+	a := chatAction("say."+m.kind(), m.deed(), m.To, ctx.Cause().Sealed, func(room *bc.Room) bc.ChatRoomChat {
 		switch m.Type {
 		case bc.Whisper, bc.Emote:
 			return room.Carry(chat)

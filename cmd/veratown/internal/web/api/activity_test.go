@@ -73,6 +73,9 @@ func journalRows(t *testing.T, tn *actortest.Town, c *client) {
 	for _, bad := range []string{"about=x", "outcome=x", "search=" + strings.Repeat("x", maxSearch+1), "order=asc"} {
 		c.do(400, "GET", rowsPath+"?"+bad, "")
 	}
+
+	tn.Command(1, "say The lights dim.")
+	c.get(rowsPath+"?limit=1").want("items.0.actions.0.text", `"narrate something to the room"`)
 }
 
 func visitors(t *testing.T, tn *actortest.Town, c *client) {
