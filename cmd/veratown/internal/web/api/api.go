@@ -48,7 +48,7 @@ type Config struct {
 // trusts that the token, its role, the body's size and the rate were checked.
 func New(cfg Config) http.Handler {
 	cfg.Facts, cfg.Logger = cmp.Or(cfg.Facts, grid.Builtin()), cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler))
-	s := &server{Config: cfg, features: actors.Features(cfg.Features...)}
+	s := &server{Config: cfg, features: actors.Features(cfg.Features...), uploading: make(chan struct{}, 1)}
 	s.document = sync.OnceValues(s.describe)
 	byPath := map[string]methods{}
 	for _, e := range s.endpoints() {
@@ -74,6 +74,8 @@ type server struct {
 	features []feature.Feature
 	document func() (json.RawMessage, error)
 	secrets  secretMoves
+	// uploading is full while a world file is being taken. Each may need 200 MB, so they take turns.
+	uploading chan struct{}
 	// surveys holds a [survey] for each room's key.
 	surveys sync.Map
 	// lastExtent is the log's, as the status last read it.

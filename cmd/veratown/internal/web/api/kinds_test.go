@@ -1,8 +1,11 @@
 package api
 
 import (
+	"context"
 	"fmt"
+	"io"
 	"mime"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +15,7 @@ import (
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/token"
 	"github.com/veratown-bot/veratown/events/memlog"
 )
 
@@ -159,6 +163,25 @@ func undoingChanges(_ *testing.T, tn *actortest.Town, c *client) {
 	c.get(history+"motd").want("items.#.definition", `["Hello"]`)
 }
 
+// uploadInTurn sends two uploads while a first is being read. One runs out of time, and one gets its turn.
+func uploadInTurn(t *testing.T, c *client, path, body string) {
+	ctx := token.With(t.Context(), c.as)
+	first, sender := io.Pipe()
+	go c.handler.ServeHTTP(httptest.NewRecorder(), httptest.NewRequestWithContext(ctx, "POST", path, first))
+	_, err := sender.Write([]byte("{"))
+	must(t, err)
+
+	late, cancel := context.WithCancel(ctx)
+	cancel()
+	w := httptest.NewRecorder()
+	c.handler.ServeHTTP(w, httptest.NewRequestWithContext(late, "POST", path, strings.NewReader(body)))
+	if w.Code != 503 || gjson.Get(w.Body.String(), "code").Str != "busy" {
+		t.Errorf("an upload that got no turn gave %d: %s", w.Code, w.Body)
+	}
+	go sender.Close()
+	c.do(200, "POST", path, body)
+}
+
 func uploading(t *testing.T, tn *actortest.Town, c *client) {
 	const file, preview = plaza + "/world", plaza + "/world/preview"
 	with := func(text string, seen gjson.Result) string {
@@ -184,6 +207,7 @@ func uploading(t *testing.T, tn *actortest.Town, c *client) {
 	c.do(422, "POST", preview, with(pier+"    colour: red\n", none)).want("code", `"bad_world"`, "problems.#.line", "[4]")
 	c.do(422, "POST", preview, with("destinations:\n  - key: a\n    location: none\n", none)).want("problems.#.line", "[3]")
 	c.do(422, "POST", preview, with("", none))
+	uploadInTurn(t, c, preview, with(pier, none))
 	c.auditor().do(403, "PUT", file, with(pier, shown.Get("fingerprint")))
 	c.auditor().do(403, "POST", file+"/export", "")
 	wantNoChange(t, tn, before)

@@ -76,6 +76,12 @@ func (s *server) putWorld(r *request) (any, error)     { return s.takeWorld(r, f
 
 // takeWorld previews or applies an upload. Its fingerprint has one half for the definitions, and one for the map.
 func (s *server) takeWorld(r *request, preview bool) (any, error) {
+	select {
+	case s.uploading <- struct{}{}:
+		defer func() { <-s.uploading }()
+	case <-r.Context().Done():
+		return nil, problem.New(http.StatusServiceUnavailable, "busy", "Other world files were being read for all of %s, so nothing was changed. Try again.", patience)
+	}
 	var body upload
 	if _, err := r.decode(&body); err != nil {
 		return nil, err
