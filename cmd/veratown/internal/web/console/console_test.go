@@ -3,6 +3,7 @@ package console_test
 import (
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -16,8 +17,15 @@ func TestFilesAreServedUnderAStrictPolicy(t *testing.T) {
 		console.Handler().ServeHTTP(w, r)
 		return w
 	}
-	for path, kind := range map[string]string{"/": "text/html", "/main.js": "text/javascript", "/css/map.css": "text/css", "/icon.svg": "image/svg"} {
+	page := ask(http.MethodGet, "/", "").Body.String()
+	folder := regexp.MustCompile(`"modulepreload" href="\.(/\w+/)map/drawing.js"`).FindStringSubmatch(page)[1]
+	for path, kind := range map[string]string{
+		"/": "text/html", folder + "main.js": "text/javascript", folder + "css/map.css": "text/css", folder + "icon.svg": "image/svg",
+	} {
 		w := ask(http.MethodGet, path, "")
+		if kept := strings.Contains(w.Header().Get("Cache-Control"), "immutable"); kept != (path != "/") || !strings.Contains(page, path) {
+			t.Errorf("%s is not in the page, or is cached as %q", path, w.Header().Get("Cache-Control"))
+		}
 		policy := w.Header().Get("Content-Security-Policy")
 		if w.Code != http.StatusOK || !strings.HasPrefix(w.Header().Get("Content-Type"), kind) ||
 			!strings.HasPrefix(policy, "default-src 'none'") || strings.Contains(policy, "unsafe") {
@@ -27,7 +35,7 @@ func TestFilesAreServedUnderAStrictPolicy(t *testing.T) {
 			t.Errorf("%s, unchanged: %d", path, again.Code)
 		}
 	}
-	for _, path := range []string{"/css/", "/nothing.js", "/../console.go"} {
+	for _, path := range []string{folder + "css/", folder + "nothing.js", "/0123456789abcdef/main.js", "/../console.go"} {
 		if w := ask(http.MethodGet, path, ""); w.Code != http.StatusNotFound {
 			t.Errorf("%s: %d", path, w.Code)
 		}

@@ -185,7 +185,7 @@ func (c chronicle) export(b tab) {
 		b.Errorf("the file has %d rows:\n%s", len(rows), file)
 	}
 
-	eval[bool](b, `import("./pages/export.js").then(m => window.cells = ["=1+1", "\u2068-Bob\u2069 #4", " @x", "+1\n=2", 'a,"b"'].map(m.cell).join()), true`)
+	eval[bool](b, `import(new URL("pages/export.js", document.scripts[0].src)).then(m => window.cells = ["=1+1", "\u2068-Bob\u2069 #4", " @x", "+1\n=2", 'a,"b"'].map(m.cell).join()), true`)
 	b.until("window.cells")
 	if got, want := eval[string](b, "cells"), `"'=1+1","'-Bob #4","' @x","'+1`+"\n"+`'=2","a,""b"""`; got != want {
 		b.Errorf("the cells are %s, want %s", got, want)

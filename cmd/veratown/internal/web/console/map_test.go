@@ -123,7 +123,7 @@ func (r *fullRoom) showLayers(b tab) {
 
 func (*fullRoom) pickTiles(b tab) {
 	begin := func(call string) {
-		eval[bool](b, `document.activeElement.blur(), window.picked = "", import("./map/pick.js").then(async m => { picked = JSON.stringify(await m.%s) }), true`, call)
+		eval[bool](b, `document.activeElement.blur(), window.picked = "", import(new URL("map/pick.js", document.scripts[0].src)).then(async m => { picked = JSON.stringify(await m.%s) }), true`, call)
 		b.sees("#pick", "Which?")
 	}
 	gives := func(want string) { b.until("picked == %q", want) }

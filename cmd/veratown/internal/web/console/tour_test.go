@@ -21,6 +21,8 @@ func TestATourOfALivelyRoom(t *testing.T) {
 
 	b.step("furnishes it", r.furnish)
 	b.step("saves a patrol", r.savePatrol)
+	b.step("reads how a rule's steps have changed", r.changeSteps)
+	b.step("reloads without asking twice", r.reload)
 	b.step("duplicates a rule on a phone", r.duplicateOnPhone)
 	b.step("finds a member who has left", r.findTheAbsent)
 	b.step("goes through the pages by keyboard", r.tourByKeyboard)
@@ -59,6 +61,42 @@ func (r lively) savePatrol(b tab) {
 	b.saveAs("Saved patrol rounds")
 	r.shows(b, "patrol show rounds", "guard", "9,2", "17,2", "17,5", "9,5")
 	b.sees("#legend", "Patrols1")
+	const corners = `document.querySelector(".round.layer-patrols polyline").points.length === %d`
+	b.until(corners, 5) // the loop is closed
+	b.chooseOption(editorRow("repeat")+" select", "one")
+	b.saveAs("Saved patrol rounds")
+	b.until(corners, 4)
+	b.click("#build-history .undo")
+	b.until(corners, 5)
+}
+
+func (r lively) changeSteps(b tab) {
+	save := func(steps ...string) {
+		r.give(b, "world save", map[string]any{"kind": "rules", "definition": map[string]any{"key": "chime", "on": "every 1h", "do": steps}})
+	}
+	save("say a -> b", "say two", "say three")
+	save("say three", "say a -> b", "say four")
+	b.buildAt("square/rules/chime")
+	for _, words := range []string{"removed “say two”", "added “say four”", "the order is now “say three”, “say a -> b”, “say four”"} {
+		b.sees("#build-history li:first-child", words)
+	}
+	b.sees("#beside", "Last misses")
+	b.until(`document.querySelector("#beside button").getBoundingClientRect().bottom < innerHeight`)
+	b.onPhone()
+	b.sees("#editor .rule-runs", "Last misses")
+	b.onDesk()
+	r.give(b, "rule remove chime", nil)
+	b.seesNo("#beside")
+}
+
+func (lively) reload(b tab) {
+	b.do(chromedp.Reload())
+	b.sees("#link", "Live")
+	b.sees("#legend", "Patrols1")
+	const asked = `performance.getEntriesByType("resource").filter(e => e.transferSize > 0 && %s.test(e.name)).length`
+	if files, lists := eval[int](b, asked, `/\.(js|css)$/`), eval[int](b, asked, `/definitions$/`); files != 0 || lists != 1 {
+		b.Errorf("a reload asked for %d files, and %d times for the definitions", files, lists)
+	}
 }
 
 func (r lively) duplicateOnPhone(b tab) {
@@ -132,7 +170,12 @@ func (r lively) pose(b tab) {
 		b.Skip("no pictures are asked for")
 	}
 	b.click("header h1") // which takes the pointer and the focus off the controls
-	r.visit(b, func(name string) { b.photograph("tour-" + name) })
+	r.visit(b, func(name string) {
+		if name == "build-rules-key-shop" {
+			b.sees(".misses", "does not hold")
+		}
+		b.photograph("tour-" + name)
+	})
 	b.click("#to-map")
 	r.pick(b, 3)
 	b.clickTile(22, 8)

@@ -28,7 +28,7 @@ export async function readDefinitions() {
     taken = reading;
     update({ kinds: kinds.items, definitions: items, sectionsOff: off });
   } catch {
-    setTimeout(() => state.link === "open" && refreshDefinitions(), RETRY_MS);
+    setTimeout(() => state.link !== "lost" && refreshDefinitions(), RETRY_MS);
   }
 }
 

@@ -67,7 +67,7 @@ export const refreshRoom = throttle(400, async () => {
     if (key !== state.room) return;
     update({ trouble: messageOf(error) });
     afresh = true;
-    setTimeout(() => state.link === "open" && refreshRoom(), 2000);
+    setTimeout(() => state.link !== "lost" && refreshRoom(), 2000);
   } finally {
     reading = false;
   }
@@ -80,15 +80,17 @@ function reload() {
 
 export function startLive() {
   onResync(reload);
+  let key = state.room;
   whenChanged(
-    () => state.room,
+    // The bot can lose its room while the log is down, and then no event says so.
+    () => [state.room, state.status?.rooms.find((r) => r.key === state.room)?.in_room].join(),
     () => {
+      if (key === state.room) return refreshRoom();
+      key = state.room;
       update({ live: null, feed: [], trouble: "" });
       reload();
     },
   );
-  // The bot can lose its room while the log is down, and then no event says so.
-  whenChanged(() => state.status?.rooms.find((r) => r.key === state.room)?.in_room, refreshRoom);
   onEvent((event) => {
     if (event.room !== state.room) return;
     if (reading) meanwhile.push(event);

@@ -18,7 +18,7 @@ const reloaders = [];
 /** @param {(event: LogEvent) => void} listener */
 export const onEvent = (listener) => listeners.push(listener);
 
-/** @param {() => void} reload It is called whenever the stream opens, since events may have been missed. */
+/** @param {() => void} reload It is called whenever the stream opens again, since events may have been missed. */
 export const onResync = (reload) => reloaders.push(reload);
 
 /** The last position that has arrived, or null to start from the log's head. */
@@ -37,12 +37,14 @@ export async function follow(signal) {
     // A page that is kept for Back would hold its stream, and a browser has only six connections to the bot.
     addEventListener("pagehide", () => attempt.abort(), { signal: ended });
     try {
+      // The first status sets off the page's readings. The stream starts before them, so they need no repeat.
+      const first = !state.status;
       const { log } = await checkStatus(ended);
       if (cursor === null || cursor > log.head) cursor = log.head;
       const response = await send("/stream", { headers: { "Last-Event-ID": String(cursor) }, signal: ended });
       retry = 250;
       update({ link: "open", head: log.head, heard: Date.now() });
-      for (const reload of reloaders) reload();
+      if (!first) for (const reload of reloaders) reload();
       await Promise.race([read(response), supervise(ended)]);
       update({ link: "behind" });
     } catch {

@@ -18,6 +18,7 @@ import { worldFile } from "./world.js";
 /**
  * @typedef {object} Screen
  * @property {HTMLElement} element
+ * @property {HTMLElement} [beside] A panel that goes under the map on a wide screen, and else after the first card.
  * @property {() => void} draw It is called when the definitions, the query or the room's condition have changed.
  * @property {() => string | false} [unsaved] Returns the question to ask before work is dropped.
  */
@@ -43,6 +44,15 @@ function screenInAddress() {
   return key || kind.single || state.query.new ? editor(kind, kind.single ? "" : key) : kindList(kind);
 }
 
+const wide = matchMedia("(width >= 60rem)");
+
+function placePanel() {
+  $("beside").replaceChildren();
+  if (!screen?.beside) return;
+  if (wide.matches) $("beside").append(screen.beside);
+  else screen.element.firstElementChild?.after(screen.beside);
+}
+
 function draw() {
   const page = $("page-build");
   const wanted = state.page === "build" && state.definitions ? subjectOf(state) : "";
@@ -54,6 +64,7 @@ function draw() {
     screen = wanted ? screenInAddress() : undefined;
     retireNotice();
     page.replaceChildren(notice, screen?.element ?? loading());
+    placePanel();
     page.scrollTop = 0;
     // On a phone the window may have been scrolled past it.
     if (state.path.length > 0) page.querySelector("h2")?.scrollIntoView({ block: "nearest" });
@@ -73,5 +84,6 @@ export function startBuild() {
   startCodes();
   startFirstSteps();
   guard((next) => (!next || subjectOf(next) !== subject) && (screen?.unsaved?.() ?? false));
+  wide.addEventListener("change", placePanel);
   watch(draw);
 }

@@ -41,7 +41,7 @@ const isPoint = (value, schema) =>
   schema?.["x-type"] === "point" && Array.isArray(value) && typeof value[0] === "number";
 
 /** @type {(value: unknown, schema?: Schema) => string} */
-function inWords(value, schema) {
+export function inWords(value, schema) {
   if (value === undefined) return "nothing";
   if (typeof value === "boolean") return value ? "yes" : "no";
   if (isPoint(value, schema)) return String(value);

@@ -291,5 +291,10 @@ export function editor(kind, key) {
 
   const original = isNew && findDefinition(section, state.query.copy);
   load(original ? { ...original.definition, key: undefined } : undefined);
-  return { element, draw, unsaved: () => dirty() && `Drop your unsaved changes to ${isNew ? `the ${label}` : label}?` };
+  return {
+    element,
+    beside: viewOf(section).beside ? aside : undefined,
+    draw,
+    unsaved: () => dirty() && `Drop your unsaved changes to ${isNew ? `the ${label}` : label}?`,
+  };
 }

@@ -6,8 +6,9 @@ import { getNamed } from "../names.js";
 import { newest } from "../pace.js";
 import { state } from "../state.js";
 import { author, badge, count, timeTag } from "../words.js";
+import { differencesOf } from "./differences.js";
 import { undo } from "./notice.js";
-import { action, differencesOf, verbBadge } from "./parts.js";
+import { action, verbBadge } from "./parts.js";
 
 /** @import { Defined, Kind, Page, Revision } from "../types.js" */
 

@@ -7,7 +7,7 @@ import { capital } from "../form/rows.js";
 import { badge, named } from "../words.js";
 
 /** @import { Child } from "../dom.js" */
-/** @import { Change, Defined, Kind, Schema } from "../types.js" */
+/** @import { Change, Defined, Kind } from "../types.js" */
 
 /**
  * A screen's title, under the way back.
@@ -81,15 +81,3 @@ export const verbBadge = (verb) =>
 /** @param {string[]} [lines] */
 export const detailsOf = (lines = []) =>
   lines.length > 0 && h("ul", { class: "details" }, ...lines.map((line) => h("li", {}, named(line))));
-
-/**
- * Lists the details of a change, such as `time: "10s" -> "20s"`, with the titles that the form has.
- * @param {string[]} [lines]
- * @param {Schema} [schema]
- */
-export const differencesOf = (lines = [], schema = {}) =>
-  detailsOf(
-    lines.map((line) =>
-      line.replace(/^\w+(?=: )/, (name) => schema.properties?.[name]?.title ?? name).replace(" -> ", " → "),
-    ),
-  );

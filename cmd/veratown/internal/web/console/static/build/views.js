@@ -9,6 +9,7 @@ import { count, named } from "../words.js";
  * @typedef {object} View
  * @property {(defined: Defined) => Node | string} [describe] Its reading, in lists and above its form.
  * @property {(defined: Defined) => Node} [aside] A panel under its form. It is made once each time that a saved one is opened.
+ * @property {boolean} [beside] Whether a wide screen has that panel under the map instead.
  * @property {string} [next] What to do once a new one is saved.
  * @property {(schema: Schema, value: Record<string, unknown>) => Schema} [schema] Adapts the kind's schema for one form.
  */

@@ -7,8 +7,9 @@ import { capital } from "../form/rows.js";
 import { newest } from "../pace.js";
 import { state, writable } from "../state.js";
 import { count } from "../words.js";
+import { differencesOf } from "./differences.js";
 import { announce, complain } from "./notice.js";
-import { action, callout, detailsOf, differencesOf, heading, verbBadge } from "./parts.js";
+import { action, callout, detailsOf, heading, verbBadge } from "./parts.js";
 
 /** @import { Child } from "../dom.js" */
 /** @import { Difference, FileProblem } from "../types.js" */

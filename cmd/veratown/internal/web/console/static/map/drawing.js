@@ -75,7 +75,7 @@ function spotlight() {
   if (state.ghost?.length) return [zone("ghost", new Set(state.ghost.map(indexOf)))];
   const { area: tiles = [], stops = [] } = state.unsaved ?? {};
   if (tiles.length + stops.length > 0) return [zone("draft", new Set(tiles.map(indexOf))), round("draft", stops)];
-  return open ? [zone("open", open.region), round("open", open.stops), ...label(open)] : [];
+  return open ? [zone("open", open.region), round("open", open.stops, open.loops), ...label(open)] : [];
 }
 
 /**

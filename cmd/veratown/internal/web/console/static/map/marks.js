@@ -15,6 +15,7 @@ import { indexOf } from "./tiles.js";
  * @property {Set<number>} region
  * @property {string} look Classes, such as "off".
  * @property {Tile[]} stops A patrol's, in order.
+ * @property {boolean} loops Whether its last stop leads back to its first.
  */
 
 /** Each layer's title, by section. Any other kind that has tiles goes into "other". */
@@ -29,11 +30,11 @@ export const layers = {
 };
 
 /**
- * @param {{ section: string, key: string, name?: string, tiles?: Tile[], disabled?: unknown }} of
+ * @param {{ section: string, key: string, name?: string, tiles?: Tile[], disabled?: unknown, repeat?: unknown }} of
  * @param {string} look
  * @returns {Mark}
  */
-const mark = ({ section, key, name, tiles = [], disabled }, look = "") => ({
+const mark = ({ section, key, name, tiles = [], disabled, repeat = "loop" }, look = "") => ({
   section,
   key,
   name: name || key,
@@ -41,6 +42,7 @@ const mark = ({ section, key, name, tiles = [], disabled }, look = "") => ({
   region: new Set(tiles.map(indexOf)),
   look: disabled ? `${look} off` : look,
   stops: section === "patrols" ? tiles : [],
+  loops: repeat === "loop",
 });
 
 /**
@@ -55,8 +57,8 @@ function collect(room, definitions) {
     ...definitions
       .filter((d) => d.section !== "locations" && d.section !== "doors")
       .map((d) => {
-        const { name, disabled } = d.definition ?? {};
-        return mark({ ...d, name: typeof name === "string" ? name : "", disabled });
+        const { name, disabled, repeat } = d.definition ?? {};
+        return mark({ ...d, name: typeof name === "string" ? name : "", disabled, repeat });
       }),
   ].filter((m) => m.region.size > 0);
   /** @type {Map<number, Mark[]>} */

@@ -35,13 +35,15 @@ export const zone = (className, region) =>
  * Draws numbered stops, joined in order.
  * @param {string} className
  * @param {Tile[]} stops
+ * @param {boolean} loops Whether the last is joined to the first.
  */
-export function round(className, stops) {
+export function round(className, stops, loops = false) {
   const centres = stops.map(centreOf);
+  const path = loops && centres.length > 2 ? [...centres, centres[0]] : centres;
   return svg(
     "g",
     { class: `round ${className}` },
-    svg("polyline", { points: centres.join(" ") }),
+    svg("polyline", { points: path.join(" ") }),
     ...centres.flatMap(([x, y], i) => [svg("circle", { cx: x, cy: y, r: 8 }), svg("text", { x, y }, String(i + 1))]),
   );
 }
@@ -101,7 +103,7 @@ export function drawMarks(marks) {
     ...of("games").map((m) => zone(`layer-games ${m.look}`, m.region)),
     ...of("locations").map((m) => zone(`layer-locations ${hue(m.key)} ${m.look} ${crowded ? "faint" : ""}`, m.region)),
     ...of("doors").map((m) => svg("path", { class: `keypad layer-doors ${m.look}`, d: outline(m.region) })),
-    ...of("patrols").map((m) => round(`layer-patrols ${m.look}`, m.stops)),
+    ...of("patrols").map((m) => round(`layer-patrols ${m.look}`, m.stops, m.loops)),
     ...pinned("destinations", of("destinations")),
     ...pinned("rules", of("rules")),
     ...pinned("other", of("other")),

@@ -13,5 +13,5 @@ export function startRules() {
   startRuns();
   registerField("rules", ruleField);
   registerField("condition[]", conditionsField);
-  registerView("rules", { describe: describeRule, aside: runsPanel });
+  registerView("rules", { describe: describeRule, aside: runsPanel, beside: true });
 }

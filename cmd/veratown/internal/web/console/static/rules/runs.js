@@ -100,11 +100,11 @@ export function runsPanel({ key }) {
     trouble,
     h(
       "div",
-      { class: "both" },
+      { class: "columns" },
       h("div", {}, h("h3", {}, "Last runs"), runs),
       h("div", {}, h("h3", {}, "Last misses"), misses),
+      trial(key),
     ),
-    trial(key),
   );
 
   async function refresh() {
