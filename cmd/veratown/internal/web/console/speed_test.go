@@ -33,7 +33,7 @@ func BenchmarkBusyRoom(b *testing.B) {
 		{"build", "build/square", ".kind"},
 		{"locations", "build/square/locations", ".definitions li"},
 		{"rules", "build/square/rules", ".definitions .rule-reading"},
-		{"rule", "build/square/rules/plot210", ".clause summary"},
+		{"rule", "build/square/rules/plot210", "#editor .rule-reading b"},
 		{"games", "games/square", "#games-shipped button"},
 		{"member", "members/square/5", "#member-moves li"},
 		{"journal", "journal/square", "#journal li"},

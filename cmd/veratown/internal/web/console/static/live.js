@@ -54,15 +54,17 @@ export const refreshRoom = throttle(400, async () => {
     /** @type {Room} */
     const room = await get(roomPath(key));
     const kept = whole || room.map_generation !== generation ? null : state.live?.cells;
-    const [cells, older] = await Promise.all([
+    const [cells] = await Promise.all([
       room.has_map ? (kept ?? readCells(key)) : null,
-      whole ? eventsNear(key, { before: room.position + 1 }) : null,
       learnNames(room.members.map((m) => m.number)),
     ]);
     if (key !== state.room) return;
     for (const event of meanwhile) apply(room, event);
-    const feed = older ? [...state.feed.filter((e) => e.position > room.position), ...older] : state.feed;
-    update({ live: { room, cells }, feed, trouble: "" });
+    update({ live: { room, cells }, trouble: "" });
+    if (!whole) return;
+    // The map does not wait for the list under it.
+    const older = await eventsNear(key, { before: room.position + 1 });
+    if (key === state.room) update({ feed: [...state.feed.filter((e) => e.position > room.position), ...older] });
   } catch (error) {
     if (key !== state.room) return;
     update({ trouble: messageOf(error) });
