@@ -62,7 +62,7 @@ func Example() {
 	town.Stop()
 	<-town.Done()
 	must(town.Err())
-	// Output: (Thank you for having me in the Lodge.
+	// Output: Thank you for having me in the Lodge.
 }
 
 // A stuckLog can make appends hang until they are abandoned.

@@ -116,7 +116,7 @@ func TestAnEditWhileTheUpdateWaitsBecomesTheOriginal(t *testing.T) {
 	tn.Expect(1, "tile set 5,5 floor:Tatami")
 	tn.paint(5, 5, wall, empty)
 	tn.Wait(25 * time.Second)
-	tn.Hears(1, "I can't tell whether Member #2 is out of the room.", "Changed 1 tile")
+	tn.Hears(1, "I can't tell whether I managed to kick Member #2.", "Changed 1 tile")
 	tn.holds(5, 5, tatami, empty)
 	tn.Expect(1, "tile reset 5,5", "Put back 1 tile")
 	tn.holds(5, 5, wall, empty)
