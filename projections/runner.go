@@ -108,7 +108,9 @@ func (r *Runner) Run(ctx context.Context) {
 		idle.Reset(sweepInterval)
 		select {
 		case <-r.wake:
-			time.Sleep(headStart)
+			if !receive(ctx, time.After(headStart)) {
+				return
+			}
 		case <-idle.C:
 		case <-ctx.Done():
 			return

@@ -258,7 +258,7 @@ func TestRunnerOutlastsAnOutage(t *testing.T) {
 		after(time.Second, 0, nil)
 		w.live(rng, 10)
 		w.runner.Wake()
-		after(0, 0, nil)
+		after(10*time.Millisecond, 0, nil)
 
 		w.store.down.Store(true)
 		for range 20 {

@@ -57,6 +57,7 @@ var (
 // BenchmarkSpeed prints the headline figures, each beside its baseline and goal.
 func BenchmarkSpeed(b *testing.B) {
 	needProc(b)
+	b.Setenv("GOGC", "") // the program must choose its own
 	program, t := buildProgram(b), new(table)
 	dressed, bare := rival{ropeybot, "ropeybot, recorded"}, rival{ropeybotBare, "ropeybot, recorded"}
 	b.Run("bare", func(b *testing.B) { compareBare(b, t, program, bare) })
