@@ -36,8 +36,9 @@ type Allowances struct {
 }
 
 type spender struct {
-	rested time.Time // when the whole burst is theirs again
-	told   bool
+	rested  time.Time // when the whole burst is theirs again
+	charged time.Time // of their latest event
+	told    bool
 }
 
 // Bill has guest n pay for the events that f records, and for all that they lead to.
@@ -80,6 +81,9 @@ func (a *Allowances) Charge(all []events.Event) {
 		if s.rested.Before(e.Time) {
 			s.rested = e.Time
 		}
+		if s.charged.Before(e.Time) {
+			s.charged = e.Time
+		}
 		s.rested = s.rested.Add(time.Duration(storedBytes(e)) * byteTime)
 		if a.spenders == nil {
 			a.spenders = map[bc.MemberNumber]spender{}
@@ -102,6 +106,9 @@ func (a *Allowances) Spent(n bc.MemberNumber, now time.Time) (spent, news bool) 
 	s, known := a.spenders[n]
 	if !known {
 		return false, false
+	}
+	if back := s.charged.Sub(now); back > time.Minute { // a clock that is set back costs them nothing
+		s.rested, s.charged = s.rested.Add(-back), now
 	}
 	used := s.rested.Sub(now)
 	spent = used >= burstTime
