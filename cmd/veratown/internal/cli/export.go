@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/archive"
+	"github.com/veratown-bot/veratown/internal/logscan"
 )
 
 func newExportCommand() *cobra.Command {
@@ -22,8 +23,8 @@ func newExportCommand() *cobra.Command {
 		Long: `Export writes the whole history, from the archives and the log, as JSON Lines, to
 FILE or to standard output, whether or not the bot is running. If an archive is
 missing, it says which, and starts after it. FILE appears whole or not at all,
-and replaces an earlier export. "veratown import" reads it into any backend, and
-the audit commands read it with --from-file.
+and replaces an earlier export, unless that reaches further back. "veratown import"
+reads it into any backend, and the audit commands read it with --from-file.
 
 The town key is not in an export: keep a copy of it too.`,
 		Example: `  veratown export town.jsonl.gz
@@ -93,10 +94,14 @@ func exportTo(ctx context.Context, all archive.Span, path string, zip bool) erro
 		if err != nil {
 			return err
 		}
-		_, err = old.Base(ctx)
+		first, _, err := logscan.EventAt(ctx, old, 1)
 		old.Close()
 		if err != nil {
 			return fmt.Errorf("%s exists and is not an export; give another name, or delete it", path)
+		}
+		// Once an archive is lost, the last backup may be the only copy of its events.
+		if after := all.Summary().After; first.Position > 0 && first.Position <= after {
+			return fmt.Errorf("%s starts with event %d, and this export lacks those up to %d; give another name, or delete it", path, first.Position, after)
 		}
 	}
 	return all.WriteFile(ctx, path, zip)

@@ -129,6 +129,26 @@ func TestStorageOnEveryBackend(t *testing.T) {
 	}
 }
 
+func TestAnExportThatLacksAnArchiveSparesTheLastBackup(t *testing.T) {
+	w := newStoredTown(t, "")
+	backup, next := filepath.Join(w.dir, "backup.jsonl.gz"), filepath.Join(w.dir, "next.jsonl.gz")
+	w.says(0, "Imported", "import", wholeExport)
+	w.says(0, "Exported", "export", backup)
+	w.says(0, "Pruned", "prune", "--before=2026-01-01T12:01Z")
+	w.says(0, "events (1 to ", "export", backup)
+	whole := w.read(backup)
+
+	w.must(os.RemoveAll(w.cfg.ArchiveDir()))
+	w.says(1, "starts with event 1,", "export", backup)
+	if w.read(backup) != whole {
+		t.Error("the backup has changed")
+	}
+	w.must(os.WriteFile(next, nil, 0o600))
+	for range 2 {
+		w.says(0, "starts from the base", "export", next)
+	}
+}
+
 func TestRetentionPrunesAtTheStart(t *testing.T) {
 	w := newStoredTown(t, "retention: 1 day\narchive: old")
 	log, err := sqlitelog.Open(t.Context(), w.cfg.Data)
