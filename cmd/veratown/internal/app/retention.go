@@ -43,11 +43,13 @@ func newPruner(cfg *config.Config, opts Options, log archive.Log, town *actors.T
 	return &archive.Pruner{Log: log, Town: town, Features: opts.Features, Dir: cfg.ArchiveDir()}
 }
 
-// dayAfter returns the time by which the pass after one at last prunes. That is the
-// clock's, but at most two days on, so that a clock which leaps ahead takes little.
-func dayAfter(last time.Time) time.Time {
-	now := time.Now().UTC()
-	if limit := last.Add(2 * retentionInterval); now.After(limit) {
+// A waryClock gives each pass its time. It believes a leap ahead only at the pass after,
+// so that one which is soon put right takes little.
+type waryClock struct{ last time.Time }
+
+func (c *waryClock) read(now time.Time) time.Time {
+	limit := c.last.Add(2 * retentionInterval)
+	if c.last = now; now.After(limit) {
 		return limit
 	}
 	return now
@@ -62,8 +64,10 @@ func keepRetention(ctx context.Context, cfg *config.Config, opts Options, pruner
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		for now := time.Now().UTC(); ctx.Err() == nil; now = dayAfter(now) {
-			if err := pruneInSteps(ctx, cfg, pruner, now.Add(-cfg.Retention), logger); err != nil && ctx.Err() == nil {
+		clock := waryClock{time.Now().UTC()}
+		for ctx.Err() == nil {
+			before := clock.read(time.Now().UTC()).Add(-cfg.Retention)
+			if err := pruneInSteps(ctx, cfg, pruner, before, diskspace.Of, logger); err != nil && ctx.Err() == nil {
 				logger.Warn("old events stay in the log until the next try, in a day", "cause", err)
 			}
 			select {
@@ -82,16 +86,18 @@ func keepRetention(ctx context.Context, cfg *config.Config, opts Options, pruner
 	})
 }
 
-func pruneInSteps(ctx context.Context, cfg *config.Config, pruner *archive.Pruner, before time.Time, logger *slog.Logger) error {
+func pruneInSteps(ctx context.Context, cfg *config.Config, pruner *archive.Pruner, before time.Time,
+	spaceOf func(dir string) (diskspace.Space, error), logger *slog.Logger,
+) error {
 	for {
 		// An archive must not be what puts a new directory in the place of one that was moved.
 		if _, err := os.Stat(cfg.Data); err != nil {
 			return err
 		}
 		cut := archive.Cut{Before: before, Most: largestArchive, Thrifty: cfg.Retention == config.DefaultRetention}
-		space, err := diskspace.Of(cfg.ArchiveDir())
+		space, err := spaceOf(cfg.ArchiveDir())
 		if err != nil { // there is no archive yet
-			space, err = diskspace.Of(filepath.Dir(cfg.ArchiveDir()))
+			space, err = spaceOf(filepath.Dir(cfg.ArchiveDir()))
 		}
 		if err == nil {
 			cut.Most = min(cut.Most, space.Free/spacePerEvent)
@@ -104,5 +110,9 @@ func pruneInSteps(ctx context.Context, cfg *config.Config, pruner *archive.Prune
 			return err
 		}
 		logger.Info("pruned the log", "through", pruned.Head.Position, "archive", pruned.Archive)
+		// If the clock was set back meanwhile, each further step would find the log.pruned of the one before.
+		if pruned.Head.Position-pruned.After < cut.Most {
+			return nil
+		}
 	}
 }

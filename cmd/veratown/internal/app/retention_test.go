@@ -3,7 +3,10 @@ package app
 import (
 	"bytes"
 	"io"
+	"log/slog"
 	"net/http"
+	"os"
+	"strings"
 	"testing"
 	"time"
 
@@ -13,6 +16,7 @@ import (
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/web/token"
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/events/sqlitelog"
+	"github.com/veratown-bot/veratown/internal/diskspace"
 	"github.com/veratown-bot/veratown/internal/testkit/loggen"
 )
 
@@ -75,4 +79,44 @@ func TestTheAPIAnswersTheSameOnceEventsAreArchived(t *testing.T) {
 		t.Fatalf("the log is pruned up to %d: %v", base.Head.Position, err)
 	}
 	ask(a)
+}
+
+func TestAPassSparesAFullDiskAndEndsThoughTheClockWasSetBack(t *testing.T) {
+	cfg := &config.Config{Data: t.TempDir()}
+	log, err := sqlitelog.Open(t.Context(), cfg.Data)
+	must(t, err)
+	must(t, loggen.Write(t.Context(), log, loggen.Options{Seed: 1, Events: leastStep + 500, Commit: 100, End: time.Now().AddDate(0, 0, -40)}))
+	must(t, log.Close())
+	a, err := Start(t.Context(), cfg, Options{})
+	must(t, err)
+	defer func() { must(t, a.Stop()) }()
+
+	// pass returns how many archives there are after one that began while the clock was a year ahead.
+	pass := func(free uint64) (int, error) {
+		steps := 0
+		err := pruneInSteps(t.Context(), cfg, a.services.Pruner, time.Now().AddDate(1, 0, 0), func(string) (diskspace.Space, error) {
+			if steps++; steps > 5 {
+				return diskspace.Space{}, nil // this ends a pass that would go on for ever
+			}
+			return diskspace.Space{Free: free, Size: 1 << 30}, nil
+		}, slog.New(slog.DiscardHandler))
+		files, _ := os.ReadDir(cfg.ArchiveDir())
+		return len(files), err
+	}
+	if n, err := pass(leastStep*spacePerEvent - 1); n != 0 || err == nil || !strings.Contains(err.Error(), "too little space") {
+		t.Errorf("a full disk got %d archives: %v", n, err)
+	}
+	if n, err := pass(leastStep * spacePerEvent); n != 2 || err != nil {
+		t.Errorf("a nearly full disk got %d archives, want 2: %v", n, err)
+	}
+}
+
+func TestALeapOfTheClockIsBelievedOnceItLasts(t *testing.T) {
+	day := func(n int) time.Time { return time.Date(2026, 1, n, 0, 0, 0, 0, time.UTC) }
+	clock := waryClock{day(1)}
+	for _, pass := range []struct{ shown, want int }{{1, 1}, {2, 2}, {900, 4}, {4, 4}, {900, 6}, {901, 901}} {
+		if got := clock.read(day(pass.shown)); !got.Equal(day(pass.want)) {
+			t.Errorf("on day %d, the pass goes by %v, want day %d", pass.shown, got, pass.want)
+		}
+	}
 }
