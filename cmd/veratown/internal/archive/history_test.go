@@ -259,6 +259,40 @@ func TestADamagedArchiveIsNamedOrLeftOut(t *testing.T) {
 	}
 }
 
+func TestADamagedArchiveDoesNotStopARestoredLogsPruning(t *testing.T) {
+	for _, fromEnd := range []int{5000, 200} { // in its text, and in its index
+		w := newOldTown(t, 1)
+		path := w.prune(900).Archive
+		damaged := contentOf(t, path)
+		damaged[len(damaged)-fromEnd] ^= 1
+		must(t, os.WriteFile(path, damaged, 0o600))
+
+		restored := newOldTown(t, 1)
+		restored.dir, restored.pruner.Dir = w.dir, w.dir
+		if got := restored.prune(900).Archive; got != path {
+			t.Errorf("the archive is %s, want %s", got, path)
+		}
+		restored.reads(restored.history(), 0)
+		if kept, _ := filepath.Glob(path + ".*.replaced"); len(kept) != 1 || !bytes.Equal(contentOf(t, kept[0]), damaged) {
+			t.Errorf("the damaged file was not kept: %q", kept)
+		}
+	}
+}
+
+func TestAnArchiveThatCannotBeReadBackIsRefused(t *testing.T) {
+	// No line can hold this data byte for byte.
+	e := events.Event{Position: 1, Commit: 1, Stream: "town", Version: 1, Type: "x.y", Schema: 1, Time: time.Unix(1, 0).UTC(), Data: []byte("{\n}")}
+	e.Hash = e.Sum("")
+	all, err := Whole(t.Context(), unpruned(t, []events.Event{e}))
+	must(t, err)
+	p := &Pruner{Dir: t.TempDir()}
+	_, err = p.store(t.Context(), all, "")
+	wantError(t, err, "can't be read back")
+	if left, _ := os.ReadDir(p.Dir); len(left) > 0 {
+		t.Errorf("%s is left", left[0].Name())
+	}
+}
+
 // The first release wrote an archive as an export, in one gzip member or plain.
 func TestArchivesWithoutAnIndexAreRead(t *testing.T) {
 	w := newOldTown(t, 1)

@@ -2,10 +2,10 @@ package archive
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -20,6 +20,7 @@ import (
 	"github.com/veratown-bot/veratown/internal/progress"
 	"github.com/veratown-bot/veratown/internal/query/audit"
 	"github.com/veratown-bot/veratown/internal/query/folds"
+	"github.com/veratown-bot/veratown/internal/storage/archivefile"
 	"github.com/veratown-bot/veratown/internal/wholefile"
 )
 
@@ -212,7 +213,7 @@ func (p *Pruner) vouched(ctx context.Context, base events.Base) error {
 	return errors.New("the log fails verification: no log.pruned event vouches for its base")
 }
 
-// store writes s to path, or to a file in p.Dir, and returns that file's path. It
+// store writes s to path, or to a file in p.Dir, reads it back, and returns its path. It
 // replaces no file, but takes over one with the same events, as a crash may have left.
 func (p *Pruner) store(ctx context.Context, s Span, path string) (string, error) {
 	ctx, end := progress.Step(ctx, "Writing the archive")
@@ -221,7 +222,8 @@ func (p *Pruner) store(ctx context.Context, s Span, path string) (string, error)
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		dir, path = path, ""
 	}
-	if path == "" {
+	named := path != ""
+	if !named {
 		if err := private.MkdirAll(dir); err != nil {
 			return "", fmt.Errorf("create the directory for archives: %w", err)
 		}
@@ -232,12 +234,26 @@ func (p *Pruner) store(ctx context.Context, s Span, path string) (string, error)
 		if err != nil {
 			return "", err
 		}
-		if !info.Mode().IsRegular() || !holds(ctx, path, s) {
+		switch {
+		case info.Mode().IsRegular() && readBack(ctx, path, s) == nil:
+			return path, wholefile.Sync(path)
+		case ctx.Err() != nil:
+			return "", ctx.Err()
+		case named:
 			return "", fmt.Errorf("%s exists already; give the archive another name", path)
 		}
-		return path, wholefile.Sync(path)
+		// A restored log is cut where it was before, so a damaged archive would be in the way for ever.
+		if err := os.Rename(path, path+"."+rand.Text()[:10]+".replaced"); err != nil {
+			return "", err
+		}
 	}
-	return path, s.writeArchive(ctx, path)
+	if err := s.writeArchive(ctx, path); err != nil {
+		return "", err
+	}
+	if err := readBack(ctx, path, s); err != nil {
+		return "", errors.Join(fmt.Errorf("the new archive can't be read back: %w", err), os.Remove(path))
+	}
+	return path, nil
 }
 
 // removePartials deletes the half-written archives that crashes have left. A recent
@@ -252,12 +268,43 @@ func removePartials(dir string) {
 	}
 }
 
-func holds(ctx context.Context, path string, s Span) bool {
+// readBack makes sure that the file at path gives exactly s, by its text and by its index if it has one.
+func readBack(ctx context.Context, path string, s Span) error {
 	f, err := Open(path, nil)
 	if err != nil {
-		return false
+		return err
 	}
 	defer f.Close()
-	there, err := Whole(ctx, f)
-	return err == nil && there.Summary() == s.Summary() && there.base.Digest() == s.base.Digest() && there.Write(ctx, io.Discard, false) == nil
+	base, err := f.Base(ctx)
+	if err != nil {
+		return err
+	}
+	last := base.Head
+	for e, err := range f.Read(ctx, 1) {
+		if err != nil {
+			return err
+		}
+		if e.Position != last.Position+1 || e.Hash != e.Sum(last.Hash) {
+			return fmt.Errorf("event %d is missing or was changed", last.Position+1)
+		}
+		last = events.Head{Position: e.Position, Hash: e.Hash}
+	}
+	if last != s.head || base.Head != s.base.Head || base.Digest() != s.base.Digest() {
+		return errors.New("it holds other events")
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return err
+	}
+	footer, err := archivefile.ReadFooter(f.in, info.Size())
+	switch {
+	case errors.Is(err, archivefile.ErrNoIndex):
+		return nil
+	case err != nil:
+		return err
+	case footer.After != base.Head || footer.Head != last:
+		return errors.New("its index names other events")
+	}
+	_, err = footer.Blocks(f.in)
+	return err
 }
