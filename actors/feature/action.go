@@ -19,7 +19,7 @@ type Action struct {
 	Kind    string
 	Target  bc.MemberNumber
 	Summary string
-	// Part counts from 1 the actions of a message for one member. Under a sealed [Cause],
+	// Part numbers the actions that carry one message to one member, from 1. Under a sealed [Cause],
 	// the log gets only the first, without its Target and Summary.
 	Part int
 
@@ -40,16 +40,16 @@ type Action struct {
 	Match func(bc.Observation) Verdict
 	// Timeout bounds that wait, from the write. The default is 5 s.
 	Timeout time.Duration
-	// Linger keeps Match running for so long after a wait that ended without a
-	// verdict. A confirmation in that time is logged, and changes no status.
+	// Linger is how long Match keeps running after a wait that ended without a verdict. A confirmation
+	// in that time is logged, and changes no status.
 	Linger time.Duration
 	// Exclusive names something that only one action may wait for at a time,
 	// such as a response that doesn't say whom it answers. Others queue until
 	// this one has its verdict or has lingered.
 	Exclusive string
-	// Fence is for an Exclusive action that the server itself answers. If it has
-	// lingered in vain, others go on waiting until the server has answered a
-	// later question, which shows that this answer will never come.
+	// Fence is for an Exclusive action that the server itself answers. If no answer has come by the
+	// end of Linger, others go on waiting until the server has answered a later question, which shows
+	// that this answer will never come.
 	Fence bool
 }
 

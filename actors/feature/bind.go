@@ -112,13 +112,13 @@ func wordOf(v gjson.Result) string {
 	return v.Raw
 }
 
-// A sorting is a line of words on its way to becoming values.
+// A sorting holds the work in progress while a line's words are assigned to parameters.
 type sorting struct {
 	signature
 	// text is the line as it was typed.
 	text  string
 	given values
-	// loose are the words that only their place tells apart.
+	// loose are the words that can be assigned only by their position.
 	loose []string
 	// led is the parameter whose leading word came last.
 	led *parameter

@@ -22,7 +22,8 @@ type Builder interface {
 	// refuses to act on the bot, or against an admin whom the configuration names.
 	Moderate(verb string, n bc.MemberNumber, then func(Outcome)) error
 	// Configure gives the room its configured settings, unless it has had them in this run; in
-	// that case it calls then at once. What has changed since found is an admin's choice, and stays.
+	// that case it calls then at once. A setting that no longer matches found was changed by an admin,
+	// and is left alone.
 	Configure(found bc.Settings, then func(Outcome))
 	// Configured returns the description and the background that the configuration asks for, or nil.
 	Configured() (description, background *string)

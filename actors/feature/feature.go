@@ -1,9 +1,12 @@
-// Package feature is what a feature sees and may do.
+// Package feature defines what a feature can see of its town, and what it may do there.
 //
 // A feature is a value: its commands, its event types, and a few hooks. A town
 // makes one instance for each room and calls it from one goroutine at a time,
 // so it needs no locks. It must not block, and it gets time, randomness and
 // every effect from its [Context].
+//
+// A parameter named then is a callback, which gets the result when it is ready. So "hands then the
+// outcome" means that the outcome is passed to that function.
 //
 // Each call is a turn. All that a turn records is committed atomically, and no
 // packet that it asks for leaves before that. If a turn panics, nothing of it
@@ -72,7 +75,8 @@ type Feature struct {
 	Stop func(Context)
 }
 
-// A Problem is something that does not work, for the town's list of them. Mere advice is none.
+// A Problem is something that does not work, for the town's list of them. Don't use one for mere
+// advice.
 // Admins and read-only tokens read it, so it holds no secret.
 type Problem struct {
 	// Subject names what is at fault, such as "rule trap". Detail and Fix are sentences.

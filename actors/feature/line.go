@@ -22,7 +22,7 @@ type Line struct {
 	Traits Trait
 	typed  *typed
 	given  values
-	// written is given, before any [Compound] was taken apart.
+	// written holds the values of given as they were before any [Compound] was taken apart.
 	written values
 }
 

@@ -31,8 +31,8 @@ type Mover interface {
 	Routes(then func([]Route, error))
 	// LastRoute hands then the end of member n's latest route that is over, or nil.
 	LastRoute(n bc.MemberNumber, then func(*events.RouteStopped, error))
-	// Steered reports whether the observation at hand shows a step of the town's putting
-	// member n on tile, and returns that step's cause.
+	// Steered reports whether the current observation shows that one of the town's own steps has put
+	// member n on tile. It also returns that step's cause.
 	Steered(n bc.MemberNumber, tile grid.Point) (Cause, bool)
 
 	// Claim announces a series of orders for member n, and hands then an error if they are being

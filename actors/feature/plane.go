@@ -143,8 +143,8 @@ func Subscribe[S bc.Sync](ctx Context, f func(S)) (cancel func()) {
 	})
 }
 
-// action returns a as an action. It stores a state that already satisfies a in
-// current, and lets accept judge an answer that is no failure.
+// action turns the question into an [Action]. If the present state already answers it, that state
+// is stored in current. accept judges any answer that is not a failure.
 func (a Question[S]) action(current *S, accept func(S, events.Status) Verdict) Action {
 	event := (*current).ServerEvent()
 	// Prepare sets these, and Match, on the same goroutine, reads them.

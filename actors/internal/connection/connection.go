@@ -79,8 +79,8 @@ func (s *State) Evolve(_ events.Event, d events.Data) {
 	}
 }
 
-// A desk is what must outlive a panic: the socket to close, the actions that
-// are owed an outcome, and the pace of the packets and dials already made.
+// A desk holds the state that must outlive a panic of the connection: the socket to close, the
+// actions that are owed an outcome, and the pace of the packets and dials already made.
 type desk struct {
 	link    *link
 	epoch   uint64
@@ -92,7 +92,8 @@ type desk struct {
 	unpaired map[*runtime.Ticket]time.Time
 	leave    *Leave
 	visit
-	// chosen is the tile that the connection took unbidden, until it is sent elsewhere.
+	// chosen is the tile that the connection picked by itself. It is cleared when the account is sent
+	// elsewhere.
 	chosen *grid.Point
 	// attending is set from a [directory.Attend] to the next [directory.Return].
 	attending bool
@@ -260,7 +261,8 @@ func (c *core) publish(s bc.Sync, room *bc.Room) bc.Observation {
 	c.Gauges.Room.Store(room)
 	// Like reports, observations leave at once: a panic must not take them back.
 	c.Room.Tell(o)
-	// The room has it first, and so before any outcome that it decides elsewhere.
+	// The room's actor is told first, so it has the observation before any outcome that this decides
+	// on another connection.
 	c.Gauges.Lookout.Show(o, &c.link.read)
 	return o
 }

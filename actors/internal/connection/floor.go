@@ -12,7 +12,8 @@ import (
 // spawnClearance keeps the tiles free to which joiners step aside.
 const spawnClearance = 3
 
-// Flaws are what speaks against standing on a tile. Each outweighs all before it.
+// flaws is a set of reasons not to stand on a tile. Each reason counts for more than all those
+// listed before it.
 type flaws int
 
 const (

@@ -181,7 +181,8 @@ func (c *core) stepOut() {
 	c.pings = pings
 }
 
-// barred sends a banned guest home, and parks one that is banned there.
+// barred sends a helper to its home room after a ban. If the ban is in that room, the helper is
+// parked.
 func (c *core) barred(key string) {
 	if home := c.Directory.Room(c.Home).Now(); key == c.Home && (home == nil || home.Kept != nil) {
 		c.stepOut()

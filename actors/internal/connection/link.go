@@ -12,7 +12,8 @@ import (
 )
 
 // Mailboxes have no bound, so the town's backlog is limited here, at the entrance.
-// Only a link that is itself noisy pays, so a flood in one room spares the others.
+// Only a link that is itself noisy loses packets, so a flood in one room does not affect the
+// others.
 const (
 	// shedAbove drops chat, which changes no state.
 	shedAbove = 5_000

@@ -77,8 +77,8 @@ func (c *core) ready(t *runtime.Ticket) bool {
 	return t.Exclusive == "" || !slices.ContainsFunc(c.waits, func(w *wait) bool { return w.Exclusive == t.Exclusive })
 }
 
-// pump writes what the limiter allows. It first lets the syncs that have already
-// been read be folded, so that each packet is built from the newest room.
+// pump writes as many packets as the rate limiter allows. It first waits for the syncs that have
+// already been read to be applied, so that each packet is built from the newest room.
 func (c *core) pump() {
 	switch {
 	case c.yielded:

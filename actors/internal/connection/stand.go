@@ -104,8 +104,9 @@ func (c *core) standsWell(room *bc.Room) bool {
 	return own == 0 || own <= f.rate(f.best(room, c.ourTiles())).flaws&grave
 }
 
-// takeTile moves the account, unless it is content by then: a guest that has just
-// come in to its spot, and otherwise to the admin's tile, or to the best.
+// takeTile moves the account, unless content reports true just before the write. A helper that has
+// just entered goes to its entry tile. Otherwise the account goes to the tile that an admin chose,
+// or else to the best free one.
 func (c *core) takeTile(content func(*bc.Room) bool) {
 	c.sh.Do(feature.Action{
 		Kind: "session.stand", Summary: "stand on a free tile", Class: control,

@@ -125,10 +125,11 @@ func (h *core) alias(word string) (Alias, bool) {
 	return Alias{Key: word}, false
 }
 
-// resolve matches a member's line, or with 0 anyone else's, to a command, on or off.
-// An alias is expanded once. A command with an alias's word came after it, and takes the line
-// only if it is secret or urgent: no alias may receive a secret, or keep a member from halting
-// the bot. A command that a feature offers comes last, unless its game's key is before it.
+// resolve finds the command that a line means, even if its feature is off. from is 0 if the caller
+// is not a member. An alias is expanded once. If a command that was added later has the same word
+// as an alias, the command wins only if it is secret or urgent: no alias may receive a secret, or
+// keep a member from halting the bot. A command that a feature offers comes last, unless its
+// game's key is before it.
 // A game's key alone asks for its help.
 func (h *core) resolve(among command.Registry, from bc.MemberNumber, line string) (command.Match, bool) {
 	word, rest := typing.Head(line)

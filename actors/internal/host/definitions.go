@@ -7,7 +7,7 @@ import (
 	"github.com/veratown-bot/veratown/events"
 )
 
-// A commit takes so many bytes of edits, counting envelopeBytes for each. That leaves room
+// These limit the bytes of edits in one commit, counting envelopeBytes for each. That leaves room
 // for the reply, and for what features record as they follow the change.
 const maxCommitBytes, envelopeBytes = 700 << 10, 400
 
@@ -98,7 +98,7 @@ func (h *core) whenSettled(f func()) {
 }
 
 // commit records edits of any kinds, whether or not their features are on, so that a crash
-// leaves all of them or none. With them goes mark, which may be nil.
+// leaves all of them or none. mark, unless it is nil, is an event to record with them.
 func (h *core) commit(edits []feature.Edit, mark events.Data) {
 	if len(edits) == 0 && mark == nil {
 		return

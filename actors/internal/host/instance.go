@@ -14,7 +14,8 @@ import (
 // Messages from the host to an instance, besides observations and invocations.
 type (
 	stop struct{}
-	// A visit is called with an instance, once that waits for nothing.
+	// A visit is a function to call with an instance, as soon as the instance is not waiting for an
+	// answer.
 	visit func(*instance)
 	// recorded is an event that a feature has recorded. It goes through the mailbox, so
 	// that nobody acts on an event whose turn is then undone.

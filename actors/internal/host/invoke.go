@@ -98,7 +98,8 @@ func (c *call) speakUp() {
 	c.begin()
 }
 
-// isAdmin reports whether a caller has an admin's rights. One who is no member has.
+// isAdmin reports whether a caller has an admin's rights. A caller who is not a member, such as a
+// token, always has them.
 func (in *instance) isAdmin(from bc.MemberNumber) bool { return from == 0 || in.Room().IsAdmin(from) }
 
 func (c *call) carryOut(admin bool) {

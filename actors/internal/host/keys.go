@@ -11,7 +11,7 @@ import (
 	"github.com/veratown-bot/veratown/events"
 )
 
-// A room holds so many idempotency keys, each for so long.
+// These limit how many idempotency keys a room holds, and for how long.
 const (
 	maxKeys     = 32768
 	keyLifetime = 24 * time.Hour

@@ -75,8 +75,8 @@ func (in *instance) Routes(then func([]feature.Route, error)) {
 	in.askRoom(reply, []member.Progress{}, func(r runtime.Reply) any { return room.ListRoutes{Reply: r} })
 }
 
-// askRoom sends the room a message. While the bot is not in it, every route has ended
-// with the link, and the answer is away.
+// askRoom sends the room's actor a message. While the bot is out of the room there are no routes,
+// so reply gets the value away at once.
 func (in *instance) askRoom(reply runtime.Reply, away any, message func(runtime.Reply) any) {
 	if in.Room() == nil {
 		in.sh.Answer(reply, away)

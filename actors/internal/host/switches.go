@@ -24,7 +24,7 @@ func (s Switch) String() string {
 	return s.Key + ": off"
 }
 
-// Check lets pass a feature from outside that this build lacks.
+// Check accepts the name of a custom feature even if this build does not have it.
 func (s Switch) Check(in feature.Definitions) error {
 	features := in.Features()
 	switch i := slices.IndexFunc(features, func(f feature.Feature) bool { return f.Name == s.Key }); {

@@ -15,10 +15,10 @@ type unit struct {
 	on bool
 	// failed says that it is off because it could not start.
 	failed bool
-	// live is on as the instance sees it. It lags while that waits for the wallet
-	// or its state, since a switch queues behind what came before it.
+	// live is the instance's own view of whether the feature is on. It lags while the instance waits
+	// for the wallet or for its state, since a switch queues behind earlier messages.
 	live bool
-	// vital is set until the town's first start of it, which must not fail.
+	// vital is set until the town has first started the feature. That start must not fail.
 	vital bool
 	// asked is the newest request to start it that has no answer yet, and answers is
 	// the one for which the instance is starting.
@@ -26,7 +26,7 @@ type unit struct {
 	// dead is set while its scope has no core.
 	dead bool
 
-	// instance is its newest, and offers are those of that.
+	// instance is the feature's newest instance, and offers are the commands that it offers.
 	instance *instance
 	offers   offers
 	// hearsTriggers is set once an instance has listened to firings.

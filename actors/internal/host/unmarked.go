@@ -13,8 +13,8 @@ import (
 const (
 	// hintEvery is how often a member is told that their whisper was no command.
 	hintEvery = 10 * time.Minute
-	// A member's whispers without a "!" are answered so many times in each window. Silence then ends
-	// any exchange with another bot whose replies happen to be commands.
+	// Only a limited number of a member's whispers without a "!" are answered in each window. Silence
+	// then ends any exchange with another bot whose replies happen to be commands.
 	maxUnmarked    = 30
 	unmarkedWindow = time.Minute
 )

@@ -66,7 +66,7 @@ func (h *core) refund(sh *runtime.Scope, then func()) {
 	}, func(bool) { then() })
 }
 
-// maxTries bounds the asks of a wallet that panics over each.
+// maxTries bounds how often a request is sent to a wallet that panics each time.
 const maxTries = 5
 
 // insist calls the wallet until it answers with a T.

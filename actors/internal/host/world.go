@@ -19,7 +19,7 @@ import (
 
 const historyPage = 10
 
-// pastTense has that of each verb of a [world.Change].
+// pastTense maps each verb of a [world.Change] to its past tense.
 var pastTense = map[string]feature.Text{"add": feature.Textf("added"), "change": feature.Textf("changed"), "remove": feature.Textf("removed")}
 
 func (h *core) worldCommands() []feature.Command {

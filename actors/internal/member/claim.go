@@ -16,7 +16,7 @@ type Claim struct {
 	// reply gets true, or an error if the member is being moved. If the claim gives
 	// way, lost gets [events.Replaced] or [events.Cancelled].
 	reply, lost runtime.Reply
-	// sh is the claimant's, and only they may use it.
+	// sh is the scope of the actor that made the claim, and only that actor may use it.
 	sh   *runtime.Scope
 	room *runtime.Ref
 }

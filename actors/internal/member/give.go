@@ -29,7 +29,7 @@ var (
 
 // promises are the replies that a member's actor owes. They outlive its panics.
 type promises struct {
-	// verdict is that of the latest order that had to wait, and end that of the latest route.
+	// verdict answers the latest order that had to wait, and end reports the end of the latest route.
 	verdict, end runtime.Reply
 }
 
@@ -39,7 +39,7 @@ func (m *core) promise(slot *runtime.Reply, r runtime.Reply) {
 	*slot = r
 }
 
-// A giving is an order, as the actor that gave it follows it.
+// A giving tracks an order, in the actor that gave it.
 type giving struct {
 	Order
 	sh     *runtime.Scope

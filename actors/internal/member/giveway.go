@@ -12,10 +12,10 @@ import (
 // maxBays bounds the tiles that are tried for letting others pass.
 const maxBays = 8
 
-// giveWay plans the member out of a ring of walkers who wait for each other, if it
-// is their turn and they can. It is the turn of the highest member number that is
-// not cornered, but last of those who are giving way already: so whoever is behind
-// a walker who backs out backs out too.
+// giveWay breaks a ring of walkers who all wait for each other, by planning this member out of the
+// way. It does so only if it is their turn and there is such a way. The turn goes to the highest
+// member number that is not cornered. Those who are giving way already come last, so that whoever
+// stands behind them backs out too.
 func (m *core) giveWay(ring []bc.MemberNumber) bool {
 	t := m.trip
 	for _, n := range ring {

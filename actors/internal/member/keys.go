@@ -48,7 +48,8 @@ func (k KeyChange) summary() string {
 	return strings.Join(aims, " and ")
 }
 
-// prepare is never already satisfied, as the keys last seen may be stale.
+// prepare always sends the change, even if it seems needless, since the keys last seen may be
+// stale.
 func (k KeyChange) prepare(room *bc.Room) (bc.Request, error) {
 	if err := mayMove(room, 0, k.Member, false); err != nil {
 		return nil, err

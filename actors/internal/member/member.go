@@ -139,8 +139,8 @@ func (m *core) handle(msg any) {
 
 var errClosed = feature.Refuse(string(events.Cancelled), "I am shutting down.")
 
-// retire offers the actor up once its member has gone and all is logged. While
-// they stay, it asks to be spared the others' every move.
+// retire tells the room that this actor can be stopped, once its member has left and all is
+// logged. If the member is still here, it asks the room to stop sending it other members' moves.
 func (m *core) retire() {
 	switch {
 	case m.trip != nil || m.owed != nil || m.fittings.busy() || m.sh.Busy():
@@ -165,7 +165,7 @@ func (m *core) observe(room *bc.Room) {
 	if m.trip == nil {
 		return
 	}
-	// The bot's own tile is what it wrote, which is not to have seen it.
+	// The bot knows its own tile only from what it sent, so that does not count as seen.
 	if at, placed := room.Tile(m.Member); placed && room.Epoch == m.trip.planned.Epoch && m.Member != room.Self {
 		m.trip.seen = at
 	}

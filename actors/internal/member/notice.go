@@ -11,7 +11,7 @@ import (
 	"github.com/veratown-bot/veratown/internal/moves"
 )
 
-// foldTime is the longest pause between two moves for which one notice does.
+// foldTime is the longest pause after which a member is moved again without a new notice.
 const foldTime = 8 * time.Second
 
 // warn tells the member that they are being moved, once for a series of moves.

@@ -27,8 +27,8 @@ func (m *core) do(writer *directory.Account, a feature.Action, written runtime.R
 	return m.sh.DoThrough(runtime.Path{Connection: writer.Connection, Via: m.Room, Room: m.Key, Witnessed: true, Written: written}, a, then)
 }
 
-// unseenAt reports whether the room's bot stands on tile by its own word alone, so
-// that an order to go there has nothing to send, and no arrival to claim either.
+// unseenAt reports whether the room's bot has sent itself to tile, and no other account saw it
+// arrive. An order to go there then has nothing to send, but can't report an arrival either.
 func (m *core) unseenAt(tile grid.Point) bool {
 	last := m.state.Last
 	return last != nil && last.Reason == events.Unwitnessed && last.Goal == tile &&

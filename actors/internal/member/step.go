@@ -30,12 +30,13 @@ type step struct {
 	// ahead are the route's remaining tiles, from to on.
 	ahead []grid.Point
 	edits *roomedit.Queue
-	// rekeying counts as done. A client that obeys the step has obeyed those before it.
+	// rekeying holds changes of keys that count as made, since a client that obeys the step has obeyed
+	// them first.
 	rekeying keyChanges
 	// own is set if the member gave the order.
 	own bool
-	// account is set if the member is one of ours, who then writes the step in the
-	// room home, and no other for the time stride.
+	// account is set if the member is one of the town's accounts. It then sends the step itself, in
+	// the room that home names, and waits for stride before it sends another.
 	account *directory.Account
 	home    *directory.Room
 	stride  time.Duration
@@ -68,7 +69,8 @@ func (s step) stillValid(room *bc.Room) error {
 	if room.Map == s.planned.Map || room.Map.SameWays(s.planned.Map) {
 		return nil
 	}
-	// Anyone else's change may mean anything. Of the bot's own, we know the extent.
+	// Anyone else's change of the map ends the route. The bot's own does so only if it touches a tile
+	// ahead.
 	cells, ours := s.edits.OwnSince(s.planned.Map, room.Map)
 	if !ours || slices.ContainsFunc(cells, func(c grid.Change) bool { return slices.Contains(s.ahead, c.At) }) {
 		return refuse(events.MapChanged, "The map has changed.")

@@ -63,8 +63,8 @@ type resident struct {
 	number bc.MemberNumber
 	ref    *runtime.Ref
 	mailed int
-	// ordered is the last mail that had a body. The actor is dormant if it has said
-	// so since: a newer room alone never gives it work.
+	// ordered is the number of the last mail that had a body. dormant is set if the actor has said
+	// since then that it has no use for newer room values.
 	ordered int
 	dormant bool
 }
@@ -145,7 +145,8 @@ func (r *core) share() {
 	}
 }
 
-// intend replaces the traffic, since the members' actors may be reading it.
+// intend records a walker's intent in a copy of the traffic, since the members' actors may be
+// reading the old one.
 func (r *core) intend(i member.Intent) {
 	r.traffic = maps.Clone(r.traffic)
 	r.traffic[i.Member] = i
@@ -191,7 +192,7 @@ func (r *core) resident(n bc.MemberNumber) *resident {
 	return a
 }
 
-// retire stops an idle actor, unless mail for it crossed with its offer.
+// retire stops an actor that has said it is idle, unless it has been sent more mail meanwhile.
 func (r *core) retire(idle member.Idle) {
 	r.actors = slices.DeleteFunc(r.actors, func(a *resident) bool {
 		if a.number != idle.Member || a.mailed != idle.Handled {

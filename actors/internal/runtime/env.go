@@ -1,5 +1,6 @@
-// Package runtime runs pure cores as actors. It is the one place that knows
-// protoactor, and the one implementation of a turn: decide, append, then send.
+// Package runtime runs cores as actors. A core is an actor's logic, with no goroutine, clock or
+// I/O of its own. This is the one package that knows the protoactor library, and the one
+// implementation of a turn: decide, append, then send.
 //
 // A core handles one message at a time, through its [Scope]. The runtime evolves
 // the core's state as it records, but holds back every event and message until
@@ -31,8 +32,8 @@ type Clock interface {
 	AfterFunc(d time.Duration, f func()) (stop func() bool)
 }
 
-// A Runtime is all that makes one run of a town differ from the next. Tests
-// replace it, so that a seed replays the same interleaving.
+// A Runtime holds the clock, the randomness and the scheduling: all that makes one run of a town
+// differ from the next. Tests replace it, so that a seed replays the same interleaving.
 type Runtime struct {
 	Clock  Clock
 	Random func() uint64
@@ -113,7 +114,8 @@ var system = sync.OnceValue(func() *actor.ActorSystem {
 	s := actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger {
 		return slog.New(slog.DiscardHandler) // it would print messages, chat included
 	}))
-	// The table of actors has a thousand parts of 3 KB, made for millions. One will do.
+	// Protoactor splits its table of actors into about a thousand shards of 3 KB, to suit millions of
+	// actors. One shard is enough here.
 	table := s.ProcessRegistry.LocalPIDs
 	table.LocalPIDs = slices.Clone(table.LocalPIDs[:1])
 	return s

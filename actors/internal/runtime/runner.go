@@ -115,8 +115,8 @@ func (r *runner) commit() {
 	r.out, r.steps = Append{}, r.steps[:0]
 }
 
-// weight returns at least the bytes that EventStoreDB, which takes the smallest
-// commits, counts for list. An envelope outweighs most events' data.
+// weight returns an upper bound of the size of list in KurrentDB, the backend with the lowest
+// limit for a commit. An envelope outweighs most events' data.
 func weight(list []events.Event) (size int) {
 	const envelope = 250 // its keys, numbers, time and hash
 	for _, e := range list {

@@ -15,7 +15,8 @@ type Core interface {
 	Receive(msg any)
 }
 
-// State is a stream, folded. It is a pointer that survives a round trip through JSON.
+// State is what a stream's events add up to, when they are applied in order ("folded"). It is a
+// pointer that survives a round trip through JSON.
 type State interface {
 	// Evolve applies one event. Of e, it may use the ID, the type and the cause.
 	Evolve(e events.Event, d events.Data)

@@ -32,12 +32,13 @@ type Schema struct {
 
 // A Closer is a state that can be left open by a crash.
 type Closer interface {
-	// Unfinished calls finish with each final event that is owed. An empty stream
-	// stands for the state's own.
+	// Unfinished calls finish with the final event of each thing that is still open, such as a route.
+	// An empty stream stands for the state's own.
 	Unfinished(finish func(stream string, cause runtime.Cause, d events.Data))
 }
 
-// A book is a log, folded: all that the town needs to go on from its head.
+// A book is the state that the whole log adds up to: all that the town needs to go on from its
+// last event.
 type book struct {
 	schema Schema
 
