@@ -206,7 +206,7 @@ func (f *firstRun) openConsole(cfg *config.Config) {
 	} else {
 		f.say("The console is opening in your browser.")
 	}
-	f.say("To get to it, open %s,\nor run \"veratown token link\" in the town's folder.\n", page)
+	f.say("To get to the console, open %s,\nor run \"veratown token link\" in the town's folder.\n", page)
 }
 
 func writeConsolePage(page string, cfg *config.Config, base string) error {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -260,6 +261,33 @@ func TestFirstRunReplacesAMapOnlyIfTold(t *testing.T) {
 				t.Errorf("%d tiles have changed", len(changes))
 			}
 		})
+	}
+}
+
+func TestSettingUpAgainKeepsWhatWasBuilt(t *testing.T) {
+	o := newOwner(t)
+	path := filepath.Join(o.dir, config.DefaultFile)
+	setUp := func(lastQuestion, answer string) func(string) string {
+		o.start()
+		o.answers("logs in with", "townbot", "password", ownerPassword, "member number", "2",
+			"room's name", "Mill", "language", "", lastQuestion, answer)
+		return o.console()
+	}
+	setUp("Begin with it? [yes]", "")
+	if Main(o.ctx, []string{"do", "--config", path, "location edit cafe name:Bakery"}, strings.NewReader(""), o, o) != exitOK {
+		o.must(errors.New("the tea house was not renamed"))
+	}
+	o.stop()
+
+	for _, again := range []struct{ answer, name string }{{"", "Bakery"}, {"yes", "Tea House"}} {
+		o.must(os.Remove(path))
+		if cafe := setUp("same names? [no]", again.answer)("/rooms/mill/locations/cafe"); !strings.Contains(cafe, again.name) {
+			t.Errorf("after the answer %q, the location is %s", again.answer, cafe)
+		}
+		if again.answer == "yes" {
+			o.sees("has the starter town's map now")
+		}
+		o.stop()
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,7 +27,9 @@ type setup struct {
 	bot      bc.MemberNumber
 	// existing is the owner's room, or nil if the bot is to create it.
 	existing *bc.Room
-	starter  bool
+	// hasData is set if the folder has a town's data already, as when only its configuration was deleted.
+	hasData bool
+	starter bool
 }
 
 func (s *setup) askAll(ctx context.Context) error {
@@ -195,10 +198,15 @@ func (s *setup) askStarter() (err error) {
 	s.say(`
 The starter town is a small map with a tea house, a fish pond, a wishing well
 and room for games. It speaks English and Chinese, and you can change all of it.`)
-	if s.existing == nil {
-		s.starter, err = s.yesOrNo("Begin with it?", "yes")
-	} else {
+	s.hasData = exists(filepath.Join(s.dir, config.DefaultData, "events.db"))
+	switch {
+	case s.hasData:
+		s.say("But this folder has a town's data already, and the bot will carry on with that.")
+		s.starter, err = s.yesOrNo("Add it, and REPLACE the map of "+s.Room+" and any places and rules with the same names?", "no")
+	case s.existing != nil:
 		s.starter, err = s.yesOrNo("Begin with it, and REPLACE the map of "+s.Room+"?", "no")
+	default:
+		s.starter, err = s.yesOrNo("Begin with it?", "yes")
 	}
 	return err
 }

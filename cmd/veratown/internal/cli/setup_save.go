@@ -33,7 +33,7 @@ func (s *setup) save(ctx context.Context) (newMap *grid.Map, err error) {
 		if err != nil {
 			return nil, fmt.Errorf("build the starter town: %w", err)
 		}
-		if s.existing != nil {
+		if s.existing != nil || s.hasData { // the bot would create the room with its last map
 			newMap = m
 		}
 		s.Map = s.unusedName("starter", ".map")
