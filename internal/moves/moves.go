@@ -17,7 +17,7 @@ const Feature = "movement"
 
 // NotQualified says why nobody is moved on a server where that has not been checked.
 var NotQualified = phrase.Errorf("Movement is off until it has been checked on this server. " + //nolint:errname // it is a text that can be translated
-	"My operator turns it on by running: veratown qualify --targets <member>,<member>")
+	"My operator turns it on from the console's Movement page, or with: veratown qualify --targets <member>,<member>")
 
 // The limits of an order.
 const (

@@ -197,7 +197,7 @@ func running(ctx feature.Context) error {
 	case !ctx.Enabled(moves.Feature):
 		return feature.Refuse("movement_off", "Nobody can travel while movement is disabled in this room.")
 	case !ctx.Status().Qualified:
-		return feature.Refuse("not_qualified", "Nobody can travel until my operator has checked movement on this server, with: veratown qualify")
+		return feature.Refuse("not_qualified", "Nobody can travel until my operator has checked movement on this server, from the console's Movement page or with: veratown qualify")
 	case !room.IsAdmin(room.Self):
 		return feature.Refuse(string(events.Unauthorized), "Nobody can travel while I am not a room admin.")
 	}
