@@ -35,6 +35,18 @@ export async function learnNames(members) {
   }
 }
 
+/** @type {number[]} Those who were mentioned in this task, as by a batch of events. They share one request. */
+const waiting = [];
+/** @type {Promise<void> | undefined} */
+let request;
+
+async function askWaiting() {
+  const members = waiting.splice(0);
+  request = undefined;
+  await learnNames(members);
+  for (const member of members) asking.delete(member);
+}
+
 /**
  * Learns the names of the members whom a part of an answer mentions.
  * @param {unknown} value
@@ -43,10 +55,11 @@ export function learnMentioned(value) {
   const mentions = JSON.stringify(value).matchAll(/(?:#|"member:|"member":|"number":)([1-9]\d{0,8})\b/g);
   const members = new Set([...mentions].map((match) => Number(match[1])));
   const due = [...members].filter((member) => !asking.has(member) && Date.now() - (asked.get(member) ?? 0) > FRESH_MS);
-  const request = learnNames(due).finally(() => {
-    for (const member of due) asking.delete(member);
-  });
-  for (const member of due) asking.set(member, request);
+  for (const member of due) {
+    waiting.push(member);
+    request ??= Promise.resolve().then(askWaiting);
+    asking.set(member, request);
+  }
   return Promise.all([...members].map((member) => asking.get(member)));
 }
 
