@@ -98,7 +98,7 @@ func (r *fullRoom) showLayers(b tab) {
 	}
 	b.sees("#legend", "Locations2Doors1Travel1Patrols1Rules1")
 	b.sees("#zones", "<b>Baths</b>")
-	b.until(`document.querySelector("#zones .round polyline").getAttribute("points") == "304,80 560,80 560,176 304,176"`)
+	b.until(`document.querySelector("#zones .round polyline").getAttribute("points") == "304,80 560,80 560,176 304,176 304,80"`)
 	b.photograph("map-layers")
 
 	b.clickTile(4, 10)
