@@ -78,6 +78,7 @@ func TestAGameFromItsFolderToABackup(t *testing.T) {
 	shows(answer(1, "no\n", "game", "remove", "toy"), "rule: toy.greet")
 	p.says(0, "Removed game toy", "game", "remove", "toy", "--yes")
 	p.says(0, "has no games", "game", "list")
+	p.says(0, "Pruned", "prune", "--before=now")
 	p.says(0, "Undone", "do", "undo")
 	p.says(0, "toy  1.0      enabled", "game", "list")
 	p.must(bot.Stop())

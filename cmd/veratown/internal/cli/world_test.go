@@ -131,6 +131,16 @@ func TestWorldExportAtAndUndo(t *testing.T) {
 	if got, _ := runAudit(t, 0, "", "world", "export", then, "--from-file", archive); got != w.says(0, "", "world", "export") {
 		t.Errorf("the archive has\n%s", got)
 	}
+
+	// History and undo need only the base: a town that has no archive goes on from it.
+	w.applies(0, "", "doors: []")
+	w.says(0, "Pruned", "prune", "--before=now", "--archive", archive+".gz")
+	restored := newStoredTown(t, "")
+	runAudit(t, 0, w.says(0, "", "export"), "import", "-", restored.flag)
+	if got := restored.says(0, "", "do", "history door vault"); strings.Count(got, "at revision") != 4 {
+		t.Errorf("after the cut, the history is\n%s\nwant its 4 changes", got)
+	}
+	restored.says(0, "added door vault", "do", "undo")
 }
 
 func TestWorldWithItsMap(t *testing.T) {
