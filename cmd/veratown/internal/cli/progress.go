@@ -29,7 +29,7 @@ func workOf(cmd *cobra.Command, args []string) string {
 	case "doctor":
 		return "Checking the set-up"
 	case "qualify":
-		return "Waiting for the game"
+		return "Waiting for the checks to end"
 	case "do", "health":
 		return "Waiting for the town"
 	case "events", "journal", "balances", "explain":

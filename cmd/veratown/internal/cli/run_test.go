@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -105,7 +106,7 @@ func TestRun(t *testing.T) {
 		checks.await("Ctrl-C")
 		for _, p := range []*bcsim.Player{s.admin, other} {
 			p.Behave(bcsim.Behaviour{LeaveAtTeleport: 1})
-			p.Join(strings.Split(checks.printed(), `"`)[1])
+			p.Join(regexp.MustCompile(`The room "(.+?)"`).FindStringSubmatch(checks.printed())[1])
 			p.Type("!ready")
 		}
 		checks.exits(1, `"passed":false,"proved":"server and clients"`)
