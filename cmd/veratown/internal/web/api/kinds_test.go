@@ -178,7 +178,7 @@ func uploadInTurn(t *testing.T, c *client, path, body string) {
 	if w.Code != 503 || gjson.Get(w.Body.String(), "code").Str != "busy" {
 		t.Errorf("an upload that got no turn gave %d: %s", w.Code, w.Body)
 	}
-	go sender.Close()
+	go func() { _ = sender.Close() }()
 	c.do(200, "POST", path, body)
 }
 
