@@ -40,6 +40,8 @@ type fairBooks struct {
 	// changing has the tiles that the bot has decided to change. Edited has those to which someone else
 	// has given a look of the game's, as by saving an old map. That is an admin's edit, and stays.
 	changing, edited grid.Region
+	// seen has the last look of each tile of the town.
+	seen map[grid.Point]grid.Cell
 }
 
 type sealedGames interface {
@@ -52,8 +54,16 @@ func newFairBooks() fairBooks {
 	games := all[slices.IndexFunc(all, func(f feature.Feature) bool { return f.Name == "games" })]
 	return fairBooks{
 		fold: games.State.(sealedGames), calls: map[string]int{}, timers: map[string]int{}, ungiven: map[string]int{},
-		watched: map[int64]bool{}, private: map[string]bool{},
+		watched: map[int64]bool{}, private: map[string]bool{}, seen: map[grid.Point]grid.Cell{},
 	}
+}
+
+// see notes a tile's look, and whether someone else has just given it one of the game's.
+func (b *fairBooks) see(at grid.Point, c grid.Cell) {
+	if c != b.seen[at] && isFairs(c) && !b.changing.Contains(at) {
+		b.edited.Add(at)
+	}
+	b.seen[at] = c
 }
 
 // checkGame follows one event.
@@ -68,8 +78,15 @@ func (j *judge) checkGame(e events.Event, d events.Data) {
 		j.checkGamesCommand(e, d.Command)
 	case coreevent.CellsChanged:
 		for _, c := range d.Cells {
-			if e.Stream == events.RoomStream("plaza") && isFairs(grid.Cell{Tile: c.Tile, Object: c.Object}) && !b.changing.Contains(c.At) {
-				b.edited.Add(c.At)
+			if e.Stream == events.RoomStream("plaza") {
+				b.see(c.At, grid.Cell{Tile: c.Tile, Object: c.Object})
+			}
+		}
+	case coreevent.MapSet:
+		if m, err := grid.ParseMapData(d.Map); err == nil && e.Stream == events.RoomStream("plaza") {
+			for i := range 8 * 8 {
+				at := grid.Point{X: i % 8, Y: i / 8}
+				b.see(at, m.Cell(at))
 			}
 		}
 	case events.CreditsMoved:

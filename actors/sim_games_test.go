@@ -145,15 +145,15 @@ func (s *simulation) checkFair() {
 		return append(s.mend(), left...)
 	})
 	end := oneOf(s.dice, "game disable fair", "game remove fair")
-	s.eventually(6, func() []string {
+	// An admin's command that was held up by a fault may still bring the game back.
+	s.eventually("tiles", func() []string {
 		s.order("feature enable scenery", nil)
 		if s.fairIsOn() {
 			s.order(end, nil)
 			return []string{"a game that is on"}
 		}
-		return s.mend()
+		return append(s.mend(), s.fairTiles()...)
 	})
-	s.eventually("tiles", func() []string { return append(s.mend(), s.fairTiles()...) })
 }
 
 // fairTiles lists the tiles on which the server shows something of the game's.
