@@ -39,7 +39,7 @@ func home(i int) grid.Point {
 	return grid.Point{X: 1, Y: 2*i + 1}
 }
 
-// fill opens the rig, and gives the room its regulars, doors, casino and an entry rule.
+// fill opens the rig, and gives the room its regulars, doors, casino, rules and a scripted game.
 func (r *rig) fill() {
 	r.t.Helper()
 	r.open()
@@ -56,6 +56,7 @@ func (r *rig) fill() {
 	r.ask(r.admin, "!casino set blackjack betting:5s turn:5s", "Set blackjack")
 	r.ask(r.admin, "!location add middle rect:20,0,20,36", "middle")
 	r.ask(r.admin, "!rule add middle whisper:Halfway", "middle")
+	r.addPlay()
 	r.ask(r.admin, "!motd set Welcome", "")
 	for _, p := range r.players {
 		r.ask(r.admin, fmt.Sprintf("!credits grant @%d %d", p.Number(), granted), "Granted")
@@ -110,6 +111,7 @@ func (r *rig) load() (stop func()) {
 		return func(dice *rand.Rand) { r.players[1+dice.IntN(regulars-1)].Type(lines[dice.IntN(len(lines))]) }
 	}
 	every(900*time.Millisecond, anyone("!roulette red 5", "!roulette 2 on 17", "!blackjack 10"))
+	every(700*time.Millisecond, anyone("!ticket", "!toss"))
 	every(1300*time.Millisecond, anyone("!credits", "!credits top", "!credits history", "!map status", "!status", "!help",
 		"!stand", "!hit", "!map wlak", "Good evening.", fmt.Sprintf("!credits give @%d 1", r.admin.Number())))
 	// Each visitor is new to the town, so whatever is kept of those who left adds up.
@@ -168,6 +170,7 @@ func (r *rig) serves() {
 	r.players[firstKeyer].Type("!code " + doorCode)
 	r.until("a door to open", func() bool { return r.openDoors() > 0 })
 	r.untilLocked()
+	r.play(r.admin)
 }
 
 // closeBooks stops the program and audits its log: it verifies, all that began
@@ -179,7 +182,7 @@ func (r *rig) closeBooks() map[string]int {
 	r.t.Log(strings.TrimSpace(r.cli("verify")))
 
 	var ledger events.Ledger
-	counts := map[string]int{}
+	counts, grants, play := map[string]int{}, 0, newPlayBooks()
 	for line := range strings.Lines(r.cli("events", "--json")) {
 		var e struct {
 			Type string
@@ -198,6 +201,13 @@ func (r *rig) closeBooks() map[string]int {
 			var move events.CreditsMoved
 			r.must(json.Unmarshal(e.Data, &move))
 			ledger.Post(move.Entries)
+			play.addMove(move)
+			if move.Kind == events.Grant && move.Amount == granted {
+				grants++
+			}
+		}
+		if strings.HasPrefix(e.Type, "rule.") {
+			r.must(play.addRuleEvent(e.Type, e.Data))
 		}
 	}
 	for begun, ended := range map[string]string{"action.requested": "action.finished", "route.started": "route.stopped"} {
@@ -205,9 +215,10 @@ func (r *rig) closeBooks() map[string]int {
 			r.t.Errorf("the log has %d of %s and %d of %s", counts[begun], begun, counts[ended], ended)
 		}
 	}
-	if n := counts["wallet.moved grant"]; n != regulars {
-		r.t.Errorf("the log has %d grants, want the %d that were confirmed", n, regulars)
+	if grants != regulars {
+		r.t.Errorf("the log has %d grants, want the %d that were confirmed", grants, regulars)
 	}
+	r.checkPlay(play)
 	var held int64
 	for line := range strings.Lines(r.cli("balances", "--json")) {
 		var row struct{ Available, Reserved int64 }

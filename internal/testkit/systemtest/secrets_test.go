@@ -13,6 +13,7 @@ import (
 	"io"
 	"io/fs"
 	"maps"
+	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -227,6 +228,20 @@ func (h *hunt) plant() {
 	echoed(question)
 	echoed(answer)
 	echoed(anonymous)
+	h.plantInPlay()
+}
+
+// plantInPlay has a guest's words reach a rule that waits, a variable, and a game's state, trace and error.
+func (h *hunt) plantInPlay() {
+	guest := h.players[1]
+	h.addPlay()
+	h.ask(h.admin, "!var define motto type:text", "motto")
+	h.ask(h.admin, `!rule add motto on:"command motto" do:"wait 1s" do:"var set motto {member} {text}" do:"tell {member} Kept: {motto}"`, "motto")
+	motto, wish, dropped := h.secret(), h.secret(), h.secret()
+	h.ask(guest, "!motto "+motto, motto)
+	h.ask(guest, "/bot wish "+wish, wish)
+	h.ask(guest, "!drop "+dropped, "")
+	h.ask(h.admin, "/bot game trace stall", dropped)
 }
 
 func wears(item bc.Item, text string) bool {
@@ -254,14 +269,19 @@ func (h *hunt) gather() {
 	paths := []string{"/", "/metrics", "/readyz"}
 	for path := range strings.FieldsSeq(fmt.Sprintf(`session status rooms events?limit=1000 journal?limit=1000 balances balances/%d
 		rooms/plaza rooms/plaza/map rooms/plaza/members rooms/plaza/members/%[1]d rooms/plaza/routes rooms/plaza/doors
-		rooms/plaza/locations rooms/plaza/at/%d`, member, head)) {
+		rooms/plaza/locations rooms/plaza/rules rooms/plaza/games rooms/plaza/at/%d`, member, head)) {
 		paths = append(paths, "/api/v1/"+path)
 	}
 	for position := range head {
 		paths = append(paths, fmt.Sprint("/api/v1/explain/", position+1))
 	}
 	for _, path := range paths {
-		status, body := h.get(path)
+		var status int
+		var body string
+		h.until("the API to admit another read", func() bool {
+			status, body = h.get(path)
+			return status != http.StatusTooManyRequests
+		})
 		h.found["GET "+path] = []byte(body)
 		if status != 200 {
 			h.t.Errorf("GET %s: %d %s", path, status, body)
