@@ -87,16 +87,3 @@ func decodeAs[S Sync](payload json.RawMessage) (Sync, error) {
 	err := wire.Decode(payload, &s)
 	return s, err
 }
-
-// An Observation is one sync, or the end of a visit to a room, with the room
-// before and after it.
-type Observation struct {
-	// Epoch numbers the connection, and Seq the packets read from it. Only an
-	// observation that is later than a write in both can be evidence for it.
-	Epoch, Seq uint64
-	// Sync is nil if no sync changed the room: the link ended, or the bot changed
-	// its own place, pose, expression or friends, which BC does not echo.
-	Sync Sync
-	// Before and Room are nil while the bot is in no room.
-	Before, Room *Room
-}

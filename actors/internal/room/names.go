@@ -11,11 +11,8 @@ const saveNamesAfter = 5 * time.Second
 
 // noteNames tells the town's book of each member who is new, or has a new name.
 func (r *core) noteNames(o bc.Observation) {
-	if o.Room == nil {
-		return
-	}
 	env := r.sh.Env
-	for _, m := range o.Room.Members {
+	for _, m := range o.Changed() {
 		was := o.Before.Member(m.Number)
 		if was != nil && was.Character.Name == m.Character.Name && was.Character.Nickname == m.Character.Nickname {
 			continue

@@ -119,11 +119,19 @@ func (b *book) stamp(e *events.Event, commit uint64) {
 }
 
 // apply folds the next event. The head moves even if its data can't be folded.
-// It decodes the stored bytes, so that a live fold is exactly a replayed one.
-func (b *book) apply(e events.Event) (err error) {
-	s := b.stream(e.Stream)
-	b.Head, b.Time, s.Version = events.Head{Position: e.Position, Hash: e.Hash}, e.Time, e.Version
+func (b *book) apply(e events.Event) error {
+	b.advance(e)
+	return b.evolve(e)
+}
 
+// advance moves the head, and the version of e's stream, to e.
+func (b *book) advance(e events.Event) {
+	b.Head, b.Time, b.stream(e.Stream).Version = events.Head{Position: e.Position, Hash: e.Hash}, e.Time, e.Version
+}
+
+// evolve folds e into the states. It decodes the stored bytes, so that a live fold is exactly a replayed one.
+func (b *book) evolve(e events.Event) (err error) {
+	s := b.stream(e.Stream)
 	defer func() {
 		if failure := recover(); failure != nil {
 			err = fmt.Errorf("event %d (%s) can't be folded: %v", e.Position, e.Type, failure)

@@ -25,6 +25,9 @@ const (
 	maxWaitingBytes = 64 << 20
 	// envelopeBytes is about what an event takes besides its data.
 	envelopeBytes = 300
+	// foldBytes is how much of the newest events the book's states may lack. Folding them
+	// together is several times cheaper than one by one, and keeps the work away from replies.
+	foldBytes = 32 << 10
 	// snapshotEvery bounds the events that a start has to read.
 	snapshotEvery = 10_000
 	writeTimeout  = 10 * time.Second
@@ -64,6 +67,9 @@ type Writer struct {
 	env  *runtime.Env
 	self *runtime.Ref
 	book *book
+	// unfolded are the events that the book's head has passed and its states have not.
+	unfolded      []events.Event
+	unfoldedBytes int
 
 	groups     []*group
 	waiting    int  // the bytes in groups
@@ -108,7 +114,7 @@ func Recover(ctx context.Context, env *runtime.Env, cfg Config, claim coreevent.
 
 // State fills state from a stream. It may be called only before [Writer.Serve].
 func (s *Writer) State(stream string, state runtime.State) error {
-	data, err := s.book.state(stream)
+	data, err := s.folded().state(stream)
 	if err != nil || data == nil {
 		return err
 	}
@@ -119,9 +125,9 @@ func (s *Writer) State(stream string, state runtime.State) error {
 // be called only before [Writer.Serve].
 func (s *Writer) SealedWith() []string {
 	var ids []string
-	for name := range s.book.Streams {
+	for name := range s.folded().Streams {
 		if strings.HasPrefix(name, "feature/") || strings.HasPrefix(name, "helper/") || strings.HasPrefix(name, "world/") {
-			state, _ := s.book.state(name) // its owner's load reports that
+			state, _ := s.folded().state(name) // its owner's load reports that
 			ids = append(ids, coreevent.SealedWith(state)...)
 		}
 	}
@@ -171,7 +177,7 @@ func (s *Writer) receive(ctx context.Context, msg any) {
 			s.flushSoon()
 		}
 	case runtime.Load:
-		state, err := s.book.state(msg.Stream)
+		state, err := s.folded().state(msg.Stream)
 		if err != nil {
 			s.env.Fail(err)
 		}
@@ -208,7 +214,7 @@ func (s *Writer) acceptOwn(d events.Data) {
 }
 
 func (s *Writer) closeAll() {
-	for _, e := range s.book.unfinished(s.env) {
+	for _, e := range s.folded().unfinished(s.env) {
 		s.accept(runtime.Append{Events: []events.Event{e}})
 	}
 }
@@ -228,14 +234,26 @@ func (s *Writer) accept(a runtime.Append) {
 	commit := s.book.Head.Position + 1 - uint64(len(g.events))
 	for _, e := range a.Events {
 		s.book.stamp(&e, commit)
-		if err := s.book.apply(e); err != nil {
-			s.env.Logger.Error("skipping an event", "error", err)
-		}
-		g.events = append(g.events, e)
+		s.book.advance(e)
+		g.events, s.unfolded = append(g.events, e), append(s.unfolded, e)
 	}
 	g.bytes += size
 	s.waiting += size
 	g.then = append(g.then, a.Then...)
+	if s.unfoldedBytes += size; s.unfoldedBytes > foldBytes {
+		s.folded()
+	}
+}
+
+// folded returns the book with its states brought up to its head.
+func (s *Writer) folded() *book {
+	for _, e := range s.unfolded {
+		if err := s.book.evolve(e); err != nil {
+			s.env.Logger.Error("skipping an event", "error", err)
+		}
+	}
+	s.unfolded, s.unfoldedBytes = nil, 0
+	return s.book
 }
 
 // flushSoon puts a flush behind the mailbox's other messages, so that every
@@ -329,7 +347,7 @@ func (s *Writer) snapshot(ctx context.Context) {
 	}
 	s.snapshotAt = s.book.Head.Position
 	err := guarded(ctx, func(ctx context.Context) error {
-		snapshot, err := s.book.snapshot()
+		snapshot, err := s.folded().snapshot()
 		if err != nil {
 			return err
 		}

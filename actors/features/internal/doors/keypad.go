@@ -150,9 +150,10 @@ func remaining(now, until time.Time) feature.Duration {
 
 // noticeMove waits for a member who has stepped up to a door to stay there.
 func (d *doors) noticeMove(ctx feature.Context, o bc.Observation) {
-	for _, m := range o.Before.Members {
+	for _, m := range append(o.Gone(), o.Changed()...) {
+		from, was := o.Before.Tile(m.Number)
 		at, placed := o.Room.Tile(m.Number)
-		if !m.Placed || placed && at == m.Tile || m.Number == o.Room.Self {
+		if !was || placed && at == from || m.Number == o.Room.Self {
 			continue
 		}
 		if placed {

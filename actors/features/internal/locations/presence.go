@@ -41,7 +41,7 @@ func (p *presence) observe(ctx feature.Context, o bc.Observation) {
 		p.sight(ctx, o.Room)
 	default:
 		p.room = o.Room
-		p.follow(ctx, o.Before)
+		p.follow(ctx, o)
 	}
 }
 
@@ -72,15 +72,17 @@ func (p *presence) redraw(ctx feature.Context) {
 	}
 }
 
-// follow records what has changed since before, one sync ago.
-func (p *presence) follow(ctx feature.Context, before *bc.Room) {
-	for _, m := range before.Members {
-		if p.room.Member(m.Number) == nil {
-			p.settle(ctx, m.Number, "", world.LeftRoom)
-		}
+// follow records what one sync has changed.
+func (p *presence) follow(ctx feature.Context, o bc.Observation) {
+	for _, m := range o.Gone() {
+		p.settle(ctx, m.Number, "", world.LeftRoom)
 	}
-	for _, m := range p.room.Members {
-		from, was := tileOf(ctx, before, m.Number)
+	affected := o.Changed()
+	if o.Before.HasMap() != o.Room.HasMap() {
+		affected = o.Room.Members
+	}
+	for _, m := range affected {
+		from, was := tileOf(ctx, o.Before, m.Number)
 		to, is := tileOf(ctx, p.room, m.Number)
 		step, steered := ctx.Steered(m.Number, to)
 		switch {

@@ -32,9 +32,8 @@ func (r *rules) observe(ctx feature.Context, o bc.Observation) {
 		r.judgeAll(ctx)
 		return
 	}
-	for _, m := range o.Room.Members {
-		old := o.Before.Member(m.Number)
-		if old == m || old == nil {
+	for _, m := range o.Changed() {
+		if o.Before.Member(m.Number) == nil {
 			continue
 		}
 		cause, steered := ctx.Steered(m.Number, m.Tile)

@@ -25,7 +25,7 @@ import (
 
 // runGCPercent spends a little processor time to save memory: most of a town's
 // heap is its members' characters, which are cheap to mark.
-const runGCPercent = 50
+const runGCPercent = 70
 
 const manyTownsUsage = "configuration file, or a directory of them, at `path` (default ./" + config.DefaultFile + ", if there is one)"
 
