@@ -1,6 +1,7 @@
 package actors_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -37,9 +38,11 @@ type fairBooks struct {
 	private map[string]bool
 	callers *regexp.Regexp
 	foreign bool
-	// changing has the tiles that the bot has decided to change. Edited has those to which someone else
-	// has given a look of the game's, as by saving an old map. That is an admin's edit, and stays.
-	changing, edited grid.Region
+	// changing has the looks that the bot has decided to give each tile.
+	changing map[grid.Point][]grid.Cell
+	// edited has the tiles to which someone else has given a look of the game's, as by saving
+	// an old map. That is an admin's edit, and stays.
+	edited grid.Region
 	// seen has the last look of each tile of the town.
 	seen map[grid.Point]grid.Cell
 }
@@ -54,13 +57,13 @@ func newFairBooks() fairBooks {
 	games := all[slices.IndexFunc(all, func(f feature.Feature) bool { return f.Name == "games" })]
 	return fairBooks{
 		fold: games.State.(sealedGames), calls: map[string]int{}, timers: map[string]int{}, ungiven: map[string]int{},
-		watched: map[int64]bool{}, private: map[string]bool{}, seen: map[grid.Point]grid.Cell{},
+		watched: map[int64]bool{}, private: map[string]bool{}, seen: map[grid.Point]grid.Cell{}, changing: map[grid.Point][]grid.Cell{},
 	}
 }
 
 // see notes a tile's look, and whether someone else has just given it one of the game's.
 func (b *fairBooks) see(at grid.Point, c grid.Cell) {
-	if c != b.seen[at] && isFairs(c) && !b.changing.Contains(at) {
+	if c != b.seen[at] && isFairs(c) && !slices.Contains(b.changing[at], c) {
 		b.edited.Add(at)
 	}
 	b.seen[at] = c
@@ -107,18 +110,28 @@ func (j *judge) checkGame(e events.Event, d events.Data) {
 		b.taken = 0
 		b.stop()
 	case "tile.changing":
-		eachTile(e, "repaints.#.tiles", b.changing.Add)
+		for _, r := range gjson.GetBytes(e.Data, "repaints").Array() {
+			id := func(i string) uint16 { return uint16(cmp.Or(r.Get("to."+i).Uint(), r.Get("from."+i).Uint())) }
+			eachTile(r.Get("tiles"), func(at grid.Point) {
+				b.changing[at] = append(b.changing[at], grid.Cell{Tile: id("0"), Object: id("1")})
+			})
+		}
 	case "tile.settled":
-		eachTile(e, "[done,dropped]", b.changing.Remove)
+		eachTile(gjson.GetBytes(e.Data, "dropped"), func(at grid.Point) {
+			if slices.Equal(b.changing[at], []grid.Cell{b.seen[at]}) {
+				b.edited.Add(at) // the bot's one update was never sent, so someone else gave it that look
+			}
+		})
+		eachTile(gjson.GetBytes(e.Data, "[done,dropped]"), func(at grid.Point) { delete(b.changing, at) })
 	}
 	if b.private[e.Correlation] && b.callers.Match(counter.ReplaceAll(sealedBox.ReplaceAll(fmt.Appendln(nil, e.Stream, e.By, string(e.Data)), nil), nil)) {
 		j.broken("sealed", "a private command has led to %s in %s by %s: %.300s", e.Type, e.Stream, e.By, e.Data)
 	}
 }
 
-// eachTile calls f with the tiles of the regions at path.
-func eachTile(e events.Event, path string, f func(grid.Point)) {
-	for _, text := range gjson.GetBytes(e.Data, path).Array() {
+// eachTile calls f with the tiles of one region, or of a list of them.
+func eachTile(regions gjson.Result, f func(grid.Point)) {
+	for _, text := range regions.Array() {
 		region, _ := grid.ParseRegion(text.Str) // the town wrote it
 		for at := range region.All() {
 			f(at)

@@ -57,6 +57,9 @@ func (s *simulation) crashInRun() {
 func (s *simulation) checkRules() {
 	s.eventually(5, func() []string {
 		s.order("feature enable rules", nil) // while it is off, its runs wait
+		if s.fairIsOn() {
+			s.order("game disable fair", nil) // a command that was held up has brought it back, with its rule
+		}
 		left := s.openRuns()
 		for d := range s.Actors().Definitions("plaza").List("rule") {
 			if !strings.HasSuffix(d.String(), ", disabled") {

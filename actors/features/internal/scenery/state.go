@@ -107,6 +107,21 @@ func (s *state) Evolve(d events.Data) {
 	}
 }
 
+// unsettled reports whether the outcome of some tile's update is unknown.
+func (s *state) unsettled() bool {
+	for _, m := range s.Marks {
+		if m.Before != m.After {
+			return true
+		}
+	}
+	for _, l := range s.Loans {
+		if l.Before != l.After {
+			return true
+		}
+	}
+	return false
+}
+
 func (s *state) change(at, game string, r Repaint) {
 	if l, lent := s.Loans[at]; lent || game != "" {
 		put(&s.Loans, at, loan{l.changing(r), game, l.Laid && l.Game == game})

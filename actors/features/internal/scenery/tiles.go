@@ -87,12 +87,16 @@ func (t *tiles) gameOf(in feature.Definitions, by feature.Caller) string {
 	return by.Game()
 }
 
-// write sees to games' pieces first, so that each is there before anything that its game sets.
+// write waits out an update that a panic has left on its way, which would else pass for an admin's edit.
 func (t *tiles) write(ctx feature.Context, all []request[*stroke], over func()) {
-	t.try(ctx, all, maxTries, over)
+	cause := ctx.Cause()
+	result{doubt: t.state.unsettled()}.whenSure(ctx, func() {
+		ctx.Under(cause, func() { t.try(ctx, all, maxTries, over) })
+	})
 }
 
-// try makes as many of the strokes as can share one update, and then the others. If an admin's edit
+// try sees to games' pieces first, so that each is there before anything that its game sets.
+// It then makes as many of the strokes as can share one update, and then the others. If an admin's edit
 // of one of its tiles comes first, it plans again, so that the edit becomes that tile's original.
 func (t *tiles) try(ctx feature.Context, all []request[*stroke], tries int, over func()) {
 	cause := ctx.Cause()

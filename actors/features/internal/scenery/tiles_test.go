@@ -7,9 +7,12 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/actors/actortest"
 	"github.com/veratown-bot/veratown/bc"
+	"github.com/veratown-bot/veratown/bc/bcsim"
 	"github.com/veratown-bot/veratown/bc/grid"
+	"github.com/veratown-bot/veratown/bc/socket"
 )
 
 const oak, tatami, wall, tree, lockedDoor, empty = 100, 108, 1000, 2040, 4012, grid.NoObject
@@ -120,6 +123,30 @@ func TestAnEditWhileTheUpdateWaitsBecomesTheOriginal(t *testing.T) {
 	tn.holds(5, 5, tatami, empty)
 	tn.Expect(1, "tile reset 5,5", "Put back 1 tile")
 	tn.holds(5, 5, wall, empty)
+}
+
+func TestAnUpdateFromBeforeAPanicIsNoAdminsEdit(t *testing.T) {
+	var server *bcsim.Server
+	tn := town{t: t, Town: actortest.New(t, actortest.Options{Map: firstMap, Dialer: func(c socket.Clock) socket.Dialer {
+		server = bcsim.NewServer(bcsim.Options{Clock: c})
+		if _, err := server.AddAccount(actortest.Account, actortest.Password); err != nil {
+			t.Fatal(err)
+		}
+		return server.Dialer("http://players.invalid")
+	}})}
+	order := func(command string, wait time.Duration) {
+		_, _ = tn.Actors().Do(t.Context(), actors.Request{Room: actortest.Room, Command: command}) // the map shows the outcome
+		tn.Wait(wait)
+	}
+	tn.Wait(2 * time.Second)
+	server.Stall(tn.room().Self, 6*time.Second)
+	order("tile set 5,5 floor:Tatami", time.Second)
+	tn.Panic("feature/plaza/scenery")
+	order("tile reset 9,9", time.Second)
+	order("tile set 5,5 floor:Tatami", 30*time.Second)
+	tn.holds(5, 5, tatami, tree)
+	order("tile reset 5,5", time.Second)
+	tn.holds(5, 5, oak, tree)
 }
 
 func TestChangesThatWaitTogetherAreOneUpdate(t *testing.T) {
