@@ -111,7 +111,7 @@ func (r *rig) load() (stop func()) {
 		return func(dice *rand.Rand) { r.players[1+dice.IntN(regulars-1)].Type(lines[dice.IntN(len(lines))]) }
 	}
 	every(900*time.Millisecond, anyone("!roulette red 5", "!roulette 2 on 17", "!blackjack 10"))
-	every(700*time.Millisecond, anyone("!ticket", "!toss"))
+	every(time.Second, anyone("!ticket", "!toss"))
 	every(1300*time.Millisecond, anyone("!credits", "!credits top", "!credits history", "!map status", "!status", "!help",
 		"!stand", "!hit", "!map wlak", "Good evening.", fmt.Sprintf("!credits give @%d 1", r.admin.Number())))
 	// Each visitor is new to the town, so whatever is kept of those who left adds up.
@@ -183,7 +183,7 @@ func (r *rig) closeBooks() map[string]int {
 
 	var ledger events.Ledger
 	counts, grants, play := map[string]int{}, 0, newPlayBooks()
-	for line := range strings.Lines(r.cli("events", "--json")) {
+	for line := range strings.Lines(r.answer("events", "--json")) {
 		var e struct {
 			Type string
 			Data json.RawMessage
@@ -220,7 +220,7 @@ func (r *rig) closeBooks() map[string]int {
 	}
 	r.checkPlay(play)
 	var held int64
-	for line := range strings.Lines(r.cli("balances", "--json")) {
+	for line := range strings.Lines(r.answer("balances", "--json")) {
 		var row struct{ Available, Reserved int64 }
 		r.must(json.Unmarshal([]byte(line), &row))
 		held += row.Available

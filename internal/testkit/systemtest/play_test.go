@@ -18,36 +18,15 @@ const (
 	ticketRule = `!rule add ticket on:"command ticket" again:queue do:"credits charge {member} 3" do:"var add tickets {member} 1"` +
 		` do:"wait 2s" do:"credits grant {member} 1" do:"tell {member} Ticket {tickets} is used."`
 
-	stallManifest = `
-key: stall
-name: Stall
-version: 1.0.0
-may: [credits charge]
-`
 	stallScript = `
 export default {
-  state: { till: 0, tosses: 0, prizes: 0, lastWords: "" },
+  state: { till: 0, tosses: 0, prizes: 0 },
   commands: {
     toss: {
       run(g, { member }) {
         if (!g.charge(member, 3)) return;
         g.state.till += 3;
         g.after(2, "prize", member.number, "prize" + ++g.state.tosses);
-      },
-    },
-    wish: {
-      private: true,
-      args: ["words:text"],
-      run(g, { member, words }) {
-        g.state.lastWords = words;
-        g.tell(member, "You wish for " + words);
-      },
-    },
-    drop: {
-      args: ["words:text"],
-      run(g, { words }) {
-        console.log(words);
-        throw new Error("dropped " + words);
       },
     },
   },
@@ -68,8 +47,13 @@ func (r *rig) addPlay() {
 	r.t.Helper()
 	r.ask(r.admin, "!var define tickets", "tickets")
 	r.ask(r.admin, ticketRule, "ticket")
-	dir := r.t.TempDir()
-	for name, text := range map[string]string{"game.yaml": stallManifest, "game.js": stallScript} {
+	r.addGame("stall", stallScript)
+}
+
+func (r *rig) addGame(key, script string) {
+	r.t.Helper()
+	dir, manifest := r.t.TempDir(), fmt.Sprintf("{key: %s, name: %[1]s, version: 1.0.0, may: [credits charge]}", key)
+	for name, text := range map[string]string{"game.yaml": manifest, "game.js": script} {
 		r.must(os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 	}
 	r.cli("game", "add", dir, "--yes")
@@ -143,7 +127,7 @@ func (r *rig) checkPlay(b *playBooks) {
 	var game struct {
 		State struct{ Till, Tosses, Prizes int64 }
 	}
-	r.must(json.Unmarshal([]byte(r.cli("game", "state", "stall")), &game))
+	r.must(json.Unmarshal([]byte(r.answer("game", "state", "stall")), &game))
 	if s := game.State; s.Till != b.till || s.Prizes != s.Tosses {
 		r.t.Errorf("the game's state is %+v, and the wallet has taken %d for it", s, b.till)
 	}

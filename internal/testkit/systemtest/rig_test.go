@@ -165,6 +165,19 @@ func (r *rig) cli(args ...string) string {
 	return string(out)
 }
 
+// answer is like cli, but leaves out standard error, where a slow command shows its progress.
+func (r *rig) answer(args ...string) string {
+	r.t.Helper()
+	var notes strings.Builder
+	cmd := r.command(args...)
+	cmd.Stderr = &notes
+	out, err := cmd.Output()
+	if err != nil {
+		r.t.Fatalf("veratown %s: %v\n%s", strings.Join(args, " "), err, &notes)
+	}
+	return string(out)
+}
+
 // launch starts the program, and returns at once.
 func (r *rig) launch() {
 	r.t.Helper()

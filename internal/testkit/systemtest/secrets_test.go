@@ -231,17 +231,40 @@ func (h *hunt) plant() {
 	h.plantInPlay()
 }
 
+const wellScript = `
+export default {
+  state: { lastWords: "" },
+  commands: {
+    wish: {
+      private: true,
+      args: ["words:text"],
+      run(g, { member, words }) {
+        g.state.lastWords = words;
+        g.tell(member, "You wish for " + words);
+      },
+    },
+    drop: {
+      args: ["words:text"],
+      run(g, { words }) {
+        console.log(words);
+        throw new Error("dropped " + words);
+      },
+    },
+  },
+};
+`
+
 // plantInPlay has a guest's words reach a rule that waits, a variable, and a game's state, trace and error.
 func (h *hunt) plantInPlay() {
 	guest := h.players[1]
-	h.addPlay()
+	h.addGame("well", wellScript)
 	h.ask(h.admin, "!var define motto type:text", "motto")
 	h.ask(h.admin, `!rule add motto on:"command motto" do:"wait 1s" do:"var set motto {member} {text}" do:"tell {member} Kept: {motto}"`, "motto")
 	motto, wish, dropped := h.secret(), h.secret(), h.secret()
 	h.ask(guest, "!motto "+motto, motto)
 	h.ask(guest, "/bot wish "+wish, wish)
 	h.ask(guest, "!drop "+dropped, "")
-	h.ask(h.admin, "/bot game trace stall", dropped)
+	h.ask(h.admin, "/bot game trace well", dropped)
 }
 
 func wears(item bc.Item, text string) bool {
@@ -265,7 +288,7 @@ func (h *hunt) gather() {
 		h.secrets = append(h.secrets, strings.TrimSpace(h.cli("token", "show", name)))
 	}
 	h.until("the projections to catch up", func() bool { return h.metrics()["veratown_projection_lag_events"] == 0 })
-	member, head := h.admin.Number(), strings.Count(h.cli("events", "--json"), "\n")
+	member, head := h.admin.Number(), strings.Count(h.answer("events", "--json"), "\n")
 	paths := []string{"/", "/metrics", "/readyz"}
 	for path := range strings.FieldsSeq(fmt.Sprintf(`session status rooms events?limit=1000 journal?limit=1000 balances balances/%d
 		rooms/plaza rooms/plaza/map rooms/plaza/members rooms/plaza/members/%[1]d rooms/plaza/routes rooms/plaza/doors
