@@ -235,7 +235,7 @@ func TestFaultStall(t *testing.T) {
 		time.Sleep(stall + time.Second + time.Duration(i)*60*time.Millisecond)
 	}
 	rate := (r.metrics()[sent] - before) / time.Since(begun).Seconds()
-	t.Logf("%d stalls of %v at %.1f packets a second", stalls, stall, rate)
+	t.Logf("%d stalls of %v at %.1f actions a second", stalls, stall, rate) // some share a packet
 	if rate < 10 {
 		t.Error("that is not a full load")
 	}
