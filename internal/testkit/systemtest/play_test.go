@@ -59,11 +59,12 @@ func (r *rig) addGame(key, script string) {
 	r.cli("game", "add", dir, "--yes")
 }
 
-// play has p go through the rule and the game. The waits that others began are over by then.
+// play has p go through the rule and the game, and waits for the runs that others began.
 func (r *rig) play(p *bcsim.Player) {
 	r.t.Helper()
 	r.ask(p, "!ticket", "is used")
 	r.ask(p, "!toss", "your prize")
+	r.until("the rule's runs to end", func() bool { return !strings.Contains(r.answer("do", "rule runs ticket", "--json"), `"running"`) })
 }
 
 // playBooks are what the log says of the ticket rule and the stall game.
