@@ -50,8 +50,8 @@ type rival struct {
 // These are ropeybot's figures in docs/developers/performance.md, with dressed and with bare members.
 // They stand in unless VERATOWN_BENCH_OTHER names a bot to measure in the same run.
 var (
-	ropeybot     = costs{burst: 3017 * time.Millisecond, fastSync: 3217 * time.Microsecond, resident: 138.6e6}
-	ropeybotBare = costs{fastSync: 1066 * time.Microsecond, slowSync: 1103 * time.Microsecond, resident: 114.7e6}
+	ropeybot     = costs{burst: 3009 * time.Millisecond, fastSync: 1428 * time.Microsecond, resident: 138.0e6}
+	ropeybotBare = costs{fastSync: 588 * time.Microsecond, slowSync: 805 * time.Microsecond, resident: 130.0e6}
 )
 
 // BenchmarkSpeed prints the headline figures, each beside its baseline and goal.
