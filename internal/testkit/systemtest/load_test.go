@@ -182,7 +182,7 @@ func (r *rig) closeBooks() map[string]int {
 	r.t.Log(strings.TrimSpace(r.cli("verify")))
 
 	var ledger events.Ledger
-	counts, grants, play := map[string]int{}, 0, newPlayBooks()
+	counts, play := map[string]int{}, newPlayBooks()
 	for line := range strings.Lines(r.answer("events", "--json")) {
 		var e struct {
 			Type string
@@ -202,9 +202,6 @@ func (r *rig) closeBooks() map[string]int {
 			r.must(json.Unmarshal(e.Data, &move))
 			ledger.Post(move.Entries)
 			play.addMove(move)
-			if move.Kind == events.Grant && move.Amount == granted {
-				grants++
-			}
 		}
 		if strings.HasPrefix(e.Type, "rule.") {
 			r.must(play.addRuleEvent(e.Type, e.Data))
@@ -215,8 +212,8 @@ func (r *rig) closeBooks() map[string]int {
 			r.t.Errorf("the log has %d of %s and %d of %s", counts[begun], begun, counts[ended], ended)
 		}
 	}
-	if grants != regulars {
-		r.t.Errorf("the log has %d grants, want the %d that were confirmed", grants, regulars)
+	if n := counts["wallet.moved grant"] - play.rebates - play.prizes; n != regulars {
+		r.t.Errorf("the log has %d grants besides the rule's and the game's, want the %d that were confirmed", n, regulars)
 	}
 	r.checkPlay(play)
 	var held int64

@@ -72,6 +72,7 @@ type playBooks struct {
 	begun         map[string]int // how often each step of each run has begun
 	running       map[int]bool   // the runs that have not ended
 	sold, rebates int            // the rule's charges that became final, and its payments
+	prizes        int            // the game's payments
 	till          int64          // what the house has gained from the game
 }
 
@@ -99,6 +100,9 @@ func (b *playBooks) addRuleEvent(kind string, data json.RawMessage) error {
 func (b *playBooks) addMove(move events.CreditsMoved) {
 	switch {
 	case move.Memo == "game stall":
+		if move.Kind == events.Grant {
+			b.prizes++
+		}
 		for _, entry := range move.Entries {
 			if entry.Member == 0 {
 				b.till += entry.Amount
