@@ -67,9 +67,9 @@ type Writer struct {
 	env  *runtime.Env
 	self *runtime.Ref
 	book *book
-	// unfolded are the events that the book's head has passed and its states have not.
-	unfolded      []events.Event
-	unfoldedBytes int
+	// pending are the events that the book's head has passed and its states have not.
+	pending      []events.Event
+	pendingBytes int
 
 	groups     []*group
 	waiting    int  // the bytes in groups
@@ -127,7 +127,7 @@ func (s *Writer) SealedWith() []string {
 	var ids []string
 	for name := range s.folded().Streams {
 		if strings.HasPrefix(name, "feature/") || strings.HasPrefix(name, "helper/") || strings.HasPrefix(name, "world/") {
-			state, _ := s.folded().state(name) // its owner's load reports that
+			state, _ := s.book.state(name) // its owner's load reports that
 			ids = append(ids, coreevent.SealedWith(state)...)
 		}
 	}
@@ -235,24 +235,24 @@ func (s *Writer) accept(a runtime.Append) {
 	for _, e := range a.Events {
 		s.book.stamp(&e, commit)
 		s.book.advance(e)
-		g.events, s.unfolded = append(g.events, e), append(s.unfolded, e)
+		g.events, s.pending = append(g.events, e), append(s.pending, e)
 	}
 	g.bytes += size
 	s.waiting += size
 	g.then = append(g.then, a.Then...)
-	if s.unfoldedBytes += size; s.unfoldedBytes > foldBytes {
+	if s.pendingBytes += size; s.pendingBytes > foldBytes {
 		s.folded()
 	}
 }
 
 // folded returns the book with its states brought up to its head.
 func (s *Writer) folded() *book {
-	for _, e := range s.unfolded {
+	for _, e := range s.pending {
 		if err := s.book.evolve(e); err != nil {
 			s.env.Logger.Error("skipping an event", "error", err)
 		}
 	}
-	s.unfolded, s.unfoldedBytes = nil, 0
+	s.pending, s.pendingBytes = nil, 0
 	return s.book
 }
 
