@@ -51,6 +51,7 @@ func (tn *town) setUpRace(b tab) {
 
 func (tn *town) removeRace(b tab) {
 	b.click(`#game [role="switch"][aria-checked="true"]`)
+	b.sees("#game-notice", "is now disabled")
 	b.click(`#game [role="switch"][aria-checked="false"]`)
 	b.sees("#game-notice", "is now enabled")
 	b.sees(`#game [role="switch"]`, "On")

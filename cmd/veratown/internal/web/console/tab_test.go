@@ -204,20 +204,40 @@ func (b tab) seesAt(member, tile string) {
 	b.sees(`#members [data-key="`+member+`"] .mono`, tile)
 }
 
+// aim finds an element, brings it into view and returns its middle, if nothing but its row's link covers that.
+// The page may move before the mouse gets there. A click that lands elsewhere is swallowed, and leaves missed set.
+const aim = `((find) => {
+	const e = find();
+	if (!e) return;
+	let under;
+	const middle = () => {
+		const r = e.getClientRects()[0], at = [r.x + r.width/2, r.y + r.height/2];
+		under = document.elementFromPoint(...at);
+		return (e.closest("li") ?? e).contains(under) && at;
+	};
+	e.scrollIntoView({block: "nearest"});
+	const at = middle() || (e.scrollIntoView({block: "center"}), middle());
+	if (!at) return;
+	window.missed = true;
+	window.aiming = new AbortController();
+	for (const type of ["pointerdown", "mousedown", "click"]) addEventListener(type, (event) => {
+		if (event.target !== under && !find()?.contains(event.target)) event.preventDefault(), event.stopImmediatePropagation();
+		else if (type === "click") missed = false, aiming.abort();
+	}, {capture: true, signal: aiming.signal});
+	return at;
+})(() => [...document.querySelectorAll(%q)].find(e => e.checkVisibility() && !e.matches(':disabled, [aria-disabled="true"]')))`
+
+// click clicks an element, and tries again if it has moved away meanwhile, as a person would.
 func (b tab) click(selector string) {
 	b.Helper()
-	// The element is found, brought into view and seen to be uncovered in one go, as the page may be redrawing it.
-	// A link may cover its whole row.
-	at := await[[2]float64](b, `(e => {
-		if (!e) return;
-		const middle = () => {
-			const r = e.getClientRects()[0], at = [r.x + r.width/2, r.y + r.height/2];
-			return (e.closest("li") ?? e).contains(document.elementFromPoint(...at)) && at;
-		};
-		e.scrollIntoView({block: "nearest"});
-		return middle() || (e.scrollIntoView({block: "center"}), middle());
-	})([...document.querySelectorAll(%q)].find(e => e.checkVisibility() && !e.matches(":disabled")))`, selector)
-	b.do(chromedp.MouseClickXY(at[0], at[1]))
+	for range 10 {
+		at := await[[2]float64](b, aim, selector)
+		b.do(chromedp.MouseClickXY(at[0], at[1]))
+		if !eval[bool](b, "window.aiming?.abort(), !!window.missed") {
+			return
+		}
+	}
+	b.Fatalf("%s keeps moving away from the mouse", selector)
 }
 
 func (b tab) press(keys ...string) {
