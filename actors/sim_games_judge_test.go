@@ -122,13 +122,6 @@ func (j *judge) checkGame(e events.Event, d events.Data) {
 				b.edited.Add(at) // the bot's one update was never sent, so someone else gave it that look
 			}
 		})
-		// The log's map stands still while the bot keeps it apart from a changed room's. What the
-		// bot puts back in that room returns with the kept map, as it does with any old one.
-		eachTile(gjson.GetBytes(e.Data, "done"), func(at grid.Point) {
-			if isFairs(b.seen[at]) && !slices.Contains(b.changing[at], b.seen[at]) {
-				b.edited.Add(at)
-			}
-		})
 		eachTile(gjson.GetBytes(e.Data, "[done,dropped]"), func(at grid.Point) { delete(b.changing, at) })
 	}
 	if b.private[e.Correlation] && b.callers.Match(counter.ReplaceAll(sealedBox.ReplaceAll(fmt.Appendln(nil, e.Stream, e.By, string(e.Data)), nil), nil)) {

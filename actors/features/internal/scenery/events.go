@@ -1,6 +1,7 @@
 package scenery
 
 import (
+	"encoding/json"
 	"fmt"
 
 	"github.com/veratown-bot/veratown/actors/feature"
@@ -40,6 +41,20 @@ type PieceChanged struct {
 	Stamp string `json:"stamp,omitempty"`
 }
 
+// SetAside records that the bot is about to change tiles in a room whose map the town has not accepted.
+type SetAside struct {
+	// Map is the one that the town keeps meanwhile.
+	Map json.RawMessage `json:"map,omitempty"`
+}
+
+// TakenUp records that the room's map is the town's again.
+type TakenUp struct {
+	// Returned is set if that is the kept map, and not the changed room's.
+	Returned bool `json:"returned,omitempty"`
+}
+
+func (SetAside) EventType() string     { return "tile.set_aside" }
+func (TakenUp) EventType() string      { return "tile.taken_up" }
 func (Changing) EventType() string     { return "tile.changing" }
 func (Settled) EventType() string      { return "tile.settled" }
 func (PieceChanged) EventType() string { return "tile.piece_changed" }
@@ -67,6 +82,15 @@ func (e PieceChanged) Describe() string {
 		return "Decided to put back the tiles of game " + e.Game + "."
 	}
 	return "Decided to give game " + e.Game + " its place on the map."
+}
+
+func (SetAside) Describe() string { return "Set aside which tiles of the town's own map were changed." }
+
+func (e TakenUp) Describe() string {
+	if e.Returned {
+		return "The town's own map is back, with the tiles that were changed on it."
+	}
+	return "The room's map is now the town's, with the tiles that were changed on it."
 }
 
 func count(tiles int) feature.Text { return feature.Count(tiles, "%d tile", "%d tiles") }

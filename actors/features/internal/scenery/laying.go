@@ -34,6 +34,7 @@ type laying struct {
 func (t *tiles) start(ctx feature.Context) error {
 	ctx.Listen("door.paused", func(events.Data) { t.tend(ctx) })
 	ctx.Listen("map.replaced", func(events.Data) { t.layAgain(ctx) })
+	t.takeUp(ctx)
 	t.follow(ctx)
 	return nil
 }
@@ -116,7 +117,7 @@ func (t *tiles) tend(ctx feature.Context) {
 }
 
 func (t *tiles) observe(ctx feature.Context, _ bc.Observation) {
-	if t.stalled != "" && t.stalled != reason(writable(ctx)) {
+	if t.takeUp(ctx) || t.stalled != "" && t.stalled != reason(writable(ctx)) {
 		t.tend(ctx)
 	}
 }
@@ -138,6 +139,7 @@ func (t *tiles) failed(ctx feature.Context, err error) {
 // lay makes one update for all the tiles that are due. If an admin's edit of one comes
 // first, it plans again, so that the edit is what the room had.
 func (t *tiles) lay(ctx feature.Context, tries int, then func(error)) {
+	t.setAside(ctx)
 	due := t.due(ctx.Definitions())
 	if due.Len() == 0 {
 		then(nil)

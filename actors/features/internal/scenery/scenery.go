@@ -18,7 +18,7 @@ func New() feature.Feature {
 		Name:    "scenery",
 		Summary: "Changes to the map's tiles, and to the room's look and sound.",
 		Help:    settingsHelp,
-		Events:  []events.Data{Changing{}, Settled{}, PieceChanged{}, world.SettingChanged{}},
+		Events:  []events.Data{Changing{}, Settled{}, PieceChanged{}, SetAside{}, TakenUp{}, world.SettingChanged{}},
 		State:   &t.state,
 		Start:   t.start,
 		Changed: t.follow,

@@ -2,6 +2,8 @@ package scenery
 
 import (
 	"cmp"
+	"encoding/json"
+	"maps"
 
 	"github.com/veratown-bot/veratown/bc/grid"
 	"github.com/veratown-bot/veratown/events"
@@ -74,10 +76,30 @@ type loan struct {
 	Laid bool `json:"laid,omitempty"`
 }
 
-// The state has two layers, each by its tiles' "x,y". A tile's mark rests while the tile has a loan.
-type state struct {
+// A map has two layers, each by its tiles' "x,y". A tile's mark rests while the tile has a loan.
+type layers struct {
 	Marks map[string]mark `json:"marks,omitempty"`
 	Loans map[string]loan `json:"loans,omitempty"`
+}
+
+// release has all of a game's tiles put back.
+func (s *layers) release(game string) {
+	for at, l := range s.Loans {
+		if l.Game == game {
+			s.Loans[at] = loan{mark: l.mark}
+		}
+	}
+}
+
+// A keptMap is the town's own map with its layers, while the room has another.
+type keptMap struct {
+	layers
+	Map json.RawMessage `json:"map,omitempty"`
+}
+
+type state struct {
+	layers
+	Aside *keptMap `json:"aside,omitempty"`
 	// Stamps has that of each game that the room has ever had on, by its key.
 	Stamps map[string]string `json:"stamps,omitempty"`
 }
@@ -99,11 +121,17 @@ func (s *state) Evolve(d events.Data) {
 		}
 	case PieceChanged:
 		put(&s.Stamps, e.Game, e.Stamp)
-		for at, l := range s.Loans {
-			if l.Game == e.Game {
-				s.Loans[at] = loan{mark: l.mark}
-			}
+		s.release(e.Game)
+		if s.Aside != nil {
+			s.Aside.release(e.Game)
 		}
+	case SetAside:
+		s.Aside = &keptMap{layers{maps.Clone(s.Marks), maps.Clone(s.Loans)}, e.Map}
+	case TakenUp:
+		if e.Returned && s.Aside != nil {
+			s.layers = s.Aside.layers
+		}
+		s.Aside = nil
 	}
 }
 

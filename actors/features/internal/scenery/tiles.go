@@ -12,6 +12,8 @@ type tiles struct {
 	state state
 	line  line[*stroke]
 	laying
+	// apart is set while the room is one whose map the town has not accepted.
+	apart bool
 }
 
 // A stroke is one "tile set", or with the zero look one "tile reset".
@@ -101,6 +103,7 @@ func (t *tiles) write(ctx feature.Context, all []request[*stroke], over func()) 
 func (t *tiles) try(ctx feature.Context, all []request[*stroke], tries int, over func()) {
 	cause := ctx.Cause()
 	t.lay(ctx, maxTries, func(unlaid error) {
+		t.setAside(ctx)
 		p, later := t.plan(ctx, all, unlaid)
 		ctx.Under(cause, func() {
 			t.send(ctx, p.record(ctx), false, func(r result) {
