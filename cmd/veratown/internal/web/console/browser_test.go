@@ -56,7 +56,7 @@ func (tn *town) walkByMouse(b tab) {
 	b.sees("#plan", "to 11,8: 2 steps")
 	b.click("#walk")
 	b.sees("#outcome", "Arrived at 11,8 after 2 steps")
-	tn.firstWalk = eval[string](b, `[...document.querySelectorAll("#events li")].find(e => e.textContent.includes("route.started")).dataset.key`)
+	tn.firstWalk = await[string](b, `[...document.querySelectorAll("#events li")].find(e => e.textContent.includes("route.started"))?.dataset.key`)
 	b.until(`document.querySelector('.pawn[data-key="%s"]').getAttribute("transform") == "translate(352 256)"`, visitor)
 	if at, _ := tn.players["Visitor"].Position(); at != (grid.Point{X: 11, Y: 8}) {
 		b.Errorf("the visitor's own client is at %v", at)

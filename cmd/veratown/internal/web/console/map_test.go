@@ -297,6 +297,9 @@ func (r *fullRoom) crowdTheMap(b tab) {
 	b.sees("#choices", "plot24")
 	b.photograph("map-crowded")
 
+	// The room has its own list of locations, which may come after the definitions.
+	eval[bool](b, `import(new URL("state.js", document.scripts[0].src)).then(m => window.state = m.state), true`)
+	b.until("window.state?.live.room.locations.length === 500")
 	eval[bool](b, `new MutationObserver(() => { window.redrawn = true }).observe(document.getElementById("zones"), {childList: true}), true`)
 	r.give(b, "map teleport @16 to xy:20,7", nil)
 	b.seesAt("16", "20,7")

@@ -55,6 +55,8 @@ type faults struct {
 	list []string
 	// refusalsDue excuses failed requests, while a test provokes them.
 	refusalsDue bool
+	// excused has the requests that were made meanwhile, whose answers may come in the next step.
+	excused map[network.RequestID]bool
 }
 
 // chromium is the one browser that all the tests share. The first to need it starts it.
@@ -87,7 +89,7 @@ func openTab(t testing.TB, origin string) tab {
 	must(t, chromium.err)
 	ctx, cancel := chromedp.NewContext(chromium.ctx)
 	t.Cleanup(cancel)
-	f := &faults{}
+	f := &faults{excused: map[network.RequestID]bool{}}
 	must(t, chromedp.Listen(ctx, func(event any) {
 		f.Lock()
 		defer f.Unlock()
@@ -95,10 +97,12 @@ func openTab(t testing.TB, origin string) tab {
 		case *runtime.EventExceptionThrown:
 			f.list = append(f.list, fmt.Sprintf("exception: %s %+v", e.ExceptionDetails.Text, e.ExceptionDetails.Exception))
 		case *log.EventEntryAdded:
-			if e.Entry.Level == "error" && (e.Entry.Source != "network" || !f.refusalsDue) {
+			excused := e.Entry.Source == "network" && (f.refusalsDue || f.excused[e.Entry.NetworkRequestID])
+			if e.Entry.Level == "error" && !excused {
 				f.list = append(f.list, e.Entry.Text+" "+e.Entry.URL)
 			}
 		case *network.EventRequestWillBeSent:
+			f.excused[e.RequestID] = f.refusalsDue
 			// The browser draws its own date picker from a data URL.
 			if url := e.Request.URL; !strings.HasPrefix(url, origin+"/") && !strings.HasPrefix(url, "data:") {
 				f.list = append(f.list, "a request for "+url)

@@ -85,6 +85,7 @@ func (r lively) changeSteps(b tab) {
 	b.onPhone()
 	b.sees("#editor .rule-runs", "Last misses")
 	b.onDesk()
+	b.expectRefusals() // the page may be reading the rule's runs as it goes
 	r.give(b, "rule remove chime", nil)
 	b.seesNo("#beside")
 }
@@ -116,6 +117,7 @@ func (r lively) duplicateOnPhone(b tab) {
 	b.saveAs("Saved rule hall-welcome")
 	r.shows(b, "rule show hall-welcome", "enter hall", "credits grant {member} 2")
 	r.shows(b, "rule show welcome", "enter library")
+	b.expectRefusals() // the page may be reading the rule's runs as it goes
 	b.click("#editor .remove")
 	b.click("#removal .danger")
 	b.sees("#build-notice", "Removed rule hall-welcome")
