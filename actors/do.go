@@ -12,6 +12,7 @@ import (
 	"github.com/veratown-bot/veratown/actors/feature"
 	"github.com/veratown-bot/veratown/actors/internal/directory"
 	"github.com/veratown-bot/veratown/actors/internal/host"
+	"github.com/veratown-bot/veratown/actors/internal/room"
 	"github.com/veratown-bot/veratown/actors/internal/runtime"
 	"github.com/veratown-bot/veratown/bc"
 	"github.com/veratown-bot/veratown/events"
@@ -51,17 +52,18 @@ type Result struct {
 
 // Do gives a room a command, and returns once what it has done so far is durable. If
 // the command is refused, the error is a [*feature.Refusal]. Give ctx a deadline.
+// The command sees the room as [Town.Room] last gave it, or newer.
 //
 // A room that the town does not run gets its features for the purpose, with the
 // state that the log has for them. They are in no room, and their actions fail.
 func (t *Town) Do(ctx context.Context, r Request) (Result, error) {
-	h, err := t.hostOf(r.Room)
+	to, wrap, err := t.wayTo(r.Room)
 	if err != nil {
 		return Result{}, err
 	}
 	args := host.Arguments(r.Args)
-	answer, err := t.ask(ctx, h, func(reply runtime.Reply) any {
-		return host.Request{By: cmp.Or(r.By, events.ByCLI), Command: r.Command, Args: args, ID: r.ID, Key: r.Key, ReadOnly: r.ReadOnly, Wait: r.Wait, Reply: reply}
+	answer, err := t.ask(ctx, to, func(reply runtime.Reply) any {
+		return wrap(host.Request{By: cmp.Or(r.By, events.ByCLI), Command: r.Command, Args: args, ID: r.ID, Key: r.Key, ReadOnly: r.ReadOnly, Wait: r.Wait, Reply: reply})
 	})
 	result, _ := answer.(host.Result)
 	return Result(result), err
@@ -99,6 +101,18 @@ func (t *Town) Visitors(typed string, limit int) (found []Visitor) {
 // Forget erases member n's name, and reports whether the town had one. It learns the name
 // again when they next enter.
 func (t *Town) Forget(n bc.MemberNumber) (known bool, err error) { return t.env.Names.Forget(n) }
+
+// wayTo returns where to send a message for a room's host, and how to wrap it. While the bot is in the
+// room, that is the way that observations take, so a command never overtakes what its caller has seen.
+func (t *Town) wayTo(key string) (to *runtime.Ref, wrap func(any) any, err error) {
+	for _, a := range t.rooms {
+		if a.key == key && a.gauges.Room.Load() != nil && a.gauges.Parked() == nil {
+			return a.room, func(msg any) any { return room.Relay{Message: msg} }, nil
+		}
+	}
+	to, err = t.hostOf(key)
+	return to, func(msg any) any { return msg }, err
+}
 
 func (t *Town) hostOf(key string) (*runtime.Ref, error) {
 	if key == "" || strings.Contains(key, "/") {

@@ -43,6 +43,8 @@ type (
 	}
 	// Repair restores an admin's change that an update of ours has overwritten.
 	Repair struct{}
+	// Relay passes a message to the host, behind the observations that came before it.
+	Relay struct{ Message any }
 )
 
 // gatherTime bounds the wait for the members' answers, which only a panic can lose.
@@ -103,6 +105,8 @@ func (r *core) Receive(msg any) {
 		}
 		r.diary.expulsion = expulsionIn(msg)
 		r.sh.Send(r.Host, msg)
+	case Relay:
+		r.sh.Send(r.Host, msg.Message)
 	case CatchUp:
 		r.diary.write(r.room)
 	case Adopt:

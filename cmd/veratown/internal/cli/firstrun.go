@@ -234,7 +234,7 @@ func (f *firstRun) replaceMap(ctx context.Context, cfg *config.Config, town *app
 		err = control.Call(ctx, app.Target(cfg), key, "map set", map[string]any{"map": m.MapData()}, nil)
 	}
 	if err != nil {
-		f.say("The room has not got the starter town's map: %v.\nTo give it that later, say in the room: !map restore %s", err, starterRevision)
+		f.say("The room has not got the starter town's map: %v\nTo give it that later, say in the room: !map restore %s", err, starterRevision)
 		return
 	}
 	f.say("The room has the starter town's map now. If it had one before, \"!map list\" shows that.")
