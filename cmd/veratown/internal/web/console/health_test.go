@@ -2,7 +2,6 @@ package console_test
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -66,9 +65,7 @@ func completeCommands(b tab) {
 		"door code store main 1 o": "once", "location show h": "hall", "history loc": "location", "room set b": "background",
 	} {
 		b.typeLine(line)
-		if got := eval[[]string](b, `[...document.querySelectorAll("#bar-options code")].map(e => e.textContent)`); !slices.Contains(got, want) {
-			b.Errorf("after %q it offers %q, want %q", line, got, want)
-		}
+		b.until(`[...document.querySelectorAll("#bar-options code")].some(e => e.textContent === %q)`, want)
 	}
 
 	const walk = "map walk @Visitor to xy:11,8"

@@ -289,6 +289,7 @@ func (r *fullRoom) fitAPhone(b tab) {
 }
 
 func (r *fullRoom) crowdTheMap(b tab) {
+	r.give(b, "door remove store", nil) // it is open, and would redraw the map as it locks
 	r.addPlots(b, 498)
 	b.sees("#legend", "Locations500")
 	b.sees("#legend", "Rules499")
@@ -297,9 +298,6 @@ func (r *fullRoom) crowdTheMap(b tab) {
 	b.sees("#choices", "plot24")
 	b.photograph("map-crowded")
 
-	// The room has its own list of locations, which may come after the definitions.
-	eval[bool](b, `import(new URL("state.js", document.scripts[0].src)).then(m => window.state = m.state), true`)
-	b.until("window.state?.live.room.locations.length === 500")
 	eval[bool](b, `new MutationObserver(() => { window.redrawn = true }).observe(document.getElementById("zones"), {childList: true}), true`)
 	r.give(b, "map teleport @16 to xy:20,7", nil)
 	b.seesAt("16", "20,7")

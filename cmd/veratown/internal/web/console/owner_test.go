@@ -127,9 +127,10 @@ func (w workshop) buildShop(b tab) {
 
 	w.give(b, "credits grant @"+baker+" 50", nil)
 	must(b.TB, w.players["Mallory"].Type("!buy").Wait(b.Context()))
-	must(b.TB, w.players["Baker"].Type("!buy").Wait(b.Context()))
 	w.hears(b, "Mallory", "The gold key costs 5 credits, in the shop.")
+	must(b.TB, w.players["Baker"].Type("!buy").Wait(b.Context()))
 	w.hears(b, "Mallory", "Baker buys the gold key.")
+	w.hears(b, "Baker", "Baker buys the gold key.") // which reaches their client after the key
 	if keys := w.players["Baker"].Keys(); keys != grid.Gold {
 		b.Errorf("the baker has the keys %v", keys)
 	}
