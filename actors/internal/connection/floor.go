@@ -140,6 +140,10 @@ func (f *floor) best(room *bc.Room, ours []grid.Point) grid.Point {
 		if taken.Contains(p) || slices.Contains(ours, p) {
 			continue
 		}
+		// A tile costs at least its walk, so a far one can't beat one that has no flaw.
+		if lowest.flaws == 0 && f.steps[p] >= lowest.cost {
+			continue
+		}
 		r := f.rate(p)
 		if around(p, func(q grid.Point) bool { return slices.Contains(ours, q) }) {
 			r.flaws |= byOurs
