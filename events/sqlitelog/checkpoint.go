@@ -11,6 +11,10 @@ import (
 // itself SQLite waits until that file has 4 MB, which can take a quiet room days.
 const checkpointAfter = 2 * time.Second
 
+// readPatience is how long a prune waits for open reads to end. Ours last for one
+// page, but another program's may last for ever.
+const readPatience = 10 * time.Second
+
 // A checkpointer keeps events.db close behind its write-ahead file, for whoever
 // copies only the one.
 type checkpointer struct {
@@ -37,6 +41,21 @@ func (c *checkpointer) run() {
 	// An open read or a full disk holds a checkpoint up, and loses nothing.
 	if whole, err := c.now(context.Background()); err != nil || !whole {
 		c.soon()
+	}
+}
+
+// catchUp tries until the main file has everything, and reports whether that came
+// about within patience. SQLite could do the waiting, but appends would wait with it.
+func (c *checkpointer) catchUp(ctx context.Context, patience time.Duration) bool {
+	for deadline := time.Now().Add(patience); ; {
+		if whole, err := c.now(ctx); err != nil || whole || !time.Now().Before(deadline) {
+			return err == nil && whole
+		}
+		select {
+		case <-time.After(5 * time.Millisecond):
+		case <-ctx.Done():
+			return false
+		}
 	}
 }
 

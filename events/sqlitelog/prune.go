@@ -70,6 +70,7 @@ func (l *Log) setBase(ctx context.Context, b events.Base) error {
 
 // drop gives up the one connection after each slice, to any append that waits for it.
 func (l *Log) drop(ctx context.Context, last uint64) error {
+	patience := readPatience
 	for dropped := int64(pruneSlice); dropped == pruneSlice; {
 		err := l.update(ctx, func(ctx context.Context, tx *sql.Tx) error {
 			result, err := tx.ExecContext(ctx, `DELETE FROM events WHERE position IN
@@ -82,9 +83,11 @@ func (l *Log) drop(ctx context.Context, last uint64) error {
 		if err != nil {
 			return err
 		}
-		// Each slice's space is freed at once, as a full disk has none for the next. If
+		// Each slice's space is freed before the next, as a full disk has none to spare. If
 		// that fails, the events are gone all the same, and a later checkpoint frees it.
-		_, _ = l.main.now(ctx)
+		if !l.main.catchUp(ctx, patience) {
+			patience = 0
+		}
 	}
 	return nil
 }

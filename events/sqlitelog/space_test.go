@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/veratown-bot/veratown/events"
 	"github.com/veratown-bot/veratown/internal/testkit/logtest"
@@ -23,19 +24,59 @@ func baseAt(e events.Event) events.Base {
 }
 
 func TestPruneShrinksTheFile(t *testing.T) {
-	dir := t.TempDir()
-	size := func() int64 {
-		info, err := os.Stat(filepath.Join(dir, fileName))
-		must(t, err)
-		return info.Size()
-	}
-	l := open(t, dir)
-	commit := new(logtest.Writer).Append(t, l, slices.Repeat([]logtest.Entry{step}, 2*pruneSlice+1)...)
-	must(t, l.Close())
-	before := size()
-	must(t, open(t, dir).Prune(t.Context(), baseAt(commit[len(commit)-1])))
-	if after := size(); after > before/10 {
-		t.Errorf("the file went from %d to %d bytes", before, after)
+	for name, c := range map[string]struct {
+		read   time.Duration // how long a read stays open from the prune's start
+		atOnce bool
+	}{
+		"with no reader":             {atOnce: true},
+		"after a short read":         {read: time.Second, atOnce: true},
+		"later, if a read stays put": {read: time.Minute},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				dir := t.TempDir()
+				size := func() int64 {
+					info, err := os.Stat(filepath.Join(dir, fileName))
+					must(t, err)
+					return info.Size()
+				}
+				l, w := open(t, dir), new(logtest.Writer)
+				commit := w.Append(t, l, slices.Repeat([]logtest.Entry{step}, 2*pruneSlice+1)...)
+				must(t, l.Close())
+				before := size()
+				l = open(t, dir)
+
+				if c.read > 0 {
+					read, err := l.reader.db.BeginTx(t.Context(), nil)
+					must(t, err)
+					_, err = headOf(t.Context(), read)
+					must(t, err)
+					time.AfterFunc(c.read, func() { _ = read.Rollback() })
+				}
+				began := time.Now()
+				appended := make(chan time.Duration, 1)
+				next := w.Commit(t, step)
+				time.AfterFunc(time.Millisecond, func() {
+					if err := l.Append(t.Context(), next); err != nil {
+						t.Error(err)
+					}
+					appended <- time.Since(began)
+				})
+				must(t, l.Prune(t.Context(), baseAt(commit[len(commit)-1])))
+				if took := time.Since(began); took > readPatience {
+					t.Errorf("the prune waited for %v", took)
+				}
+				if !c.atOnce {
+					<-time.After(c.read + checkpointAfter)
+				}
+				if after := size(); after > before/10 {
+					t.Errorf("the file went from %d to %d bytes", before, after)
+				}
+				if took := <-appended; took != time.Millisecond {
+					t.Errorf("an append had to wait until %v", took)
+				}
+			})
+		})
 	}
 }
 
