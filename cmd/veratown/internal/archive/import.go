@@ -8,6 +8,7 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/veratown-bot/veratown/actors"
 	"github.com/veratown-bot/veratown/cmd/veratown/internal/custom"
@@ -157,16 +158,38 @@ func (c Checked) Into(ctx context.Context, log Log) error {
 	if whole, ok := log.(filler); ok {
 		return whole.Fill(ctx, c.base, c.commits(ctx, 1))
 	}
-	if err := log.SaveSnapshot(ctx, events.Snapshot{Head: c.head, State: []byte(importing)}); err != nil {
+	mark := events.Snapshot{Head: c.head, State: []byte(importing)}
+	if err := retry(ctx, func() error { return log.SaveSnapshot(ctx, mark) }); err != nil {
 		return err
 	}
-	if err := c.append(ctx, log, head); err != nil {
+	if err := retry(ctx, func() error { return c.appendRest(ctx, log) }); err != nil {
 		return fmt.Errorf("%w; the log can't be used until the same import is run again, and finishes", err)
 	}
-	return log.SaveSnapshot(ctx, events.Snapshot{})
+	return retry(ctx, func() error { return log.SaveSnapshot(ctx, events.Snapshot{}) })
 }
 
-func (c Checked) append(ctx context.Context, log Log, head events.Head) error {
+// retry runs a step up to five times, so that one slow or lost answer from a server
+// does not end an import.
+func retry(ctx context.Context, step func() error) error {
+	for try := 1; ; try++ {
+		err := step()
+		if err == nil || try == 5 || errors.Is(err, events.ErrConflict) {
+			return err
+		}
+		select {
+		case <-time.After(time.Second):
+		case <-ctx.Done():
+			return err
+		}
+	}
+}
+
+// appendRest stores what the log does not have yet.
+func (c Checked) appendRest(ctx context.Context, log Log) error {
+	head, err := log.Head(ctx)
+	if err != nil {
+		return err
+	}
 	if head.Position == 0 && c.base.Head.Position > 0 {
 		if err := log.Prune(ctx, c.base); err != nil {
 			return err

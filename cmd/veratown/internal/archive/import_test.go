@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+	"testing/synctest"
 	"time"
 
 	"github.com/veratown-bot/veratown/actors/actortest"
@@ -83,7 +84,9 @@ func TestAnImportThatIsCutOffIsRefusedUntilRepeated(t *testing.T) {
 	other.head.Hash = "another"
 	for _, commits := range []int{0, 3} {
 		log := memlog.New()
-		wantError(t, export.Into(t.Context(), &shortLog{log, commits}), "power cut")
+		synctest.Test(t, func(t *testing.T) {
+			wantError(t, export.Into(t.Context(), &shortLog{log, commits}), "power cut")
+		})
 		wantError(t, Complete(t.Context(), log), "has not finished")
 		wantError(t, other.Into(t.Context(), log), "another import")
 		must(t, export.Into(t.Context(), log))
@@ -93,6 +96,55 @@ func TestAnImportThatIsCutOffIsRefusedUntilRepeated(t *testing.T) {
 		}
 		wantError(t, export.Into(t.Context(), log), "already holds")
 		wantError(t, other.Into(t.Context(), log), "not empty")
+	}
+}
+
+// A stallingLog lets one write time out, before or after it has taken effect.
+type stallingLog struct {
+	*memlog.Log
+	writes, stall int
+	lands         bool
+}
+
+func (l *stallingLog) write(do func() error) error {
+	if l.writes++; l.writes != l.stall {
+		return do()
+	}
+	if l.lands {
+		return errors.Join(do(), context.DeadlineExceeded)
+	}
+	return context.DeadlineExceeded
+}
+
+func (l *stallingLog) Append(ctx context.Context, commit []events.Event) error {
+	return l.write(func() error { return l.Log.Append(ctx, commit) })
+}
+
+func (l *stallingLog) Prune(ctx context.Context, b events.Base) error {
+	return l.write(func() error { return l.Log.Prune(ctx, b) })
+}
+
+func (l *stallingLog) SaveSnapshot(ctx context.Context, s events.Snapshot) error {
+	return l.write(func() error { return l.Log.SaveSnapshot(ctx, s) })
+}
+
+func TestAnImportOutlastsASlowAnswer(t *testing.T) {
+	text := prunedExport(t)
+	export, err := Check(t.Context(), opened(t, "-", strings.NewReader(text)))
+	must(t, err)
+	steady := &stallingLog{Log: memlog.New()}
+	must(t, export.Into(t.Context(), steady))
+	// The writes are a mark, the base, each commit, and the mark's removal.
+	for _, stall := range []int{1, 2, 3, 5, steady.writes - 1, steady.writes} {
+		for _, lands := range []bool{false, true} {
+			synctest.Test(t, func(t *testing.T) {
+				log := &stallingLog{Log: memlog.New(), stall: stall, lands: lands}
+				must(t, export.Into(t.Context(), log))
+				if goal, err := unfinished(t.Context(), log); err != nil || goal.Position != 0 || exported(t, log) != text {
+					t.Errorf("with write %d stalled (landed: %v), the log is not the export (%v)", stall, lands, err)
+				}
+			})
+		}
 	}
 }
 
