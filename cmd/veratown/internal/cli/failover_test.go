@@ -63,6 +63,8 @@ func testFailover(t *testing.T, s *runStage) {
 	killed := f.nextOwner()
 	s.qualify()
 	s.admin.Join("Plaza")
+	// A new owner updates the bot's profile seconds later, which would look like the old one's work.
+	f.ask("!feature disable welcome", "is off")
 	f.ask("!feature enable casino", "is on")
 	f.ask("!casino set roulette betting:5m", "Set roulette")
 	f.ask(fmt.Sprintf("!credits grant @%d 50", s.admin.Number()), "Granted")
