@@ -64,8 +64,19 @@ func (r lively) savePatrol(b tab) {
 	const corners = `document.querySelector(".round.layer-patrols polyline").points.length === %d`
 	b.until(corners, 5) // the loop is closed
 	b.chooseOption(editorRow("repeat")+" select", "one")
+
+	// While the history is on its way, its old entry offers no undo.
+	b.sees("#build-history .undo", "")
+	eval[bool](b, `{
+		const real = fetch, { promise, resolve } = Promise.withResolvers();
+		window.fetch = (url, init) => (/\/history/.test(url) ? promise.then(() => real(url, init)) : real(url, init));
+		window.letHistoryThrough = () => (window.fetch = real, resolve(), true);
+		true
+	}`)
 	b.saveAs("Saved patrol rounds")
 	b.until(corners, 4)
+	b.seesNo("#build-history .undo")
+	eval[bool](b, "letHistoryThrough()")
 	b.click("#build-history .undo")
 	b.until(corners, 5)
 }

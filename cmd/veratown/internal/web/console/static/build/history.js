@@ -61,6 +61,9 @@ export function historyPanel({ section, schema }, key, restore) {
 
   async function read() {
     const signal = next();
+    // The newest change on show may be the newest no more, so it can't be undone meanwhile.
+    list.querySelector(".undo")?.remove();
+    more.replaceChildren();
     try {
       /** @type {Page<Revision>} */
       const { items } = await getNamed(roomPath(state.room, "history"), { section, key, limit: 1000 }, signal);
