@@ -262,9 +262,10 @@ func (b tab) focus(selector string) {
 	b.do(chromedp.Focus(chromedp.CSS(selector)))
 }
 
-// tile returns where a tile's middle is in the window.
+// tile waits for the map, and returns where a tile's middle is in the window.
 func (b tab) tile(x, y int) (left, top float64) {
 	b.Helper()
+	b.sees("#drawing:has(#terrain > *)", "")
 	at := eval[[2]float64](b, `{
 		const p = new DOMPoint(%d*32+16, %d*32+16).matrixTransform(document.getElementById("drawing").getScreenCTM());
 		[p.x, p.y] }`, x, y)
