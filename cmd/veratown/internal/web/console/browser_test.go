@@ -47,6 +47,10 @@ func (tn *town) signIn(b tab) {
 func (tn *town) walkByMouse(b tab) {
 	b.clickTile(13, 8)
 	b.sees("#plan", "is at 13,8")
+	// The map may be drawn again between a click's press and its release.
+	eval[bool](b, `addEventListener("pointerdown", () => {
+		for (const shape of document.querySelectorAll("#terrain > *, #zones > *")) shape.replaceWith(shape.cloneNode(true));
+	}, { once: true }), true`)
 	b.clickTile(3, 4)
 	b.sees("#plan", "to 3,4: 16 steps, about")
 	b.sees(".way.preview", "")

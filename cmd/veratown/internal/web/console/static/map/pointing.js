@@ -175,6 +175,7 @@ export function startPointing() {
     if (!mapShown()) return;
     say($("tile"), describe());
     marker.toggleAttribute("hidden", !cursor);
+    drawing.classList.toggle("on-member", !!cursor && membersAt(cursor).length > 0);
     $("viewport").classList.toggle("painting", !!painting());
   });
 }
