@@ -141,7 +141,26 @@ func (p plot) reviseDoor(b tab) {
 	b.saveAs("Saved door store")
 	p.shows(b, "door show store", "disabled", "30s")
 	b.sees("#build-history li:first-child", "30s")
+	// The reading that follows the undo is held up until after the next save.
+	eval[bool](b, `{
+		const real = fetch, { promise, resolve } = Promise.withResolvers();
+		let undone = false;
+		window.fetch = async (url, init) => {
+			const held = undone && url.endsWith("/definitions");
+			if (held) [window.fetch, window.readHeld] = [real, true];
+			const response = await real(url, init);
+			undone ||= url.endsWith("/undo");
+			if (!held) return response;
+			const body = await response.json();
+			await promise;
+			setTimeout(() => (window.readLate = true));
+			return { ok: true, json: async () => body };
+		};
+		window.letReadingThrough = () => (resolve(), true);
+		true
+	}`)
 	b.click("#build-history .undo")
+	b.until("window.readHeld")
 	b.until(`document.querySelector('%s input').value === "20s"`, editorRow("time"))
 
 	b.sees("#build-history li:first-child", "in an undo")
@@ -150,6 +169,9 @@ func (p plot) reviseDoor(b tab) {
 	p.shows(b, "door show store", "20s")
 	b.saveAs("Saved door store")
 	p.shows(b, "door show store", "30s", "Codes: guest")
+	eval[bool](b, "letReadingThrough()")
+	b.until("window.readLate")
+	b.sees("#build-notice", "Saved door store")
 }
 
 func (p plot) editTour(b tab) {

@@ -12,6 +12,8 @@ export const notice = h("div", { id: "build-notice", role: "status" });
 
 /** Whether the notice is meant for the screen that comes next. */
 let carried = false;
+/** How many notices have been shown. */
+let shown = 0;
 
 /**
  * @param {string} text
@@ -34,6 +36,7 @@ export const complain = (error) => show("bad", messageOf(error));
  * @param {string[]} [lines]
  */
 function show(tone, text, button, lines) {
+  shown++;
   const close = h("button", { type: "button", class: "link", "aria-label": "Dismiss" }, "×");
   close.addEventListener("click", () => notice.replaceChildren());
   notice.replaceChildren(
@@ -56,7 +59,9 @@ export async function undo(change, redo = false) {
   try {
     /** @type {Difference} */
     const done = await submit("POST", roomPath(state.room, "undo"), { change });
+    const before = shown;
     await readDefinitions();
+    if (shown !== before) return; // that notice is about something newer
     announce(redo ? "Done again." : "Undone.", { ...done, redo: !redo });
   } catch (error) {
     complain(error);
