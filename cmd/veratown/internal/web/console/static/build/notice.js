@@ -3,6 +3,7 @@
 import { messageOf, roomPath, submit } from "../api.js";
 import { readDefinitions } from "../definitions.js";
 import { h } from "../dom.js";
+import { newest } from "../pace.js";
 import { state } from "../state.js";
 import { action, callout, detailsOf } from "./parts.js";
 
@@ -12,8 +13,8 @@ export const notice = h("div", { id: "build-notice", role: "status" });
 
 /** Whether the notice is meant for the screen that comes next. */
 let carried = false;
-/** How many notices have been shown. */
-let shown = 0;
+/** A notice that is still on its way gives way to a newer one. */
+const next = newest();
 
 /**
  * @param {string} text
@@ -36,7 +37,7 @@ export const complain = (error) => show("bad", messageOf(error));
  * @param {string[]} [lines]
  */
 function show(tone, text, button, lines) {
-  shown++;
+  next();
   const close = h("button", { type: "button", class: "link", "aria-label": "Dismiss" }, "×");
   close.addEventListener("click", () => notice.replaceChildren());
   notice.replaceChildren(
@@ -59,9 +60,9 @@ export async function undo(change, redo = false) {
   try {
     /** @type {Difference} */
     const done = await submit("POST", roomPath(state.room, "undo"), { change });
-    const before = shown;
+    const signal = next();
     await readDefinitions();
-    if (shown !== before) return; // that notice is about something newer
+    if (signal.aborted) return;
     announce(redo ? "Done again." : "Undone.", { ...done, redo: !redo });
   } catch (error) {
     complain(error);
